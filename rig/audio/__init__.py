@@ -1,0 +1,1 @@
+"""Samples, files, codecs, speech edges, noise and line conditions."""

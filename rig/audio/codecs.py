@@ -1,0 +1,115 @@
+"""Packets of encoded audio, and the codecs that make and read them."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import cast
+
+import av
+import numpy as np
+import soxr
+
+from rig.audio.samples import RATE_HZ, Samples, to_count, to_pcm16
+
+FRAME_MS = 20
+FRAME = to_count(FRAME_MS)
+
+
+@dataclass(frozen=True)
+class Codec:
+    name: str
+    library_name: str
+    encoder_hz: int
+    decoder_hz: int
+    delay_ms: float
+    """How much later a sample comes out of `Decoder` than it went into `Encoder`."""
+
+
+# A codec at 8 kHz needs the audio filtered first. This filter is flat to 3.4 kHz and
+# delays by exactly 2 ms, where a general resampler would hold samples back unevenly.
+_TAPS = np.sinc(np.arange(-32, 33) * 2 * 3700 / RATE_HZ) * np.kaiser(65, 6)
+_TAPS /= _TAPS.sum()
+_FILTER_DELAY_MS = 2.0
+
+CODECS = {
+    codec.name: codec
+    for codec in (
+        Codec("opus", "libopus", 16_000, 48_000, 6.5),
+        Codec("g722", "g722", 16_000, 16_000, 1.375),
+        Codec("pcmu", "pcm_mulaw", 8_000, 8_000, _FILTER_DELAY_MS),
+        Codec("pcma", "pcm_alaw", 8_000, 8_000, _FILTER_DELAY_MS),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Packet:
+    codec: str
+    payload: bytes
+    sequence: int
+    """Counts the sender's packets, so a hole in it is a loss."""
+    media_ms: float
+    """Where its first sample lies on the sender's own clock."""
+    at_ms: float
+    """When it left or arrived, on ours."""
+
+
+def _context(codec: Codec, mode: str, rate_hz: int) -> av.AudioCodecContext:
+    context = av.CodecContext.create(codec.library_name, mode)  # type: ignore[call-overload]
+    context.format, context.layout, context.sample_rate = "s16", "mono", rate_hz
+    return cast(av.AudioCodecContext, context)
+
+
+class Encoder:
+    """One stream's encoder: a frame of `FRAME_MS` in, one payload out."""
+
+    def __init__(self, codec: Codec) -> None:
+        self._rate_hz = codec.encoder_hz
+        self._context = _context(codec, "w", self._rate_hz)
+        self._context.time_base = Fraction(1, self._rate_hz)
+        if codec.name == "opus":
+            # A high bit rate at a low effort is as clear as the reverse, for far less CPU.
+            self._context.bit_rate = 64_000
+            self._context.options = {"application": "audio", "compression_level": "2"}
+        self._history = np.zeros(len(_TAPS) - 1, np.float32)
+        self._count = 0
+
+    def encode(self, samples: Samples) -> bytes:
+        if self._rate_hz != RATE_HZ:
+            joined = np.concatenate([self._history, samples])
+            self._history = joined[-len(self._history) :]
+            samples = np.convolve(joined, _TAPS, "valid")[::2].astype(np.float32)
+        frame = av.AudioFrame.from_ndarray(to_pcm16(samples)[None], format="s16", layout="mono")
+        frame.sample_rate, frame.pts = self._rate_hz, self._count
+        self._count += len(samples)
+        return b"".join(bytes(packet) for packet in self._context.encode(frame))
+
+
+class Decoder:
+    """One stream's decoder. It gives mono at the codec's `decoder_hz`."""
+
+    def __init__(self, codec: Codec) -> None:
+        self._context = _context(codec, "r", codec.decoder_hz)
+
+    def decode(self, payload: bytes) -> Samples:
+        """The payload's samples: none if it is empty or broken."""
+        try:
+            frames = self._context.decode(av.Packet(payload)) if payload else []
+        except av.FFmpegError:
+            frames = []
+        pcm = b"".join(bytes(frame.planes[0])[: 2 * frame.samples] for frame in frames)
+        return np.frombuffer(pcm, np.int16).astype(np.float32) / np.float32(32768)
+
+
+class LiveDecoder:
+    """Decodes packets in the order in which they come, to the rig's rate."""
+
+    def __init__(self) -> None:
+        self._streams: dict[str, tuple[Decoder, soxr.ResampleStream]] = {}
+
+    def decode(self, packet: Packet) -> Samples:
+        if packet.codec not in self._streams:
+            codec = CODECS[packet.codec]
+            resampler = soxr.ResampleStream(codec.decoder_hz, RATE_HZ, 1, quality="LQ")
+            self._streams[packet.codec] = Decoder(codec), resampler
+        decoder, resampler = self._streams[packet.codec]
+        return cast(Samples, resampler.resample_chunk(decoder.decode(packet.payload)))

@@ -1,0 +1,190 @@
+"""Where speech starts and ends, to about a millisecond.
+
+Silero says roughly where speech is. From a part that is plainly speech, each edge is then
+followed outwards, band by band, until the sound sinks into the background.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from rig.audio import vad
+from rig.audio.samples import RATE_HZ, Samples, Span, cut, to_count, to_ms
+from rig.audio.vad import Flags
+
+Power = NDArray[np.float64]
+
+# Sound this far under the loudest part is hiss or reverberation, and no longer speech.
+# The softest "f" of Piper's voices lies at about -40 dB.
+FAINTEST_DB = -45.0
+# Sound this close to the loudest part is plainly speech.
+PLAIN_DB = -20.0
+# Shorter silences are closures within a word.
+SHORTEST_PAUSE_MS = 150
+# A click is shorter than this, and the shortest word is longer.
+SHORTEST_SPEECH_MS = 40
+# No soft sound leads into a word, or out of one, for longer than this.
+REACH_MS = 300
+# Silero can overlook a first syllable, so loud sound this near to what it marked counts too.
+OVERLOOKED_MS = 320
+# How much audio beside an edge describes the background there.
+BACKGROUND_MS = 3500
+# The further a sound lies from plain speech, the likelier that it is the background's.
+DOUBT_DB_PER_MS = 0.04
+# Speech takes time to rise out of noise, so in noise its edge lies a little beyond where it
+# shows. These were fitted on speech in street, cafe, train, rain and wind noise.
+MASKS_ABOVE_DB = -40.0
+HIDDEN_MS_PER_DB = 1.5
+MOST_HIDDEN_MS = 20.0
+
+_WINDOW, _HOP = 128, 32
+_HOP_MS = to_ms(_HOP)
+_BANDS_HZ = (100, 400, 900, 1600, 2600, 3800, 5500)
+_CHUNK_FRAMES = vad.CHUNK // _HOP
+
+
+@dataclass(frozen=True)
+class Speech(Span):
+    clearance_db: float
+    """How far its loudest part stands over the background. Noise can hide a soft edge."""
+
+
+def find_speech(samples: Samples) -> list[Speech]:
+    """Every stretch of speech, in order. Clicks, tones and background noise are left out."""
+    samples = np.pad(samples, (0, vad.CHUNK - len(samples) % vad.CHUNK))
+    pieces = range(0, len(samples), 1000 * vad.CHUNK)
+    silero = vad.Silero()
+    opinions = [silero.feed(samples[at : at + pieces.step]) for at in pieces]
+    marked, levels_db = (np.concatenate(column) for column in zip(*opinions, strict=True))
+    padded = np.pad(samples, (_WINDOW // 2, _WINDOW // 2 - 1))
+    power = np.concatenate(
+        [_band_power(padded[at : at + pieces.step + _WINDOW - 1]) for at in pieces]
+    )
+
+    plain = _plain_frames(power.sum(axis=1), marked, levels_db)
+    cores = [
+        (first, stop)
+        for first, stop in runs(plain, _frames(SHORTEST_PAUSE_MS))
+        if plain[first:stop].sum() >= _frames(SHORTEST_SPEECH_MS)
+    ]
+    apart = np.ones(len(power), bool)
+    for first, stop in cores:
+        apart[max(0, first - _frames(REACH_MS) // 2) : stop + _frames(REACH_MS)] = False
+
+    found: list[Speech] = []
+    for first, stop in cores:
+        loudest = float(_smoothed(power[first:stop].sum(axis=1), _frames(20)).max())
+        start_ms, clearance_db = _edge(samples, power, apart, first, -1, loudest)
+        end_ms, _ = _edge(samples, power, apart, stop - 1, 1, loudest)
+        if found and start_ms - found[-1].end_ms < SHORTEST_PAUSE_MS:
+            last = found.pop()
+            start_ms, clearance_db = last.start_ms, last.clearance_db
+        found.append(Speech(start_ms, end_ms, clearance_db))
+    return found
+
+
+def sounding(samples: Samples, faintest_db: float = FAINTEST_DB) -> Flags:
+    """For each sample of a clip with no background, whether there is sound around it."""
+    power = np.square(samples, dtype=np.float64)
+    loudest = _smoothed(power, to_count(20)).max()
+    return _smoothed(power, to_count(4)) > max(loudest * _ratio(faintest_db), 1e-10)
+
+
+def runs(flags: Flags, bridge: int = 0) -> list[tuple[int, int]]:
+    """The start and stop of each run of true flags. Gaps shorter than `bridge` are ignored."""
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    found: list[tuple[int, int]] = []
+    for start, stop in changes.reshape(-1, 2).tolist():
+        joins = found and start - found[-1][1] < bridge
+        found.append((found.pop()[0] if joins else start, stop))
+    return found
+
+
+def _band_power(padded: Samples) -> Power:
+    """Mean square in each band, a frame every `_HOP` samples."""
+    window = np.hanning(_WINDOW)
+    frames = sliding_window_view(padded, _WINDOW)[::_HOP]
+    spectrum = np.abs(np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * window)) ** 2
+    starts = np.searchsorted(np.fft.rfftfreq(_WINDOW, 1 / RATE_HZ), _BANDS_HZ)
+    bands: Power = np.add.reduceat(spectrum, starts, axis=1)
+    return bands * 2 / (_WINDOW * float(np.sum(window**2)))
+
+
+def _plain_frames(total: Power, marked: Flags, levels_db: Samples) -> Flags:
+    plain = np.zeros(len(total), bool)
+    half = vad.BACKGROUND_CHUNKS // 2
+    for first, stop in runs(marked):
+        around = slice(max(0, first - half), stop + half)
+        gate = _ratio(vad.gate_db(marked[around], levels_db[around]))
+        loudest = _ratio(levels_db[max(0, first - 2) : stop].max())
+        frames = slice(max(0, first * _CHUNK_FRAMES - _frames(OVERLOOKED_MS)), stop * _CHUNK_FRAMES)
+        # A running median, so that a click counts for nothing however loud it is.
+        steady = np.median(sliding_window_view(np.pad(total[frames], 10), 21), axis=1)
+        loud = steady > max(gate, loudest * _ratio(PLAIN_DB))
+        # Loud sound that Silero passed over must itself be as long as a syllable.
+        for start, end in runs(loud):
+            is_marked = frames.start + end > (first - 1) * _CHUNK_FRAMES
+            if is_marked or end - start >= _frames(SHORTEST_SPEECH_MS):
+                plain[frames.start + start : frames.start + end] = True
+    return plain
+
+
+def _edge(
+    samples: Samples, power: Power, apart: Flags, frame: int, outwards: int, loudest: float
+) -> tuple[float, float]:
+    """The time of the edge beyond a frame of plain speech, and the speech's clearance there."""
+    reach = _frames(REACH_MS)
+    beyond = power[frame::outwards][: reach + _frames(BACKGROUND_MS)]
+    background = beyond[apart[frame::outwards][: len(beyond)]]
+    if len(background) < _frames(100):
+        background = beyond[np.argsort(beyond.sum(axis=1))[: _frames(50)]]
+    median_db, high_db = np.percentile(_db(_smoothed(background, 3)), [50, 90], axis=0)
+    # Some replies bring their own room tone, which the line before them lacks.
+    room_db = _db(np.percentile(background[: _frames(200)], 25, axis=0)) + 5
+    ceiling_db = np.maximum(median_db + 1.6 * (high_db - median_db) + 1, room_db)
+
+    near = beyond[: reach + 1]
+    faintest = loudest * _ratio(FAINTEST_DB)
+    # Each frame is averaged with the two beyond it, so a loud one never leaks outwards.
+    excess_db = (_db(_smoothed(np.pad(near, ((0, 1), (0, 0))), 3)[1:]) - ceiling_db).max(axis=1)
+    excess_db -= np.arange(len(near)) * _HOP_MS * DOUBT_DB_PER_MS
+    # Each frame votes up to 1 that it is sound, and down to -0.5 that it is background,
+    # so the edge crosses a gap only to a sound at least half as long as the gap.
+    votes = np.clip(np.minimum(excess_db, _db(near.sum(axis=1) / faintest)) / 4, -0.5, 1)
+    edge_ms = (frame + outwards * int(np.argmax(np.cumsum(votes)))) * _HOP_MS
+
+    floor = float(np.median(background.sum(axis=1))) + 1e-12
+    edge_ms = _sharpen(samples, edge_ms, max(2 * faintest, 12 * floor), outwards)
+    masked_db = float(np.mean(high_db) - _db(loudest)) - MASKS_ABOVE_DB
+    hidden_ms = min(max(0.0, masked_db) * HIDDEN_MS_PER_DB, MOST_HIDDEN_MS)
+    return max(0.0, edge_ms + outwards * hidden_ms), float(_db(loudest / floor))
+
+
+def _sharpen(samples: Samples, edge_ms: float, power: float, outwards: int) -> float:
+    """The outermost sample near an edge that is louder than `power`: frames smear an edge."""
+    from_ms = max(0.0, edge_ms - (6 if outwards > 0 else 2))
+    loud = np.flatnonzero(np.square(cut(samples, from_ms, from_ms + 8)) > power)
+    if not len(loud):
+        return edge_ms
+    return from_ms + to_ms(int(loud[-1] + 1 if outwards > 0 else loud[0]))
+
+
+def _smoothed(values: Power, width: int) -> Power:
+    """A centred running mean down the first axis."""
+    padding = [(width // 2 + 1, (width - 1) // 2)] + [(0, 0)] * (values.ndim - 1)
+    sums = np.cumsum(np.pad(values, padding, mode="edge"), axis=0)
+    return np.maximum(sums[width:] - sums[:-width], 0) / width
+
+
+def _frames(ms: float) -> int:
+    return round(ms / _HOP_MS)
+
+
+def _ratio(db: float) -> float:
+    return float(10 ** (db / 10))
+
+
+def _db(power: Power | float) -> Power:
+    return np.asarray(10 * np.log10(power + 1e-14))

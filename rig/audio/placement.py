@@ -1,0 +1,106 @@
+"""Laying one side's packets on the recording's time axis.
+
+A burst is placed by its arrival, and the packets within it by their timestamps, so that
+jitter does not tear words apart. In every pause the stream is tied to its arrivals again,
+so neither a drifting clock nor an old stall shifts the next reply.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rig.audio.codecs import CODECS, Decoder, Packet
+from rig.audio.samples import Samples, level_db, resample, to_count, to_ms
+
+# A packet later than its neighbours by less than this met jitter. A later one was held up.
+JITTER_MS = 45
+# Within speech, a listener's jitter buffer hides lateness up to about this.
+BUFFER_MS = 120
+# After this much quiet, the stream can be shifted without harming a word.
+REST_MS = 200
+# Smaller corrections would only put ticks into the background.
+SMALLEST_SHIFT_MS = 0.5
+# Of this many packets, one or another has come through with next to no jitter.
+NEIGHBOURS = 20
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A packet's times, without its payload."""
+
+    sequence: int
+    media_ms: float
+    at_ms: float
+    placed_ms: float
+    length_ms: float
+
+
+def lay_out(packets: Iterable[Packet], rate_hz: int) -> tuple[Samples, list[Placed]]:
+    """One side's audio from time zero, and where each packet went. A lost one leaves silence."""
+    decoded, own_hz = _decode(packets)
+    if not decoded:
+        return np.zeros(0, np.float32), []
+    levels_db = np.array([level_db(samples) for _, samples in decoded])
+    quiet = levels_db < max(float(np.percentile(levels_db, 15)) + 10, -60)
+    delays = [packet.at_ms - packet.media_ms for packet, _ in decoded]
+
+    placed: list[Placed] = []
+    offset_ms = sound_ends_ms = rest_ms = 0.0
+    for index, (packet, samples) in enumerate(decoded):
+        if not placed or _starts_burst(placed[-1], packet):
+            offset_ms = delays[index]
+        elif rest_ms >= REST_MS:
+            steady_ms = _without_jitter(delays, index)
+            if abs(steady_ms - offset_ms) > SMALLEST_SHIFT_MS:
+                offset_ms = steady_ms
+        elif delays[index] - offset_ms > BUFFER_MS:
+            offset_ms = delays[index]
+        offset_ms = max(offset_ms, sound_ends_ms - packet.media_ms)
+        start_ms, length_ms = packet.media_ms + offset_ms, to_ms(len(samples), own_hz)
+        placed.append(Placed(packet.sequence, packet.media_ms, packet.at_ms, start_ms, length_ms))
+        if quiet[index]:
+            rest_ms += length_ms
+        else:
+            rest_ms, sound_ends_ms = 0, start_ms + length_ms
+
+    end_ms = max(place.placed_ms + place.length_ms for place in placed)
+    channel = np.zeros(to_count(end_ms, own_hz) + 1, np.float32)
+    for place, (_, samples) in zip(placed, decoded, strict=True):
+        start = to_count(place.placed_ms, own_hz)
+        channel[start : start + len(samples)] = samples
+    return resample(channel, own_hz, rate_hz), placed
+
+
+def _decode(packets: Iterable[Packet]) -> tuple[list[tuple[Packet, Samples]], int]:
+    """Each packet once, in the sender's order, at the rate of the first one's codec."""
+    decoders: dict[str, Decoder] = {}
+    decoded: list[tuple[Packet, Samples]] = []
+    rate_hz, last = 0, None
+    for packet in sorted(packets, key=lambda packet: (packet.sequence, packet.at_ms)):
+        if packet.sequence == last:
+            continue
+        last, codec = packet.sequence, CODECS[packet.codec]
+        rate_hz = rate_hz or codec.decoder_hz
+        if codec.name not in decoders:
+            decoders[codec.name] = Decoder(codec)
+        samples = decoders[codec.name].decode(packet.payload)
+        if len(samples):
+            decoded.append((packet, resample(samples, codec.decoder_hz, rate_hz)))
+    return decoded, rate_hz
+
+
+def _starts_burst(last: Placed, packet: Packet) -> bool:
+    """Whether the sender paused or jumped here, so that its timestamps say nothing of the gap."""
+    skipped_ms = packet.media_ms - last.media_ms - last.length_ms
+    lost_ms = (packet.sequence - last.sequence - 1) * last.length_ms
+    waited_ms = packet.at_ms - last.at_ms - last.length_ms - lost_ms
+    return abs(skipped_ms - lost_ms) > last.length_ms / 2 or waited_ms > BUFFER_MS
+
+
+def _without_jitter(delays: list[float], index: int) -> float:
+    """A packet's delay with short-lived lateness taken out, and steps and drift left in."""
+    before = min(delays[max(0, index - NEIGHBOURS) : index + 1])
+    after = min(delays[index : index + NEIGHBOURS + 1])
+    steady_ms = max(before, after)
+    return steady_ms if delays[index] - steady_ms <= JITTER_MS else delays[index]

@@ -1,0 +1,66 @@
+"""Audio in memory: mono float32 between -1 and 1, at `RATE_HZ` unless a rate is named."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+
+# What Whisper and Silero take, and the width of a wideband call.
+RATE_HZ = 16_000
+# Stands in for the level of digital silence, which has none.
+SILENCE_DB = -120.0
+
+
+@dataclass(frozen=True)
+class Span:
+    start_ms: float
+    end_ms: float
+
+    @property
+    def length_ms(self) -> float:
+        return self.end_ms - self.start_ms
+
+
+def to_count(ms: float, rate_hz: int = RATE_HZ) -> int:
+    return round(ms * rate_hz / 1000)
+
+
+def to_ms(count: float, rate_hz: int = RATE_HZ) -> float:
+    return count * 1000 / rate_hz
+
+
+def silence(ms: float) -> Samples:
+    return np.zeros(to_count(ms), np.float32)
+
+
+def cut(samples: Samples, start_ms: float, end_ms: float) -> Samples:
+    return samples[max(0, to_count(start_ms)) : max(0, to_count(end_ms))]
+
+
+def resample(samples: Samples, from_hz: int, to_hz: int = RATE_HZ) -> Samples:
+    """The same sound at another rate, with no shift in time."""
+    if from_hz == to_hz:
+        return samples
+    return np.asarray(soxr.resample(samples, from_hz, to_hz), np.float32)
+
+
+def level_db(samples: Samples) -> float:
+    """RMS level, where 0 is full scale."""
+    power = float(np.dot(samples, samples)) / max(1, len(samples))
+    return max(SILENCE_DB, 10 * math.log10(power + 1e-30))
+
+
+def amplified(samples: Samples, gain_db: float) -> Samples:
+    return samples * np.float32(10 ** (gain_db / 20))
+
+
+def at_level(samples: Samples, target_db: float) -> Samples:
+    return amplified(samples, target_db - level_db(samples))
+
+
+def to_pcm16(samples: Samples) -> NDArray[np.int16]:
+    return np.clip(np.rint(samples * 32768), -32768, 32767).astype(np.int16)

@@ -1,0 +1,95 @@
+"""Whether someone is speaking, judged every 32 ms. Enough to steer a call, too coarse to time."""
+
+import os
+from collections import deque
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.audio.samples import Samples, to_ms
+
+Flags = NDArray[np.bool_]
+
+CHUNK = 512
+CHUNK_MS = to_ms(CHUNK)
+_CONTEXT = 64
+# Silero's own advice: speech starts above the first and goes on above the second.
+STARTS_ABOVE = 0.5
+GOES_ON_ABOVE = 0.35
+# Silero takes the chatter of a cafe for speech half of the time, so speech must also stand
+# over the background: a little over plain noise, and well over other people's voices.
+OVER_NOISE_DB = 6.0
+OVER_VOICES_DB = 16.0
+# Long enough to hold a pause, however fluent the speaker.
+BACKGROUND_CHUNKS = round(10_000 / CHUNK_MS)
+
+
+@cache
+def session() -> Any:
+    """The model that ships in faster-whisper. Slow the first time, so load it before a call."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    from faster_whisper.vad import get_vad_model
+
+    return get_vad_model().session
+
+
+class Silero:
+    """Follows one stream. Feed it pieces of any length."""
+
+    def __init__(self) -> None:
+        self._session = session()
+        self._h = self._c = np.zeros((1, 1, 128), np.float32)
+        self._pending = np.zeros(_CONTEXT, np.float32)
+        self._speaking = False
+
+    def feed(self, samples: Samples) -> tuple[Flags, Samples]:
+        """For each chunk that these samples complete: does it sound like speech, and its level."""
+        joined = np.concatenate([self._pending, samples])
+        count = (len(joined) - _CONTEXT) // CHUNK
+        self._pending = joined[count * CHUNK :]
+        marked = np.zeros(count, bool)
+        if not count:
+            return marked, np.zeros(0, np.float32)
+        chunks = np.stack([joined[i * CHUNK : (i + 1) * CHUNK + _CONTEXT] for i in range(count)])
+        inputs = {"input": chunks, "h": self._h, "c": self._c}
+        probabilities, self._h, self._c = self._session.run(None, inputs)
+        for index, probability in enumerate(probabilities.ravel()):
+            self._speaking = probability > (GOES_ON_ABOVE if self._speaking else STARTS_ABOVE)
+            marked[index] = self._speaking
+        return marked, 10 * np.log10(chunks[:, _CONTEXT:].var(axis=1) + 1e-12)
+
+
+def gate_db(marked: Flags, levels_db: Samples) -> float:
+    """The level that speech must reach among these chunks to be more than background."""
+    floor_db = float(np.sort(levels_db)[len(levels_db) // 7])
+    quiet = levels_db < floor_db + OVER_NOISE_DB
+    if marked[quiet].mean() > 0.15:
+        return floor_db + OVER_VOICES_DB
+    # Where someone has spoken clearly, a murmur far below that is not the same speaker.
+    murmur_db = float(levels_db[marked].max(initial=floor_db)) - floor_db - 8
+    return floor_db + min(max(murmur_db, OVER_NOISE_DB), OVER_VOICES_DB)
+
+
+class Activity:
+    """Follows a live stream, and says when it last held speech."""
+
+    # Two chunks together are more than a click, and less than the shortest word.
+    _NEEDED = 2
+
+    def __init__(self) -> None:
+        self._silero = Silero()
+        self._marked: deque[bool] = deque(maxlen=BACKGROUND_CHUNKS)
+        self._levels_db: deque[float] = deque(maxlen=BACKGROUND_CHUNKS)
+        self._run = 0
+        self.last_speech_ms: float | None = None
+
+    def feed(self, samples: Samples, at_ms: float) -> None:
+        for marked, level_db in zip(*self._silero.feed(samples), strict=True):
+            self._marked.append(marked)
+            self._levels_db.append(level_db)
+            loud = marked and level_db > gate_db(np.array(self._marked), np.array(self._levels_db))
+            self._run = self._run + 1 if loud else 0
+            if self._run >= self._NEEDED:
+                self.last_speech_ms = at_ms

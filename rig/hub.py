@@ -1,0 +1,53 @@
+"""Files from the model hub, and the rig's own cache folder."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from rig import progress
+from rig.errors import RigError
+
+# The hub's client reads this when it is imported.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+
+class UnavailableError(RigError):
+    """A file is not cached, and the hub did not give it."""
+
+
+def cache_folder(kind: str) -> Path:
+    folder = Path(os.environ.get("RIG_CACHE") or user_cache_path("voicerig")) / kind
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise RigError(
+            f"cannot make the cache folder {folder}: {error.strerror}",
+            "Set RIG_CACHE to a folder that you can write to.",
+        ) from error
+    return folder
+
+
+def cached(repo: str, name: str) -> Path | None:
+    """The file, if it is already on this machine. Never asks the hub."""
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(repo, name)
+    return Path(found) if isinstance(found, str) else None
+
+
+def fetch(repo: str, name: str) -> Path:
+    """The file, downloaded if need be. The hub's client draws the progress bar."""
+    if found := cached(repo, name):
+        return found
+    from huggingface_hub import hf_hub_download
+
+    if not name.endswith(".json"):  # The small files that come with a model are not news.
+        progress.note(f"Downloading {Path(name).name} from {repo} (first use only)")
+    try:
+        return Path(hf_hub_download(repo, name))
+    except Exception as error:  # Its HTTP library, and so its errors, differ between releases.
+        raise UnavailableError(
+            f"cannot download {name} from {repo} ({type(error.__cause__ or error).__name__})",
+            "Check the name, and that this machine reaches huggingface.co.",
+        ) from error

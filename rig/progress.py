@@ -1,0 +1,15 @@
+"""News of long work, sent through `logging` so that a program using the rig can ignore it."""
+
+import logging
+
+LOGGER = logging.getLogger("rig.progress")
+
+
+def note(text: str) -> None:
+    """Something worth a line of its own. It may block, so never call it during a call."""
+    LOGGER.info(text)
+
+
+def status(text: str) -> None:
+    """What the rig is busy with; each replaces the last. Safe to call during a call."""
+    LOGGER.debug(text)
