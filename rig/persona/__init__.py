@@ -1,0 +1,1 @@
+"""The persona file: its schema, and reading it with errors that name the line."""

@@ -1,0 +1,105 @@
+"""Finding persona files and loading them."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from rig import shipped
+from rig.errors import RigError, nearest
+from rig.persona.document import read_document
+from rig.persona.mistakes import explain, locate
+from rig.persona.schema import MistakeError, Persona
+from rig.persona.steps import check_coherent
+
+Source = str | os.PathLike[str]
+
+
+def load_persona(source: Source) -> Persona:
+    """Read a persona file, or a shipped persona by its name."""
+    document = read_document(_file(source))
+    if not isinstance(document.data, dict):
+        raise RigError(
+            f"{document.where(())}: this is not a persona",
+            'A persona needs "turns:" at the top; `rig init` writes an example.',
+        )
+    try:
+        persona = Persona.model_validate({"name": document.path.stem, **document.data})
+        persona._folder = document.path.parent.absolute()
+        check_coherent(persona)
+        _check_files(persona)
+    except ValidationError as error:
+        raise explain(document, error) from None
+    except MistakeError as mistake:
+        raise locate(document, (), mistake) from None
+    return persona
+
+
+def load_personas(sources: Iterable[Source | Persona]) -> list[Persona]:
+    """Load files, folders and shipped names. The error lists the mistakes of them all."""
+    loaded: dict[str, tuple[Persona, str]] = {}
+    errors: list[str] = []
+    for source in _expanded(sources):
+        try:
+            persona = source if isinstance(source, Persona) else load_persona(source)
+        except RigError as error:
+            errors.append(str(error))
+            continue
+        origin = persona.name if isinstance(source, Persona) else str(source)
+        first, first_origin = loaded.setdefault(persona.name, (persona, origin))
+        if first != persona:
+            message = f'{origin}:1: the name "{persona.name}" is taken by {first_origin}'
+            errors.append(str(RigError(message, 'Give one of them another "name:".')))
+    if errors:
+        raise RigError("\n".join(errors))
+    if not loaded:
+        raise RigError("no persona was given", "Name a file, a folder or a shipped persona.")
+    return [persona for persona, _ in loaded.values()]
+
+
+def _expanded(sources: Iterable[Source | Persona]) -> Iterable[Source | Persona]:
+    for source in sources:
+        if isinstance(source, Persona) or not Path(source).is_dir():
+            yield source
+            continue
+        files = [
+            path
+            for path in sorted(Path(source).rglob("*"))
+            if path.suffix.lower() in (".yaml", ".yml")
+            and not any(part.startswith(".") for part in path.relative_to(source).parts)
+        ]
+        if files:
+            yield from files
+        elif str(source) in shipped.personas():
+            yield source
+        else:
+            raise RigError(f"{source} holds no .yaml file", "`rig init` writes a first persona.")
+
+
+def _file(source: Source) -> Path:
+    path, names = Path(source), shipped.personas()
+    if not path.is_file() and str(source) in names:
+        return names[str(source)]
+    if not path.exists():
+        beside = [str(found) for found in sorted(path.parent.glob("*.y*ml"))]
+        raise RigError(
+            f"{source}: no such file, folder or shipped persona",
+            nearest(str(source), [*beside, *names]),
+        )
+    return path
+
+
+def _check_files(persona: Persona) -> None:
+    for index, turn in enumerate(persona.turns):
+        if turn.play is None or turn.play in shipped.fixtures():
+            continue
+        from rig.audio.files import read_mono
+
+        place = ("turns", index, "play")
+        try:
+            samples = read_mono(persona.file(turn.play))
+        except RigError as error:
+            raise MistakeError(f"is unusable: {error.message}", error.hint, *place) from None
+        if abs(samples).max(initial=0) < 1e-4:
+            raise MistakeError("is a silent file", "For a silent turn, use silence_ms.", *place)

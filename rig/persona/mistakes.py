@@ -1,0 +1,95 @@
+"""Turning what the schema refused into words: the file, the line, the cause and the fix."""
+
+import re
+from typing import get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from rig.errors import RigError, nearest
+from rig.persona.document import Document, Place
+from rig.persona.schema import Exchange, Expect, MistakeError, Persona, Section
+
+_NUMBER = ("must be a number", "Write digits only: 1.5 seconds is 1500 in a key that ends in _ms.")
+_KEYS = ("must hold keys and values", 'Write "key: value" lines under it, such as "say: Hello."')
+_YES_OR_NO = ("must be true or false", "Write true or false.")
+_BY_TYPE = {
+    "float_parsing": _NUMBER,
+    "float_type": _NUMBER,
+    "finite_number": _NUMBER,
+    "int_parsing": ("must be a whole number", "Write digits only."),
+    "int_type": ("must be a whole number", "Write digits only."),
+    "bool_parsing": _YES_OR_NO,
+    "bool_type": _YES_OR_NO,
+    "string_type": ("must be text", 'Put quotes around text that holds ": ", braces or brackets.'),
+    "list_type": ("must be a list", 'Start each item with "- ", and quote text that holds ": ".'),
+    "model_type": _KEYS,
+    "missing": ("is missing", "Add it; `rig init` writes an example."),
+    "too_short": ("is empty", "Add at least one item."),
+}
+
+
+def explain(document: Document, error: ValidationError) -> RigError:
+    """One error that lists every mistake in the file."""
+    details = error.errors()
+    # A mistyped key also makes the right one look missing; one message is enough.
+    typos = {detail["loc"][:-1] for detail in details if detail["type"] == "extra_forbidden"}
+    details = [d for d in details if d["type"] != "missing" or d["loc"][:-1] not in typos]
+    return RigError("\n".join(str(_explain(document, detail)) for detail in details))
+
+
+def locate(document: Document, place: Place, mistake: MistakeError) -> RigError:
+    place = (*place, *mistake.place)
+    return RigError(f"{document.where(place)}: {_name(place)} {mistake.message}", mistake.hint)
+
+
+def _explain(document: Document, detail: ErrorDetails) -> RigError:
+    place, given, context = detail["loc"], detail["input"], detail.get("ctx", {})
+    if isinstance(context.get("error"), MistakeError):
+        return locate(document, place, context["error"])
+    if detail["type"] == "extra_forbidden":
+        key = str(place[-1])
+        message = f'{document.where(place)}: unknown key "{key}"{_within(place)}'
+        return RigError(message, _key_hint(key, given, _section(place[:-1])))
+    fallback = (re.sub(r"^\w+ should", "must", detail["msg"]), "Correct the value.")
+    problem, hint = _BY_TYPE.get(detail["type"], fallback)
+    if isinstance(given, str):
+        problem += f', not "{given}"'
+    elif given is None:
+        problem, hint = "is empty", "Fill it in, or remove it."
+    return locate(document, place, MistakeError(problem, hint))
+
+
+def _key_hint(key: str, value: object, section: type[Section]) -> str:
+    if issubclass(section, Exchange) and key in Expect.model_fields:
+        return 'It is a check, so it belongs under "expect:".'
+    hint = nearest(key, section.model_fields)
+    if value is None and not hint.startswith("Did you"):
+        return f"Inside {{ }}, put quotes around text that holds a comma. {hint}"
+    return hint
+
+
+def _section(place: Place) -> type[Section]:
+    section: type[Section] = Persona
+    for key in place:
+        if isinstance(key, str):
+            annotation = section.model_fields[key].annotation
+            section = next(
+                kind
+                for kind in (annotation, *get_args(annotation))
+                if isinstance(kind, type) and issubclass(kind, Section)
+            )
+    return section
+
+
+def _within(place: Place) -> str:
+    if len(place) > 2 and place[0] == "turns":
+        return f" in turn {int(place[1]) + 1}"
+    return f" in {place[0]}" if len(place) > 1 else ""
+
+
+def _name(place: Place) -> str:
+    if len(place) == 2 and place[0] == "turns":
+        return f"turn {int(place[1]) + 1}"
+    keys = [key for key in place if isinstance(key, str)]
+    return f'"{keys[-1]}"{_within(place)}' if keys else "the persona"

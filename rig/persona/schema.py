@@ -1,0 +1,155 @@
+"""What a persona file may hold."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    field_validator,
+    model_validator,
+)
+
+from rig import shipped
+from rig.errors import RigError, nearest
+
+FORMAT = 1
+TURN_KINDS = ("say", "play", "silence_ms", "noise")
+# Far above any real wait, and low enough to catch a slip of the keyboard.
+LONGEST_MS = 600_000
+
+
+class MistakeError(RigError, ValueError):
+    """A mistake in a persona. `place` leads from the value being checked to the one at fault."""
+
+    def __init__(self, message: str, hint: str, *place: str | int) -> None:
+        super().__init__(message, hint)
+        self.place = place
+
+
+def _words(text: str) -> str:
+    if not any(character.isalnum() for character in text):
+        raise MistakeError("has no words in it", "Write the words, or remove it.")
+    return text.strip()
+
+
+def _phrase(text: str) -> str:
+    if re.search(r"(?<!\w)\*|\*\w", text):
+        raise MistakeError(
+            f'has a misplaced * in "{text}"', "A * stands for the ending of a word, as in promis*."
+        )
+    return text
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _language(tag: str) -> str:
+    if not (match := re.fullmatch(r"([A-Za-z]{2,3})(?:[-_]([A-Za-z]{2}))?", tag)):
+        raise MistakeError(f'is not a language code: "{tag}"', "Use one such as en, nl or nl-BE.")
+    return match[1].lower() + (f"-{match[2].upper()}" if match[2] else "")
+
+
+def _fixture(name: str) -> str:
+    if name not in shipped.fixtures():
+        raise MistakeError(f'names no shipped noise: "{name}"', nearest(name, shipped.fixtures()))
+    return name
+
+
+Words = Annotated[str, AfterValidator(_words)]
+Phrases = Annotated[
+    list[Annotated[Words, AfterValidator(_phrase)]], Field(min_length=1), BeforeValidator(_listed)
+]
+Milliseconds = Annotated[float, Field(gt=0, le=LONGEST_MS)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Expect(Section):
+    says: Phrases | None = None
+    says_any: Phrases | None = None
+    never_says: Phrases | None = None
+    max_latency_ms: Milliseconds | None = None
+    hangs_up: bool | None = None
+    stays_silent: bool | None = None
+
+
+class Voice(Section):
+    engine: Literal["auto", "piper", "pyttsx3"] = "auto"
+    name: Words | None = None
+    speed: Annotated[float, Field(ge=0.5, le=2)] = 1.0
+
+
+class Exchange(Section):
+    """What can be set for a whole persona, and again for its greeting or one of its turns."""
+
+    expect: Expect = Expect()
+    reply_timeout_ms: Milliseconds | None = None
+    reply_pause_ms: Annotated[float, Field(ge=200, le=LONGEST_MS)] | None = None
+    reply_limit_ms: Milliseconds | None = None
+
+
+class ScriptedTurn(Exchange):
+    id: Words | None = None
+    say: Words | None = None
+    play: Words | None = None
+    silence_ms: Milliseconds | None = None
+    noise: Annotated[str, AfterValidator(_fixture)] | None = None
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        kinds = [kind for kind in TURN_KINDS if getattr(self, kind) is not None]
+        if not kinds:
+            raise MistakeError(
+                "gives the caller nothing to do", "Add say, play, silence_ms or noise."
+            )
+        if len(kinds) > 1:
+            raise MistakeError(
+                f"cannot stand beside {kinds[0]}", 'Start a new turn for it with "- ".', kinds[1]
+            )
+        return self
+
+
+class Persona(Exchange):
+    """A caller: what they say, and what they expect of the agent. Made by `load_persona`."""
+
+    format: int = FORMAT
+    name: Words
+    language: Annotated[str, AfterValidator(_language)] = "en"
+    voice: Voice = Voice()
+    greeting: Exchange | None = None
+    turns: Annotated[list[ScriptedTurn], Field(min_length=1)]
+    _folder: Path = PrivateAttr(default=Path())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_greeting_expects_one(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("greeting", {}) is None:
+            return {**given, "greeting": {}}
+        return given
+
+    @field_validator("format")
+    @classmethod
+    def _is_known(cls, value: int) -> int:
+        if value != FORMAT:
+            raise MistakeError(
+                f"is {value}, and this rig reads format {FORMAT}",
+                "Correct it, or upgrade voicerig.",
+            )
+        return value
+
+    def as_written(self) -> dict[str, Any]:
+        """Plain data that validates to the same persona. A null that unsets stays a null."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def file(self, name: str) -> Path:
+        """Where a file that the persona names lies."""
+        return self._folder / Path(name).expanduser()

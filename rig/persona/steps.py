@@ -1,0 +1,138 @@
+"""A persona's greeting and turns, with its defaults worked in."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from rig import shipped
+from rig.persona.schema import Exchange, Expect, MistakeError, Persona, ScriptedTurn
+
+# Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
+REPLY_TIMEOUT_MS = 10_000
+# How long to listen for a reply that need not come: past the slowest of ordinary answers.
+OPTIONAL_REPLY_MS = 4500
+# People pause for up to 1.1 s inside a string of digits.
+REPLY_PAUSE_MS = 1500
+REPLY_LIMIT_MS = 60_000
+# How long an agent that the persona does not expect to greet may take to do so anyway.
+LEAD_IN_MS = 1000
+# How long past a reply a line must stay open to count as not hung up.
+STAYS_OPEN_MS = 3000
+
+Kind = Literal["greeting", "speech", "noise", "silence"]
+_NEED_A_REPLY = ("says", "says_any", "max_latency_ms")
+
+
+@dataclass(frozen=True)
+class Step:
+    index: int
+    """0 for the greeting, and from 1 for the turns."""
+    id: str
+    kind: Kind
+    turn: ScriptedTurn | None
+    expect: Expect
+    needs_reply: bool
+    timeout_ms: float
+    pause_ms: float
+    limit_ms: float
+
+    @property
+    def text(self) -> str:
+        """The caller's words, or for any other turn a description in brackets."""
+        if self.turn is None:
+            return ""
+        if self.turn.silence_ms:
+            return f"[silence for {self.turn.silence_ms / 1000:g} s]"
+        if self.turn.noise:
+            return f"[noise: {self.turn.noise}]"
+        return self.turn.say or f"[plays {self.turn.play}]"
+
+
+def steps(persona: Persona, max_latency_ms: float | None = None) -> list[Step]:
+    """The greeting, whether or not one is expected, and then each turn.
+
+    `max_latency_ms` replaces every budget, and gives one to each spoken turn that has none.
+    """
+    exchanges = [persona.greeting or Exchange(), *persona.turns]
+    return [_step(persona, index, own, max_latency_ms) for index, own in enumerate(exchanges)]
+
+
+def check_coherent(persona: Persona) -> None:
+    """Refuse a persona that no agent could pass, or whose turns cannot be told apart."""
+    seen: set[str] = set()
+    for step in steps(persona):
+        here = ("turns", step.index - 1) if step.turn else ("greeting",)
+        if step.id in seen:
+            raise MistakeError(f'repeats "{step.id}"', "Give each turn its own id.", *here, "id")
+        seen.add(step.id)
+        if (step.turn or persona.greeting) and (clash := _clash(step, len(persona.turns))):
+            key, message, hint = clash
+            raise MistakeError(message, hint, *here, "expect", key)
+
+
+def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
+    expect = step.expect
+    if expect.hangs_up and step.index < last_index:
+        return "hangs_up", "leaves later turns out of reach", "Expect it on the last turn only."
+    if step.kind == "silence" and expect.max_latency_ms:
+        return "max_latency_ms", "has no sound to be timed from", "Use reply_timeout_ms instead."
+    if expect.stays_silent and (step.kind == "greeting" or _asks_for_reply(expect)):
+        return "stays_silent", "rules out the reply that is expected", "Remove one of the two."
+    forbidden = {phrase.casefold() for phrase in expect.never_says or []}
+    if both := [phrase for phrase in expect.says or [] if phrase.casefold() in forbidden]:
+        return "says", f'asks for "{both[0]}", which never_says forbids', "Remove one of the two."
+    return None
+
+
+def _step(persona: Persona, index: int, own: Exchange, max_latency_ms: float | None) -> Step:
+    turn = own if isinstance(own, ScriptedTurn) else None
+    kind = _kind(turn)
+    expect = _merged(persona.expect, own.expect, kind)
+    if max_latency_ms and (expect.max_latency_ms or (kind == "speech" and not expect.stays_silent)):
+        expect = expect.model_copy(update={"max_latency_ms": max_latency_ms})
+    if kind == "greeting":
+        needs_reply = persona.greeting is not None
+    else:
+        needs_reply = (kind == "speech" and not expect.stays_silent) or _asks_for_reply(expect)
+
+    if needs_reply:
+        timeout_ms = persona.reply_timeout_ms or REPLY_TIMEOUT_MS
+    elif kind in ("greeting", "silence"):
+        timeout_ms = LEAD_IN_MS if kind == "greeting" else 0
+    else:
+        timeout_ms = persona.reply_timeout_ms or OPTIONAL_REPLY_MS
+    return Step(
+        index=index,
+        id=(turn.id or str(index)) if turn else "greeting",
+        kind=kind,
+        turn=turn,
+        expect=expect,
+        needs_reply=needs_reply,
+        timeout_ms=own.reply_timeout_ms or timeout_ms,
+        pause_ms=own.reply_pause_ms or persona.reply_pause_ms or REPLY_PAUSE_MS,
+        limit_ms=own.reply_limit_ms or persona.reply_limit_ms or REPLY_LIMIT_MS,
+    )
+
+
+def _kind(turn: ScriptedTurn | None) -> Kind:
+    if turn is None:
+        return "greeting"
+    fixture = turn.noise or (turn.play if turn.play in shipped.fixtures() else None)
+    if turn.silence_ms or fixture == "silence":
+        return "silence"
+    return "noise" if fixture else "speech"
+
+
+def _asks_for_reply(expect: Expect) -> bool:
+    return expect.stays_silent is False or any(getattr(expect, key) for key in _NEED_A_REPLY)
+
+
+def _merged(defaults: Expect, own: Expect, kind: Kind) -> Expect:
+    merged: dict[str, Any] = dict(defaults)
+    if own.stays_silent:
+        merged.update(dict.fromkeys(_NEED_A_REPLY))
+    if kind in ("noise", "silence"):
+        merged["max_latency_ms"] = None  # Nothing was asked, so no answer is late.
+    merged.update({key: getattr(own, key) for key in own.model_fields_set})
+    if own.never_says:
+        merged["never_says"] = list(dict.fromkeys([*(defaults.never_says or []), *own.never_says]))
+    return Expect(**merged)
