@@ -1,0 +1,1 @@
+"""Text to speech, in a subprocess and through a cache."""

@@ -1,0 +1,99 @@
+"""Which voice speaks."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from rig import hub, progress
+from rig.errors import RigError
+
+PIPER_REPO = "rhasspy/piper-voices"
+# The `mls` voices and en_US-ryan are left out: they are reported to garble short sentences.
+PIPER_DEFAULTS = {
+    "en": "en_US-john-medium",
+    "en-GB": "en_GB-cori-high",
+    "nl": "nl_BE-nathalie-medium",
+    "de": "de_DE-thorsten-medium",
+    "fr": "fr_FR-siwis-medium",
+    "es": "es_ES-davefx-medium",
+    "it": "it_IT-paola-medium",
+    "pt": "pt_BR-faber-medium",
+}
+_PIPER_NAME = re.compile(r"([a-z]{2,3})(_[A-Z]{2})-(\w+)(?:-(x_low|low|medium|high))?")
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """A voice that this machine has."""
+
+    engine: Literal["piper", "pyttsx3"]
+    name: str | None
+    """None leaves it to pyttsx3 to find a voice for the language."""
+    language: str
+    speed: float = 1.0
+    model: Path | None = None
+
+    def __str__(self) -> str:
+        name = Path(self.name).name if self.name else self.language
+        return f"{self.engine} {name}" + (f" at {self.speed:g}x" if self.speed != 1 else "")
+
+
+def choose_speaker(
+    language: str, engine: str = "auto", name: str | None = None, speed: float = 1.0
+) -> Speaker:
+    """`auto` takes Piper where a voice can be had, else pyttsx3. A named voice never falls back."""
+    if engine == "auto" and name:
+        engine = "piper" if is_piper_name(name) else "pyttsx3"
+    default = PIPER_DEFAULTS.get(language) or PIPER_DEFAULTS.get(language.split("-")[0])
+    if engine == "auto":
+        engine = "piper" if default and _can_be_had(default) else "pyttsx3"
+    if engine == "pyttsx3":
+        return Speaker("pyttsx3", name, language, speed)
+    if not (name := name or default):
+        raise RigError(
+            f'the rig knows no Piper voice for the language "{language}"',
+            f"Name one from huggingface.co/{PIPER_REPO} in voice.name, or use engine: pyttsx3.",
+        )
+    return Speaker("piper", name, language, speed, _piper_model(name))
+
+
+def is_piper_name(name: str) -> bool:
+    return name.endswith(".onnx") or _PIPER_NAME.fullmatch(name) is not None
+
+
+def piper_is_cached(name: str) -> bool:
+    return all(hub.cached(PIPER_REPO, _hub_path(name) + suffix) for suffix in ("", ".json"))
+
+
+@cache
+def _can_be_had(name: str) -> bool:
+    try:
+        _piper_model(name)
+    except hub.UnavailableError:
+        progress.note(f"The Piper voice {name} cannot be downloaded, so pyttsx3 speaks instead")
+        return False
+    return True
+
+
+def _piper_model(name: str) -> Path:
+    if not name.endswith(".onnx"):
+        hub.fetch(PIPER_REPO, _hub_path(name) + ".json")
+        return hub.fetch(PIPER_REPO, _hub_path(name))
+    for path in (name, name + ".json"):
+        if not Path(path).is_file():
+            raise RigError(
+                f"{path}: no such file", "A Piper voice is an .onnx with its .onnx.json."
+            )
+    return Path(name)
+
+
+def _hub_path(name: str) -> str:
+    if not (match := _PIPER_NAME.fullmatch(name)):
+        raise RigError(
+            f'"{name}" is not the name of a Piper voice',
+            "Write it as en_US-john-medium, or give the path of an .onnx file.",
+        )
+    family, locale, person, quality = match[1], match[1] + match[2], match[3], match[4] or "medium"
+    return f"{family}/{locale}/{person}/{quality}/{locale}-{person}-{quality}.onnx"

@@ -1,0 +1,82 @@
+"""The subprocess that speaks. It reads one job as JSON and writes a WAV for each text.
+
+Piper and eSpeak NG are GPL, and pyttsx3 prints and can hang, so none of them is ever
+loaded into the rig's own process.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+# An ordinary speaking rate, in words a minute.
+PYTTSX3_RATE = 165
+UNKNOWN_VOICE = 3
+
+
+def speak_piper(model: str, speed: float, outputs: dict[str, str]) -> None:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import numpy as np
+    import soundfile
+    from piper import PiperVoice, SynthesisConfig
+
+    voice = PiperVoice.load(model)
+    rate_hz = voice.config.sample_rate
+
+    def render(text: str, scale: float) -> Any:
+        # With no noise a text always sounds the same, and gets no pauses by chance.
+        config = SynthesisConfig(length_scale=scale, noise_scale=0, noise_w_scale=0)
+        sentences = [chunk.audio_float_array for chunk in voice.synthesize(text, config)]
+        return np.concatenate([np.pad(sentence, (0, rate_hz // 10)) for sentence in sentences])
+
+    for path, text in outputs.items():
+        scale = voice.config.length_scale
+        samples = render(text, scale)
+        wanted = len(samples) / speed
+        # Piper rounds each sound up to whole frames, so one step of its scale falls short.
+        for _ in range(4):
+            if abs(len(samples) / wanted - 1) < 0.03:
+                break
+            scale *= wanted / len(samples)
+            samples = render(text, scale)
+        soundfile.write(path, samples, rate_hz, subtype="FLOAT")
+
+
+def speak_pyttsx3(name: str | None, language: str, speed: float, path: str, text: str) -> None:
+    import pyttsx3
+
+    engine = pyttsx3.init()
+    voice = _find_voice(engine.getProperty("voices"), name, language)
+    if voice is None:
+        sys.exit(UNKNOWN_VOICE)
+    engine.setProperty("voice", voice)
+    engine.setProperty("rate", round(PYTTSX3_RATE * speed))
+    engine.save_to_file(text, path)
+    engine.runAndWait()
+
+
+def _find_voice(voices: list[Any], name: str | None, language: str) -> str | None:
+    def tags(voice: Any) -> list[str]:
+        return [str(tag).lower().replace("_", "-") for tag in voice.languages]
+
+    if name:
+        found = [v for v in voices if name.lower() in (v.id.lower(), v.name.lower(), *tags(v))]
+    else:
+        family = language.split("-")[0]
+        wishes = (language.lower(), "en-us" if family == "en" else family)
+        found = [voice for wish in wishes for voice in voices if wish in tags(voice)]
+        found += [v for v in voices if any(tag.startswith(family + "-") for tag in tags(v))]
+    if not found:
+        return None
+    # eSpeak's ids are paths that pyttsx3 has put in lower case; their last part always works.
+    return str(Path(found[0].id).name if sys.platform == "linux" else found[0].id)
+
+
+if __name__ == "__main__":
+    job = json.load(sys.stdin)
+    if job["engine"] == "piper":
+        speak_piper(job["model"], job["speed"], job["outputs"])
+    else:
+        ((path, text),) = job["outputs"].items()
+        speak_pyttsx3(job["name"], job["language"], job["speed"], path, text)
