@@ -1,0 +1,1 @@
+"""The real-time loop. It records and never judges."""

@@ -1,0 +1,128 @@
+"""What a call leaves on disk. Times are milliseconds from the start of the recording."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, cast
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from rig.audio.placement import Placed
+from rig.errors import RigError
+
+SETUP = "setup.json"
+EVENTS = "events.jsonl"
+PACKETS = "packets.csv"
+AUDIO = "call.flac"
+
+Side = Literal["caller", "agent"]
+SIDES: tuple[Side, Side] = ("caller", "agent")
+# Why the caller stopped listening to a reply.
+Outcome = Literal["replied", "silent", "endless"]
+# What ended a call: the script, the agent, the network, the user, or a failure of the rig.
+Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed"]
+
+
+class Record(BaseModel):
+    """Stored data. A reader ignores the fields that it does not know."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Setup(Record):
+    """All that was decided before the call."""
+
+    persona: dict[str, Any]
+    voice: str | None = None
+    model: str | None = None
+
+
+class Connected(Record):
+    event: Literal["connected"] = "connected"
+    codec: str
+    connect_ms: float
+
+
+class TurnStarted(Record):
+    """The caller's edges, found in the clean clip, as positions in the caller's stream."""
+
+    event: Literal["turn_started"] = "turn_started"
+    index: int
+    start_media_ms: float
+    end_media_ms: float
+
+
+class TurnEnded(Record):
+    event: Literal["turn_ended"] = "turn_ended"
+    index: int
+    outcome: Outcome
+    at_ms: float
+
+
+class Said(Record):
+    """A message from the agent on the data channel."""
+
+    event: Literal["message"] = "message"
+    text: str
+    at_ms: float
+
+
+class Ended(Record):
+    event: Literal["ended"] = "ended"
+    cause: Cause
+    at_ms: float
+    detail: str = ""
+
+
+Event = Connected | TurnStarted | TurnEnded | Said | Ended
+_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+_E = TypeVar("_E", bound=Event)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    folder: Path
+    setup: Setup
+    events: list[Event]
+    packets: dict[Side, list[Placed]]
+
+    def all(self, kind: type[_E]) -> list[_E]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def ending(self) -> Ended:
+        if endings := self.all(Ended):
+            return endings[0]
+        last_ms = max((packet.at_ms for packet in self.packets["caller"]), default=0)
+        return Ended(cause="failed", at_ms=last_ms, detail="the rig was stopped during the call")
+
+
+def write_setup(folder: Path, setup: Setup) -> None:
+    (folder / SETUP).write_text(setup.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def read_setup(folder: Path) -> Setup:
+    with _reading(folder / SETUP) as data:
+        return Setup.model_validate_json(data)
+
+
+def read_evidence(folder: Path) -> Evidence:
+    with _reading(folder / EVENTS) as data:
+        # What follows the last newline is empty, or a line that a crash cut short.
+        events = [_EVENT.validate_json(line) for line in data.split(b"\n")[:-1]]
+    packets: dict[Side, list[Placed]] = {side: [] for side in SIDES}
+    with _reading(folder / PACKETS) as data:
+        for side, sequence, *times in list(csv.reader(data.decode().splitlines()))[1:]:
+            packets[cast(Side, side)].append(Placed(int(sequence), *map(float, times)))
+    return Evidence(folder, read_setup(folder), events, packets)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[bytes]:
+    try:
+        yield path.read_bytes()
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        reason = error.strerror if isinstance(error, OSError) else "it is damaged"
+        raise RigError(f"cannot read {path}: {reason}", "Restore it from a copy.") from error

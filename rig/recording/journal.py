@@ -1,0 +1,107 @@
+"""Writing a call down as it happens, and making the recording from that afterwards."""
+
+import csv
+import queue
+import struct
+import threading
+from collections.abc import Iterator
+from dataclasses import astuple, fields
+from pathlib import Path
+from typing import BinaryIO, Self
+
+import numpy as np
+import soundfile
+
+from rig.audio.codecs import Packet
+from rig.audio.placement import Placed, lay_out
+from rig.audio.samples import to_pcm16
+from rig.errors import RigError
+from rig.recording.evidence import AUDIO, EVENTS, PACKETS, SIDES, Event, Setup, Side, write_setup
+
+# Packets as they came. It exists only until the recording has been made from it.
+JOURNAL = "packets.journal"
+# The rate of most speech synthesis, so a listener hears what a caller would.
+RECORDING_HZ = 24_000
+# How much a crash can lose.
+FLUSH_EVERY_S = 0.5
+
+_HEADER = struct.Struct("<B8sqddI")
+
+
+class Journal:
+    """Takes a call's evidence without ever making the call wait for the disk."""
+
+    def __init__(self, folder: Path, setup: Setup) -> None:
+        folder.mkdir(parents=True)
+        write_setup(folder, setup)
+        self._folder = folder
+        self._events = (folder / EVENTS).open("wb")
+        self._packets = (folder / JOURNAL).open("wb")
+        self._queue: queue.SimpleQueue[tuple[BinaryIO, bytes]] = queue.SimpleQueue()
+        self._closing = threading.Event()
+        self._failure: OSError | None = None
+        self._writer = threading.Thread(target=self._write, daemon=True)
+        self._writer.start()
+
+    def event(self, event: Event) -> None:
+        self._queue.put((self._events, event.model_dump_json().encode() + b"\n"))
+
+    def packet(self, side: Side, packet: Packet) -> None:
+        times = packet.sequence, packet.media_ms, packet.at_ms
+        header = _HEADER.pack(SIDES.index(side), packet.codec.encode(), *times, len(packet.payload))
+        self._queue.put((self._packets, header + packet.payload))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        self._writer.join()
+        if self._failure:
+            raise RigError(
+                f"cannot write to {self._folder}: {self._failure.strerror}",
+                "Make room there, or choose another --out.",
+            )
+
+    def _write(self) -> None:
+        try:
+            with self._events, self._packets:
+                last = False
+                while not last:
+                    last = self._closing.wait(FLUSH_EVERY_S)
+                    while not self._queue.empty():
+                        file, data = self._queue.get()
+                        file.write(data)
+                    self._packets.flush()
+                    self._events.flush()
+        except OSError as error:
+            self._failure = error
+
+
+def make_recording(folder: Path) -> None:
+    """Turn a call's journal, whole or cut short, into its recording and packet table."""
+    journal = folder / JOURNAL
+    if not journal.exists():
+        return
+    packets = list(_read(journal.read_bytes()))
+    laid = [lay_out((p for s, p in packets if s == side), RECORDING_HZ) for side in SIDES]
+    if length := max(len(samples) for samples, _ in laid):
+        stereo = [to_pcm16(np.pad(samples, (0, length - len(samples)))) for samples, _ in laid]
+        with (folder / AUDIO).open("wb") as file:
+            soundfile.write(file, np.stack(stereo, axis=1), RECORDING_HZ, format="FLAC")
+    with (folder / PACKETS).open("w", newline="") as table:
+        writer = csv.writer(table, lineterminator="\n")
+        writer.writerow(["side", *(field.name for field in fields(Placed))])
+        for side, (_, placed) in zip(SIDES, laid, strict=True):
+            writer.writerows([side, *(round(n, 3) for n in astuple(place))] for place in placed)
+    journal.unlink()
+
+
+def _read(data: bytes) -> Iterator[tuple[Side, Packet]]:
+    at = 0
+    while at + _HEADER.size <= len(data):
+        side, codec, sequence, media_ms, at_ms, size = _HEADER.unpack_from(data, at)
+        at += _HEADER.size + size
+        if at <= len(data):
+            name = codec.rstrip(b"\0").decode()
+            yield SIDES[side], Packet(name, data[at - size : at], sequence, media_ms, at_ms)

@@ -1,0 +1,1 @@
+"""Packets and messages to and from an agent, with their times. Knows nothing of turns."""

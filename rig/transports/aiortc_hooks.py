@@ -1,0 +1,104 @@
+"""Every use of the private parts of aiortc and aioice.
+
+pyproject.toml bounds their versions, and tests/transports/ exercises each hook on a real call.
+"""
+
+import asyncio
+import contextlib
+import struct
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from aioice import stun
+from aiortc import RTCDtlsTransport, RTCRtpReceiver
+from aiortc.rtp import RtpPacket, is_rtcp
+
+if sys.platform == "linux":
+    import fcntl
+
+LOOPBACK = "127.0.0.1"
+# Asks Linux when the datagram just read reached the socket.
+_SIOCGSTAMPNS = 0x8907
+_TIMESPEC = struct.Struct("ll")
+
+
+def offer_loopback(transport: RTCDtlsTransport, *, alone: bool) -> None:
+    """Gather a candidate on 127.0.0.1, which aioice leaves out."""
+    connection: Any = transport.transport._connection
+    gather = connection.get_component_candidates
+
+    async def gather_with_loopback(component: int, addresses: list[str]) -> Any:
+        others = [] if alone else [address for address in addresses if address != LOOPBACK]
+        return await gather(component=component, addresses=[LOOPBACK, *others])
+
+    connection.get_component_candidates = gather_with_loopback
+
+
+class Tap:
+    """Takes RTP as it arrives, ahead of the jitter buffer that makes `recv()` read 80 ms late.
+
+    On Linux the time of arrival is the kernel's, so a busy event loop does not shift it.
+    Make it once the candidates have been gathered.
+    """
+
+    def __init__(
+        self, receiver: RTCRtpReceiver, on_packet: Callable[[RtpPacket, float], None]
+    ) -> None:
+        self.last_heard_ms = 0.0
+        self._arrivals: dict[tuple[int, int], float] = {}
+        private: Any = receiver
+        handle = private._handle_rtp_packet
+
+        async def tapped(packet: RtpPacket, arrival_time_ms: int) -> None:
+            at_ms = self._arrivals.pop((packet.sequence_number, packet.ssrc), arrival_time_ms)
+            on_packet(packet, at_ms)
+            await handle(packet, arrival_time_ms=arrival_time_ms)  # It keeps the RTCP statistics.
+
+        private._handle_rtp_packet = tapped
+        private._RTCRtpReceiver__jitter_buffer.add = lambda *_, **__: (False, [])
+        for protocol in private.transport.transport._connection._protocols:
+            self._stamp(protocol)
+
+    def _stamp(self, protocol: Any) -> None:
+        socket = protocol.transport.get_extra_info("socket")
+        receive = protocol.datagram_received
+        _arrival_ms(socket)  # The first request turns the kernel's stamping on.
+
+        def stamped(data: bytes, address: Any) -> None:
+            self.last_heard_ms = _arrival_ms(socket)
+            if len(data) >= 12 and data[0] >> 6 == 2 and not is_rtcp(data):
+                if len(self._arrivals) > 1000:  # Packets of a stream that is not ours.
+                    self._arrivals.clear()
+                self._arrivals[struct.unpack_from("!2xH4xL", data)] = self.last_heard_ms
+            receive(data, address)
+
+        protocol.datagram_received = stamped
+
+
+def _arrival_ms(socket: Any) -> float:
+    if sys.platform == "linux" and socket is not None:
+        with contextlib.suppress(OSError):
+            stamp = fcntl.ioctl(socket.fileno(), _SIOCGSTAMPNS, bytes(_TIMESPEC.size))
+            seconds, nanoseconds = _TIMESPEC.unpack(stamp)
+            # The stamp is on the wall clock. Read both clocks with no pause in between.
+            for _ in range(3):
+                before, wall_ns, after = time.monotonic(), time.time_ns(), time.monotonic()
+                age_ms: float = (wall_ns - seconds * 10**9 - nanoseconds) / 1e6
+                if after - before < 1e-4 and age_ms >= 0:
+                    return before * 1000 - age_ms
+    return time.monotonic() * 1000
+
+
+async def answers_ping(transport: RTCDtlsTransport, within_s: float) -> bool:
+    """Whether the far end answers a STUN request. aioice itself takes 30 s to give up on it."""
+    connection: Any = transport.transport._connection
+    for pair in connection._nominated.values():
+        request = connection.build_request(pair, nominate=False)
+        with contextlib.suppress(TimeoutError, stun.TransactionError):
+            async with asyncio.timeout(within_s):
+                key = connection.remote_password.encode()
+                await pair.protocol.request(request, pair.remote_addr, integrity_key=key)
+                return True
+    return False

@@ -1,0 +1,57 @@
+"""An outgoing stream that never stops and keeps to the clock."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+import numpy as np
+
+from rig.audio.codecs import FRAME, FRAME_MS, Codec, Encoder, Packet
+from rig.audio.samples import Samples, Span, to_ms
+from rig.transports.base import now_ms
+
+
+class Pacer:
+    """Sends a looping background, and over it whatever is given to `play`.
+
+    Positions are media times: milliseconds of audio since the stream began.
+    """
+
+    def __init__(self, codec: Codec, background: Samples) -> None:
+        self._codec = codec
+        self._encoder = Encoder(codec)
+        self._background = background
+        self._waiting = np.zeros(0, np.float32)
+        self._encoded = 0
+        self.sent_ms = 0.0
+
+    def play(self, samples: Samples) -> Span:
+        """Queue a clip behind any that is still playing, and say where it will lie."""
+        start = self._encoded * FRAME + len(self._waiting)
+        self._waiting = np.concatenate([self._waiting, samples])
+        return Span(to_ms(start), to_ms(start + len(samples)))
+
+    def hush(self) -> None:
+        self._waiting = self._waiting[:0]
+
+    async def run(
+        self,
+        send: Callable[[bytes], Awaitable[float]],
+        on_sent: Callable[[Packet], None] = lambda _: None,
+    ) -> None:
+        started_ms = now_ms()
+        while True:
+            sequence = self._encoded
+            # Encoding before the wait, not after it, keeps its cost out of the packet's time.
+            payload = self._encoder.encode(self._next_frame())
+            await asyncio.sleep((started_ms + self.sent_ms - now_ms()) / 1000)
+            at_ms = await send(payload)
+            on_sent(Packet(self._codec.name, payload, sequence, self.sent_ms, at_ms))
+            self.sent_ms += FRAME_MS
+
+    def _next_frame(self) -> Samples:
+        start = self._encoded * FRAME
+        frame = self._background.take(np.arange(FRAME) + start % len(self._background), mode="wrap")
+        clip, self._waiting = self._waiting[:FRAME], self._waiting[FRAME:]
+        frame[: len(clip)] += clip
+        self._encoded += 1
+        return frame

@@ -1,0 +1,188 @@
+"""One end of a WebRTC call that sends ready-encoded frames and reports packets as they arrive."""
+
+import asyncio
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal
+
+import av
+from aiortc import (
+    MediaStreamTrack,
+    RTCConfiguration,
+    RTCDataChannel,
+    RTCPeerConnection,
+    RTCRtpSender,
+    RTCSessionDescription,
+)
+from aiortc.rtp import RtpPacket
+from aiortc.sdp import SessionDescription
+
+from rig.audio.codecs import CODECS, FRAME_MS, Codec, Packet
+from rig.transports import aiortc_hooks
+from rig.transports.base import Closed, Listener, Message, now_ms
+
+# Long enough for STUN to ask three times, so that loss alone does not end a call.
+PING_S = 3.0
+# A hang-up is itself a datagram. A connection that closes after longer silence timed out.
+HANG_UP_WITHIN_MS = 5000
+
+
+class _Track(MediaStreamTrack):
+    kind = "audio"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.queue: asyncio.Queue[tuple[bytes, asyncio.Future[float]]] = asyncio.Queue()
+        self._count = 0
+
+    async def recv(self) -> "av.Packet":  # type: ignore[type-arg]
+        payload, sent = await self.queue.get()
+        packet = av.Packet(payload)
+        packet.pts, packet.time_base = self._count, Fraction(FRAME_MS, 1000)
+        self._count += 1
+        # aiortc puts an encoded packet on the wire without giving way to the loop.
+        if not sent.done():
+            sent.set_result(now_ms())
+        return packet
+
+
+class Counter:
+    """Unwraps an RTP field that starts anywhere and wraps around."""
+
+    def __init__(self, bits: int, first: int, start: int = 0) -> None:
+        self._size, self._last, self.value = 1 << bits, first, start
+
+    def unwrap(self, field: int) -> int:
+        half = self._size // 2
+        self.value += (field - self._last + half) % self._size - half
+        self._last = field
+        return self.value
+
+
+class Peer:
+    def __init__(
+        self,
+        listener: Listener,
+        loopback: Literal["no", "also", "only"],
+        codecs: Sequence[str] = tuple(CODECS),
+    ) -> None:
+        self._listener = listener
+        self._loopback = loopback
+        # An empty list, since aiortc would otherwise ask a public STUN server.
+        self._connection = RTCPeerConnection(RTCConfiguration(iceServers=[]))
+        self._track = _Track()
+        self._connection.addTrack(self._track)
+        self._audio = self._connection.getTransceivers()[0]
+        capabilities = RTCRtpSender.getCapabilities("audio").codecs
+        self._audio.setCodecPreferences(
+            [able for name in codecs for able in capabilities if _name(able.mimeType) == name]
+        )
+        self._channel: RTCDataChannel | None = None
+        self._tap: aiortc_hooks.Tap | None = None
+        self._formats: dict[int, tuple[str, int]] = {}
+        self._source: tuple[int, Counter, Counter] | None = None
+        self._settled = asyncio.Event()
+        self._open = False
+        self._connection.on("datachannel", self._adopt)
+        self._connection.on("connectionstatechange", self._on_state)
+
+    async def offer(self) -> str:
+        self._adopt(self._connection.createDataChannel("chat"))
+        return await self._describe(await self._connection.createOffer())
+
+    async def accept(self, answer: str) -> None:
+        self._learn_formats(answer)
+        await self._connection.setRemoteDescription(RTCSessionDescription(answer, "answer"))
+
+    async def answer(self, offer: str) -> str:
+        await self._connection.setRemoteDescription(RTCSessionDescription(offer, "offer"))
+        description = await self._connection.createAnswer()
+        self._learn_formats(description.sdp)
+        return await self._describe(description)
+
+    async def connected(self) -> Codec | None:
+        """Wait for the media path. Returns the codec to send in, or None if there is no path."""
+        await self._settled.wait()
+        return CODECS[next(iter(self._formats.values()))[0]] if self._open else None
+
+    async def send(self, payload: bytes) -> float:
+        sent: asyncio.Future[float] = asyncio.get_running_loop().create_future()
+        self._track.queue.put_nowait((payload, sent))
+        return await sent
+
+    def tell(self, text: str) -> None:
+        """Send a message, if the far end has a data channel."""
+        if self._channel and self._channel.readyState == "open":
+            self._channel.send(text)
+
+    async def probe(self) -> None:
+        asked_ms = now_ms()
+        if self._open and not await aiortc_hooks.answers_ping(self._audio.sender.transport, PING_S):
+            assert self._tap
+            if self._tap.last_heard_ms < asked_ms + PING_S * 500:
+                self._end(Closed(hung_up=False, at_ms=self._tap.last_heard_ms))
+
+    async def close(self) -> None:
+        self._open = False
+        await self._connection.close()
+
+    async def _describe(self, description: RTCSessionDescription) -> str:
+        if self._loopback != "no":
+            sctp = self._connection.sctp
+            for transport in {self._audio.sender.transport, *([sctp.transport] if sctp else [])}:
+                aiortc_hooks.offer_loopback(transport, alone=self._loopback == "only")
+        await self._connection.setLocalDescription(description)
+        self._tap = aiortc_hooks.Tap(self._audio.receiver, self._on_packet)
+        return self._connection.localDescription.sdp
+
+    def _learn_formats(self, answer: str) -> None:
+        self._formats = {
+            codec.payloadType: (_name(codec.mimeType), codec.clockRate)
+            for media in SessionDescription.parse(answer).media
+            if media.kind == "audio" and media.port
+            for codec in media.rtp.codecs
+            if _name(codec.mimeType) in CODECS and codec.payloadType is not None
+        }
+        if not self._formats:
+            raise ValueError(f"it accepts no audio in {', '.join(CODECS)}")
+
+    def _adopt(self, channel: RTCDataChannel) -> None:
+        self._channel = self._channel or channel
+
+        def on_message(data: str | bytes) -> None:
+            text = data if isinstance(data, str) else data.decode(errors="replace")
+            self._listener(Message(text, now_ms()))
+
+        channel.on("message", on_message)
+
+    def _on_packet(self, rtp: RtpPacket, at_ms: float) -> None:
+        if self._source is None or self._source[0] != rtp.ssrc:
+            # A new source counts from anywhere. Keep it behind the old one, stragglers too.
+            start = self._source[1].value + 100 if self._source else 0
+            counters = Counter(16, rtp.sequence_number, start), Counter(32, rtp.timestamp)
+            self._source = (rtp.ssrc, *counters)
+        _, sequences, timestamps = self._source
+        if known := self._formats.get(rtp.payload_type):
+            codec, clock_hz = known
+            sequence = sequences.unwrap(rtp.sequence_number)
+            media_ms = timestamps.unwrap(rtp.timestamp) * 1000 / clock_hz
+            self._listener(Packet(codec, rtp.payload, sequence, media_ms, at_ms))
+
+    def _on_state(self) -> None:
+        state = self._connection.connectionState
+        if state == "connected" and not self._settled.is_set():
+            self._open = True
+        elif state in ("failed", "closed") and self._tap:
+            recent = now_ms() - self._tap.last_heard_ms < HANG_UP_WITHIN_MS
+            self._end(Closed(hung_up=recent, at_ms=self._tap.last_heard_ms))
+        if state in ("connected", "failed", "closed"):
+            self._settled.set()
+
+    def _end(self, closed: Closed) -> None:
+        if self._open:
+            self._open = False
+            self._listener(closed)
+
+
+def _name(mime_type: str) -> str:
+    return mime_type.split("/")[1].lower()
