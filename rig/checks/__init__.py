@@ -1,0 +1,1 @@
+"""From expectation and evidence to verdict."""

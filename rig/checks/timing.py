@@ -1,0 +1,77 @@
+"""Checks on whether and when the agent replied."""
+
+from collections.abc import Iterator
+
+from rig.audio.samples import Span
+from rig.checks.verdicts import Check, Verdict, clock, judged
+from rig.persona.steps import Step
+from rig.recording.evidence import Ended
+from rig.timeline.turns import TimedTurn
+
+# The live call notices speech up to this long after it starts.
+NOTICED_WITHIN_MS = 400
+
+
+def check_timing(step: Step, turn: TimedTurn, ending: Ended) -> Iterator[Check]:
+    if problem := reply_problem(step, turn, ending):
+        yield judged("reply", None, *problem)
+    if step.expect.max_latency_ms:
+        yield _check_latency(step.expect.max_latency_ms, step, turn)
+    if step.expect.stays_silent is not None:
+        yield _check_silence(step.expect.stays_silent, turn)
+
+
+def reply_problem(step: Step, turn: TimedTurn, ending: Ended) -> tuple[Verdict, str] | None:
+    """What is wrong with the reply, whatever the persona expects of its words."""
+    if turn.outcome == "endless":
+        return Verdict.FAIL, (
+            f"the agent was still talking after {step.limit_ms / 1000:g} s (reply_limit_ms)"
+        )
+    too_late = turn.latency is None or turn.latency.ms > step.timeout_ms - NOTICED_WITHIN_MS
+    if step.needs_reply and turn.outcome == "silent" and too_late:
+        return Verdict.FAIL, (
+            f"the agent stayed silent for {step.timeout_ms / 1000:g} s (reply_timeout_ms)"
+        )
+    if not turn.whole:
+        return Verdict.UNSURE, "the call broke off during this turn"
+    if turn.reply or not step.needs_reply:
+        return None
+    if turn.outcome == "replied":
+        return Verdict.UNSURE, "the agent made a sound, but it may not have been speech"
+    return Verdict.FAIL, f"the agent hung up at {clock(ending.at_ms)} without a reply"
+
+
+def _check_latency(budget_ms: float, step: Step, turn: TimedTurn) -> Check:
+    latency, key = turn.latency, "max_latency_ms"
+    if latency is None:
+        known = turn.whole and (turn.outcome is None or step.timeout_ms >= budget_ms)
+        known = known and turn.outcome != "replied"
+        return judged(key, budget_ms, Verdict.FAIL if known else Verdict.UNSURE, "no reply")
+    gap = Span(*sorted((turn.caller.end_ms, turn.reply[0].start_ms)))
+    reading = f"{latency.ms:.0f} ms ± {latency.error_ms:.0f}"
+    if latency.ms + latency.error_ms < 0:
+        detail = f"the agent started {-latency.ms:.0f} ms before the caller had finished"
+        return judged(key, budget_ms, Verdict.FAIL, detail, gap)
+    if latency.ms - latency.error_ms > budget_ms:
+        return judged(key, budget_ms, Verdict.FAIL, f"{reading} is over the budget", gap)
+    if latency.ms + latency.error_ms > budget_ms:
+        doubt = "is too near the budget to tell"
+    elif step.kind != "greeting" and latency.ms - latency.error_ms < 0:
+        doubt = "may have overlapped the caller"
+    else:
+        return judged(key, budget_ms, Verdict.PASS, reading, gap)
+    if latency.lag_ms > latency.error_ms / 2:
+        doubt += f"; the rig itself lagged by {latency.lag_ms:.0f} ms"
+    return judged(key, budget_ms, Verdict.UNSURE, f"{reading} {doubt}", gap)
+
+
+def _check_silence(wanted: bool, turn: TimedTurn) -> Check:
+    silent, spoke = (Verdict.PASS, Verdict.FAIL) if wanted else (Verdict.FAIL, Verdict.PASS)
+    if turn.reply:
+        detail = f"the agent spoke at {clock(turn.reply[0].start_ms)}"
+        return judged("stays_silent", wanted, spoke, detail, turn.reply[0])
+    if not turn.whole:
+        return judged("stays_silent", wanted, Verdict.UNSURE, "the turn was cut short")
+    if turn.outcome == "replied":
+        return judged("stays_silent", wanted, Verdict.UNSURE, "a sound that may have been speech")
+    return judged("stays_silent", wanted, silent, "the agent said nothing")

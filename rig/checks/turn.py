@@ -1,0 +1,30 @@
+"""All the checks of one turn."""
+
+from pydantic import JsonValue
+
+from rig.checks.hang_up import check_hang_up
+from rig.checks.timing import check_timing
+from rig.checks.verdicts import Check, Verdict, judged
+from rig.checks.words import Heard, check_words
+from rig.persona.steps import Step
+from rig.timeline.turns import TimedTurn, Timeline
+
+
+def check_turn(
+    step: Step, turn: TimedTurn, timeline: Timeline, heard: Heard | None, turns_left: int
+) -> list[Check]:
+    """With nothing `heard`, the words go unchecked."""
+    return [
+        *(check_words(step.expect, turn, heard) if heard else []),
+        *check_timing(step, turn, timeline.ending),
+        *check_hang_up(step, turn, timeline, turns_left),
+    ]
+
+
+def unreached_checks(step: Step) -> list[Check]:
+    """A turn that never happened passes nothing."""
+    checks = []
+    for key, value in step.expect.model_dump(exclude_none=True).items():
+        subjects: list[JsonValue] = value if key in ("says", "never_says") else [value]
+        checks += [judged(key, one, Verdict.UNSURE, "the turn was not reached") for one in subjects]
+    return checks

@@ -1,0 +1,88 @@
+"""Finding a Whisper model: a folder, the cache, or the hub."""
+
+import contextlib
+import shutil
+from pathlib import Path
+
+from filelock import FileLock
+
+from rig import hub, progress
+from rig.errors import RigError, nearest
+
+_CONVERTED = ("config.json", "tokenizer.json", "model.bin")
+_ORIGINAL = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+
+
+def default_model(language: str) -> str:
+    """`base` hears English well. Other languages need `small`."""
+    return "base" if language.split("-")[0] == "en" else "small"
+
+
+def cached_model(name: str) -> Path | None:
+    """The model's folder, if it is whole on this machine."""
+    if Path(name, "model.bin").is_file():
+        return Path(name)
+    if _own_folder(name).is_dir():
+        return _own_folder(name)
+    repo = _repo(name)
+    files = [hub.cached(repo, file) for file in _CONVERTED]
+    vocabulary = hub.cached(repo, "vocabulary.json") or hub.cached(repo, "vocabulary.txt")
+    return vocabulary.parent if vocabulary and all(files) else None
+
+
+def fetch_model(name: str) -> Path:
+    """The model's folder. Where faster-whisper's copy is out of reach, OpenAI's is converted."""
+    if found := cached_model(name):
+        return found
+    try:
+        return _download(_repo(name))
+    except hub.UnavailableError:
+        if "/" in name:
+            raise
+    return _convert(name)
+
+
+def _repo(name: str) -> str:
+    from faster_whisper.utils import _MODELS
+
+    if name in _MODELS:
+        return str(_MODELS[name])
+    if Path(name).is_dir():
+        raise RigError(
+            f"{name} holds no model.bin", "Give --model a folder in faster-whisper's format."
+        )
+    if name.count("/") == 1 and name[0].isalnum():
+        return name
+    raise RigError(f'no Whisper model or folder is called "{name}"', nearest(name, _MODELS))
+
+
+def _download(repo: str) -> Path:
+    for file in _CONVERTED[:-1]:
+        hub.fetch(repo, file)
+    for file in ("preprocessor_config.json", "vocabulary.json", "vocabulary.txt"):
+        with contextlib.suppress(hub.UnavailableError):  # Each model has some of these.
+            hub.fetch(repo, file)
+    hub.fetch(repo, "model.bin")
+    if found := cached_model(repo):
+        return found
+    raise hub.UnavailableError(f"{repo} has no vocabulary", "Name a faster-whisper model.")
+
+
+def _convert(name: str) -> Path:
+    from rig.hearing.conversion import convert
+
+    folder = _own_folder(name)
+    with FileLock(f"{folder}.lock"):
+        if not folder.is_dir():
+            files = {file: hub.fetch(f"openai/whisper-{name}", file) for file in _ORIGINAL}
+            progress.note(f"Converting whisper-{name} for faster-whisper (first use only)")
+            partial = Path(f"{folder}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            convert(files, partial)
+            partial.rename(folder)
+    return folder
+
+
+def _own_folder(name: str) -> Path:
+    return hub.cache_folder("models") / f"whisper-{name}"

@@ -1,0 +1,96 @@
+"""A run as text. Nothing from a persona or an agent is ever read as markup."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rig.checks.verdicts import Check, Verdict
+from rig.report.wording import check_name, reply_text, tally
+from rig.runs.folder import REPORT
+from rig.runs.results import Call, Run, Turn
+
+STYLES = {
+    Verdict.FAIL: "bold red",
+    Verdict.ERROR: "bold magenta",
+    Verdict.UNSURE: "bold yellow",
+    Verdict.PASS: "green",
+}
+WIDEST = 100
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text with no control characters, which could rewrite the terminal."""
+    kept = (c if c == "\n" or unicodedata.category(c) != "Cc" else " " for c in text)
+    return Text("".join(kept), style)
+
+
+def print_call(console: Console, call: Call, folder: Path) -> None:
+    """The whole conversation, with each turn at fault marked. Errors wait for the summary."""
+    if call.codec is None:
+        return
+    console.print(plain(call.id, "bold") + "  " + _verdict(call.verdict))
+    table = Table.grid(padding=(0, 2), expand=True)
+    table.add_column(justify="right", width=6)
+    table.add_column(width=6)
+    table.add_column(ratio=1, overflow="fold")
+    table.add_column(justify="right", width=8)
+    for turn in call.turns:
+        _add_turn(table, turn)
+    _add_checks(table, call.checks)
+    print_table(console, table)
+    if call.audio and call.verdict != Verdict.PASS:
+        console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)
+    console.print()
+
+
+def print_table(console: Console, table: Table) -> None:
+    for line in console.render_lines(
+        table, console.options.update_width(min(console.width, WIDEST))
+    ):
+        text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        text.rstrip()
+        console.print(text, soft_wrap=True)
+
+
+def print_errors(console: Console, run: Run) -> None:
+    """Each distinct error once, with the calls that it struck."""
+    for error, count in Counter(call.error for call in run.calls if call.error).items():
+        first = next(call.id for call in run.calls if call.error == error)
+        others = f" and {count - 1} more" if count > 1 else ""
+        console.print(plain(f"{first}{others}: {error}"), soft_wrap=True)
+
+
+def print_summary(console: Console, run: Run) -> None:
+    console.print(_verdict(run.verdict) + f"  {tally(run)}")
+    if run.verdict == Verdict.UNSURE and run.settings.unsure:
+        console.print(f"Counted as a {run.settings.unsure}, as --unsure asks.")
+    console.print(plain(f"Report: {run.folder / REPORT}"), soft_wrap=True)
+
+
+def _add_turn(table: Table, turn: Turn) -> None:
+    at_fault = turn.status == "played" and turn.verdict != Verdict.PASS
+    number = Text(f">>> {turn.index}", STYLES[turn.verdict]) if at_fault else Text(str(turn.index))
+    latency = "" if turn.latency_ms is None else f"{turn.latency_ms:.0f} ms"
+    if turn.caller:
+        table.add_row(number, plain("caller", "dim"), plain(turn.caller.text))
+    table.add_row(
+        "" if turn.caller else number, plain("agent", "dim"), plain(reply_text(turn)), latency
+    )
+    if turn.status == "played":
+        _add_checks(table, turn.checks)
+
+
+def _add_checks(table: Table, checks: Iterable[Check]) -> None:
+    for check in checks:
+        passed = check.verdict == Verdict.PASS
+        words = check_name(check) + ("" if passed else f": {check.detail}")
+        table.add_row("", _verdict(check.verdict), plain(words, "dim" if passed else ""))
+
+
+def _verdict(verdict: Verdict) -> Text:
+    return Text(verdict.upper(), STYLES[verdict])

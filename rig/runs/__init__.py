@@ -1,0 +1,1 @@
+"""Placing calls, scoring them, and the run folder."""

@@ -1,0 +1,62 @@
+"""From what the user typed after --agent to an agent that is listening."""
+
+import contextlib
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+
+from rig import progress
+from rig.errors import RigError
+from rig.transports.address import Address, parse_address
+
+DEMO = "demo:"
+
+
+def check_address(text: str) -> None:
+    if not text.startswith(DEMO):
+        parse_address(text)
+
+
+@contextlib.contextmanager
+def reach_agent(text: str) -> Iterator[Address]:
+    """`demo:NAME` and `demo:NAME/FAULT` start an agent, and stop it afterwards."""
+    if not text.startswith(DEMO):
+        address = parse_address(text)
+        address.knock()
+        yield address
+        return
+    progress.status(f"Starting {text}")
+    with agent_process(["rig.demo.serve", text.removeprefix(DEMO)]) as address:
+        yield address
+
+
+@contextlib.contextmanager
+def agent_process(module_and_arguments: Sequence[str]) -> Iterator[Address]:
+    """Run a module that prints its address when it is ready, and ends with its standard input.
+
+    Tying it to the pipe means that it cannot outlive the rig, however the rig ends.
+    """
+    with (
+        tempfile.TemporaryFile("w+") as log,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", *module_and_arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            text=True,
+            start_new_session=True,  # Ctrl-C is for the rig, which then hangs up properly.
+        ) as process,
+    ):
+        try:
+            assert process.stdout
+            for line in process.stdout:
+                if line.startswith("http://"):
+                    yield parse_address(line.strip())
+                    return
+                progress.note(line.strip())
+            process.wait()
+            log.seek(0)
+            raise RigError("the demo agent did not start: " + log.read().strip()[-600:])
+        finally:
+            process.kill()

@@ -1,0 +1,81 @@
+"""The run folder: claiming one, saving to it, and opening it again."""
+
+import itertools
+import json
+import os
+import re
+import unicodedata
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from rig.errors import RigError
+from rig.runs.results import FORMAT, Run
+
+RUN_FILE = "run.json"
+REPORT = "report.html"
+CALLS = "calls"
+
+
+def slug(name: str) -> str:
+    """A name that is safe as one part of a path, on any system."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^\w-]+", "-", plain)[:80].strip("-") or "persona"
+
+
+def claim_folder(out: Path | None, label: str) -> Path:
+    """A folder that holds no run, and that no other run can now take."""
+    if out and any((out / name).exists() for name in (RUN_FILE, REPORT)):
+        raise _taken(out)
+    stem = f"runs/{datetime.now():%Y%m%d-%H%M%S}-{slug(label)}"
+    for attempt in itertools.count(1):
+        folder = out or Path(stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            (folder / CALLS).mkdir(parents=True)
+            break
+        except OSError as error:
+            if not (folder / CALLS).is_dir():
+                raise RigError(
+                    f"cannot make the run folder {folder}: {error.strerror}",
+                    "Choose another --out.",
+                ) from error
+            if out:
+                raise _taken(out) from error
+    return folder
+
+
+def _taken(out: Path) -> RigError:
+    return RigError(f"{out} already holds a run", "Choose another --out, or leave it out.")
+
+
+def save_run(run: Run) -> None:
+    """Replace `run.json` in one step, so that a reader never sees half of it."""
+    partial = run.folder / f".{RUN_FILE}"
+    partial.write_text(run.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    partial.replace(run.folder / RUN_FILE)
+
+
+def open_run(folder: str | os.PathLike[str]) -> Run:
+    """Read a run folder's verdicts."""
+    path = Path(folder) if Path(folder).name == RUN_FILE else Path(folder, RUN_FILE)
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] > FORMAT:
+            raise RigError(
+                f"{path} has format {data['format']}, and this rig reads up to {FORMAT}",
+                "Upgrade voicerig.",
+            )
+        run = Run.model_validate({**data, "folder": path.parent})
+    except OSError as error:
+        raise RigError(
+            f"{folder} is not a run folder: cannot read {RUN_FILE} ({error.strerror})",
+            "Give a folder that `rig run` wrote, such as one under runs/.",
+        ) from error
+    except (ValueError, KeyError, TypeError) as error:
+        place = error.errors()[0]["loc"] if isinstance(error, ValidationError) else ()
+        where = f" at {'.'.join(map(str, place))}" if place else ""
+        raise RigError(f"{path} is damaged{where}", "Restore it from a copy.") from error
+    if odd := [call.id for call in run.calls if not re.fullmatch(r"[\w-]+", call.id)]:
+        raise RigError(f'{path} is damaged: "{odd[0]}" is no call id', "Restore it from a copy.")
+    return run

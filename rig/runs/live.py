@@ -1,0 +1,47 @@
+"""Running calls on an event loop that does nothing else."""
+
+import asyncio
+import contextlib
+import gc
+import threading
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from typing import Any
+
+from rig.audio import vad
+
+
+def run_live(work: Coroutine[Any, Any, object]) -> bool:
+    """Run `work` to its end. Ctrl-C cancels it, lets it close its calls, and gives False.
+
+    The loop has a thread of its own, so the rig also works inside a program that has a loop.
+    """
+    vad.session()
+    started: Future[asyncio.Task[Any] | None] = Future()
+    finished: Future[None] = Future()
+
+    async def announced() -> None:
+        started.set_result(asyncio.current_task())
+        await work
+
+    def serve() -> None:
+        try:
+            with contextlib.suppress(asyncio.CancelledError):
+                asyncio.run(announced())
+            finished.set_result(None)
+        except BaseException as error:
+            finished.set_exception(error)
+
+    # A full collection over all that is loaded would stall the call for tens of milliseconds.
+    gc.freeze()
+    try:
+        threading.Thread(target=serve, daemon=True).start()
+        finished.result()
+    except KeyboardInterrupt:
+        if (task := started.result()) and not finished.done():
+            task.get_loop().call_soon_threadsafe(task.cancel)
+        finished.result()
+        return False
+    finally:
+        gc.unfreeze()
+    return True

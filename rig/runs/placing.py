@@ -1,0 +1,98 @@
+"""A run: placing each persona's calls, and scoring each call as it ends."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rig import progress
+from rig.audio.noise import comfort_noise
+from rig.call.loop import place_call
+from rig.callers.script import Script, render_script
+from rig.errors import RigError
+from rig.hearing.models import default_model
+from rig.hearing.whisper import load_whisper
+from rig.persona.schema import Persona
+from rig.recording.evidence import Setup
+from rig.recording.journal import Journal
+from rig.runs.agents import check_address, reach_agent
+from rig.runs.folder import slug
+from rig.runs.growing import GrowingRun, OnCall
+from rig.runs.live import run_live
+from rig.runs.results import Run, Settings
+from rig.runs.scoring import score_call
+from rig.transports.address import Address, without_secrets
+from rig.transports.webrtc import WebRtcTransport
+
+
+@dataclass(frozen=True)
+class Leg:
+    """The part of a run that goes to one agent."""
+
+    personas: Sequence[Persona]
+    agent: str
+
+
+def place_run(
+    personas: Sequence[Persona],
+    agent: str,
+    out: Path | None,
+    settings: Settings,
+    on_call: OnCall | None = None,
+) -> Run:
+    check_address(agent)
+    settings = settings.model_copy(update={"agent": without_secrets(agent)})
+    return place_legs([Leg(personas, agent)], out, settings, on_call)
+
+
+def place_legs(
+    legs: Sequence[Leg], out: Path | None, settings: Settings, on_call: OnCall | None
+) -> Run:
+    """Whatever goes wrong once the folder is made is stored in it, as an error of its calls."""
+    counts: Counter[str] = Counter()
+
+    def next_id(persona: Persona) -> str:
+        stem = slug(persona.name)
+        counts[stem.lower()] += 1  # Some disks ignore case.
+        return f"{stem}-{counts[stem.lower()]}"
+
+    # Repeats go round by round, so that a slow spell hits every persona alike.
+    plans = [{next_id(p): p for p in list(leg.personas) * settings.repeat} for leg in legs]
+    planned = [(id, persona.name) for plan in plans for id, persona in plan.items()]
+    run = GrowingRun(out, settings, planned, on_call)
+    try:
+        for leg, plan in zip(legs, plans, strict=True):
+            with reach_agent(leg.agent) as address:
+                _place_all(plan, address, run, settings)
+    except RigError as error:
+        run.give_up(str(error))
+    except KeyboardInterrupt:
+        run.give_up("the run was interrupted before this call was finished")
+    return run.save()
+
+
+def _place_all(
+    plan: dict[str, Persona], address: Address, run: GrowingRun, settings: Settings
+) -> None:
+    # All that can fail without the agent fails here, before the first call.
+    prepared: dict[str, tuple[Script, str]] = {}
+    for persona in plan.values():
+        if persona.name not in prepared:
+            model = settings.model or default_model(persona.language)
+            load_whisper(model).require(persona.language)
+            prepared[persona.name] = render_script(persona), model
+
+    for number, (id, persona) in enumerate(plan.items(), start=1):
+        script, model = prepared[persona.name]
+        voice = str(script.speaker) if script.speaker else None
+        setup = Setup(persona=persona.as_written(), voice=voice, model=model)
+        progress.note(f"Calling: {id}" + (f" ({number} of {len(plan)})" if len(plan) > 1 else ""))
+        with Journal(run.call_folder(id), setup) as journal:
+            transport = WebRtcTransport(address)
+            finished = run_live(place_call(transport, script.cues, comfort_noise(), journal))
+        call = score_call(run.call_folder(id), settings)
+        run.add(call)
+        if not finished:
+            raise KeyboardInterrupt
+        if number == 1 and call.codec is None:
+            raise RigError("not placed, since the first call did not connect")

@@ -1,0 +1,1 @@
+"""From a recording to turns and latencies. Signal only, no words."""

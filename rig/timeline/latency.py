@@ -1,0 +1,73 @@
+"""Turn latency, and how far off the meter may be on that very turn."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+
+from rig.audio.edges import Speech
+from rig.audio.placement import Placed
+
+# The meter's error on a clean line. docs/latency.md has the measurements.
+CLEAN_ERROR_MS = 5.0
+# Speech that stands this far over its background shows even its softest first sound.
+CLEAR_DB = 35.0
+# Below that, each further dB of noise can hide about this much of a rising onset.
+NOISE_MS_PER_DB = 3.0
+# Timers fire this late even on an idle machine, which `CLEAN_ERROR_MS` allows for.
+TIMER_SLACK_MS = 2.0
+
+
+@dataclass(frozen=True)
+class Latency:
+    ms: float
+    error_ms: float
+    """The truth lies within this of `ms`."""
+    lag_ms: float
+    """The part of the error that comes from the rig falling behind its own clock."""
+
+
+class Meter:
+    """Reads times off a call's packets."""
+
+    def __init__(self, sent: list[Placed], received: list[Placed], codec_delay_ms: float) -> None:
+        self._sent = sent
+        self._received = sorted(received, key=lambda packet: packet.placed_ms)
+        self._codec_delay_ms = codec_delay_ms
+        self._on_time_ms = min((packet.at_ms - packet.media_ms for packet in sent), default=0)
+
+    def left_ms(self, media_ms: float) -> float:
+        """When a point in the caller's stream left the rig, as the agent will decode it."""
+        media_ms += self._codec_delay_ms
+        index = bisect_right(self._sent, media_ms, key=lambda packet: packet.media_ms) - 1
+        if index < 0:
+            return 0.0
+        packet = self._sent[index]
+        return packet.at_ms + min(media_ms - packet.media_ms, packet.length_ms)
+
+    def latency(self, caller_end_ms: float, reply: Speech) -> Latency:
+        """From the caller's last speech sample leaving to the agent's first arriving.
+
+        Negative when the agent talked over the caller. Leaves out any jitter buffer.
+        """
+        lag_ms = self._lag_ms(*sorted((caller_end_ms, reply.start_ms)))
+        hidden_ms = max(0.0, CLEAR_DB - reply.clearance_db) * NOISE_MS_PER_DB
+        error_ms = CLEAN_ERROR_MS + lag_ms + hidden_ms + self._network_ms(reply.start_ms)
+        return Latency(reply.start_ms - caller_end_ms, error_ms, lag_ms)
+
+    def _lag_ms(self, from_ms: float, to_ms: float) -> float:
+        """A late packet may be the one on which the agent decides that the turn is over."""
+        first = bisect_left(self._sent, from_ms - 20, key=lambda packet: packet.at_ms)
+        last = bisect_right(self._sent, to_ms, key=lambda packet: packet.at_ms)
+        delays = [packet.at_ms - packet.media_ms for packet in self._sent[first : last + 1]]
+        return max(0.0, max(delays, default=0) - self._on_time_ms - TIMER_SLACK_MS)
+
+    def _network_ms(self, onset_ms: float) -> float:
+        """The jitter of the reply's first packet, and any loss that could hide an earlier start."""
+        index = bisect_right(self._received, onset_ms + 1, key=lambda p: p.placed_ms) - 1
+        if index < 0:
+            return 0.0
+        packet = self._received[index]
+        jitter_ms = max(0.0, abs(packet.at_ms - packet.placed_ms) - TIMER_SLACK_MS)
+        # A decoder needs a packet to recover, so look two packets back.
+        back = min(2, index)
+        lost = packet.sequence - self._received[index - back].sequence - back
+        return jitter_ms + ((lost + 1) * packet.length_ms if lost > 0 else 0.0)
