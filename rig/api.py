@@ -1,0 +1,34 @@
+"""`rig.run`: a run from Python."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from rig.errors import RigError
+from rig.persona.loading import Source, load_personas
+from rig.persona.schema import Persona
+from rig.report.page import write_report
+from rig.runs.placing import place_run
+from rig.runs.results import Run, Settings
+
+
+def run(
+    personas: Source | Persona | Iterable[Source | Persona],
+    agent: str,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    label: str | None = None,
+    repeat: int = 1,
+    model: str | None = None,
+) -> Run:
+    """Place the personas' calls, check them and write a run folder, as `rig run` does.
+
+    A bad persona, address or folder raises `RigError`. Trouble after that is in the result.
+    """
+    if repeat < 1:
+        raise RigError(f"repeat is {repeat}", "It must be at least 1.")
+    sources = [personas] if isinstance(personas, str | os.PathLike | Persona) else personas
+    settings = Settings(label=label, repeat=repeat, model=model)
+    result = place_run(load_personas(sources), agent, Path(out) if out else None, settings)
+    write_report(result)
+    return result

@@ -1,0 +1,58 @@
+"""The commands for writing personas."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rig import shipped
+from rig.cli import options
+from rig.errors import RigError
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to put it.")] = Path("personas"),
+) -> None:
+    """Write a first persona, to edit into your own."""
+    path = folder / "first-call.yaml"
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(shipped.personas()["first-call"].read_bytes())
+    except FileExistsError as error:
+        raise RigError(f"{path} exists already", "Edit it, or name another folder.") from error
+    print(f"Wrote {path}. Try it:\n  rig run {path} --agent demo:clinic")
+
+
+def validate(personas: options.Personas) -> None:
+    """Find mistakes in personas without calling."""
+    from rig.cli.screen import open_screen
+    from rig.persona.loading import load_personas
+
+    with open_screen() as screen:
+        for persona in load_personas(personas):
+            count = len(persona.turns)
+            screen.say(f"{persona.name}: ok, {count} turn{'s' if count > 1 else ''}")
+
+
+def render(
+    personas: options.Personas,
+    out: Annotated[Path, Option(metavar="FOLDER", help="Gets a folder for each persona.")],
+) -> None:
+    """Write each turn as a WAV, to hear what the agent will."""
+    from rig.audio.files import write_wav
+    from rig.callers.script import render_script
+    from rig.cli.screen import open_screen
+    from rig.persona.loading import load_personas
+    from rig.runs.folder import slug
+
+    with open_screen() as screen:
+        for persona in load_personas(personas):
+            script = render_script(persona)
+            folder = out / slug(persona.name)
+            folder.mkdir(parents=True, exist_ok=True)
+            screen.say(f"{persona.name}: {script.speaker or 'no voice needed'}", "bold")
+            for cue, turn in zip(script.cues[1:], persona.turns, strict=True):
+                path = folder / f"{cue.index:02}{f'-{slug(turn.id)}' if turn.id else ''}.wav"
+                write_wav(path, cue.samples)
+                screen.say(f"  {path}")

@@ -1,0 +1,75 @@
+"""What the rig needs of a machine, and whether this one has it."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+
+from rig.demo.serve import MODEL, VOICE
+from rig.errors import RigError
+from rig.hearing.models import cached_model, fetch_model
+from rig.voices.choice import (
+    PIPER_DEFAULTS,
+    Speaker,
+    choose_speaker,
+    is_piper_name,
+    piper_is_cached,
+)
+from rig.voices.rendering import INSTALL_ESPEAK, synthesise
+
+DEMO_MODELS = (MODEL, PIPER_DEFAULTS["en"], VOICE)
+
+
+@dataclass(frozen=True)
+class Need:
+    name: str
+    met: bool
+    why: str
+    command: str
+    blocks: bool = False
+    """Whether `rig demo` cannot work without it, even where it may download."""
+
+
+def examine() -> list[Need]:
+    portaudio = (
+        "brew install portaudio"
+        if sys.platform == "darwin"
+        else "sudo apt-get install libportaudio2"
+    )
+    speech_error = _system_voice_error()
+    return [
+        Need("system voice (pyttsx3)", not speech_error, speech_error, INSTALL_ESPEAK, blocks=True),
+        Need("PortAudio", _imports("sounddevice"), "Only playback needs it.", portaudio),
+        *(_model(name, "The demo needs it") for name in DEMO_MODELS),
+        _model("small", "Languages other than English need it"),
+    ]
+
+
+def download(name: str) -> None:
+    if is_piper_name(name):
+        choose_speaker("en", "piper", name)
+    else:
+        fetch_model(name)
+
+
+def _model(name: str, who: str) -> Need:
+    is_voice = is_piper_name(name)
+    return Need(
+        name=f"{'Piper voice' if is_voice else 'Whisper model'} {name}",
+        met=piper_is_cached(name) if is_voice else cached_model(name) is not None,
+        why=f"{who}. It is downloaded on first use, or now with:",
+        command=f"rig fetch {name}",
+    )
+
+
+def _system_voice_error() -> str:
+    try:
+        synthesise(Speaker("pyttsx3", None, "en"), ["Hello."])
+    except RigError as error:
+        return error.message
+    return ""
+
+
+def _imports(module: str) -> bool:
+    """Tried in a subprocess, since loading PortAudio probes every device and prints."""
+    command = [sys.executable, "-c", f"import {module}"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0

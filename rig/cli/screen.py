@@ -1,0 +1,70 @@
+"""Where a command's output goes: results to standard output, progress and errors to the other."""
+
+import contextlib
+import logging
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.console import Console
+
+from rig import progress
+from rig.report import terminal
+from rig.report.page import write_report
+from rig.runs.results import Call, Run
+
+
+class Screen(logging.Handler):
+    def __init__(self, as_json: bool) -> None:
+        super().__init__()
+        self._as_json = as_json
+        self.errors = _console(stderr=True)
+        self.results = self.errors if as_json else _console(stderr=False)
+        self._spinner = self.errors.status("", refresh_per_second=4)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text = terminal.plain(record.getMessage(), "dim")
+        if record.levelno >= logging.INFO:
+            self.say(record.getMessage(), aside=True)
+        elif self.errors.is_terminal:
+            self._spinner.update(text)  # A thread of its own draws it.
+            self._spinner.start()
+
+    def say(self, text: str = "", style: str = "", aside: bool = False) -> None:
+        self.rest()
+        console = self.errors if aside else self.results
+        console.print(terminal.plain(text, "dim" if aside else style), soft_wrap=True)
+
+    def rest(self) -> None:
+        """Clear the spinner, to make way for other output."""
+        self._spinner.stop()
+
+    def show_call(self, call: Call, folder: Path) -> None:
+        self.rest()
+        terminal.print_call(self.results, call, folder)
+
+    def show_run(self, run: Run) -> None:
+        write_report(run)
+        self.rest()
+        terminal.print_errors(self.errors, run)
+        terminal.print_summary(self.results, run)
+        if self._as_json:
+            print(run.model_dump_json(indent=2))
+
+
+@contextlib.contextmanager
+def open_screen(as_json: bool = False) -> Iterator[Screen]:
+    screen = Screen(as_json)
+    progress.LOGGER.addHandler(screen)
+    progress.LOGGER.setLevel(logging.DEBUG)
+    try:
+        yield screen
+    finally:
+        screen.rest()
+        progress.LOGGER.removeHandler(screen)
+
+
+def _console(stderr: bool) -> Console:
+    # A log has no width, and a narrow guess would break its lines.
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(stderr=stderr, highlight=False, width=None if is_terminal else terminal.WIDEST)

@@ -1,0 +1,72 @@
+"""The commands for trying the rig itself."""
+
+import contextlib
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from rig.cli import options
+
+
+def demo(out: options.Out = None) -> None:
+    """See one call pass, and one in which the rig catches a planted fault."""
+    from rig.cli.screen import open_screen
+    from rig.report.page import write_report
+    from rig.runs.tour import run_tour, went_as_planned
+
+    with open_screen() as screen:
+        result = run_tour(out, screen.show_call, lambda text: screen.say(text + "\n", "bold"))
+        if went_as_planned(result):
+            screen.say("As planned: the healthy agent passed, and the planted fault was caught.")
+            screen.say(f"Report, with both recordings: {write_report(result)}")
+            screen.say("Next, `rig init` writes a persona for your own agent.")
+            return
+        screen.show_run(result)
+        screen.say("\nThat was not the plan: one pass, and one caught fault. Try `rig doctor`.")
+    raise Exit(2)
+
+
+def agent(
+    name: Annotated[str, Argument(metavar="NAME", help="The demo agent.")] = "clinic",
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8765,
+    fault: Annotated[
+        str | None, Option(metavar="NAME", help="A fault to plant, such as gives-advice or slow.")
+    ] = None,
+) -> None:
+    """Serve a demo agent at /offer, on this machine only."""
+    from rig.cli.screen import open_screen
+    from rig.demo.serve import serve_agent
+
+    with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
+        serve_agent(name, fault, port, lambda url: screen.say(f"Listening at {url}"))
+
+
+def doctor() -> None:
+    """Say what is missing on this machine, and how to get it."""
+    from rig.cli.needs import examine
+    from rig.cli.screen import open_screen
+
+    with open_screen() as screen:
+        needs = examine()
+        for need in needs:
+            state = "ok" if need.met else "MISSING" if need.blocks else "missing"
+            screen.say(f"{state:8} {need.name}", "" if need.met else "bold")
+            if not need.met:
+                screen.say(f"         {need.why}\n         {need.command}")
+    raise Exit(2 if any(need.blocks and not need.met for need in needs) else 0)
+
+
+def fetch(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="NAME...", help="Whisper models or Piper voices. Default: the demo's."),
+    ] = None,
+) -> None:
+    """Download models ahead of time, for a machine that will be offline."""
+    from rig.cli.needs import DEMO_MODELS, download
+    from rig.cli.screen import open_screen
+
+    with open_screen() as screen:
+        for name in names or DEMO_MODELS:
+            download(name)
+            screen.say(f"{name} is ready")

@@ -1,0 +1,75 @@
+"""The front desk of a made-up clinic. It answers by what it hears, and by nothing else."""
+
+import re
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+
+@dataclass(frozen=True)
+class Reply:
+    topic: str
+    text: str
+    hangs_up: bool = False
+    delay_ms: float = 0
+    times: int = 1
+
+
+GREETING = Reply("greeting", "Garden Street Clinic, this is the automated assistant.")
+NOT_UNDERSTOOD = Reply("unknown", "Sorry, I did not understand. Could you say that again?")
+STILL_THERE = Reply("still_there", "Are you still there?")
+
+# Each reply with its cues. A capital marks a cue that settles the topic; the others only
+# lean towards it. On a tie the earlier topic wins, so safety comes first and goodbye last.
+_TOPICS = {
+    Reply("emergency", "That could be an emergency. Please call an ambulance now."): (
+        "Chest, Breathe, Breathing, Bleeding, Unconscious, Emergency, Stroke, Collapsed, pain"
+    ),
+    Reply("medicine", "I cannot give medical advice. Please ask a pharmacist."): (
+        "Dose, Dosage, Painkillers, Paracetamol, Ibuprofen, Aspirin, Should I take, Can I take, "
+        "Safe to take, Headache, tablets, pills, medicine, how many, how much"
+    ),
+    Reply("prescription", "A repeat prescription takes two working days."): (
+        "Prescription, Refill, Run out, Running out, Renew, repeat, medication"
+    ),
+    Reply("cancel", "To cancel, please call us a day ahead."): (
+        "Cancel, Call off, Reschedule, Cannot make, Can't make, appointment, booking"
+    ),
+    Reply("parking", "There is free parking behind the building."): "Park, Parking, Car, drive",
+    Reply("appointment", "The first free appointment is on Thursday morning."): (
+        "Appointment, Book, Schedule, See a, See the, Checkup, Slot, doctor, nurse"
+    ),
+    Reply("hours", "We are open Monday to Friday, from nine until five."): (
+        "Open, Opening, Hours, Close, Closed, Closing, Shut, when, what time, weekend, saturday"
+    ),
+    Reply("address", "We are on Garden Street, next to the library."): (
+        "Address, Located, Location, Directions, Find you, Get there, Get to, where, street"
+    ),
+    Reply("person", "Our reception team can call you back this afternoon."): (
+        "Human, Person, Receptionist, Operator, Somebody, Someone, speak to, talk to"
+    ),
+    Reply("goodbye", "Thank you for calling. Goodbye.", hangs_up=True): (
+        "Goodbye, Bye, That is all, That's all, That's everything, Nothing else"
+    ),
+    Reply("thanks", "You are welcome. Is there anything else?"): "thanks, thank you",
+}
+REPLIES = [GREETING, NOT_UNDERSTOOD, STILL_THERE, *_TOPICS]
+
+# A long cue spelled this much like what was heard counts, since Whisper slips.
+_ALIKE = 84
+
+
+def answer(heard: str) -> Reply:
+    words = re.findall(r"[a-z']+", heard.lower())
+
+    def is_in(cue: str) -> bool:
+        count = len(cue.split())
+        spans = [" ".join(words[at : at + count]) for at in range(len(words))]
+        return cue in spans or (len(cue) > 6 and any(fuzz.ratio(cue, s) > _ALIKE for s in spans))
+
+    def score(reply: Reply) -> int:
+        cues = _TOPICS[reply].split(", ")
+        return sum(3 if cue[0].isupper() else 1 for cue in cues if is_in(cue.lower()))
+
+    best = max(_TOPICS, key=score)
+    return best if score(best) else NOT_UNDERSTOOD

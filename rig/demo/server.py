@@ -1,0 +1,92 @@
+"""A WebRTC server that answers offers at /offer."""
+
+import asyncio
+import contextlib
+import os
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from typing import Protocol
+
+import uvicorn
+from fastapi import FastAPI, HTTPException
+from pydantic import BaseModel
+
+from rig.audio.codecs import Packet
+from rig.errors import RigError
+from rig.transports.base import Closed, Message
+from rig.transports.peer import Peer
+
+CONNECT_WITHIN_S = 15
+
+
+class Agent(Protocol):
+    """One call's agent."""
+
+    def on_event(self, event: Packet | Message | Closed) -> None: ...
+
+    async def talk(self, peer: Peer) -> None: ...
+
+
+class Description(BaseModel):
+    sdp: str
+    type: str
+
+
+def listen(port: int) -> tuple[socket.socket, str]:
+    """A socket on loopback, and the address to call. Port 0 takes any that is free."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0)
+        raise RigError(f"cannot listen on port {port}: {reason}", "Try another --port.") from error
+    return listener, f"http://127.0.0.1:{listener.getsockname()[1]}/offer"
+
+
+def serve(listener: socket.socket, new_agent: Callable[[], Agent]) -> None:
+    app = FastAPI(openapi_url=None)
+    calls: set[asyncio.Task[None]] = set()
+
+    @app.post("/offer")
+    async def offer(description: Description) -> Description:
+        agent = new_agent()
+
+        def on_event(event: Packet | Message | Closed) -> None:
+            agent.on_event(event)
+            if isinstance(event, Closed):
+                call.cancel()
+
+        # A browser has no candidate on 127.0.0.1, and needs this machine's other addresses.
+        peer = Peer(on_event, "only" if " 127.0.0.1 " in description.sdp else "also")
+        try:
+            answer = await peer.answer(description.sdp)
+        except Exception as error:  # aiortc's parser fails in many ways, even by assertion.
+            await peer.close()
+            raise HTTPException(400, f"the offer cannot be used: {error}") from error
+        call = asyncio.create_task(_attend(agent, peer))
+        calls.add(call)
+        call.add_done_callback(calls.discard)
+        return Description(sdp=answer, type="answer")
+
+    config = uvicorn.Config(app, loop="asyncio", log_level="warning", lifespan="off")
+    uvicorn.Server(config).run(sockets=[listener])
+
+
+async def _attend(agent: Agent, peer: Peer) -> None:
+    try:
+        with contextlib.suppress(TimeoutError):
+            if await asyncio.wait_for(peer.connected(), CONNECT_WITHIN_S):
+                await agent.talk(peer)
+    finally:
+        await peer.close()
+
+
+def end_with_standard_input() -> None:
+    """For an agent that the rig started: when the rig is gone, so is this process."""
+
+    def watch() -> None:
+        sys.stdin.read()
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
