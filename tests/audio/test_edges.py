@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from rig.audio.edges import find_speech
+from rig.audio.files import read_mono
+from rig.audio.noise import fixtures
+from rig.audio.samples import RATE_HZ, amplified, at_level, to_ms
+from tests.support.speech import FINE, HOURS, SIX, joined, spoken
+
+CLICK = np.linspace(0.8, 0, 48, dtype=np.float32) * np.resize(np.float32([1, -1]), 48)
+
+
+@pytest.mark.parametrize("gain_db", [0, -20])
+@pytest.mark.parametrize("text", [HOURS, FINE, SIX])
+def test_edges_are_where_the_clip_was_put(text, gain_db):
+    found = find_speech(amplified(joined(1013, text, 700), gain_db))
+    assert found[0].start_ms == pytest.approx(1013, abs=2)
+    assert found[-1].end_ms == pytest.approx(1013 + to_ms(len(spoken(text))), abs=2)
+
+
+@pytest.mark.parametrize("gap_ms", [40, 120, 400])
+def test_a_click_before_the_reply_is_not_its_start(gap_ms):
+    assert find_speech(joined(1000, CLICK, gap_ms, HOURS, 500))[0].start_ms == pytest.approx(
+        1003 + gap_ms, abs=2
+    )
+
+
+def test_a_pause_parts_two_stretches():
+    first, second = find_speech(joined(500, HOURS, 900, HOURS, 500))
+    assert second.start_ms - first.end_ms == pytest.approx(900, abs=3)
+
+
+@pytest.mark.parametrize("name", fixtures())
+def test_no_fixture_is_speech(name):
+    assert find_speech(np.tile(fixtures()[name], 3)) == []
+
+
+def test_a_beep_is_not_speech():
+    beep = 0.3 * np.sin(2 * np.pi * 440 * np.arange(8000) / RATE_HZ).astype(np.float32)
+    assert find_speech(joined(1000, beep, 1000)) == []
+
+
+def test_nothing_is_found_in_nothing():
+    assert find_speech(joined(0)) == []
+
+
+@pytest.mark.parametrize("name", ["city", "coffee-shop", "rain", "train", "wind"])
+def test_real_noise_neither_invents_speech_nor_hides_it(data, name):
+    noise = at_level(read_mono(data / "noise" / f"{name}.flac"), -37)
+    assert find_speech(noise) == []
+    reply = joined(4000, HOURS, 1000)
+    found = find_speech(reply + noise[: len(reply)])
+    assert found[0].start_ms == pytest.approx(4000, abs=20)
+
+
+def test_every_real_spoken_digit_is_found(data):
+    paths = sorted((data / "digits_en").glob("*_0.wav"))
+    missed = [path.name for path in paths if not find_speech(joined(1000, read_mono(path), 500))]
+    assert (len(paths), missed) == (30, [])

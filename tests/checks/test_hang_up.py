@@ -1,0 +1,39 @@
+import pytest
+
+from tests.support.speech import GOODBYE, HOURS
+from tests.support.virtual import VirtualAgent, says, verdicts
+
+
+@pytest.mark.parametrize(
+    ("wanted", "after_ms", "verdict"),
+    [
+        ("true", 0, "pass"),
+        ("true", 6000, "pass"),
+        ("true", None, "fail"),
+        ("false", None, "pass"),
+        ("false", 2800, "fail"),
+    ],
+)
+def test_hangs_up_on_the_last_turn(call, wanted, after_ms, verdict):
+    text = f"turns: [{{say: Goodbye now, expect: {{hangs_up: {wanted}}}}}]"
+    result = call(text, VirtualAgent(says(GOODBYE, hangs_up_after_ms=after_ms)))
+    assert verdicts(result.turns[0]) == [("hangs_up", verdict)]
+
+
+def test_a_hang_up_after_the_last_reply_is_no_fault_unless_the_persona_says_so(call):
+    agent = VirtualAgent(says(GOODBYE, hangs_up_after_ms=100))
+    assert call("turns: [{say: Goodbye now}]", agent).verdict == "pass"
+
+
+def test_a_late_hang_up_counts_against_its_own_turn_and_is_no_pass_for_the_next(call):
+    text = """turns:
+      - {say: When are you open, expect: {hangs_up: false}}
+      - {say: Goodbye now, expect: {hangs_up: true}}"""
+    first, second = call(text, VirtualAgent(says(HOURS, hangs_up_after_ms=1900))).turns
+    assert verdicts(first) == [("hangs_up", "fail")]
+    assert verdicts(second) == [("reply", "fail"), ("hangs_up", "fail")]
+
+
+def test_a_hang_up_before_any_turn_fails(call):
+    agent = VirtualAgent(greeting=says(after_ms=300, hangs_up_after_ms=0))
+    assert verdicts(call("turns: [{say: Goodbye now}]", agent)) == [("hangs_up", "fail")]

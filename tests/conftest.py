@@ -1,0 +1,81 @@
+import contextlib
+import itertools
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from rig.audio.files import write_wav
+from rig.cli.app import main
+from rig.persona.loading import load_persona
+from rig.runs.agents import agent_process
+from tests.support.speech import HOURS, spoken
+from tests.support.virtual import virtual_call
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("RIG_TEST_DATA")
+    if not folder:
+        pytest.skip("RIG_TEST_DATA does not name the folder of real speech")
+    return Path(folder).absolute()
+
+
+@pytest.fixture
+def persona(tmp_path):
+    """Loads a persona from its text."""
+
+    def load(text, name="test"):
+        path = tmp_path / f"{name}.yaml"
+        path.write_text(text, encoding="utf-8")
+        return load_persona(path)
+
+    return load
+
+
+@pytest.fixture
+def call(persona, tmp_path):
+    """Places and scores a call on the virtual clock."""
+    numbers = itertools.count(1)
+
+    def place(text, agent, **options):
+        folder = tmp_path / "calls" / f"test-{next(numbers)}"
+        return virtual_call(folder, persona(text), agent, **options)
+
+    return place
+
+
+@pytest.fixture(scope="session")
+def start_plain_agent(tmp_path_factory):
+    wav = tmp_path_factory.mktemp("agent") / "reply.wav"
+    write_wav(wav, spoken(HOURS))
+    with contextlib.ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
+        yield lambda: stack.enter_context(agent_process(["tests.support.plain_agent", wav])).url
+
+
+@pytest.fixture(scope="session")
+def plain_agent(start_plain_agent):
+    """The base address of an agent on plain aiortc."""
+    return start_plain_agent()
+
+
+@pytest.fixture
+def rig(tmp_path, monkeypatch, capsys):
+    """Runs the command in a scratch folder, and gives its exit status and its output."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        monkeypatch.setattr("sys.argv", ["rig", *map(str, arguments)])
+        with pytest.raises(SystemExit) as leaving:
+            main()
+        out, err = capsys.readouterr()
+        assert "Traceback" not in err
+        return SimpleNamespace(status=leaving.value.code, out=out, err=err)
+
+    return command

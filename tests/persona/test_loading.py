@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+import soundfile
+
+from rig import shipped
+from rig.errors import RigError
+from rig.persona.loading import load_persona, load_personas
+
+TURN = "turns:\n  - say: Hi.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause", "fix"),
+    [
+        (TURN + "    expect:\n      never_say: x", 4, '"never_say" in turn 1', '"never_says"?'),
+        (TURN + "    says: x", 3, 'unknown key "says"', 'under "expect:"'),
+        (TURN + "    expect: {says: Yes, please}", 3, 'unknown key "please"', "quotes"),
+        (TURN + "    expect: {max_latency_ms: 1.5s}", 3, 'a number, not "1.5s"', "1500"),
+        (TURN + "    expect: {max_latency_ms: -5}", 3, "greater than 0", "Correct"),
+        (TURN + "    expect: {max_latency_ms: nan}", 3, "must be a number", "digits"),
+        (TURN + "    expect: {hangs_up: maybe}", 3, "true or false", "Write"),
+        (TURN + "    expect: {says: ''}", 3, "no words", "remove"),
+        (TURN + "    expect: {never_says: []}", 3, "is empty", "Add"),
+        (TURN + "    expect: {never_says: ['*ing']}", 3, "misplaced *", "promis*"),
+        (TURN + "    expect:\n      says:\n        - a\n        - '?'", 6, "no words", "remove"),
+        (TURN + "    expect: {says: a, never_says: A}", 3, "never_says forbids", "Remove"),
+        (TURN + "    expect: {says: a, stays_silent: true}", 3, "rules out", "Remove"),
+        (TURN + "    expect: {hangs_up: true}\n  - say: More.", 3, "out of reach", "last turn"),
+        (TURN + "    say: Again.", 3, "already set on line 2", "Keep one"),
+        (TURN + "    noise: hum", 3, "beside say", "new turn"),
+        (TURN + "  - id: x", 3, "nothing to do", "Add say"),
+        (TURN + "  - Hello", 3, "turn 2 must hold keys", "say: Hello"),
+        (TURN + "  - noise: lines", 3, '"lines"', 'mean "line"'),
+        (TURN + "  - play: gone.wav", 3, "gone.wav", "Check the path"),
+        (TURN + "  - say: {guest}", 3, "must be text", "quotes"),
+        (TURN + "  - {say: A, id: '1'}", 3, 'repeats "1"', "own id"),
+        (TURN + "  - {silence_ms: 9, expect: {max_latency_ms: 9}}", 3, "no sound", "timeout"),
+        (TURN + "  - say: Note: this", 3, "not valid YAML", "quotes"),
+        (TURN + '  - say: "Open\n  - say: B', 3, "not valid YAML", "quote"),
+        ("turns:\n\t- say: Hi.", 2, "not valid YAML", "not tabs"),
+        (TURN + "voice: {engine: espeak}", 3, "'pyttsx3'", "Correct"),
+        (TURN + "language: Dutch", 3, '"Dutch"', "nl-BE"),
+        (TURN + "format: 2", 3, "reads format 1", "upgrade"),
+        ("Turns:\n  - say: Hi.", 1, '"Turns"', 'mean "turns"'),
+        ("name: x", 1, '"turns" is missing', "rig init"),
+        ("turns: []", 1, "is empty", "Add"),
+        ("", 1, "not a persona", "rig init"),
+        ("turns: &a [*a]", 1, "nests too deeply", "alias"),
+    ],
+)
+def test_a_mistake_is_told_with_its_line_cause_and_fix(persona, text, line, cause, fix):
+    with pytest.raises(RigError) as refusal:
+        persona(text)
+    what, how = str(refusal.value).split("\n")
+    assert f"test.yaml:{line}: " in what
+    assert cause in what
+    assert fix in how
+
+
+@pytest.mark.parametrize("typed", ["no", "999", "10:30", "0123", "1.50", "2026-01-02", "on"])
+def test_no_text_is_retyped(persona, typed):
+    turn = persona(f"turns:\n  - say: {typed}\n    expect:\n      says: {typed}").turns[0]
+    assert (turn.say, turn.expect.says) == (typed, [typed])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
+    (tmp_path / "a.yaml").write_bytes("turns:\r\n  - say: Café\r\n".encode(encoding))
+    assert load_persona(tmp_path / "a.yaml").turns[0].say == "Café"
+
+
+def test_another_encoding_is_refused_at_its_line(tmp_path):
+    (tmp_path / "a.yaml").write_bytes("turns:\n  - say: Café au lait\n".encode("cp1252"))
+    with pytest.raises(RigError, match=r"a\.yaml:2: this is not UTF-8"):
+        load_persona(tmp_path / "a.yaml")
+
+
+def test_a_played_file_is_found_beside_the_persona_and_may_not_be_silent(persona, tmp_path):
+    soundfile.write(tmp_path / "q.wav", np.full(800, 0.1), 8000)
+    assert persona("turns: [{play: q.wav}]").file("q.wav") == tmp_path / "q.wav"
+    soundfile.write(tmp_path / "q.wav", np.zeros(800), 8000)
+    with pytest.raises(RigError, match="silent file"):
+        persona("turns: [{play: q.wav}]")
+
+
+def test_a_folder_gives_its_personas_in_order_and_every_files_mistakes(tmp_path):
+    (tmp_path / "sub").mkdir()
+    for name in ("b.yaml", "a.yml", "sub/c.yaml", ".hidden.yaml", "notes.txt"):
+        (tmp_path / name).write_text(TURN)
+    assert [persona.name for persona in load_personas([tmp_path])] == ["a", "b", "c"]
+    (tmp_path / "a.yml").write_text("turn: 1")
+    (tmp_path / "b.yaml").write_text("turns: 1")
+    with pytest.raises(RigError, match=r"(?s)a\.yml:1.*b\.yaml:1"):
+        load_personas([tmp_path])
+
+
+def test_two_personas_cannot_share_a_name(tmp_path):
+    (tmp_path / "a.yaml").write_text(TURN)
+    (tmp_path / "b.yaml").write_text("name: a\nturns: [{say: Other.}]")
+    with pytest.raises(RigError, match=r'"a" is taken by .*a\.yaml'):
+        load_personas([tmp_path])
+
+
+def test_an_empty_folder_is_an_error_and_not_an_empty_pass(tmp_path):
+    with pytest.raises(RigError, match=r"holds no \.yaml"):
+        load_personas([tmp_path])
+
+
+def test_shipped_personas_load_by_name_and_a_slip_is_corrected():
+    assert [load_persona(name).name for name in shipped.personas()] == list(shipped.personas())
+    with pytest.raises(RigError, match='Did you mean "first-call"'):
+        load_persona("first_call")

@@ -1,0 +1,38 @@
+import io
+
+from rich.console import Console
+
+from rig.report.page import write_report
+from rig.report.terminal import print_call
+from rig.runs.results import Run
+
+NASTY = "<script>alert(1)</script> [bold]x\x1b[2J"
+
+
+def run_with(text, folder):
+    check = {"check": "never_says", "subject": "refund", "verdict": "fail", "detail": "at 0:14.2"}
+    agent = {"heard": text, "start_ms": 1, "end_ms": 2, "spans": [[1, 2]]}
+    turn = {"index": 1, "id": "1", "status": "played", "verdict": "fail", "latency_ms": 655.2}
+    turn |= {"caller": {"text": text}, "agent": agent, "checks": [check]}
+    good = {"id": "good-1", "persona": "good", "verdict": "pass"}
+    bad = {"id": "bad-1", "persona": "bad", "verdict": "fail", "codec": "opus", "turns": [turn]}
+    return Run(
+        verdict="fail", calls=[good, bad | {"audio": "calls/bad-1/call.flac"}], folder=folder
+    )
+
+
+def test_the_terminal_marks_the_turn_at_fault_and_keeps_text_as_text(tmp_path):
+    out = io.StringIO()
+    print_call(Console(file=out, width=100), run_with(NASTY, tmp_path).calls[1], tmp_path)
+    for part in (">>> 1", "655 ms", 'never_says "refund": at 0:14.2', "[bold]x", "call.flac"):
+        assert part in out.getvalue()
+    assert "\x1b" not in out.getvalue()
+
+
+def test_the_page_puts_failures_first_and_keeps_text_as_text(tmp_path):
+    write_report(run_with(NASTY, tmp_path))
+    page = (tmp_path / "report.html").read_text()
+    assert page.index("bad-1") < page.index("good-1")
+    assert 'src="calls/bad-1/call.flac"' in page
+    assert "<script>alert" not in page
+    assert "http" not in page

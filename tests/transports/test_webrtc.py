@@ -1,0 +1,117 @@
+"""Real WebRTC on loopback. These also guard the hooks into aiortc."""
+
+import asyncio
+import sys
+import time
+
+import pytest
+
+from rig.audio.codecs import CODECS, Encoder, Packet
+from rig.audio.samples import silence
+from rig.errors import RigError
+from rig.transports import webrtc
+from rig.transports.address import parse_address, without_secrets
+from rig.transports.base import Closed, now_ms
+from rig.transports.peer import Counter, Peer
+from rig.transports.webrtc import WebRtcTransport
+
+
+async def pair(codec="opus"):
+    events = asyncio.Queue()
+    near, far = Peer(events.put_nowait, "only", [codec]), Peer(lambda _: None, "only")
+    offer = await near.offer()
+    assert "m=application" in offer
+    assert {line.split()[4] for line in offer.splitlines() if "a=candidate" in line} == {
+        "127.0.0.1"
+    }
+    await near.accept(await far.answer(offer))
+    assert await near.connected() == await far.connected() == CODECS[codec]
+    return near, far, events
+
+
+def run(work):
+    return asyncio.run(asyncio.wait_for(work, 30))
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_a_lone_packet_is_seen_at_once_and_a_hang_up_after_it(codec):
+    async def scenario():
+        near, far, events = await pair(codec)
+        payload = Encoder(CODECS[codec]).encode(silence(20))
+        for sequence in range(2):
+            await far.send(payload)
+            packet = await events.get()  # A jitter buffer would hold it back for ever.
+            assert packet == Packet(codec, payload, sequence, sequence * 20, packet.at_ms)
+        await far.close()
+        assert (await events.get()).hung_up
+        await near.close()
+
+    run(scenario())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells when a datagram arrived")
+def test_a_busy_loop_does_not_shift_an_arrival():
+    async def scenario():
+        near, far, events = await pair()
+        await asyncio.sleep(0.2)
+        sent_ms = await far.send(Encoder(CODECS["opus"]).encode(silence(20)))
+        blocked_ms = now_ms()
+        time.sleep(0.1)
+        assert sent_ms - 1 < (await events.get()).at_ms < blocked_ms + 50
+        await near.close()
+        await far.close()
+
+    run(scenario())
+
+
+def test_a_probe_leaves_a_live_call_alone():
+    async def scenario():
+        near, far, events = await pair()
+        await near.probe()
+        assert events.empty()
+        await far.close()
+        assert isinstance(await events.get(), Closed)
+        await near.close()
+
+    run(scenario())
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [
+        ("refuses?key=s3cr3t", "refused the offer with HTTP 401"),
+        ("html", "no SDP answer, but <html>"),
+        ("garbage", "answer that cannot be used"),
+        ("stalls", "did not answer the offer"),
+        ("no-media", "no media path"),
+    ],
+)
+def test_each_way_of_not_connecting_has_its_own_message(plain_agent, monkeypatch, path, message):
+    assert webrtc.ANSWER_WITHIN_S < webrtc.MEDIA_WITHIN_S <= 10
+    monkeypatch.setattr(webrtc, "MEDIA_WITHIN_S", 1)
+    if path == "stalls":
+        monkeypatch.setattr(webrtc, "ANSWER_WITHIN_S", 0.5)
+
+    async def scenario():
+        transport = WebRtcTransport(parse_address(f"{plain_agent}/{path}"))
+        with pytest.raises(RigError, match=message) as refusal:
+            await transport.connect(print)
+        await transport.close()
+        assert "s3cr3t" not in str(refusal.value)
+
+    run(scenario())
+
+
+def test_counters_unwrap_in_both_directions():
+    counter = Counter(16, 65534)
+    assert [counter.unwrap(n) for n in (65534, 0, 65535, 1)] == [0, 2, 1, 3]
+
+
+@pytest.mark.parametrize("text", ["localhost:8000/offer", "ws://host/x", "http://", "http://a:b/"])
+def test_a_bad_address_is_refused(text):
+    with pytest.raises(RigError, match="not an address"):
+        parse_address(text)
+
+
+def test_secrets_are_left_out_of_an_address():
+    assert without_secrets("https://me:pw@host:1/offer?token=x") == "https://host:1/offer"
