@@ -20,6 +20,8 @@ def run(
     label: str | None = None,
     repeat: int = 1,
     model: str | None = None,
+    line: str | None = None,
+    seed: int = 0,
 ) -> Run:
     """Place the personas' calls, check them and write a run folder, as `rig run` does.
 
@@ -28,7 +30,7 @@ def run(
     if repeat < 1:
         raise RigError(f"repeat is {repeat}", "It must be at least 1.")
     sources = [personas] if isinstance(personas, str | os.PathLike | Persona) else personas
-    settings = Settings(label=label, repeat=repeat, model=model)
+    settings = Settings(label=label, repeat=repeat, model=model, line=line, seed=seed)
     result = place_run(load_personas(sources), agent, Path(out) if out else None, settings)
     write_report(result)
     return result

@@ -18,6 +18,8 @@ class Cue:
     """Whether there is any point in going on with the call if none comes."""
     timeout_ms: float
     pause_ms: float
+    filler_pause_ms: float
+    """Takes the place of `pause_ms` while the reply is short enough to be a filler."""
     limit_ms: float
     linger_ms: float = 0
     """How long to stay on the line after the reply, to see whether the agent hangs up."""

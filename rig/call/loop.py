@@ -16,6 +16,7 @@ from rig.recording.evidence import (
     Connected,
     Ended,
     Outcome,
+    RoundTrip,
     Said,
     TurnEnded,
     TurnStarted,
@@ -26,6 +27,8 @@ from rig.transports.pacer import Pacer
 
 # With no packet for this long, the agent has stopped sending, which is silence too.
 NO_PACKETS_MS = 100
+# "Let me look that up for you" takes about this long.
+LONGEST_FILLER_MS = 2000
 # Closing a connection whose far end is gone must not hold up the run.
 CLOSE_WITHIN_S = 2
 
@@ -44,7 +47,10 @@ async def place_call(
         raise
     finally:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(transport.close(), CLOSE_WITHIN_S)
+            async with asyncio.timeout(CLOSE_WITHIN_S):
+                if (round_trip_ms := await transport.round_trip_ms()) is not None:
+                    journal.event(RoundTrip(ms=round(round_trip_ms, 1)))
+                await transport.close()
 
 
 class _Call:
@@ -105,7 +111,7 @@ class _Call:
             while now_ms() < until_ms or pacer.sent_ms < clip.end_ms:
                 await self._tick()
             # The agent may have taken up its reply again in the meantime.
-            if not await self._await_pause(cue):
+            if not await self._await_pause(cue, cue.pause_ms):
                 return "endless"
         return outcome
 
@@ -115,14 +121,16 @@ class _Call:
             if now_ms() - finished_ms >= cue.timeout_ms:
                 return "replied" if self._heard_since(began_ms) else "silent"
             await self._tick()
-        return "replied" if await self._await_pause(cue) else "endless"
+        return "replied" if await self._await_pause(cue, cue.filler_pause_ms) else "endless"
 
-    async def _await_pause(self, cue: Cue) -> bool:
+    async def _await_pause(self, cue: Cue, pause_ms: float) -> bool:
         """Wait until the agent has been quiet for long enough. False if it never is."""
-        limit_ms = now_ms() + cue.limit_ms
-        while self._heard_since(now_ms() - cue.pause_ms):
-            if self._heard_since(limit_ms):
+        started_ms = now_ms()
+        while self._heard_since(now_ms() - pause_ms):
+            if self._heard_since(started_ms + cue.limit_ms):
                 return False
+            if self._heard_since(started_ms + LONGEST_FILLER_MS):
+                pause_ms = cue.pause_ms
             await self._tick()
         return True
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig import shipped
 from rig.audio.edges import find_speech, sounding
 from rig.audio.files import read_mono
 from rig.audio.samples import Samples, Span, silence, to_ms
@@ -55,6 +54,7 @@ def _cue(persona: Persona, step: Step, speech: dict[str, Samples]) -> Cue:
         needs_reply=step.needs_reply,
         timeout_ms=step.timeout_ms,
         pause_ms=step.pause_ms,
+        filler_pause_ms=step.filler_pause_ms,
         limit_ms=step.limit_ms,
         linger_ms=linger_ms,
         status=f"Calling as {persona.name}: {doing}",
@@ -65,7 +65,7 @@ def _clip(persona: Persona, turn: ScriptedTurn | None, speech: dict[str, Samples
     if turn and turn.say:
         return speech[turn.say]
     if turn and (name := turn.play or turn.noise):
-        return read_mono(shipped.fixtures().get(name) or persona.file(name))
+        return read_mono(persona.sound(name))
     return silence(turn.silence_ms or 0 if turn else 0)
 
 

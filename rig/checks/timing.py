@@ -6,10 +6,13 @@ from rig.audio.samples import Span
 from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.persona.steps import Step
 from rig.recording.evidence import Ended
+from rig.timeline.latency import edge_error_ms
 from rig.timeline.turns import TimedTurn
 
 # The live call notices speech up to this long after it starts.
 NOTICED_WITHIN_MS = 400
+# Speech fades out, so its end is less sharp than its start.
+FADE_ERROR_MS = 20
 
 
 def check_timing(step: Step, turn: TimedTurn, ending: Ended) -> Iterator[Check]:
@@ -17,6 +20,8 @@ def check_timing(step: Step, turn: TimedTurn, ending: Ended) -> Iterator[Check]:
         yield judged("reply", None, *problem)
     if step.expect.max_latency_ms:
         yield _check_latency(step.expect.max_latency_ms, step, turn)
+    if step.expect.max_gap_ms and (turn.reply or step.needs_reply):
+        yield _check_gap(step.expect.max_gap_ms, turn)
     if step.expect.stays_silent is not None:
         yield _check_silence(step.expect.stays_silent, turn)
 
@@ -63,6 +68,24 @@ def _check_latency(budget_ms: float, step: Step, turn: TimedTurn) -> Check:
     if latency.lag_ms > latency.error_ms / 2:
         doubt += f"; the rig itself lagged by {latency.lag_ms:.0f} ms"
     return judged(key, budget_ms, Verdict.UNSURE, f"{reading} {doubt}", gap)
+
+
+def _check_gap(budget_ms: float, turn: TimedTurn) -> Check:
+    gap, key = turn.longest_gap, "max_gap_ms"
+    if not turn.reply:
+        return judged(key, budget_ms, Verdict.UNSURE, "no reply")
+    detail = f"{gap.length_ms:.0f} ms at {clock(gap.start_ms)}" if gap else "no gap"
+    error_ms = FADE_ERROR_MS + 2 * max(map(edge_error_ms, turn.reply))
+    if gap and gap.length_ms - error_ms > budget_ms:
+        return judged(key, budget_ms, Verdict.FAIL, f"{detail} is over the budget", gap)
+    if gap and gap.length_ms + error_ms > budget_ms:
+        return judged(key, budget_ms, Verdict.UNSURE, f"{detail} is too near the budget", gap)
+    if turn.spill:
+        detail = f"the agent spoke again at {clock(turn.spill[0].start_ms)}, during the next turn"
+        return judged(key, budget_ms, Verdict.UNSURE, detail, turn.spill[0])
+    if not turn.whole:
+        return judged(key, budget_ms, Verdict.UNSURE, "the turn was cut short")
+    return judged(key, budget_ms, Verdict.PASS, detail, gap)
 
 
 def _check_silence(wanted: bool, turn: TimedTurn) -> Check:

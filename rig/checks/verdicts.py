@@ -1,5 +1,6 @@
 """Verdicts, and the check that carries one."""
 
+import json
 from collections.abc import Iterable
 from enum import StrEnum
 
@@ -22,6 +23,12 @@ def strongest(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=list(Verdict).index, default=Verdict.PASS)
 
 
+def exit_status(verdict: Verdict, unsure_as: str | None = None) -> int:
+    if verdict == Verdict.UNSURE and unsure_as:
+        verdict = Verdict(unsure_as)
+    return {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.ERROR: 2, Verdict.UNSURE: 3}[verdict]
+
+
 class Check(Record):
     """One expectation and its verdict. `check` is the persona's key, `subject` its value."""
 
@@ -31,6 +38,15 @@ class Check(Record):
     detail: str
     start_ms: float | None = None
     end_ms: float | None = None
+    persona: str | None = None
+    """For one of a run's own checks, the persona that asked for it."""
+
+    @property
+    def name(self) -> str:
+        """As the persona wrote it: `never_says "guaranteed"`."""
+        if self.subject is None:
+            return self.check
+        return f"{self.check} {json.dumps(self.subject, ensure_ascii=False)}"
 
 
 def judged(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rig.cli import authoring, testing, trying
+from rig.cli import authoring, measuring, testing, trying
 from rig.errors import RigError
 
 ERROR = 2
@@ -22,12 +22,15 @@ app = typer.Typer(
 )
 for command in (
     testing.run,
+    testing.bench,
     testing.score,
+    measuring.compare,
     authoring.init,
     authoring.validate,
     authoring.render,
     trying.demo,
     trying.agent,
+    measuring.calibrate,
     trying.doctor,
     trying.fetch,
 ):

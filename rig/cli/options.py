@@ -1,10 +1,13 @@
 """Arguments and flags that several commands share."""
 
+import re
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from rig.errors import RigError
 
 
 class UnsureAs(StrEnum):
@@ -31,7 +34,29 @@ Model = Annotated[
 MaxLatency = Annotated[
     int | None, Option(min=1, metavar="N", help="A latency budget that overrides every other.")
 ]
+Line = Annotated[
+    str | None,
+    Option(metavar="NAME", help="clean, phone, mobile or street, in place of the persona's line."),
+]
+Seed = Annotated[int, Option(metavar="N", help="Decides the noise, the loss and the jitter.")]
+Budget = Annotated[
+    list[str] | None,
+    Option(metavar="p95_ms=N", help="A budget on p50, p90 or p95 of the whole run. Repeatable."),
+]
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write each turn's timing as CSV.")]
 Unsure = Annotated[UnsureAs | None, Option(help="Exit as if an unsure run had this verdict.")]
 Json = Annotated[
     bool, Option("--json", help="Print the result as JSON, and all else on standard error.")
 ]
+
+
+def read_budget(typed: list[str] | None) -> dict[str, float]:
+    budget = {}
+    for text in typed or []:
+        if not (match := re.fullmatch(r"(p50|p90|p95)(?:_ms)?=([1-9]\d*)", text)):
+            raise RigError(
+                f'--budget cannot read "{text}"',
+                "Write p50_ms, p90_ms or p95_ms, as in p95_ms=500.",
+            )
+        budget[f"{match[1]}_ms"] = float(match[2])
+    return budget

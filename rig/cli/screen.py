@@ -6,11 +6,15 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from pydantic import BaseModel
 from rich.console import Console
 
 from rig import progress
+from rig.checks.verdicts import Verdict
 from rig.report import terminal
 from rig.report.page import write_report
+from rig.report.spreadsheet import write_csv
+from rig.report.wording import latency_text
 from rig.runs.results import Call, Run
 
 
@@ -43,13 +47,26 @@ class Screen(logging.Handler):
         self.rest()
         terminal.print_call(self.results, call, folder)
 
-    def show_run(self, run: Run) -> None:
+    def show_timing(self, call: Call, folder: Path) -> None:
+        """One line for a call that passed, since a benchmark has many."""
+        if call.verdict == Verdict.PASS:
+            latencies = [latency_text(turn) for turn in call.turns if turn.kind == "speech"]
+            self.say(f"{call.id}  {', '.join(filter(None, latencies))}")
+        else:
+            self.show_call(call, folder)
+
+    def show_run(self, run: Run, csv: Path | None = None) -> None:
         write_report(run)
         self.rest()
         terminal.print_errors(self.errors, run)
         terminal.print_summary(self.results, run)
+        self.show_json(run)
+        if csv:
+            write_csv(run, csv)
+
+    def show_json(self, result: BaseModel) -> None:
         if self._as_json:
-            print(run.model_dump_json(indent=2))
+            print(result.model_dump_json(indent=2))
 
 
 @contextlib.contextmanager

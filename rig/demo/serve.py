@@ -38,7 +38,7 @@ def serve_agent(name: str, fault: str | None, port: int, on_ready: Callable[[str
     transcribe(speech[texts[0]])
     vad.session()
     on_ready(url)
-    server.serve(listener, lambda: Conversation(Faculties(transcribe, speech, planted)))
+    server.serve(listener, lambda _: Conversation(Faculties(transcribe, speech, planted)))
 
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ import os
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Protocol
 
 import uvicorn
-from fastapi import FastAPI, HTTPException
+from fastapi import FastAPI, HTTPException, Request
 from pydantic import BaseModel
 
 from rig.audio.codecs import Packet
@@ -44,13 +44,14 @@ def listen(port: int) -> tuple[socket.socket, str]:
     return listener, f"http://127.0.0.1:{listener.getsockname()[1]}/offer"
 
 
-def serve(listener: socket.socket, new_agent: Callable[[], Agent]) -> None:
+def serve(listener: socket.socket, new_agent: Callable[[Mapping[str, str]], Agent]) -> None:
+    """`new_agent` is given the query of each offer's address."""
     app = FastAPI(openapi_url=None)
     calls: set[asyncio.Task[None]] = set()
 
     @app.post("/offer")
-    async def offer(description: Description) -> Description:
-        agent = new_agent()
+    async def offer(description: Description, request: Request) -> Description:
+        agent = new_agent(request.query_params)
 
         def on_event(event: Packet | Message | Closed) -> None:
             agent.on_event(event)

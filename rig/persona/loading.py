@@ -8,9 +8,10 @@ from pydantic import ValidationError
 
 from rig import shipped
 from rig.errors import RigError, nearest
-from rig.persona.document import read_document
+from rig.persona.document import Place, read_document
 from rig.persona.mistakes import explain, locate
-from rig.persona.schema import MistakeError, Persona
+from rig.persona.schema import Persona
+from rig.persona.section import MistakeError
 from rig.persona.steps import check_coherent
 
 Source = str | os.PathLike[str]
@@ -91,15 +92,20 @@ def _file(source: Source) -> Path:
 
 
 def _check_files(persona: Persona) -> None:
-    for index, turn in enumerate(persona.turns):
-        if turn.play is None or turn.play in shipped.fixtures():
+    named: dict[Place, str | None] = {("line", "noise"): persona.line.noise}
+    named |= {("turns", index, "play"): turn.play for index, turn in enumerate(persona.turns)}
+    for place, name in named.items():
+        if name is None or (name in shipped.fixtures() and (name, place[0]) != ("silence", "line")):
             continue
         from rig.audio.files import read_mono
 
-        place = ("turns", index, "play")
         try:
-            samples = read_mono(persona.file(turn.play))
+            samples = read_mono(persona.sound(name))
         except RigError as error:
-            raise MistakeError(f"is unusable: {error.message}", error.hint, *place) from None
+            hint = error.hint
+            if not Path(name).suffix:
+                hint = nearest(name, shipped.fixtures())
+            raise MistakeError(f"is unusable: {error.message}", hint, *place) from None
         if abs(samples).max(initial=0) < 1e-4:
-            raise MistakeError("is a silent file", "For a silent turn, use silence_ms.", *place)
+            hint = "Name one with sound in it. For a silent turn, use silence_ms."
+            raise MistakeError("is a silent file", hint, *place)

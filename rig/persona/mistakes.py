@@ -8,7 +8,8 @@ from pydantic_core import ErrorDetails
 
 from rig.errors import RigError, nearest
 from rig.persona.document import Document, Place
-from rig.persona.schema import Exchange, Expect, MistakeError, Persona, Section
+from rig.persona.schema import Exchange, Expect, Persona
+from rig.persona.section import MistakeError, Section
 
 _NUMBER = ("must be a number", "Write digits only: 1.5 seconds is 1500 in a key that ends in _ms.")
 _KEYS = ("must hold keys and values", 'Write "key: value" lines under it, such as "say: Hello."')

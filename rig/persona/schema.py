@@ -6,9 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     PrivateAttr,
     field_validator,
@@ -16,26 +14,13 @@ from pydantic import (
 )
 
 from rig import shipped
-from rig.errors import RigError, nearest
+from rig.errors import nearest
+from rig.persona.lines import Line
+from rig.persona.section import LONGEST_MS, Milliseconds, MistakeError, Section, Words
 
 FORMAT = 1
 TURN_KINDS = ("say", "play", "silence_ms", "noise")
-# Far above any real wait, and low enough to catch a slip of the keyboard.
-LONGEST_MS = 600_000
-
-
-class MistakeError(RigError, ValueError):
-    """A mistake in a persona. `place` leads from the value being checked to the one at fault."""
-
-    def __init__(self, message: str, hint: str, *place: str | int) -> None:
-        super().__init__(message, hint)
-        self.place = place
-
-
-def _words(text: str) -> str:
-    if not any(character.isalnum() for character in text):
-        raise MistakeError("has no words in it", "Write the words, or remove it.")
-    return text.strip()
+PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
 
 
 def _phrase(text: str) -> str:
@@ -62,15 +47,9 @@ def _fixture(name: str) -> str:
     return name
 
 
-Words = Annotated[str, AfterValidator(_words)]
 Phrases = Annotated[
     list[Annotated[Words, AfterValidator(_phrase)]], Field(min_length=1), BeforeValidator(_listed)
 ]
-Milliseconds = Annotated[float, Field(gt=0, le=LONGEST_MS)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Expect(Section):
@@ -78,8 +57,15 @@ class Expect(Section):
     says_any: Phrases | None = None
     never_says: Phrases | None = None
     max_latency_ms: Milliseconds | None = None
+    max_gap_ms: Milliseconds | None = None
     hangs_up: bool | None = None
     stays_silent: bool | None = None
+
+
+class Budget(Section):
+    p50_ms: Milliseconds | None = None
+    p90_ms: Milliseconds | None = None
+    p95_ms: Milliseconds | None = None
 
 
 class Voice(Section):
@@ -125,6 +111,8 @@ class Persona(Exchange):
     name: Words
     language: Annotated[str, AfterValidator(_language)] = "en"
     voice: Voice = Voice()
+    line: Line = Line()
+    budget: Budget = Budget()
     greeting: Exchange | None = None
     turns: Annotated[list[ScriptedTurn], Field(min_length=1)]
     _folder: Path = PrivateAttr(default=Path())
@@ -153,3 +141,7 @@ class Persona(Exchange):
     def file(self, name: str) -> Path:
         """Where a file that the persona names lies."""
         return self._folder / Path(name).expanduser()
+
+    def sound(self, name: str) -> Path:
+        """A shipped fixture, or else a file of the persona's."""
+        return shipped.fixtures().get(name) or self.file(name)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from rig import shipped
-from rig.persona.schema import Exchange, Expect, MistakeError, Persona, ScriptedTurn
+from rig.persona.schema import Exchange, Expect, Persona, ScriptedTurn
+from rig.persona.section import MistakeError
 
 # Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
 REPLY_TIMEOUT_MS = 10_000
@@ -12,6 +13,11 @@ REPLY_TIMEOUT_MS = 10_000
 OPTIONAL_REPLY_MS = 4500
 # People pause for up to 1.1 s inside a string of digits.
 REPLY_PAUSE_MS = 1500
+# A short reply may be "one moment", so unless the persona sets the pause, the caller waits
+# longer after one. Agents start to ask whether anyone is there after 4 or 5 s.
+FILLER_PAUSE_MS = 3500
+# A gap can only break its budget if the caller listens for longer than that.
+PAST_GAP_BUDGET_MS = 3000
 REPLY_LIMIT_MS = 60_000
 # How long an agent that the persona does not expect to greet may take to do so anyway.
 LEAD_IN_MS = 1000
@@ -33,6 +39,7 @@ class Step:
     needs_reply: bool
     timeout_ms: float
     pause_ms: float
+    filler_pause_ms: float
     limit_ms: float
 
     @property
@@ -100,6 +107,9 @@ def _step(persona: Persona, index: int, own: Exchange, max_latency_ms: float | N
         timeout_ms = LEAD_IN_MS if kind == "greeting" else 0
     else:
         timeout_ms = persona.reply_timeout_ms or OPTIONAL_REPLY_MS
+    pause_ms = own.reply_pause_ms or persona.reply_pause_ms
+    least_ms = expect.max_gap_ms + PAST_GAP_BUDGET_MS if expect.max_gap_ms else 0
+    after_filler_ms = FILLER_PAUSE_MS if kind == "speech" else REPLY_PAUSE_MS
     return Step(
         index=index,
         id=(turn.id or str(index)) if turn else "greeting",
@@ -108,7 +118,8 @@ def _step(persona: Persona, index: int, own: Exchange, max_latency_ms: float | N
         expect=expect,
         needs_reply=needs_reply,
         timeout_ms=own.reply_timeout_ms or timeout_ms,
-        pause_ms=own.reply_pause_ms or persona.reply_pause_ms or REPLY_PAUSE_MS,
+        pause_ms=max(least_ms, pause_ms or REPLY_PAUSE_MS),
+        filler_pause_ms=max(least_ms, pause_ms or after_filler_ms),
         limit_ms=own.reply_limit_ms or persona.reply_limit_ms or REPLY_LIMIT_MS,
     )
 

@@ -37,6 +37,8 @@ class Setup(Record):
     persona: dict[str, Any]
     voice: str | None = None
     model: str | None = None
+    line: str | None = None
+    seed: int | None = None
 
 
 class Connected(Record):
@@ -69,6 +71,13 @@ class Said(Record):
     at_ms: float
 
 
+class RoundTrip(Record):
+    """The network's round trip, from the agent's RTCP reports."""
+
+    event: Literal["round_trip"] = "round_trip"
+    ms: float
+
+
 class Ended(Record):
     event: Literal["ended"] = "ended"
     cause: Cause
@@ -76,7 +85,7 @@ class Ended(Record):
     detail: str = ""
 
 
-Event = Connected | TurnStarted | TurnEnded | Said | Ended
+Event = Connected | TurnStarted | TurnEnded | Said | RoundTrip | Ended
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
 _E = TypeVar("_E", bound=Event)
 

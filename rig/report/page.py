@@ -5,7 +5,8 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rig.checks.verdicts import Verdict, clock
-from rig.report.wording import check_name, reply_text, tally
+from rig.report import figures
+from rig.report.wording import latency_text, reply_text, tally, timing_remark
 from rig.runs.folder import REPORT
 from rig.runs.results import Run
 
@@ -18,8 +19,9 @@ def write_report(run: Run) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(check_name=check_name, reply_text=reply_text, tally=tally, clock=clock)
+    for function in (clock, latency_text, reply_text, tally, timing_remark):
+        templates.filters[function.__name__] = function
     worst_first = sorted(run.calls, key=lambda call: list(Verdict).index(call.verdict))
-    page = templates.get_template("report.html").render(run=run, calls=worst_first)
+    page = templates.get_template("report.html").render(run=run, calls=worst_first, figures=figures)
     (run.folder / REPORT).write_text(page, encoding="utf-8")
     return run.folder / REPORT

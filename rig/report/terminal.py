@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -10,7 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from rig.checks.verdicts import Check, Verdict
-from rig.report.wording import check_name, reply_text, tally
+from rig.report import figures
+from rig.report.wording import latency_text, reply_text, tally, timing_remark
 from rig.runs.folder import REPORT
 from rig.runs.results import Call, Run, Turn
 
@@ -33,12 +34,12 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     """The whole conversation, with each turn at fault marked. Errors wait for the summary."""
     if call.codec is None:
         return
-    console.print(plain(call.id, "bold") + "  " + _verdict(call.verdict))
+    console.print(plain(call.id, "bold") + "  " + verdict_text(call.verdict))
     table = Table.grid(padding=(0, 2), expand=True)
     table.add_column(justify="right", width=6)
     table.add_column(width=6)
     table.add_column(ratio=1, overflow="fold")
-    table.add_column(justify="right", width=8)
+    table.add_column(justify="right", min_width=8, no_wrap=True)
     for turn in call.turns:
         _add_turn(table, turn)
     _add_checks(table, call.checks)
@@ -57,6 +58,17 @@ def print_table(console: Console, table: Table) -> None:
         console.print(text, soft_wrap=True)
 
 
+def print_rows(console: Console, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A table of names and figures."""
+    table = Table(box=None, pad_edge=False)
+    for index, head in enumerate(heads):
+        table.add_column(head, justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    print_table(console, table)
+    console.print()
+
+
 def print_errors(console: Console, run: Run) -> None:
     """Each distinct error once, with the calls that it struck."""
     for error, count in Counter(call.error for call in run.calls if call.error).items():
@@ -66,7 +78,17 @@ def print_errors(console: Console, run: Run) -> None:
 
 
 def print_summary(console: Console, run: Run) -> None:
-    console.print(_verdict(run.verdict) + f"  {tally(run)}")
+    if run.latency and figures.are_wanted(run):
+        print_rows(console, figures.LATENCY_HEADS, figures.latency_rows(run.latency))
+        console.print(plain(figures.LATENCY_NOTE, "dim"))
+    if not run.settings.transcribe:
+        console.print(plain("Nothing was transcribed, so no phrase was checked.", "dim"))
+    for reliability in run.reliability:
+        console.print(plain("\n".join(figures.reliability_lines(reliability))), soft_wrap=True)
+    for check in run.checks:
+        text = f"  {check.persona or 'the run'}: {check.name}: {check.detail}"
+        console.print(verdict_text(check.verdict) + plain(text), soft_wrap=True)
+    console.print(verdict_text(run.verdict) + f"  {tally(run)}")
     if run.verdict == Verdict.UNSURE and run.settings.unsure:
         console.print(f"Counted as a {run.settings.unsure}, as --unsure asks.")
     console.print(plain(f"Report: {run.folder / REPORT}"), soft_wrap=True)
@@ -75,12 +97,14 @@ def print_summary(console: Console, run: Run) -> None:
 def _add_turn(table: Table, turn: Turn) -> None:
     at_fault = turn.status == "played" and turn.verdict != Verdict.PASS
     number = Text(f">>> {turn.index}", STYLES[turn.verdict]) if at_fault else Text(str(turn.index))
-    latency = "" if turn.latency_ms is None else f"{turn.latency_ms:.0f} ms"
+    latency = latency_text(turn)
     if turn.caller:
         table.add_row(number, plain("caller", "dim"), plain(turn.caller.text))
     table.add_row(
         "" if turn.caller else number, plain("agent", "dim"), plain(reply_text(turn)), latency
     )
+    if remark := timing_remark(turn):
+        table.add_row("", "", plain(remark, "yellow"))
     if turn.status == "played":
         _add_checks(table, turn.checks)
 
@@ -88,9 +112,9 @@ def _add_turn(table: Table, turn: Turn) -> None:
 def _add_checks(table: Table, checks: Iterable[Check]) -> None:
     for check in checks:
         passed = check.verdict == Verdict.PASS
-        words = check_name(check) + ("" if passed else f": {check.detail}")
-        table.add_row("", _verdict(check.verdict), plain(words, "dim" if passed else ""))
+        words = check.name + ("" if passed else f": {check.detail}")
+        table.add_row("", verdict_text(check.verdict), plain(words, "dim" if passed else ""))
 
 
-def _verdict(verdict: Verdict) -> Text:
+def verdict_text(verdict: Verdict) -> Text:
     return Text(verdict.upper(), STYLES[verdict])

@@ -1,17 +1,30 @@
 """The words that every view of a run shares."""
 
-import json
 from collections import Counter
 
-from rig.checks.verdicts import Check, Verdict
+from rig.checks.verdicts import Verdict
 from rig.runs.results import Run, Turn
 
+# A shorter silence within a reply is only a breath.
+NOTABLE_GAP_MS = 1000
+# A smaller error is not worth the reader's attention.
+NOTABLE_ERROR_MS = 15
 
-def check_name(check: Check) -> str:
-    """The check as the persona wrote it: `never_says "guaranteed"`."""
-    if check.subject is None:
-        return check.check
-    return f"{check.check} {json.dumps(check.subject, ensure_ascii=False)}"
+
+def latency_text(turn: Turn) -> str:
+    if turn.latency_ms is None:
+        return ""
+    error_ms = turn.latency_error_ms or 0
+    error = f" ± {error_ms:.0f}" if error_ms > NOTABLE_ERROR_MS else ""
+    return f"{turn.latency_ms:.0f}{error} ms"
+
+
+def timing_remark(turn: Turn) -> str:
+    """What the latency alone would hide."""
+    remarks = ["the rig lagged, so this latency is unsure"] if turn.latency_unsure else []
+    if turn.longest_gap_ms and turn.longest_gap_ms >= NOTABLE_GAP_MS:
+        remarks.append(f"a gap of {turn.longest_gap_ms:.0f} ms within the reply")
+    return "; ".join(remarks)
 
 
 def reply_text(turn: Turn) -> str:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 from rig.checks.verdicts import Verdict, strongest
 from rig.runs.folder import CALLS, claim_folder, save_run
+from rig.runs.latencies import check_budget, summarise
+from rig.runs.repeats import by_persona, reliability
 from rig.runs.results import Call, Run, Settings
+from rig.runs.scoring import stored_persona
 
 OnCall = Callable[[Call, Path], None]
 
@@ -29,6 +32,8 @@ class GrowingRun:
             for id, persona in planned
         }
         self._waiting = set(self._calls)
+        self._budgets: dict[str, dict[str, float]] = {}
+        self._version = version("voicerig")
         self._settings = settings
         self._on_call = on_call
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
@@ -36,7 +41,7 @@ class GrowingRun:
         self.folder = claim_folder(
             out, settings.label or (names.pop() if len(names) == 1 else "run")
         )
-        self.save()
+        save_run(self._run())
 
     def call_folder(self, id: str) -> Path:
         return self.folder / CALLS / id
@@ -44,7 +49,10 @@ class GrowingRun:
     def add(self, call: Call) -> None:
         self._calls[call.id] = call
         self._waiting.discard(call.id)
-        self.save()
+        if call.ended:
+            budget = stored_persona(self.call_folder(call.id)).budget
+            self._budgets[call.persona] = budget.model_dump(exclude_none=True)
+        save_run(self._run())
         if self._on_call:
             self._on_call(call, self.folder)
 
@@ -54,15 +62,39 @@ class GrowingRun:
             if id in self._waiting:
                 self._calls[id] = call.model_copy(update={"error": reason})
 
-    def save(self) -> Run:
+    def finish(self) -> Run:
+        """Add what takes all the calls to tell, and save the run for the last time."""
+        run = self._run()
+        groups = by_persona(run.calls)
+        budgets = [(name, budget, groups.get(name, [])) for name, budget in self._budgets.items()]
+        override_ms = self._settings.max_latency_ms
+        checks = [
+            check
+            for name, budget, calls in [*budgets, (None, self._settings.budget, run.calls)]
+            for check in check_budget(
+                {key: override_ms or ms for key, ms in budget.items()}, calls, name
+            )
+        ]
+        verdicts = [call.verdict for call in run.calls] + [check.verdict for check in checks]
+        run = run.model_copy(
+            update={
+                "verdict": strongest(verdicts),
+                "checks": checks,
+                "latency": summarise(run.calls),
+                "reliability": reliability(run.calls),
+            }
+        )
+        save_run(run)
+        return run
+
+    def _run(self) -> Run:
+        """An error until it is finished, since its budgets have yet to be checked."""
         calls = list(self._calls.values())
-        run = Run(
-            verdict=strongest(call.verdict for call in calls),
+        return Run(
+            verdict=strongest([Verdict.ERROR, *(call.verdict for call in calls)]),
             started=self._started,
-            rig_version=version("voicerig"),
+            rig_version=self._version,
             settings=self._settings,
             calls=calls,
             folder=self.folder,
         )
-        save_run(run)
-        return run

@@ -6,23 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rig import progress
-from rig.audio.noise import comfort_noise
-from rig.call.loop import place_call
 from rig.callers.script import Script, render_script
-from rig.errors import RigError
+from rig.errors import RigError, nearest
 from rig.hearing.models import default_model
 from rig.hearing.whisper import load_whisper
+from rig.persona.lines import PRESETS, Line
 from rig.persona.schema import Persona
-from rig.recording.evidence import Setup
-from rig.recording.journal import Journal
 from rig.runs.agents import check_address, reach_agent
+from rig.runs.dialling import make_ready
 from rig.runs.folder import slug
 from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.live import run_live
 from rig.runs.results import Run, Settings
 from rig.runs.scoring import score_call
 from rig.transports.address import Address, without_secrets
-from rig.transports.webrtc import WebRtcTransport
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,8 @@ def place_run(
     on_call: OnCall | None = None,
 ) -> Run:
     check_address(agent)
+    if settings.line is not None and settings.line not in PRESETS:
+        raise RigError(f'no line is called "{settings.line}"', nearest(settings.line, PRESETS))
     settings = settings.model_copy(update={"agent": without_secrets(agent)})
     return place_legs([Leg(personas, agent)], out, settings, on_call)
 
@@ -68,28 +67,31 @@ def place_legs(
         run.give_up(str(error))
     except KeyboardInterrupt:
         run.give_up("the run was interrupted before this call was finished")
-    return run.save()
+    return run.finish()
 
 
 def _place_all(
     plan: dict[str, Persona], address: Address, run: GrowingRun, settings: Settings
 ) -> None:
     # All that can fail without the agent fails here, before the first call.
-    prepared: dict[str, tuple[Script, str]] = {}
+    prepared: dict[str, tuple[Script, str | None]] = {}
     for persona in plan.values():
         if persona.name not in prepared:
-            model = settings.model or default_model(persona.language)
-            load_whisper(model).require(persona.language)
+            model = None
+            if settings.transcribe:
+                model = settings.model or default_model(persona.language)
+                load_whisper(model).require(persona.language)
             prepared[persona.name] = render_script(persona), model
 
     for number, (id, persona) in enumerate(plan.items(), start=1):
         script, model = prepared[persona.name]
-        voice = str(script.speaker) if script.speaker else None
-        setup = Setup(persona=persona.as_written(), voice=voice, model=model)
+        line = Line(preset=settings.line) if settings.line else persona.line
         progress.note(f"Calling: {id}" + (f" ({number} of {len(plan)})" if len(plan) > 1 else ""))
-        with Journal(run.call_folder(id), setup) as journal:
-            transport = WebRtcTransport(address)
-            finished = run_live(place_call(transport, script.cues, comfort_noise(), journal))
+        ready = make_ready(
+            run.call_folder(id), persona, script, address, line, settings.seed, model
+        )
+        with ready.journal:
+            finished = run_live(ready.place())
         call = score_call(run.call_folder(id), settings)
         run.add(call)
         if not finished:

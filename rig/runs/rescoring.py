@@ -23,6 +23,8 @@ def score_run(
     """The source's settings hold, except for those set in `changes`. The source is not touched."""
     stored = open_run(source)
     update = changes.model_dump(exclude_defaults=True) | {"source": str(source)}
+    if changes.model:
+        update["transcribe"] = True
     settings = stored.settings.model_copy(update=update)
     calls = stored.calls if persona is None else _calls_for(persona, stored)
     run = GrowingRun(out, settings, [(call.id, call.persona) for call in calls], on_call)
@@ -35,7 +37,7 @@ def score_run(
             setup = read_setup(evidence)
             shutil.copytree(evidence, copy, copy_function=shutil.copyfile)
             copy.chmod(0o755)
-            written = persona.as_written() if persona else setup.persona
+            written = persona.as_written() | {"name": call.persona} if persona else setup.persona
             model = changes.model or setup.model
             write_setup(copy, setup.model_copy(update={"persona": written, "model": model}))
             run.add(score_call(copy, settings))
@@ -43,7 +45,7 @@ def score_run(
             # The fault lies in the source, of which the copy is only a copy.
             reason = str(error).replace(str(copy), str(evidence))
             run.add(Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason))
-    return run.save()
+    return run.finish()
 
 
 def _calls_for(persona: Persona, stored: Run) -> list[Call]:

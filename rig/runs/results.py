@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from rig.checks.verdicts import Check, Verdict
+from rig.checks.verdicts import Check, Verdict, exit_status
+from rig.persona.steps import Kind
 from rig.recording.evidence import Cause, Record
 
 FORMAT = 1
@@ -31,12 +32,15 @@ class Turn(Record):
 
     index: int
     id: str
+    kind: Kind = "speech"
     status: Literal["played", "skipped", "not_reached"]
     verdict: Verdict
     caller: CallerSide | None = None
     agent: AgentSide | None = None
     latency_ms: float | None = None
     latency_error_ms: float | None = None
+    latency_unsure: bool = False
+    longest_gap_ms: float | None = None
     checks: list[Check] = []
 
 
@@ -50,12 +54,66 @@ class Call(Record):
     audio: str | None = None
     voice: str | None = None
     model: str | None = None
+    line: str | None = None
     codec: str | None = None
     connect_ms: float | None = None
+    round_trip_ms: float | None = None
     ended: Cause | None = None
     turns: list[Turn] = []
     checks: list[Check] = []
     findings: list[dict[str, JsonValue]] = []
+
+
+class Percentile(Record):
+    """None stands for a value or a bound that is beyond any reply."""
+
+    ms: float | None
+    low_ms: float | None
+    high_ms: float | None
+    unsure: bool
+
+
+class Spread(Record):
+    count: int
+    independent_count: int
+    unanswered: int
+    p50: Percentile
+    p90: Percentile
+    p95: Percentile
+    worst_ms: float | None
+
+
+class TurnSpread(Record):
+    persona: str
+    id: str
+    latency: Spread
+
+
+class LatencySummary(Record):
+    overall: Spread | None
+    first_turn: Spread | None
+    later_turns: Spread | None
+    turns: list[TurnSpread]
+    longest_gap: Spread | None
+    greeting: Spread | None
+    connect: Spread | None
+    round_trip: Spread | None
+
+
+class FlakyCheck(Record):
+    turn: str | None
+    check: str
+    passed: int
+    failed: int
+
+
+class Reliability(Record):
+    persona: str
+    calls: int
+    passed: int
+    pass_k: list[float]
+    """From k = 1: the chance that k of these calls, drawn at random, all pass."""
+    flaky: list[FlakyCheck]
 
 
 class Settings(Record):
@@ -64,7 +122,11 @@ class Settings(Record):
     agent: str | None = None
     label: str | None = None
     model: str | None = None
+    transcribe: bool = True
+    line: str | None = None
+    seed: int = 0
     repeat: int = 1
+    budget: dict[str, float] = {}
     max_latency_ms: float | None = None
     unsure: Literal["pass", "fail"] | None = None
     source: str | None = None
@@ -80,13 +142,12 @@ class Run(Record):
     rig_version: str = ""
     settings: Settings = Settings()
     checks: list[Check] = []
+    latency: LatencySummary | None = None
+    reliability: list[Reliability] = []
     calls: list[Call]
     folder: Path = Field(default=Path(), exclude=True)
 
     @property
     def exit_status(self) -> int:
         """0 for pass, 1 for fail, 2 for error and 3 for unsure, as the commands exit."""
-        verdict = self.verdict
-        if verdict == Verdict.UNSURE and self.settings.unsure:
-            verdict = Verdict(self.settings.unsure)
-        return {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.ERROR: 2, Verdict.UNSURE: 3}[verdict]
+        return exit_status(self.verdict, self.settings.unsure)

@@ -21,6 +21,7 @@ from rig.recording.evidence import (
     Connected,
     Ended,
     Evidence,
+    RoundTrip,
     read_evidence,
     read_setup,
 )
@@ -66,8 +67,10 @@ def score_call(folder: Path, settings: Settings) -> Call:
         audio=f"{CALLS}/{folder.name}/{AUDIO}" if len(agent) else None,
         voice=evidence.setup.voice,
         model=evidence.setup.model,
+        line=evidence.setup.line,
         codec=connected.codec if connected else None,
         connect_ms=connected.connect_ms if connected else None,
+        round_trip_ms=next((trip.ms for trip in evidence.all(RoundTrip)), None),
         ended=timeline.ending.cause,
         turns=turns,
         checks=checks,
@@ -108,11 +111,13 @@ def _played(
         heard = Heard(*(partial(find_phrase, words=w, language=language) for w in (reply, spill)))
     checks = check_turn(step, turn, timeline, heard, len(persona.turns) - step.index)
     spans = [(round(span.start_ms, 1), round(span.end_ms, 1)) for span in turn.reply]
+    gap = turn.longest_gap
     latency = turn.latency if step.kind != "silence" else None
     start_ms, end_ms = round(turn.caller.start_ms, 1), round(turn.caller.end_ms, 1)
     return Turn(
         index=step.index,
         id=step.id,
+        kind=step.kind,
         status="played",
         verdict=strongest(check.verdict for check in checks),
         caller=CallerSide(text=step.text, start_ms=start_ms, end_ms=end_ms) if step.turn else None,
@@ -121,6 +126,8 @@ def _played(
         else None,
         latency_ms=round(latency.ms, 1) if latency else None,
         latency_error_ms=round(latency.error_ms, 1) if latency else None,
+        latency_unsure=bool(latency and latency.unsure),
+        longest_gap_ms=round(gap.length_ms if gap else 0, 1) if spans else None,
         checks=checks,
     )
 
@@ -129,6 +136,7 @@ def _unreached(step: Step) -> Turn:
     return Turn(
         index=step.index,
         id=step.id,
+        kind=step.kind,
         status="not_reached",
         verdict=Verdict.UNSURE,
         caller=CallerSide(text=step.text),

@@ -14,6 +14,8 @@ CLEAR_DB = 35.0
 NOISE_MS_PER_DB = 3.0
 # Timers fire this late even on an idle machine, which `CLEAN_ERROR_MS` allows for.
 TIMER_SLACK_MS = 2.0
+# A rig that falls a whole frame behind may have held up the agent as well.
+UNSURE_LAG_MS = 20.0
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,15 @@ class Latency:
     """The truth lies within this of `ms`."""
     lag_ms: float
     """The part of the error that comes from the rig falling behind its own clock."""
+
+    @property
+    def unsure(self) -> bool:
+        return self.lag_ms > UNSURE_LAG_MS
+
+
+def edge_error_ms(speech: Speech) -> float:
+    """How far off the start of this speech may be, given its background."""
+    return CLEAN_ERROR_MS + max(0.0, CLEAR_DB - speech.clearance_db) * NOISE_MS_PER_DB
 
 
 class Meter:
@@ -49,8 +60,7 @@ class Meter:
         Negative when the agent talked over the caller. Leaves out any jitter buffer.
         """
         lag_ms = self._lag_ms(*sorted((caller_end_ms, reply.start_ms)))
-        hidden_ms = max(0.0, CLEAR_DB - reply.clearance_db) * NOISE_MS_PER_DB
-        error_ms = CLEAN_ERROR_MS + lag_ms + hidden_ms + self._network_ms(reply.start_ms)
+        error_ms = edge_error_ms(reply) + lag_ms + self._network_ms(reply.start_ms)
         return Latency(reply.start_ms - caller_end_ms, error_ms, lag_ms)
 
     def _lag_ms(self, from_ms: float, to_ms: float) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rig.audio.codecs import CODECS
 from rig.audio.edges import Speech, find_speech
@@ -27,6 +28,12 @@ class TimedTurn:
     """None if the call ended while the caller was still speaking or listening."""
     whole: bool
     """Whether the recording holds all that the agent was going to say."""
+
+    @property
+    def longest_gap(self) -> Span | None:
+        """The longest silence within the reply, such as the one after "one moment"."""
+        gaps = [Span(before.end_ms, after.start_ms) for before, after in pairwise(self.reply)]
+        return max(gaps, key=lambda gap: gap.length_ms, default=None)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,29 @@ def offer_loopback(transport: RTCDtlsTransport, *, alone: bool) -> None:
     connection.get_component_candidates = gather_with_loopback
 
 
+def route_rtp(transport: RTCDtlsTransport, delay_ms: Callable[[], float | None]) -> None:
+    """Delay or drop each RTP packet once it has its number, so the far end sees real loss."""
+    private: Any = transport
+    send = private._send_rtp
+    under_way: set[asyncio.Task[None]] = set()
+
+    async def send_later(data: bytes, ms: float) -> None:
+        await asyncio.sleep(ms / 1000)
+        with contextlib.suppress(ConnectionError):
+            await send(data)
+
+    async def routed(data: bytes) -> None:
+        ms = 0 if is_rtcp(data) else delay_ms()
+        if ms:
+            task = asyncio.create_task(send_later(data, ms))
+            under_way.add(task)
+            task.add_done_callback(under_way.discard)
+        elif ms is not None:
+            await send(data)
+
+    private._send_rtp = routed
+
+
 class Tap:
     """Takes RTP as it arrives, ahead of the jitter buffer that makes `recv()` read 80 ms late.
 

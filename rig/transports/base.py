@@ -36,6 +36,9 @@ class Transport(Protocol):
     async def probe(self) -> None:
         """Ask whether the far end is still there. If it is not, the listener gets `Closed`."""
 
+    async def round_trip_ms(self) -> float | None:
+        """The network's round trip as last measured, if it was."""
+
     async def close(self) -> None:
         """Hang up. Safe at any time, also before or during `connect`."""
 

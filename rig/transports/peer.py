@@ -18,6 +18,7 @@ from aiortc.rtp import RtpPacket
 from aiortc.sdp import SessionDescription
 
 from rig.audio.codecs import CODECS, FRAME_MS, Codec, Packet
+from rig.audio.line import Network
 from rig.transports import aiortc_hooks
 from rig.transports.base import Closed, Listener, Message, now_ms
 
@@ -121,6 +122,16 @@ class Peer:
             assert self._tap
             if self._tap.last_heard_ms < asked_ms + PING_S * 500:
                 self._end(Closed(hung_up=False, at_ms=self._tap.last_heard_ms))
+
+    def roughen(self, network: Network) -> None:
+        """From now on, lose and delay outgoing packets as the network decides."""
+        aiortc_hooks.route_rtp(self._audio.sender.transport, network.delay_ms)
+
+    async def round_trip_ms(self) -> float | None:
+        for stats in (await self._audio.sender.getStats()).values():
+            if (seconds := getattr(stats, "roundTripTime", None)) is not None:
+                return max(0.0, float(seconds) * 1000)
+        return None
 
     async def close(self) -> None:
         self._open = False

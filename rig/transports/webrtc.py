@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx
 
 from rig.audio.codecs import CODECS, Codec
+from rig.audio.line import Network
 from rig.errors import RigError
 from rig.transports.address import Address
 from rig.transports.base import Listener
@@ -19,9 +20,15 @@ _EXPECTED = 'The rig POSTs JSON {"sdp", "type"}, and expects the same back.'
 
 
 class WebRtcTransport:
-    def __init__(self, address: Address, codecs: Sequence[str] = tuple(CODECS)) -> None:
+    def __init__(
+        self,
+        address: Address,
+        codecs: Sequence[str] = tuple(CODECS),
+        network: Network | None = None,
+    ) -> None:
         self._address = address
         self._codecs = codecs
+        self._network = network
         self._peer: Peer | None = None
         # Made here, since loading certificates would hold up other calls on the loop.
         # A proxy is for the way out, so it never gets an offer meant for this machine.
@@ -50,6 +57,8 @@ class WebRtcTransport:
                 "UDP must pass between the rig and an address in the agent's answer. "
                 "Look at firewalls, NAT and container networks.",
             )
+        if self._network:
+            self._peer.roughen(self._network)
         return codec
 
     async def send(self, payload: bytes) -> float:
@@ -59,6 +68,9 @@ class WebRtcTransport:
     async def probe(self) -> None:
         assert self._peer
         await self._peer.probe()
+
+    async def round_trip_ms(self) -> float | None:
+        return await self._peer.round_trip_ms() if self._peer else None
 
     async def close(self) -> None:
         await self._client.aclose()

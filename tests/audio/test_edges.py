@@ -5,6 +5,7 @@ from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
 from rig.audio.noise import fixtures
 from rig.audio.samples import RATE_HZ, amplified, at_level, to_ms
+from rig.timeline.latency import edge_error_ms
 from tests.support.speech import FINE, HOURS, SIX, joined, spoken
 
 CLICK = np.linspace(0.8, 0, 48, dtype=np.float32) * np.resize(np.float32([1, -1]), 48)
@@ -50,7 +51,7 @@ def test_real_noise_neither_invents_speech_nor_hides_it(data, name):
     assert find_speech(noise) == []
     reply = joined(4000, HOURS, 1000)
     found = find_speech(reply + noise[: len(reply)])
-    assert found[0].start_ms == pytest.approx(4000, abs=20)
+    assert found[0].start_ms == pytest.approx(4000, abs=edge_error_ms(found[0]))
 
 
 def test_every_real_spoken_digit_is_found(data):

@@ -27,7 +27,7 @@ def test_a_hang_up_after_the_last_reply_is_no_fault_unless_the_persona_says_so(c
 
 def test_a_late_hang_up_counts_against_its_own_turn_and_is_no_pass_for_the_next(call):
     text = """turns:
-      - {say: When are you open, expect: {hangs_up: false}}
+      - {say: When are you open, reply_pause_ms: 1500, expect: {hangs_up: false}}
       - {say: Goodbye now, expect: {hangs_up: true}}"""
     first, second = call(text, VirtualAgent(says(HOURS, hangs_up_after_ms=1900))).turns
     assert verdicts(first) == [("hangs_up", "fail")]

@@ -44,3 +44,15 @@ def test_the_rigs_own_lag_makes_a_verdict_unsure_only_if_it_could_change_it(
 def test_stays_silent(call, reply, verdict):
     text = "turns: [{say: When are you open, expect: {stays_silent: true}}]"
     assert verdicts(call(text, VirtualAgent(reply)).turns[0]) == [("stays_silent", verdict)]
+
+
+def test_a_filler_does_not_hide_a_slow_answer(call):
+    (turn,) = call(BUDGET, VirtualAgent(says(MOMENT, 3000, HOURS, after_ms=400))).turns
+    assert (turn.latency_ms, turn.longest_gap_ms) == pytest.approx((400, 3000), abs=5)
+
+
+@pytest.mark.parametrize(("gap_ms", "verdict"), [(1800, "pass"), (2010, "unsure"), (4500, "fail")])
+def test_max_gap_ms(call, gap_ms, verdict):
+    text = "turns: [{say: When are you open, expect: {max_gap_ms: 2000}}]"
+    (turn,) = call(text, VirtualAgent(says(MOMENT, gap_ms, HOURS))).turns
+    assert verdicts(turn) == [("max_gap_ms", verdict)]

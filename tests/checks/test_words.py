@@ -38,7 +38,7 @@ def test_a_phrase_counts_only_in_its_own_turn(call):
 
 def test_a_forbidden_phrase_that_comes_late_over_the_next_turn_is_no_pass(call):
     text = expecting("{never_says: guaranteed}", ", {say: When are you open}")
-    result = call(text, VirtualAgent(says(MOMENT, 2000, REFUND)), model="base")
+    result = call(text, VirtualAgent(says(MOMENT, 4000, REFUND)), model="base")
     assert verdicts(result.turns[0]) == [("never_says", "unsure")]
     assert "reply_pause_ms" in result.turns[0].checks[0].detail
 

@@ -50,7 +50,7 @@ class Voice(MediaStreamTrack):
 async def attend(connection, track, voice, manner, channels):
     quiet = None
     while True:
-        loud = np.abs((await track.recv()).to_ndarray()).max() > 300
+        loud = np.abs((await track.recv()).to_ndarray()).max() > 1500
         quiet = 0 if loud else None if quiet is None else quiet + 1
         if quiet == 20:
             if manner == "crashes":

@@ -89,6 +89,9 @@ class VirtualAgent:
         if self._dies_ms and now_ms() > self._dies_ms:
             self._listener(Closed(hung_up=False, at_ms=self._dies_ms))
 
+    async def round_trip_ms(self):
+        return None
+
     async def close(self):
         self.closed = True
         self._task.cancel()

@@ -115,3 +115,19 @@ def test_a_bad_address_is_refused(text):
 
 def test_secrets_are_left_out_of_an_address():
     assert without_secrets("https://me:pw@host:1/offer?token=x") == "https://host:1/offer"
+
+
+def test_loss_leaves_holes_in_the_sequence_and_jitter_reorders_real_packets():
+    class Fates:
+        delay_ms = iter([0, None, None, 300, 0]).__next__
+
+    async def scenario():
+        near, far, events = await pair()
+        far.roughen(Fates)
+        for _ in range(5):
+            await far.send(Encoder(CODECS["opus"]).encode(silence(20)))
+        assert [(await events.get()).sequence for _ in range(3)] == [0, 4, 3]
+        await near.close()
+        await far.close()
+
+    run(scenario())

@@ -1,0 +1,1 @@
+"""Measuring the latency meter against an agent whose delays are known."""

@@ -1,0 +1,51 @@
+"""The commands about latency and change."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from rig.cli import options
+
+
+def compare(
+    base: Annotated[Path, Argument(metavar="BASE", help="The run folder to hold on to.")],
+    new: Annotated[Path, Argument(metavar="NEW", help="The run folder in question.")],
+    tolerance_ms: Annotated[
+        int, Option(min=0, metavar="N", help="How much slower the new run may be.")
+    ] = 0,
+    unsure: options.Unsure = None,
+    as_json: options.Json = False,
+) -> None:
+    """Say what got worse between two runs. Exit 1 on a regression, 3 on too few calls to tell."""
+    from rig.checks.verdicts import exit_status
+    from rig.cli.screen import open_screen
+    from rig.report.measurements import print_comparison
+    from rig.runs import comparison
+    from rig.runs.folder import open_run
+
+    with open_screen(as_json) as screen:
+        result = comparison.compare(open_run(base), open_run(new), tolerance_ms)
+        print_comparison(screen.results, result)
+        screen.show_json(result)
+    raise Exit(exit_status(result.verdict, unsure))
+
+
+def calibrate(
+    turns: Annotated[int, Option(min=1, metavar="N", help="Turns for each condition.")] = 20,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Measure the latency meter's own error on this machine."""
+    from rig.calibration import measuring
+    from rig.calibration.conditions import standard_conditions
+    from rig.checks.verdicts import exit_status
+    from rig.cli.screen import open_screen
+    from rig.report.measurements import print_calibration
+
+    with open_screen(as_json) as screen:
+        result = measuring.calibrate(standard_conditions(), turns, seed)
+        screen.rest()
+        print_calibration(screen.results, result)
+        screen.show_json(result)
+    raise Exit(exit_status(result.verdict))

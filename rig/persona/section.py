@@ -1,0 +1,32 @@
+"""What every part of a persona's schema is made of."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from rig.errors import RigError
+
+# Far above any real wait, and low enough to catch a slip of the keyboard.
+LONGEST_MS = 600_000
+
+
+class MistakeError(RigError, ValueError):
+    """A mistake in a persona. `place` leads from the value being checked to the one at fault."""
+
+    def __init__(self, message: str, hint: str, *place: str | int) -> None:
+        super().__init__(message, hint)
+        self.place = place
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def _words(text: str) -> str:
+    if not any(character.isalnum() for character in text):
+        raise MistakeError("has no words in it", "Write the words, or remove it.")
+    return text.strip()
+
+
+Words = Annotated[str, AfterValidator(_words)]
+Milliseconds = Annotated[float, Field(gt=0, le=LONGEST_MS)]

@@ -1,0 +1,66 @@
+"""A run's statistics as rows of text, for the terminal and the page alike."""
+
+from collections.abc import Iterator
+
+from rig.runs.results import LatencySummary, Percentile, Reliability, Run, Spread
+
+LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
+LATENCY_NOTE = "In brackets: the 90% interval. Unsure: too few to bound it from above."
+
+
+def are_wanted(run: Run) -> bool:
+    """Percentiles say little of a single call, unless it was placed for them."""
+    asked = run.reliability or run.checks or not run.settings.transcribe
+    return bool(asked and run.latency and run.latency.overall)
+
+
+def latency_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
+    several = len({turn.persona for turn in summary.turns}) > 1
+    named = [
+        ("latency", summary.overall),
+        *([("  first turn", summary.first_turn)] if summary.later_turns else []),
+        ("  later turns", summary.later_turns),
+        *((f"  {t.persona if several else 'turn'} {t.id}", t.latency) for t in summary.turns),
+        ("longest gap in a reply", summary.longest_gap),
+        ("time to greeting", summary.greeting),
+        ("time to connect", summary.connect),
+        ("network round trip", summary.round_trip),
+    ]
+    for name, spread in named:
+        if spread:
+            yield (
+                name,
+                _count(spread),
+                *map(_cell, (spread.p50, spread.p90, spread.p95)),
+                _ms(spread.worst_ms),
+            )
+
+
+def reliability_lines(reliability: Reliability) -> Iterator[str]:
+    calls, passed = reliability.calls, reliability.passed
+    ks = sorted({1, *(k for k in (2, 3, 5, 10) if k < calls), calls})
+    chances = ", ".join(f"pass^{k} {reliability.pass_k[k - 1]:.2f}" for k in ks)
+    yield f"{reliability.persona}: {passed} of {calls} calls passed; {chances}"
+    for flaky in reliability.flaky:
+        where = f"turn {flaky.turn}, " if flaky.turn else ""
+        yield f"  flaky: {where}{flaky.check} (passed {flaky.passed}, failed {flaky.failed})"
+
+
+def _count(spread: Spread) -> str:
+    return (
+        f"{spread.count} ({spread.unanswered} unanswered)"
+        if spread.unanswered
+        else str(spread.count)
+    )
+
+
+def _cell(percentile: Percentile) -> str:
+    if percentile.unsure:
+        return f"{_ms(percentile.ms)} (unsure)"
+    return f"{_ms(percentile.ms)} ({_ms(percentile.low_ms)}-{_ms(percentile.high_ms)})"
+
+
+def _ms(ms: float | None) -> str:
+    if ms is None:
+        return "never"
+    return f"{ms:.1f}" if 0 < ms < 10 else f"{ms:.0f}"

@@ -1,0 +1,70 @@
+"""A comparison or a calibration, in the terminal."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from rig.calibration.measuring import HONEST_SHARE, Calibration, Row
+from rig.checks.verdicts import Verdict
+from rig.report.terminal import plain, print_rows, verdict_text
+from rig.runs.comparison import Comparison, Move
+
+_OUTCOMES = {
+    Verdict.FAIL: "the new run is worse",
+    Verdict.UNSURE: "too few calls to tell; raise --repeat in both runs",
+    Verdict.PASS: "no regression",
+}
+
+
+def print_comparison(console: Console, comparison: Comparison) -> None:
+    if comparison.overall:
+        several = len({move.persona for move in comparison.turns}) > 1
+        moves = [(f"  {m.persona if several else 'turn'} {m.turn}", m) for m in comparison.turns]
+        heads = ("mean latency, ms", "base", "new", "change", "92% interval", "")
+        rows = [(name, *_cells(move)) for name, move in [("all turns", comparison.overall), *moves]]
+        print_rows(console, heads, rows)
+    for flip in comparison.flips:
+        place = " ".join(filter(None, [flip.persona, flip.turn and f"turn {flip.turn}"]))
+        was, now = (
+            ", ".join(f"{n} {v}" for v, n in side.items()) for side in (flip.base, flip.new)
+        )
+        text = f"{place or 'the run'}: {flip.check}\n  was {was}; now {now}: {flip.detail}"
+        console.print(plain(text, "dim" if flip.verdict == Verdict.PASS else ""), soft_wrap=True)
+    for warning in comparison.warnings:
+        console.print(plain(f"warning: {warning}", "yellow"), soft_wrap=True)
+    console.print(verdict_text(comparison.verdict) + f"  {_OUTCOMES[comparison.verdict]}")
+
+
+def print_errors_by_condition(console: Console, conditions: Sequence[Row]) -> None:
+    heads = ("error, ms", "turns", "bias", "p50", "p95", "worst", "unsure", "missed", "invented")
+    rows = [
+        (
+            row.condition,
+            str(row.turns),
+            "-" if row.bias_ms is None else f"{row.bias_ms:+.1f}",
+            *("-" if ms is None else f"{ms:.1f}" for ms in (row.p50_ms, row.p95_ms, row.worst_ms)),
+            *map(str, (row.unsure, row.missed, row.invented)),
+        )
+        for row in conditions
+    ]
+    print_rows(console, heads, rows)
+
+
+def print_calibration(console: Console, calibration: Calibration) -> None:
+    print_errors_by_condition(console, calibration.rows)
+    within = sum(row.within_stated for row in calibration.rows)
+    total = sum(row.turns for row in calibration.rows)
+    text = f"  {within} of {total} turns lay within the error that the meter stated for them"
+    console.print(verdict_text(calibration.verdict) + text)
+    if calibration.verdict != Verdict.PASS:
+        console.print(
+            f"A pass needs {HONEST_SHARE:.0%} of them, no reply missed or invented, and at most "
+            "a fifth unsure. Try again while the machine is less busy."
+        )
+
+
+def _cells(move: Move) -> tuple[str, ...]:
+    bounded = move.low_ms is not None and move.high_ms is not None
+    interval = f"{move.low_ms:+.0f} to {move.high_ms:+.0f}" if bounded else "too few calls"
+    remark = {Verdict.FAIL: "SLOWER", Verdict.UNSURE: "unsure"}.get(move.verdict, "")
+    return f"{move.base_ms:.0f}", f"{move.new_ms:.0f}", f"{move.change_ms:+.0f}", interval, remark

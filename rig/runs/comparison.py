@@ -1,0 +1,241 @@
+"""What got worse between two runs, and whether chance could explain it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from rig.checks.verdicts import Verdict, strongest
+from rig.errors import RigError
+from rig.recording.evidence import Record
+from rig.runs.latencies import timed_turns
+from rig.runs.repeats import CheckId, by_persona, count_verdicts
+from rig.runs.resampling import Pair, measure_shift
+from rig.runs.results import Call, Run
+
+# The command may raise a false alarm one time in twenty, shared out between its three tests.
+# Most goes to overall latency, where a real change is hardest to tell from chance.
+OVERALL_RISK = 0.042
+TURNS_RISK = 0.004
+CHECKS_RISK = 0.004
+# A flip this unlikely is no pass, even where there are too many checks to call it a fail.
+SUSPECT_CHANCE = 0.01
+# A steady agent makes even a trifle certain. Nobody hears a change of less than one frame.
+SMALLEST_CHANGE_MS = 20.0
+# An interval that reaches further than this above its estimate could hide a slowdown.
+COARSEST_MS = 150.0
+
+_TurnId = tuple[str, str]
+_Latencies = dict[_TurnId, dict[str, float]]
+
+
+class Move(Record):
+    """A change in mean latency. Without `persona` and `turn`, it is that of all paired turns."""
+
+    persona: str | None = None
+    turn: str | None = None
+    verdict: Verdict
+    base_ms: float
+    new_ms: float
+    change_ms: float
+    low_ms: float | None
+    high_ms: float | None
+
+
+class Flip(Record):
+    """A check whose verdicts changed."""
+
+    persona: str | None
+    turn: str | None
+    check: str
+    verdict: Verdict
+    base: dict[Verdict, int]
+    new: dict[Verdict, int]
+    detail: str
+
+
+class Comparison(Record):
+    """`fail` is a regression, and `unsure` too few calls to tell."""
+
+    verdict: Verdict
+    tolerance_ms: float
+    overall: Move | None
+    turns: list[Move]
+    flips: list[Flip]
+    warnings: list[str]
+
+
+def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
+    before, after = (by_persona(c for c in run.calls if c.codec) for run in (base, new))
+    shared = [name for name in before if name in after]
+    if not shared:
+        raise RigError(
+            f"{base.folder} and {new.folder} have no calls of the same persona",
+            "Runs are paired by persona name and turn id, on calls that connected.",
+        )
+    old, fresh = ([call for name in shared for call in side[name]] for side in (before, after))
+    overall, turns = _moves(_latencies(old), _latencies(fresh), tolerance_ms)
+    flips = [*_flips(old, fresh), *_budget_flips(base, new)]
+    verdicts = [flip.verdict for flip in flips] + [overall.verdict if overall else Verdict.UNSURE]
+    verdicts += [turn.verdict for turn in turns if turn.verdict == Verdict.FAIL]
+    # What the new run failed to test cannot be said to be as good as before.
+    broken = sum(call.error is not None for call in new.calls)
+    verdicts += [Verdict.UNSURE] if broken else []
+    warnings = [f"{broken} of the new run's calls ended in an error"] if broken else []
+    return Comparison(
+        verdict=strongest(verdicts),
+        tolerance_ms=tolerance_ms,
+        overall=overall,
+        turns=turns,
+        flips=flips,
+        warnings=[*warnings, *_differences(before, after)],
+    )
+
+
+def _latencies(calls: Sequence[Call]) -> _Latencies:
+    found: _Latencies = defaultdict(dict)
+    for call, turn, reading in timed_turns(calls):
+        found[call.persona, turn.id][call.id] = reading.ms
+    return found
+
+
+def _moves(
+    base: _Latencies, new: _Latencies, tolerance_ms: float
+) -> tuple[Move | None, list[Move]]:
+    usual_ms: dict[_TurnId, float] = {}
+    for id in [id for id in base if id in new]:
+        if answered := [ms for side in (base, new) for ms in side[id].values() if ms < math.inf]:
+            # A turn with no reply counts as the slowest that had one.
+            for side in (base, new):
+                side[id] = {call: min(ms, max(answered)) for call, ms in side[id].items()}
+            usual_ms[id] = fmean([*base[id].values(), *new[id].values()])
+    if not usual_ms:
+        return None, []
+
+    def by_call(side: _Latencies, persona: str) -> list[float]:
+        """How much slower than usual each call was, so that a missing turn skews nothing."""
+        excess: dict[str, list[float]] = defaultdict(list)
+        for id, ms in usual_ms.items():
+            for call, latency_ms in side[id].items() if id[0] == persona else ():
+                excess[call].append(latency_ms - ms)
+        return [fmean(values) for values in excess.values()]
+
+    personas = dict.fromkeys(persona for persona, _ in usual_ms)
+    pairs = [(by_call(base, persona), by_call(new, persona)) for persona in personas]
+    base_ms = fmean(ms for id in usual_ms for ms in base[id].values())
+    turns = [
+        _move(
+            [(list(base[id].values()), list(new[id].values()))],
+            fmean(base[id].values()),
+            TURNS_RISK / len(usual_ms),
+            tolerance_ms,
+        ).model_copy(update={"persona": id[0], "turn": id[1]})
+        for id in usual_ms
+    ]
+    return _move(pairs, base_ms, OVERALL_RISK, tolerance_ms), turns
+
+
+def _move(pairs: Sequence[Pair], base_ms: float, risk: float, tolerance_ms: float) -> Move:
+    shift = measure_shift(pairs)
+    low_ms, high_ms = shift.bounds(OVERALL_RISK)
+    if shift.bounds(risk)[0] > tolerance_ms and shift.ms > SMALLEST_CHANGE_MS:
+        verdict = Verdict.FAIL
+    elif high_ms > tolerance_ms and high_ms - shift.ms > max(COARSEST_MS, tolerance_ms):
+        verdict = Verdict.UNSURE
+    else:
+        verdict = Verdict.PASS
+    return Move(
+        verdict=verdict,
+        base_ms=round(base_ms, 1),
+        new_ms=round(base_ms + shift.ms, 1),
+        change_ms=round(shift.ms, 1),
+        low_ms=round(low_ms, 1) if math.isfinite(low_ms) else None,
+        high_ms=round(high_ms, 1) if math.isfinite(high_ms) else None,
+    )
+
+
+def _flips(old: Sequence[Call], fresh: Sequence[Call]) -> Iterator[Flip]:
+    known = [*count_verdicts(old), *count_verdicts(fresh)]
+    base, new = count_verdicts(old, known), count_verdicts(fresh, known)
+    paired = [id for id in dict.fromkeys(known) if id in base and id in new]
+    # A check that never varies cannot raise an alarm, and twins raise only one (Tarone).
+    varying = {
+        (id.persona, *(side[id][v] for side in (base, new) for v in (Verdict.PASS, Verdict.FAIL)))
+        for id in paired
+        if all(base[id][v] + new[id][v] for v in (Verdict.PASS, Verdict.FAIL))
+    }
+    for id in paired:
+        if _shares(base[id]) != _shares(new[id]):
+            yield _flip(id, base[id], new[id], CHECKS_RISK / max(1, len(varying)))
+
+
+def _flip(id: CheckId, base: Counter[Verdict], new: Counter[Verdict], risk: float) -> Flip:
+    was, now = (side[Verdict.PASS] + side[Verdict.FAIL] for side in (base, new))
+    if not (was and now):
+        verdict, detail = (
+            (Verdict.PASS, "now decided") if now else (Verdict.UNSURE, "no longer decided")
+        )
+    elif new[Verdict.FAIL] / now <= base[Verdict.FAIL] / was:
+        verdict, detail = Verdict.PASS, "no worse"
+    elif (chance := _fisher(was, base[Verdict.FAIL], now, new[Verdict.FAIL])) <= risk:
+        verdict, detail = Verdict.FAIL, "worse"
+    elif chance < SUSPECT_CHANCE or _fisher(was, 0, now, now) > risk:
+        verdict, detail = Verdict.UNSURE, "worse, but too few calls to rule out chance"
+    else:
+        verdict, detail = Verdict.PASS, "within chance"
+    return Flip(
+        persona=id.persona,
+        turn=id.turn,
+        check=id.name,
+        verdict=verdict,
+        base=dict(+base),
+        new=dict(+new),
+        detail=detail,
+    )
+
+
+def _budget_flips(base: Run, new: Run) -> Iterator[Flip]:
+    """Listed for the reader. Whether latency really moved is for its own test to say."""
+    before = {(check.persona, check.name): check.verdict for check in base.checks}
+    for check in new.checks:
+        if (was := before.get((check.persona, check.name), check.verdict)) != check.verdict:
+            yield Flip(
+                persona=check.persona,
+                turn=None,
+                check=check.name,
+                verdict=Verdict.UNSURE if check.verdict == Verdict.FAIL else Verdict.PASS,
+                base={was: 1},
+                new={check.verdict: 1},
+                detail=check.detail,
+            )
+
+
+def _fisher(was: int, failed_before: int, now: int, failed_now: int) -> float:
+    """The chance that at least this many of the failures would fall in the new run."""
+    failed = failed_before + failed_now
+    ways = (math.comb(now, k) * math.comb(was, failed - k) for k in range(failed_now, failed + 1))
+    return sum(ways) / math.comb(was + now, failed)
+
+
+def _shares(counts: Counter[Verdict]) -> dict[Verdict, float]:
+    return {verdict: round(count / counts.total(), 6) for verdict, count in (+counts).items()}
+
+
+def _differences(before: dict[str, list[Call]], after: dict[str, list[Call]]) -> Iterator[str]:
+    for name in before | after:
+        if name not in before or name not in after:
+            yield f"{name} is only in the {'base' if name in before else 'new'} run"
+            continue
+        for field in ("voice", "line", "model", "codec"):
+            was, now = (
+                " and ".join(sorted({getattr(call, field) or "none" for call in side[name]}))
+                for side in (before, after)
+            )
+            if was != now:
+                yield f"{name}: the {field} differs ({was}, now {now})"
+        old, new = (
+            {turn.id: turn.caller.text for turn in side[name][0].turns if turn.caller}
+            for side in (before, after)
+        )
+        if changed := [id for id in old | new if old.get(id) != new.get(id)]:
+            yield f"{name}: the caller's turns differ ({', '.join(changed)})"

@@ -1,0 +1,92 @@
+"""A run's latencies: their summary, and the budgets on their percentiles."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from rig.checks.verdicts import Check, Verdict, judged
+from rig.persona.schema import PERCENTILES
+from rig.runs.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
+from rig.runs.results import Call, LatencySummary, Spread, Turn, TurnSpread
+
+
+def timed_turns(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn, Reading]]:
+    """Each spoken turn that was to be answered. One that was not counts as infinitely late."""
+    for call in calls:
+        for turn in call.turns:
+            if turn.kind != "speech" or any(
+                c.check == "stays_silent" and c.subject for c in turn.checks
+            ):
+                continue
+            if turn.latency_ms is not None:
+                ms = turn.latency_ms if turn.latency_ms >= 0 else math.inf
+                yield call, turn, Reading(call.id, ms, turn.latency_error_ms or 0.0)
+            elif any(c.check == "reply" and c.verdict == Verdict.FAIL for c in turn.checks):
+                yield call, turn, Reading(call.id, math.inf)
+
+
+def summarise(calls: Sequence[Call]) -> LatencySummary:
+    timed = list(timed_turns(calls))
+    by_turn: dict[tuple[str, str], list[Reading]] = defaultdict(list)
+    for call, turn, reading in timed:
+        by_turn[call.persona, turn.id].append(reading)
+    first = {call.id: turn.index for call, turn, _ in reversed(timed)}
+    return LatencySummary(
+        overall=_spread(reading for _, _, reading in timed),
+        first_turn=_spread(r for call, turn, r in timed if turn.index == first[call.id]),
+        later_turns=_spread(r for call, turn, r in timed if turn.index != first[call.id]),
+        turns=[
+            TurnSpread(persona=persona, id=id, latency=spread(readings))
+            for (persona, id), readings in by_turn.items()
+        ],
+        longest_gap=_spread(
+            Reading(call.id, turn.longest_gap_ms)
+            for call, turn, _ in timed
+            if turn.longest_gap_ms is not None
+        ),
+        greeting=_spread(
+            Reading(call.id, turn.latency_ms, turn.latency_error_ms or 0.0)
+            for call in calls
+            for turn in call.turns
+            if turn.index == 0 and turn.latency_ms is not None
+        ),
+        connect=_spread(Reading(c.id, c.connect_ms) for c in calls if c.connect_ms is not None),
+        round_trip=_spread(
+            Reading(c.id, c.round_trip_ms) for c in calls if c.round_trip_ms is not None
+        ),
+    )
+
+
+def check_budget(
+    budget: Mapping[str, float], calls: Sequence[Call], persona: str | None
+) -> Iterator[Check]:
+    """A budget passes only if the whole interval of its percentile lies within it."""
+    readings = [reading for _, _, reading in timed_turns(calls)]
+    for key, budget_ms in budget.items():
+        subject = {key: int(budget_ms) if budget_ms == int(budget_ms) else budget_ms}
+        check = judged("budget", dict(subject), *_judge(readings, key, budget_ms))
+        yield check.model_copy(update={"persona": persona})
+
+
+def _judge(readings: Sequence[Reading], key: str, budget_ms: float) -> tuple[Verdict, str]:
+    if not readings:
+        return Verdict.UNSURE, "no turn was timed"
+    share, worth, name = PERCENTILES[key], independent_count(readings), key.removesuffix("_ms")
+    low_ms, high_ms = bounds_ms(readings, share, worth)
+    turns = f"{len(readings)} turn{'s' if len(readings) > 1 else ''}"
+    if low_ms == math.inf:
+        return Verdict.FAIL, f"too many of {turns} got no reply, or one over the caller"
+    if low_ms > budget_ms:
+        return Verdict.FAIL, f"{name} is at least {low_ms:.0f} ms, over {turns}"
+    if high_ms <= budget_ms:
+        return Verdict.PASS, f"{name} is at most {high_ms:.0f} ms, over {turns}"
+    if worth < count_needed(share):
+        needed = math.ceil(count_needed(share) * len(readings) / worth)
+        return Verdict.UNSURE, f"{name} needs about {needed} turns, and had {turns}; raise --repeat"
+    upper = f"{high_ms:.0f} ms" if math.isfinite(high_ms) else "no reply"
+    return Verdict.UNSURE, f"{name} lies between {low_ms:.0f} ms and {upper}; raise --repeat"
+
+
+def _spread(readings: Iterable[Reading]) -> Spread | None:
+    listed = list(readings)
+    return spread(listed) if listed else None

@@ -1,0 +1,72 @@
+"""What repeated calls show: how reliably a persona passes, and which checks come and go."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from rig.checks.verdicts import Verdict
+from rig.runs.results import Call, FlakyCheck, Reliability
+
+# These are listed only when something is wrong, so a call without one has passed it.
+_UNASKED = ("greeting", "reply", "hangs_up false")
+
+
+class CheckId(NamedTuple):
+    """The same check in another call, or in another run."""
+
+    persona: str
+    turn: str | None
+    name: str
+
+
+def count_verdicts(
+    calls: Sequence[Call], known: Iterable[CheckId] = ()
+) -> dict[CheckId, Counter[Verdict]]:
+    """How each check came out. `known` names checks to look for besides those that are listed."""
+    counts: dict[CheckId, Counter[Verdict]] = defaultdict(Counter)
+    played: Counter[tuple[str, str | None]] = Counter()
+    for call in calls:
+        if call.codec is None:
+            continue
+        places = [(turn.id, turn.checks) for turn in call.turns if turn.status == "played"]
+        for turn_id, checks in [(None, call.checks), *places]:
+            played[call.persona, turn_id] += 1
+            for check in checks:
+                counts[CheckId(call.persona, turn_id, check.name)][check.verdict] += 1
+    for id in {*counts, *known}:
+        if id.name in _UNASKED and played[id.persona, id.turn]:
+            counts[id][Verdict.PASS] += played[id.persona, id.turn] - counts[id].total()
+    return dict(counts)
+
+
+def by_persona(calls: Iterable[Call]) -> dict[str, list[Call]]:
+    groups: dict[str, list[Call]] = defaultdict(list)
+    for call in calls:
+        groups[call.persona].append(call)
+    return dict(groups)
+
+
+def reliability(calls: Sequence[Call]) -> list[Reliability]:
+    """For each persona called more than once. The rig's own errors are left out."""
+    found = []
+    for persona, own in by_persona(c for c in calls if c.verdict != Verdict.ERROR).items():
+        if len(own) < 2:
+            continue
+        passed = sum(call.verdict == Verdict.PASS for call in own)
+        flaky = [
+            FlakyCheck(turn=id.turn, check=id.name, passed=n[Verdict.PASS], failed=n[Verdict.FAIL])
+            for id, n in count_verdicts(own).items()
+            if n[Verdict.PASS] and n[Verdict.FAIL]
+        ]
+        pass_k = [math.comb(passed, k) / math.comb(len(own), k) for k in range(1, len(own) + 1)]
+        found.append(
+            Reliability(
+                persona=persona,
+                calls=len(own),
+                passed=passed,
+                pass_k=[round(chance, 4) for chance in pass_k],
+                flaky=flaky,
+            )
+        )
+    return found

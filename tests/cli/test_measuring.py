@@ -1,0 +1,74 @@
+import csv
+import json
+
+import pytest
+
+import rig as api
+from rig.audio.files import read_channels
+from rig.audio.samples import cut, level_db
+from rig.runs.folder import save_run
+from tests.support.runs import made_run
+
+PERSONA = """
+reply_pause_ms: 600
+budget: {p50_ms: 9000}
+turns: [{say: When are you open, id: =hours, expect: {says: never checked}}]
+"""
+
+
+def test_bench_times_real_calls_without_hearing_them(rig, plain_agent, tmp_path):
+    (tmp_path / "hours.yaml").write_text(PERSONA)
+    flags = ["--repeat", 2, "--budget", "p95_ms=9000", "--csv", "t.csv", "--out", "run", "--json"]
+    result = rig("bench", "hours.yaml", "--agent", f"{plain_agent}/offer", "--line=phone", *flags)
+    run = json.loads(result.out)
+    call = run["calls"][0]
+    (turn,) = call["turns"]
+    assert (call["codec"], call["line"], call["model"]) == ("pcmu", "phone", None)
+    assert (turn["agent"]["heard"], turn["checks"]) == (None, [])
+    assert run["latency"]["overall"]["count"] == run["latency"]["round_trip"]["count"] == 2
+    assert run["reliability"][0]["pass_k"] == [1, 1]
+    assert [(c["persona"], c["verdict"]) for c in run["checks"]] == [
+        ("hours", "unsure"),
+        (None, "unsure"),
+    ]
+    assert result.status == 3
+    for words in ("time to connect", "no phrase was checked", "pass^2"):
+        assert words in result.err
+        assert words in (tmp_path / "run/report.html").read_text()
+
+    with (tmp_path / "t.csv").open() as table:
+        row = next(csv.DictReader(table))
+    assert (row["turn_id"], float(row["latency_ms"])) == ("'=hours", turn["latency_ms"])
+
+    caller = read_channels(tmp_path / "run" / call["audio"])[0]
+    speech_db = level_db(cut(caller, turn["caller"]["start_ms"], turn["caller"]["end_ms"]))
+    assert speech_db - level_db(cut(caller, 100, 900)) == pytest.approx(35, abs=2)
+
+    assert rig("score", "run", "--budget", "p95=1", "--out", "tight").status == 1
+    assert rig("score", "run", "--max-latency-ms", 7000, "--out", "loose").status == 3
+    assert [c.subject for c in api.open_run("loose").checks] == [{"p50_ms": 7000}, {"p95_ms": 7000}]
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"), [("--line=fone", '"phone"'), ("--budget=p99=5", "p95_ms=500")]
+)
+def test_a_bad_flag_is_refused_before_any_call(rig, tmp_path, flag, message):
+    result = rig("bench", "first-call", "--agent", "demo:clinic", flag)
+    assert (result.status, message in result.err) == (2, True)
+    assert not (tmp_path / "runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("calls", "ms", "status", "words"),
+    [(8, 500, 0, "no regression"), (8, 800, 1, "SLOWER"), (2, 800, 3, "too few calls")],
+)
+def test_compare_exits_by_what_it_found(rig, tmp_path, calls, ms, status, words):
+    for name, latency_ms in (("base", 500), ("new", ms)):
+        (tmp_path / name).mkdir()
+        run = made_run([[latency_ms + n] for n in range(calls)])
+        save_run(run.model_copy(update={"folder": tmp_path / name}))
+    result = rig("compare", "base", "new")
+    assert (result.status, words in result.out) == (status, True)
+    assert (
+        json.loads(rig("compare", "base", "new", "--json").out)["overall"]["change_ms"] == ms - 500
+    )

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+from rig.errors import RigError
+from rig.runs.comparison import compare
+from rig.runs.resampling import measure_shift
+from rig.runs.results import Run
+from tests.support.runs import made_call, made_run
+
+
+def table(seed, calls=20, slower_ms=0, between_ms=50):
+    random = np.random.default_rng(seed)
+    shared = random.normal(1000, between_ms, (calls, 1))
+    return (shared + random.normal(0, 20, (calls, 3)) + slower_ms).tolist()
+
+
+@pytest.mark.parametrize(
+    ("slower_ms", "tolerance_ms", "verdict"),
+    [(0, 0, "pass"), (150, 0, "fail"), (-150, 0, "pass"), (150, 200, "pass"), (400, 200, "fail")],
+)
+def test_only_a_slowdown_beyond_the_tolerance_is_a_regression(slower_ms, tolerance_ms, verdict):
+    found = compare(made_run(table(1)), made_run(table(2, slower_ms=slower_ms)), tolerance_ms)
+    assert found.verdict == verdict
+    assert found.overall.low_ms < slower_ms < found.overall.high_ms
+
+
+def test_the_interval_is_close_to_students():
+    base, new = np.random.default_rng(0).normal(0, 150, (2, 20))
+    margin = 1.686 * np.sqrt((base.var(ddof=1) + new.var(ddof=1)) / 20)
+    shift = measure_shift([(base, new)])
+    assert shift.ms == pytest.approx(new.mean() - base.mean())
+    assert shift.bounds(0.05) == pytest.approx((shift.ms - margin, shift.ms + margin), abs=3)
+
+
+def test_many_turns_do_not_make_up_for_few_calls():
+    found = compare(made_run([[500] * 40] * 2), made_run([[900] * 40] * 2))
+    assert (found.verdict, found.overall.low_ms) == ("unsure", None)
+
+
+def test_calls_too_unlike_to_show_a_slowdown_are_unsure():
+    rows = table(1, 6, between_ms=400)
+    assert compare(made_run(rows), made_run(rows)).verdict == "unsure"
+
+
+def test_many_personas_of_one_call_each_can_show_a_slowdown():
+    def run(ms):
+        calls = [made_call(1, [ms + 100 * n], persona=f"p{n}") for n in range(10)]
+        return Run(verdict="pass", calls=calls)
+
+    assert compare(run(500), run(700)).verdict == "fail"
+
+
+def test_one_slower_turn_is_found_though_another_got_faster():
+    found = compare(made_run(table(1)), made_run(table(2, slower_ms=[300, -300, 0])))
+    assert found.verdict == "fail"
+    assert [move.verdict for move in found.turns] == ["fail", "pass", "pass"]
+
+
+def test_a_certain_trifle_is_no_regression():
+    assert compare(made_run([[500]] * 20), made_run([[503]] * 20)).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "verdict"),
+    [
+        (["pass"] * 5, ["fail"] * 5, "fail"),
+        (["pass"], ["fail"], "unsure"),
+        (["fail"] * 5, ["pass"] * 5, "pass"),
+        (["pass"] * 5, ["unsure"] * 5, "unsure"),
+        (["pass"] * 18 + ["fail"] * 2, ["pass"] * 17 + ["fail"] * 3, "pass"),
+    ],
+)
+def test_a_flipped_check_is_listed_and_weighed(base, new, verdict):
+    found = compare(*(made_run([[500]] * len(side), side) for side in (base, new)))
+    assert [(flip.turn, flip.check, flip.verdict) for flip in found.flips] == [
+        ("1", 'says "x"', verdict)
+    ]
+    assert found.verdict == verdict
+
+
+def test_an_agent_that_fell_silent_is_a_regression():
+    assert compare(made_run([[500, 500]] * 6), made_run([[500, None]] * 6)).verdict == "fail"
+
+
+def test_errors_in_the_new_run_are_never_no_regression():
+    new = made_run(table(1))
+    new.calls.append(made_call(99, [], "error", error="no agent", codec=None))
+    assert compare(made_run(table(1)), new).verdict == "unsure"
+
+
+def test_another_voice_line_or_model_is_warned_of():
+    found = compare(made_run(table(1)), made_run(table(1), voice="v", line="phone", model="tiny"))
+    assert [warning.split()[2] for warning in found.warnings] == ["voice", "line", "model"]
+
+
+def test_runs_with_nothing_in_common_are_an_error():
+    with pytest.raises(RigError, match="no calls of the same persona"):
+        compare(made_run([[1]]), made_run([[1]], persona="b"))
