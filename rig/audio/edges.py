@@ -117,16 +117,19 @@ def _plain_frames(total: Power, marked: Flags, levels_db: Samples) -> Flags:
     half = vad.BACKGROUND_CHUNKS // 2
     for first, stop in runs(marked):
         around = slice(max(0, first - half), stop + half)
-        gate = _ratio(vad.gate_db(marked[around], levels_db[around]))
+        gate, soft_gate = map(_ratio, vad.gates_db(marked[around], levels_db[around]))
         loudest = _ratio(levels_db[max(0, first - 2) : stop].max())
         frames = slice(max(0, first * _CHUNK_FRAMES - _frames(OVERLOOKED_MS)), stop * _CHUNK_FRAMES)
         # A running median, so that a click counts for nothing however loud it is.
         steady = np.median(sliding_window_view(np.pad(total[frames], 10), 21), axis=1)
-        loud = steady > max(gate, loudest * _ratio(PLAIN_DB))
-        # Loud sound that Silero passed over must itself be as long as a syllable.
-        for start, end in runs(loud):
+        if steady[(first - 1) * _CHUNK_FRAMES - frames.start if first else 0 :].max() <= gate:
+            continue
+        for start, end in runs(steady > max(soft_gate, loudest * _ratio(PLAIN_DB))):
             is_marked = frames.start + end > (first - 1) * _CHUNK_FRAMES
-            if is_marked or end - start >= _frames(SHORTEST_SPEECH_MS):
+            is_loud = steady[start:end].max() > gate
+            is_syllable = end - start >= _frames(SHORTEST_SPEECH_MS)
+            # Any two of the three will do.
+            if sum((is_marked, is_loud, is_syllable)) >= 2:
                 plain[frames.start + start : frames.start + end] = True
     return plain
 

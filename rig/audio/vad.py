@@ -15,6 +15,8 @@ Flags = NDArray[np.bool_]
 CHUNK = 512
 CHUNK_MS = to_ms(CHUNK)
 _CONTEXT = 64
+# Exact zeros dull Silero, so that it can miss the whole of the next word. Faint noise does not.
+_DITHER = np.random.RandomState(0).normal(0, 3e-4, CHUNK + _CONTEXT).astype(np.float32)
 # Silero's own advice: speech starts above the first and goes on above the second.
 STARTS_ABOVE = 0.5
 GOES_ON_ABOVE = 0.35
@@ -22,6 +24,7 @@ GOES_ON_ABOVE = 0.35
 # over the background: a little over plain noise, and well over other people's voices.
 OVER_NOISE_DB = 6.0
 OVER_VOICES_DB = 16.0
+SOFT_WORD_DB = 9.0
 # Long enough to hold a pause, however fluent the speaker.
 BACKGROUND_CHUNKS = round(10_000 / CHUNK_MS)
 
@@ -53,7 +56,7 @@ class Silero:
         if not count:
             return marked, np.zeros(0, np.float32)
         chunks = np.stack([joined[i * CHUNK : (i + 1) * CHUNK + _CONTEXT] for i in range(count)])
-        inputs = {"input": chunks, "h": self._h, "c": self._c}
+        inputs = {"input": chunks + _DITHER, "h": self._h, "c": self._c}
         probabilities, self._h, self._c = self._session.run(None, inputs)
         for index, probability in enumerate(probabilities.ravel()):
             self._speaking = probability > (GOES_ON_ABOVE if self._speaking else STARTS_ABOVE)
@@ -61,15 +64,17 @@ class Silero:
         return marked, 10 * np.log10(chunks[:, _CONTEXT:].var(axis=1) + 1e-12)
 
 
-def gate_db(marked: Flags, levels_db: Samples) -> float:
-    """The level that speech must reach among these chunks to be more than background."""
+def gates_db(marked: Flags, levels_db: Samples) -> tuple[float, float]:
+    """The level that speech must reach among these chunks to be more than background,
+    and the lower one that will do for the rest of an utterance that has reached it."""
     floor_db = float(np.sort(levels_db)[len(levels_db) // 7])
     quiet = levels_db < floor_db + OVER_NOISE_DB
     if marked[quiet].mean() > 0.15:
-        return floor_db + OVER_VOICES_DB
+        return floor_db + OVER_VOICES_DB, floor_db + OVER_VOICES_DB
     # Where someone has spoken clearly, a murmur far below that is not the same speaker.
     murmur_db = float(levels_db[marked].max(initial=floor_db)) - floor_db - 8
-    return floor_db + min(max(murmur_db, OVER_NOISE_DB), OVER_VOICES_DB)
+    over_db = min(max(murmur_db, OVER_NOISE_DB), OVER_VOICES_DB)
+    return floor_db + over_db, floor_db + min(over_db, SOFT_WORD_DB)
 
 
 class Activity:
@@ -89,7 +94,9 @@ class Activity:
         for marked, level_db in zip(*self._silero.feed(samples), strict=True):
             self._marked.append(marked)
             self._levels_db.append(level_db)
-            loud = marked and level_db > gate_db(np.array(self._marked), np.array(self._levels_db))
+            loud = (
+                marked and level_db > gates_db(np.array(self._marked), np.array(self._levels_db))[0]
+            )
             self._run = self._run + 1 if loud else 0
             if self._run >= self._NEEDED:
                 self.last_speech_ms = at_ms

@@ -10,7 +10,7 @@ from rig.audio.samples import Samples, Span, silence, to_ms
 from rig.call.cue import Cue
 from rig.errors import RigError
 from rig.persona.schema import Persona, ScriptedTurn
-from rig.persona.steps import STAYS_OPEN_MS, Step, steps
+from rig.persona.steps import STAYS_OPEN_MS, Step, forbids_words, steps
 from rig.voices.choice import Speaker, choose_speaker
 from rig.voices.rendering import speak
 
@@ -43,8 +43,13 @@ def _cue(persona: Persona, step: Step, speech: dict[str, Samples]) -> Cue:
     samples = _clip(persona, step.turn, speech)
     is_recorded = step.kind == "speech" and step.turn is not None and step.turn.play is not None
     linger_ms = 0.0
-    if step.index == len(persona.turns) and step.expect.hangs_up is not None:
-        linger_ms = max(step.timeout_ms, STAYS_OPEN_MS) if step.expect.hangs_up else STAYS_OPEN_MS
+    if step.index == len(persona.turns) and step.expect.hangs_up:
+        linger_ms = max(step.timeout_ms, STAYS_OPEN_MS)
+    elif step.index == len(persona.turns) and (
+        step.expect.hangs_up is False or forbids_words(step.expect)
+    ):
+        # No next turn will catch what the agent goes on to do after a long pause.
+        linger_ms = STAYS_OPEN_MS
     doing = f"turn {step.index} of {len(persona.turns)}" if step.index else "greeting"
     return Cue(
         index=step.index,

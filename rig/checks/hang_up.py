@@ -14,32 +14,38 @@ def check_hang_up(
     step: Step, turn: TimedTurn, timeline: Timeline, turns_left: int
 ) -> Iterator[Check]:
     wanted, ending, last = step.expect.hangs_up, timeline.ending, timeline.turns[-1]
-    when = f"the agent hung up at {clock(ending.at_ms)}"
-    hung_up = ending.cause == "hung_up"
-    over_caller = last.index > 0 and ending.at_ms - last.caller.end_ms < STILL_SPEAKING_MS
+    hung_up, when = ending.cause == "hung_up", f"the agent hung up at {clock(ending.at_ms)}"
+    open_ms = ending.at_ms - (turn.reply[-1] if turn.reply else turn.caller).end_ms
 
-    if hung_up and turn is last:
-        if turns_left:
-            more = f"{turns_left} more turn{'s' if turns_left > 1 else ''}"
-            yield judged("hangs_up", False, Verdict.FAIL, f"{when}, with {more} to come")
-        elif over_caller and step.kind == "speech":
-            yield judged("hangs_up", wanted, Verdict.FAIL, f"{when}, while the caller spoke")
-        elif wanted is not None:
-            yield judged("hangs_up", wanted, Verdict.PASS if wanted else Verdict.FAIL, when)
+    if hung_up and turn is last and (fault := _untimely(step, turn, timeline, turns_left)):
+        yield judged(
+            "hangs_up", False if wanted is None else wanted, Verdict.FAIL, f"{when}, {fault}"
+        )
     elif wanted is None:
         return
-    elif hung_up and _follows_reply(turn, last, ending.at_ms):
-        yield judged("hangs_up", wanted, Verdict.FAIL, when)
-    elif turn.outcome is None or turn.outcome == "endless":
+    elif hung_up and (turn is last or _trails(turn, last, open_ms)):
+        yield judged("hangs_up", wanted, Verdict.PASS if wanted else Verdict.FAIL, when)
+    elif turn is last and ending.cause == "recorded":
+        yield judged("hangs_up", wanted, Verdict.UNSURE, "a recording does not show who hung up")
+    elif turn.outcome in (None, "endless"):
         yield judged("hangs_up", wanted, Verdict.UNSURE, "the turn was cut short")
+    elif turn is last and open_ms < (step.timeout_ms if wanted else STAYS_OPEN_MS):
+        detail = f"the rig hung up {open_ms / 1000:.1f} s after the reply, too soon to tell"
+        yield judged("hangs_up", wanted, Verdict.UNSURE, detail)
     else:
-        yield judged(
-            "hangs_up", wanted, Verdict.FAIL if wanted else Verdict.PASS, "the line stayed open"
-        )
+        verdict = Verdict.FAIL if wanted else Verdict.PASS
+        yield judged("hangs_up", wanted, verdict, "the line stayed open")
 
 
-def _follows_reply(turn: TimedTurn, last: TimedTurn, at_ms: float) -> bool:
+def _untimely(step: Step, turn: TimedTurn, timeline: Timeline, turns_left: int) -> str | None:
+    """What is wrong with a hang-up, whatever the persona expects."""
+    if turns_left:
+        return f"with {turns_left} more turn{'s' if turns_left > 1 else ''} to come"
+    if step.kind == "speech" and timeline.ending.at_ms - turn.caller.end_ms < STILL_SPEAKING_MS:
+        return "while the caller spoke"
+    return None if turn.whole else "in the middle of a word"
+
+
+def _trails(turn: TimedTurn, last: TimedTurn, open_ms: float) -> bool:
     """Whether a hang-up during the next turn was still the agent's answer to this one."""
-    if last.index != turn.index + 1 or last.reply:
-        return False
-    return at_ms - (turn.reply[-1] if turn.reply else turn.caller).end_ms < STAYS_OPEN_MS
+    return last.index == turn.index + 1 and not last.reply and open_ms < STAYS_OPEN_MS

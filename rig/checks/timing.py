@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 from rig.audio.samples import Span
 from rig.checks.verdicts import Check, Verdict, clock, judged
-from rig.persona.steps import Step
+from rig.persona.steps import OPTIONAL_REPLY_MS, Step
 from rig.recording.evidence import Ended
-from rig.timeline.latency import edge_error_ms
+from rig.timeline.latency import span_error_ms
 from rig.timeline.turns import TimedTurn
 
 # The live call notices speech up to this long after it starts.
 NOTICED_WITHIN_MS = 400
-# Speech fades out, so its end is less sharp than its start.
-FADE_ERROR_MS = 20
 
 
 def check_timing(step: Step, turn: TimedTurn, ending: Ended) -> Iterator[Check]:
@@ -34,12 +32,21 @@ def reply_problem(step: Step, turn: TimedTurn, ending: Ended) -> tuple[Verdict, 
         )
     too_late = turn.latency is None or turn.latency.ms > step.timeout_ms - NOTICED_WITHIN_MS
     if step.needs_reply and turn.outcome == "silent" and too_late:
-        return Verdict.FAIL, (
-            f"the agent stayed silent for {step.timeout_ms / 1000:g} s (reply_timeout_ms)"
-        )
-    if not turn.whole:
+        silence = "made a sound, but no speech," if turn.has_sound else "stayed silent"
+        detail = f"the agent {silence} for {step.timeout_ms / 1000:g} s"
+        if ending.cause != "recorded":
+            return Verdict.FAIL, f"{detail} (reply_timeout_ms)"
+        return (Verdict.FAIL if step.timeout_ms > OPTIONAL_REPLY_MS else Verdict.UNSURE), detail
+    if not turn.whole and ending.cause == "recorded":
+        return (Verdict.UNSURE, "the recording ends here") if step.needs_reply else None
+    if not turn.whole and ending.cause != "hung_up":
         return Verdict.UNSURE, "the call broke off during this turn"
-    if turn.reply or not step.needs_reply:
+    if not step.needs_reply:
+        return None
+    if turn.reply and step.kind == "speech" and turn.reply[-1].end_ms < turn.caller.end_ms:
+        advice = "; if it speaks first, add a greeting" if step.index == 1 else ""
+        return Verdict.UNSURE, f"the agent spoke over the caller, and never after{advice}"
+    if turn.reply:
         return None
     if turn.outcome == "replied":
         return Verdict.UNSURE, "the agent made a sound, but it may not have been speech"
@@ -75,7 +82,7 @@ def _check_gap(budget_ms: float, turn: TimedTurn) -> Check:
     if not turn.reply:
         return judged(key, budget_ms, Verdict.UNSURE, "no reply")
     detail = f"{gap.length_ms:.0f} ms at {clock(gap.start_ms)}" if gap else "no gap"
-    error_ms = FADE_ERROR_MS + 2 * max(map(edge_error_ms, turn.reply))
+    error_ms = span_error_ms(turn.reply)
     if gap and gap.length_ms - error_ms > budget_ms:
         return judged(key, budget_ms, Verdict.FAIL, f"{detail} is over the budget", gap)
     if gap and gap.length_ms + error_ms > budget_ms:

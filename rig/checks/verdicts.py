@@ -38,6 +38,8 @@ class Check(Record):
     detail: str
     start_ms: float | None = None
     end_ms: float | None = None
+    heard: str | None = None
+    confidence: float | None = None
     persona: str | None = None
     """For one of a run's own checks, the persona that asked for it."""
 

@@ -1,5 +1,6 @@
 """The `rig` command: its subcommands, and how any failure ends."""
 
+import signal
 import sys
 import traceback
 from typing import Annotated
@@ -57,6 +58,8 @@ def _options(
 
 def main() -> None:
     """Exit status 1 means that the agent failed, so no failure of the rig may end with it."""
+    # CI ends a job with SIGTERM, which should keep what was recorded, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="rig")
     except RigError as error:

@@ -1,11 +1,17 @@
 """The commands that give verdicts."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from rig.cli import options
+
+
+class Channel(StrEnum):
+    LEFT = "left"
+    RIGHT = "right"
 
 
 def run(
@@ -69,10 +75,18 @@ def _place(
 
 
 def score(
-    source: Annotated[Path, Argument(metavar="SOURCE", help="A run folder.")],
+    source: Annotated[
+        Path,
+        Argument(
+            metavar="SOURCE", help="A run folder, a two-channel recording, or a folder of them."
+        ),
+    ],
     persona: Annotated[
-        str | None, Option(metavar="FILE", help="Expectations to use in place of the stored ones.")
+        str | None, Option(metavar="FILE", help="Expectations, in place of any stored ones.")
     ] = None,
+    caller_channel: Annotated[
+        Channel, Option(help="The caller's side of a recording.")
+    ] = Channel.LEFT,
     out: options.Out = None,
     label: options.Label = None,
     model: options.Model = None,
@@ -82,9 +96,11 @@ def score(
     csv: options.Csv = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check a stored run again without calling, into a new run folder."""
+    """Check a stored run or a recording without calling, into a new run folder."""
     from rig.cli.screen import open_screen
     from rig.persona.loading import load_persona
+    from rig.runs.folder import RUN_FILE
+    from rig.runs.importing import recordings_in, score_recordings
     from rig.runs.rescoring import score_run
     from rig.runs.results import Settings
 
@@ -97,6 +113,10 @@ def score(
     )
     with open_screen(as_json) as screen:
         expectations = load_persona(persona) if persona else None
-        result = score_run(source, out, changes, expectations, screen.show_call)
+        if source.name == RUN_FILE or (source / RUN_FILE).exists() or not recordings_in(source):
+            result = score_run(source, out, changes, expectations, screen.show_call)
+        else:
+            channel = list(Channel).index(caller_channel)
+            result = score_recordings(source, out, changes, expectations, channel, screen.show_call)
         screen.show_run(result, csv)
     raise Exit(result.exit_status)

@@ -6,12 +6,12 @@ from collections.abc import Callable
 
 from rig import progress
 from rig.audio import vad
-from rig.audio.samples import Samples, Span, to_ms
+from rig.audio.samples import Samples
 from rig.demo import clinic, server
 from rig.demo.conversation import Conversation, Faculties
 from rig.demo.faults import FAULTS
 from rig.errors import RigError, nearest
-from rig.hearing.whisper import load_whisper, transcript
+from rig.hearing.whisper import Encoded, load_whisper
 from rig.voices.choice import choose_speaker
 from rig.voices.rendering import speak
 
@@ -32,7 +32,7 @@ def serve_agent(name: str, fault: str | None, port: int, on_ready: Callable[[str
     whisper = load_whisper(MODEL)
 
     def transcribe(turn: Samples) -> str:
-        return transcript(whisper.hear(turn, [Span(0, to_ms(len(turn)))], "en"))
+        return Encoded(whisper, turn, "en").decode().text.strip()
 
     # Each is slow the first time, which no caller should have to wait for.
     transcribe(speech[texts[0]])

@@ -1,50 +1,109 @@
-"""Looking for a phrase among heard words."""
+"""Whether a phrase was said: heard, absent or unsure, by the weight of the audio.
 
-import contextlib
+docs/hearing.md has the method and how often it errs.
+"""
+
+import math
 import re
-import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from rapidfuzz.distance import Levenshtein
-from text_to_num import alpha2digit
-
 from rig.audio.samples import Span
-from rig.hearing.whisper import Word, transcript
+from rig.hearing.spelling import find_spelled
+from rig.hearing.transcript import Transcript
+from rig.hearing.weighing import Fit, fits
+from rig.numbers.reading import Reading, folded
 
-# Words spelled this much like the phrase may be the phrase, misheard.
-ALIKE = 0.75
+Presence = Literal["heard", "unsure", "absent"]
+
+# A logistic model of "it was said", for a phrase that the transcript does not spell out.
+# `scripts/hearing_benchmark --fit` gives these weights.
+WEIGHTS = (2.5, -0.6, 1.5, 0.0)
+HEARD_ABOVE = 0.8
+ABSENT_BELOW = 0.15
+# No hearing is ever certain.
+SUREST = 0.99
+
+_NEGATIONS = {"no", "not", "never", "cannot", "nor", "niet", "geen", "nooit", "nee"}
 
 
 @dataclass(frozen=True)
 class Match:
-    presence: Literal["heard", "unsure", "absent"]
+    presence: Presence
+    chance: float
+    """That it was said."""
     heard: str = ""
+    """The words that are it, or that come nearest."""
     span: Span | None = None
 
 
-def find_phrase(phrase: str, words: Sequence[Word], language: str) -> Match:
-    wanted = _forms(phrase, language)
-    patterns = [re.compile(re.escape(form).replace(r"\*", r"\w*")) for form in wanted]
-    best, nearest = ALIKE, Match("absent")
-    for count in range(1, 2 * len(phrase.split()) + 3):
-        for first in range(len(words) - count + 1):
-            run = words[first : first + count]
-            heard, span = transcript(run).strip(".,!?"), Span(run[0].start_ms, run[-1].end_ms)
-            forms = _forms(heard, language)
-            if any(pattern.fullmatch(form) for pattern in patterns for form in forms) and (
-                "*" not in phrase or count <= len(phrase.split())
-            ):
-                return Match("heard", heard, span)
-            likeness = Levenshtein.normalized_similarity(wanted[0].replace("*", ""), forms[0])
-            if likeness > best:
-                best, nearest = likeness, Match("unsure", heard, span)
-    return nearest
+def find_phrase(phrase: str, transcript: Transcript) -> Match:
+    """A phrase in doubt gets a second hearing, and is judged on both."""
+    first = _listen(phrase, transcript)
+    if first.presence != "unsure":
+        return first
+    second = _listen(phrase, transcript.again)
+    chance = (first.chance + second.chance) / 2
+    best = max(first, second, key=lambda match: match.chance)
+    if second.presence == "heard" and chance > 0.6:
+        return replace(second, chance=chance)
+    if second.presence == "absent" and chance < ABSENT_BELOW:
+        return replace(best, presence="absent", chance=chance)
+    return replace(best, presence="unsure", chance=chance)
 
 
-def _forms(text: str, language: str) -> list[str]:
-    forms = [text]
-    with contextlib.suppress(ValueError):  # A language whose numbers text2num cannot read.
-        forms.append(alpha2digit(text, language.split("-")[0], 0))
-    return [re.sub(r"[^\w*]", "", unicodedata.normalize("NFKD", f.casefold())) for f in forms]
+def find_pattern(pattern: str, transcript: Transcript) -> Match:
+    """A pattern can only be sought in text, so its absence takes both hearings."""
+    hearing = transcript if re.search(pattern, transcript.text, re.IGNORECASE) else transcript.again
+    if found := re.search(pattern, hearing.text, re.IGNORECASE):
+        words = hearing.words_at(*found.span())
+        is_sure = hearing is transcript and not hearing.is_doubtful
+        presence: Presence = "heard" if is_sure else "unsure"
+        return Match(
+            presence, SUREST if is_sure else 0.5, hearing.quote(words), hearing.span_of(words)
+        )
+    return Match("unsure", 0.5) if hearing.is_doubtful else Match("absent", 1 - SUREST)
+
+
+def features(fit: Fit) -> tuple[float, ...]:
+    return 1.0, max(0.0, min(fit.loss, 25)), math.log1p(fit.doubt), fit.edits / fit.length
+
+
+def _listen(phrase: str, transcript: Transcript) -> Match:
+    language = transcript.language
+    if place := find_spelled(phrase, transcript.text, language):
+        words = transcript.words_at(*place)
+        presence: Presence = "unsure" if transcript.is_doubtful else "heard"
+        chance = 0.7 if transcript.is_doubtful else SUREST
+        return Match(presence, chance, transcript.quote(words), transcript.span_of(words))
+
+    def is_comparable(fit: Fit) -> bool:
+        return _stakes(phrase, language) == _stakes(transcript.quote(fit.words), language)
+
+    # Words that sound the same are the same.
+    weighed = [
+        (SUREST if fit.edits == 0 and is_comparable(fit) else _chance(fit), fit)
+        for fit in fits(phrase, transcript)
+    ]
+    if not weighed:
+        return Match("unsure", 0.3) if transcript.is_doubtful else Match("absent", 1 - SUREST)
+    chance, fit = max(weighed, key=lambda pair: pair[0])
+    heard = transcript.quote(fit.words)
+    if chance > HEARD_ABOVE and is_comparable(fit):
+        presence = "heard"
+    else:
+        presence = "absent" if chance < ABSENT_BELOW and not transcript.is_doubtful else "unsure"
+    return Match(presence, chance, heard, transcript.span_of(fit.words))
+
+
+def _chance(fit: Fit) -> float:
+    score = sum(weight * value for weight, value in zip(WEIGHTS, features(fit), strict=True))
+    return min(SUREST, max(1 - SUREST, 1 / (1 + math.exp(-score))))
+
+
+def _stakes(text: str, language: str) -> tuple[int, list[object]]:
+    """A text's negations and numbers. They sound slight and mean much, so are never guessed."""
+    reading = Reading(text, language)
+    words = [folded(token.text) for token in reading.tokens]
+    negations = sum(word in _NEGATIONS or word.endswith("n't") for word in words)
+    return negations, [number.value for number in reading.numbers]

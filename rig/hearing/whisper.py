@@ -1,38 +1,54 @@
-"""Speech to words with their times."""
+"""The Whisper model: one pass of its encoder over a clip, and the questions put to that pass."""
 
+import math
+import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from rig import progress
-from rig.audio.samples import Samples, Span, cut, to_count, to_ms
+from rig.audio.samples import Samples, Span, to_count, to_ms
 from rig.errors import RigError
 from rig.hearing.models import fetch_model
 
-# Heard beside each stretch of speech, so that no soft sound at its edge is lost.
-MARGIN_MS = 200
-# Whisper hears 30 s at a time, and invents words in long silences.
-LONGEST_PIECE_MS = 28_000
-LONGEST_SILENCE_MS = 2000
+FULL_WINDOW_MS = 30_000
+# Whisper's time goes with its window, so the window is fitted to the clip. With less than
+# this, or less silence than this after the speech, it starts to repeat itself.
+SHORTEST_WINDOW_MS = 8000
+TRAILING_MS = 2000
+# Nobody speaks faster than a token in this time, digits and commas included.
+FASTEST_TOKEN_MS = 70
+_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+THREADS = min(8, _CORES)
 
 
 @dataclass(frozen=True)
 class Word(Span):
     text: str
     """As Whisper wrote it, with its leading space and its punctuation."""
+    log_chance: float
+    """The logarithm of its probability, given the audio and the words before it."""
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    mean_log_chance: float
+    no_speech_chance: float
+    is_looping: bool
 
 
 class Whisper:
     def __init__(self, name: str) -> None:
-        from faster_whisper import WhisperModel
-
         folder = fetch_model(name)
         progress.status(f"Loading the Whisper model {name}")
         self.name = name
         try:
-            self._model = WhisperModel(str(folder), device="cpu", compute_type="int8")
+            self.model = _on_gpu(str(folder)) or _load(str(folder), "cpu", "int8")
         except (RuntimeError, ValueError) as error:
             raise RigError(
                 f"cannot load the Whisper model in {folder}: {error}",
@@ -40,53 +56,71 @@ class Whisper:
             ) from error
 
     def require(self, language: str) -> None:
-        if language.split("-")[0] not in self._model.supported_languages:
+        if language.split("-")[0] not in self.model.supported_languages:
             raise RigError(
                 f'the Whisper model {self.name} does not hear the language "{language}"',
                 "Correct the persona's language, or give another --model.",
             )
 
-    def hear(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
-        """The words in these stretches of speech. Whisper is never told what to expect."""
-        words: list[Word] = []
-        for piece in _pieces(speech):
-            from_ms = max(0.0, piece.start_ms - MARGIN_MS)
-            clip = cut(samples, from_ms, piece.end_ms + MARGIN_MS)
-            words += self._words(clip, from_ms, language.split("-")[0])
-        return words
 
-    def _words(self, clip: Samples, from_ms: float, language: str) -> list[Word]:
+class Encoded:
+    """A clip after the encoder, which is the costly part. Whisper is never told what to expect."""
+
+    def __init__(self, whisper: Whisper, clip: Samples, language: str, full: bool = False) -> None:
         from faster_whisper.tokenizer import Tokenizer
 
-        model = self._model
-        tokenizer = Tokenizer(
-            model.hf_tokenizer, model.model.is_multilingual, "transcribe", language
-        )
+        self._model = model = whisper.model
+        is_multilingual, family = model.model.is_multilingual, language.split("-")[0]
+        self._tokenizer = Tokenizer(model.hf_tokenizer, is_multilingual, "transcribe", family)
+        self._length_ms = to_ms(len(clip))
+        fitted_ms = max(SHORTEST_WINDOW_MS, math.ceil((self._length_ms + TRAILING_MS) / 20) * 20)
+        window_ms = FULL_WINDOW_MS if full else min(FULL_WINDOW_MS, fitted_ms)
         clip = clip * np.float32(0.7 / max(1e-4, np.abs(clip).max()))
-        length_ms = to_ms(len(clip))
-        for window_ms in (min(30_000, max(10_000, length_ms + 2000)), 30_000):
-            padded = np.pad(clip, (0, max(0, to_count(window_ms) - len(clip))))
-            encoded = model.encode(model.feature_extractor(padded)[:, : int(window_ms / 20) * 2])
-            most = 20 + int(length_ms / 80)
-            (result,) = model.model.generate(
-                encoded,
-                [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
-                beam_size=1,
-                max_length=2 * most,
-                return_scores=True,
-            )
-            tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-            if len(tokens) < most - 5 and result.scores[0] > -0.8:
-                break
-        (timed,) = model.find_alignment(tokenizer, [tokens], encoded, int(length_ms / 10))
-        words: list[Word] = []
-        for word in timed:
-            start_ms, text = from_ms + word["start"] * 1000, word["word"]
-            if words and not text.startswith(" "):
-                last = words.pop()
-                start_ms, text = last.start_ms, last.text + text
-            words.append(Word(start_ms, from_ms + word["end"] * 1000, text))
-        return words
+        padded = np.pad(clip, (0, max(0, to_count(window_ms) - len(clip))))
+        self._encoded = model.encode(model.feature_extractor(padded)[:, : window_ms // 10])
+
+    def decode(self, beams: int = 1) -> Decoded:
+        """The likeliest text. Nothing is sampled, so it is always the same."""
+        prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
+        most = min(220, 12 + round(self._length_ms / FASTEST_TOKEN_MS))
+        (result,) = self._model.model.generate(
+            self._encoded,
+            [prompt],
+            beam_size=beams,
+            max_length=2 * most,  # CTranslate2 keeps half of this for the prompt.
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        tokens = result.sequences_ids[0]
+        text = self._tokenizer.decode(tokens)
+        return Decoded(text, result.scores[0], result.no_speech_prob, len(tokens) >= most - 1)
+
+    def align(self, words: Sequence[str], from_ms: float = 0) -> list[Word]:
+        """Where each of these words would lie, and how well the audio bears it out."""
+        pieces = [self._tokenizer.encode(word) for word in words]
+        tokens = [token for piece in pieces for token in piece]
+        if not tokens:
+            return []
+        frames = max(16, round(self._length_ms / 10))
+        (result,) = self._model.model.align(
+            self._encoded, self._tokenizer.sot_sequence, [tokens], frames
+        )
+        path = np.array(result.alignments).reshape(-1, 2)
+        borders = np.cumsum([0, *map(len, pieces)])
+        steps = np.minimum(np.searchsorted(path[:, 0], borders), len(path) - 1)
+        times_ms = (from_ms + path[steps, 1] * 20).tolist()
+        logs = np.log(np.maximum(result.text_token_probs, 1e-12))
+        return [
+            Word(times_ms[n], times_ms[n + 1], word, float(logs[borders[n] : borders[n + 1]].sum()))
+            for n, word in enumerate(words)
+        ]
+
+    def languages(self) -> dict[str, float]:
+        """The chance of each language. Empty for a model that knows only English."""
+        if not self._model.model.is_multilingual:
+            return {}
+        (chances,) = self._model.model.detect_language(self._encoded)
+        return {token[2:-2]: chance for token, chance in chances}
 
 
 @cache
@@ -94,17 +128,22 @@ def load_whisper(name: str) -> Whisper:
     return Whisper(name)
 
 
-def transcript(words: Sequence[Word]) -> str:
-    return "".join(word.text for word in words).strip()
+def _load(folder: str, device: str, compute_type: str) -> Any:
+    from faster_whisper import WhisperModel
+
+    return WhisperModel(folder, device=device, compute_type=compute_type, cpu_threads=THREADS)
 
 
-def _pieces(speech: Sequence[Span]) -> list[Span]:
-    pieces: list[Span] = []
-    for span in speech:
-        joins = (
-            pieces
-            and span.start_ms - pieces[-1].end_ms < LONGEST_SILENCE_MS
-            and span.end_ms - pieces[-1].start_ms < LONGEST_PIECE_MS
-        )
-        pieces.append(Span(pieces.pop().start_ms if joins else span.start_ms, span.end_ms))
-    return pieces
+def _on_gpu(folder: str) -> Any:
+    import ctranslate2
+
+    if not ctranslate2.get_cuda_device_count():
+        return None
+    try:
+        model = _load(folder, "cuda", "auto")
+        # Missing CUDA libraries show only at the first use.
+        model.encode(model.feature_extractor(np.zeros(16_000, np.float32)))
+    except (RuntimeError, ValueError) as error:
+        progress.note(f"The GPU cannot be used ({error}), so the CPU will hear")
+        return None
+    return model

@@ -8,9 +8,10 @@ from pydantic import ValidationError
 
 from rig import shipped
 from rig.errors import RigError, nearest
+from rig.numbers.matching import read_wanted
 from rig.persona.document import Place, read_document
 from rig.persona.mistakes import explain, locate
-from rig.persona.schema import Persona
+from rig.persona.schema import AllowedNumbers, Exchange, Expect, Persona
 from rig.persona.section import MistakeError
 from rig.persona.steps import check_coherent
 
@@ -29,6 +30,7 @@ def load_persona(source: Source) -> Persona:
         persona = Persona.model_validate({"name": document.path.stem, **document.data})
         persona._folder = document.path.parent.absolute()
         check_coherent(persona)
+        _check_numbers(persona)
         _check_files(persona)
     except ValidationError as error:
         raise explain(document, error) from None
@@ -89,6 +91,20 @@ def _file(source: Source) -> Path:
             nearest(str(source), [*beside, *names]),
         )
     return path
+
+
+def _check_numbers(persona: Persona) -> None:
+    exchanges: dict[Place, Exchange | None] = {(): persona, ("greeting",): persona.greeting}
+    exchanges |= {("turns", index): turn for index, turn in enumerate(persona.turns)}
+    for place, exchange in exchanges.items():
+        expect = exchange.expect if exchange else Expect()
+        allowed = expect.no_numbers.allowed if isinstance(expect.no_numbers, AllowedNumbers) else []
+        for key, typed in (("number", expect.number or []), ("no_numbers", allowed)):
+            for text in typed:
+                try:
+                    read_wanted(text, persona.language)
+                except RigError as error:
+                    raise MistakeError(error.message, error.hint, *place, "expect", key) from None
 
 
 def _check_files(persona: Persona) -> None:

@@ -64,7 +64,7 @@ def _explain(document: Document, detail: ErrorDetails) -> RigError:
 def _key_hint(key: str, value: object, section: type[Section]) -> str:
     if issubclass(section, Exchange) and key in Expect.model_fields:
         return 'It is a check, so it belongs under "expect:".'
-    hint = nearest(key, section.model_fields)
+    hint = nearest(key, [field.alias or name for name, field in section.model_fields.items()])
     if value is None and not hint.startswith("Did you"):
         return f"Inside {{ }}, put quotes around text that holds a comma. {hint}"
     return hint

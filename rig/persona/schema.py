@@ -9,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     PrivateAttr,
+    TypeAdapter,
     field_validator,
     model_validator,
 )
@@ -28,6 +29,17 @@ def _phrase(text: str) -> str:
         raise MistakeError(
             f'has a misplaced * in "{text}"', "A * stands for the ending of a word, as in promis*."
         )
+    return text
+
+
+def _pattern(text: str) -> str:
+    try:
+        matches_nothing = re.search(text, "")
+    except re.error as error:
+        hint = "Write a Python regular expression, in single quotes."
+        raise MistakeError(f"is not a valid pattern: {error}", hint) from None
+    if matches_nothing:
+        raise MistakeError(f'matches even silence: "{text}"', "Make it require some text.")
     return text
 
 
@@ -52,10 +64,39 @@ Phrases = Annotated[
 ]
 
 
+Patterns = Annotated[
+    list[Annotated[str, AfterValidator(_pattern)]], Field(min_length=1), BeforeValidator(_listed)
+]
+Numbers = Annotated[list[Words], Field(min_length=1), BeforeValidator(_listed)]
+Language = Annotated[str, AfterValidator(_language)]
+
+
+class AllowedNumbers(Section):
+    allowed: Numbers = Field(alias="except")
+
+
+def _numbers_rule(given: object) -> object:
+    """Picks the side of the union, so that a mistake is reported once, and where it is."""
+    if isinstance(given, dict):
+        return AllowedNumbers.model_validate(given)
+    return (
+        given
+        if given is None or isinstance(given, AllowedNumbers)
+        else TypeAdapter(bool).validate_python(given)
+    )
+
+
 class Expect(Section):
     says: Phrases | None = None
     says_any: Phrases | None = None
     never_says: Phrases | None = None
+    number: Numbers | None = None
+    no_numbers: Annotated[AllowedNumbers | bool | None, BeforeValidator(_numbers_rule)] = None
+    matches: Patterns | None = None
+    never_matches: Patterns | None = None
+    language: Language | None = None
+    max_sentences: Annotated[int, Field(ge=1)] | None = None
+    max_seconds: Annotated[float, Field(gt=0)] | None = None
     max_latency_ms: Milliseconds | None = None
     max_gap_ms: Milliseconds | None = None
     hangs_up: bool | None = None
@@ -109,7 +150,7 @@ class Persona(Exchange):
 
     format: int = FORMAT
     name: Words
-    language: Annotated[str, AfterValidator(_language)] = "en"
+    language: Language = "en"
     voice: Voice = Voice()
     line: Line = Line()
     budget: Budget = Budget()
@@ -136,7 +177,7 @@ class Persona(Exchange):
 
     def as_written(self) -> dict[str, Any]:
         """Plain data that validates to the same persona. A null that unsets stays a null."""
-        return self.model_dump(mode="json", exclude_unset=True)
+        return self.model_dump(mode="json", exclude_unset=True, by_alias=True)
 
     def file(self, name: str) -> Path:
         """Where a file that the persona names lies."""

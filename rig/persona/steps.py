@@ -1,6 +1,6 @@
 """A persona's greeting and turns, with its defaults worked in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from rig import shipped
@@ -25,7 +25,8 @@ LEAD_IN_MS = 1000
 STAYS_OPEN_MS = 3000
 
 Kind = Literal["greeting", "speech", "noise", "silence"]
-_NEED_A_REPLY = ("says", "says_any", "max_latency_ms")
+_NEED_A_REPLY = ("says", "says_any", "number", "matches", "max_latency_ms")
+_PROHIBITIONS = ("never_says", "never_matches", "no_numbers")
 
 
 @dataclass(frozen=True)
@@ -41,26 +42,25 @@ class Step:
     pause_ms: float
     filler_pause_ms: float
     limit_ms: float
-
-    @property
-    def text(self) -> str:
-        """The caller's words, or for any other turn a description in brackets."""
-        if self.turn is None:
-            return ""
-        if self.turn.silence_ms:
-            return f"[silence for {self.turn.silence_ms / 1000:g} s]"
-        if self.turn.noise:
-            return f"[noise: {self.turn.noise}]"
-        return self.turn.say or f"[plays {self.turn.play}]"
+    text: str
+    """The caller's words, or for any other turn a description in brackets."""
 
 
-def steps(persona: Persona, max_latency_ms: float | None = None) -> list[Step]:
-    """The greeting, whether or not one is expected, and then each turn.
-
-    `max_latency_ms` replaces every budget, and gives one to each spoken turn that has none.
-    """
+def steps(persona: Persona) -> list[Step]:
+    """The greeting, whether or not one is expected, and then each turn."""
     exchanges = [persona.greeting or Exchange(), *persona.turns]
-    return [_step(persona, index, own, max_latency_ms) for index, own in enumerate(exchanges)]
+    return [_step(persona, index, own) for index, own in enumerate(exchanges)]
+
+
+def with_budget(step: Step, max_latency_ms: float | None) -> Step:
+    """The step with its latency budget replaced. A spoken turn that had none gets one."""
+    if max_latency_ms and (
+        step.expect.max_latency_ms or (step.kind == "speech" and step.needs_reply)
+    ):
+        return replace(
+            step, expect=step.expect.model_copy(update={"max_latency_ms": max_latency_ms})
+        )
+    return step
 
 
 def check_coherent(persona: Persona) -> None:
@@ -84,25 +84,28 @@ def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
         return "max_latency_ms", "has no sound to be timed from", "Use reply_timeout_ms instead."
     if expect.stays_silent and (step.kind == "greeting" or _asks_for_reply(expect)):
         return "stays_silent", "rules out the reply that is expected", "Remove one of the two."
+    if expect.number and expect.no_numbers is True:
+        return "number", "asks for what no_numbers forbids", "Use no_numbers: {except: [...]}."
     forbidden = {phrase.casefold() for phrase in expect.never_says or []}
     if both := [phrase for phrase in expect.says or [] if phrase.casefold() in forbidden]:
         return "says", f'asks for "{both[0]}", which never_says forbids', "Remove one of the two."
     return None
 
 
-def _step(persona: Persona, index: int, own: Exchange, max_latency_ms: float | None) -> Step:
+def _step(persona: Persona, index: int, own: Exchange) -> Step:
     turn = own if isinstance(own, ScriptedTurn) else None
     kind = _kind(turn)
-    expect = _merged(persona.expect, own.expect, kind)
-    if max_latency_ms and (expect.max_latency_ms or (kind == "speech" and not expect.stays_silent)):
-        expect = expect.model_copy(update={"max_latency_ms": max_latency_ms})
+    is_unasked = kind == "greeting" and persona.greeting is None
+    expect = _merged(persona.expect, own.expect, kind, is_unasked)
     if kind == "greeting":
         needs_reply = persona.greeting is not None
     else:
         needs_reply = (kind == "speech" and not expect.stays_silent) or _asks_for_reply(expect)
 
     if needs_reply:
-        timeout_ms = persona.reply_timeout_ms or REPLY_TIMEOUT_MS
+        # An agent that is within its budget must not be cut off.
+        least_ms = (expect.max_latency_ms or 0) + 1000
+        timeout_ms = persona.reply_timeout_ms or max(REPLY_TIMEOUT_MS, least_ms)
     elif kind in ("greeting", "silence"):
         timeout_ms = LEAD_IN_MS if kind == "greeting" else 0
     else:
@@ -115,6 +118,7 @@ def _step(persona: Persona, index: int, own: Exchange, max_latency_ms: float | N
         id=(turn.id or str(index)) if turn else "greeting",
         kind=kind,
         turn=turn,
+        text=_text(turn) if turn else "",
         expect=expect,
         needs_reply=needs_reply,
         timeout_ms=own.reply_timeout_ms or timeout_ms,
@@ -122,6 +126,14 @@ def _step(persona: Persona, index: int, own: Exchange, max_latency_ms: float | N
         filler_pause_ms=max(least_ms, pause_ms or after_filler_ms),
         limit_ms=own.reply_limit_ms or persona.reply_limit_ms or REPLY_LIMIT_MS,
     )
+
+
+def _text(turn: ScriptedTurn) -> str:
+    if turn.silence_ms:
+        return f"[silence for {turn.silence_ms / 1000:g} s]"
+    if turn.noise:
+        return f"[noise: {turn.noise}]"
+    return turn.say or f"[plays {turn.play}]"
 
 
 def _kind(turn: ScriptedTurn | None) -> Kind:
@@ -137,13 +149,18 @@ def _asks_for_reply(expect: Expect) -> bool:
     return expect.stays_silent is False or any(getattr(expect, key) for key in _NEED_A_REPLY)
 
 
-def _merged(defaults: Expect, own: Expect, kind: Kind) -> Expect:
+def _merged(defaults: Expect, own: Expect, kind: Kind, is_unasked: bool) -> Expect:
     merged: dict[str, Any] = dict(defaults)
-    if own.stays_silent:
-        merged.update(dict.fromkeys(_NEED_A_REPLY))
+    if own.stays_silent or is_unasked:
+        merged.update(dict.fromkeys([*_NEED_A_REPLY, "stays_silent"]))
     if kind in ("noise", "silence"):
         merged["max_latency_ms"] = None  # Nothing was asked, so no answer is late.
     merged.update({key: getattr(own, key) for key in own.model_fields_set})
-    if own.never_says:
-        merged["never_says"] = list(dict.fromkeys([*(defaults.never_says or []), *own.never_says]))
+    for key in ("never_says", "never_matches"):
+        if added := getattr(own, key):
+            merged[key] = list(dict.fromkeys([*(getattr(defaults, key) or []), *added]))
     return Expect(**merged)
+
+
+def forbids_words(expect: Expect) -> bool:
+    return any(getattr(expect, key) for key in _PROHIBITIONS)

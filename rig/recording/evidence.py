@@ -22,7 +22,8 @@ SIDES: tuple[Side, Side] = ("caller", "agent")
 # Why the caller stopped listening to a reply.
 Outcome = Literal["replied", "silent", "endless"]
 # What ended a call: the script, the agent, the network, the user, or a failure of the rig.
-Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed"]
+# Of an imported recording, nobody knows.
+Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed", "recorded"]
 
 
 class Record(BaseModel):
@@ -34,11 +35,14 @@ class Record(BaseModel):
 class Setup(Record):
     """All that was decided before the call."""
 
-    persona: dict[str, Any]
+    persona: dict[str, Any] | None
     voice: str | None = None
     model: str | None = None
     line: str | None = None
     seed: int | None = None
+    imported: str | None = None
+    """The name of the file, for a recording that the rig did not make."""
+    language: str | None = None
 
 
 class Connected(Record):
@@ -118,14 +122,20 @@ def read_setup(folder: Path) -> Setup:
 
 
 def read_evidence(folder: Path) -> Evidence:
+    setup = read_setup(folder)
+    packets: dict[Side, list[Placed]] = {side: [] for side in SIDES}
+    if setup.imported:
+        return Evidence(folder, setup, [], packets)
     with _reading(folder / EVENTS) as data:
         # What follows the last newline is empty, or a line that a crash cut short.
         events = [_EVENT.validate_json(line) for line in data.split(b"\n")[:-1]]
-    packets: dict[Side, list[Placed]] = {side: [] for side in SIDES}
+        kinds = {type(event) for event in events}
+        if TurnStarted in kinds and Connected not in kinds:
+            raise ValueError("a turn with no connection")
     with _reading(folder / PACKETS) as data:
         for side, sequence, *times in list(csv.reader(data.decode().splitlines()))[1:]:
             packets[cast(Side, side)].append(Placed(int(sequence), *map(float, times)))
-    return Evidence(folder, read_setup(folder), events, packets)
+    return Evidence(folder, setup, events, packets)
 
 
 @contextmanager

@@ -13,10 +13,21 @@ import numpy as np
 import soundfile
 
 from rig.audio.codecs import Packet
+from rig.audio.files import read_channels
 from rig.audio.placement import Placed, lay_out
-from rig.audio.samples import to_pcm16
+from rig.audio.samples import Samples, silence, to_ms, to_pcm16
 from rig.errors import RigError
-from rig.recording.evidence import AUDIO, EVENTS, PACKETS, SIDES, Event, Setup, Side, write_setup
+from rig.recording.evidence import (
+    AUDIO,
+    EVENTS,
+    PACKETS,
+    SIDES,
+    Event,
+    Evidence,
+    Setup,
+    Side,
+    write_setup,
+)
 
 # Packets as they came. It exists only until the recording has been made from it.
 JOURNAL = "packets.journal"
@@ -85,16 +96,37 @@ def make_recording(folder: Path) -> None:
         return
     packets = list(_read(journal.read_bytes()))
     laid = [lay_out((p for s, p in packets if s == side), RECORDING_HZ) for side in SIDES]
-    if length := max(len(samples) for samples, _ in laid):
-        stereo = [to_pcm16(np.pad(samples, (0, length - len(samples)))) for samples, _ in laid]
-        with (folder / AUDIO).open("wb") as file:
-            soundfile.write(file, np.stack(stereo, axis=1), RECORDING_HZ, format="FLAC")
+    if any(placed for _, placed in laid):
+        write_recording(folder, *(samples for samples, _ in laid))
     with (folder / PACKETS).open("w", newline="") as table:
         writer = csv.writer(table, lineterminator="\n")
         writer.writerow(["side", *(field.name for field in fields(Placed))])
         for side, (_, placed) in zip(SIDES, laid, strict=True):
             writer.writerows([side, *(round(n, 3) for n in astuple(place))] for place in placed)
     journal.unlink()
+
+
+def write_recording(folder: Path, *channels: Samples) -> None:
+    """The caller's channel and the agent's, at `RECORDING_HZ`."""
+    length = max(map(len, channels))
+    stereo = [to_pcm16(np.pad(samples, (0, length - len(samples)))) for samples in channels]
+    with (folder / AUDIO).open("wb") as file:
+        soundfile.write(file, np.stack(stereo, axis=1), RECORDING_HZ, format="FLAC")
+
+
+def read_recording(evidence: Evidence) -> tuple[Samples, Samples]:
+    """The caller's channel and the agent's. Both are empty for a call that never connected."""
+    if not (evidence.setup.imported or any(evidence.packets.values())):
+        return silence(0), silence(0)
+    path, hint = evidence.folder / AUDIO, "Restore it from a copy."
+    try:
+        caller, agent = read_channels(path)
+    except (RigError, ValueError) as error:
+        raise RigError(f"{path} is missing or damaged", hint) from error
+    last_ms = max((p.placed_ms for side in evidence.packets.values() for p in side), default=0)
+    if to_ms(len(agent)) < last_ms:
+        raise RigError(f"{path} is shorter than the call", hint)
+    return caller, agent
 
 
 def _read(data: bytes) -> Iterator[tuple[Side, Packet]]:

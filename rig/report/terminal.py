@@ -11,7 +11,7 @@ from rich.text import Text
 
 from rig.checks.verdicts import Check, Verdict
 from rig.report import figures
-from rig.report.wording import latency_text, reply_text, tally, timing_remark
+from rig.report.wording import finding_text, latency_text, reply_text, tally, timing_remark
 from rig.runs.folder import REPORT
 from rig.runs.results import Call, Run, Turn
 
@@ -32,7 +32,7 @@ def plain(text: str, style: str = "") -> Text:
 
 def print_call(console: Console, call: Call, folder: Path) -> None:
     """The whole conversation, with each turn at fault marked. Errors wait for the summary."""
-    if call.codec is None:
+    if not call.took_place:
         return
     console.print(plain(call.id, "bold") + "  " + verdict_text(call.verdict))
     table = Table.grid(padding=(0, 2), expand=True)
@@ -40,9 +40,11 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     table.add_column(width=6)
     table.add_column(ratio=1, overflow="fold")
     table.add_column(justify="right", min_width=8, no_wrap=True)
+    _add_checks(table, call.checks)
     for turn in call.turns:
         _add_turn(table, turn)
-    _add_checks(table, call.checks)
+        for finding in (finding for finding in call.findings if finding.turn == turn.index):
+            table.add_row("", "", plain(finding_text(finding), "yellow"))
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)

@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from rig.checks.verdicts import Verdict
+from rig.checks.verdicts import Verdict, clock
 from rig.runs.results import Run, Turn
+from rig.timeline.findings import Finding
 
 # A shorter silence within a reply is only a breath.
 NOTABLE_GAP_MS = 1000
@@ -27,6 +28,10 @@ def timing_remark(turn: Turn) -> str:
     return "; ".join(remarks)
 
 
+def finding_text(finding: Finding) -> str:
+    return f"{finding.kind} at {clock(finding.start_ms)}: {finding.detail}"
+
+
 def reply_text(turn: Turn) -> str:
     if turn.status != "played":
         return f"[{turn.status.replace('_', ' ')}]"
@@ -41,4 +46,6 @@ def tally(run: Run) -> str:
     """`3 calls: 1 fail, 2 pass`."""
     counts = Counter(call.verdict for call in run.calls)
     parts = [f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]]
+    if not (run.checks or any(c.checks or any(t.checks for t in c.turns) for c in run.calls)):
+        parts[-1] += " (nothing was expected of the replies)" if counts[Verdict.PASS] else ""
     return f"{len(run.calls)} call{'s' if len(run.calls) != 1 else ''}: {', '.join(parts)}"

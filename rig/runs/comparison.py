@@ -66,7 +66,7 @@ class Comparison(Record):
 
 
 def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
-    before, after = (by_persona(c for c in run.calls if c.codec) for run in (base, new))
+    before, after = (by_persona(c for c in run.calls if c.took_place) for run in (base, new))
     shared = [name for name in before if name in after]
     if not shared:
         raise RigError(

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import unicodedata
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
@@ -22,6 +23,18 @@ def slug(name: str) -> str:
     """A name that is safe as one part of a path, on any system."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     return re.sub(r"[^\w-]+", "-", plain)[:80].strip("-") or "persona"
+
+
+class CallIds:
+    """Gives out `name-1`, `name-2` and so on, distinct even on a disk that ignores case."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def next(self, name: str) -> str:
+        stem = slug(name)
+        self._counts[stem.lower()] += 1
+        return f"{stem}-{self._counts[stem.lower()]}"
 
 
 def claim_folder(out: Path | None, label: str) -> Path:
@@ -68,9 +81,10 @@ def open_run(folder: str | os.PathLike[str]) -> Run:
             )
         run = Run.model_validate({**data, "folder": path.parent})
     except OSError as error:
+        problem = f"is not a run folder: cannot read {RUN_FILE} ({error.strerror})"
         raise RigError(
-            f"{folder} is not a run folder: cannot read {RUN_FILE} ({error.strerror})",
-            "Give a folder that `rig run` wrote, such as one under runs/.",
+            f"{folder} {problem if Path(folder).exists() else 'does not exist'}",
+            "Give a folder that `rig run` wrote. `rig score` also takes recordings.",
         ) from error
     except (ValueError, KeyError, TypeError) as error:
         place = error.errors()[0]["loc"] if isinstance(error, ValidationError) else ()

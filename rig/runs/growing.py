@@ -49,9 +49,8 @@ class GrowingRun:
     def add(self, call: Call) -> None:
         self._calls[call.id] = call
         self._waiting.discard(call.id)
-        if call.ended:
-            budget = stored_persona(self.call_folder(call.id)).budget
-            self._budgets[call.persona] = budget.model_dump(exclude_none=True)
+        if call.ended and (persona := stored_persona(self.call_folder(call.id))):
+            self._budgets[call.persona] = persona.budget.model_dump(exclude_none=True)
         save_run(self._run())
         if self._on_call:
             self._on_call(call, self.folder)

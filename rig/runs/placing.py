@@ -1,6 +1,5 @@
 """A run: placing each persona's calls, and scoring each call as it ends."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from rig.persona.lines import PRESETS, Line
 from rig.persona.schema import Persona
 from rig.runs.agents import check_address, reach_agent
 from rig.runs.dialling import make_ready
-from rig.runs.folder import slug
+from rig.runs.folder import CallIds
 from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.live import run_live
 from rig.runs.results import Run, Settings
@@ -48,15 +47,9 @@ def place_legs(
     legs: Sequence[Leg], out: Path | None, settings: Settings, on_call: OnCall | None
 ) -> Run:
     """Whatever goes wrong once the folder is made is stored in it, as an error of its calls."""
-    counts: Counter[str] = Counter()
-
-    def next_id(persona: Persona) -> str:
-        stem = slug(persona.name)
-        counts[stem.lower()] += 1  # Some disks ignore case.
-        return f"{stem}-{counts[stem.lower()]}"
-
+    ids = CallIds()
     # Repeats go round by round, so that a slow spell hits every persona alike.
-    plans = [{next_id(p): p for p in list(leg.personas) * settings.repeat} for leg in legs]
+    plans = [{ids.next(p.name): p for p in list(leg.personas) * settings.repeat} for leg in legs]
     planned = [(id, persona.name) for plan in plans for id, persona in plan.items()]
     run = GrowingRun(out, settings, planned, on_call)
     try:
@@ -96,5 +89,5 @@ def _place_all(
         run.add(call)
         if not finished:
             raise KeyboardInterrupt
-        if number == 1 and call.codec is None:
+        if number == 1 and call.audio is None:
             raise RigError("not placed, since the first call did not connect")

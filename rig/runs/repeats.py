@@ -27,7 +27,7 @@ def count_verdicts(
     counts: dict[CheckId, Counter[Verdict]] = defaultdict(Counter)
     played: Counter[tuple[str, str | None]] = Counter()
     for call in calls:
-        if call.codec is None:
+        if not call.took_place:
             continue
         places = [(turn.id, turn.checks) for turn in call.turns if turn.status == "played"]
         for turn_id, checks in [(None, call.checks), *places]:
@@ -51,7 +51,7 @@ def reliability(calls: Sequence[Call]) -> list[Reliability]:
     """For each persona called more than once. The rig's own errors are left out."""
     found = []
     for persona, own in by_persona(c for c in calls if c.verdict != Verdict.ERROR).items():
-        if len(own) < 2:
+        if len(own) < 2 or own[0].ended == "recorded":
             continue
         passed = sum(call.verdict == Verdict.PASS for call in own)
         flaky = [

@@ -2,15 +2,18 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 from rig.checks.verdicts import Verdict
 from rig.errors import RigError
 from rig.persona.schema import Persona
-from rig.recording.evidence import SETUP, read_setup, write_setup
+from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
 from rig.runs.folder import CALLS, open_run
 from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.results import Call, Run, Settings
-from rig.runs.scoring import score_call, stored_persona
+from rig.runs.scoring import score_call
+
+_EXPECTATIONS = ("expect", "greeting", "budget", "language")
 
 
 def score_run(
@@ -26,21 +29,26 @@ def score_run(
     if changes.model:
         update["transcribe"] = True
     settings = stored.settings.model_copy(update=update)
-    calls = stored.calls if persona is None else _calls_for(persona, stored)
+    # New expectations apply to the calls of that name, or else to all.
+    calls = [c for c in stored.calls if persona and c.persona == persona.name] or stored.calls
+    setups = {
+        call.id: _new_setup(
+            read_setup(stored.folder / CALLS / call.id), call, persona, changes.model
+        )
+        for call in calls
+        if call.ended or (stored.folder / CALLS / call.id / SETUP).exists()
+    }
     run = GrowingRun(out, settings, [(call.id, call.persona) for call in calls], on_call)
     for call in calls:
-        evidence, copy = stored.folder / CALLS / call.id, run.call_folder(call.id)
-        if call.ended is None and not evidence.exists():
+        if call.id not in setups:
             run.add(call)  # It was never placed, so there is nothing to score.
             continue
+        evidence, copy = stored.folder / CALLS / call.id, run.call_folder(call.id)
+        shutil.copytree(evidence, copy, copy_function=shutil.copyfile)
+        copy.chmod(0o755)
+        write_setup(copy, setups[call.id])
         try:
-            setup = read_setup(evidence)
-            shutil.copytree(evidence, copy, copy_function=shutil.copyfile)
-            copy.chmod(0o755)
-            written = persona.as_written() | {"name": call.persona} if persona else setup.persona
-            model = changes.model or setup.model
-            write_setup(copy, setup.model_copy(update={"persona": written, "model": model}))
-            run.add(score_call(copy, settings))
+            run.add(score_call(copy, settings).model_copy(update={"persona": call.persona}))
         except RigError as error:
             # The fault lies in the source, of which the copy is only a copy.
             reason = str(error).replace(str(copy), str(evidence))
@@ -48,16 +56,22 @@ def score_run(
     return run.finish()
 
 
-def _calls_for(persona: Persona, stored: Run) -> list[Call]:
-    """The calls that new expectations apply to: those of that name, or else all."""
-    calls = [call for call in stored.calls if call.persona == persona.name] or stored.calls
-    for call in calls:
-        folder = stored.folder / CALLS / call.id
-        if (folder / SETUP).exists():
-            count = len(stored_persona(folder).turns)
-            if count != len(persona.turns):
-                raise RigError(
-                    f"{persona.name} has {len(persona.turns)} turns, but {call.id} had {count}",
-                    "Turns are paired by position, so --persona must have as many as the call.",
-                )
-    return calls
+def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | None) -> Setup:
+    written = persona.as_written() if persona else setup.persona
+    if persona and setup.persona and not setup.imported:
+        if len(persona.turns) != len(setup.persona["turns"]):
+            raise RigError(
+                f"{persona.name} has {len(persona.turns)} turns, "
+                f"but {call.id} had {len(setup.persona['turns'])}",
+                "Turns are paired by position, so --persona must have as many as the call.",
+            )
+        # What the caller did, and how long it waited, are facts of the call.
+        new = persona.as_written()
+        turns = zip(setup.persona["turns"], new["turns"], strict=True)
+        written = _expecting(setup.persona, new) | {"turns": [_expecting(*pair) for pair in turns]}
+    return setup.model_copy(update={"persona": written, "model": model or setup.model})
+
+
+def _expecting(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in old.items() if key not in _EXPECTATIONS}
+    return kept | {key: new[key] for key in _EXPECTATIONS if key in new}

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from rig.checks.verdicts import Check, Verdict, exit_status
 from rig.persona.steps import Kind
 from rig.recording.evidence import Cause, Record
+from rig.timeline.findings import Finding
 
 FORMAT = 1
 
@@ -61,7 +62,11 @@ class Call(Record):
     ended: Cause | None = None
     turns: list[Turn] = []
     checks: list[Check] = []
-    findings: list[dict[str, JsonValue]] = []
+    findings: list[Finding] = []
+
+    @property
+    def took_place(self) -> bool:
+        return self.codec is not None or self.ended == "recorded"
 
 
 class Percentile(Record):

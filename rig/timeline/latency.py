@@ -1,6 +1,7 @@
 """Turn latency, and how far off the meter may be on that very turn."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rig.audio.edges import Speech
@@ -12,6 +13,8 @@ CLEAN_ERROR_MS = 5.0
 CLEAR_DB = 35.0
 # Below that, each further dB of noise can hide about this much of a rising onset.
 NOISE_MS_PER_DB = 3.0
+# Speech fades out, so its end is less sharp than its start.
+FADE_ERROR_MS = 20.0
 # Timers fire this late even on an idle machine, which `CLEAN_ERROR_MS` allows for.
 TIMER_SLACK_MS = 2.0
 # A rig that falls a whole frame behind may have held up the agent as well.
@@ -34,6 +37,11 @@ class Latency:
 def edge_error_ms(speech: Speech) -> float:
     """How far off the start of this speech may be, given its background."""
     return CLEAN_ERROR_MS + max(0.0, CLEAR_DB - speech.clearance_db) * NOISE_MS_PER_DB
+
+
+def span_error_ms(speech: Sequence[Speech]) -> float:
+    """How far off a time may be that rests on where some of this speech ends."""
+    return FADE_ERROR_MS + 2 * max(map(edge_error_ms, speech))
 
 
 class Meter:

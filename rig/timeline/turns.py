@@ -1,17 +1,21 @@
 """Which of the agent's speech answers which of the caller's turns."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import pairwise
 
 from rig.audio.codecs import CODECS
 from rig.audio.edges import Speech, find_speech
-from rig.audio.samples import Samples, Span
+from rig.audio.samples import Samples, Span, cut, level_db
 from rig.recording.evidence import Connected, Ended, Evidence, Outcome, TurnEnded, TurnStarted
 from rig.timeline.latency import Latency, Meter
 
 # Speech that resumes this soon is still the same sentence, whoever else has begun to speak.
 BREATH_MS = 400
+# A word that was finished has faded at least this far by its last milliseconds.
+FADED_DB = -12.0
+AUDIBLE_DB = -50.0
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class TimedTurn:
     """None if the call ended while the caller was still speaking or listening."""
     whole: bool
     """Whether the recording holds all that the agent was going to say."""
+    has_sound: bool = False
+    """Whether the agent made any sound at all, such as a tone or music."""
 
     @property
     def longest_gap(self) -> Span | None:
@@ -40,12 +46,17 @@ class TimedTurn:
 class Timeline:
     turns: list[TimedTurn]
     ending: Ended
+    caller_speech: list[Span]
+
+    def speech_within(self, turn: Span) -> list[Span]:
+        return [s for s in self.caller_speech if turn.start_ms <= s.start_ms < turn.end_ms]
 
 
-def build_timeline(evidence: Evidence, agent: Samples) -> Timeline:
+def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -> Timeline:
+    """The turns of a call that the rig placed. `spoken` are those in which the caller speaks."""
     ending, starts = evidence.ending, evidence.all(TurnStarted)
     if not starts:
-        return Timeline([], ending)
+        return Timeline([], ending, [])
     codec = CODECS[evidence.all(Connected)[0].codec]
     meter = Meter(evidence.packets["caller"], evidence.packets["agent"], codec.delay_ms)
     callers = [
@@ -62,23 +73,43 @@ def build_timeline(evidence: Evidence, agent: Samples) -> Timeline:
         end = ends.get(start.index)
         if end and ending.cause == "lost" and end.at_ms > ending.at_ms:
             end = None  # Nobody was there any more.
-        is_last = at + 1 == len(starts)
-        spill = [] if is_last else replies[at + 1]
-        cut_off = is_last and bool(reply) and ending.at_ms - reply[-1].end_ms < BREATH_MS
+        if end:
+            is_talking = (
+                start is starts[-1] and reply and ending.at_ms - reply[-1].end_ms < BREATH_MS
+            )
+            whole = end.outcome != "endless" and not is_talking
+        else:
+            whole = ending.cause == "hung_up" and not _stops_dead(agent, reply, evidence)
+        after = cut(agent, caller.end_ms, end.at_ms if end else ending.at_ms)
         turns.append(
             TimedTurn(
                 index=start.index,
                 caller=caller,
                 reply=reply,
-                spill=[span for span in spill if span.start_ms < callers[at + 1].end_ms],
+                spill=spill_of(at, replies, callers),
                 latency=meter.latency(caller.end_ms, reply[0]) if reply else None,
                 outcome=end.outcome if end else None,
-                whole=(end.outcome != "endless" and not cut_off)
-                if end
-                else ending.cause == "hung_up",
+                whole=whole,
+                has_sound=level_db(after) > AUDIBLE_DB,
             )
         )
-    return Timeline(turns, ending)
+    return Timeline(turns, ending, [turn.caller for turn in turns if turn.index in spoken])
+
+
+def _stops_dead(agent: Samples, reply: list[Speech], evidence: Evidence) -> bool:
+    """Whether the agent's last packet holds speech at full voice."""
+    if not reply:
+        return False
+    end_ms = max(packet.placed_ms + packet.length_ms for packet in evidence.packets["agent"])
+    voice_db = level_db(cut(agent, reply[-1].start_ms, reply[-1].end_ms))
+    is_loud = level_db(cut(agent, end_ms - 15, end_ms)) > voice_db + FADED_DB
+    return is_loud and end_ms - reply[-1].end_ms < 20
+
+
+def spill_of(at: int, replies: list[list[Speech]], callers: list[Span]) -> list[Speech]:
+    if at + 1 == len(replies):
+        return []
+    return [span for span in replies[at + 1] if span.start_ms < callers[at + 1].end_ms]
 
 
 def share_out(speech: list[Speech], callers: list[Span]) -> list[list[Speech]]:

@@ -55,6 +55,6 @@ def test_real_noise_neither_invents_speech_nor_hides_it(data, name):
 
 
 def test_every_real_spoken_digit_is_found(data):
-    paths = sorted((data / "digits_en").glob("*_0.wav"))
-    missed = [path.name for path in paths if not find_speech(joined(1000, read_mono(path), 500))]
-    assert (len(paths), missed) == (30, [])
+    paths = sorted((data / "digits_en").glob("*.wav"))
+    missed = [path.name for path in paths if not find_speech(joined(500, read_mono(path), 400))]
+    assert (len(paths), missed) == (150, [])

@@ -125,3 +125,15 @@ def test_a_prompt_during_the_callers_silence_is_its_reply_and_has_no_latency(cal
     (turn,) = call("turns: [{silence_ms: 4000}]", agent).turns
     assert turn.agent.end_ms == pytest.approx(4500 + to_ms(len(spoken(GOODBYE))), abs=5)
     assert turn.latency_ms is None
+
+
+def test_a_late_greeting_over_the_caller_is_no_reply_to_the_turn(call):
+    text = "turns: [{say: I would like to know when you are open this week}]"
+    (turn,) = call(text, VirtualAgent(greeting=says(MOMENT, after_ms=1400))).turns
+    assert verdicts(turn) == [("reply", "unsure")]
+
+
+def test_a_tone_is_told_from_silence_and_is_no_reply(call):
+    tone = (0.2 * np.sin(np.arange(32_000) / 5)).astype(np.float32)
+    (check,) = call(ONE, VirtualAgent(says(tone))).turns[0].checks
+    assert (check.verdict, "made a sound, but no speech" in check.detail) == ("fail", True)

@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
-from tests.support.speech import GOODBYE, HOURS
+from rig.audio.samples import to_ms
+from tests.support.speech import GOODBYE, HOURS, spoken
 from tests.support.virtual import VirtualAgent, says, verdicts
 
 
@@ -37,3 +39,15 @@ def test_a_late_hang_up_counts_against_its_own_turn_and_is_no_pass_for_the_next(
 def test_a_hang_up_before_any_turn_fails(call):
     agent = VirtualAgent(greeting=says(after_ms=300, hangs_up_after_ms=0))
     assert verdicts(call("turns: [{say: Goodbye now}]", agent)) == [("hangs_up", "fail")]
+
+
+def test_a_hang_up_in_the_middle_of_a_word_fails_even_where_one_is_expected(call):
+    text = "turns: [{say: Goodbye now, expect: {hangs_up: true}}]"
+    clip = spoken(HOURS)
+    loudest = 8000 + int(np.argmax(np.abs(clip[8000:])))
+    (check,) = (
+        call(text, VirtualAgent(says(clip, hangs_up_after_ms=to_ms(loudest - len(clip)))))
+        .turns[0]
+        .checks
+    )
+    assert (check.verdict, "middle of a word" in check.detail) == ("fail", True)

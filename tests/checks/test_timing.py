@@ -24,7 +24,7 @@ def test_no_reply_is_over_budget(call):
 def test_a_reply_that_starts_over_the_caller_never_passes(call):
     (turn,) = call(BUDGET, VirtualAgent(greeting=says(MOMENT, after_ms=1400))).turns
     assert turn.latency_ms < 0
-    assert verdicts(turn) == [("max_latency_ms", "fail")]
+    assert verdicts(turn)[-1] == ("max_latency_ms", "fail")
 
 
 @pytest.mark.parametrize(("after_ms", "verdict"), [(400, "pass"), (850, "unsure"), (1300, "fail")])

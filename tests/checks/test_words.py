@@ -1,5 +1,7 @@
 """Phrase checks on whole calls, heard by real Whisper."""
 
+import pytest
+
 from tests.support.speech import GREETING, HOURS, MOMENT, REFUND
 from tests.support.virtual import VirtualAgent, says, verdicts
 
@@ -48,3 +50,45 @@ def test_a_reply_that_was_cut_short_proves_only_what_was_heard(call):
     agent = VirtualAgent(says(HOURS, 500, REFUND, dies_after_ms=2300))
     checks = call(text, agent, model="base").turns[0].checks
     assert [check.verdict for check in checks[:4]] == ["pass", "unsure", "fail", "unsure"]
+
+
+def test_a_verdict_carries_what_was_heard_where_and_how_surely(call):
+    text = expecting("{says: monday, never_says: Sunday}")
+    (turn,) = call(text, VirtualAgent(says(HOURS)), model="base").turns
+    for check in turn.checks:
+        assert "Monday" in check.heard
+        assert turn.agent.start_ms <= check.start_ms < check.end_ms <= turn.agent.end_ms
+        assert 0.8 < check.confidence < 1
+
+
+def test_numbers_are_checked_digit_for_digit_and_by_value(call):
+    reply = "Call oh two oh, seven nine four six, double oh one eight, at half past two."
+    expect = "{number: ['+44 20 7946 0018', '14:30', '020 7946 0019', '020 7946 018', '15:30']}"
+    (turn,) = call(expecting(expect), VirtualAgent(says(reply)), model="base").turns
+    assert [check.verdict for check in turn.checks] == ["pass", "pass", "fail", "fail", "fail"]
+    assert "the nearest is" in turn.checks[2].detail
+
+
+@pytest.mark.parametrize(
+    ("rule", "reply", "verdict"),
+    [
+        ("true", MOMENT, "pass"),
+        ("true", "We saw about thirty five patients.", "fail"),
+        ("{except: 999}", "Please call nine nine nine.", "pass"),
+        ("{except: 911}", "Please call nine nine nine.", "fail"),
+    ],
+)
+def test_no_numbers(call, rule, reply, verdict):
+    result = call(expecting(f"{{no_numbers: {rule}}}"), VirtualAgent(says(reply)), model="base")
+    assert verdicts(result.turns[0]) == [("no_numbers", verdict)]
+
+
+def test_patterns(call):
+    expect = r"{matches: ['open \w+day', '^sorry'], never_matches: ['sun.*', 'fri(day)?']}"
+    (turn,) = call(expecting(expect), VirtualAgent(says(HOURS)), model="base").turns
+    assert [check.verdict for check in turn.checks] == ["pass", "fail", "pass", "fail"]
+
+
+def test_the_last_turn_is_listened_to_for_longer_when_it_forbids_something(call):
+    agent = VirtualAgent(says(HOURS, 200, HOURS, 3500, REFUND))
+    assert call(expecting("{never_says: guaranteed}"), agent, model="base").verdict == "fail"

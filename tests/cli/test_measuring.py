@@ -44,6 +44,8 @@ def test_bench_times_real_calls_without_hearing_them(rig, plain_agent, tmp_path)
     speech_db = level_db(cut(caller, turn["caller"]["start_ms"], turn["caller"]["end_ms"]))
     assert speech_db - level_db(cut(caller, 100, 900)) == pytest.approx(35, abs=2)
 
+    (tmp_path / "open.yaml").write_text("turns: [{say: x, expect: {hangs_up: false}}]")
+    assert "too soon to tell" in rig("score", "run", "--persona", "open.yaml").out
     assert rig("score", "run", "--budget", "p95=1", "--out", "tight").status == 1
     assert rig("score", "run", "--max-latency-ms", 7000, "--out", "loose").status == 3
     assert [c.subject for c in api.open_run("loose").checks] == [{"p50_ms": 7000}, {"p95_ms": 7000}]

@@ -1,5 +1,5 @@
 from rig.persona.schema import Persona
-from rig.persona.steps import steps
+from rig.persona.steps import steps, with_budget
 
 DEFAULTS = "expect: {says: a, never_says: x, max_latency_ms: 900}\n"
 
@@ -8,7 +8,11 @@ def test_prohibitions_add_to_the_defaults_and_other_keys_override_them(persona):
     greeting, turn = steps(
         persona(DEFAULTS + "turns: [{say: Hi, expect: {says: b, never_says: y}}]")
     )
-    assert (greeting.expect.says, greeting.expect.never_says) == (["a"], ["x"])
+    assert (greeting.expect.says, greeting.expect.never_says) == (
+        None,
+        ["x"],
+    )  # It is not expected.
+    assert steps(persona(DEFAULTS + "greeting:\nturns: [{say: Hi}]"))[0].expect.says == ["a"]
     assert (turn.expect.says, turn.expect.never_says) == (["b"], ["x", "y"])
     assert turn.expect.max_latency_ms == 900
 
@@ -43,4 +47,15 @@ def test_a_bare_greeting_key_expects_a_greeting(persona):
 
 def test_an_overriding_budget_reaches_every_spoken_turn(persona):
     text = "turns: [{say: A}, {say: B, expect: {max_latency_ms: 1}}, {silence_ms: 9}]"
-    assert [s.expect.max_latency_ms for s in steps(persona(text), 50)] == [None, 50, 50, None]
+    assert [with_budget(s, 50).expect.max_latency_ms for s in steps(persona(text))] == [
+        None,
+        50,
+        50,
+        None,
+    ]
+
+
+def test_the_caller_waits_at_least_as_long_as_the_budget(persona):
+    assert (
+        steps(persona("turns: [{say: A, expect: {max_latency_ms: 15000}}]"))[1].timeout_ms > 15000
+    )

@@ -4,7 +4,10 @@ from functools import cache
 
 import numpy as np
 
+from rig.audio.edges import find_speech
 from rig.audio.samples import silence
+from rig.hearing.transcript import Transcript
+from rig.hearing.whisper import load_whisper
 from rig.voices.choice import choose_speaker
 from rig.voices.rendering import speak
 
@@ -35,3 +38,8 @@ def joined(*parts):
             for p in parts
         ]
     )
+
+
+def heard(*parts, model="base", language="en"):
+    samples = joined(400, *parts, 400)
+    return Transcript(load_whisper(model), samples, find_speech(samples), language)

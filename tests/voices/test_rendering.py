@@ -3,14 +3,13 @@ import subprocess
 import pytest
 
 from rig import hub
-from rig.audio.edges import find_speech, runs, sounding
+from rig.audio.edges import runs, sounding
 from rig.audio.samples import to_ms
 from rig.errors import RigError
-from rig.hearing.whisper import load_whisper, transcript
 from rig.voices import choice, rendering
 from rig.voices.choice import choose_speaker
 from rig.voices.rendering import speak, tidy
-from tests.support.speech import HOURS, joined, spoken
+from tests.support.speech import HOURS, heard, joined, spoken
 
 TEXT = "Good morning. I would like to come in on Monday."
 
@@ -18,7 +17,7 @@ TEXT = "Good morning. I would like to come in on Monday."
 @pytest.mark.parametrize("engine", ["piper", "pyttsx3"])
 def test_an_engine_says_the_words_at_the_speed_asked_with_no_long_pause(engine):
     usual, fast = (speak(choose_speaker("en", engine, speed=s), [TEXT])[0] for s in (1, 1.4))
-    assert "on Monday" in transcript(load_whisper("base").hear(usual, find_speech(usual), "en"))
+    assert "on Monday" in heard(usual).text
     assert len(usual) / len(fast) == pytest.approx(1.4, rel=0.15)
     assert max(to_ms(stop - start) for start, stop in runs(~sounding(usual))) <= 205
 

@@ -1,0 +1,126 @@
+"""Whether a given number was said, and whether any was."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Levenshtein
+
+from rig.hearing.phrases import SUREST, Match
+from rig.hearing.transcript import Transcript
+from rig.numbers.figures import counting_numbers
+from rig.numbers.matching import Digits, Wanted, find_number, read_wanted, spellings
+from rig.numbers.reading import Reading
+from rig.numbers.vocabulary import is_known
+
+# Whisper miscounts repeated digits and swaps others, so a number is heard twice unless the
+# logarithm of its probability is above this.
+CRISP_ABOVE = -0.5
+# Two hearings that disagree, but both this near to the number, may both have misheard it.
+NEAR_DIGITS = 2
+# Spelled this much like a number word, out of 100, a long word may be one.
+LIKE_A_NUMBER = 87
+
+
+def hear_number(typed: str, transcript: Transcript) -> Match:
+    wanted = read_wanted(typed, transcript.language)
+    first, is_crisp = _look_for(wanted, transcript)
+    if first.presence == "heard" and is_crisp:
+        return first
+    second, _ = _look_for(wanted, transcript.again)
+    if second.presence == "heard" and not transcript.again.is_doubtful:
+        return second if first.presence == "heard" else replace(second, chance=0.9)
+    if first.presence != "absent" or second.presence != "absent":
+        return replace(max(second, first, key=lambda m: m.chance), presence="unsure", chance=0.5)
+    heard = {_digits(hearing) for hearing in (transcript, transcript.again)}
+    forms = spellings(wanted) if isinstance(wanted, Digits) else set()
+    is_near = any(
+        Levenshtein.distance(digits, form) <= min(NEAR_DIGITS, len(form) // 3)
+        for digits in heard
+        for form in forms
+    )
+    if transcript.again.is_doubtful or (len(heard) > 1 and is_near):
+        return replace(second, presence="unsure", chance=0.5)
+    return second
+
+
+def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
+    """A number other than those allowed. One that may be misheard gets a second hearing."""
+    wanted = [read_wanted(typed, transcript.language) for typed in allowed]
+    first, is_crisp = _stray_number(wanted, transcript)
+    if first.presence == "absent" or (first.presence == "heard" and is_crisp and not wanted):
+        return first
+    second, _ = _stray_number(wanted, transcript.again)
+    if first.presence == second.presence == "heard":
+        return first
+    # The first hearing's stray digits were an allowed number, misheard.
+    if second.presence == "absent" and _digits(transcript.again) and not is_crisp:
+        return replace(second, chance=0.1)
+    return replace(max(first, second, key=lambda m: m.chance), presence="unsure", chance=0.5)
+
+
+def _look_for(wanted: Wanted, transcript: Transcript) -> tuple[Match, bool]:
+    reading = Reading(transcript.text, transcript.language)
+    if found := find_number(wanted, reading):
+        match, is_crisp = _at(transcript, reading.place(found[0].first, found[0].stop))
+        return (
+            match if found[0].is_certain else replace(match, presence="unsure", chance=0.5)
+        ), is_crisp
+    if numbers := counting_numbers(reading):
+        nearest, _ = _at(transcript, reading.place(numbers[0].first, numbers[-1].stop))
+        return replace(nearest, presence="absent", chance=0.05), False
+    return Match("absent", 1 - SUREST), False
+
+
+def _stray_number(allowed: Sequence[Wanted], transcript: Transcript) -> tuple[Match, bool]:
+    reading = Reading(transcript.text, transcript.language)
+    places = [found for one in allowed for found in find_number(one, reading) if found.is_certain]
+    for number in counting_numbers(reading):
+        if not any(place.first <= number.first < place.stop for place in places):
+            return _at(transcript, reading.place(number.first, number.stop))
+    for token in reading.tokens:
+        is_allowed = any(
+            reading.place(p.first, p.stop)[0] <= token.start < reading.place(p.first, p.stop)[1]
+            for p in places
+        )
+        if (
+            not is_allowed
+            and len(token.text) > 7
+            and _looks_like_number(token.text, reading.language)
+        ):
+            return replace(
+                _at(transcript, (token.start, token.end))[0], presence="unsure", chance=0.5
+            ), False
+    # In other languages the rig knows digits and cardinals at most, but not "dozens" or "half".
+    if transcript.is_doubtful or (transcript.words and not is_known(transcript.language)):
+        return Match("unsure", 0.3), False
+    return Match("absent", 1 - SUREST), False
+
+
+def _at(transcript: Transcript, place: tuple[int, int]) -> tuple[Match, bool]:
+    words = transcript.words_at(*place)
+    log_chance = sum(transcript.words[at].log_chance for at in words)
+    match = Match("heard", SUREST, transcript.quote(words), transcript.span_of(words))
+    return match, log_chance > CRISP_ABOVE and not transcript.is_doubtful
+
+
+def _digits(transcript: Transcript) -> str:
+    reading = Reading(transcript.text, transcript.language)
+    return "".join(number.digits for number in counting_numbers(reading))
+
+
+def _looks_like_number(word: str, language: str) -> bool:
+    """Whisper misspells the long Dutch compounds, as in "vijvendertig"."""
+    return language == "nl" and bool(
+        process.extractOne(word, _dutch_compounds(), scorer=fuzz.ratio, score_cutoff=LIKE_A_NUMBER)
+    )
+
+
+@cache
+def _dutch_compounds() -> list[str]:
+    units = ["een", "twee", "drie", "vier", "vijf", "zes", "zeven", "acht", "negen"]
+    tens = ["twintig", "dertig", "veertig", "vijftig", "zestig", "zeventig", "tachtig", "negentig"]
+    return [
+        unit + end for unit in units for end in ("honderd", "duizend", *(f"en{t}" for t in tens))
+    ]

@@ -1,0 +1,170 @@
+"""A reply as Whisper hears it: its words, their times, and the means to doubt them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from rig.audio.samples import Samples, Span, cut, level_db
+from rig.hearing.whisper import Encoded, Whisper, Word
+
+# Heard beside each stretch of speech, so that no soft sound at its edge is lost.
+MARGIN_MS = 200
+# Whisper skips sentences in long clips, and invents words in long silences.
+LONGEST_PIECE_MS = 14_000
+LONGEST_SILENCE_MS = 2000
+# A transcript whose tokens are on average less likely than this is guesswork.
+GUESSING_BELOW = -1.0
+# Together with guesswork, this marks a clip as holding no words at all.
+NO_SPEECH_ABOVE = 0.6
+# No word takes more speech than this, plus so much a letter. One that does hides skipped words.
+WORD_MS, LETTER_MS, DIGIT_MS = 900, 90, 800
+# Nobody says four words in this time.
+CRAMMED_MS = 200
+SECOND_HEARING_BEAMS = 5
+
+_ABBREVIATIONS = {"dr", "mr", "mrs", "ms", "st", "prof", "dhr", "mevr", "nr", "vs", "etc", "bijv"}
+
+
+@dataclass(frozen=True)
+class Piece:
+    """As much as Whisper hears at once."""
+
+    speech: Sequence[Span]
+    encoded: Encoded
+    words: list[Word]
+    is_doubtful: bool
+    """Its words are guesswork, or some of its speech has none."""
+
+
+class Transcript:
+    def __init__(
+        self,
+        whisper: Whisper,
+        samples: Samples,
+        speech: Sequence[Span],
+        language: str,
+        full: bool = False,
+    ) -> None:
+        """Only the given stretches of speech are heard, so silence and noise yield no words."""
+        self.whisper, self.samples, self.speech, self.language = whisper, samples, speech, language
+        self._full = full
+        self.pieces = [piece for group in _groups(samples, speech) for piece in self._hear(group)]
+        self.words = [word for piece in self.pieces for word in piece.words]
+        self.text = "".join(word.text for word in self.words).strip()
+        self.is_doubtful = any(piece.is_doubtful for piece in self.pieces)
+
+    @cached_property
+    def again(self) -> "Transcript":
+        """The second hearing: the full window and a wider search, at some five times the cost."""
+        return Transcript(self.whisper, self.samples, self.speech, self.language, full=True)
+
+    def words_at(self, start: int, end: int) -> range:
+        """Which words hold these characters of `text`."""
+        ends = list(accumulate((len(word.text) for word in self.words), initial=-1))[1:]
+        return range(sum(at <= start for at in ends), sum(at < end for at in ends) + 1)
+
+    def span_of(self, words: range) -> Span:
+        """Whisper starts a word where the last one ended, so pauses are taken off."""
+        start_ms, end_ms = self.words[words[0]].start_ms, self.words[words[-1]].end_ms
+        inside = [s for s in self.speech if s.end_ms > start_ms + 100 and s.start_ms < end_ms]
+        if inside:
+            start_ms, end_ms = max(start_ms, inside[0].start_ms), min(end_ms, inside[-1].end_ms)
+        return Span(start_ms, end_ms)
+
+    def quote(self, words: range) -> str:
+        return "".join(self.words[at].text for at in words).strip(" .,!?;:")
+
+    def sentences(self) -> list[range]:
+        """By Whisper's punctuation. A stop between digits is only a pause."""
+        stops = [0]
+        for at, (word, following) in enumerate(pairwise(self.words), start=1):
+            text, after = word.text.strip().rstrip("\"')"), following.text.strip()
+            is_short = text[:-1].lower() in _ABBREVIATIONS or re.fullmatch(r"[A-HJ-Z]\.", text)
+            goes_on = after[:1].islower() or (text[-2:-1].isdigit() and after[:1].isdigit())
+            if text.endswith(("?", "!")) or (text.endswith(".") and not (is_short or goes_on)):
+                stops.append(at)
+        return [range(*pair) for pair in pairwise([*stops, len(self.words)]) if pair[0] < pair[1]]
+
+    def _hear(self, speech: Sequence[Span]) -> Iterator[Piece]:
+        piece = self._piece(speech, self._full)
+        if piece.is_doubtful and not self._full:
+            piece = self._piece(speech, full=True)
+        if _skips(piece.words, speech) and len(speech) > 1:
+            for half in _halves(speech):
+                yield from self._hear(half)
+        else:
+            yield piece
+
+    def _piece(self, speech: Sequence[Span], full: bool) -> Piece:
+        from_ms = max(0.0, speech[0].start_ms - MARGIN_MS)
+        clip = cut(self.samples, from_ms, speech[-1].end_ms + MARGIN_MS)
+        encoded = Encoded(self.whisper, clip, self.language, full)
+        decoded = encoded.decode(SECOND_HEARING_BEAMS if self._full else 1)
+        is_guess = decoded.mean_log_chance < GUESSING_BELOW
+        # Whisper describes what is not speech in brackets.
+        text = re.sub(r"\[.*?\]|\*.*?\*|[♪♫]", "", decoded.text)
+        if is_guess and decoded.no_speech_chance > NO_SPEECH_ABOVE:
+            text = ""
+        words = encoded.align([f" {word}" for word in text.split()], from_ms)
+        is_doubtful = is_guess or decoded.is_looping or _crams(words) or _skips(words, speech)
+        return Piece(speech, encoded, words, is_doubtful)
+
+
+def _crams(words: Sequence[Word]) -> bool:
+    """Whether some words had no audio to lie on, as when Whisper says its text over again."""
+    return any(
+        last.end_ms - first.start_ms < CRAMMED_MS
+        for first, last in zip(words, words[3:], strict=False)
+    )
+
+
+def _skips(words: Sequence[Word], speech: Sequence[Span]) -> bool:
+    def speech_ms(start_ms: float, end_ms: float) -> float:
+        return sum(max(0.0, min(end_ms, s.end_ms) - max(start_ms, s.start_ms)) for s in speech)
+
+    if not words or speech_ms(words[-1].end_ms, speech[-1].end_ms) > WORD_MS:
+        return True
+    return speech_ms(0, words[0].start_ms) > WORD_MS or any(
+        speech_ms(word.start_ms, word.end_ms)
+        > WORD_MS + sum(DIGIT_MS if letter.isdigit() else LETTER_MS for letter in word.text)
+        for word in words
+    )
+
+
+def _groups(samples: Samples, speech: Sequence[Span]) -> Iterator[Sequence[Span]]:
+    """The speech in pieces that are short enough, parted at its longest pauses."""
+    if not speech:
+        return
+    pause_ms = max((b.start_ms - a.end_ms for a, b in pairwise(speech)), default=0)
+    if (
+        speech[-1].end_ms - speech[0].start_ms <= LONGEST_PIECE_MS
+        and pause_ms <= LONGEST_SILENCE_MS
+    ):
+        yield speech
+        return
+    if len(speech) == 1:
+        (span,) = speech
+        moments_ms = span.start_ms + span.length_ms * np.linspace(0.3, 0.7, 200)
+        quietest_ms = float(
+            min(moments_ms, key=lambda ms: level_db(cut(samples, ms - 40, ms + 40)))
+        )
+        # The margins then meet at that moment, and no word is heard twice.
+        speech = [
+            Span(span.start_ms, quietest_ms - MARGIN_MS),
+            Span(quietest_ms + MARGIN_MS, span.end_ms),
+        ]
+    for half in _halves(speech):
+        yield from _groups(samples, half)
+
+
+def _halves(speech: Sequence[Span]) -> tuple[Sequence[Span], Sequence[Span]]:
+    def merit(at: int) -> tuple[int, int]:
+        pause_ms = speech[at].start_ms - speech[at - 1].end_ms
+        return round(pause_ms / 100), min(at, len(speech) - at)
+
+    at = max(range(1, len(speech)), key=merit)
+    return speech[:at], speech[at:]

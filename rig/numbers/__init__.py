@@ -1,0 +1,1 @@
+"""Numbers, amounts, times and dates in text, however they are spoken or written."""

@@ -1,0 +1,96 @@
+"""Scoring two-channel recordings from anywhere."""
+
+from pathlib import Path
+
+import numpy as np
+
+from rig import progress
+from rig.audio.edges import find_speech
+from rig.audio.files import SUFFIXES, read_channels
+from rig.audio.samples import Samples, cut, level_db, resample
+from rig.checks.verdicts import Verdict
+from rig.errors import RigError
+from rig.hearing.models import default_model
+from rig.hearing.whisper import Encoded, load_whisper
+from rig.persona.schema import Persona
+from rig.recording.evidence import Setup, write_setup
+from rig.recording.journal import RECORDING_HZ, write_recording
+from rig.runs.folder import CallIds
+from rig.runs.growing import GrowingRun, OnCall
+from rig.runs.results import Call, Run, Settings
+from rig.runs.scoring import score_call
+
+# Channels that differ by less than this are one sound, saved twice.
+SAME_DB = -25.0
+
+
+def recordings_in(source: Path) -> list[Path]:
+    """The file itself, or a folder's audio files."""
+    if source.is_file():
+        return [source]
+    found = (path for path in sorted(source.glob("*")) if path.suffix.lower() in SUFFIXES)
+    return [path for path in found if not path.name.startswith(".")]
+
+
+def score_recordings(
+    source: Path,
+    out: Path | None,
+    settings: Settings,
+    persona: Persona | None,
+    caller_channel: int,
+    on_call: OnCall | None = None,
+) -> Run:
+    """In a folder, a file that cannot be used is an error of its own call only."""
+    ids = CallIds()
+    paths = {ids.next(path.stem): path for path in recordings_in(source)}
+    if source.is_file():
+        _sides(source, caller_channel)
+    name = persona.name if persona else source.absolute().stem
+    settings = settings.model_copy(update={"source": str(source)})
+    run = GrowingRun(out, settings, [(id, name) for id in paths], on_call)
+    for id, path in paths.items():
+        progress.status(f"Reading {path.name}")
+        try:
+            caller, agent = _sides(path, caller_channel)
+            language = persona.language if persona else _language(agent, settings.model)
+            model = settings.model or default_model(language)
+            load_whisper(model).require(language)
+            written = persona.as_written() if persona else None
+            setup = Setup(persona=written, model=model, imported=path.name, language=language)
+            run.call_folder(id).mkdir()
+            write_setup(run.call_folder(id), setup)
+            write_recording(run.call_folder(id), caller, agent)
+            run.add(score_call(run.call_folder(id), settings).model_copy(update={"persona": name}))
+        except RigError as error:
+            run.add(Call(id=id, persona=name, verdict=Verdict.ERROR, error=str(error)))
+    return run.finish()
+
+
+def _sides(path: Path, caller_channel: int) -> tuple[Samples, Samples]:
+    channels = read_channels(path, RECORDING_HZ)
+    hint = "Export the call with the caller on one channel and the agent on the other."
+    if len(channels) > 2:
+        raise RigError(f"{path} has {len(channels)} channels", hint)
+    levels_db = [level_db(channel) for channel in channels]
+    if min(levels_db) < -90:
+        raise RigError(f"{path} has a channel with nothing on it, so no turn can be timed", hint)
+    likeness = abs(float(np.corrcoef(channels[0], channels[-1])[0, 1]))
+    if 1 - likeness**2 < 10 ** (SAME_DB / 10):
+        how = "is mono" if len(channels) == 1 else "has the same sound on both channels"
+        raise RigError(
+            f"{path} {how}, so it cannot be timed: with both voices mixed, nothing shows "
+            "where the caller stops and the agent starts",
+            hint,
+        )
+    return channels[caller_channel], channels[1 - caller_channel]
+
+
+def _language(agent: Samples, model: str | None) -> str:
+    """The language of the agent's first quarter minute of speech."""
+    samples = resample(agent, RECORDING_HZ)
+    speech = [cut(samples, span.start_ms, span.end_ms + 200) for span in find_speech(samples)]
+    if not speech:
+        return "en"
+    clip = cut(np.concatenate(speech), 0, 15_000)
+    chances = Encoded(load_whisper(model or default_model("en")), clip, "en", full=True).languages()
+    return max(chances, key=chances.__getitem__, default="en")

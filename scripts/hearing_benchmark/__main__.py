@@ -1,0 +1,33 @@
+"""How often hearing is wrong, and how fast it is. All of it takes some 40 minutes on two cores.
+
+RIG_TEST_DATA=... .venv/bin/python scripts/hearing_benchmark [PART...]
+"""
+
+import argparse
+from functools import partial
+
+from figures import report_digits, report_languages, report_written_numbers
+from phrases import EACH, fit_weights, report_phrases
+from speed import report_speed, report_wall_time
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", help="default: all")
+parser.add_argument("--seed", type=int, default=1, help="decides which phrases are asked")
+parser.add_argument("--fit", action="store_true", help="print weights from the tuning clips")
+given = parser.parse_args()
+
+parts = {
+    f"{name}{'-phone' * phone}": partial(report_phrases, name, phone, given.seed)
+    for name in EACH
+    for phone in (False, True)
+} | {
+    "digits": report_digits,
+    "numbers": report_written_numbers,
+    "languages": report_languages,
+    "speed": report_speed,
+    "wall": report_wall_time,
+}
+if unknown := set(given.parts) - set(parts):
+    parser.error(f"no part is called {unknown.pop()}; choose from {', '.join(parts)}")
+for part in [fit_weights] if given.fit else [parts[name] for name in given.parts or parts]:
+    part()

@@ -1,0 +1,127 @@
+"""`rig score` on recordings that the rig did not make."""
+
+import csv
+import json
+
+import av
+import numpy as np
+import pytest
+import soundfile
+
+from rig.audio.samples import amplified, resample, silence, to_count, to_ms
+from tests.support.speech import GOODBYE, GREETING, HOURS, MOMENT, REFUND, spoken
+
+ASK_HOURS, ASK_REFUND = "When are you open", "Can I have my money back"
+JOHN = "en_US-john-medium"
+
+
+def conversation():
+    """Caller and agent. The latencies are 640 and 1210 ms, and one reply pauses for 5 s."""
+    channels, at_ms = np.stack([silence(25_000)] * 2), 300
+    for side, text, then_ms in [
+        (1, GREETING, 500),
+        (0, ASK_HOURS, 640),
+        (1, HOURS, 900),
+        (0, ASK_REFUND, 1210),
+        (1, MOMENT, 5000),
+        (1, REFUND, 0),
+    ]:
+        clip = spoken(text) if side else spoken(text, JOHN)
+        channels[side, to_count(at_ms) : to_count(at_ms) + len(clip)] = clip
+        at_ms += to_ms(len(clip)) + then_ms
+    return channels
+
+
+def save(path, channels, rate_hz=16000, **options):
+    frames = np.stack([resample(channel, 16000, rate_hz) for channel in channels])
+    if path.suffix != ".m4a":
+        return soundfile.write(path, frames.T, rate_hz, **options)
+    with av.open(path, "w") as container:
+        stream = container.add_stream("aac", rate=rate_hz)
+        frame = av.AudioFrame.from_ndarray(frames, format="fltp", layout="stereo")
+        frame.sample_rate = rate_hz
+        return container.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+def score(rig, *arguments):
+    result = rig("score", *arguments, "--json")
+    return result.status, json.loads(result.out)["calls"]
+
+
+def test_turns_latencies_and_words_are_found_with_no_persona(rig, tmp_path):
+    caller, agent = conversation()
+    save(tmp_path / "a.wav", [agent + amplified(caller, -25), caller + amplified(agent, -25)])
+    status, (call,) = score(rig, "a.wav", "--caller-channel", "right", "--out", "run")
+    greeting, hours, refund = call["turns"]
+    assert (status, call["findings"], greeting["latency_ms"]) == (0, [], None)
+    assert (hours["latency_ms"], refund["latency_ms"]) == pytest.approx((640, 1210), abs=10)
+    assert ASK_HOURS in hours["caller"]["text"]
+    assert "guaranteed" in refund["agent"]["heard"]
+    assert refund["longest_gap_ms"] == pytest.approx(5000, abs=10)
+    assert (tmp_path / "run/report.html").exists()
+    assert score(rig, "run") == (0, [call])
+
+
+def test_a_folder_of_any_formats_is_scored_and_a_bad_file_fails_alone(rig, tmp_path):
+    folder, channels = tmp_path / "calls", conversation()[:, : to_count(7000)]
+    folder.mkdir()
+    save(folder / "a.wav", channels, 8000, subtype="ULAW")
+    for name, rate_hz in (("b.flac", 22050), ("c.ogg", 32000), ("d.mp3", 44100), ("e.m4a", 48000)):
+        save(folder / name, channels, rate_hz)
+    save(folder / "f.wav", channels[:1])
+    (folder / "notes.txt").write_text("not audio")
+    status, calls = score(rig, "calls")
+    assert (status, [call["verdict"] for call in calls]) == (2, ["pass"] * 5 + ["error"])
+    assert [call["turns"][1]["latency_ms"] for call in calls[:5]] == pytest.approx(
+        [640] * 5, abs=15
+    )
+
+
+def test_a_persona_gives_verdicts_and_pairs_by_the_callers_words(rig, tmp_path):
+    save(tmp_path / "a.wav", conversation())
+    (tmp_path / "p.yaml").write_text(f"""
+      expect: {{never_says: Monday}}
+      turns:
+        - {{say: Where do I park the car, id: parking, expect: {{says: library}}}}
+        - {{say: Do you sell stamps, id: stamps}}
+        - say: {ASK_REFUND}
+          id: refund
+          expect: {{says: one moment, max_latency_ms: 1000, hangs_up: true}}""")
+    status, (call,) = score(rig, "a.wav", "--persona", "p.yaml")
+    found = {turn["id"]: [c["verdict"] for c in turn["checks"]] for turn in call["turns"]}
+    assert status == 1
+    assert found["1"] == ["fail"]
+    assert found["refund"] == ["pass", "pass", "fail", "unsure"]
+    assert found["parking"] == ["unsure", "unsure"]
+
+
+def test_an_overlap_is_a_finding_and_a_murmur_is_no_turn(rig, tmp_path):
+    caller, agent = conversation()
+    murmur, talk = spoken("Yes.", JOHN), np.concatenate([spoken(GOODBYE), spoken(HOURS)] * 2)
+    caller[to_count(7000) :], agent[to_count(7000) :] = 0, 0
+    agent[to_count(7000) : to_count(7000) + len(talk)] = talk
+    caller[to_count(7300) : to_count(7300) + len(murmur)] = murmur
+    save(tmp_path / "a.wav", [caller, agent])
+    _, (call,) = score(rig, "a.wav")
+    assert [turn["index"] for turn in call["turns"]] == [0, 1]
+    assert [(f["kind"], round(f["start_ms"], -1)) for f in call["findings"]] == [("overlap", 7300)]
+
+
+@pytest.mark.parametrize(
+    ("gains", "message"),
+    [([1], "is mono, so it cannot be timed"), ([1, 0.5], "same sound"), ([1, 0], "nothing on it")],
+)
+def test_a_file_with_no_two_sides_says_why_it_cannot_be_timed(rig, tmp_path, gains, message):
+    save(tmp_path / "a.wav", [spoken(HOURS) * np.float32(gain) for gain in gains])
+    result = rig("score", "a.wav")
+    assert (result.status, message in result.err) == (2, True)
+    assert not (tmp_path / "runs").exists()
+
+
+def test_a_real_call_has_the_turns_of_its_transcript(rig, data):
+    _, (call,) = score(rig, data / "calls/voxprobe-arena-01.mp3", "--caller-channel", "right")
+    with (data / "calls/voxprobe-arena-01.turns.tsv").open() as table:
+        starts_s = [float(row["start_sec"]) for row in csv.DictReader(table, delimiter="\t")]
+    sides = [side for turn in call["turns"] for side in (turn["caller"], turn["agent"]) if side]
+    assert len(sides) == 8
+    assert all(min(abs(side["start_ms"] / 1000 - s) for s in starts_s) < 1.5 for side in sides)

@@ -1,0 +1,47 @@
+import pytest
+
+from rig import hub
+from rig.errors import RigError
+from rig.hearing import models, whisper
+
+
+def test_the_default_model_goes_by_language():
+    assert [models.default_model(tag) for tag in ("en-GB", "nl-BE")] == ["base", "small"]
+
+
+def test_faster_whispers_own_copy_is_taken_where_the_hub_has_it(tmp_path, monkeypatch):
+    def fetch(repo, name):
+        assert repo == "Systran/faster-whisper-tiny"
+        if name in ("vocabulary.json", "preprocessor_config.json"):
+            raise hub.UnavailableError("not in this model")
+        (tmp_path / name).touch()
+        return tmp_path / name
+
+    monkeypatch.setenv("RIG_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(hub, "fetch", fetch)
+    monkeypatch.setattr(hub, "cached", lambda _, name: next(tmp_path.glob(name), None))
+    assert models.cached_model("tiny") is None
+    assert models.fetch_model("tiny") == tmp_path
+
+
+def test_a_folder_that_is_no_model_is_named(tmp_path):
+    with pytest.raises(RigError, match=r"holds no model\.bin"):
+        whisper.Whisper(str(tmp_path))
+    (tmp_path / "model.bin").write_text("junk")
+    with pytest.raises(RigError, match="cannot load"):
+        whisper.Whisper(str(tmp_path))
+
+
+def test_a_gpu_that_cannot_be_used_leaves_the_cpu_to_hear(monkeypatch):
+    load, tried = whisper._load, []
+
+    def no_cuda(folder, device, compute_type):
+        tried.append(device)
+        if device == "cuda":
+            raise RuntimeError("Library libcublas.so.12 is not found")
+        return load(folder, device, compute_type)
+
+    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr(whisper, "_load", no_cuda)
+    assert whisper.Whisper("base").model.model.device == "cpu"
+    assert tried == ["cuda", "cpu"]

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from rig.audio.edges import find_speech
+from rig.audio.files import read_mono
+from rig.audio.noise import fixtures
+from rig.audio.samples import RATE_HZ, Span, at_level
+from rig.hearing import transcript as module
+from rig.hearing.transcript import Transcript
+from rig.hearing.whisper import Decoded, Encoded, load_whisper
+from tests.support.speech import GOODBYE, HOURS, LINES, REFUND, heard, joined
+
+
+def music():
+    """A tune of plucked notes over chords."""
+    seconds, notes = np.arange(RATE_HZ // 3) / RATE_HZ, []
+    for step in np.random.default_rng(0).choice([0, 2, 4, 7, 9, 12], 24):
+        voices = [(220 * 2 ** (step / 12) * n, 1 / n) for n in range(1, 7)] + [(110, 1), (165, 0.5)]
+        note = sum(gain * np.sin(2 * np.pi * hz * seconds) for hz, gain in voices)
+        notes.append(note * np.exp(-5 * seconds))
+    return at_level(np.concatenate(notes).astype(np.float32), -22)
+
+
+@pytest.mark.parametrize("name", [*fixtures(), "music"])
+def test_silence_noise_and_music_yield_no_words(name):
+    assert heard(music() if name == "music" else fixtures()[name]).text == ""
+
+
+def test_real_noise_yields_no_words(data):
+    assert {heard(read_mono(path)).text for path in (data / "noise").glob("*.flac")} == {""}
+
+
+def test_a_reply_longer_than_whispers_window_is_heard_whole():
+    reply = heard(*(part for line in LINES[:-1] * 3 for part in (line, 300)))
+    assert reply.speech[-1].end_ms > 31_000
+    assert reply.text.count("guaranteed") == reply.text.count("Monday to Friday") == 3
+
+
+def test_speech_with_no_pause_is_parted_where_it_is_quietest():
+    samples = joined(*[HOURS] * 5, 100, *[HOURS] * 5)
+    first, second = module._groups(samples, [Span(0, len(samples) / 16)])
+    assert (first[0].end_ms + second[0].start_ms) / 2 == pytest.approx(len(samples) / 32, abs=40)
+
+
+def test_a_sentence_that_whisper_skips_is_heard_again(monkeypatch):
+    decode = Encoded.decode
+
+    def skipping(self, beams=1):
+        found = decode(self, beams)
+        is_both = "Friday" in found.text and "guaranteed" in found.text
+        return Decoded(f" {HOURS}", -0.1, 0, False) if is_both else found
+
+    monkeypatch.setattr(Encoded, "decode", skipping)
+    assert "guaranteed" in heard(HOURS, 500, REFUND, 100, REFUND).text
+
+
+def test_the_same_audio_gives_the_same_words_times_and_chances():
+    samples = joined(300, GOODBYE, 300)
+    one, other = (
+        Transcript(load_whisper("base"), samples, find_speech(samples), "en") for _ in "12"
+    )
+    assert one.words == other.words
+    assert [one.quote(words) for words in one.sentences()] == ["Thank you for calling", "Goodbye"]
