@@ -1,5 +1,6 @@
 """Whether a given number was said, and whether any was."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -9,7 +10,8 @@ from rapidfuzz.distance import Levenshtein
 
 from rig.hearing.phrases import SUREST, Match
 from rig.hearing.transcript import Transcript
-from rig.numbers.figures import counting_numbers
+from rig.hearing.weighing import loss_with
+from rig.numbers.figures import counting_numbers, digit_runs
 from rig.numbers.matching import Digits, Wanted, find_number, read_wanted, spellings
 from rig.numbers.reading import Reading
 from rig.numbers.vocabulary import is_known
@@ -17,8 +19,10 @@ from rig.numbers.vocabulary import is_known
 # Whisper miscounts repeated digits and swaps others, so a number is heard twice unless the
 # logarithm of its probability is above this.
 CRISP_ABOVE = -0.5
-# Two hearings that disagree, but both this near to the number, may both have misheard it.
+# Digits this near to those heard are weighed against the audio, and rule out a fail unless
+# they lose more than this of the logarithm of its probability.
 NEAR_DIGITS = 2
+TELLING_LOSS = 4.0
 # Spelled this much like a number word, out of 100, a long word may be one.
 LIKE_A_NUMBER = 87
 
@@ -33,14 +37,12 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
         return second if first.presence == "heard" else replace(second, chance=0.9)
     if first.presence != "absent" or second.presence != "absent":
         return replace(max(second, first, key=lambda m: m.chance), presence="unsure", chance=0.5)
-    heard = {_digits(hearing) for hearing in (transcript, transcript.again)}
-    forms = spellings(wanted) if isinstance(wanted, Digits) else set()
-    is_near = any(
-        Levenshtein.distance(digits, form) <= min(NEAR_DIGITS, len(form) // 3)
-        for digits in heard
-        for form in forms
+    may_be_misheard = isinstance(wanted, Digits) and any(
+        _fits_audio(form, hearing)
+        for form in spellings(wanted)
+        for hearing in (transcript, transcript.again)
     )
-    if transcript.again.is_doubtful or (len(heard) > 1 and is_near):
+    if transcript.again.is_doubtful or may_be_misheard:
         return replace(second, presence="unsure", chance=0.5)
     return second
 
@@ -71,6 +73,38 @@ def _look_for(wanted: Wanted, transcript: Transcript) -> tuple[Match, bool]:
         nearest, _ = _at(transcript, reading.place(numbers[0].first, numbers[-1].stop))
         return replace(nearest, presence="absent", chance=0.05), False
     return Match("absent", 1 - SUREST), False
+
+
+def _fits_audio(digits: str, transcript: Transcript) -> bool:
+    """Whether the audio would bear these digits nearly as well as the like ones that were heard."""
+    reading = Reading(transcript.text, transcript.language)
+    for run in digit_runs(reading):
+        heard = "".join(number.digits for number in run)
+        if Levenshtein.distance(heard, digits) > min(NEAR_DIGITS, max(1, len(digits) // 3)):
+            continue
+        words = transcript.words_at(*reading.place(run[0].first, run[-1].stop))
+        text = _respelled(transcript.quote(words), heard, digits)
+        if loss_with(transcript, words, text.split()) < TELLING_LOSS:
+            return True
+    return False
+
+
+def _respelled(text: str, heard: str, digits: str) -> str:
+    """The text with other digits in the same layout, so that only their sound is weighed."""
+    places = [at for at, letter in enumerate(text) if letter.isdigit()]
+    if len(places) != len(heard):
+        return digits
+    letters = list(text)
+    separator = text[places[0] + 1 : places[1]] if len(places) > 1 else ""
+    for edit in Levenshtein.editops(heard, digits):
+        kind, at, new = edit.tag, edit.src_pos, edit.dest_pos
+        if at == len(places):
+            letters[places[-1]] += separator + digits[new]
+        elif kind == "insert":
+            letters[places[at]] = digits[new] + separator + letters[places[at]]
+        else:
+            letters[places[at]] = digits[new] if kind == "replace" else ""
+    return re.sub(r"([,.-] ?){2,}", r"\1", "".join(letters)).lstrip(" ,.-")
 
 
 def _stray_number(allowed: Sequence[Wanted], transcript: Transcript) -> tuple[Match, bool]:

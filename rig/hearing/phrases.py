@@ -18,9 +18,9 @@ Presence = Literal["heard", "unsure", "absent"]
 
 # A logistic model of "it was said", for a phrase that the transcript does not spell out.
 # `scripts/hearing_benchmark --fit` gives these weights.
-WEIGHTS = (2.5, -0.6, 1.5, 0.0)
-HEARD_ABOVE = 0.8
-ABSENT_BELOW = 0.15
+WEIGHTS = (2.77, -0.67, 1.08, 2.53)
+HEARD_ABOVE = 0.7
+ABSENT_BELOW = 0.1
 # No hearing is ever certain.
 SUREST = 0.99
 

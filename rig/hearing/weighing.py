@@ -54,7 +54,7 @@ def fits(phrase: str, transcript: Transcript) -> Iterator[Fit]:
                 places.append((edits, len(sound), first, stop, words, doubt))
     for edits, length, first, stop, words, doubt in sorted(places)[:PLACES]:
         place = range(first, stop)
-        yield Fit(place, edits, length, _loss(transcript, place, words), doubt)
+        yield Fit(place, edits, length, loss_with(transcript, place, words), doubt)
 
 
 def _parted(words: Sequence[str], heard: Sequence[str]) -> list[str]:
@@ -74,7 +74,7 @@ def _parted(words: Sequence[str], heard: Sequence[str]) -> list[str]:
     return []
 
 
-def _loss(transcript: Transcript, place: range, words: Sequence[str]) -> float:
+def loss_with(transcript: Transcript, place: range, words: Sequence[str]) -> float:
     """How much worse the audio is explained with `words` in the place of those heard."""
     total, at, words = 0.0, 0, list(words)
     for piece in transcript.pieces:

@@ -49,7 +49,7 @@ def reliability_lines(reliability: Reliability) -> Iterator[str]:
 
 def _count(spread: Spread) -> str:
     return (
-        f"{spread.count} ({spread.unanswered} unanswered)"
+        f"{spread.count} ({spread.unanswered} silent or early)"
         if spread.unanswered
         else str(spread.count)
     )

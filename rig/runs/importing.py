@@ -22,6 +22,7 @@ from rig.runs.scoring import score_call
 
 # Channels that differ by less than this are one sound, saved twice.
 SAME_DB = -25.0
+NOT_ENGLISH_BELOW = 0.03
 
 
 def recordings_in(source: Path) -> list[Path]:
@@ -93,4 +94,6 @@ def _language(agent: Samples, model: str | None) -> str:
         return "en"
     clip = cut(np.concatenate(speech), 0, 15_000)
     chances = Encoded(load_whisper(model or default_model("en")), clip, "en", full=True).languages()
-    return max(chances, key=chances.__getitem__, default="en")
+    likeliest = max(chances, key=chances.__getitem__, default="en")
+    # Whisper takes poor or accented English for Welsh and others, but rarely rules English out.
+    return likeliest if chances.get("en", 1) < NOT_ENGLISH_BELOW else "en"

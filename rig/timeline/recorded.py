@@ -1,13 +1,18 @@
 """The turns of a recording that the rig did not make, found from its two channels alone."""
 
+import numpy as np
+
 from rig.audio.edges import Speech, find_speech
-from rig.audio.samples import Samples, Span, cut, level_db, to_ms
+from rig.audio.samples import Samples, Span, cut, level_db, to_count, to_ms
 from rig.recording.evidence import Ended, Outcome
 from rig.timeline.latency import Latency, edge_error_ms, span_error_ms
 from rig.timeline.turns import BREATH_MS, TimedTurn, Timeline, share_out, spill_of
 
-# Speech this far under both its own channel's level and the other channel is that one's echo.
-BLEED_DB = 12.0
+# Speech this far under the other channel, with so like an outline, has leaked from it.
+BLEED_DB = 10.0
+ALIKE = 0.75
+LATEST_ECHO_MS = 400
+SYLLABLE_MS = 600
 # A caller who is silent for longer than this has finished, reply or no reply.
 LONGEST_PAUSE_MS = 4000
 # A sound this short, which the agent talks on through, is "mm-hm" and no turn.
@@ -34,17 +39,34 @@ def timeline_of_recording(caller: Samples, agent: Samples) -> Timeline:
 
 
 def _own_speech(channel: Samples, other: Samples) -> list[Speech]:
-    found = find_speech(channel)
-    levels_db = [
-        [level_db(cut(side, s.start_ms, s.end_ms)) for side in (channel, other)] for s in found
-    ]
-    # A channel with nothing but echo in it has no level of its own.
-    usual_db = max((own for own, beside in levels_db if own > beside - BLEED_DB), default=0)
-    return [
-        span
-        for span, (own_db, beside_db) in zip(found, levels_db, strict=True)
-        if own_db > min(usual_db, beside_db) - BLEED_DB
-    ]
+    return [span for span in find_speech(channel) if not _is_bleed(span, channel, other)]
+
+
+def _is_bleed(span: Span, channel: Samples, other: Samples) -> bool:
+    """Whether this is a fainter copy of the other channel, and not just a quiet speaker."""
+    own, beside = (cut(side, span.start_ms, span.end_ms) for side in (channel, other))
+    if level_db(own) > level_db(beside) - BLEED_DB:
+        return False
+    # An echo comes late, and rises and falls as its source did.
+    outline = _outline(own)
+    # A single syllable looks like some syllable of any speech, so it gets no such benefit.
+    latest_ms = LATEST_ECHO_MS if span.length_ms > SYLLABLE_MS else 10
+    for late_ms in range(0, min(latest_ms, int(span.start_ms)) + 1, 10):
+        source = _outline(cut(other, span.start_ms - late_ms, span.end_ms - late_ms + 1))[
+            : len(outline)
+        ]
+        if (
+            len(source) == len(outline)
+            and source.std()
+            and np.corrcoef(outline, source)[0, 1] > ALIKE
+        ):
+            return True
+    return False
+
+
+def _outline(samples: Samples) -> Samples:
+    step = to_count(10)
+    return np.asarray(samples[: len(samples) // step * step].reshape(-1, step).std(axis=1))
 
 
 def _caller_turns(caller: list[Speech], agent: list[Speech]) -> list[list[Speech]]:

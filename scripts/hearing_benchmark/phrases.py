@@ -86,5 +86,5 @@ def fit_weights() -> None:
         curvature = (x.T * chances * (1 - chances)) @ x + 0.1 * np.eye(len(weights))
         weights += np.linalg.solve(curvature, x.T @ (y - chances) - 0.1 * weights)
     print(f"WEIGHTS = {tuple(weights.round(2).tolist())}, from {y.sum()} said and {(~y).sum()} not")
-    for edge in (0.03, 0.05, 0.1, 0.2, 0.5, 0.7, 0.8, 0.9):
+    for edge in (0.05, 0.1, 0.2, 0.5, 0.7, 0.9):
         print(f"  under {edge}: {(chances[y] < edge).sum()} said, {(chances[~y] < edge).sum()} not")

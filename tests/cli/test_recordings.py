@@ -98,7 +98,7 @@ def test_a_persona_gives_verdicts_and_pairs_by_the_callers_words(rig, tmp_path):
 def test_an_overlap_is_a_finding_and_a_murmur_is_no_turn(rig, tmp_path):
     caller, agent = conversation()
     murmur, talk = spoken("Yes.", JOHN), np.concatenate([spoken(GOODBYE), spoken(HOURS)] * 2)
-    caller[to_count(7000) :], agent[to_count(7000) :] = 0, 0
+    caller[to_count(6000) :], agent[to_count(7000) :] = 0, 0
     agent[to_count(7000) : to_count(7000) + len(talk)] = talk
     caller[to_count(7300) : to_count(7300) + len(murmur)] = murmur
     save(tmp_path / "a.wav", [caller, agent])
@@ -123,5 +123,5 @@ def test_a_real_call_has_the_turns_of_its_transcript(rig, data):
     with (data / "calls/voxprobe-arena-01.turns.tsv").open() as table:
         starts_s = [float(row["start_sec"]) for row in csv.DictReader(table, delimiter="\t")]
     sides = [side for turn in call["turns"] for side in (turn["caller"], turn["agent"]) if side]
-    assert len(sides) == 8
+    assert (len(sides), sides.pop()["text"]) == (8, "Bye.")  # The transcript stops short of it.
     assert all(min(abs(side["start_ms"] / 1000 - s) for s in starts_s) < 1.5 for side in sides)
