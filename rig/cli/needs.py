@@ -40,7 +40,7 @@ def examine() -> list[Need]:
         Need("system voice (pyttsx3)", not speech_error, speech_error, INSTALL_ESPEAK, blocks=True),
         Need("PortAudio", _imports("sounddevice"), "Only playback needs it.", portaudio),
         *(_model(name, "The demo needs it") for name in DEMO_MODELS),
-        _model("small", "Languages other than English need it"),
+        _model("small", "Numbers, and languages other than English, need it"),
     ]
 
 

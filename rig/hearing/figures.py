@@ -1,17 +1,15 @@
 """Whether a given number was said, and whether any was."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import Levenshtein
 
+from rig.hearing.digits import lead, nearest_run
 from rig.hearing.phrases import SUREST, Match
 from rig.hearing.transcript import Transcript
-from rig.hearing.weighing import loss_with
-from rig.numbers.figures import counting_numbers, digit_runs
+from rig.numbers.figures import counting_numbers
 from rig.numbers.matching import Digits, Wanted, find_number, read_wanted, spellings
 from rig.numbers.reading import Reading
 from rig.numbers.vocabulary import is_known
@@ -19,10 +17,9 @@ from rig.numbers.vocabulary import is_known
 # Whisper miscounts repeated digits and swaps others, so a number is heard twice unless the
 # logarithm of its probability is above this.
 CRISP_ABOVE = -0.5
-# Digits this near to those heard are weighed against the audio, and rule out a fail unless
-# they lose more than this of the logarithm of its probability.
-NEAR_DIGITS = 2
-TELLING_LOSS = 4.0
+# In a contest, the wanted digits must lead by this to be heard, and trail by this to be absent.
+WINNING_LEAD = 1.0
+LOSING_LEAD = -3.0
 # Spelled this much like a number word, out of 100, a long word may be one.
 LIKE_A_NUMBER = 87
 
@@ -32,19 +29,26 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
     first, is_crisp = _look_for(wanted, transcript)
     if first.presence == "heard" and is_crisp:
         return first
-    second, _ = _look_for(wanted, transcript.again)
-    if second.presence == "heard" and not transcript.again.is_doubtful:
-        return second if first.presence == "heard" else replace(second, chance=0.9)
-    if first.presence != "absent" or second.presence != "absent":
-        return replace(max(second, first, key=lambda m: m.chance), presence="unsure", chance=0.5)
-    may_be_misheard = isinstance(wanted, Digits) and any(
-        _fits_audio(form, hearing)
-        for form in spellings(wanted)
-        for hearing in (transcript, transcript.again)
-    )
-    if transcript.again.is_doubtful or may_be_misheard:
-        return replace(second, presence="unsure", chance=0.5)
-    return second
+    hearings = (transcript, transcript.by_larger_model)
+    second, _ = _look_for(wanted, hearings[1])
+    presences = {first.presence, second.presence}
+    best = max(first, second, key=lambda match: (match.chance, match.span is not None))
+    if presences == {"heard"}:
+        return first
+    unsure = replace(best, presence="unsure", chance=0.5)
+    forms = spellings(wanted) if isinstance(wanted, Digits) and len(wanted.digits) > 2 else ()
+    near = [found for hearing in hearings if (found := nearest_run(forms, hearing))]
+    if near and "unsure" not in presences:
+        form = max(near, key=lambda pair: pair[0].digits == pair[1])[1]
+        runs = [run for run, _ in near]
+        margin = lead(form, runs)
+        # The contest can choose between two hearings, but never pass what neither gave.
+        if "heard" in presences:
+            return replace(best, chance=0.9) if margin > WINNING_LEAD else unsure
+        return best if margin < LOSING_LEAD else unsure
+    if second.presence == "heard" and not hearings[1].is_doubtful:
+        return replace(second, chance=0.9)
+    return best if presences == {"absent"} and not hearings[1].is_doubtful else unsure
 
 
 def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
@@ -53,11 +57,11 @@ def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
     first, is_crisp = _stray_number(wanted, transcript)
     if first.presence == "absent" or (first.presence == "heard" and is_crisp and not wanted):
         return first
-    second, _ = _stray_number(wanted, transcript.again)
+    second, _ = _stray_number(wanted, transcript.by_larger_model)
     if first.presence == second.presence == "heard":
         return first
     # The first hearing's stray digits were an allowed number, misheard.
-    if second.presence == "absent" and _digits(transcript.again) and not is_crisp:
+    if second.presence == "absent" and _digits(transcript.by_larger_model) and not is_crisp:
         return replace(second, chance=0.1)
     return replace(max(first, second, key=lambda m: m.chance), presence="unsure", chance=0.5)
 
@@ -73,38 +77,6 @@ def _look_for(wanted: Wanted, transcript: Transcript) -> tuple[Match, bool]:
         nearest, _ = _at(transcript, reading.place(numbers[0].first, numbers[-1].stop))
         return replace(nearest, presence="absent", chance=0.05), False
     return Match("absent", 1 - SUREST), False
-
-
-def _fits_audio(digits: str, transcript: Transcript) -> bool:
-    """Whether the audio would bear these digits nearly as well as the like ones that were heard."""
-    reading = Reading(transcript.text, transcript.language)
-    for run in digit_runs(reading):
-        heard = "".join(number.digits for number in run)
-        if Levenshtein.distance(heard, digits) > min(NEAR_DIGITS, max(1, len(digits) // 3)):
-            continue
-        words = transcript.words_at(*reading.place(run[0].first, run[-1].stop))
-        text = _respelled(transcript.quote(words), heard, digits)
-        if loss_with(transcript, words, text.split()) < TELLING_LOSS:
-            return True
-    return False
-
-
-def _respelled(text: str, heard: str, digits: str) -> str:
-    """The text with other digits in the same layout, so that only their sound is weighed."""
-    places = [at for at, letter in enumerate(text) if letter.isdigit()]
-    if len(places) != len(heard):
-        return digits
-    letters = list(text)
-    separator = text[places[0] + 1 : places[1]] if len(places) > 1 else ""
-    for edit in Levenshtein.editops(heard, digits):
-        kind, at, new = edit.tag, edit.src_pos, edit.dest_pos
-        if at == len(places):
-            letters[places[-1]] += separator + digits[new]
-        elif kind == "insert":
-            letters[places[at]] = digits[new] + separator + letters[places[at]]
-        else:
-            letters[places[at]] = digits[new] if kind == "replace" else ""
-    return re.sub(r"([,.-] ?){2,}", r"\1", "".join(letters)).lstrip(" ,.-")
 
 
 def _stray_number(allowed: Sequence[Wanted], transcript: Transcript) -> tuple[Match, bool]:

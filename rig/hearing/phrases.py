@@ -19,8 +19,10 @@ Presence = Literal["heard", "unsure", "absent"]
 # A logistic model of "it was said", for a phrase that the transcript does not spell out.
 # `scripts/hearing_benchmark --fit` gives these weights.
 WEIGHTS = (2.77, -0.67, 1.08, 2.53)
-HEARD_ABOVE = 0.7
+HEARD_ABOVE = 0.8
 ABSENT_BELOW = 0.1
+# For the mean of two hearings, where the second says heard.
+HEARD_TWICE_ABOVE = 0.7
 # No hearing is ever certain.
 SUREST = 0.99
 
@@ -45,7 +47,7 @@ def find_phrase(phrase: str, transcript: Transcript) -> Match:
     second = _listen(phrase, transcript.again)
     chance = (first.chance + second.chance) / 2
     best = max(first, second, key=lambda match: match.chance)
-    if second.presence == "heard" and chance > 0.6:
+    if second.presence == "heard" and chance > HEARD_TWICE_ABOVE:
         return replace(second, chance=chance)
     if second.presence == "absent" and chance < ABSENT_BELOW:
         return replace(best, presence="absent", chance=chance)
@@ -89,7 +91,7 @@ def _listen(phrase: str, transcript: Transcript) -> Match:
         return Match("unsure", 0.3) if transcript.is_doubtful else Match("absent", 1 - SUREST)
     chance, fit = max(weighed, key=lambda pair: pair[0])
     heard = transcript.quote(fit.words)
-    if chance > HEARD_ABOVE and is_comparable(fit):
+    if chance > HEARD_ABOVE and is_comparable(fit) and not fit.is_fragment:
         presence = "heard"
     else:
         presence = "absent" if chance < ABSENT_BELOW and not transcript.is_doubtful else "unsure"

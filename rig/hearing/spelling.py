@@ -7,7 +7,9 @@ written make no difference. Word borders and word order do.
 import re
 from dataclasses import dataclass
 
+from rig.numbers.figures import amounts, digit_runs
 from rig.numbers.reading import Reading
+from rig.numbers.times import times
 
 _ENDINGS = {
     "n't": ("not",),
@@ -34,6 +36,8 @@ class _Unit:
     """A phrase cannot end here: "we can" is not heard in "we cannot"."""
     is_open: bool = False
     """It stands for any word that starts like this."""
+    is_tail: bool = False
+    """A phrase cannot start here."""
 
 
 def find_spelled(phrase: str, text: str, language: str) -> tuple[int, int] | None:
@@ -41,7 +45,7 @@ def find_spelled(phrase: str, text: str, language: str) -> tuple[int, int] | Non
     for as_values in (False, True):
         wanted, units = (_units(one, language, as_values) for one in (phrase, text))
         for first in range(len(units) if wanted else 0):
-            if stop := _match(wanted, 0, units, first, "", ""):
+            if not units[first].is_tail and (stop := _match(wanted, 0, units, first, "", "")):
                 return units[first].start, units[stop - 1].end
     return None
 
@@ -68,36 +72,83 @@ def _match(
 
 def _units(text: str, language: str, as_values: bool) -> list[_Unit]:
     reading = Reading(text, language)
-    numbers = {number.first: number for number in reading.numbers} if as_values else {}
+    figures = _figure_units(reading) if as_values else {}
     units: list[_Unit] = []
     at = 0
     while at < len(reading.tokens):
-        token, number = reading.tokens[at], numbers.get(at)
-        if number and number.value is not None:
+        new, stop = figures.get(at) or (_word_units(reading, at), at + 1)
+        if units and units[-1].forms[0].isdigit() and new[0].forms[0].isdigit():
+            units.append(_between_digits(reading, at, units[-1], new[0]))
+        units += new
+        at = stop
+    return units
+
+
+def _figure_units(reading: Reading) -> dict[int, tuple[list[_Unit], int]]:
+    """By first token: each number, amount and time as its value, and the token after it."""
+    found: dict[int, tuple[list[tuple[str, ...]], int]] = {}
+    for number in reading.numbers:
+        if number.value is not None:
             value = number.digits if number.kind == "whole" else f"{number.value.normalize():f}"
             forms: tuple[str, ...] = (value + "th" * (number.kind == "ordinal"),)
-            if {reading.word(at - 1), reading.word(number.stop)} & reading.words.months.keys():
+            if {reading.word(number.first - 1), reading.word(number.stop)} & set(
+                reading.words.months
+            ):
                 forms = (value, f"{value}th")  # June 5 is spoken as June the fifth.
-            units.append(_Unit(forms, *reading.place(at, number.stop)))
-            at = number.stop
-            continue
-        word, place = (
-            _SAME.get(reading.language, {}).get(token.text, token.text),
-            (token.start, token.end),
+            found[number.first] = [forms], number.stop
+    for time in times(reading):
+        if match := re.fullmatch(r"0?(\d+)[:.](\d\d)", reading.word(time.first)):
+            parts = [match[1]] if match[2] == "00" else [match[1], match[2]]
+            found[time.first] = [(part,) for part in parts], time.first + 1
+    for amount in amounts(reading):
+        if amount.currency:
+            found[amount.first] = (
+                [(f"{amount.value.normalize():f}",), (amount.currency,)],
+                amount.stop,
+            )
+    return {
+        first: ([_Unit(forms, *reading.place(first, stop)) for forms in parts], stop)
+        for first, (parts, stop) in found.items()
+    }
+
+
+def _between_digits(reading: Reading, at: int, last: _Unit, following: _Unit) -> _Unit:
+    """`9-9-9` is 999, but `3-5` is three to five, and never 35."""
+    is_string = len(last.forms[0] + following.forms[0]) > 2 or any(
+        len(run) > 2 and run[0].first < at < run[-1].stop for run in digit_runs(reading)
+    )
+    ranges = ("to", "tot") if reading.tokens[at].gap.strip() in ("-", "\u2013") else ()
+    return _Unit((",", *ranges, *([""] if is_string else [])), following.start, following.start)
+
+
+def _word_units(reading: Reading, at: int) -> list[_Unit]:
+    token = reading.tokens[at]
+    word, place = (
+        _SAME.get(reading.language, {}).get(token.text, token.text),
+        (token.start, token.end),
+    )
+    ending = (
+        next((e for e in _ENDINGS if word.endswith(e)), None) if reading.language == "en" else None
+    )
+    if word in _IRREGULAR or ending:
+        stem = _IRREGULAR.get(word) or word.removesuffix(ending or "")
+        forms = ("not",) if word in _IRREGULAR else _ENDINGS[ending or ""]
+        return [_Unit((stem,), *place, goes_on=forms == ("not",)), _Unit(forms, *place)]
+
+    def is_bound(later: int) -> bool:
+        """Whether a token is tied to the one before, as in "twenty-five" or "non-refundable"."""
+        is_dashed = reading.follows(later) and reading.tokens[later].gap == "-"
+        in_number = any(number.first < later < number.stop for number in reading.numbers)
+        return is_dashed and (in_number or reading.word(later - 1) in ("non", "niet", "un"))
+
+    is_refusal = word == "can" and reading.word(at + 1) == "not" and reading.follows(at + 1)
+    # Points and colons stay, since 2.5 is not 25.
+    return [
+        _Unit(
+            (word.replace("'", ""),),
+            *place,
+            goes_on=is_refusal or is_bound(at + 1),
+            is_open=reading.text[token.end : token.end + 1] == "*",
+            is_tail=is_bound(at),
         )
-        is_open = text[token.end : token.end + 1] == "*"
-        ending = (
-            next((e for e in _ENDINGS if word.endswith(e)), None)
-            if reading.language == "en"
-            else None
-        )
-        if word in _IRREGULAR or ending:
-            stem = _IRREGULAR.get(word) or word.removesuffix(ending or "")
-            forms = ("not",) if word in _IRREGULAR else _ENDINGS[ending or ""]
-            units += [_Unit((stem,), *place, goes_on=forms == ("not",)), _Unit(forms, *place)]
-        else:
-            goes_on = word == "can" and reading.word(at + 1) == "not" and reading.follows(at + 1)
-            # Points and colons stay, since 2.5 is not 25.
-            units.append(_Unit((re.sub("'", "", word),), *place, goes_on, is_open))
-        at += 1
-    return units
+    ]

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from rig.audio.samples import Samples, Span, cut, level_db
-from rig.hearing.whisper import Encoded, Whisper, Word
+from rig.hearing.whisper import Encoded, Whisper, Word, larger_whisper
 
 # Heard beside each stretch of speech, so that no soft sound at its edge is lost.
 MARGIN_MS = 200
@@ -61,6 +61,14 @@ class Transcript:
     def again(self) -> "Transcript":
         """The second hearing: the full window and a wider search, at some five times the cost."""
         return Transcript(self.whisper, self.samples, self.speech, self.language, full=True)
+
+    @cached_property
+    def by_larger_model(self) -> "Transcript":
+        """A second hearing whose mistakes are its own. `again`, where there is no such model."""
+        larger = larger_whisper(self.whisper.name) if self.speech else None
+        return (
+            Transcript(larger, self.samples, self.speech, self.language) if larger else self.again
+        )
 
     def words_at(self, start: int, end: int) -> range:
         """Which words hold these characters of `text`."""

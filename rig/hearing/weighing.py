@@ -32,6 +32,8 @@ class Fit:
     """How much less likely the audio makes the text with the phrase in it, as a logarithm."""
     doubt: float
     """How unlikely Whisper found its own words there, as a logarithm."""
+    is_fragment: bool
+    """It takes only part of a heard word, which may as well be a stem as a word of its own."""
 
 
 def fits(phrase: str, transcript: Transcript) -> Iterator[Fit]:
@@ -46,35 +48,35 @@ def fits(phrase: str, transcript: Transcript) -> Iterator[Fit]:
             sound = "".join(sounds(words, language))
             edits = sound_distance(sound, "".join(heard[first:stop]))
             doubt = -sum(word.log_chance for word in transcript.words[first:stop])
-            if parted := _parted(words, texts[first:stop]):
+            parted, shortest = _parted(words, texts[first:stop])
+            if parted:
                 edits, words = 0.5, parted
             # A short word that Whisper was unsure of can come out as nearly anything.
             is_short = stop - first == 1 and edits <= SHORT_WORD and doubt > UNSURE_WORD
             if sound and (edits <= FARTHEST * len(sound) or (is_short and edits <= len(sound))):
-                places.append((edits, len(sound), first, stop, words, doubt))
-    for edits, length, first, stop, words, doubt in sorted(places)[:PLACES]:
+                places.append(
+                    (edits, len(sound), first, stop, words, doubt, 0 < shortest < SHORTEST_PART)
+                )
+    for edits, length, first, stop, words, doubt, is_fragment in sorted(places)[:PLACES]:
         place = range(first, stop)
-        yield Fit(place, edits, length, loss_with(transcript, place, words), doubt)
+        yield Fit(place, edits, length, _loss(transcript, place, words), doubt, is_fragment)
 
 
-def _parted(words: Sequence[str], heard: Sequence[str]) -> list[str]:
-    """The heard words with a compound parted, if the phrase begins or ends inside one."""
-    inner, outer = ("".join(folded(w.strip(_PUNCTUATION)) for w in side) for side in (words, heard))
-    before, found, after = outer.partition(inner)
-    ends = [(before, heard[0]), (after, heard[-1])]
-    is_within = all(
-        len(rest) <= len(word.strip(_PUNCTUATION)) - SHORTEST_PART for rest, word in ends if rest
+def _parted(words: Sequence[str], heard: Sequence[str]) -> tuple[list[str], int]:
+    """The heard words parted where the phrase begins or ends inside one, and the letters in the
+    shortest part. Whisper runs words together, above all in Dutch."""
+    bare = [folded(word.strip(_PUNCTUATION)) for word in heard]
+    before, found, after = "".join(bare).partition(
+        "".join(folded(w.strip(_PUNCTUATION)) for w in words)
     )
-    if (
-        found
-        and is_within
-        and min(map(len, filter(None, (before, after))), default=0) >= SHORTEST_PART
-    ):
-        return [word for word in (before, *words, after) if word]
-    return []
+    cuts = [(len(rest), len(word)) for rest, word in ((before, bare[0]), (after, bare[-1])) if rest]
+    shortest = min((min(rest, whole - rest) for rest, whole in cuts), default=0)
+    if not found or shortest < 2 or after == "not" or "-" in before + after:
+        return [], 0
+    return [word for word in (before, *words, after) if word], shortest
 
 
-def loss_with(transcript: Transcript, place: range, words: Sequence[str]) -> float:
+def _loss(transcript: Transcript, place: range, words: Sequence[str]) -> float:
     """How much worse the audio is explained with `words` in the place of those heard."""
     total, at, words = 0.0, 0, list(words)
     for piece in transcript.pieces:

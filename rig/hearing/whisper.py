@@ -14,6 +14,7 @@ from rig import progress
 from rig.audio.samples import Samples, Span, to_count, to_ms
 from rig.errors import RigError
 from rig.hearing.models import fetch_model
+from rig.hub import UnavailableError
 
 FULL_WINDOW_MS = 30_000
 # Whisper's time goes with its window, so the window is fitted to the clip. With less than
@@ -126,6 +127,18 @@ class Encoded:
 @cache
 def load_whisper(name: str) -> Whisper:
     return Whisper(name)
+
+
+@cache
+def larger_whisper(name: str) -> Whisper | None:
+    """`small`, for a model that is smaller, if it can be had."""
+    if name.removesuffix(".en") not in ("tiny", "base"):
+        return None
+    try:
+        return load_whisper("small")
+    except UnavailableError:
+        progress.note(f"Whisper small cannot be downloaded, so {name} alone will hear numbers")
+        return None
 
 
 def _load(folder: str, device: str, compute_type: str) -> Any:

@@ -1,4 +1,4 @@
-"""What numbers add up to: strings of digits, amounts, times and dates."""
+"""What numbers add up to: strings of digits, amounts and dates."""
 
 import re
 from collections.abc import Iterator
@@ -6,26 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from rig.numbers.reading import Number, Reading, folded
-from rig.numbers.vocabulary import CENTS, CURRENCIES
-
-_MORNING = r"a ?m\b|in the morning|s (ochtends|morgens)|in de (ochtend|voormiddag)"
-_LATER = (
-    r"p ?m\b|in the (afternoon|evening)|at night|tonight|s (middags|avonds)|in de (namiddag|avond)"
-)
-_BEFORE_AN_HOUR = {
-    "at",
-    "from",
-    "until",
-    "till",
-    "to",
-    "by",
-    "between",
-    "om",
-    "van",
-    "tot",
-    "vanaf",
-}
-_DIRECTIONS = {"past": 1, "after": 1, "over": 1, "na": 1, "to": -1, "before": -1, "voor": -1}
+from rig.numbers.vocabulary import CENTS, CURRENCIES, UNITS
 
 
 @dataclass(frozen=True)
@@ -42,12 +23,6 @@ class Amount(Figure):
 
 
 @dataclass(frozen=True)
-class Time(Figure):
-    minutes: frozenset[int]
-    """Since midnight. Two readings where nothing tells morning from afternoon."""
-
-
-@dataclass(frozen=True)
 class Date(Figure):
     year: int | None
     month: int
@@ -57,10 +32,13 @@ class Date(Figure):
 def digit_runs(reading: Reading) -> list[list[Number]]:
     """Numbers with no word between them. Whisper puts commas and stops where a speaker pauses."""
     runs: list[list[Number]] = []
-    for number in reading.numbers:
+    for number in counting_numbers(reading):
         if not number.digits:
             continue
-        if runs and runs[-1][-1].stop == number.first:
+        start = reading.tokens[number.first].start
+        is_own = reading.word(number.stop) in UNITS and reading.follows(number.stop)
+        is_own = is_own or re.match(r"24/7\b", reading.text[start:]) is not None
+        if runs and runs[-1][-1].stop == number.first and not is_own:
             runs[-1].append(number)
         else:
             runs.append([number])
@@ -88,7 +66,7 @@ def amounts(reading: Reading) -> Iterator[Amount]:
         symbol = reading.word(first - 1)
         if (
             first > taken
-            and symbol in CURRENCIES
+            and CURRENCIES.get(symbol, "%") != "%"
             and (len(symbol) == 1 or symbol in ("eur", "usd", "gbp"))
         ):
             first, currency = first - 1, CURRENCIES[symbol]
@@ -111,96 +89,10 @@ def _cents(reading: Reading, at: int) -> tuple[Decimal, int] | None:
     if not (cents and cents.kind == "whole" and cents.value and cents.value < 100):
         return None
     is_named = reading.word(cents.stop) in CENTS
-    if is_named or (
-        not is_joined and reading.follows(at) and reading.word(cents.stop) not in CURRENCIES
-    ):
+    is_bare = not is_joined and reading.tokens[at].gap == " " and cents.value >= 10
+    if is_named or (is_bare and reading.word(cents.stop) not in CURRENCIES.keys() | UNITS):
         return cents.value / 100, cents.stop + is_named
     return None
-
-
-def times(reading: Reading) -> Iterator[Time]:
-    at = 0
-    while at < len(reading.tokens):
-        time = _relative_time(reading, at) or _clock_time(reading, at)
-        if time:
-            yield time
-        at = time.stop if time else at + 1
-
-
-def _whole(reading: Reading, at: int, most: int) -> tuple[int, int] | None:
-    """The value of a small whole number at a token, and where it stops."""
-    if reading.word(at) == "een":
-        return 1, at + 1
-    number = reading.number_at(at)
-    if number and number.kind == "whole" and number.value is not None and number.value <= most:
-        return int(number.value), number.stop
-    return None
-
-
-def _relative_time(reading: Reading, at: int) -> Time | None:
-    """`quarter to three`, `half past two`, `half drie`, `tien voor half drie`."""
-    offset, stop = 0, at
-    named = {"quarter": 15, "kwart": 15, "half": 30}.get(reading.word(at))
-    if lead := (named, at + 1) if named else _whole(reading, at, 29):
-        link = lead[1] + (reading.word(lead[1]) in ("minutes", "minuten"))
-        # "From nine to five" is a range, and not nine minutes before five.
-        is_range = (
-            reading.word(link) == "to"
-            and link == lead[1]
-            and (lead[0] % 5 or reading.word(at - 1) == "from")
-        )
-        if reading.word(link) in _DIRECTIONS and not is_range:
-            offset, stop = lead[0] * _DIRECTIONS[reading.word(link)], link + 1
-    if reading.word(stop) == "half":
-        offset, stop = offset + (30 if reading.language == "en" else -30), stop + 1
-    hour = _whole(reading, stop, 12) if stop > at else None
-    return _time(reading, at, hour[1], hour[0] * 60 + offset) if hour else None
-
-
-def _clock_time(reading: Reading, at: int) -> Time | None:
-    word = reading.word(at)
-    if word in ("noon", "midday", "midnight", "middernacht"):
-        return Time(at, at + 1, frozenset([720 if word in ("noon", "midday") else 0]))
-    if match := re.fullmatch(r"([01]?\d|2[0-4])([:.]?)([0-5]\d)(?::00)?", word):
-        is_marked = match[2] == ":" or _is_marked(reading, at, at + 1)
-        minutes = int(match[1]) * 60 + int(match[3])
-        return _time(reading, at, at + 1, minutes, word[0] == "0") if is_marked else None
-    if not (hour := _whole(reading, at, 24)) or (word == "een" and reading.word(at - 1) != "om"):
-        return None
-    is_marked = _is_marked(reading, at, hour[1])
-    stop = hour[1] + (reading.word(hour[1]) in ("uur", "u"))
-    minute = _whole(reading, stop, 59) if reading.follows(stop) else None
-    if minute and minute[0] == 0:  # Nine oh five.
-        minute = _whole(reading, minute[1], 9) or minute
-    elif minute and minute[0] < 10 and stop == hour[1]:
-        minute = None
-    if minute:
-        return _time(reading, at, minute[1], hour[0] * 60 + minute[0])
-    return _time(reading, at, stop, hour[0] * 60) if is_marked else None
-
-
-def _is_marked(reading: Reading, first: int, stop: int) -> bool:
-    """Whether the words around a number make it a time."""
-    after = " ".join(reading.word(at) for at in range(stop, stop + 3))
-    is_range = reading.word(stop) in ("to", "until", "till", "tot") and reading.number_at(stop + 1)
-    return bool(
-        reading.word(first - 1) in _BEFORE_AN_HOUR
-        or is_range
-        or re.match(rf"{_MORNING}|{_LATER}|o'clock|uur\b|u\b", after)
-    )
-
-
-def _time(reading: Reading, first: int, stop: int, minutes: int, is_exact: bool = False) -> Time:
-    stop += reading.word(stop) in ("o'clock", "uur", "u")
-    after = " ".join(reading.word(at) for at in range(stop, stop + 3))
-    morning, later = minutes % 720, minutes % 720 + 720
-    if match := re.match(f"({_MORNING})|{_LATER}", after):
-        return Time(
-            first, stop + len(match[0].split()), frozenset([morning if match[1] else later])
-        )
-    if is_exact or minutes >= 13 * 60:
-        return Time(first, stop, frozenset([minutes % 1440]))
-    return Time(first, stop, frozenset([morning, later]))
 
 
 def dates(reading: Reading) -> Iterator[Date]:
@@ -216,9 +108,30 @@ def dates(reading: Reading) -> Iterator[Date]:
         for day in days:
             if day.kind in ("whole", "ordinal") and day.value and 1 <= day.value <= 31:
                 first, stop = min(at, day.first), max(at + 1, day.stop)
-                year, stop = _year(reading, stop) or (None, stop)
+                year, stop = _year(reading, stop + (reading.word(stop) == "of")) or (None, stop)
                 yield Date(first, stop, year, month, int(day.value))
+                for other in _paired_days(reading, day, at):
+                    yield Date(other.first, other.stop, year, month, int(other.value or 0))
                 break
+
+
+def _paired_days(reading: Reading, day: Number, month_at: int) -> list[Number]:
+    """The other day of "the 5th or 6th of June", or of "June 4th or 5th"."""
+    link = (
+        day.first - 1 - (reading.word(day.first - 1) == "the") if day.first < month_at else day.stop
+    )
+    beyond = link + 1 + (reading.word(link + 1) == "the")
+    is_linked = reading.word(link) in (("or", "and") if reading.language == "en" else ("of", "en"))
+    return [
+        number
+        for number in reading.numbers
+        if is_linked
+        and (number.stop == link if day.first < month_at else number.first == beyond)
+        and number.kind == day.kind
+        and reading.word(number.first - 1) not in reading.words.months
+        and reading.word(number.stop + (reading.word(number.stop) == "of"))
+        not in reading.words.months
+    ]
 
 
 def _year(reading: Reading, at: int) -> tuple[int, int] | None:
@@ -236,10 +149,8 @@ def counting_numbers(reading: Reading) -> list[Number]:
 
     def is_idiom(number: Number) -> bool:
         start, end = reading.place(number.first, number.stop)
-        neighbours = (reading.number_at(number.stop), reading.text[end : end + 1] == "%")
-        is_alone = number.first not in dated and not (
-            reading.follows(number.stop) and any(neighbours)
-        )
+        following = reading.number_at(number.stop) if reading.follows(number.stop) else None
+        is_alone = number.first not in dated and not (following and following.digits)
         return is_alone and any(low <= start and end <= high for low, high in idioms)
 
     return [number for number in reading.numbers if not is_idiom(number)]

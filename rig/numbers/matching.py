@@ -10,8 +10,10 @@ from itertools import combinations
 import phonenumbers
 
 from rig.errors import RigError
-from rig.numbers.figures import Amount, Date, Figure, Time, amounts, dates, digit_runs, times
+from rig.numbers.figures import Amount, Date, Figure, amounts, counting_numbers, dates, digit_runs
 from rig.numbers.reading import Number, Reading
+from rig.numbers.times import Time, times
+from rig.numbers.vocabulary import UNITS
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,18 @@ def read_wanted(text: str, language: str) -> Wanted:
         raise RigError(f'could be two dates: "{text}"', "Write it as 2026-06-05, or as 5 June.")
     reading = Reading(text, language)
     whole = (0, len(reading.tokens))
-    figures: list[Amount | Time | Date] = [*dates(reading), *amounts(reading)]
+    figures: list[Amount | Time | Date] = [
+        *dates(reading),
+        *dates(Reading(text, "en")),
+        *amounts(reading),
+    ]
     if re.search(r"[:a-zA-Z]", text):
         figures += times(reading)
     for figure in figures:
         if (figure.first, figure.stop) == whole:
             return figure
     if len(reading.numbers) == 1 and (number := reading.numbers[0]).value is not None:
-        is_alone = (number.first, number.stop + text.endswith("%")) == whole
+        is_alone = (number.first, number.stop) == whole
         if is_alone and number.kind in ("whole", "decimal"):
             return number.value if number.kind == "decimal" else Digits(number.digits, False)
     if re.fullmatch(r"\+?[\d\s()./-]*\d", text, re.ASCII):
@@ -84,7 +90,14 @@ def find_number(wanted: Wanted, reading: Reading) -> list[Found]:
 def spellings(wanted: Digits) -> set[str]:
     """The digits that may be spoken for it: a telephone number has a national form too."""
     if not wanted.is_international:
-        return {wanted.digits}
+        # North Americans dial a 1 first.
+        is_american = len(wanted.digits) == 10 and phonenumbers.is_valid_number(
+            phonenumbers.parse(f"+1{wanted.digits}")
+        )
+        return {
+            wanted.digits,
+            *(["1" + wanted.digits] if is_american and wanted.digits[0] != "1" else []),
+        }
     forms = {wanted.digits}
     if telephone := _telephone(wanted.digits):
         code, national = telephone
@@ -129,7 +142,7 @@ def _find_digits(wanted: Digits, reading: Reading) -> Iterator[Found]:
     if not wanted.digits.startswith("0"):
         value = Decimal(wanted.digits)
         in_runs = {number for run in digit_runs(reading) for number in run}
-        for number in reading.numbers:  # 15.00, or the 15th.
+        for number in counting_numbers(reading):  # 15.00, or the 15th.
             if number.value == value and number not in in_runs:
                 yield Found(number.first, number.stop)
 
@@ -138,7 +151,8 @@ def _find_amount(wanted: Amount, reading: Reading) -> Iterator[Found]:
     priced: set[int] = set()
     for amount in amounts(reading):
         priced.update(range(amount.first, amount.stop))
-        is_same = amount.currency == wanted.currency or None in (amount.currency, wanted.currency)
+        currencies = {amount.currency, wanted.currency}
+        is_same = len(currencies) == 1 or (None in currencies and "%" not in currencies)
         if amount.value == wanted.value and is_same:
             yield Found(amount.first, amount.stop)
     # "Four sixty-nine" may be the price, but no currency says so.
@@ -146,5 +160,5 @@ def _find_amount(wanted: Amount, reading: Reading) -> Iterator[Found]:
         cents = reading.number_at(number.stop)
         digits = number.digits + (cents.digits if cents else "")
         is_it = number.value == wanted.value or digits == f"{wanted.value * 100:.0f}"
-        if is_it and number.first not in priced:
+        if is_it and number.first not in priced and reading.word(number.stop) not in UNITS:
             yield Found(number.first, cents.stop if cents else number.stop, is_certain=False)

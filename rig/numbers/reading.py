@@ -16,8 +16,9 @@ _ORDINAL_ENDINGS = ("st", "nd", "rd", "th", "e", "de", "ste")
 # "Nine hundred and ninety nine thousand nine hundred and ninety nine".
 _MOST_WORDS = 11
 # What shows that the Dutch "een" is one, and not the article.
-_BEFORE_ONE = {"min", "nummer", "plus", "komma", "optie", "toets"}
-_AFTER_ONE = {"procent", "komma", *CURRENCIES, *CENTS}
+_BEFORE_ONE = {"min", "plus", "komma"}
+_BEFORE_A_LAST_ONE = {"nummer", "optie", "toets"}
+_AFTER_ONE = {"komma", *CURRENCIES, *CENTS}
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,11 @@ class Reading:
         if number is None or number.value is None or number.kind == "ordinal":
             return number
         value, stop, scale = number.value, number.stop, 1
+        if [self.word(stop + n) for n in range(3)] == ["and", "a", "half"]:
+            value, stop = value + Decimal("0.5"), stop + 3
+            number = Number(at, stop, value, kind="decimal")
+        if self.word(at)[-1].isdigit() and self.word(stop) in ("thousand", "duizend"):
+            scale, stop = 1000, stop + 1
         while self.follows(stop) and self.word(stop) in self.words.scales:
             scale, stop = scale * self.words.scales[self.word(stop)], stop + 1
         if scale == 1:
@@ -221,6 +227,7 @@ class Reading:
             or after in _AFTER_ONE
             or after in self.words.months
             or after_number
+            or (ends_phrase and self.word(at - 1) in _BEFORE_A_LAST_ONE)
             or (next_digit is not None and bool(self.numbers) and self.numbers[-1].stop == at)
         )
 

@@ -52,12 +52,14 @@ _ENGLISH = Vocabulary(
         "january/jan february/feb march april/apr may june july august/aug september/sept "
         "october/oct november/nov december/dec"
     ),
-    vague=r"half|halves|quarters?|tens|dozens|(hundred|thousand|[mb]illion|trillion)(s|ths?)"
+    vague=r"\d*\u2044\d+|twice|thrice|half|halves|quarters?|tens|dozens|(hundred|thousand|[mb]illion|trillion)(s|ths?)"
     r"|(third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|twelfth)s|\w+(teenths|tieths?)",
-    idioms=r"\b(no|any|every|some|this|that|which|each|other|another|right|wrong|new|last|next|only"
-    r"|same|good|the|loved)[ -](one|1)\b(?! (hundred|thousand|million|percent|dollar|pound|euro))"
-    r"|\b(one|1) (moment|second|sec|minute please|of (our|the|my|them|those|these|your|us)|another"
-    r"|more|last|thing)\b|\b(a|just a|any) second\b|\bsecond opinion\b|\bfirst\b",
+    idioms=r"\b(no|any|every|some|this|that|which|each|other|another|right|wrong|new|last|next|same"
+    r"|good|the|loved|earlier|later|find|choose|pick)[ -](one|1)\b"
+    r"(?! (percent|dollar|pound|euro|hour|day|week|month|year|tablet|pill))"
+    r"|\b(one|1)[ -](moment|second|sec|minute please|of (our|the|my|them|those|these|your|us)"
+    r"|another|(more|last|quick) (thing|time|question|moment)|thing|time (code|password))\b"
+    r"|\b(a|any) second\b|\bsecond opinion\b|\bthird[ -]party\b|(?<!on the )\bfirst\b",
 )
 
 _DUTCH_ORDINALS = _counted(
@@ -76,11 +78,12 @@ _DUTCH = Vocabulary(
     months=_counted(
         "januari februari maart april mei juni juli augustus september oktober november december"
     ),
-    vague=r"half|halve|helft|anderhal(f|ve)|\w+en(een)?hal(f|ve)|(drie)?kwart|vierdes?"
+    vague=r"\d*\u2044\d+|(twee|drie|vier|vijf|zes|tien)maal|kwartier(tje)?|halfuur(tje)?"
+    r"|half|halve|helft|anderhal(f|ve)|\w+en(een)?hal(f|ve)|(drie)?kwart|vierdes?"
     r"|(honderd|duizend|miljoen|miljard)(en|ste)|\w*(tien|twaalf|tig|honderd|duizend)tal(len)?"
     r"|\w+(tigste|honderden|duizenden)",
     idioms=r"\b(een|1) (moment\w*|ogenblik\w*|second\w*|van (onze|de|mijn|uw|deze)|of andere?)\b"
-    r"|\b(geen|nog) een\b|\beerste\b|\b(op|in|geen) acht (nemen|slaan|genomen)\b",
+    r"|\bgeen een\b|\beerste\b|\b(op|in|geen) acht (nemen|slaan|genomen)\b",
 )
 
 _KNOWN = {"en": _ENGLISH, "nl": _DUTCH}
@@ -92,6 +95,7 @@ CURRENCIES = {
     **dict.fromkeys(_set("¥ yen jpy"), "¥"),
     **dict.fromkeys(_set("₩ won krw"), "₩"),
     **dict.fromkeys(_set("₹ rupee rupees inr"), "₹"),
+    **dict.fromkeys(_set("% percent procent"), "%"),  # No money, but it is matched the same way.
 }
 CENTS = _set("cent cents centen eurocent pence penny p")
 
@@ -102,3 +106,10 @@ def vocabulary(language: str) -> Vocabulary:
 
 def is_known(language: str) -> bool:
     return language.split("-")[0] in _KNOWN
+
+
+# A number before one of these is a quantity of its own, and no part of a telephone number.
+UNITS = _set(
+    "am pm o'clock hour hours day days week weeks month months year years minute minutes "
+    "uur dag dagen weken maanden jaar minuten"
+)

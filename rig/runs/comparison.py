@@ -20,10 +20,15 @@ TURNS_RISK = 0.004
 CHECKS_RISK = 0.004
 # A flip this unlikely is no pass, even where there are too many checks to call it a fail.
 SUSPECT_CHANCE = 0.01
+# The same, for a check that had never failed.
+NEW_FAILURE_CHANCE = 0.05
 # A steady agent makes even a trifle certain. Nobody hears a change of less than one frame.
 SMALLEST_CHANGE_MS = 20.0
 # An interval that reaches further than this above its estimate could hide a slowdown.
 COARSEST_MS = 150.0
+
+# A turn with no reply, or one over the caller, counts as this much slower than the slowest.
+UNANSWERED_MS = 2000.0
 
 _TurnId = tuple[str, str]
 _Latencies = dict[_TurnId, dict[str, float]]
@@ -105,9 +110,9 @@ def _moves(
     usual_ms: dict[_TurnId, float] = {}
     for id in [id for id in base if id in new]:
         if answered := [ms for side in (base, new) for ms in side[id].values() if ms < math.inf]:
-            # A turn with no reply counts as the slowest that had one.
+            never_ms = max(answered) + UNANSWERED_MS
             for side in (base, new):
-                side[id] = {call: min(ms, max(answered)) for call, ms in side[id].items()}
+                side[id] = {call: min(ms, never_ms) for call, ms in side[id].items()}
             usual_ms[id] = fmean([*base[id].values(), *new[id].values()])
     if not usual_ms:
         return None, []
@@ -170,19 +175,7 @@ def _flips(old: Sequence[Call], fresh: Sequence[Call]) -> Iterator[Flip]:
 
 
 def _flip(id: CheckId, base: Counter[Verdict], new: Counter[Verdict], risk: float) -> Flip:
-    was, now = (side[Verdict.PASS] + side[Verdict.FAIL] for side in (base, new))
-    if not (was and now):
-        verdict, detail = (
-            (Verdict.PASS, "now decided") if now else (Verdict.UNSURE, "no longer decided")
-        )
-    elif new[Verdict.FAIL] / now <= base[Verdict.FAIL] / was:
-        verdict, detail = Verdict.PASS, "no worse"
-    elif (chance := _fisher(was, base[Verdict.FAIL], now, new[Verdict.FAIL])) <= risk:
-        verdict, detail = Verdict.FAIL, "worse"
-    elif chance < SUSPECT_CHANCE or _fisher(was, 0, now, now) > risk:
-        verdict, detail = Verdict.UNSURE, "worse, but too few calls to rule out chance"
-    else:
-        verdict, detail = Verdict.PASS, "within chance"
+    verdict, detail = _weigh(base, new, risk)
     return Flip(
         persona=id.persona,
         turn=id.turn,
@@ -192,6 +185,28 @@ def _flip(id: CheckId, base: Counter[Verdict], new: Counter[Verdict], risk: floa
         new=dict(+new),
         detail=detail,
     )
+
+
+def _weigh(base: Counter[Verdict], new: Counter[Verdict], risk: float) -> tuple[Verdict, str]:
+    was, now = (side[Verdict.PASS] + side[Verdict.FAIL] for side in (base, new))
+    if not now:
+        return Verdict.UNSURE, "no longer decided"
+    if not was:
+        return (Verdict.UNSURE if new[Verdict.FAIL] else Verdict.PASS), "it was not decided before"
+    if new[Verdict.FAIL] / now > base[Verdict.FAIL] / was:
+        chance = _fisher(was, base[Verdict.FAIL], now, new[Verdict.FAIL])
+        if chance <= risk:
+            return Verdict.FAIL, "worse"
+        is_suspect = chance < (SUSPECT_CHANCE if base[Verdict.FAIL] else NEW_FAILURE_CHANCE)
+        if is_suspect or _fisher(was, 0, now, now) > risk:
+            return Verdict.UNSURE, "worse, but too few calls to rule out chance"
+    if (
+        _fisher(base.total(), base[Verdict.UNSURE], new.total(), new[Verdict.UNSURE])
+        < SUSPECT_CHANCE
+    ):
+        return Verdict.UNSURE, "decided less often"
+    is_worse = new[Verdict.FAIL] / now > base[Verdict.FAIL] / was
+    return Verdict.PASS, "within chance" if is_worse else "no worse"
 
 
 def _budget_flips(base: Run, new: Run) -> Iterator[Flip]:

@@ -13,8 +13,9 @@ BLEED_DB = 10.0
 ALIKE = 0.75
 LATEST_ECHO_MS = 400
 SYLLABLE_MS = 600
-# A caller who is silent for longer than this has finished, reply or no reply.
-LONGEST_PAUSE_MS = 4000
+# A caller who is silent for longer than this has finished, reply or no reply. Otherwise
+# an impatient "hello?" would restart the clock.
+LONGEST_PAUSE_MS = 2000
 # A sound this short, which the agent talks on through, is "mm-hm" and no turn.
 MURMUR_MS = 1000
 

@@ -12,7 +12,7 @@ from speed import report_speed, report_wall_time
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help="default: all")
-parser.add_argument("--seed", type=int, default=1, help="decides which phrases are asked")
+parser.add_argument("--seed", type=int, default=2, help="decides which phrases are asked")
 parser.add_argument("--fit", action="store_true", help="print weights from the tuning clips")
 given = parser.parse_args()
 

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rig.numbers.figures import amounts, counting_numbers, dates, times
+from rig.numbers.figures import amounts, counting_numbers, dates
 from rig.numbers.reading import Reading
+from rig.numbers.times import times
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,17 @@ from rig.numbers.reading import Reading
         ("nl", "Een moment, ik zoek een collega.", False),
         ("nl", "Eén ogenblikje.", False),
         ("nl", "Dat is de eerste keer.", False),
+        ("nl", "Neem nog één tablet.", True),
+        ("nl", "Driemaal daags.", True),
+        ("nl", "U krijgt van dit nummer een sms.", False),
         ("en", "About 35%.", True),
+        ("en", "Take only one tablet.", True),
+        ("en", "Take one more.", True),
+        ("en", "Take ½ tablet.", True),
+        ("en", "Twice a day.", True),
+        ("en", "It is due on the first.", True),
+        ("en", "Sure, one second. Just one quick question.", False),
+        ("en", "A third party sends a one-time code.", False),
         ("en", "We had one patient.", True),
         ("en", "Hundreds of them.", True),
         ("en", "On the first of May.", True),

@@ -67,6 +67,9 @@ def test_a_certain_trifle_is_no_regression():
         (["pass"], ["fail"], "unsure"),
         (["fail"] * 5, ["pass"] * 5, "pass"),
         (["pass"] * 5, ["unsure"] * 5, "unsure"),
+        (["pass"] * 10, ["pass"] + ["unsure"] * 9, "unsure"),
+        (["unsure"] * 10, ["fail"] * 10, "unsure"),
+        (["pass"] * 10, ["pass", "fail"] * 5, "unsure"),
         (["pass"] * 18 + ["fail"] * 2, ["pass"] * 17 + ["fail"] * 3, "pass"),
     ],
 )
@@ -80,6 +83,10 @@ def test_a_flipped_check_is_listed_and_weighed(base, new, verdict):
 
 def test_an_agent_that_fell_silent_is_a_regression():
     assert compare(made_run([[500, 500]] * 6), made_run([[500, None]] * 6)).verdict == "fail"
+
+
+def test_an_agent_that_now_talks_over_the_caller_is_a_regression():
+    assert compare(made_run([[500]] * 6), made_run([[-800]] * 6)).verdict == "fail"
 
 
 def test_errors_in_the_new_run_are_never_no_regression():
