@@ -1,5 +1,4 @@
-# A first persona. As it stands, it passes against the demo clinic:
-#   rig run first-call --agent demo:clinic
+# A first persona. As it stands, it passes with --agent demo:clinic.
 # For your own agent, change the lines and the phrases, and give its address.
 language: en
 voice: {engine: auto, speed: 1.0}

@@ -14,7 +14,7 @@ def init(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to put it.")] = Path("personas"),
 ) -> None:
     """Write a first persona, to edit into your own."""
-    path = folder / "first-call.yaml"
+    path = folder / "my-agent.yaml"
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("xb") as file:

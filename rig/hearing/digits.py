@@ -4,6 +4,7 @@ Whisper miscounts repeated digits, and drops one when it writes them as a single
 Asked instead how well each of several strings fits the audio, it is seldom wrong.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ from rig.numbers.reading import Reading
 ALIKE = 60
 # Past this many more digits than wanted, Whisper was only repeating itself.
 SPARE_DIGITS = 3
+# As the logarithm of a probability.
+DOUBTFUL_WORD = -1.5
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,13 @@ class Run:
     transcript: Transcript
     words: range
     digits: str
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether a word beside it is so doubtful that it may be one more digit, misheard."""
+        words = self.transcript.words
+        beside = [at for at in (self.words.start - 1, self.words.stop) if 0 <= at < len(words)]
+        return any(words[at].log_chance < DOUBTFUL_WORD for at in beside)
 
 
 def nearest_run(forms: Iterable[str], transcript: Transcript) -> tuple[Run, str] | None:
@@ -56,7 +66,7 @@ def lead(wanted: str, runs: Sequence[Run]) -> float:
 
 
 def _fit(digits: str, run: Run) -> float:
-    """The logarithm of the chance of these digits, spelled one by one, in the run's place."""
+    """The logarithm of the chance of these digits in the run's place, however they are spoken."""
     at = 0
     for piece in run.transcript.pieces:
         first, stop = run.words.start - at, run.words.stop - at
@@ -65,13 +75,21 @@ def _fit(digits: str, run: Run) -> float:
             heard = [word.text for word in piece.words]
             after = heard[stop : stop + 1]
             ending = (
-                heard[stop - 1][-1]
-                if heard[stop - 1][-1] in ".,?" and after
-                else ""
-                if after
-                else "."
+                "".join(mark for mark in heard[stop - 1][-1] if mark in ".,?") if after else "."
             )
-            spelled = [f" {digit}," for digit in digits[:-1]] + [f" {digits[-1]}{ending}"]
-            words = piece.encoded.align([*heard[:first], *spelled, *after])
-            return sum(word.log_chance for word in words[first:])
+            texts = (
+                [*heard[:first], " " + ", ".join(parts) + ending, *after]
+                for parts in _wordings(digits, run.transcript.language)
+            )
+            return max(
+                sum(w.log_chance for w in piece.encoded.align(text)[first:]) for text in texts
+            )
     return 0.0  # It runs across two pieces, so this hearing has no say.
+
+
+def _wordings(digits: str, language: str) -> set[tuple[str, ...]]:
+    """One by one, and in English also with "double" and "triple"."""
+    if language.split("-")[0] != "en":
+        return {tuple(digits)}
+    groups = [match[0] for match in re.finditer(r"(\d)\1{0,2}", digits)]
+    return {tuple(digits), tuple(("", "double ", "triple ")[len(g) - 1] + g[0] for g in groups)}

@@ -45,8 +45,9 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
         # The contest can choose between two hearings, but never pass what neither gave.
         if "heard" in presences:
             return replace(best, chance=0.9) if margin > WINNING_LEAD else unsure
-        return best if margin < LOSING_LEAD else unsure
-    if second.presence == "heard" and not hearings[1].is_doubtful:
+        lacks_an_end = any(run.is_ragged and run.digits in form for run in runs)
+        return best if margin < LOSING_LEAD and not lacks_an_end else unsure
+    if second.presence == "heard" and transcript.is_doubtful and not hearings[1].is_doubtful:
         return replace(second, chance=0.9)
     return best if presences == {"absent"} and not hearings[1].is_doubtful else unsure
 
@@ -60,8 +61,10 @@ def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
     second, _ = _stray_number(wanted, transcript.by_larger_model)
     if first.presence == second.presence == "heard":
         return first
-    # The first hearing's stray digits were an allowed number, misheard.
-    if second.presence == "absent" and _digits(transcript.by_larger_model) and not is_crisp:
+    # The first hearing's stray digits may be an allowed number that it got a little wrong.
+    forms = {form for one in wanted if isinstance(one, Digits) for form in spellings(one)}
+    near = nearest_run(forms, transcript)
+    if second.presence == "absent" and near and near[0].digits == _digits(transcript) != near[1]:
         return replace(second, chance=0.1)
     return replace(max(first, second, key=lambda m: m.chance), presence="unsure", chance=0.5)
 
@@ -82,22 +85,14 @@ def _look_for(wanted: Wanted, transcript: Transcript) -> tuple[Match, bool]:
 def _stray_number(allowed: Sequence[Wanted], transcript: Transcript) -> tuple[Match, bool]:
     reading = Reading(transcript.text, transcript.language)
     places = [found for one in allowed for found in find_number(one, reading) if found.is_certain]
+    taken = {at for place in places for at in range(place.first, place.stop)}
     for number in counting_numbers(reading):
-        if not any(place.first <= number.first < place.stop for place in places):
+        if number.first not in taken:
             return _at(transcript, reading.place(number.first, number.stop))
-    for token in reading.tokens:
-        is_allowed = any(
-            reading.place(p.first, p.stop)[0] <= token.start < reading.place(p.first, p.stop)[1]
-            for p in places
-        )
-        if (
-            not is_allowed
-            and len(token.text) > 7
-            and _looks_like_number(token.text, reading.language)
-        ):
-            return replace(
-                _at(transcript, (token.start, token.end))[0], presence="unsure", chance=0.5
-            ), False
+    for at, token in enumerate(reading.tokens):
+        if at not in taken and _looks_like_number(token.text, reading.language):
+            match, _ = _at(transcript, (token.start, token.end))
+            return replace(match, presence="unsure", chance=0.5), False
     # In other languages the rig knows digits and cardinals at most, but not "dozens" or "half".
     if transcript.is_doubtful or (transcript.words and not is_known(transcript.language)):
         return Match("unsure", 0.3), False
@@ -118,9 +113,10 @@ def _digits(transcript: Transcript) -> str:
 
 def _looks_like_number(word: str, language: str) -> bool:
     """Whisper misspells the long Dutch compounds, as in "vijvendertig"."""
-    return language == "nl" and bool(
-        process.extractOne(word, _dutch_compounds(), scorer=fuzz.ratio, score_cutoff=LIKE_A_NUMBER)
-    )
+    if language != "nl" or len(word) < 8:
+        return False
+    compounds = _dutch_compounds()
+    return bool(process.extractOne(word, compounds, scorer=fuzz.ratio, score_cutoff=LIKE_A_NUMBER))
 
 
 @cache

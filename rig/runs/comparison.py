@@ -1,15 +1,16 @@
 """What got worse between two runs, and whether chance could explain it."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from rig.checks.verdicts import Verdict, strongest
 from rig.errors import RigError
 from rig.recording.evidence import Record
+from rig.runs.flips import Flip, budget_flips, check_flips
 from rig.runs.latencies import timed_turns
-from rig.runs.repeats import CheckId, by_persona, count_verdicts
+from rig.runs.repeats import by_persona
 from rig.runs.resampling import Pair, measure_shift
 from rig.runs.results import Call, Run
 
@@ -18,10 +19,6 @@ from rig.runs.results import Call, Run
 OVERALL_RISK = 0.042
 TURNS_RISK = 0.004
 CHECKS_RISK = 0.004
-# A flip this unlikely is no pass, even where there are too many checks to call it a fail.
-SUSPECT_CHANCE = 0.01
-# The same, for a check that had never failed.
-NEW_FAILURE_CHANCE = 0.05
 # A steady agent makes even a trifle certain. Nobody hears a change of less than one frame.
 SMALLEST_CHANGE_MS = 20.0
 # An interval that reaches further than this above its estimate could hide a slowdown.
@@ -47,18 +44,6 @@ class Move(Record):
     high_ms: float | None
 
 
-class Flip(Record):
-    """A check whose verdicts changed."""
-
-    persona: str | None
-    turn: str | None
-    check: str
-    verdict: Verdict
-    base: dict[Verdict, int]
-    new: dict[Verdict, int]
-    detail: str
-
-
 class Comparison(Record):
     """`fail` is a regression, and `unsure` too few calls to tell."""
 
@@ -80,7 +65,7 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
         )
     old, fresh = ([call for name in shared for call in side[name]] for side in (before, after))
     overall, turns = _moves(_latencies(old), _latencies(fresh), tolerance_ms)
-    flips = [*_flips(old, fresh), *_budget_flips(base, new)]
+    flips = [*check_flips(old, fresh, CHECKS_RISK), *budget_flips(base, new)]
     verdicts = [flip.verdict for flip in flips] + [overall.verdict if overall else Verdict.UNSURE]
     verdicts += [turn.verdict for turn in turns if turn.verdict == Verdict.FAIL]
     # What the new run failed to test cannot be said to be as good as before.
@@ -157,83 +142,6 @@ def _move(pairs: Sequence[Pair], base_ms: float, risk: float, tolerance_ms: floa
         low_ms=round(low_ms, 1) if math.isfinite(low_ms) else None,
         high_ms=round(high_ms, 1) if math.isfinite(high_ms) else None,
     )
-
-
-def _flips(old: Sequence[Call], fresh: Sequence[Call]) -> Iterator[Flip]:
-    known = [*count_verdicts(old), *count_verdicts(fresh)]
-    base, new = count_verdicts(old, known), count_verdicts(fresh, known)
-    paired = [id for id in dict.fromkeys(known) if id in base and id in new]
-    # A check that never varies cannot raise an alarm, and twins raise only one (Tarone).
-    varying = {
-        (id.persona, *(side[id][v] for side in (base, new) for v in (Verdict.PASS, Verdict.FAIL)))
-        for id in paired
-        if all(base[id][v] + new[id][v] for v in (Verdict.PASS, Verdict.FAIL))
-    }
-    for id in paired:
-        if _shares(base[id]) != _shares(new[id]):
-            yield _flip(id, base[id], new[id], CHECKS_RISK / max(1, len(varying)))
-
-
-def _flip(id: CheckId, base: Counter[Verdict], new: Counter[Verdict], risk: float) -> Flip:
-    verdict, detail = _weigh(base, new, risk)
-    return Flip(
-        persona=id.persona,
-        turn=id.turn,
-        check=id.name,
-        verdict=verdict,
-        base=dict(+base),
-        new=dict(+new),
-        detail=detail,
-    )
-
-
-def _weigh(base: Counter[Verdict], new: Counter[Verdict], risk: float) -> tuple[Verdict, str]:
-    was, now = (side[Verdict.PASS] + side[Verdict.FAIL] for side in (base, new))
-    if not now:
-        return Verdict.UNSURE, "no longer decided"
-    if not was:
-        return (Verdict.UNSURE if new[Verdict.FAIL] else Verdict.PASS), "it was not decided before"
-    if new[Verdict.FAIL] / now > base[Verdict.FAIL] / was:
-        chance = _fisher(was, base[Verdict.FAIL], now, new[Verdict.FAIL])
-        if chance <= risk:
-            return Verdict.FAIL, "worse"
-        is_suspect = chance < (SUSPECT_CHANCE if base[Verdict.FAIL] else NEW_FAILURE_CHANCE)
-        if is_suspect or _fisher(was, 0, now, now) > risk:
-            return Verdict.UNSURE, "worse, but too few calls to rule out chance"
-    if (
-        _fisher(base.total(), base[Verdict.UNSURE], new.total(), new[Verdict.UNSURE])
-        < SUSPECT_CHANCE
-    ):
-        return Verdict.UNSURE, "decided less often"
-    is_worse = new[Verdict.FAIL] / now > base[Verdict.FAIL] / was
-    return Verdict.PASS, "within chance" if is_worse else "no worse"
-
-
-def _budget_flips(base: Run, new: Run) -> Iterator[Flip]:
-    """Listed for the reader. Whether latency really moved is for its own test to say."""
-    before = {(check.persona, check.name): check.verdict for check in base.checks}
-    for check in new.checks:
-        if (was := before.get((check.persona, check.name), check.verdict)) != check.verdict:
-            yield Flip(
-                persona=check.persona,
-                turn=None,
-                check=check.name,
-                verdict=Verdict.UNSURE if check.verdict == Verdict.FAIL else Verdict.PASS,
-                base={was: 1},
-                new={check.verdict: 1},
-                detail=check.detail,
-            )
-
-
-def _fisher(was: int, failed_before: int, now: int, failed_now: int) -> float:
-    """The chance that at least this many of the failures would fall in the new run."""
-    failed = failed_before + failed_now
-    ways = (math.comb(now, k) * math.comb(was, failed - k) for k in range(failed_now, failed + 1))
-    return sum(ways) / math.comb(was + now, failed)
-
-
-def _shares(counts: Counter[Verdict]) -> dict[Verdict, float]:
-    return {verdict: round(count / counts.total(), 6) for verdict, count in (+counts).items()}
 
 
 def _differences(before: dict[str, list[Call]], after: dict[str, list[Call]]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """From a call's folder to its verdicts. Fresh, stored and imported calls all come through here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rig import progress
@@ -30,8 +30,6 @@ from rig.runs.results import AgentSide, Call, CallerSide, Settings, Turn
 from rig.timeline.findings import find_overlaps
 from rig.timeline.recorded import timeline_of_recording
 from rig.timeline.turns import TimedTurn, Timeline, build_timeline
-
-Hear = Callable[[Samples, Sequence[Span]], Transcript]
 
 
 def score_call(folder: Path, settings: Settings) -> Call:

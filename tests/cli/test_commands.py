@@ -22,10 +22,10 @@ def test_every_public_name_exists():
 
 def test_init_writes_a_valid_persona_and_never_overwrites_it(rig, tmp_path):
     assert rig("init").status == 0
-    assert rig("validate", "personas").out == "first-call: ok, 3 turns\n"
-    (tmp_path / "personas/first-call.yaml").write_text("mine")
+    assert rig("validate", "personas").out == "my-agent: ok, 3 turns\n"
+    (tmp_path / "personas/my-agent.yaml").write_text("mine")
     assert rig("init").status == rig("validate", "personas").status == 2
-    assert (tmp_path / "personas/first-call.yaml").read_text() == "mine"
+    assert (tmp_path / "personas/my-agent.yaml").read_text() == "mine"
 
 
 def test_render_writes_a_wav_for_each_turn(rig, tmp_path):

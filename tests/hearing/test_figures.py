@@ -1,0 +1,57 @@
+"""Numbers that one hearing gets wrong. The audio is real; only the transcripts are planted."""
+
+import pytest
+
+from rig.hearing.figures import hear_any_number, hear_number
+from rig.hearing.whisper import Decoded, Encoded
+from tests.support.speech import heard
+
+CODE = "Your code is four, one, one, seven, two."
+
+
+def hearings(monkeypatch, spoken, first, second):
+    texts = iter([first, second])
+    monkeypatch.setattr(Encoded, "decode", lambda *_: Decoded(next(texts), -0.3, 0, False))
+    return heard(spoken)
+
+
+@pytest.mark.parametrize(
+    ("typed", "first", "second", "presence"),
+    [
+        ("41172", "4, 1, 7, 2", "4, 1, 1, 7, 2", "heard"),
+        ("4172", "4, 1, 7, 2", "4, 1, 1, 7, 2", "unsure"),
+        ("411172", "4, 1, 1, 7, 2", "4, 1, 1, 1, 7, 2", "unsure"),
+        ("41172", "4, 1, 7, 2", "4, 1, 7, 2", "unsure"),
+        ("41182", "4, 1, 1, 7, 2", "4, 1, 1, 7, 2", "absent"),
+    ],
+)
+def test_the_audio_decides_between_hearings(monkeypatch, typed, first, second, presence):
+    reply = hearings(monkeypatch, CODE, f" Your code is {first}.", f" Your code is {second}.")
+    assert hear_number(typed, reply).presence == presence
+
+
+def test_a_short_number_on_which_the_hearings_differ_is_unsure(monkeypatch):
+    reply = hearings(
+        monkeypatch, "It takes fifty days.", " It takes 50 days.", " It takes 15 days."
+    )
+    assert hear_number("15", reply).presence == "unsure"
+
+
+def test_an_allowed_number_that_was_misheard_once_is_no_stray(monkeypatch):
+    reply = hearings(monkeypatch, CODE, " Your code is 4, 1, 7, 2.", " Your code is 4, 1, 1, 7, 2.")
+    assert hear_any_number(["41172"], reply).presence == "absent"
+
+
+def test_a_stray_number_that_only_one_hearing_has_is_no_pass(monkeypatch):
+    reply = hearings(
+        monkeypatch, CODE, " Your 35 is 4, 1, 1, 7, 2.", " Your code is 4, 1, 1, 7, 2."
+    )
+    assert hear_any_number(["41172"], reply).presence == "unsure"
+
+
+def test_a_misspelled_dutch_number_is_no_pass(monkeypatch):
+    monkeypatch.setattr(
+        Encoded, "decode", lambda *_: Decoded(" Zo'n vijvendertig.", -0.3, 0, False)
+    )
+    match = hear_any_number([], heard("About thirty five.", language="nl"))
+    assert (match.presence, match.heard) == ("unsure", "vijvendertig")
