@@ -47,8 +47,11 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
             return replace(best, chance=0.9) if margin > WINNING_LEAD else unsure
         lacks_an_end = any(run.is_ragged and run.digits in form for run in runs)
         return best if margin < LOSING_LEAD and not lacks_an_end else unsure
-    if second.presence == "heard" and transcript.is_doubtful and not hearings[1].is_doubtful:
-        return replace(second, chance=0.9)
+    if presences == {"heard", "absent"} and transcript.again is not hearings[1]:
+        third, _ = _look_for(wanted, transcript.again)
+        # The first model's two hearings count as one, so the larger must be among those that agree.
+        if second.presence == third.presence == "heard":
+            return replace(second, chance=0.9)
     return best if presences == {"absent"} and not hearings[1].is_doubtful else unsure
 
 

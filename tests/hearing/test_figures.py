@@ -10,7 +10,7 @@ CODE = "Your code is four, one, one, seven, two."
 
 
 def hearings(monkeypatch, spoken, first, second):
-    texts = iter([first, second])
+    texts = iter([first, second, first])
     monkeypatch.setattr(Encoded, "decode", lambda *_: Decoded(next(texts), -0.3, 0, False))
     return heard(spoken)
 
