@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.speech import GREETING, HOURS, MOMENT, REFUND
+from tests.support.speech import GREETING, HOURS, MOMENT, REFUND, spoken
 from tests.support.virtual import VirtualAgent, says, verdicts
 
 
@@ -62,7 +62,8 @@ def test_a_verdict_carries_what_was_heard_where_and_how_surely(call):
 
 
 def test_numbers_are_checked_digit_for_digit_and_by_value(call):
-    reply = "Call oh two oh, seven nine four six, double oh one eight, at half past two."
+    words = "It is oh two oh, seven nine four six, double oh one eight. Ring at half past two."
+    reply = spoken(words, "en_US-john-medium")
     expect = "{number: ['+44 20 7946 0018', '14:30', '020 7946 0019', '020 7946 018', '15:30']}"
     (turn,) = call(expecting(expect), VirtualAgent(says(reply)), model="base").turns
     assert [check.verdict for check in turn.checks] == ["pass", "pass", "fail", "fail", "fail"]
