@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from rig.audio import vad
 from rig.audio.samples import RATE_HZ, Samples, Span, cut, to_count, to_ms
-from rig.audio.vad import Flags
+from rig.audio.vad import Flags, runs
 
 Power = NDArray[np.float64]
 
@@ -57,7 +57,8 @@ def find_speech(samples: Samples) -> list[Speech]:
     pieces = range(0, len(samples), 1000 * vad.CHUNK)
     silero = vad.Silero()
     opinions = [silero.feed(samples[at : at + pieces.step]) for at in pieces]
-    marked, levels_db = (np.concatenate(column) for column in zip(*opinions, strict=True))
+    marked, chances, levels_db = (np.concatenate(column) for column in zip(*opinions, strict=True))
+    marked = vad.with_lone_words(marked, chances, levels_db)
     padded = np.pad(samples, (_WINDOW // 2, _WINDOW // 2 - 1))
     power = np.concatenate(
         [_band_power(padded[at : at + pieces.step + _WINDOW - 1]) for at in pieces]
@@ -90,16 +91,6 @@ def sounding(samples: Samples, faintest_db: float = FAINTEST_DB) -> Flags:
     power = np.square(samples, dtype=np.float64)
     loudest = _smoothed(power, to_count(20)).max()
     return _smoothed(power, to_count(4)) > max(loudest * _ratio(faintest_db), 1e-10)
-
-
-def runs(flags: Flags, bridge: int = 0) -> list[tuple[int, int]]:
-    """The start and stop of each run of true flags. Gaps shorter than `bridge` are ignored."""
-    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    found: list[tuple[int, int]] = []
-    for start, stop in changes.reshape(-1, 2).tolist():
-        joins = found and start - found[-1][1] < bridge
-        found.append((found.pop()[0] if joins else start, stop))
-    return found
 
 
 def _band_power(padded: Samples) -> Power:

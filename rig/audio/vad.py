@@ -25,6 +25,12 @@ GOES_ON_ABOVE = 0.35
 OVER_NOISE_DB = 6.0
 OVER_VOICES_DB = 16.0
 SOFT_WORD_DB = 9.0
+# On a telephone line Silero wavers over a word that stands alone, such as a digit. Less will do
+# for a sound far over the background, near speech, and about as loud as that speech.
+WAVERS_ABOVE = 0.28
+STANDS_OUT_DB = 20.0
+AS_LOUD_DB = 14.0
+NEAR_CHUNKS = round(1200 / CHUNK_MS)
 # Long enough to hold a pause, however fluent the speaker.
 BACKGROUND_CHUNKS = round(10_000 / CHUNK_MS)
 
@@ -47,27 +53,62 @@ class Silero:
         self._pending = np.zeros(_CONTEXT, np.float32)
         self._speaking = False
 
-    def feed(self, samples: Samples) -> tuple[Flags, Samples]:
-        """For each chunk that these samples complete: does it sound like speech, and its level."""
+    def feed(self, samples: Samples) -> tuple[Flags, Samples, Samples]:
+        """For each chunk that these samples complete: is it speech, how likely, and its level."""
         joined = np.concatenate([self._pending, samples])
         count = (len(joined) - _CONTEXT) // CHUNK
         self._pending = joined[count * CHUNK :]
         marked = np.zeros(count, bool)
         if not count:
-            return marked, np.zeros(0, np.float32)
+            return marked, np.zeros(0, np.float32), np.zeros(0, np.float32)
         chunks = np.stack([joined[i * CHUNK : (i + 1) * CHUNK + _CONTEXT] for i in range(count)])
         inputs = {"input": chunks + _DITHER, "h": self._h, "c": self._c}
         probabilities, self._h, self._c = self._session.run(None, inputs)
         for index, probability in enumerate(probabilities.ravel()):
             self._speaking = probability > (GOES_ON_ABOVE if self._speaking else STARTS_ABOVE)
             marked[index] = self._speaking
-        return marked, 10 * np.log10(chunks[:, _CONTEXT:].var(axis=1) + 1e-12)
+        levels_db = 10 * np.log10(chunks[:, _CONTEXT:].var(axis=1) + 1e-12)
+        return marked, probabilities.ravel(), levels_db
+
+
+def runs(flags: Flags, bridge: int = 0) -> list[tuple[int, int]]:
+    """The start and stop of each run of true flags. Gaps shorter than `bridge` are ignored."""
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    found: list[tuple[int, int]] = []
+    for start, stop in changes.reshape(-1, 2).tolist():
+        joins = found and start - found[-1][1] < bridge
+        found.append((found.pop()[0] if joins else start, stop))
+    return found
+
+
+def with_lone_words(marked: Flags, chances: Samples, levels_db: Samples) -> Flags:
+    """The marks, and the words beside them over which Silero wavered."""
+    marked, words = marked.copy(), []
+    for first, stop in runs((chances > WAVERS_ABOVE) & ~marked):
+        low = max(0, first - BACKGROUND_CHUNKS // 2)
+        around = levels_db[low : stop + BACKGROUND_CHUNKS // 2]
+        floor_db = _floor_db(around)
+        for start, end in runs(around > floor_db + SOFT_WORD_DB):
+            word = slice(low + start, low + end)
+            is_it = word.start < stop and word.stop >= first and end - start <= NEAR_CHUNKS
+            if is_it and levels_db[word].max() > floor_db + STANDS_OUT_DB:
+                words += [] if marked[word].any() else [word]
+    for word in [*words, *reversed(words)]:  # One such word may vouch for the next, either way.
+        near = slice(max(0, word.start - NEAR_CHUNKS), word.stop + NEAR_CHUNKS)
+        speech_db = levels_db[near][marked[near]]
+        if len(speech_db) and levels_db[word].max() > speech_db.max() - AS_LOUD_DB:
+            marked[word] = True
+    return marked
+
+
+def _floor_db(levels_db: Samples) -> float:
+    return float(np.sort(levels_db)[len(levels_db) // 7])
 
 
 def gates_db(marked: Flags, levels_db: Samples) -> tuple[float, float]:
     """The level that speech must reach among these chunks to be more than background,
     and the lower one that will do for the rest of an utterance that has reached it."""
-    floor_db = float(np.sort(levels_db)[len(levels_db) // 7])
+    floor_db = _floor_db(levels_db)
     quiet = levels_db < floor_db + OVER_NOISE_DB
     if marked[quiet].mean() > 0.15:
         return floor_db + OVER_VOICES_DB, floor_db + OVER_VOICES_DB
@@ -86,14 +127,20 @@ class Activity:
     def __init__(self) -> None:
         self._silero = Silero()
         self._marked: deque[bool] = deque(maxlen=BACKGROUND_CHUNKS)
+        self._chances: deque[float] = deque(maxlen=BACKGROUND_CHUNKS)
         self._levels_db: deque[float] = deque(maxlen=BACKGROUND_CHUNKS)
         self._run = 0
         self.last_speech_ms: float | None = None
 
     def feed(self, samples: Samples, at_ms: float) -> None:
-        for marked, level_db in zip(*self._silero.feed(samples), strict=True):
+        for marked, chance, level_db in zip(*self._silero.feed(samples), strict=True):
             self._marked.append(marked)
+            self._chances.append(chance)
             self._levels_db.append(level_db)
+            if not marked and chance > WAVERS_ABOVE and self.last_speech_ms is not None:
+                so_far = np.array(self._marked), np.array(self._chances), np.array(self._levels_db)
+                self._marked[-1] = marked = with_lone_words(*so_far)[-1]
+                self._run += marked  # Such a word is longer than the moment of wavering.
             loud = (
                 marked and level_db > gates_db(np.array(self._marked), np.array(self._levels_db))[0]
             )

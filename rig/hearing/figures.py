@@ -6,7 +6,8 @@ from functools import cache
 
 from rapidfuzz import fuzz, process
 
-from rig.hearing.digits import lead, nearest_run
+from rig.hearing.contest import Lead, contest
+from rig.hearing.digits import Run, nearest_run
 from rig.hearing.phrases import SUREST, Match
 from rig.hearing.transcript import Transcript
 from rig.numbers.figures import counting_numbers
@@ -19,7 +20,11 @@ from rig.numbers.vocabulary import is_known
 CRISP_ABOVE = -0.5
 # In a contest, the wanted digits must lead by this to be heard, and trail by this to be absent.
 WINNING_LEAD = 1.0
-LOSING_LEAD = -3.0
+LOSING_LEAD = -4.0
+# Digits that neither hearing gave must lead by more.
+UNHEARD_LEAD = 2.5
+# A model favours the very words that it chose, so digits may trail those by this much.
+WORDS_HANDICAP = 3.0
 # Spelled this much like a number word, out of 100, a long word may be one.
 LIKE_A_NUMBER = 87
 
@@ -33,26 +38,40 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
     second, _ = _look_for(wanted, hearings[1])
     presences = {first.presence, second.presence}
     best = max(first, second, key=lambda match: (match.chance, match.span is not None))
-    if presences == {"heard"}:
+    forms = spellings(wanted) if isinstance(wanted, Digits) and len(wanted.digits) > 2 else ()
+    runs = [run for hearing in hearings if (run := nearest_run(forms, hearing))]
+    if presences == {"heard"} and not (runs and all(run.ragged_ends for run in runs)):
         return first
     unsure = replace(best, presence="unsure", chance=0.5)
-    forms = spellings(wanted) if isinstance(wanted, Digits) and len(wanted.digits) > 2 else ()
-    near = [found for hearing in hearings if (found := nearest_run(forms, hearing))]
-    if near and "unsure" not in presences:
-        form = max(near, key=lambda pair: pair[0].digits == pair[1])[1]
-        runs = [run for run, _ in near]
-        margin = lead(form, runs)
-        # The contest can choose between two hearings, but never pass what neither gave.
-        if "heard" in presences:
-            return replace(best, chance=0.9) if margin > WINNING_LEAD else unsure
-        lacks_an_end = any(run.is_ragged and run.digits in form for run in runs)
-        return best if margin < LOSING_LEAD and not lacks_an_end else unsure
+    is_ambiguous = any(
+        match.presence == "unsure" and not hearing.is_doubtful
+        for match, hearing in zip((first, second), hearings, strict=True)
+    )
+    if runs and not is_ambiguous:
+        lead = contest(runs, hearings)
+        return _by_lead(lead, runs, best, "heard" in presences) if lead else unsure
     if presences == {"heard", "absent"} and transcript.again is not hearings[1]:
         third, _ = _look_for(wanted, transcript.again)
         # The first model's two hearings count as one, so the larger must be among those that agree.
         if second.presence == third.presence == "heard":
             return replace(second, chance=0.9)
     return best if presences == {"absent"} and not hearings[1].is_doubtful else unsure
+
+
+def _by_lead(lead: Lead, runs: Sequence[Run], best: Match, was_heard: bool) -> Match:
+    run = max(runs, key=lambda run: run.likeness)
+    said, where = run.transcript.quote(run.words), run.transcript.span_of(run.words)
+    if not was_heard and run.is_broken and run.digits == run.form:
+        # No digit is lacking for the words between them to be, and Whisper skips a word cheaply.
+        return Match("absent", 0.05, said, where)
+    needed = WINNING_LEAD if was_heard else UNHEARD_LEAD
+    if lead.over_digits > needed and lead.over_words > -WORDS_HANDICAP:
+        return replace(best, chance=0.9) if was_heard else Match("heard", 0.85, said, where)
+    lacks_an_end = all(run.ragged_ends and run.digits in run.form for run in runs)
+    trails = min(lead.over_digits, lead.over_words + WORDS_HANDICAP) < LOSING_LEAD
+    if trails and not (was_heard or lacks_an_end):
+        return Match("absent", 0.05, said, where)
+    return Match("unsure", 0.5, said, where)
 
 
 def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
@@ -67,7 +86,7 @@ def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
     # The first hearing's stray digits may be an allowed number that it got a little wrong.
     forms = {form for one in wanted if isinstance(one, Digits) for form in spellings(one)}
     near = nearest_run(forms, transcript)
-    if second.presence == "absent" and near and near[0].digits == _digits(transcript) != near[1]:
+    if second.presence == "absent" and near and near.digits == _digits(transcript) != near.form:
         return replace(second, chance=0.1)
     return replace(max(first, second, key=lambda m: m.chance), presence="unsure", chance=0.5)
 

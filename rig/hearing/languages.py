@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rig.audio.samples import Span, cut
-from rig.hearing.transcript import Transcript
+from rig.hearing.transcript import Transcript, quietest_ms
 from rig.hearing.whisper import Encoded
 
 # A longer pause ends a sentence, whatever Whisper's punctuation says.
 SENTENCE_PAUSE_MS = 350
 # Less speech than this is "okay" or a name, which belongs to no language.
 SHORTEST_MS = 900
+# Speech this long may be two sentences, if Whisper gives each of two languages this chance.
+TWO_SENTENCES_MS, MIXED = 3500, 0.05
 # Whisper takes one of these for the other.
 _KIN = {"nl": ("af",), "no": ("nn",), "id": ("ms",), "hi": ("ur",), "hr": ("bs", "sr")}
 
@@ -36,8 +38,18 @@ def sentence_languages(transcript: Transcript, language: str) -> Iterator[Senten
     """Nothing, if the model knows only English."""
     spans = _sentence_spans(transcript)
     for span in [s for s in spans if s.length_ms >= SHORTEST_MS] or spans:
-        if sentence := identify(transcript, span, language):
-            yield sentence
+        yield from _sentences_in(span, transcript, language)
+
+
+def _sentences_in(span: Span, transcript: Transcript, language: str) -> Iterator[Sentence]:
+    """Whisper can translate two sentences into one, so a long one of mixed sound is halved."""
+    sentence = identify(transcript, span, language)
+    if sentence and span.length_ms > TWO_SENTENCES_MS and MIXED < sentence.other_chance < 1 - MIXED:
+        middle_ms = quietest_ms(transcript.samples, span)
+        for half in (Span(span.start_ms, middle_ms), Span(middle_ms, span.end_ms)):
+            yield from _sentences_in(half, transcript, language)
+    elif sentence:
+        yield sentence
 
 
 def identify(

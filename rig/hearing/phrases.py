@@ -94,7 +94,9 @@ def _listen(phrase: str, transcript: Transcript) -> Match:
     if chance > HEARD_ABOVE and is_comparable(fit) and not fit.is_fragment:
         presence = "heard"
     else:
-        presence = "absent" if chance < ABSENT_BELOW and not transcript.is_doubtful else "unsure"
+        # Whisper dislikes any other parting of the words than its own, whatever was said.
+        in_doubt = transcript.is_doubtful or any(fit.is_regrouped for _, fit in weighed)
+        presence = "absent" if chance < ABSENT_BELOW and not in_doubt else "unsure"
     return Match(presence, chance, heard, transcript.span_of(fit.words))
 
 

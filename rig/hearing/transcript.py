@@ -75,6 +75,19 @@ class Transcript:
         ends = list(accumulate((len(word.text) for word in self.words), initial=-1))[1:]
         return range(sum(at <= start for at in ends), sum(at < end for at in ends) + 1)
 
+    def pieces_at(self, words: range) -> Iterator[tuple[Piece, range]]:
+        """The pieces that hold some of these words, each with the places of all its own."""
+        stop = 0
+        for piece in self.pieces:
+            first, stop = stop, stop + len(piece.words)
+            if max(first, words.start) < min(stop, words.stop):
+                yield piece, range(first, stop)
+
+    def encoded_over(self, speech: Sequence[Span]) -> Encoded:
+        """The encoder's pass over just this speech."""
+        made = (piece.encoded for piece in self.pieces if list(piece.speech) == list(speech))
+        return next(made, None) or self._encode(speech, self._full)
+
     def span_of(self, words: range) -> Span:
         """Whisper starts a word where the last one ended, so pauses are taken off."""
         start_ms, end_ms = self.words[words[0]].start_ms, self.words[words[-1]].end_ms
@@ -107,10 +120,12 @@ class Transcript:
         else:
             yield piece
 
+    def _encode(self, speech: Sequence[Span], full: bool) -> Encoded:
+        clip = cut(self.samples, speech[0].start_ms - MARGIN_MS, speech[-1].end_ms + MARGIN_MS)
+        return Encoded(self.whisper, clip, self.language, full)
+
     def _piece(self, speech: Sequence[Span], full: bool) -> Piece:
-        from_ms = max(0.0, speech[0].start_ms - MARGIN_MS)
-        clip = cut(self.samples, from_ms, speech[-1].end_ms + MARGIN_MS)
-        encoded = Encoded(self.whisper, clip, self.language, full)
+        from_ms, encoded = max(0.0, speech[0].start_ms - MARGIN_MS), self._encode(speech, full)
         decoded = encoded.decode(SECOND_HEARING_BEAMS if self._full else 1)
         is_guess = decoded.mean_log_chance < GUESSING_BELOW
         # Whisper describes what is not speech in brackets.
@@ -120,6 +135,12 @@ class Transcript:
         words = encoded.align([f" {word}" for word in text.split()], from_ms)
         is_doubtful = is_guess or decoded.is_looping or _crams(words) or _skips(words, speech)
         return Piece(speech, encoded, words, is_doubtful)
+
+
+def quietest_ms(samples: Samples, span: Span) -> float:
+    """The best moment near its middle at which to part unbroken speech."""
+    moments_ms = span.start_ms + span.length_ms * np.linspace(0.3, 0.7, 200)
+    return float(min(moments_ms, key=lambda ms: level_db(cut(samples, ms - 40, ms + 40))))
 
 
 def _crams(words: Sequence[Word]) -> bool:
@@ -156,14 +177,11 @@ def _groups(samples: Samples, speech: Sequence[Span]) -> Iterator[Sequence[Span]
         return
     if len(speech) == 1:
         (span,) = speech
-        moments_ms = span.start_ms + span.length_ms * np.linspace(0.3, 0.7, 200)
-        quietest_ms = float(
-            min(moments_ms, key=lambda ms: level_db(cut(samples, ms - 40, ms + 40)))
-        )
+        middle_ms = quietest_ms(samples, span)
         # The margins then meet at that moment, and no word is heard twice.
         speech = [
-            Span(span.start_ms, quietest_ms - MARGIN_MS),
-            Span(quietest_ms + MARGIN_MS, span.end_ms),
+            Span(span.start_ms, middle_ms - MARGIN_MS),
+            Span(middle_ms + MARGIN_MS, span.end_ms),
         ]
     for half in _halves(speech):
         yield from _groups(samples, half)

@@ -1,7 +1,7 @@
 """Asking the audio whether a phrase fits it as well as the words that Whisper chose."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rig.hearing.sounds import sound_distance, sounds
 from rig.hearing.transcript import Piece, Transcript
@@ -9,6 +9,8 @@ from rig.numbers.reading import folded
 
 # Words that differ from a phrase in more than this share of its sounds are not it, misheard.
 FARTHEST = 0.6
+# One phoneme swapped for its like.
+NEXT_TO_THE_SAME = 0.5
 # In phonemes, and as the logarithm of a probability.
 SHORT_WORD, UNSURE_WORD = 3, 0.7
 # The letters in the shortest part of a compound. Anything shorter is an ending.
@@ -34,6 +36,8 @@ class Fit:
     """How unlikely Whisper found its own words there, as a logarithm."""
     is_fragment: bool
     """It takes only part of a heard word, which may as well be a stem as a word of its own."""
+    is_regrouped: bool
+    """The heard words sound next to the same, and are only parted elsewhere."""
 
 
 def fits(phrase: str, transcript: Transcript) -> Iterator[Fit]:
@@ -54,12 +58,16 @@ def fits(phrase: str, transcript: Transcript) -> Iterator[Fit]:
             # A short word that Whisper was unsure of can come out as nearly anything.
             is_short = stop - first == 1 and edits <= SHORT_WORD and doubt > UNSURE_WORD
             if sound and (edits <= FARTHEST * len(sound) or (is_short and edits <= len(sound))):
-                places.append(
-                    (edits, len(sound), first, stop, words, doubt, 0 < shortest < SHORTEST_PART)
+                is_fragment = 0 < shortest < SHORTEST_PART
+                is_regrouped = (
+                    edits <= NEXT_TO_THE_SAME and not parted and stop - first != len(words)
                 )
-    for edits, length, first, stop, words, doubt, is_fragment in sorted(places)[:PLACES]:
-        place = range(first, stop)
-        yield Fit(place, edits, length, _loss(transcript, place, words), doubt, is_fragment)
+                place = range(first, stop)
+                places.append(
+                    (Fit(place, edits, len(sound), 0, doubt, is_fragment, is_regrouped), words)
+                )
+    for fit, words in sorted(places, key=lambda pair: (pair[0].edits, pair[0].length))[:PLACES]:
+        yield replace(fit, loss=_loss(transcript, fit.words, words))
 
 
 def _parted(words: Sequence[str], heard: Sequence[str]) -> tuple[list[str], int]:
@@ -78,15 +86,13 @@ def _parted(words: Sequence[str], heard: Sequence[str]) -> tuple[list[str], int]
 
 def _loss(transcript: Transcript, place: range, words: Sequence[str]) -> float:
     """How much worse the audio is explained with `words` in the place of those heard."""
-    total, at, words = 0.0, 0, list(words)
-    for piece in transcript.pieces:
-        first, stop = max(0, place.start - at), min(len(piece.words), place.stop - at)
-        at += len(piece.words)
-        if first < stop:
-            # Where the place crosses into the next piece, this one gets a word for each of its own.
-            count = len(words) if place.stop <= at else stop - first
-            total += _loss_within(piece, first, stop, words[:count])
-            words = words[count:]
+    total, words = 0.0, list(words)
+    for piece, own in transcript.pieces_at(place):
+        first, stop = max(0, place.start - own.start), min(len(own), place.stop - own.start)
+        # Where the place crosses into the next piece, this one gets a word for each of its own.
+        count = len(words) if place.stop <= own.stop else stop - first
+        total += _loss_within(piece, first, stop, words[:count])
+        words = words[count:]
     return total
 
 

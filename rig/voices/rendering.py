@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from rig import hub, progress
-from rig.audio.edges import runs, sounding
+from rig.audio.edges import sounding
 from rig.audio.files import read_mono, write_wav
 from rig.audio.samples import Samples, at_level, to_count
+from rig.audio.vad import runs
 from rig.errors import RigError
 from rig.voices import worker
 from rig.voices.choice import Speaker

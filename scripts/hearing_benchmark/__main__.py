@@ -12,7 +12,9 @@ from speed import report_speed, report_wall_time
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help="default: all")
-parser.add_argument("--seed", type=int, default=2, help="decides which phrases are asked")
+parser.add_argument(
+    "--seed", type=int, default=2, help="decides which phrases and digits are asked"
+)
 parser.add_argument("--fit", action="store_true", help="print weights from the tuning clips")
 given = parser.parse_args()
 
@@ -21,7 +23,7 @@ parts = {
     for name in EACH
     for phone in (False, True)
 } | {
-    "digits": report_digits,
+    "digits": partial(report_digits, given.seed),
     "numbers": report_written_numbers,
     "languages": report_languages,
     "speed": report_speed,

@@ -18,14 +18,17 @@ from rig.numbers.reading import Reading
 from rig.timeline.turns import TimedTurn
 
 
-def report_digits() -> None:
+def report_digits(seed: int) -> None:
     right: Counter[str] = Counter()
     off: Counter[str] = Counter()
     plain = Counter[bool]()
-    for number, clip in enumerate(digit_strings("report", 100)):
+    for number, clip in enumerate(digit_strings("report", 100, seed)):
         transcript, wrong = hear(clip), one_digit_off(clip.text, number)
-        right[hear_number(clip.text, transcript).presence] += 1
-        off[hear_number(wrong, transcript).presence] += 1
+        for counts, digits, due in ((right, clip.text, "heard"), (off, wrong, "absent")):
+            presence = hear_number(digits, transcript).presence
+            counts[presence] += 1
+            if presence != due:
+                print(f"    {presence}: {digits} in {clip.text}, {transcript.text!r}", flush=True)
         for is_right, digits in ((True, clip.text), (False, wrong)):
             plain[is_right] += digits in re.sub(r"\D", "", transcript.text)
     print(

@@ -80,7 +80,7 @@ def by_phone(samples: Samples) -> Samples:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"[\w']+", text.lower())
+    return re.findall(r"[\w']+", text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
 
 
 def phrases_for(clip: Clip, clips: list[Clip], each: int, seed: int) -> list[tuple[str, str]]:
@@ -142,9 +142,9 @@ def _sound_alikes(word: str, language: str) -> list[str]:
     ]
 
 
-def digit_strings(part: str, count: int) -> list[Clip]:
+def digit_strings(part: str, count: int, seed: int) -> list[Clip]:
     """Four to eight real digits of one speaker. Takes 0 and 1 are for tuning."""
-    chance, takes = random.Random(part), "01" if part == "tune" else "234"
+    chance, takes = random.Random(f"{part} {seed}"), "01" if part == "tune" else "234"
     speakers = sorted({row["speaker"] for row in table(data() / "digits_en" / "labels.tsv")})
     clips = []
     for number in range(count):

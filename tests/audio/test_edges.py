@@ -1,8 +1,11 @@
+import itertools
+
 import numpy as np
 import pytest
 
 from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
+from rig.audio.line import coloured
 from rig.audio.noise import fixtures
 from rig.audio.samples import RATE_HZ, amplified, at_level, to_ms
 from rig.timeline.latency import edge_error_ms
@@ -58,3 +61,23 @@ def test_every_real_spoken_digit_is_found(data):
     paths = sorted((data / "digits_en").glob("*.wav"))
     missed = [path.name for path in paths if not find_speech(joined(500, read_mono(path), 400))]
     assert (len(paths), missed) == (150, [])
+
+
+def test_no_digit_is_lost_on_a_telephone_line(data):
+    """Silero alone misses such a word in two strings of five."""
+    hiss = at_level(np.tile(fixtures()["line"], 4), -60)
+    for speaker, take in itertools.product(("jackson", "nicolas", "yweweler"), "23"):
+        words = [read_mono(data / "digits_en" / f"{n}_{speaker}_{take}.wav") for n in range(10)]
+        string = joined(400, *(part for word in words for part in (at_level(word, -24), 300)))
+        found = find_speech(coloured(string, 0, 300, 3400) + hiss[: len(string)])
+        start_ms = 400
+        for word in words:
+            end_ms = start_ms + to_ms(len(word))
+            assert any(span.start_ms < end_ms and span.end_ms > start_ms for span in found)
+            start_ms = end_ms + 300
+
+
+def test_a_beep_beside_a_reply_is_not_its_start():
+    beep = 0.1 * np.sin(2 * np.pi * 440 * np.arange(4000) / RATE_HZ).astype(np.float32)
+    found = find_speech(joined(1000, beep, 600, HOURS, 500))
+    assert found[0].start_ms == pytest.approx(1850, abs=3)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from rig.audio.edges import runs
 from rig.audio.line import Network, coloured, noise_loop
 from rig.audio.samples import RATE_HZ, level_db
+from rig.audio.vad import runs
 
 
 def tone(hz):

@@ -21,13 +21,22 @@ def hearings(monkeypatch, spoken, first, second):
         ("41172", "4, 1, 7, 2", "4, 1, 1, 7, 2", "heard"),
         ("4172", "4, 1, 7, 2", "4, 1, 1, 7, 2", "unsure"),
         ("411172", "4, 1, 1, 7, 2", "4, 1, 1, 1, 7, 2", "unsure"),
-        ("41172", "4, 1, 7, 2", "4, 1, 7, 2", "unsure"),
+        ("41172", "4, 1, 7, 2", "4, 1, 7, 2", "heard"),
+        ("41172", "4, 1, won, 7, 2", "for 1, 1, 7, 2", "heard"),
+        ("1172", "4, 1, 1, 7, 2", "for 1, 1, 7, 2", "unsure"),
+        ("4117", "4, 1, 1, 7, 2", "4, 1, 1, 7, 2", "absent"),
+        ("411722", "4, 1, 1, 7, 2", "4, 1, 1, 7, 2", "absent"),
         ("41182", "4, 1, 1, 7, 2", "4, 1, 1, 7, 2", "absent"),
     ],
 )
 def test_the_audio_decides_between_hearings(monkeypatch, typed, first, second, presence):
     reply = hearings(monkeypatch, CODE, f" Your code is {first}.", f" Your code is {second}.")
     assert hear_number(typed, reply).presence == presence
+
+
+def test_two_numbers_with_a_word_between_them_are_not_one():
+    reply = heard("Dial five five one, extension two three.")
+    assert hear_number("55123", reply).presence == "absent"
 
 
 def test_a_short_number_on_which_the_hearings_differ_is_unsure(monkeypatch):

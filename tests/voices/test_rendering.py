@@ -3,8 +3,9 @@ import subprocess
 import pytest
 
 from rig import hub
-from rig.audio.edges import runs, sounding
+from rig.audio.edges import sounding
 from rig.audio.samples import to_ms
+from rig.audio.vad import runs
 from rig.errors import RigError
 from rig.voices import choice, rendering
 from rig.voices.choice import choose_speaker
