@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rig.persona.schema import Persona
     from rig.runs.folder import open_run
     from rig.runs.results import Call, Run, Turn
+    from rig.transports.plugin import Transport
 
 __all__ = [
     "Call",
@@ -18,6 +19,7 @@ __all__ = [
     "Persona",
     "RigError",
     "Run",
+    "Transport",
     "Turn",
     "Verdict",
     "load_persona",
@@ -32,6 +34,7 @@ _HOMES = {
     "Persona": "persona.schema",
     "RigError": "errors",
     "Run": "runs.results",
+    "Transport": "transports.plugin",
     "Turn": "runs.results",
     "Verdict": "checks.verdicts",
     "load_persona": "persona.loading",

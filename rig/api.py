@@ -1,8 +1,9 @@
 """`rig.run`: a run from Python."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from rig.errors import RigError
 from rig.persona.loading import Source, load_personas
@@ -10,6 +11,7 @@ from rig.persona.schema import Persona
 from rig.report.page import write_report
 from rig.runs.placing import place_run
 from rig.runs.results import Run, Settings
+from rig.transports.access import read_access
 
 
 def run(
@@ -22,6 +24,10 @@ def run(
     model: str | None = None,
     line: str | None = None,
     seed: int = 0,
+    headers: Mapping[str, str] | None = None,
+    body: Mapping[str, Any] | None = None,
+    ice_servers: Iterable[str] = (),
+    ca_file: str | os.PathLike[str] | None = None,
 ) -> Run:
     """Place the personas' calls, check them and write a run folder, as `rig run` does.
 
@@ -31,6 +37,7 @@ def run(
         raise RigError(f"repeat is {repeat}", "It must be at least 1.")
     sources = [personas] if isinstance(personas, str | os.PathLike | Persona) else personas
     settings = Settings(label=label, repeat=repeat, model=model, line=line, seed=seed)
-    result = place_run(load_personas(sources), agent, Path(out) if out else None, settings)
+    access = read_access(headers or {}, body or {}, ice_servers, ca_file)
+    result = place_run(load_personas(sources), agent, access, Path(out) if out else None, settings)
     write_report(result)
     return result

@@ -56,7 +56,8 @@ def start_plain_agent(tmp_path_factory):
     write_wav(wav, spoken(HOURS))
     with contextlib.ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
-        yield lambda: stack.enter_context(agent_process(["tests.support.plain_agent", wav])).url
+        command = ["tests.support.plain_agent", wav]
+        yield lambda *certificate: stack.enter_context(agent_process([*command, *certificate])).url
 
 
 @pytest.fixture(scope="session")

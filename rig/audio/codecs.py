@@ -37,8 +37,10 @@ CODECS = {
         Codec("g722", "g722", 16_000, 16_000, 1.375),
         Codec("pcmu", "pcm_mulaw", 8_000, 8_000, _FILTER_DELAY_MS),
         Codec("pcma", "pcm_alaw", 8_000, 8_000, _FILTER_DELAY_MS),
+        Codec("pcm", "pcm_s16le", 16_000, 16_000, 0),
     )
 }
+RTP_CODECS = ("opus", "g722", "pcmu", "pcma")
 
 
 @dataclass(frozen=True)

@@ -23,4 +23,6 @@ class Cue:
     limit_ms: float
     linger_ms: float = 0
     """How long to stay on the line after the reply, to see whether the agent hangs up."""
+    keys: str = ""
+    """The keys whose tones the samples are."""
     status: str = ""

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from rig import progress
 from rig.audio.codecs import FRAME_MS, LiveDecoder, Packet
+from rig.audio.keypad import released_ms
 from rig.audio.samples import Samples, silence
 from rig.audio.vad import Activity
 from rig.call.cue import Cue
@@ -22,7 +23,7 @@ from rig.recording.evidence import (
     TurnStarted,
 )
 from rig.recording.journal import Journal
-from rig.transports.base import Closed, Message, Transport, now_ms
+from rig.transports.base import Closed, Connection, Message, now_ms
 from rig.transports.pacer import Pacer
 
 # With no packet for this long, the agent has stopped sending, which is silence too.
@@ -34,10 +35,10 @@ CLOSE_WITHIN_S = 2
 
 
 async def place_call(
-    transport: Transport, cues: Iterable[Cue], background: Samples, journal: Journal
+    connection: Connection, cues: Iterable[Cue], background: Samples, journal: Journal
 ) -> None:
     """Place the call. However it ends, even by cancellation, the journal says how."""
-    call = _Call(transport, journal)
+    call = _Call(connection, journal)
     try:
         await call.run(cues, background)
     except RigError as error:
@@ -48,14 +49,14 @@ async def place_call(
     finally:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(CLOSE_WITHIN_S):
-                if (round_trip_ms := await transport.round_trip_ms()) is not None:
+                if (round_trip_ms := await connection.round_trip_ms()) is not None:
                     journal.event(RoundTrip(ms=round(round_trip_ms, 1)))
-                await transport.close()
+                await connection.close()
 
 
 class _Call:
-    def __init__(self, transport: Transport, journal: Journal) -> None:
-        self._transport = transport
+    def __init__(self, connection: Connection, journal: Journal) -> None:
+        self._connection = connection
         self._journal = journal
         self._decoder = LiveDecoder()
         self._agent = Activity()
@@ -65,13 +66,16 @@ class _Call:
 
     async def run(self, cues: Iterable[Cue], background: Samples) -> None:
         dialled_ms = now_ms()
-        codec = await self._transport.connect(self._on_event)
+        codec = await self._connection.connect(self._on_event)
         connect_ms = now_ms() - self._since_zero(now_ms()) - dialled_ms
-        self._journal.event(Connected(codec=codec.name, connect_ms=round(connect_ms, 1)))
+        error_ms = self._connection.error_ms
+        self._journal.event(
+            Connected(codec=codec.name, connect_ms=round(connect_ms, 1), error_ms=error_ms)
+        )
         pacer = Pacer(codec, background)
         async with asyncio.TaskGroup() as group:
             tasks = [
-                group.create_task(pacer.run(self._transport.send, self._on_sent)),
+                group.create_task(pacer.run(self._connection.send, self._on_sent)),
                 group.create_task(self._converse(cues, pacer)),
             ]
             await self._ended.wait()
@@ -93,16 +97,21 @@ class _Call:
             if outcome == "endless" or (outcome == "silent" and cue.needs_reply):
                 break
         # An agent that crashed sounds just like one that has finished speaking.
-        await self._transport.probe()
+        await self._connection.probe()
         self.end("finished")
 
     async def _turn(self, cue: Cue, pacer: Pacer) -> Outcome:
         began_ms = now_ms() if cue.index else -1.0
-        clip = pacer.play(cue.samples)
+        keys = cue.keys if self._connection.sends_keys else ""
+        clip = pacer.play(cue.samples * 0 if keys else cue.samples)
         start_ms, end_ms = clip.start_ms + cue.edges.start_ms, clip.start_ms + cue.edges.end_ms
         self._journal.event(
             TurnStarted(index=cue.index, start_media_ms=start_ms, end_media_ms=end_ms)
         )
+        for position, key in enumerate(keys):
+            while pacer.sent_ms < clip.start_ms + released_ms(position):
+                await self._tick()
+            await self._connection.press(key)
         while pacer.sent_ms < end_ms:
             await self._tick()
         outcome = await self._await_reply(cue, began_ms)

@@ -6,11 +6,12 @@ import numpy as np
 
 from rig.audio.edges import find_speech, sounding
 from rig.audio.files import read_mono
+from rig.audio.keypad import tones
 from rig.audio.samples import Samples, Span, silence, to_ms
 from rig.call.cue import Cue
 from rig.errors import RigError
 from rig.persona.schema import Persona, ScriptedTurn
-from rig.persona.steps import STAYS_OPEN_MS, Step, forbids_words, steps
+from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step, forbids_words, steps
 from rig.voices.choice import Speaker, choose_speaker
 from rig.voices.rendering import speak
 
@@ -55,13 +56,14 @@ def _cue(persona: Persona, step: Step, speech: dict[str, Samples]) -> Cue:
         index=step.index,
         samples=samples,
         edges=_speech_edges(samples) if is_recorded else Span(0, to_ms(len(samples))),
-        spoken=step.kind == "speech",
+        spoken=step.kind in ASKING,
         needs_reply=step.needs_reply,
         timeout_ms=step.timeout_ms,
         pause_ms=step.pause_ms,
         filler_pause_ms=step.filler_pause_ms,
         limit_ms=step.limit_ms,
         linger_ms=linger_ms,
+        keys=(step.turn and step.turn.dtmf) or "",
         status=f"Calling as {persona.name}: {doing}",
     )
 
@@ -69,6 +71,8 @@ def _cue(persona: Persona, step: Step, speech: dict[str, Samples]) -> Cue:
 def _clip(persona: Persona, turn: ScriptedTurn | None, speech: dict[str, Samples]) -> Samples:
     if turn and turn.say:
         return speech[turn.say]
+    if turn and turn.dtmf:
+        return tones(turn.dtmf)
     if turn and (name := turn.play or turn.noise):
         return read_mono(persona.sound(name))
     return silence(turn.silence_ms or 0 if turn else 0)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rig.checks.verdicts import Check, Verdict, clock, judged
-from rig.persona.steps import STAYS_OPEN_MS, Step
+from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step
 from rig.timeline.turns import TimedTurn, Timeline
 
 # A turn whose last packet left this close to the hang-up was still being spoken.
@@ -41,7 +41,7 @@ def _untimely(step: Step, turn: TimedTurn, timeline: Timeline, turns_left: int) 
     """What is wrong with a hang-up, whatever the persona expects."""
     if turns_left:
         return f"with {turns_left} more turn{'s' if turns_left > 1 else ''} to come"
-    if step.kind == "speech" and timeline.ending.at_ms - turn.caller.end_ms < STILL_SPEAKING_MS:
+    if step.kind in ASKING and timeline.ending.at_ms - turn.caller.end_ms < STILL_SPEAKING_MS:
         return "while the caller spoke"
     return None if turn.whole else "in the middle of a word"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rig.audio.samples import Span
 from rig.checks.verdicts import Check, Verdict, clock, judged
-from rig.persona.steps import OPTIONAL_REPLY_MS, Step
+from rig.persona.steps import ASKING, OPTIONAL_REPLY_MS, Step
 from rig.recording.evidence import Ended
 from rig.timeline.latency import span_error_ms
 from rig.timeline.turns import TimedTurn
@@ -43,7 +43,7 @@ def reply_problem(step: Step, turn: TimedTurn, ending: Ended) -> tuple[Verdict, 
         return Verdict.UNSURE, "the call broke off during this turn"
     if not step.needs_reply:
         return None
-    if turn.reply and step.kind == "speech" and turn.reply[-1].end_ms < turn.caller.end_ms:
+    if turn.reply and step.kind in ASKING and turn.reply[-1].end_ms < turn.caller.end_ms:
         advice = "; if it speaks first, add a greeting" if step.index == 1 else ""
         return Verdict.UNSURE, f"the agent spoke over the caller, and never after{advice}"
     if turn.reply:

@@ -19,8 +19,31 @@ Personas = Annotated[
     list[str],
     Argument(metavar="PERSONA...", help="Persona files, folders of them, or shipped names."),
 ]
+PersonasToCall = Annotated[
+    list[str] | None,
+    Argument(metavar="PERSONA...", help="Files, folders or shipped names. Default: personas/."),
+]
 Agent = Annotated[
-    str, Option(metavar="ADDRESS", help="Where the agent is: http://HOST/offer, or demo:clinic.")
+    str | None,
+    Option(
+        metavar="ADDRESS",
+        help="http://HOST/offer, demo:clinic, openai:MODEL, or an address after sdp+, pipecat+, "
+        "fastrtc+, twilio+ or livekit+.",
+    ),
+]
+Header = Annotated[
+    list[str] | None, Option(metavar='"NAME: VALUE"', help="A header for the agent. Repeatable.")
+]
+Body = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=TEXT", help="A field for the offer; or a JSON object, or @FILE."),
+]
+IceServer = Annotated[
+    list[str] | None,
+    Option(metavar="URL", help="stun:HOST:PORT or turn:USER:PASSWORD@HOST:PORT. Repeatable."),
+]
+CaFile = Annotated[
+    str | None, Option(metavar="FILE", help="The certificate of a private authority to trust.")
 ]
 Out = Annotated[
     Path | None, Option(metavar="FOLDER", help="The run folder. Default: runs/<time>-<label>.")

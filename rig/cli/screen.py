@@ -11,6 +11,7 @@ from rich.console import Console
 
 from rig import progress
 from rig.checks.verdicts import Verdict
+from rig.persona.steps import ASKING
 from rig.report import terminal
 from rig.report.page import write_report
 from rig.report.spreadsheet import write_csv
@@ -50,7 +51,7 @@ class Screen(logging.Handler):
     def show_timing(self, call: Call, folder: Path) -> None:
         """One line for a call that passed, since a benchmark has many."""
         if call.verdict == Verdict.PASS:
-            latencies = [latency_text(turn) for turn in call.turns if turn.kind == "speech"]
+            latencies = [latency_text(turn) for turn in call.turns if turn.kind in ASKING]
             self.say(f"{call.id}  {', '.join(filter(None, latencies))}")
         else:
             self.show_call(call, folder)

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -15,8 +15,12 @@ class Channel(StrEnum):
 
 
 def run(
-    personas: options.Personas,
-    agent: options.Agent,
+    personas: options.PersonasToCall = None,
+    agent: options.Agent = None,
+    header: options.Header = None,
+    body: options.Body = None,
+    ice_server: options.IceServer = None,
+    ca_file: options.CaFile = None,
     out: options.Out = None,
     label: options.Label = None,
     repeat: options.Repeat = 1,
@@ -34,8 +38,12 @@ def run(
 
 
 def bench(
-    personas: options.Personas,
-    agent: options.Agent,
+    personas: options.PersonasToCall = None,
+    agent: options.Agent = None,
+    header: options.Header = None,
+    body: options.Body = None,
+    ice_server: options.IceServer = None,
+    ca_file: options.CaFile = None,
     out: options.Out = None,
     label: options.Label = None,
     repeat: options.Repeat = 10,
@@ -51,25 +59,25 @@ def bench(
     _place(transcribe=False, **locals())
 
 
-def _place(
-    personas: list[str],
-    agent: str,
-    out: Path | None,
-    csv: Path | None,
-    as_json: bool,
-    budget: list[str] | None,
-    **flags: object,
-) -> None:
-    """Each of the other flags is the setting of the same name."""
+def _place(out: Path | None, csv: Path | None, as_json: bool, **flags: Any) -> None:
+    """A flag that is not named here is the setting of the same name."""
+    from rig.cli.defaults import Defaults
     from rig.cli.screen import open_screen
     from rig.persona.loading import load_personas
     from rig.runs.placing import place_run
     from rig.runs.results import Settings
 
-    settings = Settings.model_validate({**flags, "budget": options.read_budget(budget)})
+    defaults = Defaults()
+    agent, access = defaults.agent(flags)
+    flags["budget"] = options.read_budget(flags["budget"])
+    flags["line"] = defaults.text("line", flags["line"])
+    if flags["transcribe"]:
+        flags["model"] = defaults.path("model", flags["model"])
+    settings = Settings.model_validate(flags)
     with open_screen(as_json) as screen:
         show = screen.show_call if settings.transcribe else screen.show_timing
-        result = place_run(load_personas(personas), agent, out, settings, show)
+        personas = load_personas(defaults.personas(flags["personas"]))
+        result = place_run(personas, agent, access, out, settings, show)
         screen.show_run(result, csv)
     raise Exit(result.exit_status)
 

@@ -20,7 +20,7 @@ from rig.persona.lines import Line
 from rig.persona.section import LONGEST_MS, Milliseconds, MistakeError, Section, Words
 
 FORMAT = 1
-TURN_KINDS = ("say", "play", "silence_ms", "noise")
+TURN_KINDS = ("say", "play", "silence_ms", "noise", "dtmf")
 PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
 
 
@@ -51,6 +51,13 @@ def _language(tag: str) -> str:
     if not (match := re.fullmatch(r"([A-Za-z]{2,3})(?:[-_]([A-Za-z]{2}))?", tag)):
         raise MistakeError(f'is not a language code: "{tag}"', "Use one such as en, nl or nl-BE.")
     return match[1].lower() + (f"-{match[2].upper()}" if match[2] else "")
+
+
+def _keys(typed: str) -> str:
+    if not re.fullmatch(r"[0-9*#]{1,64}", keys := typed.replace(" ", "")):
+        hint = 'Write digits, * and #, in quotes: dtmf: "1234#".'
+        raise MistakeError(f'is not on a keypad: "{typed}"', hint)
+    return keys
 
 
 def _fixture(name: str) -> str:
@@ -130,13 +137,15 @@ class ScriptedTurn(Exchange):
     play: Words | None = None
     silence_ms: Milliseconds | None = None
     noise: Annotated[str, AfterValidator(_fixture)] | None = None
+    dtmf: Annotated[str, AfterValidator(_keys)] | None = None
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
         kinds = [kind for kind in TURN_KINDS if getattr(self, kind) is not None]
         if not kinds:
             raise MistakeError(
-                "gives the caller nothing to do", "Add say, play, silence_ms or noise."
+                "gives the caller nothing to do",
+                'Add say, play, silence_ms, noise or dtmf (with # in quotes: "#").',
             )
         if len(kinds) > 1:
             raise MistakeError(

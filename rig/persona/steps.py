@@ -24,7 +24,9 @@ LEAD_IN_MS = 1000
 # How long past a reply a line must stay open to count as not hung up.
 STAYS_OPEN_MS = 3000
 
-Kind = Literal["greeting", "speech", "noise", "silence"]
+Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
+# The turns that ask something of the agent, and whose latency counts.
+ASKING = ("speech", "dtmf")
 _NEED_A_REPLY = ("says", "says_any", "number", "matches", "max_latency_ms")
 _PROHIBITIONS = ("never_says", "never_matches", "no_numbers")
 
@@ -55,7 +57,7 @@ def steps(persona: Persona) -> list[Step]:
 def with_budget(step: Step, max_latency_ms: float | None) -> Step:
     """The step with its latency budget replaced. A spoken turn that had none gets one."""
     if max_latency_ms and (
-        step.expect.max_latency_ms or (step.kind == "speech" and step.needs_reply)
+        step.expect.max_latency_ms or (step.kind in ASKING and step.needs_reply)
     ):
         return replace(
             step, expect=step.expect.model_copy(update={"max_latency_ms": max_latency_ms})
@@ -100,7 +102,7 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
     if kind == "greeting":
         needs_reply = persona.greeting is not None
     else:
-        needs_reply = (kind == "speech" and not expect.stays_silent) or _asks_for_reply(expect)
+        needs_reply = (kind in ASKING and not expect.stays_silent) or _asks_for_reply(expect)
 
     if needs_reply:
         # An agent that is within its budget must not be cut off.
@@ -112,7 +114,7 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
         timeout_ms = persona.reply_timeout_ms or OPTIONAL_REPLY_MS
     pause_ms = own.reply_pause_ms or persona.reply_pause_ms
     least_ms = expect.max_gap_ms + PAST_GAP_BUDGET_MS if expect.max_gap_ms else 0
-    after_filler_ms = FILLER_PAUSE_MS if kind == "speech" else REPLY_PAUSE_MS
+    after_filler_ms = FILLER_PAUSE_MS if kind in ASKING else REPLY_PAUSE_MS
     return Step(
         index=index,
         id=(turn.id or str(index)) if turn else "greeting",
@@ -131,6 +133,8 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
 def _text(turn: ScriptedTurn) -> str:
     if turn.silence_ms:
         return f"[silence for {turn.silence_ms / 1000:g} s]"
+    if turn.dtmf:
+        return f"[presses {turn.dtmf}]"
     if turn.noise:
         return f"[noise: {turn.noise}]"
     return turn.say or f"[plays {turn.play}]"
@@ -139,6 +143,8 @@ def _text(turn: ScriptedTurn) -> str:
 def _kind(turn: ScriptedTurn | None) -> Kind:
     if turn is None:
         return "greeting"
+    if turn.dtmf:
+        return "dtmf"
     fixture = turn.noise or (turn.play if turn.play in shipped.fixtures() else None)
     if turn.silence_ms or fixture == "silence":
         return "silence"

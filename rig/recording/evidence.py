@@ -38,6 +38,7 @@ class Setup(Record):
     persona: dict[str, Any] | None
     voice: str | None = None
     model: str | None = None
+    stack: str = "webrtc"
     line: str | None = None
     seed: int | None = None
     imported: str | None = None
@@ -49,6 +50,8 @@ class Connected(Record):
     event: Literal["connected"] = "connected"
     codec: str
     connect_ms: float
+    error_ms: float = 0
+    """What the connection's own buffers may add to a latency."""
 
 
 class TurnStarted(Record):
@@ -68,7 +71,7 @@ class TurnEnded(Record):
 
 
 class Said(Record):
-    """A message from the agent on the data channel."""
+    """A message from the agent, as it came but for any token in it."""
 
     event: Literal["message"] = "message"
     text: str

@@ -4,7 +4,7 @@ import csv
 import queue
 import struct
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, fields
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -24,6 +24,7 @@ from rig.recording.evidence import (
     SIDES,
     Event,
     Evidence,
+    Said,
     Setup,
     Side,
     write_setup,
@@ -42,7 +43,9 @@ _HEADER = struct.Struct("<B8sqddI")
 class Journal:
     """Takes a call's evidence without ever making the call wait for the disk."""
 
-    def __init__(self, folder: Path, setup: Setup) -> None:
+    def __init__(self, folder: Path, setup: Setup, hide: Callable[[str], str] = str) -> None:
+        """`hide` takes the secrets out of a message."""
+        self._hide = hide
         folder.mkdir(parents=True)
         write_setup(folder, setup)
         self._folder = folder
@@ -55,6 +58,8 @@ class Journal:
         self._writer.start()
 
     def event(self, event: Event) -> None:
+        if isinstance(event, Said):
+            event = Said(text=self._hide(event.text), at_ms=event.at_ms)
         self._queue.put((self._events, event.model_dump_json().encode() + b"\n"))
 
     def packet(self, side: Side, packet: Packet) -> None:

@@ -8,21 +8,23 @@ from collections.abc import Iterator, Sequence
 
 from rig import progress
 from rig.errors import RigError
+from rig.transports.access import Access
 from rig.transports.address import Address, parse_address
+from rig.transports.choice import check_callable
 
 DEMO = "demo:"
 
 
-def check_address(text: str) -> None:
+def check_address(text: str, access: Access) -> None:
     if not text.startswith(DEMO):
-        parse_address(text)
+        check_callable(parse_address(text, access))
 
 
 @contextlib.contextmanager
-def reach_agent(text: str) -> Iterator[Address]:
+def reach_agent(text: str, access: Access | None = None) -> Iterator[Address]:
     """`demo:NAME` and `demo:NAME/FAULT` start an agent, and stop it afterwards."""
     if not text.startswith(DEMO):
-        address = parse_address(text)
+        address = parse_address(text, access)
         address.knock()
         yield address
         return

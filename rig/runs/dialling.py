@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.audio.codecs import CODECS
+from rig import progress
+from rig.audio.codecs import RTP_CODECS
 from rig.audio.files import read_mono
 from rig.audio.line import Network, coloured, noise_loop
 from rig.audio.noise import comfort_noise
@@ -19,7 +20,8 @@ from rig.persona.schema import Persona
 from rig.recording.evidence import Setup
 from rig.recording.journal import Journal
 from rig.transports.address import Address
-from rig.transports.webrtc import WebRtcTransport
+from rig.transports.base import Connection
+from rig.transports.choice import OVER_RTP, new_connection
 from rig.voices.rendering import SPEECH_DB
 
 
@@ -28,12 +30,12 @@ class ReadyCall:
     """All the slow work is done, so `place` can share a loop with other calls."""
 
     journal: Journal
-    transport: WebRtcTransport
+    connection: Connection
     cues: list[Cue]
     background: Samples
 
     async def place(self) -> None:
-        await place_call(self.transport, self.cues, self.background, self.journal)
+        await place_call(self.connection, self.cues, self.background, self.journal)
 
 
 def make_ready(
@@ -55,17 +57,29 @@ def make_ready(
         background = noise_loop(noise, _speech_db(cues, line) - line.snr_db, seed)
     is_rough = line.loss_percent or line.jitter_ms
     network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
-    transport = WebRtcTransport(
-        address, [line.codec] if line.codec else list(CODECS), network if is_rough else None
-    )
+    codecs = [line.codec] if line.codec else RTP_CODECS
+    connection = new_connection(address, codecs, network if is_rough else None)
     setup = Setup(
         persona=persona.as_written(),
         voice=str(script.speaker) if script.speaker else None,
         model=model,
+        stack=address.stack,
         line=str(line),
         seed=seed,
     )
-    return ReadyCall(Journal(folder, setup), transport, cues, background)
+    journal = Journal(folder, setup, address.secrets.hide_tokens)
+    return ReadyCall(journal, connection, cues, background)
+
+
+def possible_line(line: Line, address: Address) -> Line:
+    """The line, less what only the sender of RTP can do to a call."""
+    if address.stack in OVER_RTP:
+        return line
+    codec = "pcmu" if line.codec and address.stack == "twilio" else None
+    possible = line.model_copy(update={"codec": codec, "loss_percent": 0.0, "jitter_ms": 0.0})
+    if possible != line:
+        progress.note(f"On {address.stack} the rig cannot set a line's codec, loss or jitter")
+    return possible
 
 
 def over_line(cues: list[Cue], line: Line) -> list[Cue]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rig.checks.verdicts import Check, Verdict, judged
 from rig.persona.schema import PERCENTILES
+from rig.persona.steps import ASKING
 from rig.runs.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
 from rig.runs.results import Call, LatencySummary, Spread, Turn, TurnSpread
 
@@ -14,7 +15,7 @@ def timed_turns(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn, Reading]]:
     """Each spoken turn that was to be answered. One that was not counts as infinitely late."""
     for call in calls:
         for turn in call.turns:
-            if turn.kind != "speech" or any(
+            if turn.kind not in ASKING or any(
                 c.check == "stays_silent" and c.subject for c in turn.checks
             ):
                 continue

@@ -12,13 +12,14 @@ from rig.hearing.whisper import load_whisper
 from rig.persona.lines import PRESETS, Line
 from rig.persona.schema import Persona
 from rig.runs.agents import check_address, reach_agent
-from rig.runs.dialling import make_ready
+from rig.runs.dialling import make_ready, possible_line
 from rig.runs.folder import CallIds
 from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.live import run_live
 from rig.runs.results import Run, Settings
 from rig.runs.scoring import score_call
-from rig.transports.address import Address, without_secrets
+from rig.transports.access import Access
+from rig.transports.address import Address, shown
 
 
 @dataclass(frozen=True)
@@ -27,20 +28,22 @@ class Leg:
 
     personas: Sequence[Persona]
     agent: str
+    access: Access | None = None
 
 
 def place_run(
     personas: Sequence[Persona],
     agent: str,
+    access: Access,
     out: Path | None,
     settings: Settings,
     on_call: OnCall | None = None,
 ) -> Run:
-    check_address(agent)
+    check_address(agent, access)
     if settings.line is not None and settings.line not in PRESETS:
         raise RigError(f'no line is called "{settings.line}"', nearest(settings.line, PRESETS))
-    settings = settings.model_copy(update={"agent": without_secrets(agent)})
-    return place_legs([Leg(personas, agent)], out, settings, on_call)
+    settings = settings.model_copy(update={"agent": shown(agent)})
+    return place_legs([Leg(personas, agent, access)], out, settings, on_call)
 
 
 def place_legs(
@@ -54,7 +57,7 @@ def place_legs(
     run = GrowingRun(out, settings, planned, on_call)
     try:
         for leg, plan in zip(legs, plans, strict=True):
-            with reach_agent(leg.agent) as address:
+            with reach_agent(leg.agent, leg.access) as address:
                 _place_all(plan, address, run, settings)
     except RigError as error:
         run.give_up(str(error))
@@ -78,7 +81,7 @@ def _place_all(
 
     for number, (id, persona) in enumerate(plan.items(), start=1):
         script, model = prepared[persona.name]
-        line = Line(preset=settings.line) if settings.line else persona.line
+        line = possible_line(Line(preset=settings.line) if settings.line else persona.line, address)
         progress.note(f"Calling: {id}" + (f" ({number} of {len(plan)})" if len(plan) > 1 else ""))
         ready = make_ready(
             run.call_folder(id), persona, script, address, line, settings.seed, model

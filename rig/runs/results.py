@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from rig.checks.verdicts import Check, Verdict, exit_status
 from rig.persona.steps import Kind
@@ -23,6 +23,8 @@ class CallerSide(Record):
 class AgentSide(Record):
     heard: str | None
     """None where the run was not transcribed."""
+    text: str | None = None
+    """What the agent itself reported as its words."""
     start_ms: float
     end_ms: float
     spans: list[tuple[float, float]]
@@ -42,6 +44,7 @@ class Turn(Record):
     latency_error_ms: float | None = None
     latency_unsure: bool = False
     longest_gap_ms: float | None = None
+    meta: dict[str, JsonValue] = {}
     checks: list[Check] = []
 
 
@@ -60,6 +63,7 @@ class Call(Record):
     connect_ms: float | None = None
     round_trip_ms: float | None = None
     ended: Cause | None = None
+    meta: dict[str, JsonValue] = {}
     turns: list[Turn] = []
     checks: list[Check] = []
     findings: list[Finding] = []

@@ -18,12 +18,13 @@ from rig.recording.evidence import (
     AUDIO,
     SETUP,
     Connected,
-    Ended,
     RoundTrip,
+    Said,
     read_evidence,
     read_setup,
 )
 from rig.recording.journal import make_recording, read_recording
+from rig.recording.messages import AGENT_TEXT, Fields, metadata
 from rig.runs.folder import CALLS
 from rig.runs.pairing import pair_steps
 from rig.runs.results import AgentSide, Call, CallerSide, Settings, Turn
@@ -55,6 +56,7 @@ def score_call(folder: Path, settings: Settings) -> Call:
 
     turns: list[Turn] = []
     checks: list[Check] = []
+    messages = evidence.all(Said)
     timed = {turn.index: turn for turn in timeline.turns}
     for step in (with_budget(step, settings.max_latency_ms) for step in script):
         turn = timed.get(step.index)
@@ -64,7 +66,11 @@ def score_call(folder: Path, settings: Settings) -> Call:
         elif turn:
             heard = Heard(hear(agent, turn.reply), hear(agent, turn.spill)) if setup.model else None
             found = check_turn(step, turn, timeline, heard, len(script) - 1 - step.index)
-            turns.append(_played(step, turn, heard, found))
+            window = timeline.window(turn)
+            meta = metadata(
+                (m for m in messages if window.start_ms <= m.at_ms < window.end_ms), setup.stack
+            )
+            turns.append(_played(step, turn, heard, meta, found))
         else:
             turns.append(_unreached(step))
 
@@ -84,6 +90,7 @@ def score_call(folder: Path, settings: Settings) -> Call:
         connect_ms=connected.connect_ms if connected else None,
         round_trip_ms=next((trip.ms for trip in evidence.all(RoundTrip)), None),
         ended=timeline.ending.cause,
+        meta=metadata(messages, setup.stack),
         turns=turns,
         checks=checks,
         findings=list(find_overlaps(timeline)),
@@ -111,14 +118,22 @@ def _no_greeting(step: Step, turn: TimedTurn, timeline: Timeline) -> list[Check]
     return []
 
 
-def _played(step: Step, turn: TimedTurn, heard: Heard | None, checks: list[Check]) -> Turn:
+def _played(
+    step: Step, turn: TimedTurn, heard: Heard | None, meta: Fields, checks: list[Check]
+) -> Turn:
     caller = agent = None
     if step.turn:
         start_ms, end_ms = round(turn.caller.start_ms, 1), round(turn.caller.end_ms, 1)
         caller = CallerSide(text=step.text, start_ms=start_ms, end_ms=end_ms)
     if spans := [(round(span.start_ms, 1), round(span.end_ms, 1)) for span in turn.reply]:
-        text = heard.reply.text if heard else None
-        agent = AgentSide(heard=text, start_ms=spans[0][0], end_ms=spans[-1][1], spans=spans)
+        text = meta.get(AGENT_TEXT)
+        agent = AgentSide(
+            heard=heard.reply.text if heard else None,
+            text=text if isinstance(text, str) else None,
+            start_ms=spans[0][0],
+            end_ms=spans[-1][1],
+            spans=spans,
+        )
     gap, latency = turn.longest_gap, turn.latency if step.kind != "silence" else None
     return Turn(
         index=step.index,
@@ -132,6 +147,7 @@ def _played(step: Step, turn: TimedTurn, heard: Heard | None, checks: list[Check
         latency_error_ms=round(latency.error_ms, 1) if latency else None,
         latency_unsure=bool(latency and latency.unsure),
         longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
+        meta=meta,
         checks=checks,
     )
 
@@ -149,7 +165,7 @@ def _unreached(step: Step) -> Turn:
 
 
 def _error(timeline: Timeline) -> str | None:
-    ending: Ended = timeline.ending
+    ending = timeline.ending
     if ending.cause == "lost":
         message = f"the connection was lost at {clock(ending.at_ms)}, with no hang-up"
         return str(RigError(message, "The agent crashed or froze, or the network went down."))

@@ -47,7 +47,10 @@ def span_error_ms(speech: Sequence[Speech]) -> float:
 class Meter:
     """Reads times off a call's packets."""
 
-    def __init__(self, sent: list[Placed], received: list[Placed], codec_delay_ms: float) -> None:
+    def __init__(
+        self, sent: list[Placed], received: list[Placed], codec_delay_ms: float, error_ms: float = 0
+    ) -> None:
+        self._error_ms = error_ms
         self._sent = sent
         self._received = sorted(received, key=lambda packet: packet.placed_ms)
         self._codec_delay_ms = codec_delay_ms
@@ -69,7 +72,7 @@ class Meter:
         """
         lag_ms = self._lag_ms(*sorted((caller_end_ms, reply.start_ms)))
         error_ms = edge_error_ms(reply) + lag_ms + self._network_ms(reply.start_ms)
-        return Latency(reply.start_ms - caller_end_ms, error_ms, lag_ms)
+        return Latency(reply.start_ms - caller_end_ms, error_ms + self._error_ms, lag_ms)
 
     def _lag_ms(self, from_ms: float, to_ms: float) -> float:
         """A late packet may be the one on which the agent decides that the turn is over."""

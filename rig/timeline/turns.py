@@ -48,6 +48,11 @@ class Timeline:
     ending: Ended
     caller_speech: list[Span]
 
+    def window(self, turn: TimedTurn) -> Span:
+        """From the start of a turn to that of the next."""
+        later = (other.caller.start_ms for other in self.turns if other.index > turn.index)
+        return Span(turn.caller.start_ms if turn.index else -math.inf, next(later, math.inf))
+
     def speech_within(self, turn: Span) -> list[Span]:
         return [s for s in self.caller_speech if turn.start_ms <= s.start_ms < turn.end_ms]
 
@@ -57,8 +62,9 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
     ending, starts = evidence.ending, evidence.all(TurnStarted)
     if not starts:
         return Timeline([], ending, [])
-    codec = CODECS[evidence.all(Connected)[0].codec]
-    meter = Meter(evidence.packets["caller"], evidence.packets["agent"], codec.delay_ms)
+    connected = evidence.all(Connected)[0]
+    sent, received = evidence.packets["caller"], evidence.packets["agent"]
+    meter = Meter(sent, received, CODECS[connected.codec].delay_ms, connected.error_ms)
     callers = [
         Span(meter.left_ms(turn.start_media_ms), meter.left_ms(turn.end_media_ms))
         if turn.index

@@ -1,63 +1,132 @@
-"""An agent's HTTP address."""
+"""An agent's address: its stack, where it is, and what gets a caller in."""
 
+import base64
 import ipaddress
+import os
+import re
 import socket
-from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import EntryPoint, entry_points
+from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies
 
-from rig.errors import RigError
+from rig.errors import RigError, nearest
+from rig.transports.access import Access
+from rig.transports.secrecy import Secrets, values_in, without_secrets
 
+ENTRY_POINTS = "voicerig.transports"
 KNOCK_S = 5
+PLAIN = "webrtc"
+
+_HTTP, _WS = ("http", "https"), ("ws", "wss")
+_SCHEMES = {"sdp": _HTTP, "pipecat": _HTTP, "fastrtc": _HTTP, "twilio": _WS, "livekit": _WS}
+# Keys that a stack reads for itself.
+_KEYS = {"openai": ("OPENAI_API_KEY",), "livekit": ("LIVEKIT_API_KEY", "LIVEKIT_API_SECRET")}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Address:
-    url: str = field(repr=False)
-    host: str
-    port: int
+    stack: str
+    url: str
+    """Without the stack's prefix."""
+    typed: str
+    access: Access
 
     def __str__(self) -> str:
-        return without_secrets(self.url)
+        return shown(self.typed)
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        named = [*values_in(self.url), *self.access.values()]
+        named += [(name, os.environ.get(name, "")) for name in _KEYS.get(self.stack, ())]
+        if user := re.match(r"[^/]*//([^/?]*)@", self.url):  # As basic authentication sends it.
+            named.append(("password", base64.b64encode(unquote(user[1]).encode()).decode()))
+        return Secrets(named)
+
+    @property
+    def parts(self) -> SplitResult:
+        return urlsplit(self.url)
 
     @property
     def is_loopback(self) -> bool:
+        host = self.parts.hostname or ""
         try:
-            ip = ipaddress.ip_address(self.host)
+            ip = ipaddress.ip_address(host)
         except ValueError:
-            return self.host.split(".")[-1] == "localhost"
+            return host.split(".")[-1] == "localhost"
         return ip.is_loopback or ip.is_unspecified
 
     def knock(self) -> None:
         """Fail early if nothing listens there, before any model is downloaded for the call."""
+        if self.stack not in (PLAIN, "openai", *_SCHEMES):
+            return
         if self.is_loopback or not getproxies().keys() & {"http", "https", "all"}:
+            port = self.parts.port or (443 if self.parts.scheme.endswith("s") else 80)
             try:
-                socket.create_connection((self.host, self.port), KNOCK_S).close()
+                socket.create_connection((self.parts.hostname, port), KNOCK_S).close()
             except (OSError, UnicodeError) as error:
-                raise self.nobody_there(getattr(error, "strerror", None) or str(error)) from error
+                raise self.nobody_there(getattr(error, "strerror", None) or str(error)) from None
 
     def nobody_there(self, reason: str) -> RigError:
-        return RigError(
-            f"no agent at {self}: {reason}",
-            "Start the agent, or check the address. To try the rig, use --agent demo:clinic.",
-        )
+        reason = self.secrets.quote(reason)
+        if "CERTIFICATE_VERIFY_FAILED" in reason:
+            return RigError(
+                f"the certificate of {self} is not trusted: {reason}",
+                "If a private authority signed it, give that one's certificate with --ca-file.",
+            )
+        hint = "Start the agent, or check the address. To try the rig, use --agent demo:clinic."
+        if "WRONG_VERSION_NUMBER" in reason or "RECORD_LAYER_FAILURE" in reason:
+            hint = "It does not speak TLS there: use http:// or ws://."
+        return RigError(f"no agent at {self}: {reason}", hint)
 
 
-def parse_address(text: str) -> Address:
+def parse_address(text: str, access: Access | None = None) -> Address:
+    access = access or Access()
+    prefix, mark, rest = re.fullmatch(r"(?s)([\w-]*)([+:]?)(.*)", text).groups()  # type: ignore[union-attr]
+    if prefix in _HTTP and _is_url(text, _HTTP):
+        return Address(PLAIN, text, text, access)
+    if prefix in _SCHEMES and mark == "+" and _is_url(rest, _SCHEMES[prefix]):
+        return Address(prefix, rest, text, access)
+    if prefix == "openai" and re.fullmatch(r":[\w.:-]+", mark + rest):
+        base = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+        if not _is_url(base, _HTTP):
+            raise RigError("OPENAI_BASE_URL is not an address", "Write https://HOST/v1.")
+        return Address(prefix, f"{base.rstrip('/')}/realtime/calls", text, access)
+    if mark and prefix in plugins():
+        return Address(prefix, rest, text, access)
+    raise RigError(f'"{shown(text)}" is not an address that the rig can call', _hint(prefix, mark))
+
+
+def shown(text: str) -> str:
+    """An address as it may be stored and printed."""
+    return text if re.fullmatch(r"(demo|openai):[\w./:-]+", text) else without_secrets(text)
+
+
+def plugins() -> dict[str, EntryPoint]:
+    own = {PLAIN, "openai", "demo", *_HTTP, *_SCHEMES}
+    return {
+        point.name: point for point in entry_points(group=ENTRY_POINTS) if point.name not in own
+    }
+
+
+def _is_url(text: str, schemes: tuple[str, ...]) -> bool:
     try:
         parts = urlsplit(text)
-        if parts.scheme in ("http", "https") and parts.hostname:
-            default_port = 443 if parts.scheme == "https" else 80
-            return Address(text, parts.hostname, parts.port or default_port)
+        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
     except ValueError:
-        pass
-    raise RigError(
-        f'"{without_secrets(text)}" is not an address that the rig can call',
-        "Write it as http://HOST:PORT/offer, https://HOST/offer or demo:clinic.",
-    )
+        return False
 
 
-def without_secrets(url: str) -> str:
-    """The address less its password and query, which is where tokens go."""
-    scheme, slashes, rest = url.split("?")[0].split("#")[0].rpartition("://")
-    return scheme + slashes + rest.rpartition("@")[2]
+def _hint(prefix: str, mark: str) -> str:
+    if prefix in _SCHEMES:
+        return f"Write it as {prefix}+{_SCHEMES[prefix][0]}://HOST:PORT/PATH."
+    if prefix in _WS:
+        return f"Say which stack listens there: twilio+{prefix}://... or livekit+{prefix}://..."
+    if prefix in ("sip", "sips", "tel"):
+        return "There is no SIP yet. A two-channel recording of a phone call can go to rig score."
+    if prefix == "openai":
+        return "Write it as openai:MODEL, such as openai:gpt-realtime."
+    if mark == "+":
+        return nearest(prefix, [*_SCHEMES, *plugins()])
+    return "Write it as http://HOST:PORT/offer, pipecat+http://HOST:PORT or demo:clinic."

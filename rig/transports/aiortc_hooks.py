@@ -5,6 +5,7 @@ pyproject.toml bounds their versions, and tests/transports/ exercises each hook 
 
 import asyncio
 import contextlib
+import ssl
 import struct
 import sys
 import time
@@ -34,6 +35,12 @@ def offer_loopback(transport: RTCDtlsTransport, *, alone: bool) -> None:
         return await gather(component=component, addresses=[LOOPBACK, *others])
 
     connection.get_component_candidates = gather_with_loopback
+
+
+def trust_turn_server(transport: RTCDtlsTransport, context: ssl.SSLContext | None) -> None:
+    """Check a TURN server that speaks TLS against these authorities."""
+    connection: Any = transport.transport._connection
+    connection.turn_ssl = connection.turn_ssl and context
 
 
 def route_rtp(transport: RTCDtlsTransport, delay_ms: Callable[[], float | None]) -> None:

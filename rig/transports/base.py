@@ -1,9 +1,8 @@
-"""What every transport offers. Times are milliseconds on the event loop's clock."""
+"""What a call needs of its connection. Times are milliseconds on the event loop's clock."""
 
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 from rig.audio.codecs import Codec, Packet
 
@@ -24,23 +23,35 @@ class Closed:
 Listener = Callable[[Packet | Message | Closed], None]
 
 
-class Transport(Protocol):
-    """One call's connection to an agent."""
+class Connection:
+    """One call's connection to an agent. Each stack has a kind of its own."""
+
+    error_ms = 0.0
+    """How much later than on the wire it may see audio, such as behind a jitter buffer."""
+    sends_keys = False
+    """Whether a pressed key goes to `press`, and not as tones in the audio."""
 
     async def connect(self, listener: Listener) -> Codec:
         """Open the call and return the codec to send in, or raise `RigError`."""
+        raise NotImplementedError
 
     async def send(self, payload: bytes) -> float:
         """Send one encoded frame now, and return when it left."""
+        raise NotImplementedError
+
+    async def close(self) -> None:
+        """Hang up. Safe at any time, also before or during `connect`."""
+        raise NotImplementedError
+
+    async def press(self, key: str) -> None:
+        raise NotImplementedError
 
     async def probe(self) -> None:
         """Ask whether the far end is still there. If it is not, the listener gets `Closed`."""
 
     async def round_trip_ms(self) -> float | None:
         """The network's round trip as last measured, if it was."""
-
-    async def close(self) -> None:
-        """Hang up. Safe at any time, also before or during `connect`."""
+        return None
 
 
 def now_ms() -> float:

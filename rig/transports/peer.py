@@ -1,6 +1,7 @@
 """One end of a WebRTC call that sends ready-encoded frames and reports packets as they arrive."""
 
 import asyncio
+import ssl
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
@@ -10,6 +11,8 @@ from aiortc import (
     MediaStreamTrack,
     RTCConfiguration,
     RTCDataChannel,
+    RTCDtlsTransport,
+    RTCIceServer,
     RTCPeerConnection,
     RTCRtpSender,
     RTCSessionDescription,
@@ -17,15 +20,20 @@ from aiortc import (
 from aiortc.rtp import RtpPacket
 from aiortc.sdp import SessionDescription
 
-from rig.audio.codecs import CODECS, FRAME_MS, Codec, Packet
+from rig.audio.codecs import CODECS, FRAME_MS, RTP_CODECS, Codec, Packet
 from rig.audio.line import Network
 from rig.transports import aiortc_hooks
+from rig.transports.access import IceServer
 from rig.transports.base import Closed, Listener, Message, now_ms
 
 # Long enough for STUN to ask three times, so that loss alone does not end a call.
 PING_S = 3.0
 # A hang-up is itself a datagram. A connection that closes after longer silence timed out.
 HANG_UP_WITHIN_MS = 5000
+
+
+class NoCommonCodecError(ValueError):
+    pass
 
 
 class _Track(MediaStreamTrack):
@@ -65,12 +73,15 @@ class Peer:
         self,
         listener: Listener,
         loopback: Literal["no", "also", "only"],
-        codecs: Sequence[str] = tuple(CODECS),
+        codecs: Sequence[str] = RTP_CODECS,
+        ice_servers: Sequence[IceServer] = (),
     ) -> None:
         self._listener = listener
         self._loopback = loopback
-        # An empty list, since aiortc would otherwise ask a public STUN server.
-        self._connection = RTCPeerConnection(RTCConfiguration(iceServers=[]))
+        self._codecs = codecs
+        # Always a list, since aiortc would otherwise ask a public STUN server.
+        servers = [RTCIceServer(one.url, one.user, one.password) for one in ice_servers]
+        self._connection = RTCPeerConnection(RTCConfiguration(iceServers=servers))
         self._track = _Track()
         self._connection.addTrack(self._track)
         self._audio = self._connection.getTransceivers()[0]
@@ -79,6 +90,7 @@ class Peer:
             [able for name in codecs for able in capabilities if _name(able.mimeType) == name]
         )
         self._channel: RTCDataChannel | None = None
+        self._unsent: list[str] = []
         self._tap: aiortc_hooks.Tap | None = None
         self._formats: dict[int, tuple[str, int]] = {}
         self._source: tuple[int, Counter, Counter] | None = None
@@ -87,8 +99,10 @@ class Peer:
         self._connection.on("datachannel", self._adopt)
         self._connection.on("connectionstatechange", self._on_state)
 
-    async def offer(self) -> str:
-        self._adopt(self._connection.createDataChannel("chat"))
+    async def offer(self, channel: str = "chat", turn_ssl: ssl.SSLContext | None = None) -> str:
+        self._adopt(self._connection.createDataChannel(channel))
+        for transport in self._transports() if turn_ssl else ():
+            aiortc_hooks.trust_turn_server(transport, turn_ssl)
         return await self._describe(await self._connection.createOffer())
 
     async def accept(self, answer: str) -> None:
@@ -112,16 +126,21 @@ class Peer:
         return await sent
 
     def tell(self, text: str) -> None:
-        """Send a message, if the far end has a data channel."""
-        if self._channel and self._channel.readyState == "open":
-            self._channel.send(text)
+        """Send a message, as soon as there is an open data channel."""
+        self._unsent.append(text)
+        self._flush()
+
+    def end(self, closed: Closed) -> None:
+        if self._open:
+            self._open = False
+            self._listener(closed)
 
     async def probe(self) -> None:
         asked_ms = now_ms()
         if self._open and not await aiortc_hooks.answers_ping(self._audio.sender.transport, PING_S):
             assert self._tap
             if self._tap.last_heard_ms < asked_ms + PING_S * 500:
-                self._end(Closed(hung_up=False, at_ms=self._tap.last_heard_ms))
+                self.end(Closed(hung_up=False, at_ms=self._tap.last_heard_ms))
 
     def roughen(self, network: Network) -> None:
         """From now on, lose and delay outgoing packets as the network decides."""
@@ -138,24 +157,33 @@ class Peer:
         await self._connection.close()
 
     async def _describe(self, description: RTCSessionDescription) -> str:
-        if self._loopback != "no":
-            sctp = self._connection.sctp
-            for transport in {self._audio.sender.transport, *([sctp.transport] if sctp else [])}:
-                aiortc_hooks.offer_loopback(transport, alone=self._loopback == "only")
+        for transport in self._transports() if self._loopback != "no" else ():
+            aiortc_hooks.offer_loopback(transport, alone=self._loopback == "only")
         await self._connection.setLocalDescription(description)
         self._tap = aiortc_hooks.Tap(self._audio.receiver, self._on_packet)
         return self._connection.localDescription.sdp
 
+    def _transports(self) -> set[RTCDtlsTransport]:
+        sctp = self._connection.sctp
+        return {self._audio.sender.transport, *([sctp.transport] if sctp else [])}
+
     def _learn_formats(self, answer: str) -> None:
+        sections = SessionDescription.parse(answer).media
+        if not sections:
+            raise ValueError("it is not SDP")
+        codecs = [c for m in sections if m.kind == "audio" and m.port for c in m.rtp.codecs]
         self._formats = {
             codec.payloadType: (_name(codec.mimeType), codec.clockRate)
-            for media in SessionDescription.parse(answer).media
-            if media.kind == "audio" and media.port
-            for codec in media.rtp.codecs
-            if _name(codec.mimeType) in CODECS and codec.payloadType is not None
+            for codec in codecs
+            if _name(codec.mimeType) in self._codecs and codec.payloadType is not None
         }
         if not self._formats:
-            raise ValueError(f"it accepts no audio in {', '.join(CODECS)}")
+            names = ", ".join(_name(codec.mimeType) for codec in codecs)
+            raise NoCommonCodecError(f"wants {names}" if names else "turned the audio down")
+
+    def _flush(self) -> None:
+        while self._unsent and self._channel and self._channel.readyState == "open":
+            self._channel.send(self._unsent.pop(0))
 
     def _adopt(self, channel: RTCDataChannel) -> None:
         self._channel = self._channel or channel
@@ -165,6 +193,8 @@ class Peer:
             self._listener(Message(text, now_ms()))
 
         channel.on("message", on_message)
+        channel.on("open", self._flush)
+        self._flush()
 
     def _on_packet(self, rtp: RtpPacket, at_ms: float) -> None:
         if self._source is None or self._source[0] != rtp.ssrc:
@@ -185,14 +215,9 @@ class Peer:
             self._open = True
         elif state in ("failed", "closed") and self._tap:
             recent = now_ms() - self._tap.last_heard_ms < HANG_UP_WITHIN_MS
-            self._end(Closed(hung_up=recent, at_ms=self._tap.last_heard_ms))
+            self.end(Closed(hung_up=recent, at_ms=self._tap.last_heard_ms))
         if state in ("connected", "failed", "closed"):
             self._settled.set()
-
-    def _end(self, closed: Closed) -> None:
-        if self._open:
-            self._open = False
-            self._listener(closed)
 
 
 def _name(mime_type: str) -> str:

@@ -1,123 +1,117 @@
-"""Calling an agent over WebRTC: POST a JSON offer, get a JSON answer."""
+"""Calling an agent over WebRTC. The stacks differ only in how the offer travels."""
 
 import asyncio
 from collections.abc import Sequence
-from urllib.parse import parse_qsl, urlsplit
 
-import httpx
-
-from rig.audio.codecs import CODECS, Codec
+from rig import progress
+from rig.audio.codecs import RTP_CODECS, Codec, Packet
 from rig.audio.line import Network
 from rig.errors import RigError
 from rig.transports.address import Address
-from rig.transports.base import Listener
-from rig.transports.peer import Peer
+from rig.transports.base import Closed, Connection, Listener, Message
+from rig.transports.peer import NoCommonCodecError, Peer
+from rig.transports.refusals import Reply, other_stack, refusal
+from rig.transports.signalling import Signaller
 
-# Both count from the start, and leave room to report any failure within 15 s.
-ANSWER_WITHIN_S = 8.0
+# From the moment the offer is posted.
 MEDIA_WITHIN_S = 10.0
-_EXPECTED = 'The rig POSTs JSON {"sdp", "type"}, and expects the same back.'
 
 
-class WebRtcTransport:
+class WebRtcConnection(Connection):
+    """POST a JSON offer, get a JSON answer."""
+
+    channel = "chat"
+    expected = 'The rig POSTs JSON {"sdp", "type"}, and expects the same back.'
+
     def __init__(
-        self,
-        address: Address,
-        codecs: Sequence[str] = tuple(CODECS),
-        network: Network | None = None,
+        self, address: Address, codecs: Sequence[str] = RTP_CODECS, network: Network | None = None
     ) -> None:
-        self._address = address
+        self.address = address
+        self.signaller = Signaller(address)
+        self.peer: Peer | None = None
         self._codecs = codecs
         self._network = network
-        self._peer: Peer | None = None
-        # Made here, since loading certificates would hold up other calls on the loop.
-        # A proxy is for the way out, so it never gets an offer meant for this machine.
-        self._client = httpx.AsyncClient(timeout=None, trust_env=not address.is_loopback)
+        self._ssl = address.access.ssl_context() if address.access.ca_file else None
+
+    async def exchange(self, offer: str) -> str:
+        """Get the offer to the agent, and return its answer."""
+        body = {**self.address.access.body, "sdp": offer, "type": "offer"}
+        reply = await self.signaller.post(self.address.url, json=body)
+        answer = self.answer_in(reply)
+        if "pc_id" in reply.fields:
+            progress.note(f"{other_stack(self.address, reply)}, since it may not greet otherwise")
+        return answer
+
+    def says_goodbye(self, message: str) -> bool:
+        """Whether the agent hangs up with this message."""
+        return False
+
+    def answer_in(self, reply: Reply) -> str:
+        answer = reply.fields.get("sdp")
+        if not (reply.is_success and isinstance(answer, str)):
+            raise refusal(self.address, reply, self.expected)
+        return answer
 
     async def connect(self, listener: Listener) -> Codec:
+        def on_event(event: Packet | Message | Closed) -> None:
+            listener(event)
+            if isinstance(event, Message) and self.says_goodbye(event.text):
+                peer.end(Closed(hung_up=True, at_ms=event.at_ms))
+
+        address, servers = self.address, self.address.access.ice_servers
+        loopback = address.is_loopback
+        self.peer = peer = Peer(on_event, "also" if loopback else "no", self._codecs, servers)
+        offer = await peer.offer(self.channel, self._ssl)
         deadline = asyncio.get_running_loop().time() + MEDIA_WITHIN_S
-        self._peer = Peer(listener, "also" if self._address.is_loopback else "no", self._codecs)
-        answer = await self._post(await self._peer.offer())
-        try:
-            await self._peer.accept(answer)
-        except Exception as error:  # aiortc's parser fails in many ways, even by assertion.
-            raise RigError(
-                f"the agent at {self._address} gave an answer that cannot be used: "
-                f"{error or 'it is not SDP'}",
-                f"It must accept an audio track in one of: {', '.join(self._codecs)}.",
-            ) from error
+        await self._accept(peer, await self.exchange(offer))
         try:
             async with asyncio.timeout_at(deadline):
-                codec = await self._peer.connected()
+                codec = await peer.connected()
         except TimeoutError:
             codec = None
         if codec is None:
-            raise RigError(
-                f"no media path to {self._address}: the agent answered, but ICE did not connect",
-                "UDP must pass between the rig and an address in the agent's answer. "
-                "Look at firewalls, NAT and container networks.",
-            )
+            raise self._no_path(offer)
         if self._network:
-            self._peer.roughen(self._network)
+            peer.roughen(self._network)
         return codec
 
     async def send(self, payload: bytes) -> float:
-        assert self._peer
-        return await self._peer.send(payload)
+        assert self.peer
+        return await self.peer.send(payload)
 
     async def probe(self) -> None:
-        assert self._peer
-        await self._peer.probe()
+        assert self.peer
+        await self.peer.probe()
 
     async def round_trip_ms(self) -> float | None:
-        return await self._peer.round_trip_ms() if self._peer else None
+        return await self.peer.round_trip_ms() if self.peer else None
 
     async def close(self) -> None:
-        await self._client.aclose()
-        if self._peer:
-            await self._peer.close()
+        await self.signaller.close()
+        if self.peer:
+            await self.peer.close()
 
-    async def _post(self, offer: str) -> str:
-        address = self._address
+    async def _accept(self, peer: Peer, answer: str) -> None:
         try:
-            async with asyncio.timeout(ANSWER_WITHIN_S):
-                reply = await self._client.post(address.url, json={"sdp": offer, "type": "offer"})
-        except httpx.ConnectError as error:
-            raise address.nobody_there(str(error)) from error
-        except (TimeoutError, httpx.HTTPError, httpx.InvalidURL) as error:
-            reason = str(error) or f"nothing came within {ANSWER_WITHIN_S:g} s"
+            await peer.accept(answer)
+        except NoCommonCodecError as error:
             raise RigError(
-                f"the agent at {address} did not answer the offer: {self._quote(reason)}",
-                f"Look at the agent's log. {_EXPECTED}",
-            ) from error
-        if not reply.is_success:
+                f"the agent at {self.address} has no codec in common with the rig: it {error}",
+                f"It must accept one of: {', '.join(self._codecs)}. A line can narrow that choice.",
+            ) from None
+        except Exception as error:  # aiortc's parser fails in many ways, even by assertion.
             raise RigError(
-                f"the agent at {address} refused the offer with HTTP {reply.status_code}: "
-                f"{self._quote(reply.text) or reply.reason_phrase}",
-                f"Check the address's path, and the agent's log. {_EXPECTED}",
-            )
-        try:
-            answer = reply.json()["sdp"]
-        except (ValueError, KeyError, TypeError):
-            answer = None
-        if not isinstance(answer, str):
-            raise RigError(
-                f"the agent at {address} refused the offer: it sent no SDP answer, but "
-                f"{self._quote(reply.text) or 'an empty body'}",
-                _EXPECTED,
-            )
-        return answer
+                f"the agent at {self.address} gave an answer that cannot be used: "
+                f"{self.address.secrets.quote(str(error)) or 'it is not SDP'}",
+                f"Look at the agent's log. {self.expected}",
+            ) from None
 
-    def _quote(self, text: str) -> str:
-        """The start of a server's words, less any secret of the address that they repeat."""
-        parts = urlsplit(self._address.url)
-        secrets = [
-            parts.query,
-            parts.username,
-            parts.password,
-            *dict(parse_qsl(parts.query)).values(),
-        ]
-        for secret in secrets:
-            if secret and len(secret) > 3:
-                text = text.replace(secret, "...")
-        return " ".join(text.split())[:200]
+    def _no_path(self, offer: str) -> RigError:
+        relay = next((s for s in self.address.access.ice_servers if s.relays), None)
+        hint = "UDP must pass between the rig and an address in the agent's answer. Look at "
+        hint += "firewalls and container networks" + ("." if relay else ", or give --ice-server.")
+        if relay and " typ relay" not in offer:
+            hint = f"{relay.url} gave no relay. Check its address, its user and its password."
+        return RigError(
+            f"no media path to {self.address}: the agent answered, but ICE did not connect", hint
+        )

@@ -136,7 +136,7 @@ def test_no_agent_is_an_error_and_no_failed_check(rig):
 
 
 def test_a_refused_offer_ends_the_run_at_once(rig, plain_agent):
-    result = rig("run", "hours.yaml", "--agent", f"{plain_agent}/refuses", "--repeat", 3, "--json")
+    result = rig("run", "hours.yaml", "--agent", f"{plain_agent}/401", "--repeat", 3, "--json")
     calls = json.loads(result.out)["calls"]
     assert (result.status, [call["verdict"] for call in calls]) == (2, ["error"] * 3)
     assert "HTTP 401" in calls[0]["error"]

@@ -1,9 +1,11 @@
 """An agent on plain aiortc, in a process of its own, sharing no transport code with the rig.
 
-It plays a WAV some time after the caller falls silent. The path picks how it behaves.
+It plays a WAV some time after the caller falls silent. The path picks which stack's signalling
+it follows, as that stack publishes it, and how it behaves.
 """
 
 import asyncio
+import json
 import os
 import re
 import socket
@@ -18,14 +20,18 @@ import soundfile
 import soxr
 import uvicorn
 from aiortc import MediaStreamTrack, RTCConfiguration, RTCPeerConnection, RTCSessionDescription
-from fastapi import FastAPI, Request
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from pydantic import BaseModel
 
 from rig.demo.server import end_with_standard_input
+from tests.support import socket_agents
+from tests.support.line_agent import Answerer
 
-aioice.ice.get_host_addresses = lambda **_: ["127.0.0.1"]
+RELAY = "127.0.0.3"
 app = FastAPI()
-tasks = set()
+app.include_router(socket_agents.router)
+tasks, sessions = set(), {}
 
 
 class Voice(MediaStreamTrack):
@@ -47,49 +53,145 @@ class Voice(MediaStreamTrack):
         return frame
 
 
-async def attend(connection, track, voice, manner, channels):
-    quiet = None
+async def attend(connection, voice, manner, channels, messages, goodbye):
+    answerer, track = Answerer(), connection.getReceivers()[0].track
     while True:
-        loud = np.abs((await track.recv()).to_ndarray()).max() > 1500
-        quiet = 0 if loud else None if quiet is None else quiet + 1
-        if quiet == 20:
+        if answerer.is_due((await track.recv()).to_ndarray()):
             if manner == "crashes":
                 os._exit(1)
-            channels[0].send('{"intent": "hours"}')
-            voice.waiting = REPLY
+            for message in messages(channels[0].label):
+                channels[0].send(json.dumps(message))
+            voice.waiting = app.state.reply
             if manner == "hangs-up":
-                await asyncio.sleep(len(REPLY) / 48000 + 0.2)
-                await connection.close()
+                await asyncio.sleep(len(app.state.reply) / 48000 + 0.2)
+                channels[0].send(json.dumps(goodbye)) if goodbye else await connection.close()
 
 
-@app.post("/{manner}")
-async def offer(manner: str, request: Request):
-    if manner == "refuses":
-        return JSONResponse({"error": f"bad key in {request.url.query}"}, 401)
-    if manner == "html":
-        return HTMLResponse("<html>Welcome</html>")
-    if manner == "garbage":
-        return {"sdp": "v=0\r\nnonsense", "type": "answer"}
-    if manner == "stalls":
-        await asyncio.sleep(60)
+async def answer(offer, manner, messages, goodbye=None, on_message=None):
     connection, voice, channels = RTCPeerConnection(RTCConfiguration(iceServers=[])), Voice(), []
-    connection.on("datachannel", channels.append)
-    await connection.setRemoteDescription(RTCSessionDescription(**await request.json()))
+
+    @connection.on("datachannel")
+    def adopt(channel):
+        channels.append(channel)
+        channel.on("message", lambda text: on_message and on_message(channel, json.loads(text)))
+
+    if manner == "relayed":
+        offer = re.sub(r"a=candidate:.* typ (host|srflx).*\n", "", offer)
+    await connection.setRemoteDescription(RTCSessionDescription(offer, "offer"))
     connection.addTrack(voice)
     await connection.setLocalDescription(await connection.createAnswer())
     sdp = connection.localDescription.sdp
     if manner == "no-media":
         await connection.close()
-        return {"sdp": re.sub(r"127.0.0.1 \d+ typ", "127.0.0.1 9 typ", sdp), "type": "answer"}
-    track = connection.getReceivers()[0].track
-    tasks.add(asyncio.create_task(attend(connection, track, voice, manner, channels)))
+        return re.sub(r"127.0.0.1 \d+ typ", "127.0.0.1 9 typ", sdp)
+    if manner == "relayed":  # As behind a firewall that lets only the relay through.
+        for end in connection.getSenders()[0].transport.transport._connection._protocols:
+            take = end.datagram_received
+            end.datagram_received = lambda data, by, take=take: by[0] == RELAY and take(data, by)
+    tasks.add(asyncio.create_task(attend(connection, voice, manner, channels, messages, goodbye)))
+    return re.sub(r"(?i)opus/|G722/|PCM[UA]/", "AMR/", sdp) if manner == "no-codec" else sdp
+
+
+def told(request, body=None):
+    return {"intent": "hours", "seen": {"headers": dict(request.headers), "body": body}}
+
+
+@app.post("/sdp/{manner}")
+async def raw_sdp(manner: str, request: Request):
+    if request.headers["content-type"] != "application/sdp":
+        raise HTTPException(415)
+    sdp = await answer((await request.body()).decode(), manner, lambda _: [told(request)])
+    return Response(sdp, 201, media_type="application/sdp")
+
+
+class FastRtcOffer(BaseModel, extra="allow"):
+    sdp: str
+    type: str
+    webrtc_id: str
+
+
+@app.post("/fastrtc/{manner}")
+async def fastrtc(manner: str, offer: FastRtcOffer, request: Request):
+    if manner == "busy":
+        return {"status": "failed", "meta": {"error": "concurrency_limit_reached", "limit": 1}}
+    messages = [{"type": "log", "data": "response_starting"}, told(request, offer.model_extra)]
+    goodbye = {"type": "end_stream", "data": "Stream closed"}
+    return {"sdp": await answer(offer.sdp, manner, lambda _: messages, goodbye), "type": "answer"}
+
+
+@app.post("/pipecat/{manner}/start")
+async def pipecat_start(request: Request):
+    sessions[id := os.urandom(4).hex()] = (await request.json())["body"]
+    return {"sessionId": id}
+
+
+@app.post("/pipecat/{manner}/sessions/{id}/api/offer")
+async def pipecat_offer(manner: str, id: str, request: Request):
+    def rtvi(kind, data):
+        return {"label": "rtvi-ai", "type": kind, "data": data}
+
+    def on_message(channel, message):
+        if message["type"] == "client-ready":
+            channel.send(json.dumps(rtvi("bot-ready", {"version": "2.3.0"})))
+
+    messages = [rtvi("server-message", told(request, sessions.pop(id)))]
+    goodbye = {"type": "signalling", "message": {"type": "peerLeft"}}
+    offer = (await request.json())["sdp"]
+    sdp = await answer(offer, manner, lambda _: messages, goodbye, on_message)
+    return {"sdp": sdp, "type": "answer", "pc_id": id}
+
+
+@app.post("/openai/{manner}/v1/realtime/calls")
+async def openai(manner: str, request: Request):
+    form, key = await request.form(), request.headers.get("authorization", "")
+    if not key.startswith("Bearer sk-"):
+        return JSONResponse({"error": {"message": f"Incorrect API key provided: {key}"}}, 401)
+    session = json.loads(form["session"])
+    assert session.pop("type") == "realtime"
+    arguments = json.dumps(told(request, session))
+    call = {"type": "function_call", "call_id": "call_1", "name": "note", "arguments": arguments}
+    events = [
+        {"type": "conversation.item.input_audio_transcription.completed", "transcript": "When?"},
+        {"type": "response.output_item.done", "item": call},
+        {"type": "response.output_audio_transcript.delta", "delta": "We"},
+        {"type": "response.output_audio_transcript.done", "transcript": "We are open."},
+    ]
+
+    def messages(label):
+        return [{"event_id": "event_1", **event} for event in events if label == "oai-events"]
+
+    return Response(await answer(form["sdp"], manner, messages), 201, media_type="application/sdp")
+
+
+class Offer(BaseModel, extra="allow"):
+    sdp: str
+    type: str
+
+
+@app.post("/{manner}")
+async def plain(manner: str, offer: Offer, request: Request):
+    if manner.isdigit():
+        said = {"error": f"not with {request.url.query} {request.headers.get('authorization')}"}
+        return JSONResponse(said, int(manner), {"Retry-After": "7"} if manner == "429" else None)
+    if manner == "html":
+        return HTMLResponse("<html>Welcome</html>")
+    if manner == "moved":
+        return RedirectResponse(f"/offer?{request.url.query}")
+    if manner == "garbage":
+        return {"sdp": "v=0\r\nnonsense", "type": "answer"}
+    if manner == "stalls":
+        await asyncio.sleep(60)
+    sdp = await answer(offer.sdp, manner, lambda _: [told(request, offer.model_extra)])
     return {"sdp": sdp, "type": "answer"}
 
 
 if __name__ == "__main__":
     end_with_standard_input()
+    aioice.ice.get_host_addresses = lambda **_: ["127.0.0.1"]
     samples, rate_hz = soundfile.read(sys.argv[1], dtype="int16")
-    REPLY = soxr.resample(samples, rate_hz, 48000)
+    app.state.reply = soxr.resample(samples, rate_hz, 48000)
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
-    uvicorn.Server(uvicorn.Config(app, log_level="error")).run(sockets=[listener])
+    certificate = sys.argv[2] if sys.argv[2:] else None
+    config = uvicorn.Config(app, log_level="critical", ssl_certfile=certificate)
+    uvicorn.Server(config).run(sockets=[listener])

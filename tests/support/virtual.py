@@ -15,7 +15,7 @@ from rig.recording.evidence import Setup
 from rig.recording.journal import Journal
 from rig.runs.results import Settings
 from rig.runs.scoring import score_call
-from rig.transports.base import Closed, now_ms
+from rig.transports.base import Closed, Connection, now_ms
 from tests.support.speech import joined
 
 # Silence that ends the caller's turn: longer than any pause in rendered speech.
@@ -54,8 +54,8 @@ def says(*parts, **options):
     return Says(parts or (0,), **options)
 
 
-class VirtualAgent:
-    """A transport with the agent inside. It finds the end of a turn by a plain threshold."""
+class VirtualAgent(Connection):
+    """A connection with the agent inside. It finds the end of a turn by a plain threshold."""
 
     def __init__(self, *replies, greeting=None, codec="g722", continuous=True, stall_at_ms=None):
         self._replies, self._greeting = list(replies), greeting
@@ -88,9 +88,6 @@ class VirtualAgent:
     async def probe(self):
         if self._dies_ms and now_ms() > self._dies_ms:
             self._listener(Closed(hung_up=False, at_ms=self._dies_ms))
-
-    async def round_trip_ms(self):
-        return None
 
     async def close(self):
         self.closed = True

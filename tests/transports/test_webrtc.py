@@ -6,14 +6,10 @@ import time
 
 import pytest
 
-from rig.audio.codecs import CODECS, Encoder, Packet
+from rig.audio.codecs import CODECS, RTP_CODECS, Encoder, Packet
 from rig.audio.samples import silence
-from rig.errors import RigError
-from rig.transports import webrtc
-from rig.transports.address import parse_address, without_secrets
 from rig.transports.base import Closed, now_ms
 from rig.transports.peer import Counter, Peer
-from rig.transports.webrtc import WebRtcTransport
 
 
 async def pair(codec="opus"):
@@ -33,7 +29,7 @@ def run(work):
     return asyncio.run(asyncio.wait_for(work, 30))
 
 
-@pytest.mark.parametrize("codec", CODECS)
+@pytest.mark.parametrize("codec", RTP_CODECS)
 def test_a_lone_packet_is_seen_at_once_and_a_hang_up_after_it(codec):
     async def scenario():
         near, far, events = await pair(codec)
@@ -76,45 +72,9 @@ def test_a_probe_leaves_a_live_call_alone():
     run(scenario())
 
 
-@pytest.mark.parametrize(
-    ("path", "message"),
-    [
-        ("refuses?key=s3cr3t", "refused the offer with HTTP 401"),
-        ("html", "no SDP answer, but <html>"),
-        ("garbage", "answer that cannot be used"),
-        ("stalls", "did not answer the offer"),
-        ("no-media", "no media path"),
-    ],
-)
-def test_each_way_of_not_connecting_has_its_own_message(plain_agent, monkeypatch, path, message):
-    assert webrtc.ANSWER_WITHIN_S < webrtc.MEDIA_WITHIN_S <= 10
-    monkeypatch.setattr(webrtc, "MEDIA_WITHIN_S", 1)
-    if path == "stalls":
-        monkeypatch.setattr(webrtc, "ANSWER_WITHIN_S", 0.5)
-
-    async def scenario():
-        transport = WebRtcTransport(parse_address(f"{plain_agent}/{path}"))
-        with pytest.raises(RigError, match=message) as refusal:
-            await transport.connect(print)
-        await transport.close()
-        assert "s3cr3t" not in str(refusal.value)
-
-    run(scenario())
-
-
 def test_counters_unwrap_in_both_directions():
     counter = Counter(16, 65534)
     assert [counter.unwrap(n) for n in (65534, 0, 65535, 1)] == [0, 2, 1, 3]
-
-
-@pytest.mark.parametrize("text", ["localhost:8000/offer", "ws://host/x", "http://", "http://a:b/"])
-def test_a_bad_address_is_refused(text):
-    with pytest.raises(RigError, match="not an address"):
-        parse_address(text)
-
-
-def test_secrets_are_left_out_of_an_address():
-    assert without_secrets("https://me:pw@host:1/offer?token=x") == "https://host:1/offer"
 
 
 def test_loss_leaves_holes_in_the_sequence_and_jitter_reorders_real_packets():

@@ -1,0 +1,149 @@
+"""What an agent's messages say, under the same field names on every stack."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rig.recording.evidence import Said
+
+Fields = dict[str, Any]
+
+AGENT_TEXT, CALLER_TEXT, TOOLS = "agent_text", "caller_text", "tools"
+# Pipecat sends its text twice over. This copy counts only where the other is turned off.
+_SPARE_TEXT = "\0output"
+_STATES = {
+    "rtvi": {
+        "user-started-speaking": "listening",
+        "bot-llm-started": "thinking",
+        "bot-started-speaking": "speaking",
+        "bot-stopped-speaking": "listening",
+    },
+    "openai": {
+        "input_audio_buffer.speech_started": "listening",
+        "response.created": "thinking",
+        "output_audio_buffer.started": "speaking",
+        "output_audio_buffer.stopped": "listening",
+    },
+    "fastrtc": {
+        "started_talking": "listening",
+        "pause_detected": "thinking",
+        "response_starting": "speaking",
+    },
+}
+_FASTRTC_OWN = ("log", "warning", "send_input", "fetch_output", "end_stream", "stopword")
+
+
+def metadata(messages: Iterable[Said], stack: str) -> Fields:
+    """Texts and tool calls add up. Of any other field the last value stands, and maps merge."""
+    fields: Fields = {}
+    for message in messages:
+        for key, value in _translated(_object(message.text), stack).items():
+            if key in (AGENT_TEXT, CALLER_TEXT, _SPARE_TEXT) and isinstance(value, str):
+                before = fields.get(key)
+                fields[key] = f"{before if isinstance(before, str) else ''} {value.strip()}".strip()
+            elif key == TOOLS and isinstance(value, list | dict):
+                before = fields.get(key)
+                fields[key] = _with_calls(
+                    before if isinstance(before, list) else [], value, message
+                )
+            else:
+                fields[key] = _merged(fields.get(key), value)
+    if spare := fields.pop(_SPARE_TEXT, None):
+        fields.setdefault(AGENT_TEXT, spare)
+    return fields
+
+
+def _translated(message: Fields, stack: str) -> Fields:
+    """RTVI and OpenAI's events are known by their shape, since a proxy may stand in between."""
+    kind = message.get("type") if isinstance(message.get("type"), str) else ""
+    if message.get("label") == "rtvi-ai":
+        return dict(_from_rtvi(str(kind), _object(message.get("data"))))
+    if "event_id" in message and kind and (stack == "openai" or kind == "error" or "." in kind):
+        return dict(_from_openai(kind, message))
+    if stack == "fastrtc" and kind == "error":
+        return {"error": message.get("message") or message.get("data")}
+    if stack == "fastrtc" and kind in _FASTRTC_OWN:
+        state = _STATES["fastrtc"].get(str(message.get("data")))
+        return {"state": state} if state else {}
+    is_signalling = (stack, kind) == ("pipecat", "signalling") or (
+        stack == "twilio" and message.get("event") in ("mark", "clear")
+    )
+    return {} if is_signalling else message
+
+
+def _from_rtvi(kind: str, data: Fields) -> Iterator[tuple[str, Any]]:
+    if kind in _STATES["rtvi"]:
+        yield "state", _STATES["rtvi"][kind]
+    elif kind == "bot-tts-text":
+        yield AGENT_TEXT, data.get("text") or ""
+    elif kind == "bot-output" and not data.get("spoken") and data.get("will_be_spoken", True):
+        yield _SPARE_TEXT, data.get("text") or ""
+    elif kind == "user-transcription" and data.get("final"):
+        yield CALLER_TEXT, data.get("text") or ""
+    elif kind in ("llm-function-call", "llm-function-call-in-progress"):
+        arguments = data.get("arguments", data.get("args"))
+        id, name = data.get("tool_call_id"), data.get("function_name")
+        yield TOOLS, {"id": id, "name": name, "arguments": arguments}
+    elif kind == "server-message":
+        yield from data.items()
+    elif kind == "error":
+        yield "error", data.get("error")
+
+
+def _from_openai(kind: str, event: Fields) -> Iterator[tuple[str, Any]]:
+    item = _object(event.get("item"))
+    if kind in _STATES["openai"]:
+        yield "state", _STATES["openai"][kind]
+    elif kind == "session.created":
+        yield TOOLS, []  # It reports every call of a tool, so from here on none means none.
+    elif kind in ("response.output_audio_transcript.done", "response.audio_transcript.done"):
+        yield AGENT_TEXT, event.get("transcript") or ""
+    elif kind == "conversation.item.input_audio_transcription.completed":
+        yield CALLER_TEXT, event.get("transcript") or ""
+    elif kind == "response.output_item.done" and item.get("type") == "function_call":
+        yield TOOLS, item | {"id": item.get("call_id")}
+    elif kind == "error":
+        yield "error", _object(event.get("error")).get("message")
+
+
+def _with_calls(calls: list[Fields], new: list[Any] | Fields, message: Said) -> list[Fields]:
+    """A call that is reported again under the same id is still one call."""
+    calls = list(calls)
+    for one in new if isinstance(new, list) else [new]:
+        given = one if isinstance(one, dict) else {"name": one}
+        arguments = given.get("arguments")
+        call = {
+            "name": given.get("name"),
+            "arguments": None if arguments is None else _object(arguments, None),
+            "id": given.get("id"),
+            "at_ms": round(message.at_ms, 1),
+        }
+        same = [at for at, old in enumerate(calls) if call["id"] and old["id"] == call["id"]]
+        if same:
+            calls[same[0]] = call | {k: v for k, v in calls[same[0]].items() if v is not None}
+        else:
+            calls.append(call)
+    return calls
+
+
+def _merged(old: object, new: object) -> object:
+    if isinstance(old, dict) and isinstance(new, dict) and new:
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return new
+
+
+def _object(value: object, otherwise: Any = {}) -> Any:  # noqa: B006 (it is never changed)
+    """A JSON object, or the text of one."""
+    if isinstance(value, str):
+        try:
+            value = json.loads(value, parse_constant=str)
+            # What cannot be stored again, such as half a surrogate pair, is of no use.
+            json.dumps(value, ensure_ascii=False).encode()
+        except (ValueError, RecursionError):
+            return otherwise
+    return value if isinstance(value, dict) and _depth(value) < 50 else otherwise
+
+
+def _depth(value: object, most: int = 50) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+    return 1 + max((_depth(one, most - 1) for one in inner if most), default=0)

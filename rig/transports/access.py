@@ -1,0 +1,115 @@
+"""What it takes to be let in at an address: headers, fields, ICE servers and a CA."""
+
+import os
+import re
+import ssl
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from rig.errors import RigError
+from rig.transports.secrecy import is_secret_name, without_secrets
+
+_ICE = re.compile(
+    r"(?P<scheme>stun|turns?):(?://)?(?:(?P<user>.+):(?P<password>[^:]+)@)?"
+    r"(?P<place>[\w.-]+(?::\d{1,5})?)(?P<query>\?transport=(?:udp|tcp))?"
+)
+
+
+@dataclass(frozen=True)
+class IceServer:
+    url: str
+    user: str | None = field(repr=False)
+    password: str | None = field(repr=False)
+
+    @property
+    def relays(self) -> bool:
+        return self.url.startswith("turn")
+
+
+@dataclass(frozen=True, repr=False)
+class Access:
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: Mapping[str, Any] = field(default_factory=dict)
+    ice_servers: Sequence[IceServer] = ()
+    ca_file: Path | None = None
+
+    def __post_init__(self) -> None:
+        for number, (name, value) in enumerate(self.headers.items(), start=1):
+            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+                raise RigError(f"header {number} has no valid name", 'Write "Name: value".')
+            if not re.fullmatch(r"[!-~]([ -~]*[!-~])?", value):
+                raise RigError(
+                    f"the header {name} is empty, or holds more than plain ASCII on one line",
+                    "If it comes from a variable, look for a line break at its end.",
+                )
+        for relays in (False, True):
+            if sum(server.relays == relays for server in self.ice_servers) > 1:
+                raise RigError(
+                    f"more than one {'TURN' if relays else 'STUN'} server was given",
+                    "The rig can use one of each kind.",
+                )
+        if self.ca_file:
+            self.ssl_context()
+
+    def ssl_context(self) -> ssl.SSLContext:
+        """The usual authorities, and the private one. Too slow to make during a call."""
+        import httpx
+
+        context = httpx.create_ssl_context()
+        try:
+            if self.ca_file:
+                context.load_verify_locations(self.ca_file)
+        except OSError as error:
+            reason = "it holds no certificate" if isinstance(error, ssl.SSLError) else None
+            raise RigError(
+                f"cannot use the CA file {self.ca_file}: {reason or error.strerror}",
+                "Give --ca-file the authority's certificate, in PEM.",
+            ) from error
+        return context
+
+    def values(self) -> Iterator[tuple[str, str]]:
+        """Each value that may be a secret, with its name."""
+        yield from self.headers.items()
+        yield from (("password", server.password or "") for server in self.ice_servers)
+        yield from _secret_fields("", self.body)
+
+    def has_header(self, name: str) -> bool:
+        return name.lower() in map(str.lower, self.headers)
+
+
+def read_access(
+    headers: Mapping[str, str],
+    body: Mapping[str, Any],
+    ice_servers: Iterable[str],
+    ca_file: str | os.PathLike[str] | None,
+) -> Access:
+    servers = [parse_ice_server(text) for text in ice_servers]
+    return Access(headers, body, servers, Path(ca_file) if ca_file else None)
+
+
+def parse_ice_server(text: str) -> IceServer:
+    match = _ICE.fullmatch(text)
+    if not match or (match["scheme"] == "stun") == bool(match["user"]):
+        raise RigError(
+            f'the ICE server "{without_secrets(text)}" cannot be read',
+            "Write stun:HOST:PORT, or turn:USER:PASSWORD@HOST:PORT (or turns:).",
+        )
+    query = "" if match["scheme"] == "stun" else match["query"] or ""
+    if (match["scheme"], query) == ("turns", "?transport=udp"):
+        raise RigError(f"turns:{match['place']} cannot run over UDP", "Leave the transport out.")
+    user, password = (part and unquote(part) for part in match.group("user", "password"))
+    return IceServer(f"{match['scheme']}:{match['place']}{query}", user, password)
+
+
+def _secret_fields(name: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield from _secret_fields(f"{name}.{key}", inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _secret_fields(name, inner)
+    elif isinstance(value, str) and is_secret_name(name):
+        yield name, value

@@ -1,0 +1,23 @@
+"""FastRTC: a JSON offer under an id of the caller's choosing."""
+
+import secrets
+
+from rig.transports.refusals import json_object
+from rig.transports.webrtc import WebRtcConnection
+
+
+class FastRtcConnection(WebRtcConnection):
+    channel = "text"
+    expected = 'The rig POSTs JSON {"sdp", "type", "webrtc_id"} to where the stream is mounted.'
+
+    async def exchange(self, offer: str) -> str:
+        parts = self.address.parts
+        if not parts.path.strip("/"):
+            parts = parts._replace(path="/webrtc/offer")
+        body = {"webrtc_id": secrets.token_hex(6), **self.address.access.body}
+        body |= {"sdp": offer, "type": "offer"}
+        return self.answer_in(await self.signaller.post(parts.geturl(), json=body))
+
+    def says_goodbye(self, message: str) -> bool:
+        """FastRTC leaves it to the client to close the connection."""
+        return json_object(message).get("type") == "end_stream"

@@ -1,0 +1,164 @@
+"""A LiveKit room, through the official SDK. The rig joins as a participant with a microphone."""
+
+import asyncio
+import json
+import os
+import re
+import secrets
+from collections.abc import Coroutine
+from typing import Any
+from urllib.parse import parse_qsl, unquote
+
+from livekit import api, rtc
+
+from rig.audio.codecs import FRAME, FRAME_MS
+from rig.audio.samples import RATE_HZ
+from rig.errors import RigError
+from rig.transports.address import Address
+from rig.transports.plugin import Transport
+from rig.transports.refusals import Reply, json_object, refusal
+
+AGENT_WITHIN_S = 20.0
+_STATE = "lk.agent.state"
+_HANG_UPS = (
+    rtc.DisconnectReason.CLIENT_INITIATED,
+    rtc.DisconnectReason.PARTICIPANT_REMOVED,
+    rtc.DisconnectReason.ROOM_DELETED,
+    rtc.DisconnectReason.ROOM_CLOSED,
+)
+
+
+class LiveKitTransport(Transport):
+    # The SDK gives audio only after its jitter buffer. A generous guess, not a measurement.
+    error_ms = 150
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._token = room_token(address)
+        self._room: rtc.Room | None = None
+        self._agent: str | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def connect(self) -> None:
+        self._room = room = rtc.Room()
+        self._joined = asyncio.Event()
+        room.on("track_subscribed", self._on_track)
+        room.on("data_received", self._on_data)
+        room.on("participant_attributes_changed", self._on_attributes)
+        room.on("participant_disconnected", self._on_leaving)
+        room.on("disconnected", lambda reason: self.end(hung_up=reason in _HANG_UPS))
+        room.register_text_stream_handler(
+            "lk.transcription", lambda reader, sender: self._spawn(self._read(reader, sender))
+        )
+        await self._join(room)
+        # With the default queue, the caller would be a second behind the times that are stored.
+        self._source = rtc.AudioSource(RATE_HZ, 1, queue_size_ms=2 * FRAME_MS)
+        track = rtc.LocalAudioTrack.create_audio_track("caller", self._source)
+        options = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE, dtx=False)
+        await room.local_participant.publish_track(track, options)
+        try:
+            await asyncio.wait_for(self._joined.wait(), AGENT_WITHIN_S)
+        except TimeoutError:
+            raise RigError(
+                f"no agent published audio in the room at {self._address} "
+                f"within {AGENT_WITHIN_S:g} s",
+                "Start its worker. If it has an agent_name, add ?agent=NAME to the address.",
+            ) from None
+
+    async def send(self, audio: bytes) -> None:
+        await self._source.capture_frame(rtc.AudioFrame(audio, RATE_HZ, 1, FRAME))
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        if self._room:
+            await self._room.disconnect()
+
+    async def _join(self, room: rtc.Room) -> None:
+        address, options = self._address, rtc.RoomOptions()
+        if servers := address.access.ice_servers:
+            options.rtc_config = rtc.RtcConfiguration(
+                ice_servers=[
+                    rtc.IceServer(urls=[s.url], username=s.user or "", password=s.password or "")
+                    for s in servers
+                ]
+            )
+        server = f"{address.parts.scheme}://{address.parts.netloc.rpartition('@')[2]}"
+        try:
+            await room.connect(server, self._token, options)
+        except rtc.ConnectError as error:
+            said = str(error.message).replace(self._token, "...")
+            if not (status := re.search(r"\b([45]\d\d) [A-Z]", said)):
+                raise address.nobody_there(said) from None
+            problem = refusal(address, Reply(int(status[1]), {}, said), "Check that it is LiveKit.")
+            keys = "Check LIVEKIT_API_KEY and LIVEKIT_API_SECRET, or the token."
+            raise RigError(problem.message, keys if status[1] == "401" else problem.hint) from None
+
+    def _on_track(
+        self, track: rtc.Track, publication: rtc.TrackPublication, sender: rtc.Participant
+    ) -> None:
+        # An agent may publish its office sounds as a track of their own.
+        is_voice = track.kind == rtc.TrackKind.KIND_AUDIO and publication.name != "background_audio"
+        if is_voice and self._agent is None:
+            self._agent = sender.identity
+            self._spawn(self._listen(track))
+            self._joined.set()
+
+    async def _listen(self, track: rtc.Track) -> None:
+        stream = rtc.AudioStream(track, sample_rate=RATE_HZ, num_channels=1)
+        try:
+            async for event in stream:
+                self.play(event.frame.data.tobytes())
+        finally:
+            await stream.aclose()
+
+    async def _read(self, reader: rtc.TextStreamReader, sender: str) -> None:
+        text = await reader.read_all()
+        assert self._room
+        if sender != self._room.local_participant.identity:
+            self.report({"agent_text": text})
+        elif (reader.info.attributes or {}).get("lk.transcription_final") != "false":
+            self.report({"caller_text": text})
+
+    def _on_data(self, packet: rtc.DataPacket) -> None:
+        text = packet.data.decode(errors="replace").replace(self._token, "...")
+        if fields := json_object(text):
+            self.report(fields)
+
+    def _on_attributes(self, changed: dict[str, str], participant: rtc.Participant) -> None:
+        if isinstance(participant, rtc.RemoteParticipant):
+            self.report({"state" if key == _STATE else key: v for key, v in changed.items()})
+
+    def _on_leaving(self, participant: rtc.Participant) -> None:
+        if participant.identity == self._agent:
+            self.end(hung_up=participant.disconnect_reason in (None, *_HANG_UPS))
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+def room_token(address: Address) -> str:
+    """The user's own, or one for a new room into which the agent is dispatched."""
+    query, access = dict(parse_qsl(address.parts.query)), address.access
+    if access.ca_file:
+        raise RigError(
+            "LiveKit's SDK takes no --ca-file", "Add the authority to this machine's own."
+        )
+    headers = {name.lower(): value for name, value in access.headers.items()}
+    if given := query.get("token") or headers.get("authorization", "").removeprefix("Bearer "):
+        return given
+    if not (os.environ.get("LIVEKIT_API_KEY") and os.environ.get("LIVEKIT_API_SECRET")):
+        raise RigError(
+            f"{address} needs credentials",
+            "Set LIVEKIT_API_KEY and LIVEKIT_API_SECRET, or add ?token=... to the address.",
+        )
+    name = f"rig-{secrets.token_hex(6)}"
+    grants = api.VideoGrants(room_join=True, room=unquote(address.parts.path.strip("/")) or name)
+    metadata = json.dumps(dict(access.body)) if access.body else ""
+    token = api.AccessToken().with_identity(name).with_grants(grants).with_metadata(metadata)
+    if agent := query.get("agent"):
+        dispatch = api.RoomAgentDispatch(agent_name=agent, metadata=metadata)
+        token = token.with_room_config(api.RoomConfiguration(agents=[dispatch]))
+    return token.to_jwt()

@@ -1,0 +1,31 @@
+"""OpenAI Realtime over WebRTC: raw SDP in a form, beside the session's settings."""
+
+import json
+import os
+
+from rig.errors import RigError
+from rig.transports.address import Address
+from rig.transports.sdp import SdpConnection
+
+
+class OpenAiConnection(SdpConnection):
+    channel = "oai-events"
+    expected = "--body gives the session's settings, such as its instructions."
+
+    async def exchange(self, offer: str) -> str:
+        model = self.address.typed.partition(":")[2]
+        session = {"type": "realtime", **self.address.access.body, "model": model}
+        form = {
+            "sdp": (None, offer, "application/sdp"),
+            "session": (None, json.dumps(session), "application/json"),
+        }
+        reply = await self.signaller.post(self.address.url, authorised(self.address), files=form)
+        return self.answer_in(reply)
+
+
+def authorised(address: Address) -> dict[str, str]:
+    if address.access.has_header("Authorization"):
+        return {}
+    if key := os.environ.get("OPENAI_API_KEY", "").strip():
+        return {"Authorization": f"Bearer {key}"}
+    raise RigError(f"{address} needs a key", "Set OPENAI_API_KEY.")

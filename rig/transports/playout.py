@@ -1,0 +1,72 @@
+"""Audio that comes faster than real time, played out as a telephone would."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from rig.audio.codecs import FRAME_MS, Codec, Packet
+from rig.transports.base import Listener, now_ms
+
+
+@dataclass(frozen=True)
+class _Due:
+    at_ms: float
+    audio: bytes = b""
+    action: Callable[[], object] | None = None
+
+
+class Playout:
+    """Hands on each frame when its turn comes, stamped with that time and not with a timer's."""
+
+    def __init__(self, codec: Codec, bytes_per_ms: int, listener: Listener) -> None:
+        self._packet = partial(Packet, codec.name)
+        self._bytes_per_ms = bytes_per_ms
+        self._listener = listener
+        self._queue: deque[_Due] = deque()
+        self._timer: asyncio.TimerHandle | None = None
+        self._count = self._played = 0
+        self._free_ms = 0.0
+
+    def play(self, audio: bytes) -> None:
+        self._free_ms, size = max(self._free_ms, now_ms()), FRAME_MS * self._bytes_per_ms
+        for start in range(0, len(audio), size):
+            self._queue.append(_Due(self._free_ms, audio[start : start + size]))
+            self._free_ms += len(self._queue[-1].audio) / self._bytes_per_ms
+        self._advance()
+
+    def then(self, action: Callable[[], object]) -> None:
+        """Act once all that is queued has played, or has been cleared."""
+        self._queue.append(_Due(self._free_ms, action=action))
+        self._advance()
+
+    def clear(self) -> None:
+        """Drop what has not begun to play."""
+        self._advance()
+        dropped, self._queue = self._queue, deque()
+        if dropped:
+            self._free_ms = dropped[0].at_ms
+        self._advance()
+        for due in dropped:
+            if due.action:
+                due.action()
+
+    def stop(self) -> None:
+        self._queue.clear()
+        self._advance()
+
+    def _advance(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        while self._queue and self._queue[0].at_ms <= now_ms() + 0.01:
+            due = self._queue.popleft()
+            if due.action:
+                due.action()
+                continue
+            media_ms = self._played / self._bytes_per_ms
+            self._listener(self._packet(due.audio, self._count, media_ms, due.at_ms))
+            self._count, self._played = self._count + 1, self._played + len(due.audio)
+        if self._queue:
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_at(self._queue[0].at_ms / 1000, self._advance)

@@ -1,0 +1,112 @@
+"""`rig.Transport`, with which a package adds a stack, and the connection made of one."""
+
+import asyncio
+import contextlib
+import json
+import ssl
+from collections.abc import Mapping
+from typing import Any
+
+from rig.audio.codecs import CODECS, Codec
+from rig.errors import RigError
+from rig.transports.address import Address
+from rig.transports.base import Closed, Connection, Listener, Message, now_ms
+from rig.transports.playout import Playout
+
+CONNECT_WITHIN_S = 30.0
+
+
+class Transport:
+    """One call's audio to and from an agent: 16-bit little-endian mono samples at 16 kHz.
+
+    Subclass it, write the three coroutines, and name the class in the entry-point group
+    `voicerig.transports`. All its methods belong on the call's event loop; never block that.
+    """
+
+    address: str
+    """What follows the prefix in `NAME+...` or `NAME:...`."""
+    headers: Mapping[str, str]
+    body: Mapping[str, Any]
+    ssl_context: ssl.SSLContext
+    error_ms: float = 0
+    """How much delay buffers of your own may add. It widens the stated error of each latency."""
+    _connection: "PluggedConnection"
+
+    async def connect(self) -> None:
+        """Open the call, or raise `RigError`."""
+        raise NotImplementedError
+
+    async def send(self, audio: bytes) -> None:
+        """Send 20 ms of the caller, now."""
+        raise NotImplementedError
+
+    async def close(self) -> None:
+        """Hang up. It is also called after a `connect` that failed."""
+        raise NotImplementedError
+
+    def play(self, audio: bytes) -> None:
+        """The agent's audio came. It is timed as played out, after any that is still waiting."""
+        self._connection.play(audio)
+
+    def clear(self) -> None:
+        """The agent took back the audio that has not been played yet."""
+        self._connection.playout.clear()
+
+    def report(self, fields: Mapping[str, Any]) -> None:
+        """The agent sent metadata."""
+        self._connection.listener(Message(json.dumps(dict(fields), default=str), now_ms()))
+
+    def end(self, *, hung_up: bool) -> None:
+        """The agent hung up, or the connection was lost. Waiting audio is played first."""
+        self._connection.playout.then(lambda: self._connection.end(hung_up))
+
+
+class PluggedConnection(Connection):
+    def __init__(self, address: Address, transport: Transport) -> None:
+        self._address, self._transport = address, transport
+        self._odd_byte, self._started, self._over = b"", False, False
+        self.error_ms = transport.error_ms
+        transport.address, transport._connection = address.url, self
+        transport.headers, transport.body = dict(address.access.headers), dict(address.access.body)
+        transport.ssl_context = address.access.ssl_context()
+
+    async def connect(self, listener: Listener) -> Codec:
+        self.listener, self.playout = listener, Playout(CODECS["pcm"], 32, listener)
+        self._started, secrets = True, self._address.secrets
+        try:
+            async with asyncio.timeout(CONNECT_WITHIN_S):
+                await self._transport.connect()
+        except RigError as error:
+            raise RigError(secrets.hide_tokens(error.message), error.hint) from None
+        except Exception as error:  # Whatever the package's own library raises.
+            raise self._address.nobody_there(f"{type(error).__name__} {error}") from None
+        return CODECS["pcm"]
+
+    async def send(self, payload: bytes) -> float:
+        left_ms = now_ms()
+        try:
+            await self._transport.send(payload)
+        except Exception:
+            # A hang-up also makes sending fail, so let the transport say first that it was one.
+            loop = asyncio.get_running_loop()
+            loop.call_later(0.2, lambda: self._transport.end(hung_up=False))
+        return left_ms
+
+    async def close(self) -> None:
+        if self._started:
+            self._started, self._over = False, True
+            self.playout.stop()
+            with contextlib.suppress(Exception):  # The call is over, and its evidence is whole.
+                await self._transport.close()
+
+    def play(self, audio: bytes) -> None:
+        audio = self._odd_byte + audio
+        whole = len(audio) // 2 * 2
+        self._odd_byte = audio[whole:]
+        if not self._over:
+            self.playout.play(audio[:whole])
+
+    def end(self, hung_up: bool) -> None:
+        if not self._over:
+            self._over = True
+            self.listener(Closed(hung_up, now_ms()))

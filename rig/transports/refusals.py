@@ -1,0 +1,105 @@
+"""What an agent's server meant by an answer that is none, and what the user can do about it."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rig.errors import RigError
+from rig.transports.address import PLAIN, Address
+from rig.transports.secrecy import without_secrets
+
+_BY_STATUS = {
+    401: ("wants credentials", 'Give them, as in --header "Authorization: Bearer $TOKEN".'),
+    403: ("forbids the call", "Check the token, its rights, and whether it has expired."),
+    404: ("has nothing at that path", "Check the address's path, and its prefix."),
+    405: ("takes no call at that path", "Check the address's path, and its prefix."),
+    429: ("is limiting calls", "Wait, place fewer calls, or raise the agent's limit."),
+}
+# What gives each stack away, in a reply's headers or text. The first that is found wins.
+_SIGNS = {
+    "fastrtc": r"webrtc_id|fastrtc|gradio",
+    "pipecat": r"pc_id|sessionId|pipecat|SmallWebRTC|location: \S*/client/",
+    "twilio": r"<Stream |upgrade: websocket|^426 ",
+    "sdp": r"application/sdp|^v=0\s|^415 ",
+    PLAIN: r'^2\d\d (.|\n)*"sdp" *:|^422 (.|\n)*(json_invalid|model_attributes_type|dict_type)',
+}
+_FORMS = {
+    "fastrtc": ("FastRTC", "fastrtc+http{s}://{host}"),
+    "pipecat": ("Pipecat", "pipecat+http{s}://{host}"),
+    "twilio": ("a Twilio Media Stream", "twilio+ws{s}://{host}/PATH"),
+    "sdp": ("a server of raw SDP", "sdp+http{s}://{host}{path}"),
+    PLAIN: ("a server of JSON offers", "http{s}://{host}{path}"),
+}
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    text: str
+
+    @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def fields(self) -> dict[str, object]:
+        return json_object(self.text)
+
+
+def json_object(text: str) -> dict[str, object]:
+    """Empty for anything else."""
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def refusal(address: Address, reply: Reply, expected: str) -> RigError:
+    """`expected` says what the rig sent and wanted back."""
+    said = address.secrets.quote(reply.text)
+    is_page = bool(re.match(r"\s*<(!doctype|html|head|body)", reply.text, re.I))
+    hint = f"Look at the agent's log. {expected}"
+    if not reply.is_success:
+        problem, hint = _BY_STATUS.get(reply.status, ("refused the call", hint))
+        problem += f" (HTTP {reply.status})" + (f": {said}" if said and not is_page else "")
+        if wait := reply.headers.get("retry-after"):
+            hint += f" It asks for a wait of {address.secrets.quote(wait)} s."
+        if place := reply.headers.get("location"):
+            hint = f"It redirects to {address.secrets.quote(without_secrets(place))}."
+            hint += " The rig follows no redirect, so give the address that takes the call."
+    elif is_page:
+        problem = "sent a web page in place of an answer"
+        hint = "That is a client's page or a login page. Give the address that the page calls."
+    elif _tells_of_error(reply.fields):
+        problem = f"reported an error inside an HTTP {reply.status}: {said}"
+        if "concurrency_limit" in reply.text:
+            hint = "It is busy with other calls. End them, or raise its concurrency_limit."
+    else:
+        problem = f"sent no SDP answer, but {said or 'an empty body'}"
+    if reply.status not in (401, 403, 429):
+        hint = other_stack(address, reply) or hint
+    return RigError(f"the agent at {address} {problem}", hint)
+
+
+def other_stack(address: Address, reply: Reply) -> str | None:
+    """A hint, if the reply gives away another stack than the address names."""
+    headers = "".join(f"{name}: {value}\n" for name, value in reply.headers.items())
+    whole = f"{reply.status} {headers}\n{reply.text[:20_000]}"
+    found = (stack for stack, sign in _SIGNS.items() if re.search(sign, whole, re.I | re.M))
+    stack = next(found, address.stack)
+    if stack == address.stack or address.stack == "openai":
+        return None
+    host, slash, path = without_secrets(address.url).partition("://")[2].partition("/")
+    name, form = _FORMS[stack]
+    secure = "s" * address.parts.scheme.endswith(("ps", "ss"))
+    return f"It looks like {name}: try --agent " + form.format(
+        s=secure, host=host, path=slash + path
+    )
+
+
+def _tells_of_error(fields: Mapping[str, object]) -> bool:
+    failed = fields.get("status") in ("failed", "error") or fields.get("success") is False
+    return failed or any(fields.get(key) for key in ("error", "errors", "detail"))

@@ -1,0 +1,52 @@
+"""Posting to an agent's HTTP server."""
+
+import asyncio
+import logging
+from typing import Any
+
+import httpx
+
+from rig.errors import RigError
+from rig.transports.address import Address
+from rig.transports.refusals import Reply
+
+# With the wait for media, this leaves room to report any failure within 15 s.
+ANSWER_WITHIN_S = 8.0
+
+
+class Signaller:
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        # A proxy is for the way out, so it never gets an offer meant for this machine.
+        self._client = httpx.AsyncClient(
+            timeout=None, trust_env=not address.is_loopback, verify=address.access.ssl_context()
+        )
+
+    async def post(self, url: str, headers: dict[str, str] | None = None, **body: Any) -> Reply:
+        """`body` is as httpx takes it. The user's headers win over these."""
+        address, sent = self._address, httpx.Headers(headers)
+        sent.update(address.access.headers)
+        log, hide = logging.getLogger("httpx"), self._without_secrets
+        log.addFilter(hide)
+        try:
+            async with asyncio.timeout(ANSWER_WITHIN_S):
+                reply = await self._client.post(url, headers=sent, **body)
+        except httpx.ConnectError as error:
+            raise address.nobody_there(str(error)) from None
+        except (TimeoutError, httpx.HTTPError, httpx.InvalidURL) as error:
+            reason = str(error) or f"nothing came within {ANSWER_WITHIN_S:g} s"
+            raise RigError(
+                f"the agent at {address} did not answer the offer: {address.secrets.quote(reason)}",
+                "Look at the agent's log. One on aiortc waits for a public STUN server unless it "
+                "is given an empty list of ICE servers.",
+            ) from None
+        finally:
+            log.removeFilter(hide)
+        return Reply(reply.status_code, reply.headers, reply.text)
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    def _without_secrets(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = self._address.secrets.hide(record.getMessage()), ()
+        return True

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from rig.recording.evidence import Said
+from rig.recording.messages import metadata
+
+
+def meta(*messages, stack="webrtc"):
+    texts = [m if isinstance(m, str) else json.dumps(m) for m in messages]
+    return metadata([Said(text=text, at_ms=at) for at, text in enumerate(texts)], stack)
+
+
+def rtvi(kind, **data):
+    return {"label": "rtvi-ai", "type": kind, "data": data}
+
+
+def event(kind, **fields):
+    return {"event_id": "e", "type": kind, **fields}
+
+
+CALL = {"type": "function_call", "call_id": "c", "name": "book", "arguments": '{"n": 2}'}
+STACKS = {
+    "pipecat": [
+        rtvi("user-transcription", text="A ta", final=False),
+        rtvi("user-transcription", text="A table.", final=True),
+        rtvi(
+            "llm-function-call-in-progress",
+            tool_call_id="c",
+            function_name="book",
+            arguments={"n": 2},
+        ),
+        rtvi("llm-function-call", tool_call_id="c", function_name="book", args={"n": 2}),
+        rtvi("bot-started-speaking"),
+        rtvi("bot-output", text="It is booked.", spoken=False),
+        *(rtvi("bot-tts-text", text=word) for word in ("It", "is", "booked.")),
+        rtvi("metrics", ttfb=[]),
+    ],
+    "openai": [
+        event("session.created", session={}),
+        event("conversation.item.input_audio_transcription.completed", transcript="A table.\n"),
+        event("response.output_item.done", item=CALL),
+        event("response.output_audio_transcript.delta", delta="It"),
+        event("response.output_audio_transcript.done", transcript="It is booked."),
+        event("output_audio_buffer.started"),
+    ],
+    "fastrtc": [
+        {"type": "log", "data": "pause_detected"},
+        {"caller_text": "A table.", "agent_text": "It is"},
+        {"tools": [{"name": "book", "arguments": {"n": 2}, "id": "c"}], "agent_text": "booked."},
+        {"type": "log", "data": "response_starting"},
+        {"type": "fetch_output", "data": []},
+    ],
+}
+
+
+@pytest.mark.parametrize("stack", STACKS)
+def test_every_stack_gives_the_same_fields(stack):
+    assert meta(*STACKS[stack], stack=stack) == {
+        "caller_text": "A table.",
+        "tools": [{"name": "book", "arguments": {"n": 2}, "id": "c", "at_ms": 2}],
+        "agent_text": "It is booked.",
+        "state": "speaking",
+    }
+
+
+def test_pipecats_output_serves_where_it_sends_no_spoken_text():
+    messages = [rtvi("bot-output", text="Hello.", spoken=spoken) for spoken in (False, True)]
+    assert meta(*messages) == {"agent_text": "Hello."}
+
+
+def test_the_last_value_stands_maps_merge_and_calls_add_up():
+    found = meta({"a": 1, "m": {"x": 1}, "tools": ["t"]}, {"a": 2, "m": {"y": 2}, "tools": ["t"]})
+    assert (found["a"], found["m"], len(found["tools"])) == (2, {"x": 1, "y": 2}, 2)
+
+
+@pytest.mark.parametrize(
+    "text", ["ping", "[1]", "{", '{"a": "\\ud800"}', '{"a":' * 99 + "1" + "}" * 99]
+)
+def test_what_is_no_usable_object_is_no_metadata(text):
+    assert meta(text) == {}

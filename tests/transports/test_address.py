@@ -1,0 +1,71 @@
+import pytest
+
+from rig.errors import RigError
+from rig.transports.access import Access, IceServer, parse_ice_server
+from rig.transports.address import parse_address
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("localhost:8000/offer", "http://HOST"),
+        ("http://", "http://HOST"),
+        ("http://a:b/", "http://HOST"),
+        ("wss://host/x", "twilio+wss"),
+        ("twilio+http://host", "twilio+ws://"),
+        ("pipcat+http://host", '"pipecat"'),
+        ("openai:", "openai:MODEL"),
+        ("sip:desk@example.com", "no SIP"),
+        ("", "http://HOST"),
+    ],
+)
+def test_a_bad_address_is_refused_with_its_likely_form(text, hint):
+    with pytest.raises(RigError, match="not an address") as refusal:
+        parse_address(text)
+    assert hint in refusal.value.hint
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "secret"),
+    [
+        ("https://me:hunter@host:1/offer", "https://host:1/offer", "hunter"),
+        ("https://host/offer?t=a%2Fb+c", "https://host/offer", "a/b c"),
+        ("https://host/offer?bare-token", "https://host/offer", "bare-token"),
+        ("twilio+wss://host/ws/letmein", "twilio+wss://host/ws/...", "letmein"),
+        ("https://host/v1/9f8e7d6c5b4a3210/offer", "https://host/v1/.../offer", "9f8e7d6c5b4a3210"),
+        ("https://me:pw@host/offer", "https://host/offer", "bWU6cHc="),
+    ],
+)
+def test_secrets_are_left_out_of_an_address_and_of_its_echo(text, shown, secret):
+    address = parse_address(text)
+    assert (str(address), address.secrets.hide(f"no {secret}!")) == (shown, "no ...!")
+
+
+def test_an_ordinary_word_from_a_header_stays_in_a_message():
+    access = Access(
+        {"X-Team": "booking", "Cookie": "a=1; sid=opensesame"}, {"api": {"key": "abcd"}}
+    )
+    secrets = parse_address("http://host/offer?agent=clinic", access).secrets
+    assert secrets.hide_tokens("booking clinic opensesame abcd") == "booking clinic ... ..."
+
+
+def test_an_ice_server_is_read_with_its_credentials():
+    server = parse_ice_server("turn:1700000000:me:p%40ss@host:3478?transport=tcp")
+    assert server == IceServer("turn:host:3478?transport=tcp", "1700000000:me", "p@ss")
+    assert "p@ss" not in repr(server)
+
+
+@pytest.mark.parametrize(
+    "text", ["turn:host", "host:3478", "stun:me:s3cr3t@host", "turn:me:s3cr3t@"]
+)
+def test_a_bad_ice_server_is_refused_without_its_password(text):
+    with pytest.raises(RigError, match="cannot be read") as refusal:
+        parse_ice_server(text)
+    assert "s3cr3t" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("headers", [{"Bearer s3cr3t": "x"}, {"Key": "s3cr3t\n"}, {"Key": ""}])
+def test_a_bad_header_is_refused_without_its_value(headers):
+    with pytest.raises(RigError, match="header") as refusal:
+        Access(headers)
+    assert "s3cr3t" not in str(refusal.value)

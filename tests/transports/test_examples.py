@@ -1,0 +1,51 @@
+"""A persona against each example bot, on its real framework."""
+
+import pytest
+
+from tests.support.programs import ROOT, framework_bot
+
+pytestmark = pytest.mark.large
+EXAMPLES = ROOT / "examples"
+LIBRARY = (EXAMPLES / "library.yaml").read_text()
+
+
+def hours_turn(run):
+    assert run.verdict == "pass", run.calls[0]
+    assert run.calls[0].ended == "hung_up"
+    return run.calls[0].turns[1]
+
+
+@pytest.fixture(scope="module")
+def pipecat():
+    with framework_bot(
+        "pipecat", EXAMPLES / "pipecat/webrtc_bot.py", "--host", "127.0.0.1"
+    ) as host:
+        yield host
+
+
+@pytest.mark.parametrize("path", ["", "/start"])
+def test_pipecat(place, pipecat, path):
+    turn = hours_turn(place(f"pipecat+http://{pipecat}{path}", LIBRARY))
+    assert (turn.agent.text, turn.meta["intent"]) == ("We are open Monday to Friday.", "hours")
+    assert "open" in turn.meta["caller_text"]
+    assert [(t["name"], t["arguments"]) for t in turn.meta["tools"]] == [
+        ("look_up", {"what": "hours"})
+    ]
+
+
+def test_twilio_with_pipecats_serializer(place):
+    with framework_bot(
+        "pipecat", EXAMPLES / "pipecat/twilio_bot.py", "--host", "127.0.0.1"
+    ) as host:
+        with_key = LIBRARY.replace("turns:\n", "turns:\n  - {dtmf: 1, expect: {says: Monday}}\n")
+        assert hours_turn(place(f"twilio+ws://{host}/ws", with_key)).kind == "dtmf"
+
+
+def test_fastrtc(place):
+    with framework_bot("fastrtc", EXAMPLES / "fastrtc/bot.py") as host:
+        turn = hours_turn(place(f"fastrtc+http://{host}", LIBRARY))
+        assert (turn.agent.text, turn.meta["state"]) == (
+            "We are open Monday to Friday.",
+            "speaking",
+        )
+        assert "fastrtc+http://" in place(f"http://{host}/webrtc/offer").calls[0].error
