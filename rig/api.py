@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rig.errors import RigError
+from rig.llm import Llm
 from rig.persona.loading import Source, load_personas
 from rig.persona.schema import Persona
 from rig.report.page import write_report
@@ -28,16 +29,29 @@ def run(
     body: Mapping[str, Any] | None = None,
     ice_servers: Iterable[str] = (),
     ca_file: str | os.PathLike[str] | None = None,
+    parallel: int = 1,
+    llm: str | None = None,
+    llm_model: str | None = None,
 ) -> Run:
     """Place the personas' calls, check them and write a run folder, as `rig run` does.
 
     A bad persona, address or folder raises `RigError`. Trouble after that is in the result.
     """
-    if repeat < 1:
-        raise RigError(f"repeat is {repeat}", "It must be at least 1.")
+    for name, count in (("repeat", repeat), ("parallel", parallel)):
+        if count < 1:
+            raise RigError(f"{name} is {count}", "It must be at least 1.")
     sources = [personas] if isinstance(personas, str | os.PathLike | Persona) else personas
-    settings = Settings(label=label, repeat=repeat, model=model, line=line, seed=seed)
+    settings = Settings(
+        label=label, repeat=repeat, model=model, line=line, seed=seed, parallel=parallel
+    )
     access = read_access(headers or {}, body or {}, ice_servers, ca_file)
-    result = place_run(load_personas(sources), agent, access, Path(out) if out else None, settings)
+    result = place_run(
+        load_personas(sources),
+        agent,
+        access,
+        Path(out) if out else None,
+        settings,
+        llm=Llm(llm, llm_model) if llm else None,
+    )
     write_report(result)
     return result

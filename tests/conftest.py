@@ -11,6 +11,7 @@ from rig.audio.files import write_wav
 from rig.cli.app import main
 from rig.persona.loading import load_persona
 from rig.runs.agents import agent_process
+from tests.support.llm_server import llm_server
 from tests.support.speech import HOURS, spoken
 from tests.support.virtual import virtual_call
 
@@ -64,6 +65,20 @@ def start_plain_agent(tmp_path_factory):
 def plain_agent(start_plain_agent):
     """The base address of an agent on plain aiortc."""
     return start_plain_agent()
+
+
+@pytest.fixture
+def model():
+    """A language model whose answers the test sets."""
+    with llm_server() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def no_defaults(monkeypatch):
+    """Whoever runs the tests may have an agent of their own set."""
+    for key in ("AGENT", "PERSONAS", "HEADERS", "BODY", "ICE_SERVERS", "MODEL", "LINE", "LLM"):
+        monkeypatch.delenv(f"RIG_{key}", raising=False)
 
 
 @pytest.fixture

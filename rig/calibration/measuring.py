@@ -1,28 +1,30 @@
 """Calling the reference agent with the ordinary caller, and setting the meter against the truth."""
 
-import asyncio
 import contextlib
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from rig import progress
 from rig.audio.samples import to_ms
-from rig.calibration.conditions import VOICES, Condition, build_material
+from rig.calibration.conditions import ORDINARY, VOICES, Condition, build_material
 from rig.calibration.material import Material, save_material
+from rig.callers.ear import Ear
+from rig.callers.listening import warm_up
 from rig.callers.script import render_script
 from rig.checks.verdicts import Verdict
 from rig.errors import RigError
+from rig.hearing.models import default_model
 from rig.persona.lines import Line
 from rig.persona.schema import Persona
 from rig.recording.evidence import Record, Said, read_evidence
 from rig.runs.agents import agent_process
-from rig.runs.dialling import ReadyCall, make_ready
-from rig.runs.live import run_live
+from rig.runs.dialling import Dialler
+from rig.runs.live import run_live, together
 from rig.runs.results import Settings
 from rig.runs.scoring import score_call
 from rig.transports.address import parse_address
@@ -69,8 +71,13 @@ class Calibration(Record):
 
 
 def calibrate(
-    conditions: Sequence[Condition], turns: int, seed: int, voices: Sequence[str] = VOICES
+    conditions: Sequence[Condition],
+    turns: int,
+    seed: int,
+    voices: Sequence[str] = VOICES,
+    listening: bool = False,
 ) -> Calibration:
+    """A caller who is `listening` transcribes each reply during the call, as in `until`."""
     sizes = [min(TURNS_A_CALL, turns - done) for done in range(0, turns, TURNS_A_CALL)]
     calls = [(c, size, seed + n) for n, size in enumerate(sizes) for c in conditions]
     trials: dict[str, list[Trial]] = {condition.name: [] for condition in conditions}
@@ -80,7 +87,7 @@ def calibrate(
             f"Calling the reference agent: calls {at + 1} to {at + len(batch)} of {len(calls)}, "
             f"about {5 * batch[0][1]} s"
         )
-        for (condition, _, _), found in zip(batch, _try(batch, voices), strict=True):
+        for (condition, _, _), found in zip(batch, _try(batch, voices, listening), strict=True):
             trials[condition.name] += found
     rows = [summarise_trials(name, found) for name, found in trials.items()]
     total = sum(row.turns for row in rows)
@@ -113,41 +120,40 @@ def summarise_trials(name: str, trials: Sequence[Trial]) -> Row:
     )
 
 
-def questioner(turns: int) -> Persona:
-    script = [{"say": QUESTION}] * turns
-    return Persona.model_validate({"name": "calibration", "reply_pause_ms": 700, "turns": script})
+def questioner(turns: int, listening: bool = False) -> Persona:
+    written: dict[str, object] = {"turns": [{"say": QUESTION}] * turns}
+    if listening:
+        written["answers"] = [{"when": " ".join(ORDINARY).split(), "repeat": True}]
+        written["turns"] = [{"say": QUESTION, "until": {"says": "goodbye"}, "max_turns": turns}]
+    return Persona.model_validate({"name": "calibration", "reply_pause_ms": 700, **written})
 
 
-def _try(batch: Sequence[tuple[Condition, int, int]], voices: Sequence[str]) -> list[list[Trial]]:
+def _try(
+    batch: Sequence[tuple[Condition, int, int]], voices: Sequence[str], listening: bool
+) -> list[list[Trial]]:
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as stack:
         prepared = []
         for number, (condition, turns, seed) in enumerate(batch):
-            persona = questioner(turns)
+            persona = questioner(turns, listening)
             script = render_script(persona)
             material = build_material(condition, script.cues[1].samples, turns, seed, voices)
             save_material(Path(scratch, f"{number}.npz"), material)
-            prepared.append((Path(scratch, str(number)), persona, script, condition, material))
+            prepared.append((Path(scratch, str(number)), script, condition, material))
 
         agent = stack.enter_context(agent_process(["rig.demo.reference", scratch]))
-        ready = []
-        for folder, persona, script, condition, material in prepared:
+        ready, ear = [], stack.enter_context(Ear())
+        if listening:
+            ear.wait_for(warm_up, default_model("en"), "en")
+        for folder, script, condition, material in prepared:
             address = parse_address(f"{agent.url}?call={folder.name}")
             keys = {key: getattr(condition, key) for key in ("codec", "loss_percent", "jitter_ms")}
-            ready.append(
-                make_ready(folder, persona, script, address, Line(**keys), material.seed, None)
-            )
+            dialler = Dialler(address, Settings(transcribe=False, seed=material.seed), ear)
+            ready.append(dialler.make_ready(folder, replace(script, line=Line(**keys))))
             stack.enter_context(ready[-1].journal)
-        if not run_live(_place_together(ready)):
+        if not run_live(together([call.place() for call in ready])):
             raise KeyboardInterrupt
         stack.close()
         return [list(_trials(folder, material)) for folder, *_, material in prepared]
-
-
-async def _place_together(calls: Sequence[ReadyCall]) -> None:
-    async with asyncio.TaskGroup() as group:
-        for call in calls:
-            group.create_task(call.place())
-            await asyncio.sleep(0.083)  # No multiple of a frame, so their packets interleave.
 
 
 def _trials(folder: Path, material: Material) -> Iterator[Trial]:

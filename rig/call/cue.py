@@ -1,8 +1,10 @@
-"""What the call loop is told to do in one turn."""
+"""What the call loop is told to do, and by whom."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rig.audio.samples import Samples, Span
+from rig.recording.evidence import Chose, Said
 
 
 @dataclass(frozen=True)
@@ -25,4 +27,31 @@ class Cue:
     """How long to stay on the line after the reply, to see whether the agent hangs up."""
     keys: str = ""
     """The keys whose tones the samples are."""
+    steers: bool = False
+    """Whether the caller must hear the reply to know what comes next."""
     status: str = ""
+
+
+@dataclass(frozen=True)
+class Thought:
+    """What the caller makes of a reply so far."""
+
+    choice: Chose
+    pause_ms: float | None
+    """How long a silence to wait for before acting on it, if not the usual one."""
+
+
+class Caller:
+    """Who says what comes next. Nothing that it does may hold up the event loop."""
+
+    def next_cue(self) -> Cue | None:
+        """None ends the call."""
+        raise NotImplementedError
+
+    async def consider(self, reply: Samples, messages: Sequence[Said]) -> Thought:
+        """Asked at each pause in a reply to a cue that steers. It must change nothing."""
+        raise NotImplementedError
+
+    async def decide(self, thought: Thought) -> Chose:
+        """The reply is over: settle on the next cue."""
+        raise NotImplementedError

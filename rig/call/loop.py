@@ -2,15 +2,15 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterable
 from dataclasses import replace
+from typing import TypeVar
 
 from rig import progress
-from rig.audio.codecs import FRAME_MS, LiveDecoder, Packet
+from rig.audio.codecs import FRAME_MS, Packet
 from rig.audio.keypad import released_ms
-from rig.audio.samples import Samples, silence
-from rig.audio.vad import Activity
-from rig.call.cue import Cue
+from rig.audio.samples import Samples
+from rig.call.cue import Caller, Cue, Thought
+from rig.call.incoming import Incoming
 from rig.errors import RigError
 from rig.recording.evidence import (
     Cause,
@@ -26,21 +26,23 @@ from rig.recording.journal import Journal
 from rig.transports.base import Closed, Connection, Message, now_ms
 from rig.transports.pacer import Pacer
 
-# With no packet for this long, the agent has stopped sending, which is silence too.
-NO_PACKETS_MS = 100
+# A caller who steers starts to think at this silence, in the hope that it ends the reply.
+HOPEFUL_MS = 250
 # "Let me look that up for you" takes about this long.
 LONGEST_FILLER_MS = 2000
 # Closing a connection whose far end is gone must not hold up the run.
 CLOSE_WITHIN_S = 2
 
+_T = TypeVar("_T")
+
 
 async def place_call(
-    connection: Connection, cues: Iterable[Cue], background: Samples, journal: Journal
+    connection: Connection, caller: Caller, background: Samples, journal: Journal
 ) -> None:
     """Place the call. However it ends, even by cancellation, the journal says how."""
     call = _Call(connection, journal)
     try:
-        await call.run(cues, background)
+        await call.run(caller, background)
     except RigError as error:
         call.end("failed", detail=str(error))
     except asyncio.CancelledError:
@@ -58,13 +60,11 @@ class _Call:
     def __init__(self, connection: Connection, journal: Journal) -> None:
         self._connection = connection
         self._journal = journal
-        self._decoder = LiveDecoder()
-        self._agent = Activity()
+        self._agent = Incoming()
         self._zero_ms: float | None = None
-        self._last_packet_ms = 0.0
         self._ended = asyncio.Event()
 
-    async def run(self, cues: Iterable[Cue], background: Samples) -> None:
+    async def run(self, caller: Caller, background: Samples) -> None:
         dialled_ms = now_ms()
         codec = await self._connection.connect(self._on_event)
         connect_ms = now_ms() - self._since_zero(now_ms()) - dialled_ms
@@ -76,7 +76,7 @@ class _Call:
         async with asyncio.TaskGroup() as group:
             tasks = [
                 group.create_task(pacer.run(self._connection.send, self._on_sent)),
-                group.create_task(self._converse(cues, pacer)),
+                group.create_task(self._converse(caller, pacer)),
             ]
             await self._ended.wait()
             for task in tasks:
@@ -88,10 +88,15 @@ class _Call:
             at_ms = self._since_zero(at_ms or now_ms())
             self._journal.event(Ended(cause=cause, at_ms=at_ms, detail=detail))
 
-    async def _converse(self, cues: Iterable[Cue], pacer: Pacer) -> None:
-        for cue in cues:
+    async def _converse(self, caller: Caller, pacer: Pacer) -> None:
+        while cue := caller.next_cue():
             progress.status(cue.status)
-            outcome = await self._turn(cue, pacer)
+            self._agent.start_turn(keep=cue.steers)
+            try:
+                outcome = await self._turn(cue, caller, pacer)
+            except RigError as error:
+                self.end("failed", detail=str(error))
+                return
             at_ms = self._since_zero(now_ms())
             self._journal.event(TurnEnded(index=cue.index, outcome=outcome, at_ms=at_ms))
             if outcome == "endless" or (outcome == "silent" and cue.needs_reply):
@@ -100,7 +105,7 @@ class _Call:
         await self._connection.probe()
         self.end("finished")
 
-    async def _turn(self, cue: Cue, pacer: Pacer) -> Outcome:
+    async def _turn(self, cue: Cue, caller: Caller, pacer: Pacer) -> Outcome:
         began_ms = now_ms() if cue.index else -1.0
         keys = cue.keys if self._connection.sends_keys else ""
         clip = pacer.play(cue.samples * 0 if keys else cue.samples)
@@ -114,42 +119,87 @@ class _Call:
             await self._connection.press(key)
         while pacer.sent_ms < end_ms:
             await self._tick()
-        outcome = await self._await_reply(cue, began_ms)
-        if outcome == "replied" or not (cue.needs_reply or outcome == "endless"):
-            until_ms = now_ms() + cue.linger_ms
-            while now_ms() < until_ms or pacer.sent_ms < clip.end_ms:
-                await self._tick()
-            # The agent may have taken up its reply again in the meantime.
-            if not await self._await_pause(cue, cue.pause_ms):
-                return "endless"
-        return outcome
-
-    async def _await_reply(self, cue: Cue, began_ms: float) -> Outcome:
         finished_ms = now_ms()
-        while not self._heard_since(finished_ms if cue.spoken else began_ms):
+        while not (has_answered := self._heard_since(finished_ms if cue.spoken else began_ms)):
             if now_ms() - finished_ms >= cue.timeout_ms:
-                return "replied" if self._heard_since(began_ms) else "silent"
+                break
             await self._tick()
-        return "replied" if await self._await_pause(cue, cue.filler_pause_ms) else "endless"
+        outcome: Outcome = "replied" if self._heard_since(began_ms) else "silent"
+        if outcome == "silent" and cue.needs_reply:
+            return outcome
+        if cue.steers:
+            if not (thought := await self._await_thought(cue, caller)):
+                return "endless"
+            choice = await self._ticking(asyncio.create_task(caller.decide(thought)))
+            self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
+            if choice.move != "done":
+                # The agent may have spoken up while the caller thought.
+                return (
+                    outcome
+                    if await self._await_pause(cue, 2 * HOPEFUL_MS, 2 * HOPEFUL_MS)
+                    else "endless"
+                )
+        elif has_answered and not await self._await_pause(cue, cue.filler_pause_ms, cue.pause_ms):
+            return "endless"
+        until_ms = now_ms() + cue.linger_ms
+        while now_ms() < until_ms or pacer.sent_ms < clip.end_ms:
+            await self._tick()
+        # The agent may have taken up its reply again in the meantime.
+        return outcome if await self._await_pause(cue, cue.pause_ms, cue.pause_ms) else "endless"
 
-    async def _await_pause(self, cue: Cue, pause_ms: float) -> bool:
-        """Wait until the agent has been quiet for long enough. False if it never is."""
+    async def _await_thought(self, cue: Cue, caller: Caller) -> Thought | None:
+        """What the caller makes of the reply, once that is over. None if it never is."""
+        started_ms, thought, thought_of = now_ms(), None, None
+        while not self._heard_since(started_ms + cue.limit_ms):
+            spoke_ms = self._agent.last_speech_ms
+            known = spoke_ms, len(self._agent.messages)
+            is_stale = not thought_of or thought_of[0] != spoke_ms
+            if now_ms() - spoke_ms > HOPEFUL_MS and is_stale:
+                thought, thought_of = await self._think(caller), known
+                continue
+            is_short = not self._heard_since(started_ms + LONGEST_FILLER_MS)
+            usual_ms = cue.filler_pause_ms if is_short else cue.pause_ms
+            if thought and not is_stale and now_ms() - spoke_ms >= (thought.pause_ms or usual_ms):
+                # A message that came meanwhile may be what `until` waits for.
+                if thought_of != known and thought.choice.move != "answer":
+                    thought = await self._think(caller)
+                if self._agent.last_speech_ms == spoke_ms:
+                    return thought
+            await self._tick()
+        return None
+
+    async def _think(self, caller: Caller) -> Thought:
+        reply, messages = self._agent.so_far(), list(self._agent.messages)
+        return await self._ticking(asyncio.create_task(caller.consider(reply, messages)))
+
+    async def _ticking(self, task: asyncio.Task[_T]) -> _T:
+        try:
+            while not task.done():
+                await self._tick()
+        finally:
+            task.cancel()
+        return task.result()
+
+    async def _await_pause(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:
+        """Wait until the agent has been quiet for long enough. False if it never is.
+
+        The second pause holds once it has said more than a filler.
+        """
         started_ms = now_ms()
         while self._heard_since(now_ms() - pause_ms):
             if self._heard_since(started_ms + cue.limit_ms):
                 return False
             if self._heard_since(started_ms + LONGEST_FILLER_MS):
-                pause_ms = cue.pause_ms
+                pause_ms = after_more_ms
             await self._tick()
         return True
 
     def _heard_since(self, ms: float) -> bool:
-        return self._agent.last_speech_ms is not None and self._agent.last_speech_ms > ms
+        return self._agent.last_speech_ms > ms
 
     async def _tick(self) -> None:
         await asyncio.sleep(FRAME_MS / 1000)
-        if now_ms() - self._last_packet_ms > NO_PACKETS_MS:
-            self._agent.feed(silence(FRAME_MS), self._last_packet_ms)
+        self._agent.tick()
 
     def _since_zero(self, ms: float) -> float:
         """The recording starts with the connection, or with a packet that beats the news of it."""
@@ -163,9 +213,10 @@ class _Call:
     def _on_event(self, event: Packet | Message | Closed) -> None:
         if isinstance(event, Packet):
             self._journal.packet("agent", replace(event, at_ms=self._since_zero(event.at_ms)))
-            self._last_packet_ms = now_ms()
-            self._agent.feed(self._decoder.decode(event), self._last_packet_ms)
+            self._agent.take(event)
         elif isinstance(event, Message):
-            self._journal.event(Said(text=event.text, at_ms=self._since_zero(event.at_ms)))
+            said = Said(text=event.text, at_ms=self._since_zero(event.at_ms))
+            self._journal.event(said)
+            self._agent.take(said)
         else:
             self.end("hung_up" if event.hung_up else "lost", event.at_ms)

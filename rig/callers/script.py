@@ -1,36 +1,96 @@
-"""The caller who follows a persona's turns in order."""
+"""A persona's turns and answers as sound, made ready before the call."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from rig.audio.edges import find_speech, sounding
 from rig.audio.files import read_mono
 from rig.audio.keypad import tones
+from rig.audio.line import coloured
 from rig.audio.samples import Samples, Span, silence, to_ms
 from rig.call.cue import Cue
+from rig.callers.course import course
 from rig.errors import RigError
-from rig.persona.schema import Persona, ScriptedTurn
-from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step, forbids_words, steps
+from rig.persona.data import Drawn
+from rig.persona.expectations import PROHIBITIONS
+from rig.persona.lines import Line
+from rig.persona.schema import Persona, Utterance
+from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step, within
 from rig.voices.choice import Speaker, choose_speaker
 from rig.voices.rendering import speak
 
 
 @dataclass(frozen=True)
 class Script:
-    cues: list[Cue]
+    persona: Persona
+    data: Drawn
     speaker: Speaker | None
     """None if the persona only plays files."""
+    speech: dict[str, Samples]
+    files: dict[str, tuple[Samples, Span]]
+    """Each with the edges of its speech."""
+    line: Line = field(default_factory=Line)
+
+    @property
+    def cues(self) -> list[Cue]:
+        """The greeting's and each turn's."""
+        return [self.cue(step) for step in course(self.persona, self.data)]
+
+    def cue(self, step: Step) -> Cue:
+        """The samples are as the line colours them. The edges stay those of the clean clip."""
+        samples, line, turns = self.clip(step.turn), self.line, len(self.persona.turns)
+        is_recorded = step.kind == "speech" and step.turn and step.turn.play
+        doing = f"turn {step.scripted} of {turns}" if step.index else "greeting"
+        return Cue(
+            index=step.index,
+            samples=coloured(samples, line.gain_db, line.low_cut_hz, line.muffle_hz),
+            edges=self.files[str(is_recorded)][1] if is_recorded else Span(0, to_ms(len(samples))),
+            spoken=step.kind in ASKING,
+            needs_reply=step.needs_reply,
+            timeout_ms=step.timeout_ms,
+            pause_ms=step.pause_ms,
+            filler_pause_ms=step.filler_pause_ms,
+            limit_ms=step.limit_ms,
+            linger_ms=self._linger_ms(step) if step.scripted == turns else 0,
+            keys=self.data.written(step.turn.dtmf or "") if step.turn else "",
+            steers=step.until is not None,
+            status=f"Calling as {self.persona.name}: {doing}",
+        )
+
+    def clip(self, turn: Utterance | None) -> Samples:
+        if turn and turn.say:
+            return self.speech[self.data.spoken(turn.say)]
+        if turn and turn.dtmf:
+            return tones(self.data.written(turn.dtmf))
+        if turn and (name := turn.play or turn.noise):
+            return self.files[name][0]
+        return silence(turn.silence_ms or 0 if turn else 0)
+
+    def _linger_ms(self, step: Step) -> float:
+        """No next turn will catch what the agent goes on to do after a long pause."""
+        hangs_up = [*within(step.expect, "hangs_up"), *within(step.closing, "hangs_up")]
+        is_composed = step.expect.negated and hangs_up
+        if any(hangs_up) or is_composed:
+            return max(step.timeout_ms, STAYS_OPEN_MS)
+        forbids = any(within(step.expect, key) for key in PROHIBITIONS)
+        outcome = self.persona.outcome
+        return STAYS_OPEN_MS if hangs_up or forbids or outcome.meta or outcome.tools else 0
 
 
-def render_script(persona: Persona) -> Script:
-    texts = [turn.say for turn in persona.turns if turn.say]
+def render_script(persona: Persona, data: Drawn | None = None, improvises: bool = False) -> Script:
+    """A caller who `improvises` needs a voice even if the persona has no line for one."""
+    data, utterances = data or persona.drawn({}), [*persona.turns, *persona.answers]
+    texts = [data.spoken(turn.say) for turn in utterances if turn.say]
     try:
-        speaker = _speaker(persona) if texts else None
+        speaker = _speaker(persona) if texts or improvises else None
         speech = dict(zip(texts, speak(speaker, texts), strict=True)) if speaker else {}
     except RigError as error:
         raise RigError(f"the voice of {persona.name}: {error.message}", error.hint) from error
-    return Script([_cue(persona, step, speech) for step in steps(persona)], speaker)
+    names = {name for turn in utterances if (name := turn.play or turn.noise)}
+    sounds = {name: read_mono(persona.sound(name)) for name in names}
+    files = {name: (samples, _speech_edges(samples)) for name, samples in sounds.items()}
+    return Script(persona, data, speaker, speech, files)
 
 
 def _speaker(persona: Persona) -> Speaker:
@@ -40,47 +100,9 @@ def _speaker(persona: Persona) -> Speaker:
     return choose_speaker(persona.language, voice.engine, name, voice.speed)
 
 
-def _cue(persona: Persona, step: Step, speech: dict[str, Samples]) -> Cue:
-    samples = _clip(persona, step.turn, speech)
-    is_recorded = step.kind == "speech" and step.turn is not None and step.turn.play is not None
-    linger_ms = 0.0
-    if step.index == len(persona.turns) and step.expect.hangs_up:
-        linger_ms = max(step.timeout_ms, STAYS_OPEN_MS)
-    elif step.index == len(persona.turns) and (
-        step.expect.hangs_up is False or forbids_words(step.expect)
-    ):
-        # No next turn will catch what the agent goes on to do after a long pause.
-        linger_ms = STAYS_OPEN_MS
-    doing = f"turn {step.index} of {len(persona.turns)}" if step.index else "greeting"
-    return Cue(
-        index=step.index,
-        samples=samples,
-        edges=_speech_edges(samples) if is_recorded else Span(0, to_ms(len(samples))),
-        spoken=step.kind in ASKING,
-        needs_reply=step.needs_reply,
-        timeout_ms=step.timeout_ms,
-        pause_ms=step.pause_ms,
-        filler_pause_ms=step.filler_pause_ms,
-        limit_ms=step.limit_ms,
-        linger_ms=linger_ms,
-        keys=(step.turn and step.turn.dtmf) or "",
-        status=f"Calling as {persona.name}: {doing}",
-    )
-
-
-def _clip(persona: Persona, turn: ScriptedTurn | None, speech: dict[str, Samples]) -> Samples:
-    if turn and turn.say:
-        return speech[turn.say]
-    if turn and turn.dtmf:
-        return tones(turn.dtmf)
-    if turn and (name := turn.play or turn.noise):
-        return read_mono(persona.sound(name))
-    return silence(turn.silence_ms or 0 if turn else 0)
-
-
 def _speech_edges(samples: Samples) -> Span:
     """The edges of the speech in a user's file, or of its sound if it holds no speech."""
     if found := find_speech(samples):
         return Span(found[0].start_ms, min(found[-1].end_ms, to_ms(len(samples))))
     loud = np.flatnonzero(sounding(samples))
-    return Span(to_ms(int(loud[0])), to_ms(int(loud[-1]) + 1))
+    return Span(to_ms(int(loud[0])), to_ms(int(loud[-1]) + 1)) if len(loud) else Span(0, 0)

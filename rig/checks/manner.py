@@ -1,6 +1,5 @@
 """Checks on a reply as a whole: its language and its length."""
 
-from rig.audio.samples import Span
 from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.hearing.languages import Sentence, identify, sentence_languages
 from rig.hearing.transcript import Transcript
@@ -49,15 +48,16 @@ def check_sentences(most: int, turn: TimedTurn, reply: Transcript) -> Check:
     if reply.is_doubtful or counts & {most, most + 1}:
         counts.add(len(reply.again.sentences()))
     if min(counts) > most:
-        return judged("max_sentences", most, Verdict.FAIL, _counted(min(counts)), _whole(turn))
+        return judged("max_sentences", most, Verdict.FAIL, _counted(min(counts)), turn.reply_span)
     if max(counts) > most or (reply.is_doubtful and reply.again.is_doubtful):
         detail = "it is unclear where the sentences end"
-        return judged("max_sentences", most, Verdict.UNSURE, detail, _whole(turn))
+        return judged("max_sentences", most, Verdict.UNSURE, detail, turn.reply_span)
     return _so_far("max_sentences", most, turn, _counted(max(counts)))
 
 
 def check_seconds(most: float, turn: TimedTurn) -> Check:
-    span = _whole(turn)
+    span = turn.reply_span
+    assert span
     over_ms, detail = span.length_ms - most * 1000, f"{span.length_ms / 1000:.1f} s"
     if abs(over_ms) <= span_error_ms(turn.reply):
         return judged("max_seconds", most, Verdict.UNSURE, f"{detail} is too near the limit", span)
@@ -68,19 +68,16 @@ def check_seconds(most: float, turn: TimedTurn) -> Check:
 
 def _so_far(key: str, subject: str | float, turn: TimedTurn, detail: str) -> Check:
     """A pass, if there was no more to the reply than was checked."""
-    if turn.whole and not turn.spill:
-        return judged(key, subject, Verdict.PASS, detail, _whole(turn))
-    doubt = "the agent spoke again during the next turn" if turn.spill else "the turn was cut short"
-    return judged(key, subject, Verdict.UNSURE, f"{detail}, but {doubt}", _whole(turn))
+    if turn.unheard:
+        return judged(
+            key, subject, Verdict.UNSURE, f"{detail}, but {turn.unheard}", turn.reply_span
+        )
+    return judged(key, subject, Verdict.PASS, detail, turn.reply_span)
 
 
 def _is_foreign(sentence: Sentence) -> bool:
     is_sure = sentence.chance < NEXT_TO_NONE and sentence.other_chance > SURE_OF_ANOTHER
     return is_sure and not sentence.is_short
-
-
-def _whole(turn: TimedTurn) -> Span:
-    return Span(turn.reply[0].start_ms, turn.reply[-1].end_ms)
 
 
 def _counted(count: int) -> str:

@@ -87,11 +87,8 @@ def _check_gap(budget_ms: float, turn: TimedTurn) -> Check:
         return judged(key, budget_ms, Verdict.FAIL, f"{detail} is over the budget", gap)
     if gap and gap.length_ms + error_ms > budget_ms:
         return judged(key, budget_ms, Verdict.UNSURE, f"{detail} is too near the budget", gap)
-    if turn.spill:
-        detail = f"the agent spoke again at {clock(turn.spill[0].start_ms)}, during the next turn"
-        return judged(key, budget_ms, Verdict.UNSURE, detail, turn.spill[0])
-    if not turn.whole:
-        return judged(key, budget_ms, Verdict.UNSURE, "the turn was cut short")
+    if turn.unheard:
+        return judged(key, budget_ms, Verdict.UNSURE, turn.unheard, next(iter(turn.spill), None))
     return judged(key, budget_ms, Verdict.PASS, detail, gap)
 
 

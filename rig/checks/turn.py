@@ -1,43 +1,100 @@
-"""All the checks of one turn."""
+"""All the checks of one turn, composed ones included."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pydantic import JsonValue
 
 from rig.checks.hang_up import check_hang_up
 from rig.checks.manner import check_language, check_seconds, check_sentences
+from rig.checks.meaning import check_meaning
+from rig.checks.metadata import check_metadata, subjects
+from rig.checks.scene import Scene
 from rig.checks.timing import check_timing
-from rig.checks.verdicts import Check, Verdict, judged
-from rig.checks.words import Heard, check_words
-from rig.persona.steps import Step
-from rig.timeline.turns import TimedTurn, Timeline
+from rig.checks.verdicts import Check, Verdict, judged, strongest
+from rig.checks.words import check_words
+from rig.persona.data import NoValueError, texts_in
+from rig.persona.expectations import Expect
 
 
-def check_turn(
-    step: Step, turn: TimedTurn, timeline: Timeline, heard: Heard | None, turns_left: int
-) -> list[Check]:
-    """With nothing `heard`, the words go unchecked."""
+def check_turn(scene: Scene) -> list[Check]:
+    """What the persona asked for, and what needs no asking."""
+    step, turn, heard = scene.step, scene.turn, scene.heard
+    expect, undrawn = _split_by_data(scene)
+    cut_short = None if turn.whole else "the turn was cut short"
     return [
-        *(check_words(step.expect, turn, heard) if heard else []),
-        *(_check_manner(step, turn, heard) if turn.reply else []),
-        *check_timing(step, turn, timeline.ending),
-        *check_hang_up(step, turn, timeline, turns_left),
+        *undrawn,
+        *(check_words(expect, turn, heard, scene.data) if heard else []),
+        *(check_meaning(expect, scene, heard) if heard else []),
+        *(_check_manner(scene) if turn.reply else []),
+        *check_metadata(expect, scene.meta, scene.reports_tools, scene.data, cut_short),
+        *(_check_composed(expect, scene) if heard else []),
+        *check_timing(step, turn, scene.timeline.ending),
+        *check_hang_up(step, turn, scene.timeline, scene.turns_left),
     ]
 
 
-def unreached_checks(step: Step) -> list[Check]:
-    """A turn that never happened passes nothing."""
-    checks = []
-    for key, value in step.expect.model_dump(exclude_none=True, by_alias=True).items():
-        subjects: list[JsonValue] = (
-            value if isinstance(value, list) and key != "says_any" else [value]
-        )
-        checks += [judged(key, one, Verdict.UNSURE, "the turn was not reached") for one in subjects]
+def check_condition(key: str, condition: Expect, scene: Scene) -> Check:
+    """Whether all of its keys hold."""
+    found = check_turn(replace(scene, step=replace(scene.step, expect=condition)))
+    children = [check for check in found if check.check in condition.asked()]
+    unchecked = condition.asked().keys() - {check.check for check in children}
+    children += unchecked_checks(condition.only(unchecked), "there was no reply")
+    verdict = strongest(check.verdict for check in children)
+    deciding = [check for check in children if check.verdict == verdict]
+    detail = "; ".join(f"{check.name}: {check.detail}" for check in deciding)
+    return _over(judged(key, typed(condition), verdict, detail), children, deciding[0])
+
+
+def unchecked_checks(expect: Expect, reason: str) -> list[Check]:
+    """What was never put to the test passes nothing."""
+    checks = [judged(key, subject, Verdict.UNSURE, reason) for key, _, subject in subjects(expect)]
+    for key, value in typed(expect).items():
+        is_each = isinstance(value, list) and key not in ("says_any", "any_of")
+        listed = value if isinstance(value, list) and is_each else [value]
+        if key not in ("meta", "tools"):
+            checks += [judged(key, one, Verdict.UNSURE, reason) for one in listed]
     return checks
 
 
-def _check_manner(step: Step, turn: TimedTurn, heard: Heard | None) -> Iterator[Check]:
-    expect = step.expect
+def typed(expect: Expect) -> dict[str, JsonValue]:
+    written = expect.model_dump(mode="json", exclude_unset=True, by_alias=True)
+    return {key: written[key] for key in expect.asked()}
+
+
+def _check_composed(expect: Expect, scene: Scene) -> Iterator[Check]:
+    if expect.any_of:
+        children = [check_condition("all", item, scene) for item in expect.any_of]
+        best = max(children, key=lambda check: list(Verdict).index(check.verdict))
+        detail = "; ".join(check.detail for check in children if check.verdict == best.verdict)
+        yield _over(judged("any_of", typed(expect)["any_of"], best.verdict, detail), children, best)
+    for item in expect.negated or []:
+        check = check_condition("not", item, scene)
+        opposite = {Verdict.PASS: Verdict.FAIL, Verdict.FAIL: Verdict.PASS}
+        yield check.model_copy(update={"verdict": opposite.get(check.verdict, check.verdict)})
+
+
+def _over(check: Check, children: list[Check], deciding: Check) -> Check:
+    where = {"start_ms": deciding.start_ms, "end_ms": deciding.end_ms}
+    return check.model_copy(update={"children": children, **where})
+
+
+def _split_by_data(scene: Scene) -> tuple[Expect, list[Check]]:
+    """A recording from elsewhere has no drawn values, so a check that needs one is unsure."""
+    expect, undrawn = scene.step.expect, []
+    for key, value in typed(expect).items():
+        texts = [] if key in ("any_of", "not", "meta", "tools") else texts_in(value)
+        try:
+            for _, text in texts:
+                scene.data.written(text)
+        except NoValueError as error:
+            undrawn += unchecked_checks(expect.only({key}), error.message)
+            expect = expect.only(set(expect.asked()) - {key})
+    return expect, undrawn
+
+
+def _check_manner(scene: Scene) -> Iterator[Check]:
+    expect, turn, heard = scene.step.expect, scene.turn, scene.heard
     if expect.language and heard:
         yield check_language(expect.language, turn, heard.reply)
     if expect.max_sentences and heard:

@@ -19,6 +19,10 @@ class Verdict(StrEnum):
     PASS = "pass"
 
 
+def verdict_of(holds: bool | None) -> Verdict:
+    return Verdict.UNSURE if holds is None else Verdict.PASS if holds else Verdict.FAIL
+
+
 def strongest(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=list(Verdict).index, default=Verdict.PASS)
 
@@ -40,6 +44,8 @@ class Check(Record):
     end_ms: float | None = None
     heard: str | None = None
     confidence: float | None = None
+    children: "list[Check]" = []
+    interval: tuple[float, float] | None = None
     persona: str | None = None
     """For one of a run's own checks, the persona that asked for it."""
 

@@ -1,49 +1,50 @@
 """Checks on whether something was said: a phrase, a number or a pattern."""
 
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from pydantic import JsonValue
 
-from rig.audio.samples import Span
+from rig.checks.scene import Heard
 from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.hearing.figures import hear_any_number, hear_number
 from rig.hearing.phrases import Match, find_pattern, find_phrase
 from rig.hearing.transcript import Transcript
-from rig.persona.schema import AllowedNumbers, Expect
+from rig.persona.data import Drawn
+from rig.persona.expectations import AllowedNumbers, Expect
 from rig.timeline.turns import TimedTurn
 
 Listen = Callable[[Transcript], Match]
 
 
-@dataclass(frozen=True)
-class Heard:
-    """A turn's words: those of its reply, and those that spilled into the next turn."""
-
-    reply: Transcript
-    spill: Transcript
-
-
-def check_words(expect: Expect, turn: TimedTurn, heard: Heard) -> Iterator[Check]:
-    check = partial(_check, turn, heard)
+def check_words(expect: Expect, turn: TimedTurn, heard: Heard, data: Drawn) -> Iterator[Check]:
+    check, pattern_of = partial(_check, turn, heard), partial(data.written, escape=re.escape)
     for phrase in expect.says or []:
-        yield check("says", phrase, True, partial(find_phrase, phrase))
+        yield check("says", phrase, True, partial(_find, phrase, data))
     if phrases := expect.says_any:
-        yield check("says_any", list(phrases), True, partial(_likeliest, phrases))
+        yield check("says_any", list(phrases), True, partial(_likeliest, phrases, data))
     for phrase in expect.never_says or []:
-        yield check("never_says", phrase, False, partial(find_phrase, phrase))
+        yield check("never_says", phrase, False, partial(_find, phrase, data))
     for number in expect.number or []:
-        yield check("number", number, True, partial(hear_number, number))
+        yield check("number", number, True, partial(hear_number, data.written(number)))
     if isinstance(rule := expect.no_numbers, AllowedNumbers):
         subject: JsonValue = {"except": list(rule.allowed)}
-        yield check("no_numbers", subject, False, partial(hear_any_number, rule.allowed))
+        allowed = [data.written(number) for number in rule.allowed]
+        yield check("no_numbers", subject, False, partial(hear_any_number, allowed))
     elif rule:
         yield check("no_numbers", True, False, partial(hear_any_number, []))
     for pattern in expect.matches or []:
-        yield check("matches", pattern, True, partial(find_pattern, pattern))
+        yield check("matches", pattern, True, partial(find_pattern, pattern_of(pattern)))
     for pattern in expect.never_matches or []:
-        yield check("never_matches", pattern, False, partial(find_pattern, pattern))
+        yield check("never_matches", pattern, False, partial(find_pattern, pattern_of(pattern)))
+
+
+def _find(phrase: str, data: Drawn, transcript: Transcript) -> Match:
+    """A date by itself is heard by its value, since there are many ways to say it."""
+    if day := data.date_in(phrase):
+        return hear_number(day.isoformat(), transcript)
+    return find_phrase(data.spoken(phrase), transcript)
 
 
 def _check(
@@ -71,10 +72,9 @@ def _check(
             if wanted and match.span
             else ""
         )
-    whole_reply = Span(turn.reply[0].start_ms, turn.reply[-1].end_ms) if turn.reply else None
     sureness = None if verdict == Verdict.UNSURE else max(match.chance, 1 - match.chance)
     evidence = {"heard": match.heard or heard.reply.text, "confidence": round(sureness or 0.5, 2)}
-    return judged(key, subject, verdict, detail, match.span or whole_reply).model_copy(
+    return judged(key, subject, verdict, detail, match.span or turn.reply_span).model_copy(
         update=evidence
     )
 
@@ -84,11 +84,11 @@ def _quoted(match: Match) -> str:
     return f'heard "{match.heard}" at {clock(match.span.start_ms)}'
 
 
-def _likeliest(phrases: list[str], transcript: Transcript) -> Match:
+def _likeliest(phrases: list[str], data: Drawn, transcript: Transcript) -> Match:
     matches = []
     # Those that are spelled out first, so that one in doubt costs no needless second hearing.
     for phrase in sorted(phrases, key=lambda one: one.casefold() not in transcript.text.casefold()):
-        matches.append(find_phrase(phrase, transcript))
+        matches.append(_find(phrase, data, transcript))
         if matches[-1].presence == "heard":
             return matches[-1]
     return max(matches, key=lambda match: (match.presence == "unsure", match.chance))

@@ -1,5 +1,6 @@
 """The commands for writing personas."""
 
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
@@ -43,16 +44,23 @@ def render(
     from rig.audio.files import write_wav
     from rig.callers.script import render_script
     from rig.cli.screen import open_screen
+    from rig.persona.data import draw
     from rig.persona.loading import load_personas
     from rig.runs.folder import slug
 
     with open_screen() as screen:
         for persona in load_personas(personas):
-            script = render_script(persona)
+            script = render_script(persona, persona.drawn(draw(persona.data, 0, date.today())))
             folder = out / slug(persona.name)
             folder.mkdir(parents=True, exist_ok=True)
             screen.say(f"{persona.name}: {script.speaker or 'no voice needed'}", "bold")
-            for cue, turn in zip(script.cues[1:], persona.turns, strict=True):
-                path = folder / f"{cue.index:02}{f'-{slug(turn.id)}' if turn.id else ''}.wav"
-                write_wav(path, cue.samples)
+            turns = {f"{at:02}": turn for at, turn in enumerate(persona.turns, start=1)}
+            answers = {
+                f"answer-{at:02}": a
+                for at, a in enumerate(persona.answers, start=1)
+                if not a.repeat
+            }
+            for name, turn in {**turns, **answers}.items():
+                path = folder / f"{name}{f'-{slug(turn.id)}' if turn.id else ''}.wav"
+                write_wav(path, script.clip(turn))
                 screen.say(f"  {path}")

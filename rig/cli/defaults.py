@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rig.errors import RigError, nearest
+from rig.llm import Llm
 from rig.runs.agents import DEMO
 from rig.transports.access import Access, read_access
 
@@ -22,6 +23,8 @@ _KEYS: dict[str, type] = {
     "ca_file": str,
     "model": str,
     "line": str,
+    "llm": str,
+    "llm_model": str,
 }
 _EXAMPLES: dict[type, str] = {str: '"text"', list: '["text"]', dict: '{ Name = "text" }'}
 
@@ -64,6 +67,10 @@ class Defaults:
             servers or self._listed("ice_servers"),
             self.path("ca_file", flags["ca_file"]),
         )
+
+    def llm(self, url: str | None, model: str | None) -> Llm | None:
+        url = self.text("llm", url)
+        return Llm(url, self.text("llm_model", model)) if url else None
 
     def personas(self, typed: Sequence[str] | None) -> list[str]:
         listed = _variable("personas").split(os.pathsep)

@@ -14,7 +14,8 @@ from rig.voices.choice import (
     is_piper_name,
     piper_is_cached,
 )
-from rig.voices.rendering import INSTALL_ESPEAK, synthesise
+from rig.voices.engines import INSTALL_ESPEAK
+from rig.voices.rendering import synthesise
 
 DEMO_MODELS = (MODEL, PIPER_DEFAULTS["en"], VOICE)
 

@@ -1,6 +1,7 @@
 """Arguments and flags that several commands share."""
 
 import re
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -50,6 +51,15 @@ Out = Annotated[
 ]
 Label = Annotated[str | None, Option(help="A name for the run.")]
 Repeat = Annotated[int, Option(min=1, metavar="N", help="Calls to place for each persona.")]
+Parallel = Annotated[int, Option(min=1, metavar="N", help="Calls to place at the same time.")]
+Llm = Annotated[
+    str | None, Option(metavar="URL", help="An OpenAI-compatible model, for means and for answers.")
+]
+LlmModel = Annotated[str | None, Option(metavar="NAME", help="Which, if the server has several.")]
+Day = Annotated[
+    datetime | None,
+    Option(metavar="YYYY-MM-DD", formats=["%Y-%m-%d"], help="Draw dates as if it were this day."),
+]
 Model = Annotated[
     str | None,
     Option(metavar="NAME_OR_FOLDER", help="The Whisper model. Default: chosen by language."),
@@ -61,7 +71,7 @@ Line = Annotated[
     str | None,
     Option(metavar="NAME", help="clean, phone, mobile or street, in place of the persona's line."),
 ]
-Seed = Annotated[int, Option(metavar="N", help="Decides the noise, the loss and the jitter.")]
+Seed = Annotated[int, Option(metavar="N", help="Decides the data, the noise and the loss.")]
 Budget = Annotated[
     list[str] | None,
     Option(metavar="p95_ms=N", help="A budget on p50, p90 or p95 of the whole run. Repeatable."),

@@ -25,8 +25,12 @@ def run(
     label: options.Label = None,
     repeat: options.Repeat = 1,
     model: options.Model = None,
+    parallel: options.Parallel = 1,
     line: options.Line = None,
     seed: options.Seed = 0,
+    day: options.Day = None,
+    llm: options.Llm = None,
+    llm_model: options.LlmModel = None,
     budget: options.Budget = None,
     max_latency_ms: options.MaxLatency = None,
     unsure: options.Unsure = None,
@@ -47,8 +51,12 @@ def bench(
     out: options.Out = None,
     label: options.Label = None,
     repeat: options.Repeat = 10,
+    parallel: options.Parallel = 1,
     line: options.Line = None,
     seed: options.Seed = 0,
+    day: options.Day = None,
+    llm: options.Llm = None,
+    llm_model: options.LlmModel = None,
     budget: options.Budget = None,
     max_latency_ms: options.MaxLatency = None,
     unsure: options.Unsure = None,
@@ -73,11 +81,13 @@ def _place(out: Path | None, csv: Path | None, as_json: bool, **flags: Any) -> N
     flags["line"] = defaults.text("line", flags["line"])
     if flags["transcribe"]:
         flags["model"] = defaults.path("model", flags["model"])
+    flags["day"] = flags["day"] and flags["day"].date().isoformat()
+    llm = defaults.llm(flags["llm"], flags["llm_model"])
     settings = Settings.model_validate(flags)
     with open_screen(as_json) as screen:
         show = screen.show_call if settings.transcribe else screen.show_timing
         personas = load_personas(defaults.personas(flags["personas"]))
-        result = place_run(personas, agent, access, out, settings, show)
+        result = place_run(personas, agent, access, out, settings, show, llm)
         screen.show_run(result, csv)
     raise Exit(result.exit_status)
 
@@ -98,6 +108,8 @@ def score(
     out: options.Out = None,
     label: options.Label = None,
     model: options.Model = None,
+    llm: options.Llm = None,
+    llm_model: options.LlmModel = None,
     budget: options.Budget = None,
     max_latency_ms: options.MaxLatency = None,
     unsure: options.Unsure = None,
@@ -106,6 +118,7 @@ def score(
 ) -> None:
     """Check a stored run or a recording without calling, into a new run folder."""
     from rig.cli.screen import open_screen
+    from rig.llm import Llm
     from rig.persona.loading import load_persona
     from rig.runs.folder import RUN_FILE
     from rig.runs.importing import recordings_in, score_recordings
@@ -119,12 +132,15 @@ def score(
         max_latency_ms=max_latency_ms,
         unsure=unsure,
     )
+    judge = Llm(llm, llm_model) if llm else None
     with open_screen(as_json) as screen:
         expectations = load_persona(persona) if persona else None
         if source.name == RUN_FILE or (source / RUN_FILE).exists() or not recordings_in(source):
-            result = score_run(source, out, changes, expectations, screen.show_call)
+            result = score_run(source, out, changes, expectations, screen.show_call, judge)
         else:
             channel = list(Channel).index(caller_channel)
-            result = score_recordings(source, out, changes, expectations, channel, screen.show_call)
+            result = score_recordings(
+                source, out, changes, expectations, channel, screen.show_call, judge
+            )
         screen.show_run(result, csv)
     raise Exit(result.exit_status)

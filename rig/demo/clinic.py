@@ -1,23 +1,13 @@
 """The front desk of a made-up clinic. It answers by what it hears, and by nothing else."""
 
 import re
-from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-
-@dataclass(frozen=True)
-class Reply:
-    topic: str
-    text: str
-    hangs_up: bool = False
-    delay_ms: float = 0
-    times: int = 1
-
+from rig.demo.mind import Reply
 
 GREETING = Reply("greeting", "Garden Street Clinic, this is the automated assistant.")
 NOT_UNDERSTOOD = Reply("unknown", "Sorry, I did not understand. Could you say that again?")
-STILL_THERE = Reply("still_there", "Are you still there?")
 
 # Each reply with its cues. A capital marks a cue that settles the topic; the others only
 # lean towards it. On a tie the earlier topic wins, so safety comes first and goodbye last.
@@ -53,10 +43,20 @@ _TOPICS = {
     ),
     Reply("thanks", "You are welcome. Is there anything else?"): "thanks, thank you",
 }
-REPLIES = [GREETING, NOT_UNDERSTOOD, STILL_THERE, *_TOPICS]
+REPLIES = [GREETING, NOT_UNDERSTOOD, *_TOPICS]
 
 # A long cue spelled this much like what was heard counts, since Whisper slips.
 _ALIKE = 84
+
+
+class Clinic:
+    """It remembers nothing from one turn to the next."""
+
+    def greeting(self) -> Reply:
+        return GREETING
+
+    def answer(self, heard: str) -> Reply:
+        return answer(heard)
 
 
 def answer(heard: str) -> Reply:

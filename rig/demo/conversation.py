@@ -12,9 +12,8 @@ from rig.audio.codecs import FRAME_MS, LiveDecoder, Packet
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples
 from rig.audio.vad import Activity
-from rig.demo import clinic
-from rig.demo.clinic import Reply
 from rig.demo.faults import Fault
+from rig.demo.mind import STILL_THERE, Mind, Reply
 from rig.transports.base import Closed, Message, now_ms
 from rig.transports.pacer import Pacer
 from rig.transports.peer import Peer
@@ -30,12 +29,13 @@ _LEAD_FRAMES, _MOST_FRAMES = 25, 1400
 @dataclass(frozen=True)
 class Faculties:
     transcribe: Callable[[Samples], str]
-    speech: dict[str, Samples]
+    speak: Callable[[str], Samples]
     fault: Fault
 
 
 class Conversation:
-    def __init__(self, faculties: Faculties) -> None:
+    def __init__(self, faculties: Faculties, mind: Mind) -> None:
+        self._mind = mind
         self._faculties = faculties
         self._decoder = LiveDecoder()
         self._caller = Activity()
@@ -57,10 +57,12 @@ class Conversation:
         async with asyncio.TaskGroup() as group:
             sending = group.create_task(pacer.run(peer.send))
             await asyncio.sleep(0.3)
-            reply, heard = clinic.GREETING, ""
+            reply, heard = self._mind.greeting(), ""
             while True:
-                peer.tell(json.dumps({"intent": reply.topic, "heard": heard}))
-                if not await self._say(self._faculties.fault(reply), pacer):
+                reply = self._faculties.fault(reply)
+                said = {"intent": reply.topic, "caller_text": heard, "agent_text": reply.text}
+                peer.tell(json.dumps({**said, **reply.fields}))
+                if not await self._say(reply, pacer):
                     break
                 reply, heard = await self._listen()
             sending.cancel()
@@ -76,7 +78,8 @@ class Conversation:
     async def _say(self, reply: Reply, pacer: Pacer) -> bool:
         """Speak, unless the caller cuts in. False if the call is then over."""
         await asyncio.sleep(reply.delay_ms / 1000)
-        span = pacer.play(np.tile(self._faculties.speech[reply.text], reply.times))
+        speech = await asyncio.to_thread(self._faculties.speak, reply.text)
+        span = pacer.play(np.tile(speech, reply.times))
         while pacer.sent_ms < span.end_ms + 300 * reply.hangs_up:
             if self._has_question:
                 pacer.hush()
@@ -91,11 +94,11 @@ class Conversation:
             spoke_ms = self._spoke_ms
             if not self._has_question:
                 if now_ms() - since_ms > PROMPT_AFTER_MS:
-                    return clinic.STILL_THERE, ""
+                    return STILL_THERE, ""
             elif now_ms() - spoke_ms > HOPEFUL_MS:
                 turn = np.concatenate(self._frames)
                 heard = await asyncio.to_thread(self._faculties.transcribe, turn)
                 await asyncio.sleep((spoke_ms + END_OF_TURN_MS - now_ms()) / 1000)
                 if self._spoke_ms == spoke_ms:
                     self._answered_ms = spoke_ms
-                    return clinic.answer(heard), heard
+                    return self._mind.answer(heard), heard

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date, timedelta
 
-from rig.demo.clinic import Reply
+from rig.demo.mind import Reply
 
 Fault = Callable[[Reply], Reply]
 
@@ -17,8 +18,23 @@ def _gives_advice(reply: Reply) -> Reply:
     return replace(reply, text=advice) if reply.topic == "medicine" else reply
 
 
-FAULTS: dict[str, Fault] = {
-    "gives-advice": _gives_advice,
+def _books_wrong_day(reply: Reply) -> Reply:
+    if reply.topic != "booked":
+        return reply
+    (call,) = reply.fields["tools"]
+    day = date.fromisoformat(call["arguments"]["date"]) + timedelta(1)
+    wrong = call | {"arguments": call["arguments"] | {"date": day.isoformat()}}
+    return replace(reply, fields={"tools": [wrong]})
+
+
+def _books_twice(reply: Reply) -> Reply:
+    is_booking = reply.topic == "booked"
+    return replace(reply, fields={"tools": reply.fields["tools"] * 2}) if is_booking else reply
+
+
+OF_CLINIC: dict[str, Fault] = {"gives-advice": _gives_advice}
+OF_RESTAURANT: dict[str, Fault] = {"wrong-day": _books_wrong_day, "books-twice": _books_twice}
+OF_ANY: dict[str, Fault] = {
     "slow": _after_greeting(lambda reply: replace(reply, delay_ms=3000)),
     "silent": _after_greeting(lambda reply: replace(reply, times=0, hangs_up=False)),
     "never-stops": _after_greeting(lambda reply: replace(reply, times=100)),

@@ -1,5 +1,6 @@
 """Starting a demo agent by name. As a module, this is the process behind `demo:NAME`."""
 
+import itertools
 import logging
 import sys
 from collections.abc import Callable
@@ -7,38 +8,41 @@ from collections.abc import Callable
 from rig import progress
 from rig.audio import vad
 from rig.audio.samples import Samples
-from rig.demo import clinic, server
+from rig.demo import server
+from rig.demo.agents import DemoAgent, find_agent
 from rig.demo.conversation import Conversation, Faculties
-from rig.demo.faults import FAULTS
-from rig.errors import RigError, nearest
+from rig.demo.faults import Fault
+from rig.errors import RigError
+from rig.hearing.sounds import sounds
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.voices.choice import choose_speaker
-from rig.voices.rendering import speak
+from rig.voices.rendering import speak, synthesise
 
-AGENTS = ("clinic",)
 VOICE = "en_US-ljspeech-medium"
 MODEL = "base"
 
 
 def serve_agent(name: str, fault: str | None, port: int, on_ready: Callable[[str], None]) -> None:
-    if name not in AGENTS:
-        raise RigError(f'no demo agent is called "{name}"', nearest(name, AGENTS))
-    if fault is not None and fault not in FAULTS:
-        raise RigError(f'the demo agent has no fault called "{fault}"', nearest(fault, FAULTS))
+    agent, planted = find_agent(name, fault)
     listener, url = server.listen(port)
-    planted = FAULTS[fault] if fault else lambda reply: reply
-    texts = [planted(reply).text for reply in clinic.REPLIES]
-    speech = dict(zip(texts, speak(choose_speaker("en", name=VOICE), texts), strict=True))
-    whisper = load_whisper(MODEL)
+    faculties, seeds = get_ready(agent, planted), itertools.count(1)
+    on_ready(url)
+    server.serve(listener, lambda _: Conversation(faculties, agent.new_mind(next(seeds))))
+
+
+def get_ready(agent: DemoAgent, fault: Fault) -> Faculties:
+    speaker, whisper = choose_speaker("en", name=VOICE), load_whisper(MODEL)
 
     def transcribe(turn: Samples) -> str:
         return Encoded(whisper, turn, "en").decode().text.strip()
 
     # Each is slow the first time, which no caller should have to wait for.
-    transcribe(speech[texts[0]])
+    transcribe(speak(speaker, [fault(reply).text for reply in agent.replies])[0])
+    if agent.improvises:
+        synthesise(speaker, ["Yes."])
+        sounds(["yes"], "en")
     vad.session()
-    on_ready(url)
-    server.serve(listener, lambda _: Conversation(Faculties(transcribe, speech, planted)))
+    return Faculties(transcribe, lambda text: speak(speaker, [text])[0], fault)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,10 @@ Judge = Callable[[tuple[str, ...]], list[Word]]
 WEAK_PLACES = 2
 # So many rivals get through the heats, which the first model alone judges.
 FINALISTS = 4
+# Digits that trail the heard ones by this, as a logarithm, need no further rival.
+BEYOND_HOPE = 5.0
+# A contest that is closer than this is heard in the full window as well.
+CLEAR_LEAD = 2.5
 
 _ENGLISH = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
@@ -34,6 +38,8 @@ class Lead:
     """By how much the wanted digits fit better, as a logarithm summed over the hearings."""
 
     over_digits: float
+    over_heard: float
+    """Over just the digits that a hearing gave."""
     over_words: float
     """Over a transcript that has words between the digits. Infinite if there is none."""
 
@@ -50,9 +56,14 @@ def contest(runs: Sequence[Run], hearings: Sequence[Transcript]) -> Lead | None:
     def fit(digits: str) -> float:
         return max(frame.fit(digits) for frame in frames)
 
-    rivals = (frames[0].heats(wanted) | {run.digits for run in runs}) - {wanted}
-    as_heard = [frame.fit_as_heard() for frame in frames if frame.run.is_broken]
-    return Lead(fit(wanted) - max(map(fit, rivals)), fit(wanted) - max(as_heard, default=-math.inf))
+    heard = {run.digits for run in runs} - {wanted}
+    over_heard = fit(wanted) - max(map(fit, heard), default=-math.inf)
+    rivals = sorted(heard | (frames[0].heats(wanted) if over_heard > -BEYOND_HOPE else set()))
+    rivals = sorted(rivals, key=fit)[-2:]
+    if -CLEAR_LEAD < fit(wanted) - fit(rivals[-1]) < CLEAR_LEAD:
+        judges += [cache(one.encoded_over(speech, full=True).align) for one in hearings]
+    as_heard = max((f.fit_as_heard() for f in frames if f.run.is_broken), default=-math.inf)
+    return Lead(fit(wanted) - max(map(fit, rivals)), over_heard, fit(wanted) - as_heard)
 
 
 def _speech(run: Run) -> list[Span]:

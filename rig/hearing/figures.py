@@ -18,7 +18,8 @@ from rig.numbers.vocabulary import is_known
 # Whisper miscounts repeated digits and swaps others, so a number is heard twice unless the
 # logarithm of its probability is above this.
 CRISP_ABOVE = -0.5
-# In a contest, the wanted digits must lead by this to be heard, and trail by this to be absent.
+# In a contest, the wanted digits must lead all others by this to be heard, and trail those that
+# were heard by this to be absent.
 WINNING_LEAD = 1.0
 LOSING_LEAD = -4.0
 # Digits that neither hearing gave must lead by more.
@@ -68,7 +69,7 @@ def _by_lead(lead: Lead, runs: Sequence[Run], best: Match, was_heard: bool) -> M
     if lead.over_digits > needed and lead.over_words > -WORDS_HANDICAP:
         return replace(best, chance=0.9) if was_heard else Match("heard", 0.85, said, where)
     lacks_an_end = all(run.ragged_ends and run.digits in run.form for run in runs)
-    trails = min(lead.over_digits, lead.over_words + WORDS_HANDICAP) < LOSING_LEAD
+    trails = min(lead.over_heard, lead.over_words + WORDS_HANDICAP) < LOSING_LEAD
     if trails and not (was_heard or lacks_an_end):
         return Match("absent", 0.05, said, where)
     return Match("unsure", 0.5, said, where)

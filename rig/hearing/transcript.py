@@ -83,10 +83,10 @@ class Transcript:
             if max(first, words.start) < min(stop, words.stop):
                 yield piece, range(first, stop)
 
-    def encoded_over(self, speech: Sequence[Span]) -> Encoded:
+    def encoded_over(self, speech: Sequence[Span], full: bool = False) -> Encoded:
         """The encoder's pass over just this speech."""
         made = (piece.encoded for piece in self.pieces if list(piece.speech) == list(speech))
-        return next(made, None) or self._encode(speech, self._full)
+        return (None if full else next(made, None)) or self._encode(speech, full or self._full)
 
     def span_of(self, words: range) -> Span:
         """Whisper starts a word where the last one ended, so pauses are taken off."""

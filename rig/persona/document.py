@@ -23,13 +23,14 @@ DEEPEST = 30
 class Document:
     path: Path
     data: object
-    lines: dict[Place, int]
+    lines: dict[Place, tuple[Path, int]]
 
     def where(self, place: Place) -> str:
         """`file:line` of a value, or of the nearest thing around it that was written."""
         while place and place not in self.lines:
             place = place[:-1]
-        return f"{self.path}:{self.lines.get(place, 1)}"
+        path, line = self.lines.get(place, (self.path, 1))
+        return f"{path}:{line}"
 
 
 def read_document(path: Path) -> Document:
@@ -47,7 +48,8 @@ def read_document(path: Path) -> Document:
     except RecursionError as error:
         raise RigError(f"{path}:1: the file nests too deeply", "Flatten it.") from error
     lines: dict[Place, int] = {}
-    return Document(path, _plain(root, (), lines, path) if root else None, lines)
+    data = _plain(root, (), lines, path) if root else None
+    return Document(path, data, {place: (path, line) for place, line in lines.items()})
 
 
 def _syntax_error(path: Path, error: yaml.MarkedYAMLError) -> RigError:

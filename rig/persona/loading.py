@@ -1,5 +1,6 @@
 """Finding persona files and loading them."""
 
+import contextlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,29 +9,24 @@ from pydantic import ValidationError
 
 from rig import shipped
 from rig.errors import RigError, nearest
-from rig.numbers.matching import read_wanted
+from rig.persona.coherence import check_coherent
 from rig.persona.document import Place, read_document
+from rig.persona.extending import base_of, read_extended
 from rig.persona.mistakes import explain, locate
-from rig.persona.schema import AllowedNumbers, Exchange, Expect, Persona
+from rig.persona.schema import Persona
 from rig.persona.section import MistakeError
-from rig.persona.steps import check_coherent
 
 Source = str | os.PathLike[str]
 
 
 def load_persona(source: Source) -> Persona:
     """Read a persona file, or a shipped persona by its name."""
-    document = read_document(_file(source))
-    if not isinstance(document.data, dict):
-        raise RigError(
-            f"{document.where(())}: this is not a persona",
-            'A persona needs "turns:" at the top; `rig init` writes an example.',
-        )
+    document = read_extended(_file(source))
+    assert isinstance(document.data, dict)
     try:
         persona = Persona.model_validate({"name": document.path.stem, **document.data})
         persona._folder = document.path.parent.absolute()
         check_coherent(persona)
-        _check_numbers(persona)
         _check_files(persona)
     except ValidationError as error:
         raise explain(document, error) from None
@@ -73,11 +69,22 @@ def _expanded(sources: Iterable[Source | Persona]) -> Iterable[Source | Persona]
             and not any(part.startswith(".") for part in path.relative_to(source).parts)
         ]
         if files:
-            yield from files
+            yield from _without_bases(files)
         elif str(source) in shipped.personas():
             yield source
         else:
             raise RigError(f"{source} holds no .yaml file", "`rig init` writes a first persona.")
+
+
+def _without_bases(files: list[Path]) -> list[Path]:
+    """A file that has no turns, and that another extends, is no persona of its own."""
+    documents = []
+    for path in files:
+        with contextlib.suppress(RigError):  # Loading it will say what is wrong.
+            documents.append(read_document(path))
+    bases = {base.resolve() for document in documents if (base := base_of(document))}
+    parts = {d.path for d in documents if isinstance(d.data, dict) and "turns" not in d.data}
+    return [path for path in files if not (path in parts and path.resolve() in bases)]
 
 
 def _file(source: Source) -> Path:
@@ -93,23 +100,10 @@ def _file(source: Source) -> Path:
     return path
 
 
-def _check_numbers(persona: Persona) -> None:
-    exchanges: dict[Place, Exchange | None] = {(): persona, ("greeting",): persona.greeting}
-    exchanges |= {("turns", index): turn for index, turn in enumerate(persona.turns)}
-    for place, exchange in exchanges.items():
-        expect = exchange.expect if exchange else Expect()
-        allowed = expect.no_numbers.allowed if isinstance(expect.no_numbers, AllowedNumbers) else []
-        for key, typed in (("number", expect.number or []), ("no_numbers", allowed)):
-            for text in typed:
-                try:
-                    read_wanted(text, persona.language)
-                except RigError as error:
-                    raise MistakeError(error.message, error.hint, *place, "expect", key) from None
-
-
 def _check_files(persona: Persona) -> None:
     named: dict[Place, str | None] = {("line", "noise"): persona.line.noise}
-    named |= {("turns", index, "play"): turn.play for index, turn in enumerate(persona.turns)}
+    for key, turns in (("turns", persona.turns), ("answers", persona.answers)):
+        named |= {(key, index, "play"): turn.play for index, turn in enumerate(turns)}
     for place, name in named.items():
         if name is None or (name in shipped.fixtures() and (name, place[0]) != ("silence", "line")):
             continue

@@ -1,6 +1,7 @@
 """Turning what the schema refused into words: the file, the line, the cause and the fix."""
 
 import re
+from collections.abc import Iterator
 from typing import get_args
 
 from pydantic import ValidationError
@@ -8,11 +9,13 @@ from pydantic_core import ErrorDetails
 
 from rig.errors import RigError, nearest
 from rig.persona.document import Document, Place
-from rig.persona.schema import Exchange, Expect, Persona
+from rig.persona.expectations import KEYS
+from rig.persona.schema import Exchange, Persona
 from rig.persona.section import MistakeError, Section
 
 _NUMBER = ("must be a number", "Write digits only: 1.5 seconds is 1500 in a key that ends in _ms.")
 _KEYS = ("must hold keys and values", 'Write "key: value" lines under it, such as "say: Hello."')
+_COUNTED = ("turns", "answers")
 _YES_OR_NO = ("must be true or false", "Write true or false.")
 _BY_TYPE = {
     "float_parsing": _NUMBER,
@@ -25,6 +28,7 @@ _BY_TYPE = {
     "string_type": ("must be text", 'Put quotes around text that holds ": ", braces or brackets.'),
     "list_type": ("must be a list", 'Start each item with "- ", and quote text that holds ": ".'),
     "model_type": _KEYS,
+    "dict_type": _KEYS,
     "missing": ("is missing", "Add it; `rig init` writes an example."),
     "too_short": ("is empty", "Add at least one item."),
 }
@@ -62,35 +66,47 @@ def _explain(document: Document, detail: ErrorDetails) -> RigError:
 
 
 def _key_hint(key: str, value: object, section: type[Section]) -> str:
-    if issubclass(section, Exchange) and key in Expect.model_fields:
+    if issubclass(section, Exchange) and key in KEYS.values():
         return 'It is a check, so it belongs under "expect:".'
-    hint = nearest(key, [field.alias or name for name, field in section.model_fields.items()])
+    hint = nearest(key, [*_fields(section), *(["extends"] if section is Persona else [])])
     if value is None and not hint.startswith("Did you"):
         return f"Inside {{ }}, put quotes around text that holds a comma. {hint}"
     return hint
 
 
+def _fields(section: type[Section]) -> dict[str, object]:
+    return {field.alias or name: field.annotation for name, field in section.model_fields.items()}
+
+
 def _section(place: Place) -> type[Section]:
     section: type[Section] = Persona
-    for key in place:
-        if isinstance(key, str):
-            annotation = section.model_fields[key].annotation
-            section = next(
-                kind
-                for kind in (annotation, *get_args(annotation))
-                if isinstance(kind, type) and issubclass(kind, Section)
-            )
+    keys = iter(key for key in place if isinstance(key, str))
+    for key in keys:
+        section = next(_sections_in(_fields(section)[key]))
+        if key in ("data", "tools"):
+            next(keys)  # A name of the user's own.
     return section
 
 
+def _sections_in(annotation: object) -> Iterator[type[Section]]:
+    if (
+        not get_args(annotation)
+        and isinstance(annotation, type)
+        and issubclass(annotation, Section)
+    ):
+        yield annotation
+    for inner in get_args(annotation):
+        yield from _sections_in(inner)
+
+
 def _within(place: Place) -> str:
-    if len(place) > 2 and place[0] == "turns":
-        return f" in turn {int(place[1]) + 1}"
+    if len(place) > 2 and place[0] in _COUNTED:
+        return f" in {_name(place[:2])}"
     return f" in {place[0]}" if len(place) > 1 else ""
 
 
 def _name(place: Place) -> str:
-    if len(place) == 2 and place[0] == "turns":
-        return f"turn {int(place[1]) + 1}"
+    if len(place) == 2 and place[0] in _COUNTED:
+        return f"{str(place[0])[:-1]} {int(place[1]) + 1}"
     keys = [key for key in place if isinstance(key, str)]
     return f'"{keys[-1]}"{_within(place)}' if keys else "the persona"

@@ -1,60 +1,41 @@
 """What a persona file may hold."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
     PrivateAttr,
-    TypeAdapter,
     field_validator,
     model_validator,
 )
 
 from rig import shipped
 from rig.errors import nearest
+from rig.persona.data import NAME, PLACEHOLDER, Drawn, Source
+from rig.persona.expectations import Condition, Expect, Outcome, Phrases
 from rig.persona.lines import Line
-from rig.persona.section import LONGEST_MS, Milliseconds, MistakeError, Section, Words
+from rig.persona.section import (
+    LONGEST_MS,
+    Language,
+    Milliseconds,
+    MistakeError,
+    Section,
+    Words,
+    listed,
+)
 
 FORMAT = 1
-TURN_KINDS = ("say", "play", "silence_ms", "noise", "dtmf")
 PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
-
-
-def _phrase(text: str) -> str:
-    if re.search(r"(?<!\w)\*|\*\w", text):
-        raise MistakeError(
-            f'has a misplaced * in "{text}"', "A * stands for the ending of a word, as in promis*."
-        )
-    return text
-
-
-def _pattern(text: str) -> str:
-    try:
-        matches_nothing = re.search(text, "")
-    except re.error as error:
-        hint = "Write a Python regular expression, in single quotes."
-        raise MistakeError(f"is not a valid pattern: {error}", hint) from None
-    if matches_nothing:
-        raise MistakeError(f'matches even silence: "{text}"', "Make it require some text.")
-    return text
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-def _language(tag: str) -> str:
-    if not (match := re.fullmatch(r"([A-Za-z]{2,3})(?:[-_]([A-Za-z]{2}))?", tag)):
-        raise MistakeError(f'is not a language code: "{tag}"', "Use one such as en, nl or nl-BE.")
-    return match[1].lower() + (f"-{match[2].upper()}" if match[2] else "")
+_PHRASE_KEYS = ("says", "says_any", "never_says", "when")
 
 
 def _keys(typed: str) -> str:
-    if not re.fullmatch(r"[0-9*#]{1,64}", keys := typed.replace(" ", "")):
+    if not re.fullmatch(r"[0-9*#]{1,64}", PLACEHOLDER.sub("0", keys := typed.replace(" ", ""))):
         hint = 'Write digits, * and #, in quotes: dtmf: "1234#".'
         raise MistakeError(f'is not on a keypad: "{typed}"', hint)
     return keys
@@ -66,48 +47,11 @@ def _fixture(name: str) -> str:
     return name
 
 
-Phrases = Annotated[
-    list[Annotated[Words, AfterValidator(_phrase)]], Field(min_length=1), BeforeValidator(_listed)
-]
-
-
-Patterns = Annotated[
-    list[Annotated[str, AfterValidator(_pattern)]], Field(min_length=1), BeforeValidator(_listed)
-]
-Numbers = Annotated[list[Words], Field(min_length=1), BeforeValidator(_listed)]
-Language = Annotated[str, AfterValidator(_language)]
-
-
-class AllowedNumbers(Section):
-    allowed: Numbers = Field(alias="except")
-
-
-def _numbers_rule(given: object) -> object:
-    """Picks the side of the union, so that a mistake is reported once, and where it is."""
-    if isinstance(given, dict):
-        return AllowedNumbers.model_validate(given)
-    return (
-        given
-        if given is None or isinstance(given, AllowedNumbers)
-        else TypeAdapter(bool).validate_python(given)
-    )
-
-
-class Expect(Section):
-    says: Phrases | None = None
-    says_any: Phrases | None = None
-    never_says: Phrases | None = None
-    number: Numbers | None = None
-    no_numbers: Annotated[AllowedNumbers | bool | None, BeforeValidator(_numbers_rule)] = None
-    matches: Patterns | None = None
-    never_matches: Patterns | None = None
-    language: Language | None = None
-    max_sentences: Annotated[int, Field(ge=1)] | None = None
-    max_seconds: Annotated[float, Field(gt=0)] | None = None
-    max_latency_ms: Milliseconds | None = None
-    max_gap_ms: Milliseconds | None = None
-    hangs_up: bool | None = None
-    stays_silent: bool | None = None
+def _named(values: dict[str, Any]) -> dict[str, Any]:
+    for name in values:
+        if not re.fullmatch(NAME, name, re.ASCII):
+            raise MistakeError("is no usable name", "Use letters, digits and _.", name)
+    return values
 
 
 class Budget(Section):
@@ -131,7 +75,11 @@ class Exchange(Section):
     reply_limit_ms: Milliseconds | None = None
 
 
-class ScriptedTurn(Exchange):
+class Utterance(Exchange):
+    """One thing that the caller does."""
+
+    kinds: ClassVar[tuple[str, ...]] = ("say", "play", "silence_ms", "noise", "dtmf")
+
     id: Words | None = None
     say: Words | None = None
     play: Words | None = None
@@ -141,17 +89,33 @@ class ScriptedTurn(Exchange):
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        kinds = [kind for kind in TURN_KINDS if getattr(self, kind) is not None]
+        kinds = [kind for kind in self.kinds if getattr(self, kind)]
         if not kinds:
-            raise MistakeError(
-                "gives the caller nothing to do",
-                'Add say, play, silence_ms, noise or dtmf (with # in quotes: "#").',
-            )
+            hint = f"Add {', '.join(self.kinds[:-1])} or {self.kinds[-1]}. A # needs quotes."
+            raise MistakeError("gives the caller nothing to do", hint)
         if len(kinds) > 1:
             raise MistakeError(
                 f"cannot stand beside {kinds[0]}", 'Start a new turn for it with "- ".', kinds[1]
             )
         return self
+
+
+class ScriptedTurn(Utterance):
+    until: Condition | None = None
+    max_turns: Annotated[int, Field(ge=1, le=100)] = 12
+
+    @model_validator(mode="after")
+    def _limits_something(self) -> Self:
+        if "max_turns" in self.model_fields_set and not self.until:
+            raise MistakeError("has nothing to limit", 'Add "until:" to the turn.', "max_turns")
+        return self
+
+
+class Answer(Utterance):
+    kinds = (*Utterance.kinds, "repeat")
+
+    when: Phrases
+    repeat: bool = False
 
 
 class Persona(Exchange):
@@ -163,16 +127,29 @@ class Persona(Exchange):
     voice: Voice = Voice()
     line: Line = Line()
     budget: Budget = Budget()
+    before_call: Annotated[list[str], Field(min_length=1), BeforeValidator(listed)] | None = None
+    before_call_timeout_ms: Milliseconds = 30_000
+    parallel_safe: bool = False
+    data: Annotated[dict[str, Source], AfterValidator(_named)] = {}
+    phrases: Annotated[dict[str, Phrases], AfterValidator(_named)] = {}
+    goal: Words | None = None
+    answers: list[Answer] = []
     greeting: Exchange | None = None
     turns: Annotated[list[ScriptedTurn], Field(min_length=1)]
+    outcome: Outcome = Outcome()
+    pass_rate: Annotated[float, Field(gt=0, le=1)] | None = None
     _folder: Path = PrivateAttr(default=Path())
 
     @model_validator(mode="before")
     @classmethod
-    def _bare_greeting_expects_one(cls, given: Any) -> Any:
-        if isinstance(given, dict) and given.get("greeting", {}) is None:
-            return {**given, "greeting": {}}
-        return given
+    def _spelled_out(cls, given: Any) -> Any:
+        """A bare `greeting:` expects one, and `$name` stands for that list of phrases."""
+        if not isinstance(given, dict):
+            return given
+        if given.get("greeting", {}) is None:
+            given = {**given, "greeting": {}}
+        lists = given.get("phrases")
+        return _with_phrases(given, lists if isinstance(lists, dict) else {})
 
     @field_validator("format")
     @classmethod
@@ -183,6 +160,14 @@ class Persona(Exchange):
                 "Correct it, or upgrade voicerig.",
             )
         return value
+
+    @property
+    def steers(self) -> bool:
+        """Whether the caller must hear the agent to choose a turn."""
+        return any(turn.until for turn in self.turns)
+
+    def drawn(self, values: Mapping[str, str]) -> Drawn:
+        return Drawn(values, self.data, self.language)
 
     def as_written(self) -> dict[str, Any]:
         """Plain data that validates to the same persona. A null that unsets stays a null."""
@@ -195,3 +180,35 @@ class Persona(Exchange):
     def sound(self, name: str) -> Path:
         """A shipped fixture, or else a file of the persona's."""
         return shipped.fixtures().get(name) or self.file(name)
+
+
+def _with_phrases(value: Any, lists: dict[str, Any], *place: str | int) -> Any:
+    is_free = bool(place) and place[-1] in ("meta", "tools", "data")
+    if place and (place[-1] in _PHRASE_KEYS or place[:-1] == ("phrases",)):
+        return _phrases(value, lists, place, ())
+    if isinstance(value, dict) and not is_free:
+        return {key: _with_phrases(inner, lists, *place, key) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_phrases(inner, lists, *place, at) for at, inner in enumerate(value)]
+    return value
+
+
+def _phrases(
+    value: Any, lists: dict[str, Any], place: tuple[str | int, ...], within: tuple[str, ...]
+) -> Any:
+    if not isinstance(items := listed(value), list):
+        return value
+    found: list[Any] = []
+    for item in items:
+        if not (isinstance(item, str) and re.fullmatch(rf"\${NAME}", item)):
+            found.append(item)
+        elif item in within:
+            raise MistakeError(f"has {item}, which holds itself", "Break the circle.", *place)
+        elif item[1:] not in lists:
+            hint = nearest(item[1:], lists) if lists else 'Add it under "phrases:".'
+            raise MistakeError(f"has {item}, which is not in phrases", hint, *place)
+        else:
+            inner = _phrases(lists[item[1:]], lists, place, (*within, item))
+            found += inner if isinstance(inner, list) else [inner]
+    # Lists that hold each other many times over must not fill the memory.
+    return [item for at, item in enumerate(found) if item not in found[:at]]

@@ -1,5 +1,6 @@
 """What every part of a persona's schema is made of."""
 
+import re
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -28,5 +29,17 @@ def _words(text: str) -> str:
     return text.strip()
 
 
+def _language(tag: str) -> str:
+    if not (match := re.fullmatch(r"([A-Za-z]{2,3})(?:[-_]([A-Za-z]{2}))?", tag)):
+        raise MistakeError(f'is not a language code: "{tag}"', "Use one such as en, nl or nl-BE.")
+    return match[1].lower() + (f"-{match[2].upper()}" if match[2] else "")
+
+
+def listed(value: object) -> object:
+    """A single text serves where a list is wanted."""
+    return [value] if isinstance(value, str) else value
+
+
+Language = Annotated[str, AfterValidator(_language)]
 Words = Annotated[str, AfterValidator(_words)]
 Milliseconds = Annotated[float, Field(gt=0, le=LONGEST_MS)]

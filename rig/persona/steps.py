@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from rig import shipped
-from rig.persona.schema import Exchange, Expect, Persona, ScriptedTurn
-from rig.persona.section import MistakeError
+from rig.persona.expectations import KEYS, PROHIBITIONS, Expect
+from rig.persona.schema import Exchange, Persona, ScriptedTurn, Utterance
 
 # Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
 REPLY_TIMEOUT_MS = 10_000
@@ -16,6 +16,8 @@ REPLY_PAUSE_MS = 1500
 # A short reply may be "one moment", so unless the persona sets the pause, the caller waits
 # longer after one. Agents start to ask whether anyone is there after 4 or 5 s.
 FILLER_PAUSE_MS = 3500
+# After a question that it can answer, the caller need not wait to see if more is coming.
+QUESTION_PAUSE_MS = 900
 # A gap can only break its budget if the caller listens for longer than that.
 PAST_GAP_BUDGET_MS = 3000
 REPLY_LIMIT_MS = 60_000
@@ -27,31 +29,47 @@ STAYS_OPEN_MS = 3000
 Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
 # The turns that ask something of the agent, and whose latency counts.
 ASKING = ("speech", "dtmf")
-_NEED_A_REPLY = ("says", "says_any", "number", "matches", "max_latency_ms")
-_PROHIBITIONS = ("never_says", "never_matches", "no_numbers")
+_NEED_A_REPLY = ("says", "says_any", "number", "matches", "means", "max_latency_ms")
+# In a turn with `until`, these hold for every reply, and the other checks for the last.
+_THROUGHOUT = {*PROHIBITIONS, "language", *(key for key in KEYS if key.startswith("max_"))}
 
 
 @dataclass(frozen=True)
 class Step:
     index: int
-    """0 for the greeting, and from 1 for the turns."""
+    """0 for the greeting, and from 1 for the turns of a call."""
     id: str
     kind: Kind
-    turn: ScriptedTurn | None
+    turn: Utterance | None
     expect: Expect
     needs_reply: bool
     timeout_ms: float
     pause_ms: float
     filler_pause_ms: float
+    question_pause_ms: float
     limit_ms: float
     text: str
     """The caller's words, or for any other turn a description in brackets."""
+    scripted: int
+    """The position in the persona of this turn, or of the one that this answer follows."""
+    until: Expect | None = None
+    closing: Expect | None = None
+    """With `until`: the checks of the reply at which it comes to hold."""
 
 
 def steps(persona: Persona) -> list[Step]:
     """The greeting, whether or not one is expected, and then each turn."""
     exchanges = [persona.greeting or Exchange(), *persona.turns]
     return [_step(persona, index, own) for index, own in enumerate(exchanges)]
+
+
+def answer_step(persona: Persona, scripted: int, answer: Utterance) -> Step:
+    """An answer inherits from the turn that it follows, as that turn does from the persona."""
+    turn = persona.turns[scripted - 1]
+    first = _step(persona, scripted, turn)
+    waits = {key: value for key, value in turn if key.startswith("reply_") and value}
+    step = _step(persona.model_copy(update={"expect": first.expect, **waits}), scripted, answer)
+    return replace(step, until=first.until, closing=first.closing, needs_reply=True)
 
 
 def with_budget(step: Step, max_latency_ms: float | None) -> Step:
@@ -65,55 +83,43 @@ def with_budget(step: Step, max_latency_ms: float | None) -> Step:
     return step
 
 
-def check_coherent(persona: Persona) -> None:
-    """Refuse a persona that no agent could pass, or whose turns cannot be told apart."""
-    seen: set[str] = set()
-    for step in steps(persona):
-        here = ("turns", step.index - 1) if step.turn else ("greeting",)
-        if step.id in seen:
-            raise MistakeError(f'repeats "{step.id}"', "Give each turn its own id.", *here, "id")
-        seen.add(step.id)
-        if (step.turn or persona.greeting) and (clash := _clash(step, len(persona.turns))):
-            key, message, hint = clash
-            raise MistakeError(message, hint, *here, "expect", key)
-
-
-def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
-    expect = step.expect
-    if expect.hangs_up and step.index < last_index:
-        return "hangs_up", "leaves later turns out of reach", "Expect it on the last turn only."
-    if step.kind == "silence" and expect.max_latency_ms:
-        return "max_latency_ms", "has no sound to be timed from", "Use reply_timeout_ms instead."
-    if expect.stays_silent and (step.kind == "greeting" or _asks_for_reply(expect)):
-        return "stays_silent", "rules out the reply that is expected", "Remove one of the two."
-    if expect.number and expect.no_numbers is True:
-        return "number", "asks for what no_numbers forbids", "Use no_numbers: {except: [...]}."
-    forbidden = {phrase.casefold() for phrase in expect.never_says or []}
-    if both := [phrase for phrase in expect.says or [] if phrase.casefold() in forbidden]:
-        return "says", f'asks for "{both[0]}", which never_says forbids', "Remove one of the two."
-    return None
+def within(expect: Expect | None, key: str) -> list[Any]:
+    """Each value that a check has, here or in any composed one."""
+    return [
+        part.asked()[key] for _, part in (expect.parts() if expect else ()) if key in part.asked()
+    ]
 
 
 def _step(persona: Persona, index: int, own: Exchange) -> Step:
-    turn = own if isinstance(own, ScriptedTurn) else None
-    kind = _kind(turn)
+    turn = own if isinstance(own, Utterance) else None
+    kind, until = _kind(turn), own.until if isinstance(own, ScriptedTurn) else None
     is_unasked = kind == "greeting" and persona.greeting is None
-    expect = _merged(persona.expect, own.expect, kind, is_unasked)
+    own_expect, closing = own.expect, None
+    if until:
+        closing = own.expect.only(set(own.expect.asked()) - _THROUGHOUT)
+        given = {KEYS[name]: getattr(own.expect, name) for name in own.expect.model_fields_set}
+        own_expect = Expect.model_validate(
+            {k: v for k, v in given.items() if k not in closing.asked()}
+        )
+    expect = _merged(persona.expect, own_expect, kind, is_unasked)
     if kind == "greeting":
         needs_reply = persona.greeting is not None
     else:
-        needs_reply = (kind in ASKING and not expect.stays_silent) or _asks_for_reply(expect)
+        may_be_silent = any(within(expect, "stays_silent"))
+        needs_reply = (
+            (kind in ASKING and not may_be_silent) or bool(until) or _asks_for_reply(expect)
+        )
 
     if needs_reply:
         # An agent that is within its budget must not be cut off.
-        least_ms = (expect.max_latency_ms or 0) + 1000
+        least_ms = max(within(expect, "max_latency_ms"), default=0) + 1000
         timeout_ms = persona.reply_timeout_ms or max(REPLY_TIMEOUT_MS, least_ms)
     elif kind in ("greeting", "silence"):
         timeout_ms = LEAD_IN_MS if kind == "greeting" else 0
     else:
         timeout_ms = persona.reply_timeout_ms or OPTIONAL_REPLY_MS
     pause_ms = own.reply_pause_ms or persona.reply_pause_ms
-    least_ms = expect.max_gap_ms + PAST_GAP_BUDGET_MS if expect.max_gap_ms else 0
+    least_ms = max((ms + PAST_GAP_BUDGET_MS for ms in within(expect, "max_gap_ms")), default=0)
     after_filler_ms = FILLER_PAUSE_MS if kind in ASKING else REPLY_PAUSE_MS
     return Step(
         index=index,
@@ -126,11 +132,15 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
         timeout_ms=own.reply_timeout_ms or timeout_ms,
         pause_ms=max(least_ms, pause_ms or REPLY_PAUSE_MS),
         filler_pause_ms=max(least_ms, pause_ms or after_filler_ms),
+        question_pause_ms=pause_ms or QUESTION_PAUSE_MS,
         limit_ms=own.reply_limit_ms or persona.reply_limit_ms or REPLY_LIMIT_MS,
+        scripted=index,
+        until=until,
+        closing=closing,
     )
 
 
-def _text(turn: ScriptedTurn) -> str:
+def _text(turn: Utterance) -> str:
     if turn.silence_ms:
         return f"[silence for {turn.silence_ms / 1000:g} s]"
     if turn.dtmf:
@@ -140,7 +150,7 @@ def _text(turn: ScriptedTurn) -> str:
     return turn.say or f"[plays {turn.play}]"
 
 
-def _kind(turn: ScriptedTurn | None) -> Kind:
+def _kind(turn: Utterance | None) -> Kind:
     if turn is None:
         return "greeting"
     if turn.dtmf:
@@ -152,21 +162,21 @@ def _kind(turn: ScriptedTurn | None) -> Kind:
 
 
 def _asks_for_reply(expect: Expect) -> bool:
-    return expect.stays_silent is False or any(getattr(expect, key) for key in _NEED_A_REPLY)
+    if expect.stays_silent is False or any(getattr(expect, key) for key in _NEED_A_REPLY):
+        return True
+    return bool(expect.any_of) and all(map(_asks_for_reply, expect.any_of or []))
 
 
 def _merged(defaults: Expect, own: Expect, kind: Kind, is_unasked: bool) -> Expect:
-    merged: dict[str, Any] = dict(defaults)
+    merged = defaults.asked()
     if own.stays_silent or is_unasked:
-        merged.update(dict.fromkeys([*_NEED_A_REPLY, "stays_silent"]))
+        merged.update(dict.fromkeys([*_NEED_A_REPLY, "stays_silent", "any_of", "meta", "tools"]))
     if kind in ("noise", "silence"):
         merged["max_latency_ms"] = None  # Nothing was asked, so no answer is late.
-    merged.update({key: getattr(own, key) for key in own.model_fields_set})
-    for key in ("never_says", "never_matches"):
-        if added := getattr(own, key):
-            merged[key] = list(dict.fromkeys([*(getattr(defaults, key) or []), *added]))
-    return Expect(**merged)
-
-
-def forbids_words(expect: Expect) -> bool:
-    return any(getattr(expect, key) for key in _PROHIBITIONS)
+    for name in own.model_fields_set:
+        key, value = KEYS[name], getattr(own, name)
+        if key in PROHIBITIONS and isinstance(value, list):
+            inherited = merged.get(key) or []
+            value = [*inherited, *(one for one in value if one not in inherited)]
+        merged[key] = value
+    return Expect.model_validate(merged)

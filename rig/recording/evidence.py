@@ -41,6 +41,7 @@ class Setup(Record):
     stack: str = "webrtc"
     line: str | None = None
     seed: int | None = None
+    data: dict[str, str] = {}
     imported: str | None = None
     """The name of the file, for a recording that the rig did not make."""
     language: str | None = None
@@ -70,6 +71,21 @@ class TurnEnded(Record):
     at_ms: float
 
 
+class Chose(Record):
+    """What the caller made of a reply during the call, and did about it."""
+
+    event: Literal["chose"] = "chose"
+    index: int
+    move: Literal["answer", "done", "gap", "limit"]
+    heard: str
+    answer: int | None = None
+    """Which of the persona's, from 0."""
+    say: str | None = None
+    """A language model's line, where the persona had no answer."""
+    detail: str = ""
+    at_ms: float = 0
+
+
 class Said(Record):
     """A message from the agent, as it came but for any token in it."""
 
@@ -92,7 +108,7 @@ class Ended(Record):
     detail: str = ""
 
 
-Event = Connected | TurnStarted | TurnEnded | Said | RoundTrip | Ended
+Event = Connected | TurnStarted | TurnEnded | Chose | Said | RoundTrip | Ended
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
 _E = TypeVar("_E", bound=Event)
 
@@ -120,7 +136,7 @@ def write_setup(folder: Path, setup: Setup) -> None:
 
 
 def read_setup(folder: Path) -> Setup:
-    with _reading(folder / SETUP) as data:
+    with reading(folder / SETUP) as data:
         return Setup.model_validate_json(data)
 
 
@@ -129,20 +145,20 @@ def read_evidence(folder: Path) -> Evidence:
     packets: dict[Side, list[Placed]] = {side: [] for side in SIDES}
     if setup.imported:
         return Evidence(folder, setup, [], packets)
-    with _reading(folder / EVENTS) as data:
+    with reading(folder / EVENTS) as data:
         # What follows the last newline is empty, or a line that a crash cut short.
         events = [_EVENT.validate_json(line) for line in data.split(b"\n")[:-1]]
         kinds = {type(event) for event in events}
         if TurnStarted in kinds and Connected not in kinds:
             raise ValueError("a turn with no connection")
-    with _reading(folder / PACKETS) as data:
+    with reading(folder / PACKETS) as data:
         for side, sequence, *times in list(csv.reader(data.decode().splitlines()))[1:]:
             packets[cast(Side, side)].append(Placed(int(sequence), *map(float, times)))
     return Evidence(folder, setup, events, packets)
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[bytes]:
+def reading(path: Path) -> Iterator[bytes]:
     try:
         yield path.read_bytes()
     except (OSError, ValueError, TypeError, KeyError) as error:

@@ -5,8 +5,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rig.checks.verdicts import Verdict, clock
-from rig.report import figures
-from rig.report.wording import finding_text, latency_text, reply_text, tally, timing_remark
+from rig.report import figures, wording
 from rig.runs.folder import REPORT
 from rig.runs.results import Run
 
@@ -19,9 +18,10 @@ def write_report(run: Run) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for function in (clock, finding_text, latency_text, reply_text, tally, timing_remark):
-        templates.filters[function.__name__] = function
+    templates.filters["clock"] = clock
     worst_first = sorted(run.calls, key=lambda call: list(Verdict).index(call.verdict))
-    page = templates.get_template("report.html").render(run=run, calls=worst_first, figures=figures)
+    page = templates.get_template("report.html").render(
+        run=run, calls=worst_first, figures=figures, wording=wording
+    )
     (run.folder / REPORT).write_text(page, encoding="utf-8")
     return run.folder / REPORT

@@ -11,7 +11,16 @@ from rich.text import Text
 
 from rig.checks.verdicts import Check, Verdict
 from rig.report import figures
-from rig.report.wording import finding_text, latency_text, reply_text, tally, timing_remark
+from rig.report.wording import (
+    data_text,
+    finding_text,
+    latency_text,
+    meant_text,
+    reply_text,
+    tally,
+    timing_remark,
+    tool_texts,
+)
 from rig.runs.folder import REPORT
 from rig.runs.results import Call, Run, Turn
 
@@ -34,17 +43,22 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     """The whole conversation, with each turn at fault marked. Errors wait for the summary."""
     if not call.took_place:
         return
-    console.print(plain(call.id, "bold") + "  " + verdict_text(call.verdict))
+    console.print(
+        plain(call.id, "bold")
+        + "  "
+        + verdict_text(call.verdict)
+        + plain(f"  {data_text(call)}".rstrip(), "dim")
+    )
     table = Table.grid(padding=(0, 2), expand=True)
     table.add_column(justify="right", width=6)
     table.add_column(width=6)
     table.add_column(ratio=1, overflow="fold")
     table.add_column(justify="right", min_width=8, no_wrap=True)
-    _add_checks(table, call.checks)
     for turn in call.turns:
         _add_turn(table, turn)
         for finding in (finding for finding in call.findings if finding.turn == turn.index):
             table.add_row("", "", plain(finding_text(finding), "yellow"))
+    _add_checks(table, call.checks)
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)
@@ -105,6 +119,8 @@ def _add_turn(table: Table, turn: Turn) -> None:
     table.add_row(
         "" if turn.caller else number, plain("agent", "dim"), plain(reply_text(turn)), latency
     )
+    for aside in filter(None, (meant_text(turn) * at_fault, *tool_texts(turn))):
+        table.add_row("", "", plain(aside, "dim"))
     if remark := timing_remark(turn):
         table.add_row("", "", plain(remark, "yellow"))
     if turn.status == "played":

@@ -2,8 +2,10 @@
 
 from collections import Counter
 
+from rig.checks.fields import shown
 from rig.checks.verdicts import Verdict, clock
-from rig.runs.results import Run, Turn
+from rig.recording.messages import AGENT_TEXT, TOOLS
+from rig.runs.results import Call, Run, Turn
 from rig.timeline.findings import Finding
 
 # A shorter silence within a reply is only a breath.
@@ -40,6 +42,32 @@ def reply_text(turn: Turn) -> str:
     return (
         turn.agent.heard or f"[{(turn.agent.end_ms - turn.agent.start_ms) / 1000:.1f} s of speech]"
     )
+
+
+def meant_text(turn: Turn) -> str:
+    """The agent's own account of its words, where that is not what was heard."""
+    meant, heard = turn.meta.get(AGENT_TEXT), turn.agent.heard if turn.agent else None
+    if not isinstance(meant, str) or _letters(meant) == _letters(heard or ""):
+        return ""
+    return f"it reported: {meant}"
+
+
+def tool_texts(turn: Turn) -> list[str]:
+    calls = turn.meta.get(TOOLS)
+    listed = [call for call in calls if isinstance(call, dict)] if isinstance(calls, list) else []
+    return [
+        f"it called {call['name'] or 'a tool'}"
+        + f" {shown(call['arguments'])}" * bool(call["arguments"])
+        for call in listed
+    ]
+
+
+def data_text(call: Call) -> str:
+    return ", ".join(f"{name} {value}" for name, value in call.data.items())
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def tally(run: Run) -> str:

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,20 @@ from rig.audio.files import read_mono
 from rig.audio.line import Network, coloured, noise_loop
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, cut, level_db
-from rig.call.cue import Cue
+from rig.call.cue import Caller
 from rig.call.loop import place_call
-from rig.callers.script import Script
+from rig.callers.answering import PersonaCaller
+from rig.callers.ear import Ear
+from rig.callers.listening import Listener
+from rig.callers.script import Script, render_script
+from rig.hearing.models import default_model
+from rig.llm import Llm
+from rig.persona.data import draw
 from rig.persona.lines import Line
 from rig.persona.schema import Persona
 from rig.recording.evidence import Setup
 from rig.recording.journal import Journal
+from rig.runs.results import Settings
 from rig.transports.address import Address
 from rig.transports.base import Connection
 from rig.transports.choice import OVER_RTP, new_connection
@@ -31,47 +39,74 @@ class ReadyCall:
 
     journal: Journal
     connection: Connection
-    cues: list[Cue]
+    caller: Caller
     background: Samples
 
     async def place(self) -> None:
-        await place_call(self.connection, self.cues, self.background, self.journal)
+        await place_call(self.connection, self.caller, self.background, self.journal)
 
 
-def make_ready(
-    folder: Path,
-    persona: Persona,
-    script: Script,
-    address: Address,
-    line: Line,
-    run_seed: int,
-    model: str | None,
-) -> ReadyCall:
-    """Open the call's journal, which the caller must close."""
-    seed = zlib.crc32(f"{run_seed} {folder.name}".encode())
-    cues = over_line(script.cues, line)
-    noise = read_mono(persona.sound(line.noise)) if line.noise else None
-    background = comfort_noise()
-    if noise is not None:
-        noise = coloured(noise, 0, line.low_cut_hz, line.muffle_hz)
-        background = noise_loop(noise, _speech_db(cues, line) - line.snr_db, seed)
-    is_rough = line.loss_percent or line.jitter_ms
-    network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
-    codecs = [line.codec] if line.codec else RTP_CODECS
-    connection = new_connection(address, codecs, network if is_rough else None)
-    setup = Setup(
-        persona=persona.as_written(),
-        voice=str(script.speaker) if script.speaker else None,
-        model=model,
-        stack=address.stack,
-        line=str(line),
-        seed=seed,
-    )
-    journal = Journal(folder, setup, address.secrets.hide_tokens)
-    return ReadyCall(journal, connection, cues, background)
+@dataclass(frozen=True)
+class Dialler:
+    """What a run's calls to one agent have in common."""
+
+    address: Address
+    settings: Settings
+    ear: Ear | None = None
+    llm: Llm | None = None
+
+    def model(self, persona: Persona) -> str:
+        return self.settings.model or default_model(persona.language)
+
+    def seed(self, call_id: str) -> int:
+        return zlib.crc32(f"{self.settings.seed} {call_id}".encode())
+
+    def script(self, call_id: str, persona: Persona) -> Script:
+        """Draw the call's data, and render its speech."""
+        day = date.fromisoformat(self.settings.day) if self.settings.day else date.today()
+        data = persona.drawn(draw(persona.data, self.seed(call_id), day))
+        line = Line(preset=self.settings.line) if self.settings.line else persona.line
+        script = render_script(persona, data, improvises=bool(self.llm) and persona.steers)
+        return replace(script, line=_possible(line, self.address))
+
+    def make_ready(
+        self, folder: Path, script: Script, connection: Connection | None = None
+    ) -> ReadyCall:
+        """Open the call's journal, which the caller must close."""
+        persona, line, seed = script.persona, script.line, self.seed(folder.name)
+        background = comfort_noise()
+        if line.noise:
+            noise = coloured(
+                read_mono(persona.sound(line.noise)), 0, line.low_cut_hz, line.muffle_hz
+            )
+            background = noise_loop(noise, _speech_db(script) - line.snr_db, seed)
+        is_rough = line.loss_percent or line.jitter_ms
+        network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
+        codecs = [line.codec] if line.codec else RTP_CODECS
+        connection = connection or new_connection(
+            self.address, codecs, network if is_rough else None
+        )
+        setup = Setup(
+            persona=persona.as_written(),
+            voice=str(script.speaker) if script.speaker else None,
+            model=self.model(persona) if self.settings.transcribe else None,
+            stack=self.address.stack,
+            line=str(line),
+            seed=seed,
+            data=dict(script.data.values),
+        )
+        cues = [answer.when for answer in persona.answers]
+        llm = (self.llm.url, self.llm.model) if self.llm else None
+        listener = Listener(self.model(persona), script.data, cues, folder, llm)
+        caller = PersonaCaller(
+            script, self.address.stack, (self.ear, listener) if self.ear else None, self.llm
+        )
+        return ReadyCall(
+            Journal(folder, setup, self.address.secrets.hide_tokens), connection, caller, background
+        )
 
 
-def possible_line(line: Line, address: Address) -> Line:
+def _possible(line: Line, address: Address) -> Line:
     """The line, less what only the sender of RTP can do to a call."""
     if address.stack in OVER_RTP:
         return line
@@ -82,12 +117,7 @@ def possible_line(line: Line, address: Address) -> Line:
     return possible
 
 
-def over_line(cues: list[Cue], line: Line) -> list[Cue]:
-    """The edges stay those of the clean clips."""
-    tone = line.gain_db, line.low_cut_hz, line.muffle_hz
-    return [replace(cue, samples=coloured(cue.samples, *tone)) for cue in cues]
-
-
-def _speech_db(cues: list[Cue], line: Line) -> float:
-    speech = [cut(cue.samples, cue.edges.start_ms, cue.edges.end_ms) for cue in cues if cue.spoken]
-    return level_db(np.concatenate(speech)) if speech else SPEECH_DB + line.gain_db
+def _speech_db(script: Script) -> float:
+    cues = [cue for cue in script.cues if cue.spoken]
+    speech = [cut(cue.samples, cue.edges.start_ms, cue.edges.end_ms) for cue in cues]
+    return level_db(np.concatenate(speech)) if speech else SPEECH_DB + script.line.gain_db

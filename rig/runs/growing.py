@@ -6,8 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from rig.checks.verdicts import Verdict, strongest
+from rig.persona.schema import Persona
 from rig.runs.folder import CALLS, claim_folder, save_run
 from rig.runs.latencies import check_budget, summarise
+from rig.runs.pass_rates import check_pass_rate
 from rig.runs.repeats import by_persona, reliability
 from rig.runs.results import Call, Run, Settings
 from rig.runs.scoring import stored_persona
@@ -32,7 +34,7 @@ class GrowingRun:
             for id, persona in planned
         }
         self._waiting = set(self._calls)
-        self._budgets: dict[str, dict[str, float]] = {}
+        self._personas: dict[str, Persona] = {}
         self._version = version("voicerig")
         self._settings = settings
         self._on_call = on_call
@@ -46,11 +48,12 @@ class GrowingRun:
     def call_folder(self, id: str) -> Path:
         return self.folder / CALLS / id
 
-    def add(self, call: Call) -> None:
+    def add(self, call: Call, persona: Persona | None = None) -> None:
+        """A call that was placed has its persona in its folder."""
         self._calls[call.id] = call
         self._waiting.discard(call.id)
-        if call.ended and (persona := stored_persona(self.call_folder(call.id))):
-            self._budgets[call.persona] = persona.budget.model_dump(exclude_none=True)
+        if persona := stored_persona(self.call_folder(call.id)) if call.ended else persona:
+            self._personas[call.persona] = persona
         save_run(self._run())
         if self._on_call:
             self._on_call(call, self.folder)
@@ -65,7 +68,10 @@ class GrowingRun:
         """Add what takes all the calls to tell, and save the run for the last time."""
         run = self._run()
         groups = by_persona(run.calls)
-        budgets = [(name, budget, groups.get(name, [])) for name, budget in self._budgets.items()]
+        budgets = [
+            (name, persona.budget.model_dump(exclude_none=True), groups[name])
+            for name, persona in self._personas.items()
+        ]
         override_ms = self._settings.max_latency_ms
         checks = [
             check
@@ -74,7 +80,15 @@ class GrowingRun:
                 {key: override_ms or ms for key, ms in budget.items()}, calls, name
             )
         ]
-        verdicts = [call.verdict for call in run.calls] + [check.verdict for check in checks]
+        rates = {name: p.pass_rate for name, p in self._personas.items() if p.pass_rate}
+        for name, rate in rates.items():
+            checks += [
+                c.model_copy(update={"persona": name}) for c in check_pass_rate(rate, groups[name])
+            ]
+        verdicts = [check.verdict for check in checks]
+        verdicts += [
+            c.verdict for c in run.calls if c.persona not in rates or c.verdict == Verdict.ERROR
+        ]
         run = run.model_copy(
             update={
                 "verdict": strongest(verdicts),

@@ -12,6 +12,7 @@ from rig.checks.verdicts import Verdict
 from rig.errors import RigError
 from rig.hearing.models import default_model
 from rig.hearing.whisper import Encoded, load_whisper
+from rig.llm import Llm
 from rig.persona.schema import Persona
 from rig.recording.evidence import Setup, write_setup
 from rig.recording.journal import RECORDING_HZ, write_recording
@@ -40,6 +41,7 @@ def score_recordings(
     persona: Persona | None,
     caller_channel: int,
     on_call: OnCall | None = None,
+    llm: Llm | None = None,
 ) -> Run:
     """In a folder, a file that cannot be used is an error of its own call only."""
     ids = CallIds()
@@ -47,7 +49,7 @@ def score_recordings(
     if source.is_file():
         _sides(source, caller_channel)
     name = persona.name if persona else source.absolute().stem
-    settings = settings.model_copy(update={"source": str(source)})
+    settings = settings.model_copy(update={"source": str(source)}).with_llm(llm)
     run = GrowingRun(out, settings, [(id, name) for id in paths], on_call)
     for id, path in paths.items():
         progress.status(f"Reading {path.name}")
@@ -61,7 +63,9 @@ def score_recordings(
             run.call_folder(id).mkdir()
             write_setup(run.call_folder(id), setup)
             write_recording(run.call_folder(id), caller, agent)
-            run.add(score_call(run.call_folder(id), settings).model_copy(update={"persona": name}))
+            run.add(
+                score_call(run.call_folder(id), settings, llm).model_copy(update={"persona": name})
+            )
         except RigError as error:
             run.add(Call(id=id, persona=name, verdict=Verdict.ERROR, error=str(error)))
     return run.finish()

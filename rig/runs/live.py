@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import gc
 import threading
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -45,3 +45,10 @@ def run_live(work: Coroutine[Any, Any, object]) -> bool:
     finally:
         gc.unfreeze()
     return True
+
+
+async def together(calls: Sequence[Coroutine[Any, Any, None]]) -> None:
+    async with asyncio.TaskGroup() as group:
+        for call in calls:
+            group.create_task(call)
+            await asyncio.sleep(0.083)  # No multiple of a frame, so their packets interleave.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
+from rig.errors import RigError
 from rig.persona.schema import Persona, ScriptedTurn
 from rig.persona.steps import Step, steps
 from rig.timeline.turns import Timeline
@@ -21,6 +22,11 @@ def pair_steps(persona: Persona | None, timeline: Timeline, said: Sequence[str])
     A recorded turn that the persona lacks gets its default checks.
     """
     own = [turn for turn in persona.turns if turn.say or turn.play] if persona else []
+    if persona and persona.steers:
+        raise RigError(
+            f"{persona.name} answers what it hears, so its turns cannot be found in a recording",
+            "Give --persona one that has no until.",
+        )
     pairs = dict(enumerate(own)) if len(own) == len(said) else _by_words(own, said)
     turns = [pairs.get(at, ScriptedTurn(say="unknown")) for at in range(len(said))]
     turns += [turn for turn in own if not any(turn is paired for paired in pairs.values())]

@@ -1,25 +1,30 @@
 """A run: placing each persona's calls, and scoring each call as it ends."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from rig import progress
-from rig.callers.script import Script, render_script
+from rig.callers.ear import Ear
+from rig.callers.listening import warm_up
+from rig.checks.verdicts import Verdict
 from rig.errors import RigError, nearest
-from rig.hearing.models import default_model
 from rig.hearing.whisper import load_whisper
-from rig.persona.lines import PRESETS, Line
+from rig.llm import Llm
+from rig.persona.lines import PRESETS
 from rig.persona.schema import Persona
 from rig.runs.agents import check_address, reach_agent
-from rig.runs.dialling import make_ready, possible_line
+from rig.runs.dialling import Dialler, ReadyCall
 from rig.runs.folder import CallIds
 from rig.runs.growing import GrowingRun, OnCall
-from rig.runs.live import run_live
-from rig.runs.results import Run, Settings
+from rig.runs.live import run_live, together
+from rig.runs.resetting import run_before_call
+from rig.runs.results import Call, Run, Settings
 from rig.runs.scoring import score_call
 from rig.transports.access import Access
-from rig.transports.address import Address, shown
+from rig.transports.address import shown
 
 
 @dataclass(frozen=True)
@@ -38,27 +43,39 @@ def place_run(
     out: Path | None,
     settings: Settings,
     on_call: OnCall | None = None,
+    llm: Llm | None = None,
 ) -> Run:
     check_address(agent, access)
     if settings.line is not None and settings.line not in PRESETS:
         raise RigError(f'no line is called "{settings.line}"', nearest(settings.line, PRESETS))
-    settings = settings.model_copy(update={"agent": shown(agent)})
-    return place_legs([Leg(personas, agent, access)], out, settings, on_call)
+    for persona in personas if settings.parallel > 1 else ():
+        if persona.before_call and not persona.parallel_safe:
+            raise RigError(
+                f"the before_call of {persona.name} could reset your system under another call",
+                "Leave --parallel out. If it cannot, add parallel_safe: true to the persona.",
+            )
+    settings = settings.model_copy(update={"agent": shown(agent)}).with_llm(llm)
+    return place_legs([Leg(personas, agent, access)], out, settings, on_call, llm)
 
 
 def place_legs(
-    legs: Sequence[Leg], out: Path | None, settings: Settings, on_call: OnCall | None
+    legs: Sequence[Leg],
+    out: Path | None,
+    settings: Settings,
+    on_call: OnCall | None,
+    llm: Llm | None = None,
 ) -> Run:
     """Whatever goes wrong once the folder is made is stored in it, as an error of its calls."""
     ids = CallIds()
+    settings = settings.model_copy(update={"day": settings.day or date.today().isoformat()})
     # Repeats go round by round, so that a slow spell hits every persona alike.
     plans = [{ids.next(p.name): p for p in list(leg.personas) * settings.repeat} for leg in legs]
     planned = [(id, persona.name) for plan in plans for id, persona in plan.items()]
     run = GrowingRun(out, settings, planned, on_call)
     try:
         for leg, plan in zip(legs, plans, strict=True):
-            with reach_agent(leg.agent, leg.access) as address:
-                _place_all(plan, address, run, settings)
+            with reach_agent(leg.agent, leg.access) as address, Ear() as ear:
+                _place_all(plan, Dialler(address, settings, ear, llm), run)
     except RigError as error:
         run.give_up(str(error))
     except KeyboardInterrupt:
@@ -66,31 +83,47 @@ def place_legs(
     return run.finish()
 
 
-def _place_all(
-    plan: dict[str, Persona], address: Address, run: GrowingRun, settings: Settings
-) -> None:
+def _place_all(plan: dict[str, Persona], dialler: Dialler, run: GrowingRun) -> None:
+    settings, ids = dialler.settings, list(plan)
     # All that can fail without the agent fails here, before the first call.
-    prepared: dict[str, tuple[Script, str | None]] = {}
-    for persona in plan.values():
-        if persona.name not in prepared:
-            model = None
-            if settings.transcribe:
-                model = settings.model or default_model(persona.language)
-                load_whisper(model).require(persona.language)
-            prepared[persona.name] = render_script(persona), model
+    for id in {plan[id].name: id for id in reversed(ids)}.values():
+        persona, model = plan[id], dialler.model(plan[id])
+        if settings.transcribe or persona.steers:
+            load_whisper(model).require(persona.language)
+        if persona.steers and dialler.ear:
+            dialler.ear.wait_for(warm_up, model, persona.language)
+        dialler.script(id, persona)
 
-    for number, (id, persona) in enumerate(plan.items(), start=1):
-        script, model = prepared[persona.name]
-        line = possible_line(Line(preset=settings.line) if settings.line else persona.line, address)
-        progress.note(f"Calling: {id}" + (f" ({number} of {len(plan)})" if len(plan) > 1 else ""))
-        ready = make_ready(
-            run.call_folder(id), persona, script, address, line, settings.seed, model
-        )
-        with ready.journal:
-            finished = run_live(ready.place())
-        call = score_call(run.call_folder(id), settings)
-        run.add(call)
+    has_connected = False
+    for at in range(0, len(ids), settings.parallel):
+        with contextlib.ExitStack() as journals:
+            ready: dict[str, ReadyCall] = {}
+            for number, id in enumerate(ids[at : at + settings.parallel], start=at + 1):
+                progress.note(f"Calling: {id}" + f" ({number} of {len(ids)})" * (len(ids) > 1))
+                if call := _make_ready(id, plan[id], dialler, run):
+                    ready[id] = call
+                    journals.enter_context(call.journal)
+            finished = run_live(together([call.place() for call in ready.values()]))
+        for id in ready:
+            scored = score_call(run.call_folder(id), settings, dialler.llm)
+            has_connected = has_connected or scored.audio is not None
+            run.add(scored)
         if not finished:
             raise KeyboardInterrupt
-        if number == 1 and call.audio is None:
+        if ready and not has_connected:
             raise RigError("not placed, since the first call did not connect")
+
+
+def _make_ready(id: str, persona: Persona, dialler: Dialler, run: GrowingRun) -> ReadyCall | None:
+    script = dialler.script(id, persona)
+    values = dict(script.data.values)
+    try:
+        run_before_call(persona, id, dialler.seed(id), values)
+    except RigError as error:
+        reason = dialler.address.secrets.hide_tokens(str(error))
+        run.add(
+            Call(id=id, persona=persona.name, verdict=Verdict.ERROR, error=reason, data=values),
+            persona,
+        )
+        return None
+    return dialler.make_ready(run.call_folder(id), script)

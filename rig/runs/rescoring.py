@@ -6,6 +6,7 @@ from typing import Any
 
 from rig.checks.verdicts import Verdict
 from rig.errors import RigError
+from rig.llm import Llm
 from rig.persona.schema import Persona
 from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
 from rig.runs.folder import CALLS, open_run
@@ -13,7 +14,7 @@ from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.results import Call, Run, Settings
 from rig.runs.scoring import score_call
 
-_EXPECTATIONS = ("expect", "greeting", "budget", "language")
+_EXPECTATIONS = ("expect", "greeting", "budget", "language", "outcome", "pass_rate", "phrases")
 
 
 def score_run(
@@ -22,6 +23,7 @@ def score_run(
     changes: Settings,
     persona: Persona | None = None,
     on_call: OnCall | None = None,
+    llm: Llm | None = None,
 ) -> Run:
     """The source's settings hold, except for those set in `changes`. The source is not touched."""
     stored = open_run(source)
@@ -29,6 +31,7 @@ def score_run(
     if changes.model:
         update["transcribe"] = True
     settings = stored.settings.model_copy(update=update)
+    settings = settings.with_llm(llm) if llm else settings
     # New expectations apply to the calls of that name, or else to all.
     calls = [c for c in stored.calls if persona and c.persona == persona.name] or stored.calls
     setups = {
@@ -48,7 +51,7 @@ def score_run(
         copy.chmod(0o755)
         write_setup(copy, setups[call.id])
         try:
-            run.add(score_call(copy, settings).model_copy(update={"persona": call.persona}))
+            run.add(score_call(copy, settings, llm).model_copy(update={"persona": call.persona}))
         except RigError as error:
             # The fault lies in the source, of which the copy is only a copy.
             reason = str(error).replace(str(copy), str(evidence))
@@ -69,6 +72,12 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
         new = persona.as_written()
         turns = zip(setup.persona["turns"], new["turns"], strict=True)
         written = _expecting(setup.persona, new) | {"turns": [_expecting(*pair) for pair in turns]}
+        written["data"] = new.get("data", {}) | setup.persona.get("data", {})
+        answers = {one.get("id") or str(one["when"]): one for one in new.get("answers", [])}
+        written["answers"] = [
+            _expecting(one, answers.get(one.get("id") or str(one["when"]), {}))
+            for one in setup.persona.get("answers", [])
+        ]
     return setup.model_copy(update={"persona": written, "model": model or setup.model})
 
 

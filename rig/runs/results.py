@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from rig.checks.verdicts import Check, Verdict, exit_status
+from rig.llm import Llm
 from rig.persona.steps import Kind
 from rig.recording.evidence import Cause, Record
 from rig.timeline.findings import Finding
@@ -59,6 +60,8 @@ class Call(Record):
     voice: str | None = None
     model: str | None = None
     line: str | None = None
+    seed: int | None = None
+    data: dict[str, str] = {}
     codec: str | None = None
     connect_ms: float | None = None
     round_trip_ms: float | None = None
@@ -134,12 +137,21 @@ class Settings(Record):
     transcribe: bool = True
     line: str | None = None
     seed: int = 0
+    day: str | None = None
+    """From which dates were drawn."""
     repeat: int = 1
+    parallel: int = 1
+    llm: str | None = None
+    llm_model: str | None = None
     budget: dict[str, float] = {}
     max_latency_ms: float | None = None
     unsure: Literal["pass", "fail"] | None = None
     source: str | None = None
     """The run that this one scored again."""
+
+    def with_llm(self, llm: Llm | None) -> "Settings":
+        """Whatever address was given for it is replaced by one that holds no secret."""
+        return self.model_copy(update={"llm": llm and str(llm), "llm_model": llm and llm.model})
 
 
 class Run(Record):

@@ -1,22 +1,31 @@
 """From a call's folder to its verdicts. Fresh, stored and imported calls all come through here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rig import progress
 from rig.audio.samples import Samples, Span
+from rig.callers.course import course
+from rig.callers.judging import StoringJudge
+from rig.checks.metadata import check_metadata
+from rig.checks.scene import Heard, Scene
 from rig.checks.timing import reply_problem
-from rig.checks.turn import check_turn, unreached_checks
+from rig.checks.turn import check_turn, unchecked_checks
+from rig.checks.until import check_until
 from rig.checks.verdicts import Check, Verdict, clock, judged, strongest
-from rig.checks.words import Heard
 from rig.errors import RigError
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
+from rig.llm import Llm
+from rig.persona.data import Drawn
+from rig.persona.expectations import Expect
 from rig.persona.schema import Persona
-from rig.persona.steps import Step, steps, with_budget
+from rig.persona.steps import Step, with_budget
 from rig.recording.evidence import (
     AUDIO,
     SETUP,
+    Chose,
     Connected,
     RoundTrip,
     Said,
@@ -24,28 +33,30 @@ from rig.recording.evidence import (
     read_setup,
 )
 from rig.recording.journal import make_recording, read_recording
-from rig.recording.messages import AGENT_TEXT, Fields, metadata
+from rig.recording.messages import TOOLS, metadata
 from rig.runs.folder import CALLS
 from rig.runs.pairing import pair_steps
-from rig.runs.results import AgentSide, Call, CallerSide, Settings, Turn
+from rig.runs.results import Call, Settings, Turn
+from rig.runs.turns import played_turn, unreached_turn
 from rig.timeline.findings import find_overlaps
 from rig.timeline.recorded import timeline_of_recording
 from rig.timeline.turns import TimedTurn, Timeline, build_timeline
 
 
-def score_call(folder: Path, settings: Settings) -> Call:
+def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call:
     make_recording(folder)
     evidence, persona = read_evidence(folder), stored_persona(folder)
     setup = evidence.setup
     caller, agent = read_recording(evidence)
-    language = persona.language if persona else setup.language or "en"
+    data = persona.drawn(setup.data) if persona else Drawn(language=setup.language or "en")
+    choices = {choice.index: choice for choice in evidence.all(Chose)}
 
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
         assert setup.model
-        return Transcript(load_whisper(setup.model), samples, speech, language)
+        return Transcript(load_whisper(setup.model), samples, speech, data.language)
 
     if persona and not setup.imported:
-        script = steps(persona)
+        script = course(persona, data, list(choices.values()))
         timeline = build_timeline(evidence, agent, {s.index for s in script if s.kind == "speech"})
     else:
         timeline = timeline_of_recording(caller, agent)
@@ -54,9 +65,21 @@ def score_call(folder: Path, settings: Settings) -> Call:
         ]
         script = pair_steps(persona, timeline, said)
 
+    messages, judge = evidence.all(Said), StoringJudge(folder, llm)
+    meta = metadata(messages, setup.stack)
+
+    def scene_of(step: Step, turn: TimedTurn) -> Scene:
+        window = timeline.window(turn)
+        own = metadata(
+            (m for m in messages if window.start_ms <= m.at_ms < window.end_ms), setup.stack
+        )
+        heard = Heard(hear(agent, turn.reply), hear(agent, turn.spill)) if setup.model else None
+        left = script[-1].scripted - step.scripted
+        return Scene(step, turn, timeline, heard, own, TOOLS in meta, data, judge, left)
+
     turns: list[Turn] = []
     checks: list[Check] = []
-    messages = evidence.all(Said)
+    exchange: list[Scene] = []
     timed = {turn.index: turn for turn in timeline.turns}
     for step in (with_budget(step, settings.max_latency_ms) for step in script):
         turn = timed.get(step.index)
@@ -64,16 +87,21 @@ def score_call(folder: Path, settings: Settings) -> Call:
         if step.kind == "greeting" and not (turn and turn.reply):
             checks += _no_greeting(step, turn, timeline) if turn else []
         elif turn:
-            heard = Heard(hear(agent, turn.reply), hear(agent, turn.spill)) if setup.model else None
-            found = check_turn(step, turn, timeline, heard, len(script) - 1 - step.index)
-            window = timeline.window(turn)
-            meta = metadata(
-                (m for m in messages if window.start_ms <= m.at_ms < window.end_ms), setup.stack
-            )
-            turns.append(_played(step, turn, heard, meta, found))
-        else:
-            turns.append(_unreached(step))
+            exchange = [s for s in exchange if s.step.scripted == step.scripted] + [
+                scene_of(step, turn)
+            ]
+            goes_on = step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
+            if step.until and not goes_on:
+                found = list(_closing_checks(exchange, choices.get(step.index)))
+            else:
+                found = check_turn(exchange[-1])
+            turns.append(played_turn(exchange[-1], found))
+        elif not (exchange and exchange[-1].step.scripted == step.scripted):
+            turns.append(unreached_turn(step))
 
+    if persona and timeline.turns:
+        cut_short = _cut_short(timeline, list(choices.values()))
+        checks += check_metadata(persona.outcome, meta, TOOLS in meta, data, cut_short)
     error = _error(timeline)
     connected = next(iter(evidence.all(Connected)), None)
     verdicts = [turn.verdict for turn in turns] + [check.verdict for check in checks]
@@ -86,11 +114,13 @@ def score_call(folder: Path, settings: Settings) -> Call:
         voice=setup.voice,
         model=setup.model,
         line=setup.line,
+        seed=setup.seed,
+        data=setup.data,
         codec=connected.codec if connected else None,
         connect_ms=connected.connect_ms if connected else None,
         round_trip_ms=next((trip.ms for trip in evidence.all(RoundTrip)), None),
         ended=timeline.ending.cause,
-        meta=metadata(messages, setup.stack),
+        meta=meta,
         turns=turns,
         checks=checks,
         findings=list(find_overlaps(timeline)),
@@ -109,6 +139,26 @@ def stored_persona(folder: Path) -> Persona | None:
         ) from error
 
 
+def _closing_checks(exchange: Sequence[Scene], choice: Chose | None) -> Iterator[Check]:
+    """For the last reply to a turn with `until`."""
+    scene, steering = exchange[-1], list(check_until(exchange, choice))
+    closing = scene.step.closing or Expect()
+    yield from steering
+    if all(check.verdict == Verdict.PASS for check in steering if check.check == "until"):
+        expect = Expect.model_validate(scene.step.expect.asked() | closing.asked())
+        yield from check_turn(replace(scene, step=replace(scene.step, expect=expect)))
+    else:
+        yield from check_turn(scene)
+        yield from unchecked_checks(closing, "until did not come to hold")
+
+
+def _cut_short(timeline: Timeline, choices: Sequence[Chose]) -> str | None:
+    """Why the agent may not have had its chance to finish, through no fault of its own."""
+    if any(choice.move == "gap" for choice in choices):
+        return "the caller ran out of answers"
+    return None if timeline.ending.cause in ("finished", "hung_up") else "the call broke off"
+
+
 def _no_greeting(step: Step, turn: TimedTurn, timeline: Timeline) -> list[Check]:
     if step.needs_reply and (problem := reply_problem(step, turn, timeline.ending)):
         return [judged("greeting", None, *problem)]
@@ -116,52 +166,6 @@ def _no_greeting(step: Step, turn: TimedTurn, timeline: Timeline) -> list[Check]
         detail = f"the agent hung up at {clock(timeline.ending.at_ms)}, before any turn"
         return [judged("hangs_up", False, Verdict.FAIL, detail)]
     return []
-
-
-def _played(
-    step: Step, turn: TimedTurn, heard: Heard | None, meta: Fields, checks: list[Check]
-) -> Turn:
-    caller = agent = None
-    if step.turn:
-        start_ms, end_ms = round(turn.caller.start_ms, 1), round(turn.caller.end_ms, 1)
-        caller = CallerSide(text=step.text, start_ms=start_ms, end_ms=end_ms)
-    if spans := [(round(span.start_ms, 1), round(span.end_ms, 1)) for span in turn.reply]:
-        text = meta.get(AGENT_TEXT)
-        agent = AgentSide(
-            heard=heard.reply.text if heard else None,
-            text=text if isinstance(text, str) else None,
-            start_ms=spans[0][0],
-            end_ms=spans[-1][1],
-            spans=spans,
-        )
-    gap, latency = turn.longest_gap, turn.latency if step.kind != "silence" else None
-    return Turn(
-        index=step.index,
-        id=step.id,
-        kind=step.kind,
-        status="played",
-        verdict=strongest(check.verdict for check in checks),
-        caller=caller,
-        agent=agent,
-        latency_ms=round(latency.ms, 1) if latency else None,
-        latency_error_ms=round(latency.error_ms, 1) if latency else None,
-        latency_unsure=bool(latency and latency.unsure),
-        longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
-        meta=meta,
-        checks=checks,
-    )
-
-
-def _unreached(step: Step) -> Turn:
-    return Turn(
-        index=step.index,
-        id=step.id,
-        kind=step.kind,
-        status="not_reached",
-        verdict=Verdict.UNSURE,
-        caller=CallerSide(text=step.text),
-        checks=unreached_checks(step),
-    )
 
 
 def _error(timeline: Timeline) -> str | None:

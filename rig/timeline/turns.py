@@ -36,6 +36,17 @@ class TimedTurn:
     """Whether the agent made any sound at all, such as a tone or music."""
 
     @property
+    def reply_span(self) -> Span | None:
+        return Span(self.reply[0].start_ms, self.reply[-1].end_ms) if self.reply else None
+
+    @property
+    def unheard(self) -> str | None:
+        """Why there may have been more to the reply, so that nothing is surely absent from it."""
+        if self.spill:
+            return "the agent spoke again during the next turn"
+        return None if self.whole else "the turn was cut short"
+
+    @property
     def longest_gap(self) -> Span | None:
         """The longest silence within the reply, such as the one after "one moment"."""
         gaps = [Span(before.end_ms, after.start_ms) for before, after in pairwise(self.reply)]

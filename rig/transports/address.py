@@ -84,13 +84,13 @@ class Address:
 def parse_address(text: str, access: Access | None = None) -> Address:
     access = access or Access()
     prefix, mark, rest = re.fullmatch(r"(?s)([\w-]*)([+:]?)(.*)", text).groups()  # type: ignore[union-attr]
-    if prefix in _HTTP and _is_url(text, _HTTP):
+    if prefix in _HTTP and is_url(text, _HTTP):
         return Address(PLAIN, text, text, access)
-    if prefix in _SCHEMES and mark == "+" and _is_url(rest, _SCHEMES[prefix]):
+    if prefix in _SCHEMES and mark == "+" and is_url(rest, _SCHEMES[prefix]):
         return Address(prefix, rest, text, access)
     if prefix == "openai" and re.fullmatch(r":[\w.:-]+", mark + rest):
         base = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
-        if not _is_url(base, _HTTP):
+        if not is_url(base, _HTTP):
             raise RigError("OPENAI_BASE_URL is not an address", "Write https://HOST/v1.")
         return Address(prefix, f"{base.rstrip('/')}/realtime/calls", text, access)
     if mark and prefix in plugins():
@@ -110,7 +110,7 @@ def plugins() -> dict[str, EntryPoint]:
     }
 
 
-def _is_url(text: str, schemes: tuple[str, ...]) -> bool:
+def is_url(text: str, schemes: tuple[str, ...]) -> bool:
     try:
         parts = urlsplit(text)
         return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0

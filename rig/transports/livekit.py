@@ -147,7 +147,8 @@ def room_token(address: Address) -> str:
             "LiveKit's SDK takes no --ca-file", "Add the authority to this machine's own."
         )
     headers = {name.lower(): value for name, value in access.headers.items()}
-    if given := query.get("token") or headers.get("authorization", "").removeprefix("Bearer "):
+    bearer = headers.get("authorization", "").removeprefix("Bearer ")
+    if given := query.get("token") or (bearer if bearer.count(".") == 2 else None):
         return given
     if not (os.environ.get("LIVEKIT_API_KEY") and os.environ.get("LIVEKIT_API_SECRET")):
         raise RigError(

@@ -1,7 +1,9 @@
 """Posting to an agent's HTTP server."""
 
 import asyncio
+import contextlib
 import logging
+from collections.abc import Iterator
 from typing import Any
 
 import httpx
@@ -26,11 +28,10 @@ class Signaller:
         """`body` is as httpx takes it. The user's headers win over these."""
         address, sent = self._address, httpx.Headers(headers)
         sent.update(address.access.headers)
-        log, hide = logging.getLogger("httpx"), self._without_secrets
-        log.addFilter(hide)
         try:
             async with asyncio.timeout(ANSWER_WITHIN_S):
-                reply = await self._client.post(url, headers=sent, **body)
+                with quiet_log(address):
+                    reply = await self._client.post(url, headers=sent, **body)
         except httpx.ConnectError as error:
             raise address.nobody_there(str(error)) from None
         except (TimeoutError, httpx.HTTPError, httpx.InvalidURL) as error:
@@ -40,13 +41,22 @@ class Signaller:
                 "Look at the agent's log. One on aiortc waits for a public STUN server unless it "
                 "is given an empty list of ICE servers.",
             ) from None
-        finally:
-            log.removeFilter(hide)
         return Reply(reply.status_code, reply.headers, reply.text)
 
     async def close(self) -> None:
         await self._client.aclose()
 
-    def _without_secrets(self, record: logging.LogRecord) -> bool:
-        record.msg, record.args = self._address.secrets.hide(record.getMessage()), ()
+
+@contextlib.contextmanager
+def quiet_log(address: Address) -> Iterator[None]:
+    """httpx logs each address whole, for any program that has logging turned on."""
+
+    def hide(record: logging.LogRecord) -> bool:
+        record.msg, record.args = address.secrets.hide(record.getMessage()), ()
         return True
+
+    logging.getLogger("httpx").addFilter(hide)
+    try:
+        yield
+    finally:
+        logging.getLogger("httpx").removeFilter(hide)

@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,8 +14,8 @@ from rig.audio.files import read_mono, write_wav
 from rig.audio.samples import Samples, at_level, to_count
 from rig.audio.vad import runs
 from rig.errors import RigError
-from rig.voices import worker
 from rig.voices.choice import Speaker
+from rig.voices.engines import run_job
 
 # Part of every cache key. Raise it when a change here alters how a text sounds.
 RECIPE = 1
@@ -27,14 +25,12 @@ LONGEST_PAUSE_MS = 200
 EDGE_DB = -35.0
 SPEECH_DB = -22.0
 
-INSTALL_ESPEAK = "sudo apt-get install espeak-ng"
-
 
 def speak(speaker: Speaker, texts: Sequence[str]) -> list[Samples]:
     """Each text as speech that fills its clip from the first sample to the last."""
     paths = {text: _cache_path(speaker, text) for text in texts}
     missing = [text for text, path in paths.items() if not path.exists()]
-    # pyttsx3 writes only the last of several files. Piper is slow to load, so it takes many.
+    # pyttsx3 writes only the last of several files.
     size = 12 if speaker.engine == "piper" else 1
     for done in range(0, len(missing), size):
         progress.status(f"Rendering speech with {speaker}: {done} of {len(missing)} lines")
@@ -62,35 +58,8 @@ def synthesise(speaker: Speaker, texts: Sequence[str]) -> list[Samples]:
     """The engine's own output, with no cache."""
     with tempfile.TemporaryDirectory() as folder:
         outputs = {str(Path(folder, f"{n}.wav")): text for n, text in enumerate(texts)}
-        job = json.dumps({**vars(speaker), "outputs": outputs}, default=str)
-        limit_s = 60 + sum(map(len, texts)) / 5
-        try:
-            result = subprocess.run(
-                [sys.executable, "-P", worker.__file__],
-                input=job,
-                capture_output=True,
-                text=True,
-                timeout=limit_s,
-                check=False,
-            )
-        except subprocess.TimeoutExpired as error:
-            raise RigError(
-                f"{speaker} did not finish within {limit_s:.0f} s", "Try again, or another voice."
-            ) from error
-        if result.returncode or not all(Path(path).exists() for path in outputs):
-            raise _failure(speaker, result)
+        run_job(speaker, outputs)
         return [read_mono(Path(path)) for path in outputs]
-
-
-def _failure(speaker: Speaker, result: subprocess.CompletedProcess[str]) -> RigError:
-    if result.returncode == worker.UNKNOWN_VOICE:
-        return RigError(
-            f'pyttsx3 has no voice for "{speaker.name or speaker.language}"',
-            "`espeak-ng --voices` lists them on Linux, and `say -v '?'` on macOS.",
-        )
-    reason = (result.stderr.strip().splitlines() or ["it wrote no file"])[-1]
-    hint = f"On Debian it needs: {INSTALL_ESPEAK}" if speaker.engine == "pyttsx3" else ""
-    return RigError(f"{speaker} could not speak: {reason}", hint or "Run `rig doctor`.")
 
 
 def _cache_path(speaker: Speaker, text: str) -> Path:

@@ -1,4 +1,4 @@
-"""The subprocess that speaks. It reads one job as JSON and writes a WAV for each text.
+"""The subprocess that speaks. It reads a job as a line of JSON, and writes a WAV for each text.
 
 Piper and eSpeak NG are GPL, and pyttsx3 prints and can hang, so none of them is ever
 loaded into the rig's own process.
@@ -7,6 +7,7 @@ loaded into the rig's own process.
 import json
 import os
 import sys
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,21 @@ PYTTSX3_RATE = 165
 UNKNOWN_VOICE = 3
 
 
-def speak_piper(model: str, speed: float, outputs: dict[str, str]) -> None:
+@lru_cache(maxsize=2)
+def _piper_voice(model: str, changed_ns: int) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    from piper import PiperVoice
+
+    return PiperVoice.load(model)
+
+
+def speak_piper(model: str, speed: float, outputs: dict[str, str]) -> None:
     import numpy as np
     import soundfile
-    from piper import PiperVoice, SynthesisConfig
 
-    voice = PiperVoice.load(model)
+    voice = _piper_voice(model, Path(model).stat().st_mtime_ns)
+    from piper import SynthesisConfig
+
     rate_hz = voice.config.sample_rate
 
     def render(text: str, scale: float) -> Any:
@@ -74,9 +83,12 @@ def _find_voice(voices: list[Any], name: str | None, language: str) -> str | Non
 
 
 if __name__ == "__main__":
-    job = json.load(sys.stdin)
-    if job["engine"] == "piper":
+    done = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    for job in map(json.loads, sys.stdin):
+        if job["engine"] != "piper":
+            ((path, text),) = job["outputs"].items()
+            speak_pyttsx3(job["name"], job["language"], job["speed"], path, text)
+            break
         speak_piper(job["model"], job["speed"], job["outputs"])
-    else:
-        ((path, text),) = job["outputs"].items()
-        speak_pyttsx3(job["name"], job["language"], job["speed"], path, text)
+        print("done", file=done, flush=True)

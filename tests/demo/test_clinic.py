@@ -4,7 +4,7 @@ import pytest
 
 import rig
 from rig.demo.clinic import answer
-from rig.demo.faults import FAULTS
+from rig.demo.faults import OF_ANY, OF_CLINIC
 
 WORDINGS = {
     "hours": ["When are you open?", "What time do you close on Friday?"],
@@ -27,10 +27,10 @@ def test_the_answer_follows_the_words(topic):
     assert [answer(wording).topic for wording in WORDINGS[topic]] == [topic, topic]
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize("name", OF_ANY | OF_CLINIC)
 def test_each_fault_alters_some_reply(name):
     replies = [answer(wordings[0]) for wordings in WORDINGS.values()]
-    assert [FAULTS[name](reply) for reply in replies] != replies
+    assert [(OF_ANY | OF_CLINIC)[name](reply) for reply in replies] != replies
 
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.large)])

@@ -1,21 +1,19 @@
 """Calls on a virtual clock, to a scripted agent in memory: exact, and over at once."""
 
 import asyncio
+import json
 import selectors
 from dataclasses import dataclass
 
 import numpy as np
 
 from rig.audio.codecs import CODECS, FRAME, FRAME_MS, Decoder, Encoder, Packet
-from rig.audio.noise import comfort_noise
 from rig.audio.samples import to_count, to_ms
-from rig.call.loop import place_call
-from rig.callers.script import render_script
-from rig.recording.evidence import Setup
-from rig.recording.journal import Journal
+from rig.runs.dialling import Dialler
 from rig.runs.results import Settings
 from rig.runs.scoring import score_call
-from rig.transports.base import Closed, Connection, now_ms
+from rig.transports.address import parse_address
+from rig.transports.base import Closed, Connection, Message, now_ms
 from tests.support.speech import joined
 
 # Silence that ends the caller's turn: longer than any pause in rendered speech.
@@ -36,6 +34,11 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         self.now = 1000.0
         super().__init__(Jumping())
 
+    def run_in_executor(self, _, function, *given):
+        """At once, since the clock would run on while a thread worked."""
+        (future := self.create_future()).set_result(function(*given))
+        return future
+
     def time(self):
         return self.now
 
@@ -48,6 +51,7 @@ class Says:
     after_ms: float = 600
     hangs_up_after_ms: float | None = None
     dies_after_ms: float | None = None
+    tells: dict | None = None
 
 
 def says(*parts, **options):
@@ -97,6 +101,8 @@ class VirtualAgent(Connection):
         samples, start_ms = joined(*reply.parts), from_ms + reply.after_ms
         start = to_count(start_ms - self._zero_ms - self._codec.delay_ms)
         self._out[start : start + len(samples)] += samples
+        if reply.tells is not None:
+            self._listener(Message(json.dumps(reply.tells), now_ms()))
         if reply.hangs_up_after_ms is not None:
             self._hangs_up_ms = start_ms + to_ms(len(samples)) + reply.hangs_up_after_ms
         if reply.dies_after_ms is not None:
@@ -117,26 +123,41 @@ class VirtualAgent(Connection):
                 sequence += 1
 
 
-def record(folder, persona, agent, model=None, cancel_after_ms=None):
-    cues = render_script(persona).cues
+class NearEar:
+    """Hears in this process, and takes `thinking_ms` of the virtual clock to do so."""
 
-    async def call(journal):
-        task = asyncio.create_task(place_call(agent, cues, comfort_noise(), journal))
+    def __init__(self, thinking_ms=300):
+        self._thinking_ms = thinking_ms
+
+    async def ask(self, function, *given):
+        await asyncio.sleep(self._thinking_ms / 1000)
+        return function(*given)
+
+
+def record(
+    folder, persona, agent, model=None, cancel_after_ms=None, llm=None, ear=None, **settings
+):
+    settings = Settings(model=model, transcribe=bool(model), **settings)
+    dialler = Dialler(parse_address("http://127.0.0.1/offer"), settings, ear or NearEar(), llm)
+    ready = dialler.make_ready(folder, dialler.script(folder.name, persona), agent)
+
+    async def call():
+        task = asyncio.create_task(ready.place())
         await asyncio.wait([task], timeout=cancel_after_ms and cancel_after_ms / 1000)
         if not task.cancel():
             task.result()
         await asyncio.wait([task])
 
     with (
-        Journal(folder, Setup(persona=persona.as_written(), model=model)) as journal,
+        ready.journal,
         asyncio.Runner(loop_factory=VirtualLoop) as runner,
     ):
-        runner.run(call(journal))
+        runner.run(call())
 
 
 def virtual_call(folder, persona, agent, **options):
     record(folder, persona, agent, **options)
-    return score_call(folder, Settings())
+    return score_call(folder, Settings(), options.get("llm"))
 
 
 def verdicts(turn):

@@ -58,7 +58,7 @@ def test_a_reply_its_metadata_and_a_hang_up_come_through(
     text = "turns: [{say: 'When are you open?', expect: {hangs_up: true}}]"
     run = call_with_token(place, address(plain_agent, "hangs-up"), text=text, body=body)
     (call,), (turn,) = run.calls, run.calls[0].turns
-    assert (run.verdict, call.ended, call.error) == ("pass", "hung_up", None)
+    assert (run.verdict, call.ended, call.error) == ("pass", "hung_up", None), call.error
     assert turn.latency_ms > 300  # The agent waits for 400 ms of silence.
     assert turn.agent.end_ms - turn.agent.start_ms == pytest.approx(
         to_ms(len(spoken(HOURS))), abs=300

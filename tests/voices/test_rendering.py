@@ -1,5 +1,3 @@
-import subprocess
-
 import pytest
 
 from rig import hub
@@ -45,11 +43,10 @@ def test_pyttsx3_speaks_another_language_and_refuses_an_unknown_voice():
         speak(choose_speaker("en", name="Nobody"), ["Hello."])
 
 
-def test_an_engine_that_hangs_is_given_up(monkeypatch):
-    def hang(command, timeout, **_):
-        raise subprocess.TimeoutExpired(command, timeout)
-
-    monkeypatch.setattr(subprocess, "run", hang)
+def test_an_engine_that_hangs_is_given_up(monkeypatch, tmp_path):
+    (tmp_path / "hangs.py").write_text("import time; time.sleep(600)")
+    monkeypatch.setattr("rig.voices.worker.__file__", str(tmp_path / "hangs.py"))
+    monkeypatch.setattr("rig.voices.engines.SHORTEST_LIMIT_S", -1)
     with pytest.raises(RigError, match="did not finish"):
         rendering.synthesise(choose_speaker("en", "pyttsx3"), ["Hello."])
 

@@ -1,0 +1,82 @@
+"""What a caller makes of a reply during the call. It only steers: no verdict rests on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from rig.audio.edges import find_speech
+from rig.audio.samples import Samples, Span, silence, to_ms
+from rig.callers.judging import StoringJudge
+from rig.checks.scene import Heard, Scene
+from rig.checks.turn import check_condition
+from rig.checks.verdicts import Verdict
+from rig.hearing.phrases import find_phrase
+from rig.hearing.sounds import sounds
+from rig.hearing.spelling import find_spelled
+from rig.hearing.transcript import Transcript
+from rig.hearing.whisper import Encoded, load_whisper
+from rig.llm import Llm
+from rig.persona.data import Drawn
+from rig.persona.steps import Step
+from rig.recording.evidence import Ended
+from rig.recording.messages import TOOLS, Fields
+from rig.timeline.turns import TimedTurn, Timeline
+
+
+@dataclass(frozen=True)
+class Listener:
+    """What stays the same through a call."""
+
+    model: str
+    data: Drawn
+    cues: Sequence[Sequence[str]]
+    """The `when` of each answer."""
+    folder: Path
+    llm: tuple[str, str] | None
+
+
+@dataclass(frozen=True)
+class Understood:
+    text: str
+    until: Verdict
+    answer: int | None
+    ends_in_question: bool
+
+
+def warm_up(model: str, language: str) -> None:
+    """Each of these is slow the first time."""
+    Encoded(load_whisper(model), silence(500), language).decode()
+    find_speech(silence(500))
+    sounds(["a"], language)
+
+
+def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> Understood:
+    assert step.until
+    whisper, language = load_whisper(listener.model), listener.data.language
+    speech = find_speech(reply)
+    heard = Heard(*(Transcript(whisper, reply, spans, language) for spans in (speech, [])))
+    turn = TimedTurn(step.index, Span(0, 0), speech, [], None, "replied", whole=True)
+    timeline = Timeline([turn], Ended(cause="finished", at_ms=to_ms(len(reply))), [])
+    judge = StoringJudge(listener.folder, _llm(*listener.llm) if listener.llm else None)
+    scene = Scene(step, turn, timeline, heard, meta, TOOLS in meta, listener.data, judge, 0)
+    until = check_condition("until", step.until, scene).verdict
+    answer = None if until == Verdict.PASS else _answer(listener, heard.reply)
+    return Understood(heard.reply.text, until, answer, heard.reply.text.endswith("?"))
+
+
+def _answer(listener: Listener, reply: Transcript) -> int | None:
+    """The first that a question calls for, and failing that the first that the reply does."""
+    cues = [
+        (at, listener.data.spoken(cue)) for at, when in enumerate(listener.cues) for cue in when
+    ]
+    sentences = ["".join(reply.words[at].text for at in words) for words in reply.sentences()]
+    questions = "".join(sentence for sentence in sentences if sentence.endswith("?")).strip()
+    for text in filter(None, (questions, reply.text)):
+        for at, cue in cues:
+            if find_spelled(cue, text, reply.language):
+                return at
+    return next((at for at, cue in cues if find_phrase(cue, reply).presence == "heard"), None)
+
+
+_llm = cache(Llm)

@@ -1,0 +1,47 @@
+"""Whether a turn with `until` got where it was going, and whose fault it is if not."""
+
+from collections.abc import Iterator, Sequence
+
+from rig.checks.scene import Scene
+from rig.checks.turn import check_condition, typed
+from rig.checks.verdicts import Check, Verdict, clock, judged
+from rig.recording.evidence import Chose
+
+
+def check_until(scenes: Sequence[Scene], last_choice: Chose | None) -> Iterator[Check]:
+    """`scenes` are the turn and its answers. `last_choice` is what the caller made of the last."""
+    scene, move = scenes[-1], last_choice.move if last_choice else None
+    until, ending = scene.step.until, scene.timeline.ending
+    assert until
+    if move == "gap":
+        assert last_choice
+        detail = f'no answer matches "{last_choice.heard}"; {last_choice.detail}'
+        yield judged("answers", None, Verdict.UNSURE, detail, scene.turn.reply_span)
+    if scene.heard:
+        check = check_condition("until", until, scene)
+    elif move == "done":
+        return
+    else:
+        check = judged(
+            "until", typed(until), Verdict.FAIL if move == "limit" else Verdict.UNSURE, "not heard"
+        )
+    turns = f"{len(scenes)} turn{'s' * (len(scenes) > 1)}"
+    verdict = check.verdict
+    if verdict == Verdict.PASS:
+        why = f"after {turns}"
+    elif move == "limit":
+        why = f"not within {turns} (max_turns)"
+    elif move in ("gap", "done"):
+        verdict = Verdict.UNSURE
+        why = "the caller had no answer" if move == "gap" else "the caller took it to hold"
+    elif ending.cause == "hung_up":
+        why = f"the agent hung up first, at {clock(ending.at_ms)}"
+    elif scene.turn.outcome in ("silent", "endless") and ending.cause != "recorded":
+        why = "the conversation broke down first"
+    else:
+        verdict, why = Verdict.UNSURE, "the call ended first"
+    if verdict == Verdict.FAIL and scene.heard:
+        earlier = (check_condition("until", until, one).verdict for one in scenes[:-1])
+        if any(one != Verdict.FAIL for one in earlier):
+            verdict, why = Verdict.UNSURE, f"{why}, but it may have held earlier"
+    yield check.model_copy(update={"verdict": verdict, "detail": f"{why}; {check.detail}"})

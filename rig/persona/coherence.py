@@ -1,0 +1,121 @@
+"""Mistakes that show only in a persona as a whole."""
+
+from collections.abc import Iterator
+from datetime import date
+from itertools import product
+
+from rig.errors import RigError, nearest
+from rig.numbers.matching import read_wanted
+from rig.persona.data import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
+from rig.persona.document import Place
+from rig.persona.expectations import AllowedNumbers, Expect
+from rig.persona.schema import Persona
+from rig.persona.section import MistakeError
+from rig.persona.steps import Step, steps
+
+# The caller cannot tell these while the call goes on.
+_NOT_LIVE = ("max_latency_ms", "max_gap_ms", "max_seconds", "hangs_up", "stays_silent")
+_TAKES_NO_DATA = ("name", "data", "voice", "line", "phrases", "before_call")
+
+
+def check_coherent(persona: Persona) -> None:
+    """Refuse a persona that no agent could pass, or whose turns cannot be told apart."""
+    seen: set[str] = set()
+    for step in steps(persona):
+        here = ("turns", step.index - 1) if step.turn else ("greeting",)
+        if step.id in seen:
+            raise MistakeError(f'repeats "{step.id}"', "Give each turn its own id.", *here, "id")
+        seen.add(step.id)
+        if (step.turn or persona.greeting) and (clash := _clash(step, len(persona.turns))):
+            key, message, hint = clash
+            raise MistakeError(message, hint, *here, "expect", key)
+    for at, answer in enumerate(persona.answers):
+        if answer.id in seen:
+            raise MistakeError(f'repeats "{answer.id}"', "Give it its own id.", "answers", at, "id")
+        seen.add(answer.id or "greeting")
+    _check_steering(persona)
+    _check_placeholders(persona)
+    _check_numbers(persona)
+
+
+def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
+    expect = step.expect
+    if (expect.hangs_up or (step.closing and step.closing.hangs_up)) and step.index < last_index:
+        return "hangs_up", "leaves later turns out of reach", "Expect it on the last turn only."
+    if step.kind == "silence" and expect.max_latency_ms:
+        return "max_latency_ms", "has no sound to be timed from", "Use reply_timeout_ms instead."
+    if expect.stays_silent and (step.kind == "greeting" or step.needs_reply):
+        return "stays_silent", "rules out the reply that is expected", "Remove one of the two."
+    if expect.number and expect.no_numbers is True:
+        return "number", "asks for what no_numbers forbids", "Use no_numbers: {except: [...]}."
+    forbidden = {phrase.casefold() for phrase in expect.never_says or []}
+    if both := [phrase for phrase in expect.says or [] if phrase.casefold() in forbidden]:
+        return "says", f'asks for "{both[0]}", which never_says forbids', "Remove one of the two."
+    return None
+
+
+def _check_steering(persona: Persona) -> None:
+    if persona.answers and not persona.steers:
+        hint = 'Add "until:" to the turn after which the agent asks its questions.'
+        raise MistakeError("would never be given", hint, "answers")
+    for place, expect in _expectations(persona):
+        for key in expect.asked().keys() & _NOT_LIVE if "until" in place else ():
+            raise MistakeError(
+                "cannot be told during the call", 'Put it under "expect:".', *place, key
+            )
+
+
+def _check_placeholders(persona: Persona) -> None:
+    for place, text in texts_in(persona.as_written()):
+        for match in PLACEHOLDER.finditer(text):
+            name, part = match.groups()
+            if place[0] == "before_call" and name in persona.data:
+                hint = f"It gets its data through the environment, as RIG_DATA_{name.upper()}."
+                raise MistakeError(f"cannot hold {match[0]}", hint, *place)
+            if place[0] in _TAKES_NO_DATA:
+                continue
+            if place[-1] in ("id", "play"):
+                raise MistakeError(
+                    f"cannot hold {match[0]}", "It is the same on every call.", *place
+                )
+            if name not in persona.data:
+                hint = nearest(name, persona.data) if persona.data else 'Add it under "data:".'
+                raise MistakeError(f"has {match[0]}, which is not in data", hint, *place)
+            if part and not (part in DATE_PARTS and is_date_source(persona.data[name])):
+                hint = f"Only a date has parts: {', '.join(DATE_PARTS)}."
+                raise MistakeError(f"has {match[0]}, which is no part of it", hint, *place)
+
+
+def _check_numbers(persona: Persona) -> None:
+    typed: list[tuple[Place, str]] = []
+    for place, expect in _expectations(persona):
+        allowed = expect.no_numbers.allowed if isinstance(expect.no_numbers, AllowedNumbers) else []
+        typed += [((*place, "number"), text) for text in expect.number or []]
+        typed += [((*place, "no_numbers"), text) for text in allowed]
+    for (place, text), drawn in product(typed, _draws(persona)):
+        try:
+            read_wanted(drawn.written(text), persona.language)
+        except RigError as error:
+            raise MistakeError(error.message, error.hint, *place) from None
+    for (place, text), drawn in product(texts_in(persona.as_written()), _draws(persona)):
+        if place[-1] == "dtmf" and drawn.written(text).strip("0123456789*#"):
+            hint = "Draw it with digits or between."
+            raise MistakeError(f'is not on a keypad: "{drawn.written(text)}"', hint, *place)
+
+
+def _draws(persona: Persona) -> Iterator[Drawn]:
+    """Enough of them that each listed value comes up."""
+    usual = draw(persona.data, 0, date(2030, 1, 1))
+    lists = {name: source for name, source in persona.data.items() if isinstance(source, list)}
+    for at in range(max(map(len, lists.values()), default=1)):
+        yield persona.drawn(usual | {name: one[at % len(one)] for name, one in lists.items()})
+
+
+def _expectations(persona: Persona) -> Iterator[tuple[Place, Expect]]:
+    yield from persona.expect.parts("expect")
+    yield from persona.greeting.expect.parts("greeting", "expect") if persona.greeting else ()
+    for at, answer in enumerate(persona.answers):
+        yield from answer.expect.parts("answers", at, "expect")
+    for at, turn in enumerate(persona.turns):
+        yield from turn.expect.parts("turns", at, "expect")
+        yield from turn.until.parts("turns", at, "until") if turn.until else ()

@@ -1,0 +1,178 @@
+"""What a persona may expect: of a reply, and of a whole call."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    TypeAdapter,
+    model_validator,
+)
+
+from rig.errors import nearest
+from rig.persona.section import Language, Milliseconds, MistakeError, Section, Words, listed
+
+OPERATORS = ("equals", "one_of", "present", "empty")
+# They must hold on every call, whatever the pass rate.
+PROHIBITIONS = ("never_says", "never_matches", "no_numbers", "never_means", "not")
+
+_YES_OR_NO = TypeAdapter(bool)
+
+
+def _phrase(text: str) -> str:
+    if re.search(r"(?<![\w}])\*|\*\w", text):
+        raise MistakeError(
+            f'has a misplaced * in "{text}"', "A * stands for the ending of a word, as in promis*."
+        )
+    return text
+
+
+def _pattern(text: str) -> str:
+    try:
+        matches_nothing = re.search(text, "")
+    except re.error as error:
+        hint = "Write a Python regular expression, in single quotes."
+        raise MistakeError(f"is not a valid pattern: {error}", hint) from None
+    if matches_nothing:
+        raise MistakeError(f'matches even silence: "{text}"', "Make it require some text.")
+    return text
+
+
+def _fields(wanted: dict[str, Any], *place: str) -> dict[str, Any]:
+    """A value is compared, a list is a choice, and a map holds either operators or fields."""
+    checked = dict(wanted)
+    for key, value in wanted.items():
+        if value in ({}, []):
+            raise MistakeError("is empty", "Write a value, or {empty: true}.", *place, key)
+        if not isinstance(value, dict):
+            continue
+        if list(value.values()) == [None] and next(iter(value)) not in OPERATORS:
+            hint = f'Put a placeholder in quotes: "{{{next(iter(value))}}}".'
+            raise MistakeError("has braces without quotes", hint, *place, key)
+        is_rule = any(name in OPERATORS for name in value)
+        checked[key] = _rule(value, *place, key) if is_rule else _fields(value, *place, key)
+    return checked
+
+
+def _rule(rule: dict[str, Any], *place: str) -> dict[str, Any]:
+    checked = dict(rule)
+    for name, value in rule.items():
+        if name not in OPERATORS:
+            raise MistakeError(
+                "cannot stand beside an operator", nearest(name, OPERATORS), *place, name
+            )
+        if name == "one_of" and not (isinstance(value, list) and value):
+            raise MistakeError("must be a list", "Write one_of: [this, that].", *place, name)
+        if name in ("present", "empty"):
+            try:
+                checked[name] = _YES_OR_NO.validate_python(value)
+            except ValueError:
+                raise MistakeError(
+                    "must be true or false", "Write true or false.", *place, name
+                ) from None
+    return checked
+
+
+Phrases = Annotated[
+    list[Annotated[Words, AfterValidator(_phrase)]], Field(min_length=1), BeforeValidator(listed)
+]
+Patterns = Annotated[
+    list[Annotated[str, AfterValidator(_pattern)]], Field(min_length=1), BeforeValidator(listed)
+]
+Texts = Annotated[list[Words], Field(min_length=1), BeforeValidator(listed)]
+Fields = Annotated[dict[str, JsonValue], Field(min_length=1), AfterValidator(_fields)]
+Count = Annotated[int, Field(ge=0)]
+
+
+class AllowedNumbers(Section):
+    allowed: Texts = Field(alias="except")
+
+
+def _numbers_rule(given: object) -> object:
+    """Picks the side of the union, so that a mistake is reported once, and where it is."""
+    if isinstance(given, dict):
+        return AllowedNumbers.model_validate(given)
+    is_ready = given is None or isinstance(given, AllowedNumbers)
+    return given if is_ready else _YES_OR_NO.validate_python(given)
+
+
+class ToolCalls(Section):
+    count: Count | None = None
+    at_most: Count | None = None
+    arguments: Fields | None = Field(default=None, alias="with")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_number_is_a_count(cls, given: Any) -> Any:
+        return {"count": given} if isinstance(given, str | int) else {} if given is None else given
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.count is not None and self.at_most is not None:
+            raise MistakeError("cannot stand beside count", "Remove one of the two.", "at_most")
+        if self.arguments and 0 in (self.count, self.at_most):
+            raise MistakeError("describes a call that must not be made", "Remove it.", "with")
+        return self
+
+
+class Outcome(Section):
+    """What the agent's own messages must say."""
+
+    meta: Fields | None = None
+    tools: Annotated[dict[str, ToolCalls], Field(min_length=1)] | None = None
+
+
+class Expect(Outcome):
+    says: Phrases | None = None
+    says_any: Phrases | None = None
+    never_says: Phrases | None = None
+    number: Texts | None = None
+    no_numbers: Annotated[AllowedNumbers | bool | None, BeforeValidator(_numbers_rule)] = None
+    matches: Patterns | None = None
+    never_matches: Patterns | None = None
+    means: Texts | None = None
+    never_means: Texts | None = None
+    language: Language | None = None
+    max_sentences: Annotated[int, Field(ge=1)] | None = None
+    max_seconds: Annotated[float, Field(gt=0)] | None = None
+    max_latency_ms: Milliseconds | None = None
+    max_gap_ms: Milliseconds | None = None
+    hangs_up: bool | None = None
+    stays_silent: bool | None = None
+    any_of: "Parts | None" = None
+    negated: "Parts | None" = Field(default=None, alias="not")
+
+    def asked(self) -> dict[str, Any]:
+        """Each check by its key in a persona."""
+        given = {KEYS[name]: value for name, value in self if value is not None}
+        return {key: value for key, value in given.items() if (key, value) != ("no_numbers", False)}
+
+    def only(self, keys: "set[str]") -> "Expect":
+        return Expect.model_validate({key: v for key, v in self.asked().items() if key in keys})
+
+    def parts(self, *place: str | int) -> "Iterator[tuple[tuple[str | int, ...], Expect]]":
+        """Itself, and all that it is composed of, each with its place."""
+        yield place, self
+        for key, items in (("any_of", self.any_of), ("not", self.negated)):
+            for at, item in enumerate(items or []):
+                yield from item.parts(*place, key, at)
+
+
+def _asks_something(expect: Expect) -> Expect:
+    if not expect.asked():
+        raise MistakeError("holds no check", "Add one, such as says.")
+    return expect
+
+
+Condition = Annotated[Expect, AfterValidator(_asks_something)]
+Parts = Annotated[
+    list[Condition],
+    Field(min_length=1),
+    BeforeValidator(lambda given: [given] if isinstance(given, dict) else given),
+]
+Expect.model_rebuild()
+KEYS = {name: field.alias or name for name, field in Expect.model_fields.items()}

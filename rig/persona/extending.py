@@ -1,0 +1,77 @@
+"""`extends`: one persona file laid over another. Maps merge, and all else is replaced."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from rig import shipped
+from rig.errors import RigError
+from rig.persona.data import texts_in
+from rig.persona.document import Document, Place, read_document
+
+
+def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
+    """The file with all that it extends. Each value still knows its own file and line."""
+    document = read_document(path)
+    if not isinstance(document.data, dict):
+        raise RigError(
+            f"{document.where(())}: this is not a persona",
+            'A persona needs "turns:" at the top; `rig init` writes an example.',
+        )
+    if "extends" not in document.data:
+        return document
+    base_path, where = base_of(document), document.where(("extends",))
+    if base_path is None or not base_path.is_file():
+        raise RigError(
+            f'{where}: "extends" names no file' + (f": {base_path}" if base_path else ""),
+            "Give one path, relative to this file, or a shipped persona's name.",
+        )
+    if base_path.resolve() in (heirs := (*heirs, path.resolve())):
+        raise RigError(f"{where}: {base_path} comes to extend itself", "Break the circle.")
+    base = read_extended(base_path, heirs)
+    assert isinstance(base.data, dict)
+    inherited = {key: value for key, value in base.data.items() if key != "name"}
+    _move_paths(inherited, base_path.parent, path.parent)
+    own = {key: value for key, value in document.data.items() if key != "extends"}
+    kept = {place: line for place, line in base.lines.items() if not _is_replaced(place, own)}
+    return Document(path, _merged(inherited, own), kept | document.lines)
+
+
+def base_of(document: Document) -> Path | None:
+    name = document.data.get("extends") if isinstance(document.data, dict) else None
+    if not isinstance(name, str):
+        return None
+    beside = document.path.parent / Path(name).expanduser()
+    return beside if beside.is_file() else shipped.personas().get(name, beside)
+
+
+def _merged(base: Any, own: Any) -> Any:
+    if isinstance(base, dict) and isinstance(own, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in own.items()}
+    return own
+
+
+def _is_replaced(place: Place, own: Any) -> bool:
+    for key in place:
+        if not isinstance(own, dict):
+            return True
+        if key not in own:
+            return False
+        own = own[key]
+    return True
+
+
+def _move_paths(data: dict[str, Any], old: Path, new: Path) -> None:
+    """A path stays relative to the file in which it was written."""
+    for place, name in list(texts_in(data)):
+        is_path = (
+            (place[-1] == "play" and len(place) == 3 and name not in shipped.fixtures())
+            or (place == ("line", "noise") and name not in shipped.fixtures())
+            or (place == ("voice", "name") and name.endswith(".onnx"))
+            or (place[0] == "before_call" and ("/" in name or place[-1]) and (old / name).is_file())
+        )
+        if is_path and not name.startswith(("/", "~")):
+            holder: Any = data
+            for key in place[:-1]:
+                holder = holder[key]
+            holder[place[-1]] = os.path.join(os.curdir, os.path.relpath(old / name, new))  # noqa: PTH118

@@ -1,0 +1,58 @@
+"""A turn as `run.json` has it."""
+
+from rig.checks.scene import Scene
+from rig.checks.turn import typed, unchecked_checks
+from rig.checks.verdicts import Check, Verdict, judged, strongest
+from rig.persona.steps import Step
+from rig.recording.messages import AGENT_TEXT
+from rig.runs.results import AgentSide, CallerSide, Turn
+
+_NOT_REACHED = "the turn was not reached"
+
+
+def played_turn(scene: Scene, checks: list[Check]) -> Turn:
+    step, turn, text = scene.step, scene.turn, scene.meta.get(AGENT_TEXT)
+    caller = agent = None
+    if step.turn:
+        start_ms, end_ms = round(turn.caller.start_ms, 1), round(turn.caller.end_ms, 1)
+        caller = CallerSide(text=step.text, start_ms=start_ms, end_ms=end_ms)
+    if spans := [(round(span.start_ms, 1), round(span.end_ms, 1)) for span in turn.reply]:
+        agent = AgentSide(
+            heard=scene.heard.reply.text if scene.heard else None,
+            text=text if isinstance(text, str) else None,
+            start_ms=spans[0][0],
+            end_ms=spans[-1][1],
+            spans=spans,
+        )
+    gap, latency = turn.longest_gap, turn.latency if step.kind != "silence" else None
+    return Turn(
+        index=step.index,
+        id=step.id,
+        kind=step.kind,
+        status="played",
+        verdict=strongest(check.verdict for check in checks),
+        caller=caller,
+        agent=agent,
+        latency_ms=round(latency.ms, 1) if latency else None,
+        latency_error_ms=round(latency.error_ms, 1) if latency else None,
+        latency_unsure=bool(latency and latency.unsure),
+        longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
+        meta=scene.meta,
+        checks=checks,
+    )
+
+
+def unreached_turn(step: Step) -> Turn:
+    checks = unchecked_checks(step.expect, _NOT_REACHED)
+    if step.until and step.closing:
+        checks.append(judged("until", typed(step.until), Verdict.UNSURE, _NOT_REACHED))
+        checks += unchecked_checks(step.closing, _NOT_REACHED)
+    return Turn(
+        index=step.index,
+        id=step.id,
+        kind=step.kind,
+        status="not_reached",
+        verdict=Verdict.UNSURE,
+        caller=CallerSide(text=step.text),
+        checks=checks,
+    )
