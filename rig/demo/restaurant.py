@@ -4,6 +4,8 @@ import random
 import re
 from datetime import date, timedelta
 
+from rapidfuzz import fuzz
+
 from rig.demo.mind import Reply
 from rig.hearing.sounds import sound_distance, sounds
 from rig.numbers.figures import counting_numbers, dates
@@ -12,7 +14,7 @@ from rig.numbers.times import times
 
 # It knows how its regulars spell their names. Any other it takes down as it heard it.
 REGULARS = ("Okafor", "Lindqvist", "Patel", "Moreno", "Fischer", "Nakamura", "Sullivan", "Dubois")
-# How unlike a regular's name, as a share of its sounds, the heard one may be.
+# How unlike a regular's name, as a share of its sounds or its letters, the heard one may be.
 FARTHEST_NAME = 0.4
 ASKS_AGAIN = 0.12
 
@@ -133,11 +135,13 @@ def _people(reading: Reading) -> int | None:
 def _name(heard: str) -> str | None:
     if not (words := re.findall(r"[\w']+", heard)):
         return None
-    spoken = sounds(words, "en")
-    spans = ["".join(spoken[at : at + n]) for at in range(len(words)) for n in (1, 2, 3)]
+    spans = ["".join(words[at : at + n]).lower() for at in range(len(words)) for n in (1, 2, 3)]
     distance, regular = min(
-        (sound_distance(span, sound) / len(sound), name)
+        (
+            min(sound_distance(said, sound) / len(sound), 1 - fuzz.ratio(span, name.lower()) / 100),
+            name,
+        )
         for name, sound in zip(REGULARS, sounds(REGULARS, "en"), strict=True)
-        for span in spans
+        for span, said in zip(spans, sounds(spans, "en"), strict=True)
     )
     return regular if distance <= FARTHEST_NAME else str(words[-1]).capitalize()

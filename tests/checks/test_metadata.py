@@ -111,7 +111,7 @@ def test_a_call_that_was_cut_short_can_only_have_done_too_much(count, verdict):
 def test_a_message_belongs_to_its_own_turn_and_to_the_call(call):
     text = """
     expect: {meta: {intent: hours}}
-    turns: [say: When are you open?, say: When are you open?]
+    turns: [say: Your hours., say: Your hours.]
     outcome: {meta: {intent: hours}}
     """
     result = call(text, VirtualAgent(says(HOURS, tells={"intent": "hours"}), says(HOURS)))

@@ -16,7 +16,7 @@ PERSONA = """
 before_call: [./reset, %s]
 data: {guest: ['$(touch x); Ann']}
 reply_pause_ms: 500
-turns: [say: When are you open?]
+turns: [say: 'When are you open?']
 """
 
 
