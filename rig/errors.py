@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+# Stands where a secret was in what an agent sent.
+REDACTED = "[hidden]"
+
 
 class RigError(Exception):
     """The rig could not do its job. `message` says what and where, `hint` what to do next."""

@@ -14,6 +14,7 @@ from rig.call.incoming import Incoming
 from rig.errors import RigError
 from rig.recording.evidence import (
     Cause,
+    Chose,
     Connected,
     Ended,
     Outcome,
@@ -28,6 +29,8 @@ from rig.transports.pacer import Pacer
 
 # A caller who steers starts to think at this silence, in the hope that it ends the reply.
 HOPEFUL_MS = 250
+# An agent that hangs up after this long may have given up on a caller who had no answer.
+STUCK_MS = 2500
 # "Let me look that up for you" takes about this long.
 LONGEST_FILLER_MS = 2000
 # Closing a connection whose far end is gone must not hold up the run.
@@ -62,6 +65,8 @@ class _Call:
         self._journal = journal
         self._agent = Incoming()
         self._zero_ms: float | None = None
+        self._undecided: Chose | None = None
+        """What the caller had made of the reply, should the call end before it can act."""
         self._ended = asyncio.Event()
 
     async def run(self, caller: Caller, background: Samples) -> None:
@@ -72,6 +77,8 @@ class _Call:
         self._journal.event(
             Connected(codec=codec.name, connect_ms=round(connect_ms, 1), error_ms=error_ms)
         )
+        if self._ended.is_set():
+            return
         pacer = Pacer(codec, background)
         async with asyncio.TaskGroup() as group:
             tasks = [
@@ -86,6 +93,8 @@ class _Call:
         if not self._ended.is_set():
             self._ended.set()
             at_ms = self._since_zero(at_ms or now_ms())
+            if self._undecided:
+                self._journal.event(self._undecided.model_copy(update={"at_ms": at_ms}))
             self._journal.event(Ended(cause=cause, at_ms=at_ms, detail=detail))
 
     async def _converse(self, caller: Caller, pacer: Pacer) -> None:
@@ -130,7 +139,9 @@ class _Call:
         if cue.steers:
             if not (thought := await self._await_thought(cue, caller)):
                 return "endless"
+            self._undecided = thought.choice if thought.choice.move != "answer" else None
             choice = await self._ticking(asyncio.create_task(caller.decide(thought)))
+            self._undecided = None
             self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
             if choice.move != "done":
                 # The agent may have spoken up while the caller thought.
@@ -157,6 +168,10 @@ class _Call:
             if now_ms() - spoke_ms > HOPEFUL_MS and is_stale:
                 thought, thought_of = await self._think(caller), known
                 continue
+            if thought and not is_stale:
+                move, is_stuck = thought.choice.move, now_ms() - spoke_ms > STUCK_MS
+                if move == "done" or (move == "gap" and is_stuck):
+                    self._undecided = thought.choice
             is_short = not self._heard_since(started_ms + LONGEST_FILLER_MS)
             usual_ms = cue.filler_pause_ms if is_short else cue.pause_ms
             if thought and not is_stale and now_ms() - spoke_ms >= (thought.pause_ms or usual_ms):
@@ -219,4 +234,4 @@ class _Call:
             self._journal.event(said)
             self._agent.take(said)
         else:
-            self.end("hung_up" if event.hung_up else "lost", event.at_ms)
+            self.end("hung_up" if event.hung_up else "lost", event.at_ms, event.detail)

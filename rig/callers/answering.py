@@ -59,13 +59,8 @@ class PersonaCaller(Caller):
         choice = Chose(index=step.index, move="answer", heard=found.text, answer=found.answer)
         taken = sum(one.scripted == step.scripted for one in self._steps)
         asks = found.ends_in_question
-        # Metadata that never comes leaves `until` unsure for ever, so a question still counts.
-        if found.until == Verdict.PASS or (
-            found.until == Verdict.UNSURE and found.answer is None and not asks
-        ):
-            # It may be a filler, with the real thing to come.
-            pause_ms = None if found.until == Verdict.PASS else step.timeout_ms
-            return Thought(choice.model_copy(update={"move": "done"}), pause_ms)
+        if found.until == Verdict.PASS:
+            return Thought(choice.model_copy(update={"move": "done"}), None)
         if found.answer is None:
             choice = choice.model_copy(update={"move": "gap"})
         if taken >= self._script.persona.turns[step.scripted - 1].max_turns:

@@ -66,17 +66,24 @@ def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> 
 
 
 def _answer(listener: Listener, reply: Transcript) -> int | None:
-    """The first that a question calls for, and failing that the first that the reply does."""
+    """The first that the reply calls for. If it asks something, the rest of it does not count."""
     cues = [
         (at, listener.data.spoken(cue)) for at, when in enumerate(listener.cues) for cue in when
     ]
-    sentences = ["".join(reply.words[at].text for at in words) for words in reply.sentences()]
-    questions = "".join(sentence for sentence in sentences if sentence.endswith("?")).strip()
-    for text in filter(None, (questions, reply.text)):
-        for at, cue in cues:
-            if find_spelled(cue, text, reply.language):
+    sentences = reply.sentences()
+    asking = [one for one in sentences if reply.words[one[-1]].text.endswith("?")] or sentences
+    text = "".join(reply.words[at].text for words in asking for at in words).strip()
+    for at, cue in cues:
+        if find_spelled(cue, text, reply.language):
+            return at
+    spans = [reply.span_of(words) for words in asking]
+    for at, cue in cues:
+        match = find_phrase(cue, reply)
+        if match.presence == "heard" and match.span:
+            middle_ms = match.span.start_ms + match.span.length_ms / 2
+            if any(span.start_ms <= middle_ms <= span.end_ms for span in spans):
                 return at
-    return next((at for at, cue in cues if find_phrase(cue, reply).presence == "heard"), None)
+    return None
 
 
 _llm = cache(Llm)

@@ -2,13 +2,16 @@
 
 import json
 import re
+from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from rig.checks.verdicts import Verdict, strongest, verdict_of
+from rig.errors import REDACTED
+from rig.numbers.figures import dates
 from rig.numbers.matching import find_number, read_wanted
 from rig.numbers.reading import Reading
-from rig.persona.data import Drawn
+from rig.persona.data import Drawn, names_other_weekday
 from rig.persona.expectations import OPERATORS
 
 MISSING: Any = object()
@@ -28,7 +31,8 @@ def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Finding) -
     is_map = isinstance(wanted, dict)
     if is_map and not wanted.keys() & set(OPERATORS):
         if value is not MISSING and not isinstance(value, dict):
-            return Verdict.FAIL, f"{name} is {shown(value)}, which has no fields"
+            detail = f"{name} is {shown(value)}, which has no field {next(iter(wanted))}"
+            return Verdict.UNSURE, f"{detail}; the operators are {', '.join(OPERATORS)}"
         return worst(
             [
                 compare(f"{name}.{key}", one, field_of(value, key), data, lacking)
@@ -41,10 +45,15 @@ def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Finding) -
             return Verdict.PASS, f"{name} is absent"
         verdict = Verdict.FAIL if rule.get("present") else lacking[0]
         return verdict, f"{name} {lacking[1]}"
-    holds = all(_holds(operator, one, value, data) for operator, one in rule.items())
-    equal = rule.get("equals")
-    drawn = f", not {shown(data.written(equal))}" if isinstance(equal, str) and "{" in equal else ""
-    return verdict_of(holds), f"{name} is {shown(value)}" + drawn * (not holds)
+    holds = _all([_holds(operator, one, value, data) for operator, one in rule.items()])
+    detail, equal = f"{name} is {shown(value)}", rule.get("equals")
+    if holds is None and REDACTED in detail:
+        detail += ", in which a secret from the flags was hidden"
+    elif holds is None:
+        detail += ", which may or may not be that day; send year-month-day"
+    elif not holds and isinstance(equal, str) and "{" in equal:
+        detail += f", not {shown(data.written(equal))}"
+    return verdict_of(holds), detail
 
 
 def worst(findings: list[Finding]) -> Finding:
@@ -57,39 +66,51 @@ def shown(value: object) -> str:
     return text if len(text) <= 120 else text[:117] + "..."
 
 
-def _holds(operator: str, wanted: Any, value: Any, data: Drawn) -> bool:
+def _all(answers: list[bool | None]) -> bool | None:
+    return False if False in answers else None if None in answers else True
+
+
+def _holds(operator: str, wanted: Any, value: Any, data: Drawn) -> bool | None:
     if operator == "present":
         return bool(wanted)
     if operator == "empty":
         bare = value.strip() if isinstance(value, str) else value
         return bool(wanted == (bare is None or bare in ("", [], {})))
-    return any(_equal(one, value, data) for one in (wanted if operator == "one_of" else [wanted]))
+    answers = [_equal(one, value, data) for one in (wanted if operator == "one_of" else [wanted])]
+    return True if True in answers else None if None in answers else False
 
 
-def _equal(wanted: Any, value: Any, data: Drawn) -> bool:
+def _equal(wanted: Any, value: Any, data: Drawn) -> bool | None:
     """A persona's values are text as typed, so the agent's value says how to read them."""
     if isinstance(wanted, list):
         is_alike = isinstance(value, list) and len(value) == len(wanted)
-        return is_alike and all(_equal(*pair, data) for pair in zip(wanted, value, strict=True))
+        return is_alike and _all([_equal(*pair, data) for pair in zip(wanted, value, strict=True)])
     if isinstance(wanted, dict):
         is_alike = isinstance(value, dict) and value.keys() == wanted.keys()
-        return is_alike and all(_equal(one, value[key], data) for key, one in wanted.items())
+        return is_alike and _all([_equal(one, value[key], data) for key, one in wanted.items()])
     if wanted is None or not isinstance(value, str | int | float):
         return wanted is None and value is None
+    if REDACTED in str(value):
+        return None
     text = data.written(str(wanted)).strip()
     if isinstance(value, bool):
         return text.lower() == str(value).lower()
-    if not isinstance(value, str):
-        try:
-            return Decimal(text) == Decimal(str(value))
-        except InvalidOperation:
-            return False
-    if data.date_in(str(wanted)):
-        return _is_that_day(text, value.strip(), data.language)
-    return text.casefold() == value.strip().casefold()
+    if day := data.date_in(str(wanted)):
+        return _is_that_day(day, str(value).strip(), data.language)
+    if isinstance(value, str):
+        return text.casefold() == value.strip().casefold()
+    try:  # No number has kept the zero with which a code starts.
+        return Decimal(text) == Decimal(str(value)) and not re.match(r"0\d", text)
+    except InvalidOperation:
+        return False
 
 
-def _is_that_day(day: str, value: str, language: str) -> bool:
-    if re.match(r"\d{4}-\d\d-\d\d", value):
-        return bool(re.match(rf"{day}($|[T ]\d)", value))
-    return bool(find_number(read_wanted(day, language), Reading(value, language)))
+def _is_that_day(day: date, value: str, language: str) -> bool | None:
+    if parts := re.match(r"(\d{4})[-/]?(\d\d)[-/]?(\d\d)($|[T ]\d)", value):
+        return "-".join(parts.groups()[:3]) == day.isoformat()
+    reading = Reading(value, language)
+    if names_other_weekday(value, day, language):
+        return False
+    if find_number(read_wanted(day.isoformat(), language), reading):
+        return True
+    return False if not value or (any(dates(reading)) and re.search("[a-z]", value)) else None

@@ -14,7 +14,8 @@ from rig.checks.timing import check_timing
 from rig.checks.verdicts import Check, Verdict, judged, strongest
 from rig.checks.words import check_words
 from rig.persona.data import NoValueError, texts_in
-from rig.persona.expectations import Expect
+from rig.persona.expectations import OF_WORDS, Expect
+from rig.persona.steps import within
 
 
 def check_turn(scene: Scene) -> list[Check]:
@@ -28,7 +29,7 @@ def check_turn(scene: Scene) -> list[Check]:
         *(check_meaning(expect, scene, heard) if heard else []),
         *(_check_manner(scene) if turn.reply else []),
         *check_metadata(expect, scene.meta, scene.reports_tools, scene.data, cut_short),
-        *(_check_composed(expect, scene) if heard else []),
+        *_check_composed(expect, scene),
         *check_timing(step, turn, scene.timeline.ending),
         *check_hang_up(step, turn, scene.timeline, scene.turns_left),
     ]
@@ -63,12 +64,15 @@ def typed(expect: Expect) -> dict[str, JsonValue]:
 
 
 def _check_composed(expect: Expect, scene: Scene) -> Iterator[Check]:
-    if expect.any_of:
+    def is_checkable(item: Expect) -> bool:
+        return bool(scene.heard) or not any(within(item, key) for key in OF_WORDS)
+
+    if expect.any_of and all(map(is_checkable, expect.any_of)):
         children = [check_condition("all", item, scene) for item in expect.any_of]
         best = max(children, key=lambda check: list(Verdict).index(check.verdict))
         detail = "; ".join(check.detail for check in children if check.verdict == best.verdict)
         yield _over(judged("any_of", typed(expect)["any_of"], best.verdict, detail), children, best)
-    for item in expect.negated or []:
+    for item in filter(is_checkable, expect.negated or []):
         check = check_condition("not", item, scene)
         opposite = {Verdict.PASS: Verdict.FAIL, Verdict.FAIL: Verdict.PASS}
         yield check.model_copy(update={"verdict": opposite.get(check.verdict, check.verdict)})

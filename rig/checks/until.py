@@ -15,7 +15,7 @@ def check_until(scenes: Sequence[Scene], last_choice: Chose | None) -> Iterator[
     assert until
     if move == "gap":
         assert last_choice
-        detail = f'no answer matches "{last_choice.heard}"; {last_choice.detail}'
+        detail = f'no answer matches "{last_choice.heard}"; {last_choice.detail or "add one"}'
         yield judged("answers", None, Verdict.UNSURE, detail, scene.turn.reply_span)
     if scene.heard:
         check = check_condition("until", until, scene)

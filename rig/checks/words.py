@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from pydantic import JsonValue
@@ -11,7 +13,9 @@ from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.hearing.figures import hear_any_number, hear_number
 from rig.hearing.phrases import Match, find_pattern, find_phrase
 from rig.hearing.transcript import Transcript
-from rig.persona.data import Drawn
+from rig.numbers.figures import dates
+from rig.numbers.reading import Reading
+from rig.persona.data import Drawn, names_other_weekday
 from rig.persona.expectations import AllowedNumbers, Expect
 from rig.timeline.turns import TimedTurn
 
@@ -43,8 +47,20 @@ def check_words(expect: Expect, turn: TimedTurn, heard: Heard, data: Drawn) -> I
 def _find(phrase: str, data: Drawn, transcript: Transcript) -> Match:
     """A date by itself is heard by its value, since there are many ways to say it."""
     if day := data.date_in(phrase):
-        return hear_number(day.isoformat(), transcript)
+        return _find_day(day, data, transcript)
     return find_phrase(data.spoken(phrase), transcript)
+
+
+def _find_day(day: date, data: Drawn, transcript: Transcript) -> Match:
+    match = hear_number(day.isoformat(), transcript)
+    if match.presence == "heard" and match.span:
+        before = [w.text for w in transcript.words if w.end_ms <= match.span.start_ms + 100][-3:]
+        is_doubtful = names_other_weekday("".join(before), day, data.language)
+    else:  # "Tuesday the fifth" lacks the month, and may be right.
+        reading = Reading(transcript.text, data.language)
+        has_day = any(number.value == day.day for number in reading.numbers)
+        is_doubtful = has_day and not any(dates(reading))
+    return replace(match, presence="unsure", chance=0.5) if is_doubtful else match
 
 
 def _check(

@@ -60,6 +60,11 @@ class Defaults:
             )
         if agent.startswith(DEMO):
             return agent, Access()
+        if agent.startswith("openai:") and not self._table.get("agent", agent).startswith(
+            "openai:"
+        ):
+            # What gets a caller in to the project's own agent is not for a third party.
+            self._table = {k: v for k, v in self._table.items() if k not in ("headers", "body")}
         servers = flags["ice_server"] or _variable("ice_servers").split()
         return agent, read_access(
             self._headers(flags["header"]),

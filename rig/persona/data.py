@@ -107,6 +107,13 @@ def is_date_source(source: Draw | list[str] | None) -> bool:
     return isinstance(source, Draw) and source.days_ahead is not None
 
 
+def names_other_weekday(text: str, day: date, language: str) -> bool:
+    """Whether the text names a day of the week, and not this one's."""
+    week = [_in_words(day + timedelta(ahead), "weekday", language) for ahead in range(7)]
+    named = [name.casefold() in text.casefold() for name in week]
+    return any(named) and not named[0]
+
+
 def texts_in(value: object, *place: str | int) -> Iterator[tuple[tuple[str | int, ...], str]]:
     """Each text within plain data, with its place."""
     if isinstance(value, str):
@@ -127,13 +134,14 @@ def _draw(source: Draw | list[str], chance: random.Random, today: date) -> str:
 
 
 def _in_words(day: date, part: str | None, language: str) -> str:
-    from babel import Locale, UnknownLocaleError
+    from babel import Locale, UnknownLocaleError, localedata
     from babel.dates import format_date, format_skeleton
 
     try:
         locale = Locale.parse(language, sep="-")
     except UnknownLocaleError:
-        locale = Locale.parse(language.split("-")[0])
+        family = language.split("-")[0]
+        locale = Locale.parse(family if localedata.exists(family) else "en")
     weekday, rest = format_date(day, "EEEE", locale), format_skeleton("MMMMd", day, locale=locale)
     if locale.language == "en":  # It is written "5 June", but nobody says that.
         ordinal = str(day.day) + {"one": "st", "two": "nd", "few": "rd"}.get(

@@ -19,6 +19,11 @@ from rig.persona.section import Language, Milliseconds, MistakeError, Section, W
 OPERATORS = ("equals", "one_of", "present", "empty")
 # They must hold on every call, whatever the pass rate.
 PROHIBITIONS = ("never_says", "never_matches", "no_numbers", "never_means", "not")
+# They take a transcript.
+OF_WORDS = (
+    *("says", "says_any", "never_says", "number", "no_numbers", "matches", "never_matches"),
+    *("means", "never_means", "language", "max_sentences"),
+)
 
 _YES_OR_NO = TypeAdapter(bool)
 
@@ -113,7 +118,11 @@ class ToolCalls(Section):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if self.count is not None and self.at_most is not None:
-            raise MistakeError("cannot stand beside count", "Remove one of the two.", "at_most")
+            raise MistakeError(
+                "cannot stand beside count",
+                "Remove one of the two, or unset it with null.",
+                "at_most",
+            )
         if self.arguments and 0 in (self.count, self.at_most):
             raise MistakeError("describes a call that must not be made", "Remove it.", "with")
         return self

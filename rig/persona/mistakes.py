@@ -14,7 +14,7 @@ from rig.persona.schema import Exchange, Persona
 from rig.persona.section import MistakeError, Section
 
 _NUMBER = ("must be a number", "Write digits only: 1.5 seconds is 1500 in a key that ends in _ms.")
-_KEYS = ("must hold keys and values", 'Write "key: value" lines under it, such as "say: Hello."')
+_KEYS = ("must hold keys and values", 'Write "key: value" lines under it, or {key: value}.')
 _COUNTED = ("turns", "answers")
 _YES_OR_NO = ("must be true or false", "Write true or false.")
 _BY_TYPE = {
@@ -58,6 +58,8 @@ def _explain(document: Document, detail: ErrorDetails) -> RigError:
         return RigError(message, _key_hint(key, given, _section(place[:-1])))
     fallback = (re.sub(r"^\w+ should", "must", detail["msg"]), "Correct the value.")
     problem, hint = _BY_TYPE.get(detail["type"], fallback)
+    if place[-1:] == ("pass_rate",):
+        hint = "Write a share, such as 0.9."
     if isinstance(given, str):
         problem += f', not "{given}"'
     elif given is None:

@@ -22,6 +22,7 @@ from rig.recording.evidence import (
     EVENTS,
     PACKETS,
     SIDES,
+    Ended,
     Event,
     Evidence,
     Said,
@@ -60,6 +61,8 @@ class Journal:
     def event(self, event: Event) -> None:
         if isinstance(event, Said):
             event = Said(text=self._hide(event.text), at_ms=event.at_ms)
+        elif isinstance(event, Ended):
+            event = event.model_copy(update={"detail": self._hide(event.detail)})
         self._queue.put((self._events, event.model_dump_json().encode() + b"\n"))
 
     def packet(self, side: Side, packet: Packet) -> None:

@@ -30,6 +30,10 @@ _STATES = {
         "response_starting": "speaking",
     },
 }
+_OPENAI_OWN = (
+    *("session.", "response.", "conversation.item.", "rate_limits."),
+    *("input_audio_buffer.", "output_audio_buffer."),
+)
 _FASTRTC_OWN = ("log", "warning", "send_input", "fetch_output", "end_stream", "stopword")
 
 
@@ -41,11 +45,8 @@ def metadata(messages: Iterable[Said], stack: str) -> Fields:
             if key in (AGENT_TEXT, CALLER_TEXT, _SPARE_TEXT) and isinstance(value, str):
                 before = fields.get(key)
                 fields[key] = f"{before if isinstance(before, str) else ''} {value.strip()}".strip()
-            elif key == TOOLS and isinstance(value, list | dict):
-                before = fields.get(key)
-                fields[key] = _with_calls(
-                    before if isinstance(before, list) else [], value, message
-                )
+            elif key == TOOLS:
+                fields[key] = _with_calls(fields.get(key, []), value or [], message)
             else:
                 fields[key] = _merged(fields.get(key), value)
     if spare := fields.pop(_SPARE_TEXT, None):
@@ -58,7 +59,8 @@ def _translated(message: Fields, stack: str) -> Fields:
     kind = message.get("type") if isinstance(message.get("type"), str) else ""
     if message.get("label") == "rtvi-ai":
         return dict(_from_rtvi(str(kind), _object(message.get("data"))))
-    if "event_id" in message and kind and (stack == "openai" or kind == "error" or "." in kind):
+    is_openai = stack == "openai" or (str(kind).startswith(_OPENAI_OWN) and TOOLS not in message)
+    if "event_id" in message and kind and is_openai:
         return dict(_from_openai(kind, message))
     if stack == "fastrtc" and kind == "error":
         return {"error": message.get("message") or message.get("data")}
@@ -106,8 +108,8 @@ def _from_openai(kind: str, event: Fields) -> Iterator[tuple[str, Any]]:
         yield "error", _object(event.get("error")).get("message")
 
 
-def _with_calls(calls: list[Fields], new: list[Any] | Fields, message: Said) -> list[Fields]:
-    """A call that is reported again under the same id is still one call."""
+def _with_calls(calls: list[Fields], new: object, message: Said) -> list[Fields]:
+    """The very same call, reported again under the same id, is still one call."""
     calls = list(calls)
     for one in new if isinstance(new, list) else [new]:
         given = one if isinstance(one, dict) else {"name": one}
@@ -118,12 +120,17 @@ def _with_calls(calls: list[Fields], new: list[Any] | Fields, message: Said) -> 
             "id": given.get("id"),
             "at_ms": round(message.at_ms, 1),
         }
-        same = [at for at, old in enumerate(calls) if call["id"] and old["id"] == call["id"]]
+        same = [at for at, old in enumerate(calls) if _is_same(old, call)]
         if same:
             calls[same[0]] = call | {k: v for k, v in calls[same[0]].items() if v is not None}
         else:
             calls.append(call)
     return calls
+
+
+def _is_same(old: Fields, new: Fields) -> bool:
+    known = [key for key in ("name", "arguments") if None not in (old[key], new[key])]
+    return bool(new["id"]) and all(old[key] == new[key] for key in ("id", *known))
 
 
 def _merged(old: object, new: object) -> object:

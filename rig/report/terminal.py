@@ -12,6 +12,7 @@ from rich.text import Text
 from rig.checks.verdicts import Check, Verdict
 from rig.report import figures
 from rig.report.wording import (
+    action_texts,
     data_text,
     finding_text,
     latency_text,
@@ -19,7 +20,6 @@ from rig.report.wording import (
     reply_text,
     tally,
     timing_remark,
-    tool_texts,
 )
 from rig.runs.folder import REPORT
 from rig.runs.results import Call, Run, Turn
@@ -119,7 +119,7 @@ def _add_turn(table: Table, turn: Turn) -> None:
     table.add_row(
         "" if turn.caller else number, plain("agent", "dim"), plain(reply_text(turn)), latency
     )
-    for aside in filter(None, (meant_text(turn) * at_fault, *tool_texts(turn))):
+    for aside in filter(None, (meant_text(turn) * at_fault, *action_texts(turn))):
         table.add_row("", "", plain(aside, "dim"))
     if remark := timing_remark(turn):
         table.add_row("", "", plain(remark, "yellow"))

@@ -52,14 +52,15 @@ def meant_text(turn: Turn) -> str:
     return f"it reported: {meant}"
 
 
-def tool_texts(turn: Turn) -> list[str]:
+def action_texts(turn: Turn) -> list[str]:
+    """The tools that it called, and any error that came with the turn."""
     calls = turn.meta.get(TOOLS)
     listed = [call for call in calls if isinstance(call, dict)] if isinstance(calls, list) else []
     return [
         f"it called {call['name'] or 'a tool'}"
         + f" {shown(call['arguments'])}" * bool(call["arguments"])
         for call in listed
-    ]
+    ] + [f"error: {shown(turn.meta.get('error'))}"] * bool(turn.meta.get("error"))
 
 
 def data_text(call: Call) -> str:

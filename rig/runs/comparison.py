@@ -83,10 +83,11 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
 
 
 def _latencies(calls: Sequence[Call]) -> _Latencies:
-    found: _Latencies = defaultdict(dict)
+    """An answer that was given twice in a call counts with its mean."""
+    readings: dict[_TurnId, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for call, turn, reading in timed_turns(calls):
-        found[call.persona, turn.id][call.id] = reading.ms
-    return found
+        readings[call.persona, turn.id][call.id].append(reading.ms)
+    return {id: {call: fmean(ms) for call, ms in own.items()} for id, own in readings.items()}
 
 
 def _moves(
@@ -157,7 +158,12 @@ def _differences(before: dict[str, list[Call]], after: dict[str, list[Call]]) ->
             if was != now:
                 yield f"{name}: the {field} differs ({was}, now {now})"
         old, new = (
-            {turn.id: turn.caller.text for turn in side[name][0].turns if turn.caller}
+            {
+                # Drawn values and answers are meant to vary.
+                turn.id: "" if side[name][0].data else turn.caller.text
+                for turn in side[name][0].turns
+                if turn.caller and not turn.follows
+            }
             for side in (before, after)
         )
         if changed := [id for id in old | new if old.get(id) != new.get(id)]:

@@ -55,7 +55,13 @@ def _check_rate(rate: float, calls: Sequence[Call], errors: int) -> Check:
 
 
 def _unconditional(call: Call) -> Iterator[Check]:
-    yield from (check for check in call.checks if check.check not in ("greeting", "hangs_up"))
+    # A call in which the caller had no answer counts against the rate. It tested no outcome.
+    has_gap = any(check.check == "answers" for turn in call.turns for check in turn.checks)
+    for check in call.checks:
+        if check.check not in ("greeting", "hangs_up") and not (
+            has_gap and check.verdict == Verdict.UNSURE
+        ):
+            yield check
     for turn in call.turns:
         if turn.status == "played":
             yield from (check for check in turn.checks if check.check in PROHIBITIONS)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from rig.checks.verdicts import Verdict
+from rig.checks.verdicts import Check, Verdict, strongest
 from rig.runs.results import Call, FlakyCheck, Reliability
 
 # These are listed only when something is wrong, so a call without one has passed it.
@@ -29,11 +29,16 @@ def count_verdicts(
     for call in calls:
         if not call.took_place:
             continue
-        places = [(turn.id, turn.checks) for turn in call.turns if turn.status == "played"]
-        for turn_id, checks in [(None, call.checks), *places]:
+        # Any answer may come last, so the answers to a turn count as that turn, once a call.
+        places: dict[str | None, list[Check]] = {None: call.checks}
+        for turn in (turn for turn in call.turns if turn.status == "played"):
+            place = turn.follows or turn.id
+            places[place] = places.get(place, []) + turn.checks
+        for turn_id, checks in places.items():
             played[call.persona, turn_id] += 1
-            for check in checks:
-                counts[CheckId(call.persona, turn_id, check.name)][check.verdict] += 1
+            for name in dict.fromkeys(check.name for check in checks):
+                verdict = strongest(check.verdict for check in checks if check.name == name)
+                counts[CheckId(call.persona, turn_id, name)][verdict] += 1
     for id in {*counts, *known}:
         if id.name in _UNASKED and played[id.persona, id.turn]:
             counts[id][Verdict.PASS] += played[id.persona, id.turn] - counts[id].total()

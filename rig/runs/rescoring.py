@@ -6,6 +6,7 @@ from typing import Any
 
 from rig.checks.verdicts import Verdict
 from rig.errors import RigError
+from rig.hearing.models import default_model
 from rig.llm import Llm
 from rig.persona.schema import Persona
 from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
@@ -28,7 +29,7 @@ def score_run(
     """The source's settings hold, except for those set in `changes`. The source is not touched."""
     stored = open_run(source)
     update = changes.model_dump(exclude_defaults=True) | {"source": str(source)}
-    if changes.model:
+    if changes.model or persona:
         update["transcribe"] = True
     settings = stored.settings.model_copy(update=update)
     settings = settings.with_llm(llm) if llm else settings
@@ -78,7 +79,9 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
             _expecting(one, answers.get(one.get("id") or str(one["when"]), {}))
             for one in setup.persona.get("answers", [])
         ]
-    return setup.model_copy(update={"persona": written, "model": model or setup.model})
+    # New expectations of a benchmark's calls need words, which it did not transcribe.
+    model = model or setup.model or (default_model(persona.language) if persona else None)
+    return setup.model_copy(update={"persona": written, "model": model})
 
 
 def _expecting(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

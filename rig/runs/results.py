@@ -36,6 +36,8 @@ class Turn(Record):
 
     index: int
     id: str
+    follows: str | None = None
+    """For an answer, the id of the turn with `until` that it follows."""
     kind: Kind = "speech"
     status: Literal["played", "skipped", "not_reached"]
     verdict: Verdict

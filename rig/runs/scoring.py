@@ -8,6 +8,7 @@ from rig import progress
 from rig.audio.samples import Samples, Span
 from rig.callers.course import course
 from rig.callers.judging import StoringJudge
+from rig.checks.fields import shown
 from rig.checks.metadata import check_metadata
 from rig.checks.scene import Heard, Scene
 from rig.checks.timing import reply_problem
@@ -33,7 +34,7 @@ from rig.recording.evidence import (
     read_setup,
 )
 from rig.recording.journal import make_recording, read_recording
-from rig.recording.messages import TOOLS, metadata
+from rig.recording.messages import TOOLS, Fields, metadata
 from rig.runs.folder import CALLS
 from rig.runs.pairing import pair_steps
 from rig.runs.results import Call, Settings, Turn
@@ -68,14 +69,16 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
     messages, judge = evidence.all(Said), StoringJudge(folder, llm)
     meta = metadata(messages, setup.stack)
 
+    def meta_of(first: TimedTurn, last: TimedTurn) -> Fields:
+        from_ms, to_ms = timeline.window(first).start_ms, timeline.window(last).end_ms
+        return metadata((m for m in messages if from_ms <= m.at_ms < to_ms), setup.stack)
+
     def scene_of(step: Step, turn: TimedTurn) -> Scene:
-        window = timeline.window(turn)
-        own = metadata(
-            (m for m in messages if window.start_ms <= m.at_ms < window.end_ms), setup.stack
-        )
         heard = Heard(hear(agent, turn.reply), hear(agent, turn.spill)) if setup.model else None
         left = script[-1].scripted - step.scripted
-        return Scene(step, turn, timeline, heard, own, TOOLS in meta, data, judge, left)
+        return Scene(
+            step, turn, timeline, heard, meta_of(turn, turn), TOOLS in meta, data, judge, left
+        )
 
     turns: list[Turn] = []
     checks: list[Check] = []
@@ -92,17 +95,18 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
             ]
             goes_on = step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
             if step.until and not goes_on:
-                found = list(_closing_checks(exchange, choices.get(step.index)))
+                whole = meta_of(exchange[0].turn, turn)
+                found = list(_closing_checks(exchange, choices.get(step.index), whole))
             else:
                 found = check_turn(exchange[-1])
-            turns.append(played_turn(exchange[-1], found))
+            turns.append(played_turn(exchange[-1], found, exchange[0].step))
         elif not (exchange and exchange[-1].step.scripted == step.scripted):
             turns.append(unreached_turn(step))
 
     if persona and timeline.turns:
-        cut_short = _cut_short(timeline, list(choices.values()))
+        cut_short = _cut_short(timeline, turns)
         checks += check_metadata(persona.outcome, meta, TOOLS in meta, data, cut_short)
-    error = _error(timeline)
+    error = _error(timeline, meta)
     connected = next(iter(evidence.all(Connected)), None)
     verdicts = [turn.verdict for turn in turns] + [check.verdict for check in checks]
     return Call(
@@ -139,23 +143,28 @@ def stored_persona(folder: Path) -> Persona | None:
         ) from error
 
 
-def _closing_checks(exchange: Sequence[Scene], choice: Chose | None) -> Iterator[Check]:
-    """For the last reply to a turn with `until`."""
+def _closing_checks(
+    exchange: Sequence[Scene], choice: Chose | None, meta: Fields
+) -> Iterator[Check]:
+    """For the last reply to a turn with `until`. `meta` is that of the whole exchange."""
     scene, steering = exchange[-1], list(check_until(exchange, choice))
     closing = scene.step.closing or Expect()
     yield from steering
     if all(check.verdict == Verdict.PASS for check in steering if check.check == "until"):
         expect = Expect.model_validate(scene.step.expect.asked() | closing.asked())
-        yield from check_turn(replace(scene, step=replace(scene.step, expect=expect)))
+        yield from check_turn(replace(scene, step=replace(scene.step, expect=expect), meta=meta))
     else:
         yield from check_turn(scene)
         yield from unchecked_checks(closing, "until did not come to hold")
 
 
-def _cut_short(timeline: Timeline, choices: Sequence[Chose]) -> str | None:
+def _cut_short(timeline: Timeline, turns: Sequence[Turn]) -> str | None:
     """Why the agent may not have had its chance to finish, through no fault of its own."""
-    if any(choice.move == "gap" for choice in choices):
+    played = [check for turn in turns if turn.status == "played" for check in turn.checks]
+    if any(check.check == "answers" for check in played):
         return "the caller ran out of answers"
+    if any((check.check, check.verdict) == ("until", Verdict.UNSURE) for check in played):
+        return "the caller may have stopped too soon"
     return None if timeline.ending.cause in ("finished", "hung_up") else "the call broke off"
 
 
@@ -168,11 +177,15 @@ def _no_greeting(step: Step, turn: TimedTurn, timeline: Timeline) -> list[Check]
     return []
 
 
-def _error(timeline: Timeline) -> str | None:
+def _error(timeline: Timeline, meta: Fields) -> str | None:
     ending = timeline.ending
+    reported = f"It reported: {shown(meta['error'])}" if meta.get("error") else ""
+    if ending.cause in ("lost", "hung_up") and not timeline.turns:
+        return str(RigError("the agent left before it was ready", reported or "Look at its log."))
     if ending.cause == "lost":
         message = f"the connection was lost at {clock(ending.at_ms)}, with no hang-up"
-        return str(RigError(message, "The agent crashed or froze, or the network went down."))
+        hint = reported or ending.detail or "The agent crashed or froze, or the network went down."
+        return str(RigError(message, hint))
     if ending.cause == "interrupted":
         return f"interrupted at {clock(ending.at_ms)}"
     if ending.cause == "recorded" and not (timeline.caller_speech or timeline.turns[0].reply):

@@ -10,7 +10,7 @@ from rig.runs.results import AgentSide, CallerSide, Turn
 _NOT_REACHED = "the turn was not reached"
 
 
-def played_turn(scene: Scene, checks: list[Check]) -> Turn:
+def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
     step, turn, text = scene.step, scene.turn, scene.meta.get(AGENT_TEXT)
     caller = agent = None
     if step.turn:
@@ -29,6 +29,7 @@ def played_turn(scene: Scene, checks: list[Check]) -> Turn:
         index=step.index,
         id=step.id,
         kind=step.kind,
+        follows=scripted.id if scripted.index != step.index else None,
         status="played",
         verdict=strongest(check.verdict for check in checks),
         caller=caller,

@@ -10,7 +10,6 @@ from typing import Any
 from urllib.parse import unquote
 
 from rig.errors import RigError
-from rig.transports.secrecy import is_secret_name, without_secrets
 
 _ICE = re.compile(
     r"(?P<scheme>stun|turns?):(?://)?(?:(?P<user>.+):(?P<password>[^:]+)@)?"
@@ -74,7 +73,7 @@ class Access:
         """Each value that may be a secret, with its name."""
         yield from self.headers.items()
         yield from (("password", server.password or "") for server in self.ice_servers)
-        yield from _secret_fields("", self.body)
+        yield from _texts("", self.body)
 
     def has_header(self, name: str) -> bool:
         return name.lower() in map(str.lower, self.headers)
@@ -94,7 +93,7 @@ def parse_ice_server(text: str) -> IceServer:
     match = _ICE.fullmatch(text)
     if not match or (match["scheme"] == "stun") == bool(match["user"]):
         raise RigError(
-            f'the ICE server "{without_secrets(text)}" cannot be read',
+            "an ICE server cannot be read (it is not shown, since it may hold a password)",
             "Write stun:HOST:PORT, or turn:USER:PASSWORD@HOST:PORT (or turns:).",
         )
     query = "" if match["scheme"] == "stun" else match["query"] or ""
@@ -104,12 +103,12 @@ def parse_ice_server(text: str) -> IceServer:
     return IceServer(f"{match['scheme']}:{match['place']}{query}", user, password)
 
 
-def _secret_fields(name: str, value: object) -> Iterator[tuple[str, str]]:
+def _texts(name: str, value: object) -> Iterator[tuple[str, str]]:
     if isinstance(value, Mapping):
         for key, inner in value.items():
-            yield from _secret_fields(f"{name}.{key}", inner)
+            yield from _texts(f"{name}.{key}", inner)
     elif isinstance(value, list):
         for inner in value:
-            yield from _secret_fields(name, inner)
-    elif isinstance(value, str) and is_secret_name(name):
+            yield from _texts(name, inner)
+    elif isinstance(value, str):
         yield name, value

@@ -18,6 +18,8 @@ class Closed:
     hung_up: bool
     """True if the far end closed the call, false if it just vanished."""
     at_ms: float
+    detail: str = ""
+    """What is known of a loss."""
 
 
 Listener = Callable[[Packet | Message | Closed], None]

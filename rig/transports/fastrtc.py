@@ -2,6 +2,7 @@
 
 import secrets
 
+from rig.transports.base import Closed, Message
 from rig.transports.refusals import json_object
 from rig.transports.webrtc import WebRtcConnection
 
@@ -18,6 +19,7 @@ class FastRtcConnection(WebRtcConnection):
         body |= {"sdp": offer, "type": "offer"}
         return self.answer_in(await self.signaller.post(parts.geturl(), json=body))
 
-    def says_goodbye(self, message: str) -> bool:
+    def ending_in(self, message: Message) -> Closed | None:
         """FastRTC leaves it to the client to close the connection."""
-        return json_object(message).get("type") == "end_stream"
+        is_end = json_object(message.text).get("type") == "end_stream"
+        return Closed(hung_up=True, at_ms=message.at_ms) if is_end else None

@@ -15,6 +15,7 @@ from rig.audio.codecs import FRAME, FRAME_MS
 from rig.audio.samples import RATE_HZ
 from rig.errors import RigError
 from rig.transports.address import Address
+from rig.transports.base import Message, now_ms
 from rig.transports.plugin import Transport
 from rig.transports.refusals import Reply, json_object, refusal
 
@@ -113,10 +114,11 @@ class LiveKitTransport(Transport):
             await stream.aclose()
 
     async def _read(self, reader: rtc.TextStreamReader, sender: str) -> None:
-        text = await reader.read_all()
+        began_ms, text = now_ms(), await reader.read_all()
         assert self._room
         if sender != self._room.local_participant.identity:
-            self.report({"agent_text": text})
+            # A reply's stream ends with it, which after an interruption is in the next turn.
+            self._connection.listener(Message(json.dumps({"agent_text": text}), began_ms))
         elif (reader.info.attributes or {}).get("lk.transcription_final") != "false":
             self.report({"caller_text": text})
 
@@ -131,7 +133,7 @@ class LiveKitTransport(Transport):
 
     def _on_leaving(self, participant: rtc.Participant) -> None:
         if participant.identity == self._agent:
-            self.end(hung_up=participant.disconnect_reason in (None, *_HANG_UPS))
+            self.end(hung_up=participant.disconnect_reason in _HANG_UPS)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -149,6 +151,11 @@ def room_token(address: Address) -> str:
     headers = {name.lower(): value for name, value in access.headers.items()}
     bearer = headers.get("authorization", "").removeprefix("Bearer ")
     if given := query.get("token") or (bearer if bearer.count(".") == 2 else None):
+        if access.body or "agent" in query:
+            raise RigError(
+                "a ready LiveKit token has no place for --body or ?agent=",
+                "Put them in the token, or set LIVEKIT_API_KEY and LIVEKIT_API_SECRET instead.",
+            )
         return given
     if not (os.environ.get("LIVEKIT_API_KEY") and os.environ.get("LIVEKIT_API_SECRET")):
         raise RigError(

@@ -45,8 +45,13 @@ class PipecatConnection(WebRtcConnection):
             reply = await self._through_start(path.removesuffix(OFFER), body)
         return self.answer_in(reply)
 
-    def says_goodbye(self, message: str) -> bool:
-        return json_object(message).get("message") == {"type": "peerLeft"}
+    def ending_in(self, message: Message) -> Closed | None:
+        match json_object(message.text):
+            case {"message": {"type": "peerLeft"}}:
+                return Closed(hung_up=True, at_ms=message.at_ms)
+            case {"label": "rtvi-ai", "type": "error", "data": {"fatal": True}}:
+                return Closed(hung_up=False, at_ms=message.at_ms)
+        return None
 
     async def connect(self, listener: Listener) -> Codec:
         ready, timers = asyncio.Event(), list[asyncio.TimerHandle]()

@@ -9,6 +9,8 @@ from functools import partial
 from rig.audio.codecs import FRAME_MS, Codec, Packet
 from rig.transports.base import Listener, now_ms
 
+STALL_MS = 3 * FRAME_MS
+
 
 @dataclass(frozen=True)
 class _Due:
@@ -27,18 +29,33 @@ class Playout:
         self._queue: deque[_Due] = deque()
         self._timer: asyncio.TimerHandle | None = None
         self._count = self._played = 0
-        self._free_ms = 0.0
+        self.free_ms = 0.0
+        """When all that has come will have been played."""
+        self._tick_ms: float | None = None
+        self._stall_ms = (0.0, 0.0)
+
+    def tick(self) -> None:
+        """Call it with each frame that is sent, to show that the rig is keeping time."""
+        if self._tick_ms and now_ms() - self._tick_ms > STALL_MS:
+            self._stall_ms = (self._tick_ms, now_ms())
+        self._tick_ms = now_ms()
 
     def play(self, audio: bytes) -> None:
-        self._free_ms, size = max(self._free_ms, now_ms()), FRAME_MS * self._bytes_per_ms
+        if self._tick_ms:
+            self.tick()
+        # A stream that the rig itself held up has not run dry, and must not stay late for ever.
+        stalled_ms, resumed_ms = self._stall_ms
+        if not (now_ms() - resumed_ms < FRAME_MS and self.free_ms > stalled_ms - FRAME_MS):
+            self.free_ms = max(self.free_ms, now_ms())
+        size = FRAME_MS * self._bytes_per_ms
         for start in range(0, len(audio), size):
-            self._queue.append(_Due(self._free_ms, audio[start : start + size]))
-            self._free_ms += len(self._queue[-1].audio) / self._bytes_per_ms
+            self._queue.append(_Due(self.free_ms, audio[start : start + size]))
+            self.free_ms += len(self._queue[-1].audio) / self._bytes_per_ms
         self._advance()
 
     def then(self, action: Callable[[], object]) -> None:
         """Act once all that is queued has played, or has been cleared."""
-        self._queue.append(_Due(self._free_ms, action=action))
+        self._queue.append(_Due(self.free_ms, action=action))
         self._advance()
 
     def clear(self) -> None:
@@ -46,7 +63,7 @@ class Playout:
         self._advance()
         dropped, self._queue = self._queue, deque()
         if dropped:
-            self._free_ms = dropped[0].at_ms
+            self.free_ms = dropped[0].at_ms
         self._advance()
         for due in dropped:
             if due.action:

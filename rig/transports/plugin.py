@@ -14,6 +14,7 @@ from rig.transports.base import Closed, Connection, Listener, Message, now_ms
 from rig.transports.playout import Playout
 
 CONNECT_WITHIN_S = 30.0
+SEND_WITHIN_S = 3.0
 
 
 class Transport:
@@ -84,8 +85,10 @@ class PluggedConnection(Connection):
 
     async def send(self, payload: bytes) -> float:
         left_ms = now_ms()
+        self.playout.tick()
         try:
-            await self._transport.send(payload)
+            async with asyncio.timeout(SEND_WITHIN_S):
+                await self._transport.send(payload)
         except Exception:
             # A hang-up also makes sending fail, so let the transport say first that it was one.
             loop = asyncio.get_running_loop()

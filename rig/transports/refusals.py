@@ -79,6 +79,8 @@ def refusal(address: Address, reply: Reply, expected: str) -> RigError:
             hint = "It is busy with other calls. End them, or raise its concurrency_limit."
     else:
         problem = f"sent no SDP answer, but {said or 'an empty body'}"
+    if (address.stack, reply.status) == ("openai", 401):
+        hint = "Check OPENAI_API_KEY, and any Authorization header, which takes its place."
     if reply.status not in (401, 403, 429):
         hint = other_stack(address, reply) or hint
     return RigError(f"the agent at {address} {problem}", hint)

@@ -5,13 +5,21 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
+from rig.errors import REDACTED
+
 HIDDEN = "..."
 # Hiding anything shorter would garble more than it guards.
 SHORTEST = 4
 
-_SECRET_NAME = re.compile(r"auth|token|key|secret|pass|pwd|cookie|sig|credential|jwt", re.I)
+_SECRET_WORD = re.compile(
+    r"auth(orization)?|\w*(token|secret|password|cookie)s?|(api|access)?key|pass(code|wd)?|pwd|pin"
+    r"|sig(nature)?|credentials?|jwt"
+)
 # Long, or letters mixed with digits, as no word and no ordinary part of a path is.
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).{12,}|[^\s_-]{24,}")
+
+# Up to an @, from a colon that starts no port. A # or a ? in it would mislead a parser.
+_PASSWORD = re.compile(r"^[^/?#:\[]*:(?!\d+(?:[/?#]|$)).*@")
 
 
 class Secrets:
@@ -19,26 +27,39 @@ class Secrets:
 
     def __init__(self, named: Iterable[tuple[str, str]]) -> None:
         parts = [(name, part) for name, value in named for part in _parts(value)]
-        self._all = _pattern(part for _, part in parts)
-        self._plain = _pattern(
-            part for name, part in parts if _SECRET_NAME.search(name) or _TOKEN.fullmatch(part)
-        )
+        self._all = re.compile(_either(part for _, part in parts))
+        tokens = (part for name, part in parts if _is_secret(name) or _TOKEN.fullmatch(part))
+        # A short one may also be part of some other word or number, by chance.
+        self._tokens = re.compile(_either(tokens, whole_below=12))
 
     def hide(self, text: str) -> str:
         """For an error, where any of the values may be a secret."""
         return self._all.sub(HIDDEN, text)
 
     def hide_tokens(self, text: str) -> str:
-        """For the agent's messages, in which an ordinary word must stay as it is."""
-        return self._plain.sub(HIDDEN, text)
+        """For the agent's messages, in which an ordinary word must stay, and JSON stay JSON."""
+        if not self._tokens.search(text.replace("\\/", "/")):
+            return text
+        try:
+            return json.dumps(self._hidden_in(json.loads(text)))
+        except (ValueError, RecursionError):
+            return self._tokens.sub(REDACTED, text)
+
+    def _hidden_in(self, value: object) -> object:
+        if isinstance(value, dict):
+            return {self._hidden_in(key): self._hidden_in(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [self._hidden_in(inner) for inner in value]
+        return self._tokens.sub(REDACTED, str(value)) if self._tokens.search(str(value)) else value
 
     def quote(self, text: str) -> str:
         """The start of a server's words."""
         return " ".join(self.hide(text).split())[:200]
 
 
-def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(name))
+def _is_secret(name: str) -> bool:
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
+    return any(_SECRET_WORD.fullmatch(word.lower()) for word in words)
 
 
 def without_secrets(url: str) -> str:
@@ -46,7 +67,7 @@ def without_secrets(url: str) -> str:
     head, slashes, rest = url.partition("://")
     if not slashes:
         head, rest = "", url
-    host, *path = re.split(r"[?#]", rest)[0].rpartition("@")[2].split("/")
+    host, *path = re.split(r"[?#]", _PASSWORD.sub("", rest))[0].rpartition("@")[2].split("/")
     shown = [HIDDEN if _is_token(path, at) else part for at, part in enumerate(path)]
     return head + slashes + "/".join([host, *shown])
 
@@ -58,7 +79,7 @@ def values_in(url: str) -> Iterator[tuple[str, str]]:
     for part in user.split(":", 1):
         yield "password", unquote(part)
     path = place.split("/")[1:]
-    yield from (("token", unquote(part)) for at, part in enumerate(path) if _is_token(path, at))
+    yield from (("path", unquote(part)) for at, part in enumerate(path) if _is_token(path, at))
     for name, _, value in (pair.rpartition("=") for pair in query.split("&")):
         yield from ((name, form) for form in (value, unquote(value), unquote_plus(value)))
 
@@ -74,10 +95,14 @@ def _parts(value: str) -> set[str]:
     return {part for part in (value, *within) if len(part) >= SHORTEST}
 
 
-def _pattern(values: Iterable[str]) -> re.Pattern[str]:
+def _either(values: Iterable[str], whole_below: int = 0) -> str:
     forms = {
         form
         for value in values
         for form in (value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1])
     }
-    return re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))) or "(?!)")
+    patterns = [
+        rf"(?<![^\W_]){re.escape(form)}(?![^\W_])" if len(form) < whole_below else re.escape(form)
+        for form in sorted(forms, key=len, reverse=True)
+    ]
+    return "|".join(patterns) or "(?!)"

@@ -23,9 +23,12 @@ OPEN_WITHIN_S = 8.0
 PING_S = 3.0
 # A socket that closes this soon, with nothing sent, was never a call.
 REFUSED_WITHIN_S = 0.25
-# Normal, going away, and no code at all. Any other tells of a failure.
-_HANG_UPS = (1000, 1001, 1005)
+# A handler that is busy for a while answers no ping, and Twilio would never notice.
+SILENT_FOR_MS = 8000
+# Normal, and no code at all. Any other tells of a failure or a shutdown.
+_HANG_UPS = (1000, 1005)
 _EXPECTED = "Give the address of the WebSocket that your TwiML's <Stream> names."
+_NOT_READING = "The agent stopped reading its socket, or the network went down."
 # The library's own logger would print the headers.
 _SILENT = logging.Logger(__name__, logging.CRITICAL + 1)
 
@@ -72,6 +75,7 @@ class TwilioConnection(Connection):
                 f"the agent at {self._address} closed the stream at once (code {reason})",
                 "Look at its log. It may want a token, or parameters from --body.",
             )
+        self._opened_ms = now_ms() + FRAME_MS
         self._spawn(self._tell_of_end(reading, socket))
         return CODECS["pcmu"]
 
@@ -83,12 +87,13 @@ class TwilioConnection(Connection):
             "payload": base64.b64encode(payload).decode(),
         }
         self._frames += 1
+        self._playout.tick()
         left_ms = now_ms()
         try:
             async with asyncio.timeout(PING_S):
                 await self._emit("media", media)
         except TimeoutError:  # It has stopped reading, and every buffer on the way is full.
-            self._end(Closed(hung_up=False, at_ms=self._heard_ms or left_ms))
+            self._end(Closed(False, min(self._alive_ms, left_ms), _NOT_READING))
         return left_ms
 
     async def press(self, key: str) -> None:
@@ -101,10 +106,15 @@ class TwilioConnection(Connection):
             async with asyncio.timeout(PING_S):
                 await (await self._socket.ping())
         except ConnectionClosed:
-            await asyncio.wait(self._tasks, timeout=PING_S) if self._tasks else None
+            if self._tasks:
+                await asyncio.wait(self._tasks, timeout=PING_S)
         except TimeoutError:
-            if (self._heard_ms or 0) < asked_ms:
-                self._end(Closed(hung_up=False, at_ms=self._heard_ms or asked_ms))
+            if asked_ms - self._alive_ms > SILENT_FOR_MS:
+                self._end(Closed(False, self._alive_ms, _NOT_READING))
+
+    @property
+    def _alive_ms(self) -> float:
+        return max(self._opened_ms, self._heard_ms or 0, self._playout.free_ms)
 
     async def round_trip_ms(self) -> float | None:
         return (self._socket and self._socket.latency * 1000) or None
@@ -177,7 +187,10 @@ class TwilioConnection(Connection):
 
     async def _tell_of_end(self, reading: asyncio.Task[None], socket: ClientConnection) -> None:
         await reading
-        self._end(Closed(socket.close_code in _HANG_UPS, now_ms()))
+        detail = f"The socket closed with code {socket.close_code}: a crash, or a handler that "
+        detail += "returned without closing it. To hang up, close it normally."
+        hung_up = socket.close_code in _HANG_UPS
+        self._end(Closed(hung_up, now_ms(), "" if hung_up else detail))
 
     def _end(self, closed: Closed) -> None:
         if not self._over:

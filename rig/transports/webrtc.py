@@ -42,9 +42,9 @@ class WebRtcConnection(Connection):
             progress.note(f"{other_stack(self.address, reply)}, since it may not greet otherwise")
         return answer
 
-    def says_goodbye(self, message: str) -> bool:
-        """Whether the agent hangs up with this message."""
-        return False
+    def ending_in(self, message: Message) -> Closed | None:
+        """How the call ends, if the agent ends it with this message."""
+        return None
 
     def answer_in(self, reply: Reply) -> str:
         answer = reply.fields.get("sdp")
@@ -55,8 +55,8 @@ class WebRtcConnection(Connection):
     async def connect(self, listener: Listener) -> Codec:
         def on_event(event: Packet | Message | Closed) -> None:
             listener(event)
-            if isinstance(event, Message) and self.says_goodbye(event.text):
-                peer.end(Closed(hung_up=True, at_ms=event.at_ms))
+            if isinstance(event, Message) and (closed := self.ending_in(event)):
+                peer.end(closed)
 
         address, servers = self.address, self.address.access.ice_servers
         loopback = address.is_loopback

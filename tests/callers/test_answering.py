@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -10,6 +11,7 @@ from rig.callers.ear import Ear
 from rig.errors import RigError
 from rig.llm import Llm
 from rig.numbers.matching import read_wanted
+from rig.runs.repeats import CheckId, count_verdicts
 from rig.runs.results import Settings
 from rig.runs.scoring import score_call
 from tests.support.speech import GOODBYE, MOMENT
@@ -87,6 +89,31 @@ def test_a_question_with_no_answer_is_quoted_and_is_not_the_agents_fault(talk):
     assert PARKING in gap.detail
     assert [turn.status for turn in result.turns] == ["played", "not_reached"]
     assert (result.verdict, result.checks[0].verdict) == ("unsure", "unsure")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        says("Thank you, I have your name.", 400, PARKING),
+        says("Please tell me your postcode."),
+        says("Please tell me your postcode.", hangs_up_after_ms=8000),
+    ],
+)
+@pytest.mark.parametrize("until", ["{says: is booked}", "{meta: {status: booked}}"])
+def test_no_form_of_a_gap_is_blamed_on_the_agent(talk, reply, until):
+    result = talk(
+        replace(reply, tells={"tools": []}), text=PERSONA.replace("{says: is booked}", until)
+    )
+    assert (result.verdict, verdicts(result.turns[0])[0]) == ("unsure", ("answers", "unsure"))
+
+
+def test_a_turns_tools_are_those_of_its_whole_exchange(talk):
+    text = PERSONA.replace("says: table,", "tools: {book: 0},")
+    result = talk(says(NAME, tells=BOOKS), BOOKED, GOODBYE, text=text)
+    assert ("tools", "fail") in verdicts(result.turns[1])
+    assert count_verdicts([result])[CheckId("test", "1", 'until {"says": ["is booked"]}')] == {
+        "pass": 1
+    }
 
 
 def test_a_prohibition_holds_for_every_reply_and_a_gap_does_not_excuse_it(talk):

@@ -79,3 +79,17 @@ def test_meaning_is_unsure_with_no_model(checks):
     assert [(c.verdict, "--llm" in c.detail) for c in checks(MEANING, REFUND)] == [
         ("unsure", True)
     ] * 2
+
+
+@pytest.mark.parametrize(
+    "reply", ["See you on Friday, January fifth.", "See you on Tuesday the fifth."]
+)
+def test_a_date_that_may_be_another_is_unsure(checks, reply):
+    top = "data: {day: {days_ahead: [11, 11]}}"
+    assert [c.verdict for c in checks("says: '{day}'", reply, top, day="2026-12-25")] == ["unsure"]
+
+
+def test_a_benchmark_checks_what_takes_no_words(call):
+    text = "turns: [{say: Hello., expect: {not: [{tools: {pay: 1}}, {says: Monday}]}}]"
+    (check,) = call(text, VirtualAgent(says(HOURS, tells={"tools": ["pay"]}))).turns[0].checks
+    assert (check.check, check.verdict) == ("not", "fail")

@@ -79,3 +79,10 @@ def test_the_last_value_stands_maps_merge_and_calls_add_up():
 )
 def test_what_is_no_usable_object_is_no_metadata(text):
     assert meta(text) == {}
+
+
+def test_no_call_of_a_tool_is_lost_to_a_null_or_to_a_shared_id():
+    look, pay = ({"tools": [{"name": name, "id": "call_0"}]} for name in ("look", "pay"))
+    found = meta(look, {"tools": None}, pay, pay, {"tools": "text"})
+    assert [call["name"] for call in found["tools"]] == ["look", "pay", "text"]
+    assert meta(event("tool.called", **pay))["tools"][0]["name"] == "pay"

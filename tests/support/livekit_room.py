@@ -18,7 +18,9 @@ class Room(rtc.EventEmitter):
     def __init__(self):
         super().__init__()
         self.local_participant = SimpleNamespace(identity="rig", publish_track=self._publish)
-        self._agent = SimpleNamespace(identity="agent", disconnect_reason=None)
+        self._agent = SimpleNamespace(
+            identity="agent", disconnect_reason=rtc.DisconnectReason.CLIENT_INITIATED
+        )
         self._task = None
 
     def register_text_stream_handler(self, topic, handler):

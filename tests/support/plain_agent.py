@@ -131,7 +131,9 @@ async def pipecat_offer(manner: str, id: str, request: Request):
         return {"label": "rtvi-ai", "type": kind, "data": data}
 
     def on_message(channel, message):
-        if message["type"] == "client-ready":
+        if manner == "cannot-start":
+            channel.send(json.dumps(rtvi("error", {"error": "no voice", "fatal": True})))
+        elif message["type"] == "client-ready":
             channel.send(json.dumps(rtvi("bot-ready", {"version": "2.3.0"})))
 
     messages = [rtvi("server-message", told(request, sessions.pop(id)))]

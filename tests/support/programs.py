@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -53,7 +54,7 @@ def running(command, port=None, **variables):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
             log.seek(0)
-            print(log.read()[-3000:])
+            print(log.read()[-3000:], file=sys.stderr)
 
 
 @contextlib.contextmanager

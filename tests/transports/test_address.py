@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from rig.errors import RigError
@@ -46,7 +48,29 @@ def test_an_ordinary_word_from_a_header_stays_in_a_message():
         {"X-Team": "booking", "Cookie": "a=1; sid=opensesame"}, {"api": {"key": "abcd"}}
     )
     secrets = parse_address("http://host/offer?agent=clinic", access).secrets
-    assert secrets.hide_tokens("booking clinic opensesame abcd") == "booking clinic ... ..."
+    assert (
+        secrets.hide_tokens("booking clinic opensesame abcd") == "booking clinic [hidden] [hidden]"
+    )
+
+
+def test_hiding_leaves_a_message_readable_and_other_values_whole():
+    access = Access(body={"passcode": "1234", "passenger": "Okafor", "session": "sk9Live8abc7def6"})
+    secrets = parse_address("twilio+ws://host/ws/booking", access).secrets
+    said = {
+        "cents": 12345,
+        "pin": 1234,
+        "who": "Okafor",
+        "intent": "booking",
+        "s": "sk9Live8abc7def6",
+    }
+    hidden = {"pin": "[hidden]", "s": "[hidden]"}
+    assert json.loads(secrets.hide_tokens(json.dumps(said))) == said | hidden
+
+
+def test_an_address_that_cannot_be_read_does_not_show_its_password():
+    with pytest.raises(RigError) as refusal:
+        parse_address("http://me:s3cr#et@host/offer")
+    assert "s3cr" not in str(refusal.value)
 
 
 def test_an_ice_server_is_read_with_its_credentials():
@@ -56,7 +80,7 @@ def test_an_ice_server_is_read_with_its_credentials():
 
 
 @pytest.mark.parametrize(
-    "text", ["turn:host", "host:3478", "stun:me:s3cr3t@host", "turn:me:s3cr3t@"]
+    "text", ["turn:host", "host:3478", "stun:me:s3cr3t@host", "turn:host:1:me:s3cr3t"]
 )
 def test_a_bad_ice_server_is_refused_without_its_password(text):
     with pytest.raises(RigError, match="cannot be read") as refusal:

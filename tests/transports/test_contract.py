@@ -69,7 +69,7 @@ def test_a_reply_its_metadata_and_a_hang_up_come_through(
     assert body.items() <= (told["seen"].get("body") or {}).items()
     if stack != "livekit":
         assert told["seen"]["headers"]["x-line"] == "hours"
-        assert told["seen"]["headers"]["authorization"] == "..."
+        assert told["seen"]["headers"]["authorization"] == "[hidden]"
     if stack in ("openai", "livekit"):
         assert turn.agent.text.startswith("We are open")
         assert turn.meta["caller_text"] in ("When?", "When are you open?")

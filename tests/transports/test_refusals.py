@@ -107,3 +107,8 @@ def test_an_added_transports_own_error_is_told_without_its_token(plain_agent, do
     error = refused(plain_agent.replace("http", "pcm+ws") + "/nowhere?key=s3cr3t")
     assert "HTTP 403" in error.message
     assert "s3cr3t" not in str(error)
+
+
+def test_a_bot_that_cannot_start_is_an_error_with_its_own_reason(place, plain_agent):
+    (call,) = place(f"pipecat+{plain_agent}/pipecat/cannot-start/start").calls
+    assert (call.verdict, "no voice" in call.error) == ("error", True)

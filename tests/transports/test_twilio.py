@@ -67,3 +67,19 @@ def test_playout_keeps_to_the_pace_of_the_line():
 
     with asyncio.Runner(loop_factory=VirtualLoop) as runner:
         assert runner.run(scenario()) == ([0, 20, 40, 50, 500, 520, 540], [70, 530])
+
+
+def test_a_stall_of_the_rig_does_not_leave_a_steady_stream_late():
+    async def scenario():
+        packets, zero_ms, sent = [], now_ms(), 0
+        playout = Playout(CODECS["pcmu"], 8, packets.append)
+        for step in range(30):
+            playout.tick()
+            while sent * 20 <= now_ms() - zero_ms + 0.01:
+                playout.play(bytes(160))
+                sent += 1
+            await asyncio.sleep(0.32 if step == 10 else 0.02)
+        return {round(packet.at_ms - zero_ms - packet.media_ms) for packet in packets}
+
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+        assert runner.run(scenario()) == {0}
