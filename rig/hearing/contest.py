@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise, product
+from statistics import fmean
 from string import digits as figures
 
 from rapidfuzz.distance import Levenshtein
@@ -35,9 +36,11 @@ _ENGLISH = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eigh
 
 @dataclass(frozen=True)
 class Lead:
-    """By how much the wanted digits fit better, as a logarithm summed over the hearings."""
+    """By how much the wanted digits fit better, as a logarithm summed over two hearings."""
 
     over_digits: float
+    over_longer: float
+    """Over those with a digit more."""
     over_heard: float
     """Over just the digits that a hearing gave."""
     over_words: float
@@ -63,7 +66,9 @@ def contest(runs: Sequence[Run], hearings: Sequence[Transcript]) -> Lead | None:
     if -CLEAR_LEAD < fit(wanted) - fit(rivals[-1]) < CLEAR_LEAD:
         judges += [cache(one.encoded_over(speech, full=True).align) for one in hearings]
     as_heard = max((f.fit_as_heard() for f in frames if f.run.is_broken), default=-math.inf)
-    return Lead(fit(wanted) - max(map(fit, rivals)), over_heard, fit(wanted) - as_heard)
+    longer = max((fit(digits) for digits in rivals if len(digits) > len(wanted)), default=-math.inf)
+    own = fit(wanted)
+    return Lead(own - max(map(fit, rivals)), own - longer, over_heard, own - as_heard)
 
 
 def _speech(run: Run) -> list[Span]:
@@ -114,10 +119,10 @@ class _Frame:
         return self._fit([self._texts])
 
     def _fit(self, texts: Sequence[tuple[str, ...]]) -> float:
-        return sum(
-            max(sum(word.log_chance for word in judge(text)) for text in texts)
-            for judge in self._judges
-        )
+        fits = [
+            max(sum(w.log_chance for w in judge(text)) for text in texts) for judge in self._judges
+        ]
+        return 2 * fmean(fits)
 
     def _text(self, wording: Sequence[str], first: int, stop: int) -> tuple[str, ...]:
         before, after = self._texts[:first], self._texts[stop:]

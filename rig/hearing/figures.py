@@ -22,7 +22,8 @@ CRISP_ABOVE = -0.5
 # were heard by this to be absent.
 WINNING_LEAD = 1.0
 LOSING_LEAD = -4.0
-# Digits that neither hearing gave must lead by more.
+# It takes more for digits that neither hearing gave, and against a longer string, since Whisper
+# skips a repeated digit at little cost.
 UNHEARD_LEAD = 2.5
 # A model favours the very words that it chose, so digits may trail those by this much.
 WORDS_HANDICAP = 3.0
@@ -44,13 +45,10 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
     if presences == {"heard"} and not (runs and all(run.ragged_ends for run in runs)):
         return first
     unsure = replace(best, presence="unsure", chance=0.5)
-    is_ambiguous = any(
-        match.presence == "unsure" and not hearing.is_doubtful
-        for match, hearing in zip((first, second), hearings, strict=True)
-    )
-    if runs and not is_ambiguous:
+    if runs:
         lead = contest(runs, hearings)
-        return _by_lead(lead, runs, best, "heard" in presences) if lead else unsure
+        # An unsure hearing has the digits, and more beside them that Whisper may have made up.
+        return _by_lead(lead, runs, presences != {"absent"}) if lead else unsure
     if presences == {"heard", "absent"} and transcript.again is not hearings[1]:
         third, _ = _look_for(wanted, transcript.again)
         # The first model's two hearings count as one, so the larger must be among those that agree.
@@ -59,15 +57,16 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
     return best if presences == {"absent"} and not hearings[1].is_doubtful else unsure
 
 
-def _by_lead(lead: Lead, runs: Sequence[Run], best: Match, was_heard: bool) -> Match:
+def _by_lead(lead: Lead, runs: Sequence[Run], was_heard: bool) -> Match:
     run = max(runs, key=lambda run: run.likeness)
     said, where = run.transcript.quote(run.words), run.transcript.span_of(run.words)
     if not was_heard and run.is_broken and run.digits == run.form:
         # No digit is lacking for the words between them to be, and Whisper skips a word cheaply.
         return Match("absent", 0.05, said, where)
     needed = WINNING_LEAD if was_heard else UNHEARD_LEAD
-    if lead.over_digits > needed and lead.over_words > -WORDS_HANDICAP:
-        return replace(best, chance=0.9) if was_heard else Match("heard", 0.85, said, where)
+    is_whole = lead.over_longer > UNHEARD_LEAD and lead.over_words > -WORDS_HANDICAP
+    if lead.over_digits > needed and is_whole:
+        return Match("heard", 0.9 if was_heard else 0.85, said, where)
     lacks_an_end = all(run.ragged_ends and run.digits in run.form for run in runs)
     trails = min(lead.over_heard, lead.over_words + WORDS_HANDICAP) < LOSING_LEAD
     if trails and not (was_heard or lacks_an_end):

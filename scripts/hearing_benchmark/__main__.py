@@ -23,7 +23,8 @@ parts = {
     for name in EACH
     for phone in (False, True)
 } | {
-    "digits": partial(report_digits, given.seed),
+    # The strings of the two seeds before it were used in tuning.
+    "digits": partial(report_digits, given.seed + 2),
     "numbers": report_written_numbers,
     "languages": report_languages,
     "speed": report_speed,
