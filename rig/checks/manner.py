@@ -23,7 +23,7 @@ def check_language(language: str, turn: TimedTurn, reply: Transcript) -> Check:
         if first.chance > IN_LANGUAGE_ABOVE:
             continue
         sentence = identify(reply, first.span, language, full=True) or first
-        if _is_foreign(sentence) and first.chance < IN_LANGUAGE_ABOVE / 2:
+        if _is_foreign(sentence) and not first.is_half and first.chance < IN_LANGUAGE_ABOVE / 2:
             detail = f'the sentence at {clock(sentence.span.start_ms)} is in "{sentence.other}"'
             check = judged("language", language, Verdict.FAIL, detail, sentence.span)
             return check.model_copy(update={"confidence": round(sentence.other_chance, 2)})

@@ -4,7 +4,7 @@ The transcript cannot tell: told to expect Dutch, Whisper may translate an Engli
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from rig.audio.samples import Span, cut
@@ -28,6 +28,8 @@ class Sentence:
     """That it is in the language asked for."""
     other: str
     other_chance: float
+    is_half: bool = False
+    """Whether it was cut out of longer speech, perhaps in the middle of a word."""
 
     @property
     def is_short(self) -> bool:
@@ -47,7 +49,7 @@ def _sentences_in(span: Span, transcript: Transcript, language: str) -> Iterator
     if sentence and span.length_ms > TWO_SENTENCES_MS and MIXED < sentence.other_chance < 1 - MIXED:
         middle_ms = quietest_ms(transcript.samples, span)
         for half in (Span(span.start_ms, middle_ms), Span(middle_ms, span.end_ms)):
-            yield from _sentences_in(half, transcript, language)
+            yield from (replace(s, is_half=True) for s in _sentences_in(half, transcript, language))
     elif sentence:
         yield sentence
 
