@@ -8,7 +8,12 @@ _ROOT = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.
 
 
 def personas() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((_ROOT / "personas").rglob("*.yaml"))}
+    return {path.stem: path for path in sorted((_ROOT / "personas").glob("*.yaml"))}
+
+
+def suites() -> dict[str, Path]:
+    """Folders of personas."""
+    return {path.name: path for path in sorted((_ROOT / "personas").iterdir()) if path.is_dir()}
 
 
 def fixtures() -> dict[str, Path]:

@@ -18,8 +18,6 @@ from rich.console import Console
 import rig
 from rig.calibration.conditions import standard_conditions
 from rig.calibration.measuring import calibrate
-from rig.demo.agents import find_agent
-from rig.demo.serve import get_ready
 from rig.report.measurements import print_errors_by_condition
 from tests.support.demo_call import DemoConnection
 from tests.support.virtual import virtual_call
@@ -28,15 +26,10 @@ PERSONA = "book-a-table"
 
 
 def book(fault: str | None, count: int, seed: int) -> None:
-    agent, planted = find_agent("restaurant", fault)
-    faculties, persona, verdicts = (
-        get_ready(agent, planted),
-        rig.load_persona(PERSONA),
-        Counter[str](),
-    )
+    persona, verdicts = rig.load_persona(PERSONA), Counter[str]()
     for number in range(count):
         with tempfile.TemporaryDirectory() as scratch:
-            line = DemoConnection(faculties, agent.new_mind(1000 * seed + number))
+            line = DemoConnection("restaurant", fault, 1000 * seed + number)
             call = virtual_call(
                 Path(scratch, f"{PERSONA}-{number}"), persona, line, model="base", seed=seed
             )

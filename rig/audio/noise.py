@@ -13,6 +13,7 @@ _Curve = NDArray[np.float64]
 COMFORT_DB = -70.0
 FIXTURE_MS = 3000
 FIXTURE_DB = -30.0
+COUGH_DB = -22.0
 
 _COUNT = to_count(FIXTURE_MS)
 _SECONDS = np.arange(_COUNT) / RATE_HZ
@@ -24,7 +25,7 @@ def comfort_noise() -> Samples:
 
 
 def fixtures() -> dict[str, Samples]:
-    """Every shipped fixture by name. Each can be looped without a seam."""
+    """Every shipped fixture by name. Each but the cough can be looped without a seam."""
     recipes: dict[str, Callable[[np.random.RandomState], _Curve]] = {
         "white": _white,
         "line": _line,
@@ -36,7 +37,8 @@ def fixtures() -> dict[str, Samples]:
         name: at_level(recipe(_random(seed)).astype(np.float32), FIXTURE_DB)
         for seed, (name, recipe) in enumerate(recipes.items(), start=1)
     }
-    return {"silence": silence(FIXTURE_MS), **made}
+    cough = at_level(_cough(_random(9)).astype(np.float32), COUGH_DB)
+    return {"silence": silence(FIXTURE_MS), **made, "cough": cough}
 
 
 def _random(seed: int) -> np.random.RandomState:
@@ -90,3 +92,14 @@ def _traffic(random: np.random.RandomState) -> _Curve:
     swell = 1 + 0.6 * np.sin(2 * np.pi * _SECONDS * 1000 / FIXTURE_MS)
     rumble = _filtered(_white(random), _band(40, 250))
     return rumble + 0.5 * swell * _filtered(_white(random), _band(400, 2000))
+
+
+def _cough(random: np.random.RandomState) -> _Curve:
+    """Two bursts of breath through the throat's resonances, each with a hard start."""
+    throat = sum(1 / (1 + ((_HZ - hz) / 250) ** 2) / n for n, hz in enumerate((450, 1500, 2600), 1))
+    since_s = (_SECONDS - start_s for start_s in (0, 0.26))
+    bursts = sum(
+        np.clip(s / 0.008, 0, 1) * np.exp(-np.maximum(s, 0) / 0.08) / n
+        for n, s in enumerate(since_s, 1)
+    )
+    return np.asarray(_filtered(_white(random), np.asarray(throat)) * bursts)[: to_count(550)]

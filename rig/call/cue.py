@@ -29,6 +29,14 @@ class Cue:
     """The keys whose tones the samples are."""
     steers: bool = False
     """Whether the caller must hear the reply to know what comes next."""
+    pauses: Sequence[Span] = ()
+    """Where in the samples the caller pauses on purpose."""
+    interrupts: bool = False
+    cut_after_ms: float | None = None
+    """How far into the reply the next turn is to interrupt it."""
+    cut_on_words: bool = False
+    """Whether the next turn interrupts the reply when the caller says that it is time."""
+    echo_db: float | None = None
     status: str = ""
 
 
@@ -50,6 +58,10 @@ class Caller:
 
     async def consider(self, reply: Samples, messages: Sequence[Said]) -> Thought:
         """Asked at each pause in a reply to a cue that steers. It must change nothing."""
+        raise NotImplementedError
+
+    async def should_cut_in(self, reply: Samples) -> bool:
+        """Asked again and again during a reply to a cue that is cut on words."""
         raise NotImplementedError
 
     async def decide(self, thought: Thought) -> Chose:

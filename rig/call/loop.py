@@ -8,7 +8,7 @@ from typing import TypeVar
 from rig import progress
 from rig.audio.codecs import FRAME_MS, Packet
 from rig.audio.keypad import released_ms
-from rig.audio.samples import Samples
+from rig.audio.samples import Samples, Span, amplified
 from rig.call.cue import Caller, Cue, Thought
 from rig.call.incoming import Incoming
 from rig.errors import RigError
@@ -29,6 +29,12 @@ from rig.transports.pacer import Pacer
 
 # A caller who steers starts to think at this silence, in the hope that it ends the reply.
 HOPEFUL_MS = 250
+# After an interruption, this long a silence ends the old reply.
+TAIL_PAUSE_MS = 450
+# An agent that was heard this recently is still speaking.
+SPEAKING_MS = 70
+# The way from a loudspeaker to its microphone and back through a phone's buffers.
+ECHO_MS = 120
 # An agent that hangs up after this long may have given up on a caller who had no answer.
 STUCK_MS = 2500
 # "Let me look that up for you" takes about this long.
@@ -100,7 +106,7 @@ class _Call:
     async def _converse(self, caller: Caller, pacer: Pacer) -> None:
         while cue := caller.next_cue():
             progress.status(cue.status)
-            self._agent.start_turn(keep=cue.steers)
+            self._agent.start_turn(keep=cue.steers or cue.cut_on_words)
             try:
                 outcome = await self._turn(cue, caller, pacer)
             except RigError as error:
@@ -116,19 +122,13 @@ class _Call:
 
     async def _turn(self, cue: Cue, caller: Caller, pacer: Pacer) -> Outcome:
         began_ms = now_ms() if cue.index else -1.0
-        keys = cue.keys if self._connection.sends_keys else ""
-        clip = pacer.play(cue.samples * 0 if keys else cue.samples)
-        start_ms, end_ms = clip.start_ms + cue.edges.start_ms, clip.start_ms + cue.edges.end_ms
-        self._journal.event(
-            TurnStarted(index=cue.index, start_media_ms=start_ms, end_media_ms=end_ms)
-        )
-        for position, key in enumerate(keys):
-            while pacer.sent_ms < clip.start_ms + released_ms(position):
-                await self._tick()
-            await self._connection.press(key)
-        while pacer.sent_ms < end_ms:
-            await self._tick()
+        clip = await self._speak(cue, pacer)
         finished_ms = now_ms()
+        if cue.interrupts:
+            # What the agent is still saying is the old reply, and no answer to this turn.
+            if not await self._await_pause(cue, TAIL_PAUSE_MS, TAIL_PAUSE_MS):
+                return "endless"
+            began_ms = finished_ms = max(finished_ms, self._agent.last_speech_ms)
         while not (has_answered := self._heard_since(finished_ms if cue.spoken else began_ms)):
             if now_ms() - finished_ms >= cue.timeout_ms:
                 break
@@ -136,6 +136,8 @@ class _Call:
         outcome: Outcome = "replied" if self._heard_since(began_ms) else "silent"
         if outcome == "silent" and cue.needs_reply:
             return outcome
+        if has_answered and (cue.cut_on_words or cue.cut_after_ms is not None):
+            return await self._await_moment(cue, caller)
         if cue.steers:
             if not (thought := await self._await_thought(cue, caller)):
                 return "endless"
@@ -157,6 +159,48 @@ class _Call:
             await self._tick()
         # The agent may have taken up its reply again in the meantime.
         return outcome if await self._await_pause(cue, cue.pause_ms, cue.pause_ms) else "endless"
+
+    async def _speak(self, cue: Cue, pacer: Pacer) -> Span:
+        """Returns at the caller's last sound, with where the whole clip lies in the stream."""
+        keys = cue.keys if self._connection.sends_keys else ""
+        clip = pacer.play(cue.samples * 0 if keys else cue.samples)
+        zero_ms, gain_db = clip.start_ms, cue.echo_db
+        self._agent.on_audio = None
+        if gain_db is not None:
+            self._agent.on_audio = lambda audio: pacer.echo(amplified(audio, gain_db), ECHO_MS)
+        self._journal.event(
+            TurnStarted(
+                index=cue.index,
+                start_media_ms=zero_ms + cue.edges.start_ms,
+                end_media_ms=zero_ms + cue.edges.end_ms,
+                pauses_media_ms=[(zero_ms + p.start_ms, zero_ms + p.end_ms) for p in cue.pauses],
+                interrupts=cue.interrupts,
+            )
+        )
+        for position, key in enumerate(keys):
+            while pacer.sent_ms < zero_ms + released_ms(position):
+                await self._tick()
+            await self._connection.press(key)
+        while pacer.sent_ms < zero_ms + cue.edges.end_ms:
+            await self._tick()
+        return clip
+
+    async def _await_moment(self, cue: Cue, caller: Caller) -> Outcome:
+        """Wait until the next turn is to cut in, or until the reply is over without that."""
+        began_ms, is_time = self._agent.began_ms, False
+        while self._heard_since(now_ms() - cue.pause_ms):
+            if self._heard_since(began_ms + cue.limit_ms):
+                return "endless"
+            if cue.cut_after_ms is not None:
+                is_time = now_ms() >= began_ms + cue.cut_after_ms
+            elif not is_time:
+                reply = self._agent.so_far()
+                is_time = await self._ticking(asyncio.create_task(caller.should_cut_in(reply)))
+            # In a pause between two sentences there is nothing to interrupt.
+            if is_time and self._heard_since(now_ms() - SPEAKING_MS):
+                return "interrupted"
+            await self._tick()
+        return "replied"
 
     async def _await_thought(self, cue: Cue, caller: Caller) -> Thought | None:
         """What the caller makes of the reply, once that is over. None if it never is."""

@@ -9,7 +9,7 @@ from rig.audio.samples import Samples
 from rig.call.cue import Caller, Cue, Thought
 from rig.callers.course import course
 from rig.callers.ear import Ear
-from rig.callers.listening import Listener, understand
+from rig.callers.listening import Listener, has_come, understand
 from rig.callers.script import Script
 from rig.checks.verdicts import Verdict
 from rig.llm import Llm, NoAnswerError
@@ -74,6 +74,12 @@ class PersonaCaller(Caller):
         # What is neither a question nor known may be "let me look that up".
         return Thought(choice, step.timeout_ms if found.answer is None else None)
 
+    async def should_cut_in(self, reply: Samples) -> bool:
+        assert self._hearing
+        (ear, listener), step = self._hearing, self._steps[self._at]
+        phrase = self._script.persona.turns[step.scripted].interrupt_on or ""
+        return await ear.ask(has_come, listener, listener.data.spoken(phrase), reply)
+
     async def decide(self, thought: Thought) -> Chose:
         choice = thought.choice
         if choice.move == "gap":
@@ -101,9 +107,11 @@ class PersonaCaller(Caller):
             line = await asyncio.to_thread(self._llm.ask, TASK, asked, _Line)
         except NoAnswerError as error:
             return gap.model_copy(update={"detail": f"the model had none: {error.message}"})
-        say = " ".join(line.say.replace("{", "").replace("}", "").split())
+        say = " ".join(line.say.replace("{", "").replace("}", "").replace("[", "").split())
         if len(say) > LONGEST_LINE or not any(map(str.isalnum, say)):
             return gap.model_copy(update={"detail": f'the model\'s is no line: "{say[:80]}"'})
         assert self._script.speaker
-        (self._script.speech[say],) = await self._hearing[0].ask(speak, self._script.speaker, [say])
+        (self._script.speech[say, None],) = await self._hearing[0].ask(
+            speak, self._script.speaker, [say]
+        )
         return gap.model_copy(update={"move": "answer", "say": say})

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from rig.audio.edges import find_speech
-from rig.audio.samples import Samples, Span, silence, to_ms
+from rig.audio.samples import Samples, Span, silence, to_count, to_ms
 from rig.callers.judging import StoringJudge
 from rig.checks.scene import Heard, Scene
 from rig.checks.turn import check_condition
@@ -22,6 +22,9 @@ from rig.persona.steps import Step
 from rig.recording.evidence import Ended
 from rig.recording.messages import TOOLS, Fields
 from rig.timeline.turns import TimedTurn, Timeline
+
+# The most that the shortest window of Whisper holds.
+LATEST_MS = 6000
 
 
 @dataclass(frozen=True)
@@ -51,13 +54,22 @@ def warm_up(model: str, language: str) -> None:
     sounds(["a"], language)
 
 
+def has_come(listener: Listener, phrase: str, reply: Samples) -> bool:
+    """In haste: one pass over the last seconds of a reply that is still going on."""
+    language, latest = listener.data.language, reply[-to_count(LATEST_MS) :]
+    if not find_speech(latest):
+        return False
+    text = Encoded(load_whisper(listener.model), latest, language).decode().text
+    return find_spelled(phrase, text, language) is not None
+
+
 def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> Understood:
     assert step.until
     whisper, language = load_whisper(listener.model), listener.data.language
     speech = find_speech(reply)
     heard = Heard(*(Transcript(whisper, reply, spans, language) for spans in (speech, [])))
     turn = TimedTurn(step.index, Span(0, 0), speech, [], None, "replied", whole=True)
-    timeline = Timeline([turn], Ended(cause="finished", at_ms=to_ms(len(reply))), [])
+    timeline = Timeline([turn], Ended(cause="finished", at_ms=to_ms(len(reply))), [], reply)
     judge = StoringJudge(listener.folder, _llm(*listener.llm) if listener.llm else None)
     scene = Scene(step, turn, timeline, heard, meta, TOOLS in meta, listener.data, judge, 0)
     until = check_condition("until", step.until, scene).verdict

@@ -1,6 +1,6 @@
 """A persona's turns and answers as sound, made ready before the call."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from rig.errors import RigError
 from rig.persona.data import Drawn
 from rig.persona.expectations import PROHIBITIONS
 from rig.persona.lines import Line
-from rig.persona.schema import Persona, Utterance
+from rig.persona.schema import PAUSE, Persona, Utterance
 from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step, within
 from rig.voices.choice import Speaker, choose_speaker
 from rig.voices.rendering import speak
@@ -27,7 +27,8 @@ class Script:
     data: Drawn
     speaker: Speaker | None
     """None if the persona only plays files."""
-    speech: dict[str, Samples]
+    speech: dict[tuple[str, float | None], Samples]
+    """Each text at the speed that its turn sets, if it does."""
     files: dict[str, tuple[Samples, Span]]
     """Each with the edges of its speech."""
     line: Line = field(default_factory=Line)
@@ -42,9 +43,15 @@ class Script:
         samples, line, turns = self.clip(step.turn), self.line, len(self.persona.turns)
         is_recorded = step.kind == "speech" and step.turn and step.turn.play
         doing = f"turn {step.scripted} of {turns}" if step.index else "greeting"
+        following = next(iter(self.persona.turns[step.scripted :]), None)
         return Cue(
             index=step.index,
-            samples=coloured(samples, line.gain_db, line.low_cut_hz, line.muffle_hz),
+            samples=coloured(
+                samples,
+                line.gain_db + (step.turn.gain_db if step.turn else 0),
+                line.low_cut_hz,
+                line.muffle_hz,
+            ),
             edges=self.files[str(is_recorded)][1] if is_recorded else Span(0, to_ms(len(samples))),
             spoken=step.kind in ASKING,
             needs_reply=step.needs_reply,
@@ -55,17 +62,31 @@ class Script:
             linger_ms=self._linger_ms(step) if step.scripted == turns else 0,
             keys=self.data.written(step.turn.dtmf or "") if step.turn else "",
             steers=step.until is not None,
+            pauses=self._spoken(step.turn)[1] if step.turn and step.turn.say else (),
+            interrupts=step.interrupts,
+            cut_after_ms=following.interrupt_after_ms if following else None,
+            cut_on_words=bool(following and following.interrupt_on),
+            echo_db=step.turn.echo_db if step.turn else None,
             status=f"Calling as {self.persona.name}: {doing}",
         )
 
     def clip(self, turn: Utterance | None) -> Samples:
         if turn and turn.say:
-            return self.speech[self.data.spoken(turn.say)]
+            return self._spoken(turn)[0]
         if turn and turn.dtmf:
             return tones(self.data.written(turn.dtmf))
         if turn and (name := turn.play or turn.noise):
             return self.files[name][0]
         return silence(turn.silence_ms or 0 if turn else 0)
+
+    def _spoken(self, turn: Utterance) -> tuple[Samples, list[Span]]:
+        """A line, and where its pauses lie."""
+        parts = [self.speech[text, turn.speed] for text in _phrases(turn, self.data)]
+        samples, pauses = parts[0], []
+        for pause_ms, part in zip(PAUSE.findall(turn.say or ""), parts[1:], strict=True):
+            pauses.append(Span(to_ms(len(samples)), to_ms(len(samples)) + int(pause_ms)))
+            samples = np.concatenate([samples, silence(int(pause_ms)), part])
+        return samples, pauses
 
     def _linger_ms(self, step: Step) -> float:
         """No next turn will catch what the agent goes on to do after a long pause."""
@@ -81,16 +102,26 @@ class Script:
 def render_script(persona: Persona, data: Drawn | None = None, improvises: bool = False) -> Script:
     """A caller who `improvises` needs a voice even if the persona has no line for one."""
     data, utterances = data or persona.drawn({}), [*persona.turns, *persona.answers]
-    texts = [data.spoken(turn.say) for turn in utterances if turn.say]
+    lines = [(text, turn.speed) for turn in utterances if turn.say for text in _phrases(turn, data)]
     try:
-        speaker = _speaker(persona) if texts or improvises else None
-        speech = dict(zip(texts, speak(speaker, texts), strict=True)) if speaker else {}
+        speaker = _speaker(persona) if lines or improvises else None
+        speech = {
+            (text, speed): speak(replace(speaker, speed=speed or speaker.speed), [text])[0]
+            for text, speed in lines
+            if speaker
+        }
     except RigError as error:
         raise RigError(f"the voice of {persona.name}: {error.message}", error.hint) from error
     names = {name for turn in utterances if (name := turn.play or turn.noise)}
     sounds = {name: read_mono(persona.sound(name)) for name in names}
     files = {name: (samples, _speech_edges(samples)) for name, samples in sounds.items()}
     return Script(persona, data, speaker, speech, files)
+
+
+def _phrases(turn: Utterance, data: Drawn) -> list[str]:
+    """A line's parts between its pauses. A comma keeps the voice from falling as at an end."""
+    *open_ended, last = (data.spoken(part.strip()) for part in PAUSE.split(turn.say or "")[::2])
+    return [*(part + "," * part[-1].isalnum() for part in open_ended), last]
 
 
 def _speaker(persona: Persona) -> Speaker:

@@ -35,3 +35,5 @@ class Scene:
     data: Drawn
     judge: Judge
     turns_left: int
+    before: "Scene | None" = None
+    """The turn before, if this one interrupts it."""

@@ -11,6 +11,8 @@ from rig.timeline.turns import TimedTurn
 
 # The live call notices speech up to this long after it starts.
 NOTICED_WITHIN_MS = 400
+# An interrupted reply that outlasts the caller by this may have the answer joined to it.
+RUNS_ON_MS = 1000
 
 
 def check_timing(step: Step, turn: TimedTurn, ending: Ended) -> Iterator[Check]:
@@ -30,6 +32,13 @@ def reply_problem(step: Step, turn: TimedTurn, ending: Ended) -> tuple[Verdict, 
         return Verdict.FAIL, (
             f"the agent was still talking after {step.limit_ms / 1000:g} s (reply_limit_ms)"
         )
+    if (
+        step.needs_reply
+        and not turn.reply
+        and turn.tail
+        and turn.tail[-1].end_ms > turn.caller.end_ms + RUNS_ON_MS
+    ):
+        return Verdict.UNSURE, "the agent talked on, and any answer ran into its old reply"
     too_late = turn.latency is None or turn.latency.ms > step.timeout_ms - NOTICED_WITHIN_MS
     if step.needs_reply and turn.outcome == "silent" and too_late:
         silence = "made a sound, but no speech," if turn.has_sound else "stayed silent"
@@ -57,7 +66,7 @@ def _check_latency(budget_ms: float, step: Step, turn: TimedTurn) -> Check:
     latency, key = turn.latency, "max_latency_ms"
     if latency is None:
         known = turn.whole and (turn.outcome is None or step.timeout_ms >= budget_ms)
-        known = known and turn.outcome != "replied"
+        known = known and turn.outcome != "replied" and not turn.tail
         return judged(key, budget_ms, Verdict.FAIL if known else Verdict.UNSURE, "no reply")
     gap = Span(*sorted((turn.caller.end_ms, turn.reply[0].start_ms)))
     reading = f"{latency.ms:.0f} ms ± {latency.error_ms:.0f}"

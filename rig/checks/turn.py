@@ -6,6 +6,7 @@ from dataclasses import replace
 from pydantic import JsonValue
 
 from rig.checks.hang_up import check_hang_up
+from rig.checks.interruption import check_interruption
 from rig.checks.manner import check_language, check_seconds, check_sentences
 from rig.checks.meaning import check_meaning
 from rig.checks.metadata import check_metadata, subjects
@@ -30,8 +31,9 @@ def check_turn(scene: Scene) -> list[Check]:
         *(_check_manner(scene) if turn.reply else []),
         *check_metadata(expect, scene.meta, scene.reports_tools, scene.data, cut_short),
         *_check_composed(expect, scene),
+        *check_interruption(expect, scene),
         *check_timing(step, turn, scene.timeline.ending),
-        *check_hang_up(step, turn, scene.timeline, scene.turns_left),
+        *check_hang_up(scene),
     ]
 
 

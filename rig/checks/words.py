@@ -79,6 +79,8 @@ def _check(
         match, verdict = late, Verdict.UNSURE
         detail = f"{_quoted(late)}, during the next turn; if that was still this reply, "
         detail += "raise reply_pause_ms"
+    elif wanted and turn.is_interrupted:
+        verdict, detail = Verdict.UNSURE, "not heard, but the caller interrupted the reply"
     elif not turn.whole:
         verdict, detail = Verdict.UNSURE, "not heard, but the turn was cut short"
     else:

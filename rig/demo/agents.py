@@ -1,42 +1,79 @@
-"""Each demo agent, with the faults that can be planted in it."""
+"""Each demo agent, and the faults that can be planted in it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from rig.demo import clinic, faults, restaurant
-from rig.demo.faults import Fault
-from rig.demo.mind import STILL_THERE, Mind, Reply
+from rig.demo import clinic, restaurant
+from rig.demo.conversation import Conversation
+from rig.demo.faults import ending, interruption, sound, timing, turn_taking, words
+from rig.demo.mind import STILL_THERE, Mind
 from rig.errors import RigError, nearest
+
+Faults = Mapping[str, type[Conversation]]
+
+FAULTS: Faults = {
+    "talks-on": interruption.TalksOn,
+    "stops-for-murmur": interruption.StopsForMurmur,
+    "stale-audio": interruption.StaleAudio,
+    "loses-start": interruption.LosesStart,
+    "goes-mute": interruption.GoesMute,
+    "talks-over-pause": turn_taking.TalksOverPause,
+    "mute-after-pause": turn_taking.MuteAfterPause,
+    "ignores-one-word": turn_taking.IgnoresOneWord,
+    "cough-cancels": turn_taking.CoughCancels,
+    "answers-twice": turn_taking.AnswersTwice,
+    "answers-previous": turn_taking.AnswersPrevious,
+    "answers-echo": turn_taking.AnswersEcho,
+    "stalls": timing.Stalls,
+    "dead-air": timing.DeadAir,
+    "growing-lag": timing.GrowingLag,
+    "slow": timing.Slow,
+    "clipped-greeting": sound.ClippedGreeting,
+    "choppy": sound.Choppy,
+    "distorted": sound.Distorted,
+    "wrong-rate": sound.WrongRate,
+    "too-quiet": sound.TooQuiet,
+    "no-audio": sound.NoAudio,
+    "audio-differs": words.AudioDiffers,
+    "reads-markup": words.ReadsMarkup,
+    "garbled-read-back": words.GarbledReadBack,
+    "switches-language": words.SwitchesLanguage,
+    "cuts-goodbye": ending.CutsGoodbye,
+    "hangs-up-on-thanks": ending.HangsUpOnThanks,
+    "never-hangs-up": ending.NeverHangsUp,
+    "hangs-up-early": ending.HangsUpEarly,
+    "never-stops": ending.NeverStops,
+    "silent": ending.Silent,
+}
 
 
 @dataclass(frozen=True)
 class DemoAgent:
     new_mind: Callable[[int], Mind]
     """From a seed."""
-    replies: Sequence[Reply]
-    """Those that can be rendered before a call."""
-    faults: Mapping[str, Fault]
-    improvises: bool = False
-    """Whether it has other replies too."""
+    lines: Sequence[str]
+    """What can be rendered before a call."""
+    own_faults: Faults
 
 
 AGENTS = {
     "clinic": DemoAgent(
-        lambda _: clinic.Clinic(), [*clinic.REPLIES, STILL_THERE], faults.OF_CLINIC
+        lambda _: clinic.Clinic(),
+        [reply.text for reply in (*clinic.REPLIES, STILL_THERE)],
+        {"gives-advice": words.GivesAdvice},
     ),
     "restaurant": DemoAgent(
         restaurant.Restaurant,
-        [*(Reply("", text) for text in restaurant.LINES), STILL_THERE],
-        faults.OF_RESTAURANT,
-        improvises=True,
+        [*restaurant.LINES, STILL_THERE.text],
+        {"wrong-day": words.WrongDay, "books-twice": words.BooksTwice},
     ),
 }
 
 
-def find_agent(name: str, fault: str | None) -> tuple[DemoAgent, Fault]:
+def find_agent(name: str, fault: str | None) -> tuple[DemoAgent, type[Conversation]]:
     if name not in AGENTS:
         raise RigError(f'no demo agent is called "{name}"', nearest(name, AGENTS))
-    known = {**AGENTS[name].faults, **faults.OF_ANY}
+    known = {**AGENTS[name].own_faults, **FAULTS}
     if fault is not None and fault not in known:
         raise RigError(f'the demo agent has no fault called "{fault}"', nearest(fault, known))
-    return AGENTS[name], known[fault] if fault else lambda reply: reply
+    return AGENTS[name], known[fault] if fault else Conversation

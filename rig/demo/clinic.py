@@ -5,9 +5,16 @@ import re
 from rapidfuzz import fuzz
 
 from rig.demo.mind import Reply
+from rig.numbers.figures import digit_runs
+from rig.numbers.reading import Reading
 
 GREETING = Reply("greeting", "Garden Street Clinic, this is the automated assistant.")
 NOT_UNDERSTOOD = Reply("unknown", "Sorry, I did not understand. Could you say that again?")
+
+_OVERVIEW = (
+    "I can book or cancel an appointment for you, order a repeat prescription, explain how to "
+    "find us and where to park, or ask our reception team to call you back."
+)
 
 # Each reply with its cues. A capital marks a cue that settles the topic; the others only
 # lean towards it. On a tie the earlier topic wins, so safety comes first and goodbye last.
@@ -38,6 +45,8 @@ _TOPICS = {
     Reply("person", "Our reception team can call you back this afternoon."): (
         "Human, Person, Receptionist, Operator, Somebody, Someone, speak to, talk to"
     ),
+    Reply("overview", _OVERVIEW): "Everything you, Help me with, Can you do, What else, services",
+    Reply("hello", "Yes, I am here. How can I help?"): "hello, hi, yes",
     Reply("goodbye", "Thank you for calling. Goodbye.", hangs_up=True): (
         "Goodbye, Bye, That is all, That's all, That's everything, Nothing else"
     ),
@@ -60,6 +69,12 @@ class Clinic:
 
 
 def answer(heard: str) -> Reply:
+    numbers = ["".join(n.digits for n in run) for run in digit_runs(Reading(heard, "en"))]
+    if (
+        re.search(r"\b(reference|read|back)\b", heard.lower())
+        and len(digits := max(numbers, key=len, default="")) > 2
+    ):
+        return Reply("read_back", f"Your reference is {', '.join(digits)}.")
     words = re.findall(r"[a-z']+", heard.lower())
 
     def is_in(cue: str) -> bool:

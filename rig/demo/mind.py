@@ -1,5 +1,6 @@
 """What a demo agent decides, apart from how it hears and speaks."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -10,8 +11,6 @@ class Reply:
     topic: str
     text: str
     hangs_up: bool = False
-    delay_ms: float = 0
-    times: int = 1
     fields: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Metadata, beside the topic and the two sides' words."""
 
@@ -25,3 +24,13 @@ class Mind(Protocol):
     def greeting(self) -> Reply: ...
 
     def answer(self, heard: str) -> Reply: ...
+
+
+def trails_off(heard: str) -> bool:
+    """Whether the caller seems to have more to say."""
+    return bool(re.search(r"\b(know|about|the|to|and|if|whether|ask|tell me)\W*$", heard.lower()))
+
+
+def cuts_in(heard: str) -> bool:
+    """Whether a short sound from the caller asks the agent to stop, and is no murmur."""
+    return bool(re.search(r"\b(stop|wait|sorry|excuse|hold on|hang on)\b", heard.lower()))

@@ -10,8 +10,7 @@ from rig.audio import vad
 from rig.audio.samples import Samples
 from rig.demo import server
 from rig.demo.agents import DemoAgent, find_agent
-from rig.demo.conversation import Conversation, Faculties
-from rig.demo.faults import Fault
+from rig.demo.conversation import Faculties
 from rig.errors import RigError
 from rig.hearing.sounds import sounds
 from rig.hearing.whisper import Encoded, load_whisper
@@ -23,26 +22,25 @@ MODEL = "base"
 
 
 def serve_agent(name: str, fault: str | None, port: int, on_ready: Callable[[str], None]) -> None:
-    agent, planted = find_agent(name, fault)
+    agent, kind = find_agent(name, fault)
     listener, url = server.listen(port)
-    faculties, seeds = get_ready(agent, planted), itertools.count(1)
+    faculties, seeds = get_ready(agent), itertools.count(1)
     on_ready(url)
-    server.serve(listener, lambda _: Conversation(faculties, agent.new_mind(next(seeds))))
+    server.serve(listener, lambda _: kind(faculties, agent.new_mind(seed := next(seeds)), seed))
 
 
-def get_ready(agent: DemoAgent, fault: Fault) -> Faculties:
-    speaker, whisper = choose_speaker("en", name=VOICE), load_whisper(MODEL)
+def get_ready(agent: DemoAgent, voice: str = VOICE) -> Faculties:
+    speaker, whisper = choose_speaker("en", name=voice), load_whisper(MODEL)
 
     def transcribe(turn: Samples) -> str:
         return Encoded(whisper, turn, "en").decode().text.strip()
 
     # Each is slow the first time, which no caller should have to wait for.
-    transcribe(speak(speaker, [fault(reply).text for reply in agent.replies])[0])
-    if agent.improvises:
-        synthesise(speaker, ["Yes."])
-        sounds(["yes"], "en")
+    transcribe(speak(speaker, agent.lines)[0])
+    synthesise(speaker, ["Yes."])
+    sounds(["yes"], "en")
     vad.session()
-    return Faculties(transcribe, lambda text: speak(speaker, [text])[0], fault)
+    return Faculties(transcribe, lambda text: speak(speaker, [text])[0])
 
 
 if __name__ == "__main__":

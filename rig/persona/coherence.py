@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
-from itertools import product
+from itertools import pairwise, product
 
 from rig.errors import RigError, nearest
 from rig.numbers.matching import read_wanted
@@ -11,10 +11,18 @@ from rig.persona.document import Place
 from rig.persona.expectations import AllowedNumbers, Expect
 from rig.persona.schema import Persona
 from rig.persona.section import MistakeError
-from rig.persona.steps import Step, steps
+from rig.persona.steps import OF_INTERRUPTIONS, Step, steps, within
 
 # The caller cannot tell these while the call goes on.
-_NOT_LIVE = ("max_latency_ms", "max_gap_ms", "max_seconds", "hangs_up", "stays_silent")
+_NOT_LIVE = (
+    "max_latency_ms",
+    "max_gap_ms",
+    "max_seconds",
+    "hangs_up",
+    "stays_silent",
+    *OF_INTERRUPTIONS,
+    "ignores_echo",
+)
 _TAKES_NO_DATA = ("name", "data", "voice", "line", "phrases", "before_call")
 
 
@@ -42,6 +50,13 @@ def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
     expect = step.expect
     if (expect.hangs_up or (step.closing and step.closing.hangs_up)) and step.index < last_index:
         return "hangs_up", "leaves later turns out of reach", "Expect it on the last turn only."
+    for key in OF_INTERRUPTIONS if not step.interrupts else ():
+        if within(expect, key):
+            return key, "needs a turn that interrupts", "Add interrupt_after_ms or interrupt_on."
+    if expect.yields_within_ms and expect.keeps_talking:
+        return "keeps_talking", "rules out yields_within_ms", "Remove one of the two."
+    if within(expect, "ignores_echo") and not (step.turn and step.turn.echo_db is not None):
+        return "ignores_echo", "needs an echo to ignore", "Add echo_db: -20 to the turn."
     if step.kind == "silence" and expect.max_latency_ms:
         return "max_latency_ms", "has no sound to be timed from", "Use reply_timeout_ms instead."
     if expect.stays_silent and (step.kind == "greeting" or step.needs_reply):
@@ -55,9 +70,13 @@ def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
 
 
 def _check_steering(persona: Persona) -> None:
-    if persona.answers and not persona.steers:
+    if persona.answers and not any(turn.until for turn in persona.turns):
         hint = 'Add "until:" to the turn after which the agent asks its questions.'
         raise MistakeError("would never be given", hint, "answers")
+    for at, (turn, following) in enumerate(pairwise(persona.turns), start=1):
+        if turn.until and following.interrupts:
+            hint = "Which reply is the last is known only when it is over. Put a turn in between."
+            raise MistakeError("cannot interrupt a turn with until", hint, "turns", at)
     for place, expect in _expectations(persona):
         for key in expect.asked().keys() & _NOT_LIVE if "until" in place else ():
             raise MistakeError(

@@ -82,6 +82,13 @@ def _rule(rule: dict[str, Any], *place: str) -> dict[str, Any]:
     return checked
 
 
+def _true(value: bool) -> bool:
+    if not value:
+        raise MistakeError("can only be true", "Remove it, or unset it with null.")
+    return value
+
+
+OnlyTrue = Annotated[bool, AfterValidator(_true)]
 Phrases = Annotated[
     list[Annotated[Words, AfterValidator(_phrase)]], Field(min_length=1), BeforeValidator(listed)
 ]
@@ -152,6 +159,10 @@ class Expect(Outcome):
     max_gap_ms: Milliseconds | None = None
     hangs_up: bool | None = None
     stays_silent: bool | None = None
+    yields_within_ms: Milliseconds | None = None
+    keeps_talking: OnlyTrue | None = None
+    ignores_echo: OnlyTrue | None = None
+    hears: Phrases | None = None
     any_of: "Parts | None" = None
     negated: "Parts | None" = Field(default=None, alias="not")
 

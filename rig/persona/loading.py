@@ -58,7 +58,8 @@ def load_personas(sources: Iterable[Source | Persona]) -> list[Persona]:
 
 
 def _expanded(sources: Iterable[Source | Persona]) -> Iterable[Source | Persona]:
-    for source in sources:
+    for given in sources:
+        source = given if isinstance(given, Persona) else _shipped_suite(given)
         if isinstance(source, Persona) or not Path(source).is_dir():
             yield source
             continue
@@ -76,6 +77,14 @@ def _expanded(sources: Iterable[Source | Persona]) -> Iterable[Source | Persona]
             raise RigError(f"{source} holds no .yaml file", "`rig init` writes a first persona.")
 
 
+def _shipped_suite(source: Source) -> Source:
+    """`SUITE` and `SUITE/PERSONA` name shipped ones, unless there is such a file here."""
+    suite, _, name = str(source).partition("/")
+    if suite not in shipped.suites() or Path(source).exists():
+        return source
+    return shipped.suites()[suite] / (name and f"{name}.yaml")
+
+
 def _without_bases(files: list[Path]) -> list[Path]:
     """A file that has no turns, and that another extends, is no persona of its own."""
     documents = []
@@ -88,14 +97,14 @@ def _without_bases(files: list[Path]) -> list[Path]:
 
 
 def _file(source: Source) -> Path:
-    path, names = Path(source), shipped.personas()
+    path, names = Path(_shipped_suite(source)), shipped.personas()
     if not path.is_file() and str(source) in names:
         return names[str(source)]
     if not path.exists():
         beside = [str(found) for found in sorted(path.parent.glob("*.y*ml"))]
         raise RigError(
             f"{source}: no such file, folder or shipped persona",
-            nearest(str(source), [*beside, *names]),
+            nearest(str(source), [*beside, *names, *shipped.suites()]),
         )
     return path
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -31,7 +31,28 @@ from rig.persona.section import (
 
 FORMAT = 1
 PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
-_PHRASE_KEYS = ("says", "says_any", "never_says", "when")
+_PHRASE_KEYS = ("says", "says_any", "never_says", "hears", "when")
+PAUSE = re.compile(r"\[pause (\d{1,5}) ?(?:ms)?\]")
+
+FindingKind = Literal[
+    "overlap",
+    "talks_over",
+    "stall",
+    "dead_air",
+    "growing_lag",
+    "clipped_start",
+    "cut_off",
+    "choppy",
+    "packet_loss",
+    "distorted",
+    "wrong_rate",
+    "too_quiet",
+    "no_audio",
+    "repeated_reply",
+    "stale_audio",
+    "markup",
+    "text_mismatch",
+]
 
 
 def _keys(typed: str) -> str:
@@ -45,6 +66,21 @@ def _fixture(name: str) -> str:
     if name not in shipped.fixtures():
         raise MistakeError(f'names no shipped noise: "{name}"', nearest(name, shipped.fixtures()))
     return name
+
+
+def _line(text: str) -> str:
+    parts = PAUSE.split(text)[::2]
+    if any("[pause" in part.lower() or not any(map(str.isalnum, part)) for part in parts):
+        hint = "Write [pause 900], in milliseconds, with words on both sides of it."
+        raise MistakeError("has a pause that cannot be made", hint)
+    return text
+
+
+def _findings(rules: dict[str, str]) -> dict[str, str]:
+    for kind in rules:
+        if kind not in (known := [*get_args(FindingKind), "all"]):
+            raise MistakeError("is no kind of finding", nearest(kind, known), kind)
+    return rules
 
 
 def _named(values: dict[str, Any]) -> dict[str, Any]:
@@ -81,11 +117,14 @@ class Utterance(Exchange):
     kinds: ClassVar[tuple[str, ...]] = ("say", "play", "silence_ms", "noise", "dtmf")
 
     id: Words | None = None
-    say: Words | None = None
+    say: Annotated[Words, AfterValidator(_line)] | None = None
     play: Words | None = None
     silence_ms: Milliseconds | None = None
     noise: Annotated[str, AfterValidator(_fixture)] | None = None
     dtmf: Annotated[str, AfterValidator(_keys)] | None = None
+    speed: Annotated[float, Field(ge=0.5, le=2)] | None = None
+    gain_db: Annotated[float, Field(ge=-60, le=20)] = 0
+    echo_db: Annotated[float, Field(ge=-60, le=0)] | None = None
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -103,11 +142,22 @@ class Utterance(Exchange):
 class ScriptedTurn(Utterance):
     until: Condition | None = None
     max_turns: Annotated[int, Field(ge=1, le=100)] = 12
+    interrupt_after_ms: Annotated[float, Field(ge=0, le=LONGEST_MS)] | None = None
+    interrupt_on: Words | None = None
+
+    @property
+    def interrupts(self) -> bool:
+        return self.interrupt_after_ms is not None or self.interrupt_on is not None
 
     @model_validator(mode="after")
-    def _limits_something(self) -> Self:
+    def _is_coherent(self) -> Self:
         if "max_turns" in self.model_fields_set and not self.until:
             raise MistakeError("has nothing to limit", 'Add "until:" to the turn.', "max_turns")
+        if self.interrupts and self.silence_ms:
+            raise MistakeError("cannot interrupt", "Use say, play, noise or dtmf.", "silence_ms")
+        if self.interrupt_on and self.interrupt_after_ms is not None:
+            hint = "Remove one of the two."
+            raise MistakeError("cannot stand beside interrupt_after_ms", hint, "interrupt_on")
         return self
 
 
@@ -134,6 +184,10 @@ class Persona(Exchange):
     phrases: Annotated[dict[str, Phrases], AfterValidator(_named)] = {}
     goal: Words | None = None
     answers: list[Answer] = []
+    findings: Annotated[
+        dict[str, Literal["fail", "report", "mute"]], AfterValidator(_findings)
+    ] = {}
+    lead_in_ms: Milliseconds | None = None
     greeting: Exchange | None = None
     turns: Annotated[list[ScriptedTurn], Field(min_length=1)]
     outcome: Outcome = Outcome()
@@ -164,7 +218,13 @@ class Persona(Exchange):
     @property
     def steers(self) -> bool:
         """Whether the caller must hear the agent to choose a turn."""
-        return any(turn.until for turn in self.turns)
+        return any(turn.until or turn.interrupt_on for turn in self.turns)
+
+    @property
+    def finding_rules(self) -> dict[str, str]:
+        """What becomes of each kind of finding."""
+        usual = self.findings.get("all", "report")
+        return {kind: self.findings.get(kind, usual) for kind in get_args(FindingKind)}
 
     def drawn(self, values: Mapping[str, str]) -> Drawn:
         return Drawn(values, self.data, self.language)

@@ -29,6 +29,7 @@ STAYS_OPEN_MS = 3000
 Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
 # The turns that ask something of the agent, and whose latency counts.
 ASKING = ("speech", "dtmf")
+OF_INTERRUPTIONS = ("yields_within_ms", "keeps_talking")
 _NEED_A_REPLY = ("says", "says_any", "number", "matches", "means", "max_latency_ms")
 # In a turn with `until`, these hold for every reply, and the other checks for the last.
 _THROUGHOUT = {*PROHIBITIONS, "language", *(key for key in KEYS if key.startswith("max_"))}
@@ -55,6 +56,10 @@ class Step:
     until: Expect | None = None
     closing: Expect | None = None
     """With `until`: the checks of the reply at which it comes to hold."""
+
+    @property
+    def interrupts(self) -> bool:
+        return isinstance(self.turn, ScriptedTurn) and self.turn.interrupts
 
 
 def steps(persona: Persona) -> list[Step]:
@@ -102,10 +107,13 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
             {k: v for k, v in given.items() if k not in closing.asked()}
         )
     expect = _merged(persona.expect, own_expect, kind, is_unasked)
+    if not (isinstance(own, ScriptedTurn) and own.interrupts):
+        inherited = {key for key in OF_INTERRUPTIONS if not getattr(own_expect, key)}
+        expect = expect.only(set(expect.asked()) - inherited)
     if kind == "greeting":
         needs_reply = persona.greeting is not None
     else:
-        may_be_silent = any(within(expect, "stays_silent"))
+        may_be_silent = any(within(expect, "stays_silent") + within(expect, "keeps_talking"))
         needs_reply = (
             (kind in ASKING and not may_be_silent) or bool(until) or _asks_for_reply(expect)
         )
@@ -115,7 +123,7 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
         least_ms = max(within(expect, "max_latency_ms"), default=0) + 1000
         timeout_ms = persona.reply_timeout_ms or max(REPLY_TIMEOUT_MS, least_ms)
     elif kind in ("greeting", "silence"):
-        timeout_ms = LEAD_IN_MS if kind == "greeting" else 0
+        timeout_ms = persona.lead_in_ms or LEAD_IN_MS if kind == "greeting" else 0
     else:
         timeout_ms = persona.reply_timeout_ms or OPTIONAL_REPLY_MS
     pause_ms = own.reply_pause_ms or persona.reply_pause_ms
@@ -169,8 +177,20 @@ def _asks_for_reply(expect: Expect) -> bool:
 
 def _merged(defaults: Expect, own: Expect, kind: Kind, is_unasked: bool) -> Expect:
     merged = defaults.asked()
-    if own.stays_silent or is_unasked:
-        merged.update(dict.fromkeys([*_NEED_A_REPLY, "stays_silent", "any_of", "meta", "tools"]))
+    if own.stays_silent or own.keeps_talking or is_unasked:
+        merged.update(
+            dict.fromkeys(
+                [
+                    *_NEED_A_REPLY,
+                    "stays_silent",
+                    "any_of",
+                    "meta",
+                    "tools",
+                    "hears",
+                    "yields_within_ms",
+                ]
+            )
+        )
     if kind in ("noise", "silence"):
         merged["max_latency_ms"] = None  # Nothing was asked, so no answer is late.
     for name in own.model_fields_set:

@@ -20,7 +20,7 @@ AUDIO = "call.flac"
 Side = Literal["caller", "agent"]
 SIDES: tuple[Side, Side] = ("caller", "agent")
 # Why the caller stopped listening to a reply.
-Outcome = Literal["replied", "silent", "endless"]
+Outcome = Literal["replied", "silent", "endless", "interrupted"]
 # What ended a call: the script, the agent, the network, the user, or a failure of the rig.
 # Of an imported recording, nobody knows.
 Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed", "recorded"]
@@ -62,6 +62,8 @@ class TurnStarted(Record):
     index: int
     start_media_ms: float
     end_media_ms: float
+    pauses_media_ms: list[tuple[float, float]] = []
+    interrupts: bool = False
 
 
 class TurnEnded(Record):

@@ -20,6 +20,7 @@ from rig.report.wording import (
     reply_text,
     tally,
     timing_remark,
+    worth_showing,
 )
 from rig.runs.folder import REPORT
 from rig.runs.results import Call, Run, Turn
@@ -58,7 +59,7 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
         _add_turn(table, turn)
         for finding in (finding for finding in call.findings if finding.turn == turn.index):
             table.add_row("", "", plain(finding_text(finding), "yellow"))
-    _add_checks(table, call.checks)
+    _add_checks(table, worth_showing(call.checks))
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from rig.checks.fields import shown
-from rig.checks.verdicts import Verdict, clock
+from rig.checks.verdicts import Check, Verdict, clock
+from rig.findings.finding import Finding
 from rig.recording.messages import AGENT_TEXT, TOOLS
 from rig.runs.results import Call, Run, Turn
-from rig.timeline.findings import Finding
 
 # A shorter silence within a reply is only a breath.
 NOTABLE_GAP_MS = 1000
@@ -25,6 +25,8 @@ def latency_text(turn: Turn) -> str:
 def timing_remark(turn: Turn) -> str:
     """What the latency alone would hide."""
     remarks = ["the rig lagged, so this latency is unsure"] if turn.latency_unsure else []
+    if turn.yield_ms is not None:
+        remarks.append(f"the agent spoke on for {turn.yield_ms:.0f} ms after the caller cut in")
     if turn.longest_gap_ms and turn.longest_gap_ms >= NOTABLE_GAP_MS:
         remarks.append(f"a gap of {turn.longest_gap_ms:.0f} ms within the reply")
     return "; ".join(remarks)
@@ -38,7 +40,7 @@ def reply_text(turn: Turn) -> str:
     if turn.status != "played":
         return f"[{turn.status.replace('_', ' ')}]"
     if turn.agent is None:
-        return "[no reply]"
+        return "[no reply]" if turn.yield_ms is None else "[no new reply]"
     return (
         turn.agent.heard or f"[{(turn.agent.end_ms - turn.agent.start_ms) / 1000:.1f} s of speech]"
     )
@@ -61,6 +63,11 @@ def action_texts(turn: Turn) -> list[str]:
         + f" {shown(call['arguments'])}" * bool(call["arguments"])
         for call in listed
     ] + [f"error: {shown(turn.meta.get('error'))}"] * bool(turn.meta.get("error"))
+
+
+def worth_showing(checks: list[Check]) -> list[Check]:
+    """A line for each kind of finding that did not turn up would bury the rest."""
+    return [c for c in checks if (c.check, c.verdict) != ("findings", Verdict.PASS)]
 
 
 def data_text(call: Call) -> str:

@@ -22,7 +22,7 @@ def pair_steps(persona: Persona | None, timeline: Timeline, said: Sequence[str])
     A recorded turn that the persona lacks gets its default checks.
     """
     own = [turn for turn in persona.turns if turn.say or turn.play] if persona else []
-    if persona and persona.steers:
+    if persona and any(turn.until for turn in persona.turns):
         raise RigError(
             f"{persona.name} answers what it hears, so its turns cannot be found in a recording",
             "Give --persona one that has no until.",

@@ -58,7 +58,7 @@ def _unconditional(call: Call) -> Iterator[Check]:
     # A call in which the caller had no answer counts against the rate. It tested no outcome.
     has_gap = any(check.check == "answers" for turn in call.turns for check in turn.checks)
     for check in call.checks:
-        if check.check not in ("greeting", "hangs_up") and not (
+        if check.check not in ("greeting", "hangs_up", "findings") and not (
             has_gap and check.verdict == Verdict.UNSURE
         ):
             yield check

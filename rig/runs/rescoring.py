@@ -15,7 +15,16 @@ from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.results import Call, Run, Settings
 from rig.runs.scoring import score_call
 
-_EXPECTATIONS = ("expect", "greeting", "budget", "language", "outcome", "pass_rate", "phrases")
+_EXPECTATIONS = (
+    "expect",
+    "greeting",
+    "budget",
+    "language",
+    "outcome",
+    "pass_rate",
+    "phrases",
+    "findings",
+)
 
 
 def score_run(

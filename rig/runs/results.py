@@ -6,10 +6,10 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from rig.checks.verdicts import Check, Verdict, exit_status
+from rig.findings.finding import Finding
 from rig.llm import Llm
 from rig.persona.steps import Kind
 from rig.recording.evidence import Cause, Record
-from rig.timeline.findings import Finding
 
 FORMAT = 1
 
@@ -47,6 +47,7 @@ class Turn(Record):
     latency_error_ms: float | None = None
     latency_unsure: bool = False
     longest_gap_ms: float | None = None
+    yield_ms: float | None = None
     meta: dict[str, JsonValue] = {}
     checks: list[Check] = []
 

@@ -9,6 +9,7 @@ from rig.audio.samples import Samples, Span
 from rig.callers.course import course
 from rig.callers.judging import StoringJudge
 from rig.checks.fields import shown
+from rig.checks.interruption import unless_missed
 from rig.checks.metadata import check_metadata
 from rig.checks.scene import Heard, Scene
 from rig.checks.timing import reply_problem
@@ -16,6 +17,7 @@ from rig.checks.turn import check_turn, unchecked_checks
 from rig.checks.until import check_until
 from rig.checks.verdicts import Check, Verdict, clock, judged, strongest
 from rig.errors import RigError
+from rig.findings.call import check_findings, find_all
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.llm import Llm
@@ -39,7 +41,6 @@ from rig.runs.folder import CALLS
 from rig.runs.pairing import pair_steps
 from rig.runs.results import Call, Settings, Turn
 from rig.runs.turns import played_turn, unreached_turn
-from rig.timeline.findings import find_overlaps
 from rig.timeline.recorded import timeline_of_recording
 from rig.timeline.turns import TimedTurn, Timeline, build_timeline
 
@@ -73,16 +74,26 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
         from_ms, to_ms = timeline.window(first).start_ms, timeline.window(last).end_ms
         return metadata((m for m in messages if from_ms <= m.at_ms < to_ms), setup.stack)
 
+    scenes: list[Scene] = []
+
     def scene_of(step: Step, turn: TimedTurn) -> Scene:
         heard = Heard(hear(agent, turn.reply), hear(agent, turn.spill)) if setup.model else None
         left = script[-1].scripted - step.scripted
         return Scene(
-            step, turn, timeline, heard, meta_of(turn, turn), TOOLS in meta, data, judge, left
+            step,
+            turn,
+            timeline,
+            heard,
+            meta_of(turn, turn),
+            TOOLS in meta,
+            data,
+            judge,
+            left,
+            scenes[-1] if scenes and step.interrupts else None,
         )
 
     turns: list[Turn] = []
     checks: list[Check] = []
-    exchange: list[Scene] = []
     timed = {turn.index: turn for turn in timeline.turns}
     for step in (with_budget(step, settings.max_latency_ms) for step in script):
         turn = timed.get(step.index)
@@ -90,20 +101,26 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
         if step.kind == "greeting" and not (turn and turn.reply):
             checks += _no_greeting(step, turn, timeline) if turn else []
         elif turn:
-            exchange = [s for s in exchange if s.step.scripted == step.scripted] + [
-                scene_of(step, turn)
-            ]
+            scenes.append(scene_of(step, turn))
+            exchange = [scene for scene in scenes if scene.step.scripted == step.scripted]
             goes_on = step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
             if step.until and not goes_on:
                 whole = meta_of(exchange[0].turn, turn)
                 found = list(_closing_checks(exchange, choices.get(step.index), whole))
             else:
                 found = check_turn(exchange[-1])
-            turns.append(played_turn(exchange[-1], found, exchange[0].step))
-        elif not (exchange and exchange[-1].step.scripted == step.scripted):
+            turns.append(
+                played_turn(scenes[-1], unless_missed(found, scenes[-1]), exchange[0].step)
+            )
+        elif not (scenes and scenes[-1].step.scripted == step.scripted):
             turns.append(unreached_turn(step))
 
+    rules = persona.finding_rules if persona else {}
+    findings = [
+        f for f in find_all(scenes, evidence.packets["agent"]) if rules.get(f.kind) != "mute"
+    ]
     if persona and timeline.turns:
+        checks += check_findings(rules, findings, transcribed=bool(setup.model))
         cut_short = _cut_short(timeline, turns)
         checks += check_metadata(persona.outcome, meta, TOOLS in meta, data, cut_short)
     error = _error(timeline, meta)
@@ -127,7 +144,7 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
         meta=meta,
         turns=turns,
         checks=checks,
-        findings=list(find_overlaps(timeline)),
+        findings=findings,
     )
 
 

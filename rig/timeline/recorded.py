@@ -36,7 +36,7 @@ def timeline_of_recording(caller: Samples, agent: Samples) -> Timeline:
         outcome: Outcome | None = None if is_cut else "replied" if reply else "silent"
         spill = spill_of(index, replies, callers)
         turns.append(TimedTurn(index, span, reply, spill, latency, outcome, whole=not is_cut))
-    return Timeline(turns, Ended(cause="recorded", at_ms=end_ms), list(caller_speech))
+    return Timeline(turns, Ended(cause="recorded", at_ms=end_ms), list(caller_speech), agent)
 
 
 def _own_speech(channel: Samples, other: Samples) -> list[Speech]:

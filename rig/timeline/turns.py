@@ -1,9 +1,9 @@
 """Which of the agent's speech answers which of the caller's turns."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from rig.audio.codecs import CODECS
 from rig.audio.edges import Speech, find_speech
@@ -13,6 +13,8 @@ from rig.timeline.latency import Latency, Meter
 
 # Speech that resumes this soon is still the same sentence, whoever else has begun to speak.
 BREATH_MS = 400
+# An interrupted reply goes on across pauses shorter than this.
+TAIL_GAP_MS = 500
 # A word that was finished has faded at least this far by its last milliseconds.
 FADED_DB = -12.0
 AUDIBLE_DB = -50.0
@@ -34,6 +36,14 @@ class TimedTurn:
     """Whether the recording holds all that the agent was going to say."""
     has_sound: bool = False
     """Whether the agent made any sound at all, such as a tone or music."""
+    tail: Sequence[Speech] = ()
+    """If this turn interrupted the reply before it: the rest of that reply, from then on."""
+    is_interrupted: bool = False
+
+    @property
+    def yield_ms(self) -> float | None:
+        """From the caller's first sound to the last of the reply that it interrupted."""
+        return self.tail[-1].end_ms - self.caller.start_ms if self.tail else None
 
     @property
     def reply_span(self) -> Span | None:
@@ -58,6 +68,12 @@ class Timeline:
     turns: list[TimedTurn]
     ending: Ended
     caller_speech: list[Span]
+    agent: Samples
+
+    def has_sound(self, span: Span) -> bool:
+        """Whether the agent's side holds more than its background there."""
+        inside_db = level_db(cut(self.agent, span.start_ms + 200, span.end_ms - 200))
+        return inside_db > AUDIBLE_DB
 
     def window(self, turn: TimedTurn) -> Span:
         """From the start of a turn to that of the next."""
@@ -72,7 +88,7 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
     """The turns of a call that the rig placed. `spoken` are those in which the caller speaks."""
     ending, starts = evidence.ending, evidence.all(TurnStarted)
     if not starts:
-        return Timeline([], ending, [])
+        return Timeline([], ending, [], agent)
     connected = evidence.all(Connected)[0]
     sent, received = evidence.packets["caller"], evidence.packets["agent"]
     meter = Meter(sent, received, CODECS[connected.codec].delay_ms, connected.error_ms)
@@ -82,7 +98,12 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         else Span(0, 0)
         for turn in starts
     ]
-    replies = share_out(find_speech(agent), callers)
+    cutting = {at for at, start in enumerate(starts) if start.interrupts}
+    replies = share_out(find_speech(agent), callers, cutting)
+    tails = [
+        _tail(replies[at - 1], callers[at]) if at in cutting else []
+        for at in range(len(starts) + 1)
+    ]
     ends = {end.index: end for end in evidence.all(TurnEnded)}
 
     turns = []
@@ -103,14 +124,30 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
                 index=start.index,
                 caller=caller,
                 reply=reply,
-                spill=spill_of(at, replies, callers),
+                spill=[] if tails[at + 1] else spill_of(at, replies, callers),
                 latency=meter.latency(caller.end_ms, reply[0]) if reply else None,
                 outcome=end.outcome if end else None,
                 whole=whole,
-                has_sound=level_db(after) > AUDIBLE_DB,
+                has_sound=level_db(after) > AUDIBLE_DB and not tails[at],
+                tail=tails[at],
+                is_interrupted=bool(tails[at + 1]),
             )
         )
-    return Timeline(turns, ending, [turn.caller for turn in turns if turn.index in spoken])
+    edges_ms = [
+        meter.left_ms(ms)
+        for start in starts
+        if start.index in spoken
+        for ms in (start.start_media_ms, *chain(*start.pauses_media_ms), start.end_media_ms)
+    ]
+    return Timeline(turns, ending, list(map(Span, edges_ms[::2], edges_ms[1::2])), agent)
+
+
+def _tail(reply: list[Speech], caller: Span) -> list[Speech]:
+    """Nothing, unless the agent was speaking, or drawing breath, as the caller began."""
+    rest = [span for span in reply if span.end_ms > caller.start_ms]
+    before = [span for span in reply if span.start_ms < caller.start_ms]
+    is_met = rest and before and rest[0].start_ms - before[-1].end_ms < TAIL_GAP_MS
+    return rest if is_met else []
 
 
 def _stops_dead(agent: Samples, reply: list[Speech], evidence: Evidence) -> bool:
@@ -129,14 +166,23 @@ def spill_of(at: int, replies: list[list[Speech]], callers: list[Span]) -> list[
     return [span for span in replies[at + 1] if span.start_ms < callers[at + 1].end_ms]
 
 
-def share_out(speech: list[Speech], callers: list[Span]) -> list[list[Speech]]:
-    """Give each stretch of the agent's speech to the turn that began last before it."""
+def share_out(
+    speech: list[Speech], callers: list[Span], cutting: Container[int] = ()
+) -> list[list[Speech]]:
+    """Give each stretch of the agent's speech to the turn that began last before it.
+
+    A turn that is `cutting` in gets nothing until the reply before it has come to a stop.
+    """
     replies: list[list[Speech]] = [[] for _ in callers]
     at, last_end_ms = 0, -math.inf
     for span in speech:
         while at + 1 < len(callers) and span.start_ms >= callers[at + 1].start_ms:
             goes_on = span.start_ms - last_end_ms < BREATH_MS
             if goes_on and span.start_ms < callers[at + 1].end_ms:
+                break
+            was_speaking = last_end_ms > callers[at + 1].start_ms - TAIL_GAP_MS
+            is_tail = span.start_ms < max(last_end_ms + TAIL_GAP_MS, callers[at + 1].end_ms)
+            if at + 1 in cutting and was_speaking and is_tail:
                 break
             at += 1
         replies[at].append(span)

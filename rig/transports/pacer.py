@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 import numpy as np
 
 from rig.audio.codecs import FRAME, FRAME_MS, Codec, Encoder, Packet
-from rig.audio.samples import Samples, Span, to_ms
+from rig.audio.samples import Samples, Span, silence, to_ms
 from rig.transports.base import now_ms
 
 
@@ -20,7 +20,7 @@ class Pacer:
         self._codec = codec
         self._encoder = Encoder(codec)
         self._background = background
-        self._waiting = np.zeros(0, np.float32)
+        self._waiting = self._echo = silence(0)
         self._encoded = 0
         self.sent_ms = 0.0
 
@@ -29,6 +29,11 @@ class Pacer:
         start = self._encoded * FRAME + len(self._waiting)
         self._waiting = np.concatenate([self._waiting, samples])
         return Span(to_ms(start), to_ms(start + len(samples)))
+
+    def echo(self, samples: Samples, delay_ms: float) -> None:
+        """Mix in a stream as it comes, whatever else is playing."""
+        lead = self._echo if len(self._echo) else silence(delay_ms)
+        self._echo = np.concatenate([lead, samples])
 
     def hush(self) -> None:
         self._waiting = self._waiting[:0]
@@ -52,6 +57,8 @@ class Pacer:
         start = self._encoded * FRAME
         frame = self._background.take(np.arange(FRAME) + start % len(self._background), mode="wrap")
         clip, self._waiting = self._waiting[:FRAME], self._waiting[FRAME:]
+        echo, self._echo = self._echo[:FRAME], self._echo[FRAME:]
         frame[: len(clip)] += clip
+        frame[: len(echo)] += echo
         self._encoded += 1
         return frame

@@ -4,7 +4,6 @@ import pytest
 
 import rig
 from rig.demo.clinic import answer
-from rig.demo.faults import OF_ANY, OF_CLINIC
 
 WORDINGS = {
     "hours": ["When are you open?", "What time do you close on Friday?"],
@@ -27,12 +26,6 @@ def test_the_answer_follows_the_words(topic):
     assert [answer(wording).topic for wording in WORDINGS[topic]] == [topic, topic]
 
 
-@pytest.mark.parametrize("name", OF_ANY | OF_CLINIC)
-def test_each_fault_alters_some_reply(name):
-    replies = [answer(wordings[0]) for wordings in WORDINGS.values()]
-    assert [(OF_ANY | OF_CLINIC)[name](reply) for reply in replies] != replies
-
-
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.large)])
 def test_the_live_agent_answers_shuffled_and_reworded_turns(persona, tmp_path, seed):
     phrases = {"hours": "Monday to Friday", "parking": "behind the building", "address": "library"}
@@ -47,3 +40,11 @@ def test_the_live_agent_answers_shuffled_and_reworded_turns(persona, tmp_path, s
 @pytest.mark.large
 def test_the_shipped_quiet_caller_passes(tmp_path):
     assert rig.run("quiet-caller", "demo:clinic", out=tmp_path / "run").verdict == "pass"
+
+
+@pytest.mark.large
+def test_a_live_agent_gives_way_and_ignores_its_echo(tmp_path):
+    personas = ["any-agent/interruption", "any-agent/echo"]
+    run = rig.run(personas, "demo:clinic", out=tmp_path / "run", parallel=2)
+    checks = [check for call in run.calls for check in call.turns[-1].checks]
+    assert [check.verdict for check in checks] == ["pass"] * 3, run

@@ -4,9 +4,7 @@ import pytest
 
 import rig
 from rig import shipped
-from rig.demo.agents import find_agent
 from rig.demo.restaurant import Restaurant
-from rig.demo.serve import get_ready
 from tests.support.demo_call import DemoConnection
 
 ANSWERS = {
@@ -48,8 +46,7 @@ def test_the_shipped_persona_books_a_table_on_a_live_call(tmp_path):
     ("fault", "why"), [("wrong-day", "date is"), ("books-twice", "called 2 times")]
 )
 def test_the_shipped_persona_catches_each_fault(call, fault, why):
-    agent, planted = find_agent("restaurant", fault)
-    line = DemoConnection(get_ready(agent, planted), agent.new_mind(1))
+    line = DemoConnection("restaurant", fault)
     result = call(
         shipped.personas()["book-a-table"].read_text(),
         line,

@@ -1,10 +1,18 @@
 """A demo agent in memory, for calls on the virtual clock. It hears and speaks for real."""
 
 import asyncio
+from functools import cache
 
 from rig.audio.codecs import CODECS, FRAME_MS, Packet
-from rig.demo.conversation import Conversation
+from rig.audio.samples import silence
+from rig.demo.agents import AGENTS, find_agent
+from rig.demo.serve import VOICE, get_ready
 from rig.transports.base import Closed, Connection, Message, now_ms
+
+
+@cache
+def _ready(name, voice):
+    return get_ready(AGENTS[name], voice)
 
 
 class _End:
@@ -28,15 +36,32 @@ class _End:
 
 
 class DemoConnection(Connection):
-    def __init__(self, faculties, mind, codec="g722"):
-        self._conversation, self._codec = Conversation(faculties, mind), CODECS[codec]
+    def __init__(self, name, fault=None, seed=1, voice=VOICE, codec="g722", network=None):
+        """`network` loses the caller's packets, as a line does."""
+        agent, kind = find_agent(name, fault)
+        self.conversation = kind(_ready(name, voice), agent.new_mind(seed), seed)
+        self._codec, self._network = CODECS[codec], network
+        self.hushed_ms, give_way = None, self.conversation.give_way
+
+        def noting():
+            """Where its stream falls silent. That stream starts with the recording."""
+            give_way()
+            self.hushed_ms = (
+                self.conversation.pacer.play(silence(0)).start_ms + self._codec.delay_ms
+            )
+
+        self.conversation.give_way = noting
 
     async def connect(self, listener):
+        def deliver(packet):
+            if not (self._network and self._network.delay_ms() is None):
+                self.conversation.on_event(packet)
+
         async def attend():
-            await self._conversation.talk(_End(self._codec, listener))
+            await self.conversation.talk(_End(self._codec, listener))
             listener(Closed(hung_up=True, at_ms=now_ms()))
 
-        self.send = _End(self._codec, self._conversation.on_event).send
+        self.send = _End(self._codec, deliver).send
         self._task = asyncio.create_task(attend())
         return self._codec
 

@@ -1,0 +1,7 @@
+# Waits out long silences, so that a stall, dead air or a second answer is heard whole.
+extends: base.yaml
+turns:
+  - say: Can I speak to a person?
+    id: waits
+    reply_pause_ms: 6800
+    expect: {language: en}

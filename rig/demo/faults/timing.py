@@ -1,0 +1,42 @@
+"""Faults in when the agent speaks."""
+
+import numpy as np
+
+from rig.audio.samples import Samples, silence
+from rig.demo.conversation import Conversation
+from rig.demo.mind import Reply
+
+FILLER = "One moment, let me look that up."
+
+
+class Slow(Conversation):
+    def delay_ms(self, reply: Reply) -> float:
+        return 0 if reply.topic == "greeting" else 3000
+
+
+class Stalls(Conversation):
+    def voice(self, reply: Reply) -> Samples:
+        speech = super().voice(reply)
+        at = round(len(speech) * self.chance.uniform(0.25, 0.75))
+        stall = silence(self.chance.uniform(1500, 3000) * (reply.topic != "greeting"))
+        return np.concatenate([speech[:at], stall, speech[at:]])
+
+
+class DeadAir(Conversation):
+    """It calls a slow tool, with or without a word of warning."""
+
+    def voice(self, reply: Reply) -> Samples:
+        if reply.topic == "greeting":
+            return super().voice(reply)
+        warning = [self.faculties.speak(FILLER)] * (self.chance.random() < 0.5)
+        return np.concatenate(
+            [*warning, silence(self.chance.uniform(4500, 6500)), super().voice(reply)]
+        )
+
+
+class GrowingLag(Conversation):
+    _lag_ms = 0.0
+
+    def delay_ms(self, reply: Reply) -> float:
+        self._lag_ms += self.chance.uniform(150, 400) * (reply.topic != "greeting")
+        return self._lag_ms

@@ -1,0 +1,78 @@
+"""Faults in telling whose turn it is."""
+
+import numpy as np
+
+from rig.audio.samples import Samples, level_db, silence
+from rig.demo.conversation import END_OF_TURN_MS, Conversation
+from rig.demo.mind import Reply
+from rig.transports.base import now_ms
+
+# Far above a line's noise, and below any cough.
+LOUD_DB = -35.0
+ONE_WORD_MS = 900
+
+
+class TalksOverPause(Conversation):
+    def patience_ms(self, heard: str) -> float:
+        return END_OF_TURN_MS
+
+
+class MuteAfterPause(Conversation):
+    """It drops the answer that it had begun on, and starts no other."""
+
+    _was_resumed = False
+
+    def notice(self, loudness_db: float) -> None:
+        self._was_resumed |= self.has_question and now_ms() - self.spoke_ms > END_OF_TURN_MS
+        super().notice(loudness_db)
+
+    async def listen(self) -> str:
+        while True:
+            heard = await super().listen()
+            if not self._was_resumed:
+                return heard
+
+
+class IgnoresOneWord(Conversation):
+    """It takes anything this short for noise."""
+
+    async def listen(self) -> str:
+        while True:
+            heard = await super().listen()
+            if self.spoke_ms - self.began_ms > ONE_WORD_MS:
+                return heard
+
+
+class CoughCancels(Conversation):
+    """Any loud sound stops it."""
+
+    _loud_frames = 0
+
+    def take(self, frame: Samples) -> None:
+        super().take(frame)
+        if level_db(frame) > LOUD_DB and hasattr(self, "pacer"):
+            self._loud_frames += 1
+            if self._loud_frames == 3:
+                self.pacer.hush()
+        else:
+            self._loud_frames = 0
+
+
+class AnswersTwice(Conversation):
+    def voice(self, reply: Reply) -> Samples:
+        speech = super().voice(reply)
+        again = [silence(self.chance.uniform(200, 900)), speech] * (reply.topic != "greeting")
+        return np.concatenate([speech, *again])
+
+
+class AnswersPrevious(Conversation):
+    _previous = ""
+
+    def respond(self, heard: str) -> Reply:
+        stale, self._previous = self._previous or heard, heard
+        return super().respond(stale)
+
+
+class AnswersEcho(Conversation):
+    def is_echo(self, loudness_db: float) -> bool:
+        return False

@@ -1,0 +1,1 @@
+"""What the rig notices unasked. docs/faults.md has each kind, with its thresholds."""

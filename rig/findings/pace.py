@@ -1,0 +1,120 @@
+"""Findings on who spoke when."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise, product
+from statistics import median
+
+from rig.audio.samples import Span
+from rig.checks.cut_off import is_unfinished_at
+from rig.checks.scene import Scene
+from rig.findings.finding import Finding, found
+from rig.persona.steps import ASKING
+
+# People's turns overlap by less than this all the time.
+SHORTEST_OVERLAP_MS = 100
+# People pause for up to 1.1 s inside a string of digits.
+STALL_MS = 1300
+# Slow agents answer in about this time, and callers start to say "hello?".
+DEAD_AIR_MS = 4000
+# Five latencies fall into rising order by chance once in 120 calls, and seldom this steeply.
+FEWEST_TURNS, RISING_SHARE, GROWTH_MS = 5, 0.9, 500
+
+_PROMPT = re.compile(r"\b(you (still )?there|hear me|hello\?|u er nog|hoort u mij)")
+
+
+def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
+    """Where both sides spoke, but for the interruptions that the persona asked for."""
+    timeline = scenes[0].timeline
+    planned = [scene.turn.caller for scene in scenes if scene.step.interrupts]
+    for scene in scenes:
+        turn, caller = scene.turn, scene.turn.caller
+        first = turn.reply[0] if turn.reply and scene.step.kind == "speech" else None
+        if (
+            first
+            and caller.end_ms - first.start_ms >= SHORTEST_OVERLAP_MS
+            and caller not in planned
+        ):
+            is_heard = any(s.start_ms < first.start_ms < s.end_ms for s in timeline.caller_speech)
+            detail = "the agent came in " + (
+                "over the caller" if is_heard else "while the caller paused"
+            )
+            detail += f", {caller.end_ms - first.start_ms:.0f} ms before the end of the turn"
+            yield found(
+                "talks_over",
+                turn.index,
+                Span(first.start_ms, min(first.end_ms, caller.end_ms)),
+                detail,
+            )
+        for agent, other in product(turn.reply, timeline.caller_speech):
+            both = Span(max(agent.start_ms, other.start_ms), min(agent.end_ms, other.end_ms))
+            is_told = caller.start_ms <= other.start_ms < caller.end_ms or any(
+                span.start_ms <= other.start_ms < span.end_ms for span in planned
+            )
+            if both.length_ms >= SHORTEST_OVERLAP_MS and not is_told:
+                second, then = ("agent", "caller")[:: 1 if agent.start_ms > other.start_ms else -1]
+                detail = f"the {second} came in over the {then}, for {both.length_ms:.0f} ms"
+                yield found("overlap", turn.index, both, detail)
+
+
+def find_silences(scene: Scene) -> Iterator[Finding]:
+    turn, others = scene.turn, scene.timeline.caller_speech
+    if scene.step.kind in ASKING and (turn.reply or scene.step.needs_reply):
+        until_ms = min(scene.timeline.window(turn).end_ms, scene.timeline.ending.at_ms)
+        wait = Span(turn.caller.end_ms, turn.reply[0].start_ms if turn.reply else until_ms)
+        if wait.length_ms >= DEAD_AIR_MS and not (turn.has_sound and not turn.reply):
+            detail = f"the caller waited {wait.length_ms / 1000:.1f} s in silence"
+            yield from [found("dead_air", turn.index, wait, detail)] * _is_silent(wait, scene)
+    for before, after in pairwise(turn.reply):
+        gap = Span(before.end_ms, after.start_ms)
+        if gap.length_ms < STALL_MS or any(
+            s.start_ms < gap.end_ms and s.end_ms > gap.start_ms for s in others
+        ):
+            continue
+        seconds = f"{gap.length_ms / 1000:.1f} s"
+        if is_unfinished_at(before, scene):
+            yield found(
+                "stall", turn.index, gap, f"the agent broke off in mid-sentence for {seconds}"
+            )
+        elif (
+            gap.length_ms >= DEAD_AIR_MS and not _is_waiting(gap, scene) and _is_silent(gap, scene)
+        ):
+            yield found(
+                "dead_air", turn.index, gap, f"the agent fell silent for {seconds} within its reply"
+            )
+
+
+def find_growing_lag(scenes: Sequence[Scene]) -> Iterator[Finding]:
+    timed = [
+        (scene.turn, scene.turn.latency.ms)
+        for scene in scenes
+        if scene.step.kind in ASKING and scene.turn.latency and not scene.turn.latency.unsure
+    ]
+    if len(timed) < FEWEST_TURNS:
+        return
+    pairs = combinations(enumerate(ms for _, ms in timed), 2)
+    slopes = [(later - earlier) / (then - first) for (first, earlier), (then, later) in pairs]
+    # The longer the call, the less order it takes to rule out chance.
+    needed = (
+        1.0 if len(timed) == FEWEST_TURNS else max(0.75, RISING_SHARE - 0.02 * (len(timed) - 6))
+    )
+    rising = sum(slope > 0 for slope in slopes) / len(slopes)
+    if rising >= needed and median(slopes) * (len(timed) - 1) >= GROWTH_MS:
+        (first, from_ms), (last, to_ms) = timed[0], timed[-1]
+        detail = f"latency rose from {from_ms:.0f} to {to_ms:.0f} ms over {len(timed)} turns"
+        yield found(
+            "growing_lag", last.index, Span(first.caller.end_ms, last.reply[0].start_ms), detail
+        )
+
+
+def _is_silent(gap: Span, scene: Scene) -> bool:
+    """Hold music and the sound of typing tell a caller that someone is still there."""
+    return not scene.timeline.has_sound(gap)
+
+
+def _is_waiting(gap: Span, scene: Scene) -> bool:
+    """Whether the agent took it to be the caller's turn: it had asked, or goes on to prompt."""
+    words = scene.heard.reply.words if scene.heard else []
+    before = [word.text for word in words if word.start_ms < gap.start_ms - 100]
+    after = "".join(word.text for word in words[len(before) :])
+    return "".join(before).endswith("?") or bool(_PROMPT.search(after.lower()))

@@ -1,0 +1,58 @@
+"""Whether the agent's audio has the wrong sample rate: too high and fast, or the reverse."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from rig.audio.flaws import pitch_hz
+from rig.audio.samples import RATE_HZ, Samples, cut, resample
+from rig.checks.scene import Scene
+from rig.findings.finding import Finding, found
+from rig.hearing.sounds import sounds
+from rig.hearing.transcript import Transcript
+from rig.hearing.whisper import Encoded
+from rig.recording.messages import AGENT_TEXT
+
+# The logarithm of a speed-up, by least squares from those of pitch and of phonemes a second.
+# Fitted on five Piper voices and on real English and Flemish, each played at five rates.
+BY_PITCH, BY_PACE, OFFSET = 0.387, 0.536, -3.266
+# Voices differ by nature about as much as 16 kHz does from 24. So from this far off, Whisper
+# is asked whether it hears better at the rate that would set the voice right.
+ODD, WRONG = 0.2, 0.45
+SHORTEST_MS, LONGEST_CLIP_MS = 1000, 5000
+
+
+def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
+    """Once a call, on its longest reply that was said whole."""
+    whole = [s for s in scenes if s.heard and s.turn.whole and not s.turn.is_interrupted]
+    scene = max(whole, key=_speech_ms, default=None)
+    if not (scene and scene.heard and scene.turn.reply_span) or _speech_ms(scene) < SHORTEST_MS:
+        return
+    reply, span, meant = scene.heard.reply, scene.turn.reply_span, scene.meta.get(AGENT_TEXT)
+    pitch = pitch_hz(reply.samples, scene.turn.reply)
+    # Whisper garbles the worst cases, but an agent's text may hold more than it said.
+    text = meant if isinstance(meant, str) and reply.is_doubtful else reply.text
+    pace = len("".join(sounds(text.split(), reply.language))) / _speech_ms(scene) * 1000
+    if not (pitch and pace):
+        return
+    off = BY_PITCH * math.log(pitch) + BY_PACE * math.log(pace) + OFFSET
+    if abs(off) < ODD:
+        return
+    clip = cut(
+        reply.samples, span.start_ms - 100, min(span.end_ms, span.start_ms + LONGEST_CLIP_MS) + 100
+    )
+    righted = resample(clip, round(RATE_HZ * (2 / 3 if off > 0 else 3 / 2)))
+    if abs(off) + max(-0.3, min(0.3, _ease(righted, reply) - _ease(clip, reply))) > WRONG:
+        manner = "high and fast" if off > 0 else "low and slow"
+        detail = f"the voice is too {manner}: {pitch:.0f} Hz, {pace:.0f} phonemes a second"
+        yield found("wrong_rate", scene.turn.index, span, detail)
+
+
+def _speech_ms(scene: Scene) -> float:
+    return sum(speech.length_ms for speech in scene.turn.reply)
+
+
+def _ease(clip: Samples, reply: Transcript) -> float:
+    """How sure Whisper is of the words and of the language."""
+    encoded = Encoded(reply.whisper, clip, reply.language)
+    doubt = 1 - max(encoded.languages().values(), default=0)
+    return encoded.decode().mean_log_chance - 0.1 * math.log(doubt + 1e-3)

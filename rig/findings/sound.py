@@ -1,0 +1,80 @@
+"""Findings on how the agent sounds."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from rig.audio import flaws
+from rig.audio.placement import Placed
+from rig.audio.samples import Span
+from rig.checks.cut_off import is_surely_unsaid, unspoken
+from rig.checks.scene import Scene
+from rig.findings.finding import Finding, found
+from rig.recording.messages import AGENT_TEXT
+
+# Calls are at about -26 dB. This is a tenth of that voltage, and under a telephone's own noise.
+TOO_QUIET_DB = -45.0
+# The loud parts of real voices peak 8 dB or more over their level. A square wave has 0.
+FLATTEST_CREST_DB = 5.5
+# Hard consonants can look like one or two holes in a reply.
+FEWEST_HOLES, HOLES_A_SECOND = 3, 0.6
+# Less speech than this says too little of its sound.
+SHORTEST_MS = 500
+
+
+def find_flaws(scene: Scene, received: Sequence[Placed]) -> Iterator[Finding]:
+    turn, samples, span = scene.turn, scene.timeline.agent, scene.turn.reply_span
+    if span is None:
+        yield from _find_no_audio(scene)
+    speech_ms = sum(speech.length_ms for speech in turn.reply)
+    if span is None or speech_ms < SHORTEST_MS:
+        return
+    if (level_db := flaws.voice_db(samples, turn.reply)) < TOO_QUIET_DB:
+        yield found("too_quiet", turn.index, span, f"the agent spoke at {level_db:.0f} dB")
+    if (crest_db := flaws.crest_db(samples, turn.reply)) < FLATTEST_CREST_DB:
+        detail = f"the voice is clipped: it peaks only {crest_db:.1f} dB over its level"
+        yield found("distorted", turn.index, span, detail)
+    lost = [
+        gap
+        for gap in _losses(received)
+        if span.start_ms < gap.end_ms and gap.start_ms < span.end_ms
+    ]
+    if lost:
+        detail = f"the network lost {sum(gap.length_ms for gap in lost):.0f} ms of the reply"
+        yield found("packet_loss", turn.index, Span(lost[0].start_ms, lost[-1].end_ms), detail)
+    own = [
+        hole
+        for hole in flaws.holes(samples, turn.reply)
+        if not any(
+            gap.start_ms - 20 < hole.end_ms and hole.start_ms < gap.end_ms + 20 for gap in lost
+        )
+    ]
+    if len(own) >= max(FEWEST_HOLES, HOLES_A_SECOND * speech_ms / 1000):
+        detail = f"{len(own)} holes are cut into the speech" + ", with no packet lost there" * bool(
+            received
+        )
+        yield found("choppy", turn.index, Span(own[0].start_ms, own[-1].end_ms), detail)
+
+
+def find_clipped_start(scenes: Sequence[Scene]) -> Iterator[Finding]:
+    """Of the first thing that the agent says. Only its own text can show what is missing."""
+    scene = next((scene for scene in scenes if scene.turn.reply), None)
+    lost = unspoken(scene) if scene else None
+    if scene and lost and lost.before and is_surely_unsaid(lost.before[:4], scene):
+        detail = f'the agent reported "{" ".join(lost.before)}" first, which never came'
+        yield found("clipped_start", scene.turn.index, scene.turn.reply[0], detail)
+
+
+def _find_no_audio(scene: Scene) -> Iterator[Finding]:
+    meant, turn = scene.meta.get(AGENT_TEXT), scene.turn
+    # Text can trail its audio, so what comes during an interruption is the reply's before it.
+    if isinstance(meant, str) and meant and turn.outcome == "silent" and not turn.tail:
+        end_ms = min(scene.timeline.window(turn).end_ms, scene.timeline.ending.at_ms)
+        if scene.step.needs_reply:
+            detail = f'the agent reported "{meant}", and no speech could be heard'
+            yield found("no_audio", turn.index, Span(turn.caller.end_ms, end_ms), detail)
+
+
+def _losses(received: Sequence[Placed]) -> Iterator[Span]:
+    for before, after in pairwise(received):
+        if 1 < after.sequence - before.sequence < 100:  # A new source starts 100 further on.
+            yield Span(before.placed_ms + before.length_ms, after.placed_ms)

@@ -1,0 +1,130 @@
+"""Findings on what was heard, also beside the text that the agent itself reported."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from rapidfuzz import fuzz
+
+from rig.checks.cut_off import is_cut_off, unspoken
+from rig.checks.scene import Scene
+from rig.findings.finding import Finding, found
+from rig.hearing.figures import hear_number
+from rig.hearing.spelling import find_spelled
+from rig.hearing.transcript import Transcript
+from rig.numbers.figures import digit_runs
+from rig.numbers.reading import Reading, folded
+from rig.recording.messages import AGENT_TEXT
+
+# A reply is said twice if so many words come twice, and make up this share of it.
+FEWEST_REPEATED, REPEATED_SHARE = 3, 0.7
+# So many words in a row are no chance likeness.
+FEWEST_STALE = 3
+# Each symbol's name as a voice reads it out, in English and in Dutch.
+_MARKUP = {
+    "*": ("asterisk", "sterretje"),
+    "#": ("hash", "hekje"),
+    "`": ("backtick", "accent grave"),
+    "_": ("underscore", "liggend streepje"),
+    "<": ("less than", "kleiner dan"),
+    "\\": ("backslash",),
+}
+# Out of 100, by its letters. Whisper makes "astorisk" of one, and "pashash" of two.
+LIKE_ITS_NAME, LIKE_IT_TWICE = 72, 85
+
+
+def find_in_words(scene: Scene) -> Iterator[Finding]:
+    if scene.heard and scene.heard.reply.words:
+        meant = scene.meta.get(AGENT_TEXT)
+        text = meant if isinstance(meant, str) else None
+        yield from _find_repeat(scene, scene.heard.reply)
+        yield from _find_markup(scene, scene.heard.reply, text)
+        if text and scene.turn.whole:
+            yield from _find_mismatch(scene, scene.heard.reply, text)
+
+
+def find_stale_audio(before: Scene, scene: Scene) -> Iterator[Finding]:
+    """After giving way, the agent plays what was left of the old reply, and reports other words."""
+    lost, meant = unspoken(before) if scene.turn.tail else None, scene.meta.get(AGENT_TEXT)
+    if not (lost and scene.heard and isinstance(meant, str)):
+        return
+    heard = _plain([word.text for word in scene.heard.reply.words[:12]])
+    match = SequenceMatcher(None, heard, _plain(lost.after), autojunk=False).find_longest_match()
+    words = range(match.a, match.a + match.size)
+    if match.size >= FEWEST_STALE:
+        quote = scene.heard.reply.quote(words)
+        if not find_spelled(quote, meant, scene.heard.reply.language):
+            detail = f'after the interruption the agent played "{quote}", from its old reply'
+            yield found("stale_audio", scene.turn.index, scene.heard.reply.span_of(words), detail)
+
+
+def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
+    """Numbers are left out, since they are said twice on purpose."""
+    words = _plain([word.text for word in reply.words])
+    for half in (one.start for one in reply.sentences()[1:]):
+        blocks = SequenceMatcher(
+            None, words[:half], words[half:], autojunk=False
+        ).get_matching_blocks()
+        same = [word for block in blocks for word in words[block.a : block.a + block.size]]
+        spoken = sum(not word.isdigit() for word in same)
+        again = reply.span_of(range(half, len(words)))
+        # Whisper also repeats itself, but then has no audio to lay the words on.
+        has_audio = again.length_ms > reply.span_of(range(half)).length_ms / 2
+        if spoken >= FEWEST_REPEATED and 2 * len(same) >= REPEATED_SHARE * len(words) and has_audio:
+            detail = f'the agent said "{reply.quote(range(half))}" twice'
+            yield found("repeated_reply", scene.turn.index, again, detail)
+            return
+
+
+def _find_markup(scene: Scene, reply: Transcript, meant: str | None) -> Iterator[Finding]:
+    """A symbol's name can be meant, as in "press the hash key", but not twice in a row."""
+    heard = reply.text.lower()
+    for symbol, names in _MARKUP.items():
+        name = names[-1 if reply.language.startswith("nl") else 0]
+        is_written = meant is not None and symbol in meant
+        # So short a name is part of too many words.
+        sought = name if is_written and len(name) > 5 else f"{name} {name}"
+        least = LIKE_ITS_NAME if is_written else LIKE_IT_TWICE
+        place = fuzz.partial_ratio_alignment(sought, heard, score_cutoff=least)
+        is_meant = fuzz.partial_ratio(sought, (meant or "").lower()) >= least
+        if place and not is_meant and place.dest_end - place.dest_start >= len(sought) - 2:
+            words = reply.words_at(place.dest_start, place.dest_end)
+            detail = f'the agent read markup aloud: "{reply.quote(words)}"'
+            yield found("markup", scene.turn.index, reply.span_of(words), detail)
+            return
+
+
+def _find_mismatch(scene: Scene, reply: Transcript, meant: str) -> Iterator[Finding]:
+    span, index = scene.turn.reply_span, scene.turn.index
+    assert span
+    lost = unspoken(scene)
+    if not scene.turn.is_interrupted and lost and lost.after and is_cut_off(scene):
+        detail = f'the reply stops short of the reported "{" ".join(lost.after[-8:])}"'
+        yield found("cut_off", index, scene.turn.reply[-1], detail)
+    if lost is None or lost.before or lost.after:
+        return
+    heard = set(_digit_strings(reply.text, reply.language))
+    for digits in _digit_strings(meant, reply.language):
+        # With no other number in its place, Whisper may only have spelled it another way.
+        others = heard - set(_digit_strings(meant, reply.language))
+        if digits not in heard and others and not find_spelled(digits, reply.text, reply.language):
+            match = hear_number(digits, reply)
+            if match.presence == "absent" and not _is_regrouped(digits, meant, reply):
+                detail = f'the agent reported {digits}, and said "{match.heard}"'
+                yield found("text_mismatch", index, match.span or span, detail)
+
+
+def _is_regrouped(digits: str, meant: str, reply: Transcript) -> bool:
+    """Times and amounts are written in many ways, so only plain numbers are compared."""
+    is_figure = re.search(r"\d[:/.-]\d|[$€£]", meant + reply.text) and len(digits) < 5
+    return bool(is_figure and not re.search(r"\d-\d-\d", reply.text)) or digits in re.sub(
+        r"\D", "", reply.text
+    )
+
+
+def _digit_strings(text: str, language: str) -> list[str]:
+    return ["".join(number.digits for number in run) for run in digit_runs(Reading(text, language))]
+
+
+def _plain(words: list[str]) -> list[str]:
+    return [re.sub(r"\W", "", folded(word)) for word in words]
