@@ -4,5 +4,4 @@ turns:
   - say: Please tell me everything you can help me with.
     id: echoes
     echo_db: -15
-    reply_limit_ms: 25000
     expect: {ignores_echo: true}

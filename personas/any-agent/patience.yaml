@@ -3,5 +3,5 @@ extends: base.yaml
 turns:
   - say: Can I speak to a person?
     id: waits
-    reply_pause_ms: 6800
+    reply_pause_ms: 6800 # Lower this if the agent prompts a silent caller sooner.
     expect: {language: en}

@@ -1,5 +1,7 @@
 """Whether the agent said all that it set out to say, by its sound and by its own report."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -16,17 +18,23 @@ from rig.recording.messages import AGENT_TEXT
 FEWEST_LOST = 4
 # Out of 100. A reply less like its reported text is not that text at all.
 ALIKE = 70
-_ENDINGS = (".", "?", "!")
-# No English sentence ends on one of these.
-_LEADS_ON = {"a", "an", "the", "to", "and", "or", "of", "with", "your", "our", "for", "from", "can"}
+ENDINGS = (".", "?", "!")
+# Next to no English sentence ends on the first kind. Some do on the second.
+_NEVER_LAST = {"a", "an", "the", "and", "or", "your", "our"}
+_SELDOM_LAST = {"to", "of", "with", "for", "from", "can"}
+# A link's target, an address, and a tag that steers the voice.
+_NOT_SPOKEN = re.compile(r"(?<=\])\([^)]*\)|https?://\S+|\[[^\]]*\](?!\()|<[^<>]*>")
 
 
 @dataclass(frozen=True)
 class Unspoken:
-    """The words of the agent's own text that are missing from each end of its reply."""
+    """The agent's own text, as the words before, within and after what was heard."""
 
     before: list[str]
+    said: list[str]
     after: list[str]
+    is_outrun: bool
+    """More was heard than the text holds, as where the text trails the audio."""
 
 
 def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
@@ -34,49 +42,39 @@ def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
     meant = scene.meta.get(AGENT_TEXT)
     if not (isinstance(meant, str) and scene.heard):
         return None
-    words, language = meant.split(), scene.heard.reply.language
+    words, language = _speakable(meant), scene.heard.reply.language
     parts = sounds(words, language)
     heard = "".join(sounds((heard_text or scene.heard.reply.text).split(), language))
-    if not (heard and any(parts)):
-        return None
-    place = fuzz.partial_ratio_alignment(heard, "".join(parts))
+    place = fuzz.partial_ratio_alignment(heard, "".join(parts)) if heard and any(parts) else None
     if place is None or place.score < ALIKE:
         return None
-    middles = [
-        end - len(part) / 2 for end, part in zip(accumulate(map(len, parts)), parts, strict=True)
-    ]
-    before = [word for word, at in zip(words, middles, strict=True) if at < place.dest_start]
-    after = [word for word, at in zip(words, middles, strict=True) if at > place.dest_end]
-    lost_after = sum(map(len, parts)) - place.dest_end
-    return Unspoken(before * (place.dest_start >= FEWEST_LOST), after * (lost_after >= FEWEST_LOST))
+    ends = list(accumulate(map(len, parts)))
+    middles = [end - len(part) / 2 for end, part in zip(ends, parts, strict=True)]
+    first = sum(at < place.dest_start for at in middles) * (place.dest_start >= FEWEST_LOST)
+    is_short = ends[-1] - place.dest_end >= FEWEST_LOST
+    stop = sum(at <= place.dest_end for at in middles) if is_short else len(words)
+    is_outrun = len(heard) - place.src_end >= FEWEST_LOST
+    return Unspoken(words[:first], words[first:stop], words[stop:], is_outrun)
 
 
 def is_surely_unsaid(words: list[str], scene: Scene) -> bool:
     """Whether the audio bears out that these words of the agent's text are not in its reply."""
     assert scene.heard
-    phrase = " ".join(words).replace("*", "")
-    return (
-        any(map(str.isalnum, phrase))
-        and find_phrase(phrase, scene.heard.reply).presence == "absent"
-    )
+    return find_phrase(" ".join(words), scene.heard.reply).presence == "absent"
 
 
 def is_cut_off(scene: Scene) -> bool | None:
     """Whether the reply stops short of its end. None if nothing shows that either way."""
     if not scene.turn.reply:
         return None
-    lost = unspoken(scene)
+    lost, stops_dead = unspoken(scene), _stops_dead(scene.turn.reply[-1], scene)
     if lost and lost.after:
-        return (
-            True
-            if _stops_dead(scene.turn.reply[-1], scene) or is_surely_unsaid(lost.after[-4:], scene)
-            else None
-        )
-    if _stops_dead(scene.turn.reply[-1], scene) and not lost:
-        return True
-    if lost or not (scene.heard and scene.heard.reply.words):
-        return False if lost else None
-    return _leads_on(scene.heard.reply.words[-1].text) or None
+        return stops_dead or is_surely_unsaid(lost.after[-4:], scene) or None
+    # A text that is sent word by word stops where the audio does, so it must end a sentence too.
+    if lost and not lost.is_outrun and lost.said and lost.said[-1].endswith(ENDINGS):
+        return False
+    words = scene.heard.reply.words if scene.heard else []
+    return stops_dead or (bool(words) and _leads_on(words[-1].text)) or None
 
 
 def is_unfinished_at(speech: Span, scene: Scene) -> bool:
@@ -88,10 +86,20 @@ def is_unfinished_at(speech: Span, scene: Scene) -> bool:
     if not said or said[-1].rstrip(",.")[-1:].isdigit():  # People pause within a number.
         return False
     lost = unspoken(scene, "".join(said))
-    if lost and lost.after:
-        meant = str(scene.meta[AGENT_TEXT]).split()
-        return not meant[-len(lost.after) - 1].endswith((*_ENDINGS, ",", ":", ";"))
+    if lost and lost.said and lost.after:
+        return not lost.said[-1].endswith((*ENDINGS, ",", ":", ";"))
     return _leads_on(said[-1])
+
+
+def _speakable(text: str) -> list[str]:
+    """The words that a voice would say. Whatever else ends a clause becomes a comma or a stop."""
+    text = re.sub(r"\s*(?:\n|\.\.\.|[\u2026\u3002])", ". ", _NOT_SPOKEN.sub("", text))
+    text = re.sub(r"\s*[\u2013\u2014\uff0c]|\s-\s", ", ", text)
+    kept = (
+        c if unicodedata.category(c)[0] in "LMN" or c in ".,?!:;'\u2019-%$€£" else " " for c in text
+    )
+    words = re.sub(r" +(?=[.,?!:;])", "", "".join(kept)).split()
+    return [word for word in words if any(map(str.isalnum, word))]
 
 
 def _stops_dead(speech: Span, scene: Scene) -> bool:
@@ -100,4 +108,5 @@ def _stops_dead(speech: Span, scene: Scene) -> bool:
 
 
 def _leads_on(word: str) -> bool:
-    return word.strip(" .,").lower() in _LEADS_ON or word.endswith("-")
+    bare, has_stop = word.strip(" .,").lower(), word.endswith(".") and not word.endswith("..")
+    return bare in _NEVER_LAST or (bare in _SELDOM_LAST and not has_stop) or word.endswith("-")

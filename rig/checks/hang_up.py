@@ -1,5 +1,6 @@
 """Checks on who ended the call, and when."""
 
+import re
 from collections.abc import Iterator
 
 from rig.checks.cut_off import is_cut_off
@@ -24,6 +25,8 @@ def check_hang_up(scene: Scene) -> Iterator[Check]:
         )
     elif wanted is None:
         return
+    elif hung_up and wanted and turn is last and _may_be_cut(scene):
+        yield judged("hangs_up", wanted, Verdict.UNSURE, f"{when}, perhaps before it had finished")
     elif hung_up and (turn is last or _trails(turn, last, open_ms)):
         yield judged("hangs_up", wanted, Verdict.PASS if wanted else Verdict.FAIL, when)
     elif turn is last and ending.cause == "recorded":
@@ -49,8 +52,17 @@ def _untimely(scene: Scene) -> str | None:
         return "while the caller spoke"
     if not turn.whole:
         return "in the middle of a word"
-    is_sudden = turn.reply and timeline.ending.at_ms - turn.reply[-1].end_ms < BREATH_MS
-    return "before it had finished" if is_sudden and is_cut_off(scene) else None
+    return "before it had finished" if _is_sudden(scene) and is_cut_off(scene) else None
+
+
+def _is_sudden(scene: Scene) -> bool:
+    reply = scene.turn.reply
+    return bool(reply) and scene.timeline.ending.at_ms - reply[-1].end_ms < BREATH_MS
+
+
+def _may_be_cut(scene: Scene) -> bool:
+    lacks_stop = bool(scene.heard and not re.search(r"([^.][.?!]|[Bb]ye)$", scene.heard.reply.text))
+    return lacks_stop and _is_sudden(scene) and is_cut_off(scene) is None
 
 
 def _trails(turn: TimedTurn, last: TimedTurn, open_ms: float) -> bool:

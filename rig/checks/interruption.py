@@ -15,11 +15,14 @@ from rig.persona.expectations import Expect
 from rig.persona.schema import ScriptedTurn
 from rig.recording.messages import CALLER_TEXT
 from rig.timeline.latency import span_error_ms
+from rig.timeline.turns import BREATH_MS
 
 # Stopping within this of a murmur's end is stopping for it.
 TALKS_ON_MS = 1000
 # Longer than a breath between sentences, and shorter than any agent's wait for a turn's end.
 BREAK_MS = 600
+# Voices pause for up to this long between sentences.
+RESUMES_WITHIN_MS = 1200
 # Out of 100. What the agent took the caller to say is this much like its own words.
 OWN_WORDS = 80
 
@@ -67,11 +70,18 @@ def _yields(budget_ms: float, scene: Scene) -> tuple[Verdict, str, Span | None]:
     span, error_ms = Span(turn.caller.start_ms, turn.tail[-1].end_ms), span_error_ms(turn.tail)
     reading = f"it spoke on for {turn.yield_ms:.0f} ms"
     if turn.yield_ms - error_ms > budget_ms:
+        for before, after in pairwise(turn.tail):
+            is_in_time = before.end_ms - span.start_ms <= budget_ms
+            is_break = after.start_ms - before.end_ms > BREATH_MS
+            if is_in_time and is_break and after.start_ms > turn.caller.end_ms:
+                return Verdict.UNSURE, f"{reading}, but the last of that may be its answer", span
         return Verdict.FAIL, reading, span
     if turn.yield_ms + error_ms > budget_ms:
         return Verdict.UNSURE, f"{reading}, which is too near the budget to tell", span
     if scene.timeline.ending.at_ms - span.end_ms < BREAK_MS:
         return Verdict.UNSURE, f"{reading}, and then the call ended", span
+    if _may_have_resumed(scene):
+        return Verdict.UNSURE, f"{reading}, but may only have paused between sentences", span
     if is_cut_off(scene.before) is False:
         return Verdict.UNSURE, f"{reading}, but it had come to its end anyway", span
     return Verdict.PASS, reading, span
@@ -87,10 +97,20 @@ def _keeps_talking(scene: Scene) -> tuple[Verdict, str, Span | None]:
         return Verdict.UNSURE, f"it paused for {max(gaps):.0f} ms, and then went on", span
     if span.end_ms > turn.caller.end_ms + TALKS_ON_MS:
         return Verdict.PASS, f"it spoke on for {span.length_ms / 1000:.1f} s", span
+    if _may_have_resumed(scene):
+        return Verdict.UNSURE, "it paused, and may then have gone on with the same reply", span
     stopped = f"it stopped at {clock(span.end_ms)}, {span.length_ms:.0f} ms after the sound began"
     if is_cut_off(scene.before) and turn.whole:
         return Verdict.FAIL, f"{stopped}, with its reply unfinished", span
     return Verdict.UNSURE, f"{stopped}, but its reply may have been over", span
+
+
+def _may_have_resumed(scene: Scene) -> bool:
+    """Whether what counts as the new reply follows the old one as a next sentence would."""
+    turn = scene.turn
+    assert scene.before
+    is_soon = bool(turn.reply) and turn.reply[0].start_ms - turn.tail[-1].end_ms < RESUMES_WITHIN_MS
+    return is_soon and not is_unfinished_at(turn.tail[-1], scene.before)
 
 
 def _ignores_echo(scene: Scene) -> tuple[Verdict, str, Span | None]:
@@ -103,9 +123,9 @@ def _ignores_echo(scene: Scene) -> tuple[Verdict, str, Span | None]:
             if is_unfinished_at(before, scene):
                 return Verdict.FAIL, f"it broke off at {clock(gap.start_ms)}, and began anew", gap
             span = gap
-    if turn.outcome == "endless" or _took_own_words(scene):
+    if _took_own_words(scene):
         return Verdict.FAIL, "it went on answering itself", turn.reply_span
-    if is_cut_off(scene):
+    if turn.whole and is_cut_off(scene):
         return Verdict.FAIL, "it broke off, and did not finish its reply", turn.reply_span
     if span != turn.reply_span or turn.unheard:
         return (

@@ -1,6 +1,6 @@
 """All the findings of a call, and the checks that a persona makes of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from rig.audio.placement import Placed
@@ -9,12 +9,12 @@ from rig.checks.scene import Scene
 from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.findings import pace, rate, sound, words
 from rig.findings.finding import Finding
+from rig.persona.schema import Persona
+from rig.persona.steps import ASKING
+from rig.recording.messages import AGENT_TEXT
 
-# These take a transcript.
-_OF_WORDS = (
-    *("repeated_reply", "markup", "text_mismatch", "stale_audio"),
-    *("clipped_start", "cut_off", "wrong_rate"),
-)
+_OF_WORDS = ("repeated_reply", "markup", "wrong_rate")
+_OF_OWN_TEXT = ("text_mismatch", "stale_audio", "clipped_start", "cut_off", "no_audio")
 
 
 def find_all(scenes: Sequence[Scene], received: Sequence[Placed]) -> list[Finding]:
@@ -32,12 +32,24 @@ def find_all(scenes: Sequence[Scene], received: Sequence[Placed]) -> list[Findin
 
 
 def check_findings(
-    rules: Mapping[str, str], findings: Sequence[Finding], transcribed: bool
+    persona: Persona, findings: Sequence[Finding], scenes: Sequence[Scene]
 ) -> Iterator[Check]:
-    for kind in (kind for kind, rule in rules.items() if rule == "fail"):
+    """A kind that could not be looked for is unsure if the persona names it, and else left out."""
+    for kind in (kind for kind, rule in persona.finding_rules.items() if rule == "fail"):
         if own := [finding for finding in findings if finding.kind == kind]:
             first, others = own[0], f" (and {len(own) - 1} more)" * (len(own) > 1)
             detail = f"at {clock(first.start_ms)}, {first.detail}{others}"
             yield judged("findings", kind, Verdict.FAIL, detail, Span(first.start_ms, first.end_ms))
-        elif transcribed or kind not in _OF_WORDS:
+        elif not (lack := _lacking(kind, scenes)):
             yield judged("findings", kind, Verdict.PASS, "not found")
+        elif kind in persona.findings and any(scene.heard for scene in scenes):
+            yield judged("findings", kind, Verdict.UNSURE, f"it takes {lack} to find")
+
+
+def _lacking(kind: str, scenes: Sequence[Scene]) -> str | None:
+    if kind in (*_OF_WORDS, *_OF_OWN_TEXT) and not any(scene.heard for scene in scenes):
+        return "a transcript"
+    if kind in _OF_OWN_TEXT and not any(scene.meta.get(AGENT_TEXT) for scene in scenes):
+        return f"the agent's own {AGENT_TEXT}"
+    timed = sum(scene.step.kind in ASKING and bool(scene.turn.latency) for scene in scenes)
+    return "more turns" if kind == "growing_lag" and timed < pace.FEWEST_TURNS else None

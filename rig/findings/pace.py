@@ -20,7 +20,7 @@ DEAD_AIR_MS = 4000
 # Five latencies fall into rising order by chance once in 120 calls, and seldom this steeply.
 FEWEST_TURNS, RISING_SHARE, GROWTH_MS = 5, 0.9, 500
 
-_PROMPT = re.compile(r"\b(you (still )?there|hear me|hello\?|u er nog|hoort u mij)")
+_PROMPT = re.compile(r"\b(you (still )?there|anything else|hear me|hello\?|u er nog|hoort u mij)")
 
 
 def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:

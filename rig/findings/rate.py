@@ -18,6 +18,8 @@ BY_PITCH, BY_PACE, OFFSET = 0.387, 0.536, -3.266
 # Voices differ by nature about as much as 16 kHz does from 24. So from this far off, Whisper
 # is asked whether it hears better at the rate that would set the voice right.
 ODD, WRONG = 0.2, 0.45
+# Pace alone is no sign, so the pitch must lie on the same side of this.
+MIDDLE_HZ = 145
 SHORTEST_MS, LONGEST_CLIP_MS = 1000, 5000
 
 
@@ -35,7 +37,7 @@ def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
     if not (pitch and pace):
         return
     off = BY_PITCH * math.log(pitch) + BY_PACE * math.log(pace) + OFFSET
-    if abs(off) < ODD:
+    if abs(off) < ODD or (off > 0) != (pitch > MIDDLE_HZ):
         return
     clip = cut(
         reply.samples, span.start_ms - 100, min(span.end_ms, span.start_ms + LONGEST_CLIP_MS) + 100

@@ -17,7 +17,8 @@ from rig.numbers.reading import Reading, folded
 from rig.recording.messages import AGENT_TEXT
 
 # A reply is said twice if so many words come twice, and make up this share of it.
-FEWEST_REPEATED, REPEATED_SHARE = 3, 0.7
+FEWEST_REPEATED, REPEATED_SHARE = 3, 0.85
+_ON_PURPOSE = {"again", "repeat", "also", "nogmaals", "herhaal", "ook"}
 # So many words in a row are no chance likeness.
 FEWEST_STALE = 3
 # Each symbol's name as a voice reads it out, in English and in Dutch.
@@ -29,6 +30,15 @@ _MARKUP = {
     "<": ("less than", "kleiner dan"),
     "\\": ("backslash",),
 }
+# Where a symbol is markup, and not a key to press or part of an address.
+_AS_MARKUP = {
+    "*": r"\*\w|\w[.,?!]?\*|(?m:^\s*\* )",
+    "#": r"##|(?m:^# )",
+    "`": r"`\w",
+    "_": r"(?<!\w)_+\w",
+    "<": r"</?[a-z]+[^<>]*>",
+    "\\": r"\\[nt]",
+}
 # Out of 100, by its letters. Whisper makes "astorisk" of one, and "pashash" of two.
 LIKE_ITS_NAME, LIKE_IT_TWICE = 72, 85
 
@@ -39,7 +49,7 @@ def find_in_words(scene: Scene) -> Iterator[Finding]:
         text = meant if isinstance(meant, str) else None
         yield from _find_repeat(scene, scene.heard.reply)
         yield from _find_markup(scene, scene.heard.reply, text)
-        if text and scene.turn.whole:
+        if text and not scene.turn.unheard:
             yield from _find_mismatch(scene, scene.heard.reply, text)
 
 
@@ -67,6 +77,8 @@ def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
         ).get_matching_blocks()
         same = [word for block in blocks for word in words[block.a : block.a + block.size]]
         spoken = sum(not word.isdigit() for word in same)
+        if _ON_PURPOSE & set(words[half : half + 5]) - set(words[:half]):
+            continue
         again = reply.span_of(range(half, len(words)))
         # Whisper also repeats itself, but then has no audio to lay the words on.
         has_audio = again.length_ms > reply.span_of(range(half)).length_ms / 2
@@ -81,10 +93,10 @@ def _find_markup(scene: Scene, reply: Transcript, meant: str | None) -> Iterator
     heard = reply.text.lower()
     for symbol, names in _MARKUP.items():
         name = names[-1 if reply.language.startswith("nl") else 0]
-        is_written = meant is not None and symbol in meant
+        is_written = bool(meant and re.search(_AS_MARKUP[symbol], meant))
         # So short a name is part of too many words.
         sought = name if is_written and len(name) > 5 else f"{name} {name}"
-        least = LIKE_ITS_NAME if is_written else LIKE_IT_TWICE
+        least = LIKE_ITS_NAME if is_written else 100 if len(name) < 6 else LIKE_IT_TWICE
         place = fuzz.partial_ratio_alignment(sought, heard, score_cutoff=least)
         is_meant = fuzz.partial_ratio(sought, (meant or "").lower()) >= least
         if place and not is_meant and place.dest_end - place.dest_start >= len(sought) - 2:

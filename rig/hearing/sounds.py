@@ -23,7 +23,7 @@ _known: dict[tuple[str, str], str] = {}
 def sounds(words: Sequence[str], language: str) -> list[str]:
     """Each word's phonemes, without stress or length."""
     family = language.split("-")[0]
-    voice, plain = _VOICES.get(family, family), [word.lower().strip(' .,!?;:"*') for word in words]
+    voice, plain = _VOICES.get(family, family), [_plain(word) for word in words]
     if new := sorted({word for word in plain if (voice, word) not in _known}):
         worker = _worker()
         assert worker.stdin
@@ -35,6 +35,10 @@ def sounds(words: Sequence[str], language: str) -> list[str]:
             letters = (c for c in phonemes if unicodedata.category(c) in ("Ll", "Lo"))
             _known[voice, word] = "".join(letters)
     return [_known[voice, word] for word in plain]
+
+
+def _plain(word: str) -> str:
+    return "".join(filter(str.isprintable, word)).lower().strip(' .,!?;:"*')
 
 
 def sound_distance(one: str, other: str) -> float:

@@ -76,6 +76,18 @@ def test_a_reply_that_ended_anyway_shows_nothing(call, expect):
     assert verdicts(result.turns[1]) == [(expect.split(":")[0], "unsure")]
 
 
+@pytest.mark.parametrize("expect", ["keeps_talking: true", "yields_within_ms: 1000"])
+def test_a_pause_between_sentences_is_not_giving_way(call, expect):
+    agent = VirtualAgent(says(HOURS, 700, LONG, tells={"agent_text": f"{HOURS} {LONG}"}))
+    result = call(persona_text(expect, "interrupt_after_ms: 1300"), agent, model="base")
+    assert (expect.split(":")[0], "unsure") in verdicts(result.turns[1])
+
+
+def test_a_text_that_stops_with_the_audio_does_not_show_that_the_reply_was_over(call):
+    agent = Yielding(300, says(LONG, tells={"agent_text": "We can book a room for"}), says(HOURS))
+    assert call(persona_text("yields_within_ms: 1000"), agent, model="base").verdict == "pass"
+
+
 def test_an_interruption_that_missed_tests_nothing_but_a_prohibition(call):
     text = persona_text(
         "yields_within_ms: 900, says: refund, never_says: guaranteed", "interrupt_after_ms: 9000"

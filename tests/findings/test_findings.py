@@ -128,3 +128,36 @@ def test_a_recording_from_elsewhere_gets_findings_too(rig, tmp_path):
     soundfile.write(tmp_path / "call.wav", channels, RATE_HZ)
     out = rig("score", "call.wav").out
     assert ("dead_air at" in out, "choppy at" in out) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("parts", "text"),
+    [
+        (["Okay.", 1400, "Unfortunately we are full."], "Okay\u2014unfortunately we are full."),
+        (["Let me check.", 1400, HOURS], f"**Let me check**\u2026\n- {HOURS} \U0001f60a\x00"),
+        (
+            ["We can book a room for you."],
+            "[cheerfully] We can book a [room for you](https://a.example/b).",
+        ),
+        (["Write to help underscore desk."], "Write to help_desk."),
+        (["The breakfast has hash browns."], None),
+        (["I can help you with bookings. I can also help you with billing."], None),
+        ([HOURS, 5000, "Is there anything else I can do?"], None),
+    ],
+)
+def test_what_a_healthy_model_writes_is_no_finding(call, parts, text):
+    agent = VirtualAgent(says(*parts, tells={"agent_text": text} if text else None))
+    assert call(ASKS, agent, model="base").findings == []
+
+
+def test_a_kind_that_could_not_be_looked_for_is_no_pass(call):
+    rules = "findings: {all: fail, text_mismatch: fail}\n"
+    checks = {
+        c.subject: c.verdict
+        for c in call(rules + ASKS, VirtualAgent(says(HOURS)), model="base").checks
+    }
+    assert (checks["text_mismatch"], checks["choppy"], "no_audio" in checks) == (
+        "unsure",
+        "pass",
+        False,
+    )

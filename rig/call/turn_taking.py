@@ -1,0 +1,193 @@
+"""When the caller speaks: after a pause, on a thought, or into the agent's reply."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+from rig.audio.codecs import FRAME_MS
+from rig.audio.keypad import released_ms
+from rig.audio.samples import Span, amplified
+from rig.call.cue import Caller, Cue, Thought
+from rig.call.incoming import Incoming
+from rig.recording.evidence import (
+    Chose,
+    Outcome,
+    TurnStarted,
+)
+from rig.recording.journal import Journal
+from rig.transports.base import Connection, now_ms
+from rig.transports.pacer import Pacer
+
+# A caller who steers starts to think at this silence, in the hope that it ends the reply.
+HOPEFUL_MS = 250
+# After an interruption, this long a silence ends the old reply.
+TAIL_PAUSE_MS = 450
+# An agent that was heard this recently is still speaking.
+SPEAKING_MS = 70
+# The way from a loudspeaker to its microphone and back through a phone's buffers.
+ECHO_MS = 120
+# An agent that hangs up after this long may have given up on a caller who had no answer.
+STUCK_MS = 2500
+# "Let me look that up for you" takes about this long.
+LONGEST_FILLER_MS = 2000
+
+_T = TypeVar("_T")
+
+
+class TurnTaker:
+    def __init__(
+        self,
+        caller: Caller,
+        connection: Connection,
+        pacer: Pacer,
+        agent: Incoming,
+        journal: Journal,
+        since_zero: Callable[[float], float],
+    ) -> None:
+        self._caller, self._connection, self._pacer, self._agent = caller, connection, pacer, agent
+        self._journal, self._since_zero = journal, since_zero
+        self.undecided: Chose | None = None
+        """What the caller has made of the reply, should the call end before it can act."""
+
+    async def take(self, cue: Cue) -> Outcome:
+        """Speak, and return when the next turn is due."""
+        self._agent.start_turn(keep=cue.steers or cue.cut_on_words)
+        began_ms = now_ms() if cue.index else -1.0
+        clip = await self._speak(cue)
+        finished_ms = now_ms()
+        if cue.interrupts:
+            # What the agent is still saying is the old reply, and no answer to this turn.
+            if not await self._await_pause(cue, TAIL_PAUSE_MS, TAIL_PAUSE_MS):
+                return "endless"
+            began_ms = finished_ms = max(finished_ms, self._agent.last_speech_ms)
+        while not (has_answered := self._heard_since(finished_ms if cue.spoken else began_ms)):
+            if now_ms() - finished_ms >= cue.timeout_ms:
+                break
+            await self._tick()
+        outcome: Outcome = "replied" if self._heard_since(began_ms) else "silent"
+        if outcome == "silent" and cue.needs_reply:
+            return outcome
+        if has_answered and (cue.cut_on_words or cue.cut_after_ms is not None):
+            return await self._await_moment(cue)
+        if cue.steers:
+            if not (thought := await self._await_thought(cue)):
+                return "endless"
+            self.undecided = thought.choice if thought.choice.move != "answer" else None
+            choice = await self._ticking(asyncio.create_task(self._caller.decide(thought)))
+            self.undecided = None
+            self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
+            if choice.move != "done":
+                # The agent may have spoken up while the caller thought.
+                is_quiet = await self._await_pause(cue, 2 * HOPEFUL_MS, 2 * HOPEFUL_MS)
+                return outcome if is_quiet else "endless"
+        elif has_answered and not await self._await_pause(cue, cue.filler_pause_ms, cue.pause_ms):
+            return "endless"
+        until_ms = now_ms() + cue.linger_ms
+        while now_ms() < until_ms or self._pacer.sent_ms < clip.end_ms:
+            await self._tick()
+        # The agent may have taken up its reply again in the meantime.
+        return outcome if await self._await_pause(cue, cue.pause_ms, cue.pause_ms) else "endless"
+
+    async def _speak(self, cue: Cue) -> Span:
+        """Returns at the caller's last sound, with where the whole clip lies in the stream."""
+        keys = cue.keys if self._connection.sends_keys else ""
+        clip = self._pacer.play(cue.samples * 0 if keys else cue.samples)
+        zero_ms, gain_db = clip.start_ms, cue.echo_db
+        self._agent.on_audio = None
+        if gain_db is not None:
+            self._agent.on_audio = lambda audio: self._pacer.echo(
+                amplified(audio, gain_db), ECHO_MS
+            )
+        self._journal.event(
+            TurnStarted(
+                index=cue.index,
+                start_media_ms=zero_ms + cue.edges.start_ms,
+                end_media_ms=zero_ms + cue.edges.end_ms,
+                pauses_media_ms=[(zero_ms + p.start_ms, zero_ms + p.end_ms) for p in cue.pauses],
+                interrupts=cue.interrupts,
+            )
+        )
+        for position, key in enumerate(keys):
+            while self._pacer.sent_ms < zero_ms + released_ms(position):
+                await self._tick()
+            await self._connection.press(key)
+        while self._pacer.sent_ms < zero_ms + cue.edges.end_ms:
+            await self._tick()
+        return clip
+
+    async def _await_moment(self, cue: Cue) -> Outcome:
+        """Wait until the next turn is to cut in, or until the reply is over without that."""
+        began_ms, is_time = self._agent.began_ms, False
+        while self._heard_since(now_ms() - cue.pause_ms):
+            if self._heard_since(began_ms + cue.limit_ms):
+                return "endless"
+            if cue.cut_after_ms is not None:
+                is_time = now_ms() >= began_ms + cue.cut_after_ms
+            elif not is_time:
+                reply = self._agent.so_far()
+                is_time = await self._ticking(
+                    asyncio.create_task(self._caller.should_cut_in(reply))
+                )
+            # In a pause between two sentences there is nothing to interrupt.
+            if is_time and self._heard_since(now_ms() - SPEAKING_MS):
+                return "interrupted"
+            await self._tick()
+        return "replied"
+
+    async def _await_thought(self, cue: Cue) -> Thought | None:
+        """What the caller makes of the reply, once that is over. None if it never is."""
+        started_ms, thought, thought_of = now_ms(), None, None
+        while not self._heard_since(started_ms + cue.limit_ms):
+            spoke_ms = self._agent.last_speech_ms
+            known = spoke_ms, len(self._agent.messages)
+            is_stale = not thought_of or thought_of[0] != spoke_ms
+            if now_ms() - spoke_ms > HOPEFUL_MS and is_stale:
+                thought, thought_of = await self._think(), known
+                continue
+            if thought and not is_stale:
+                move, is_stuck = thought.choice.move, now_ms() - spoke_ms > STUCK_MS
+                if move == "done" or (move == "gap" and is_stuck):
+                    self.undecided = thought.choice
+            is_short = not self._heard_since(started_ms + LONGEST_FILLER_MS)
+            usual_ms = cue.filler_pause_ms if is_short else cue.pause_ms
+            if thought and not is_stale and now_ms() - spoke_ms >= (thought.pause_ms or usual_ms):
+                # A message that came meanwhile may be what `until` waits for.
+                if thought_of != known and thought.choice.move != "answer":
+                    thought = await self._think()
+                if self._agent.last_speech_ms == spoke_ms:
+                    return thought
+            await self._tick()
+        return None
+
+    async def _think(self) -> Thought:
+        reply, messages = self._agent.so_far(), list(self._agent.messages)
+        return await self._ticking(asyncio.create_task(self._caller.consider(reply, messages)))
+
+    async def _ticking(self, task: asyncio.Task[_T]) -> _T:
+        try:
+            while not task.done():
+                await self._tick()
+        finally:
+            task.cancel()
+        return task.result()
+
+    async def _await_pause(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:
+        """Wait until the agent has been quiet for long enough. False if it never is.
+
+        The second pause holds once it has said more than a filler.
+        """
+        started_ms = now_ms()
+        while self._heard_since(now_ms() - pause_ms):
+            if self._heard_since(started_ms + cue.limit_ms):
+                return False
+            if self._heard_since(started_ms + LONGEST_FILLER_MS):
+                pause_ms = after_more_ms
+            await self._tick()
+        return True
+
+    def _heard_since(self, ms: float) -> bool:
+        return self._agent.last_speech_ms > ms
+
+    async def _tick(self) -> None:
+        await asyncio.sleep(FRAME_MS / 1000)
+        self._agent.tick()

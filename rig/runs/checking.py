@@ -1,0 +1,142 @@
+"""A call's turns put to their checks, one after another, and then the call as a whole."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from rig import progress
+from rig.audio.samples import Span
+from rig.checks.interruption import unless_missed
+from rig.checks.metadata import check_metadata
+from rig.checks.scene import Heard, Judge, Scene
+from rig.checks.timing import reply_problem
+from rig.checks.turn import check_turn, unchecked_checks
+from rig.checks.until import check_until
+from rig.checks.verdicts import Check, Verdict, clock, judged
+from rig.findings.call import check_findings, find_all
+from rig.findings.finding import Finding
+from rig.hearing.transcript import Transcript
+from rig.persona.data import Drawn
+from rig.persona.expectations import Expect
+from rig.persona.schema import Persona
+from rig.persona.steps import Step
+from rig.recording.evidence import (
+    Chose,
+    Evidence,
+    Said,
+)
+from rig.recording.messages import TOOLS, Fields, metadata
+from rig.runs.results import Turn
+from rig.runs.turns import played_turn, unreached_turn
+from rig.timeline.turns import TimedTurn, Timeline
+
+
+class CallChecker:
+    def __init__(
+        self,
+        evidence: Evidence,
+        timeline: Timeline,
+        data: Drawn,
+        listen: Callable[[Sequence[Span]], Transcript] | None,
+        judge: Judge,
+    ) -> None:
+        """With no way to `listen` to the agent, its words go unchecked."""
+        self._evidence, self._timeline, self._data = evidence, timeline, data
+        self._listen, self._judge = listen, judge
+        self._messages = evidence.all(Said)
+        self._scenes: list[Scene] = []
+        self.meta = metadata(self._messages, evidence.setup.stack)
+
+    def check(
+        self, script: Sequence[Step], persona: Persona | None
+    ) -> tuple[list[Turn], list[Check], list[Finding]]:
+        """The turns, the call's own checks, and its findings."""
+        turns: list[Turn] = []
+        checks: list[Check] = []
+        timed = {turn.index: turn for turn in self._timeline.turns}
+        for step in script:
+            turn, name = timed.get(step.index), self._evidence.folder.name
+            progress.status(f"Checking {name}: turn {step.index} of {len(script) - 1}")
+            if step.kind == "greeting" and not (turn and turn.reply):
+                checks += _no_greeting(step, turn, self._timeline) if turn else []
+            elif turn:
+                self._scenes.append(self._scene(step, turn, script[-1].scripted - step.scripted))
+                goes_on = (
+                    step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
+                )
+                turns.append(self._check_latest(is_closing=bool(step.until) and not goes_on))
+            elif not (self._scenes and self._scenes[-1].step.scripted == step.scripted):
+                turns.append(unreached_turn(step))
+
+        rules = persona.finding_rules if persona else {}
+        noticed = find_all(self._scenes, self._evidence.packets["agent"])
+        findings = [finding for finding in noticed if rules.get(finding.kind) != "mute"]
+        if persona and timed:
+            cut_short, meta = _cut_short(self._timeline, turns), self.meta
+            checks += check_findings(persona, findings, self._scenes)
+            checks += check_metadata(persona.outcome, meta, TOOLS in meta, self._data, cut_short)
+        return turns, checks, findings
+
+    def _scene(self, step: Step, turn: TimedTurn, turns_left: int) -> Scene:
+        listen = self._listen
+        return Scene(
+            step=step,
+            turn=turn,
+            timeline=self._timeline,
+            heard=Heard(listen(turn.reply), listen(turn.spill)) if listen else None,
+            meta=self._meta_of(turn, turn),
+            reports_tools=TOOLS in self.meta,
+            data=self._data,
+            judge=self._judge,
+            turns_left=turns_left,
+            before=self._scenes[-1] if self._scenes and step.interrupts else None,
+        )
+
+    def _check_latest(self, is_closing: bool) -> Turn:
+        scene = self._scenes[-1]
+        exchange = [one for one in self._scenes if one.step.scripted == scene.step.scripted]
+        if is_closing:
+            choices = {choice.index: choice for choice in self._evidence.all(Chose)}
+            meta = self._meta_of(exchange[0].turn, scene.turn)
+            checks = list(_closing_checks(exchange, choices.get(scene.step.index), meta))
+        else:
+            checks = check_turn(scene)
+        return played_turn(scene, unless_missed(checks, scene), exchange[0].step)
+
+    def _meta_of(self, first: TimedTurn, last: TimedTurn) -> Fields:
+        from_ms, to_ms = self._timeline.window(first).start_ms, self._timeline.window(last).end_ms
+        own = (message for message in self._messages if from_ms <= message.at_ms < to_ms)
+        return metadata(own, self._evidence.setup.stack)
+
+
+def _closing_checks(
+    exchange: Sequence[Scene], choice: Chose | None, meta: Fields
+) -> Iterator[Check]:
+    """For the last reply to a turn with `until`. `meta` is that of the whole exchange."""
+    scene, steering = exchange[-1], list(check_until(exchange, choice))
+    closing = scene.step.closing or Expect()
+    yield from steering
+    if all(check.verdict == Verdict.PASS for check in steering if check.check == "until"):
+        expect = Expect.model_validate(scene.step.expect.asked() | closing.asked())
+        yield from check_turn(replace(scene, step=replace(scene.step, expect=expect), meta=meta))
+    else:
+        yield from check_turn(scene)
+        yield from unchecked_checks(closing, "until did not come to hold")
+
+
+def _cut_short(timeline: Timeline, turns: Sequence[Turn]) -> str | None:
+    """Why the agent may not have had its chance to finish, through no fault of its own."""
+    played = [check for turn in turns if turn.status == "played" for check in turn.checks]
+    if any(check.check == "answers" for check in played):
+        return "the caller ran out of answers"
+    if any((check.check, check.verdict) == ("until", Verdict.UNSURE) for check in played):
+        return "the caller may have stopped too soon"
+    return None if timeline.ending.cause in ("finished", "hung_up") else "the call broke off"
+
+
+def _no_greeting(step: Step, turn: TimedTurn, timeline: Timeline) -> list[Check]:
+    if step.needs_reply and (problem := reply_problem(step, turn, timeline.ending)):
+        return [judged("greeting", None, *problem)]
+    if timeline.ending.cause == "hung_up" and turn is timeline.turns[-1]:
+        detail = f"the agent hung up at {clock(timeline.ending.at_ms)}, before any turn"
+        return [judged("hangs_up", False, Verdict.FAIL, detail)]
+    return []
