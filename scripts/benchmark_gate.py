@@ -85,7 +85,7 @@ parts = {
 }
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help="default: all")
-parser.add_argument("--seed", type=int, default=1)
+parser.add_argument("--seed", type=int, default=2)
 given = parser.parse_args()
 for name in given.parts or parts:
     parts[name](given.seed)

@@ -137,11 +137,17 @@ def _name(heard: str) -> str | None:
         return None
     spans = ["".join(words[at : at + n]).lower() for at in range(len(words)) for n in (1, 2, 3)]
     distance, regular = min(
-        (
-            min(sound_distance(said, sound) / len(sound), 1 - fuzz.ratio(span, name.lower()) / 100),
-            name,
-        )
+        (_unlikeness(span, said, name, sound), name)
         for name, sound in zip(REGULARS, sounds(REGULARS, "en"), strict=True)
         for span, said in zip(spans, sounds(spans, "en"), strict=True)
     )
     return regular if distance <= FARTHEST_NAME else str(words[-1]).capitalize()
+
+
+def _unlikeness(span: str, said: str, name: str, sound: str) -> float:
+    """Whisper keeps a strange name's consonants better than its vowels."""
+    frames = {
+        re.sub(r"(.)\1+", r"\1", re.sub(r"[^bdfkplmnstvz]", "", one)) for one in (said, sound)
+    }
+    by_sound = sound_distance(said, sound) / len(sound) * (0.7 if len(frames) == 1 else 1)
+    return min(by_sound, 1 - fuzz.ratio(span, name.lower()) / 100)
