@@ -10,7 +10,7 @@ greeting:
 answers:
   - {id: again, when: [say that again, repeat], repeat: true}
   - {id: confirm, when: [is that right, is that correct, go ahead], say: "Yes, that is right."}
-  - {id: name, when: [name, who is calling], say: "My name is {guest}."}
+  - {id: name, when: [name, who is calling, put down], say: "My name is {guest}."}
   - {id: people, when: [how many, party], say: "We are {people} people."}
   - {id: time, when: time, say: "At {time}, please."}
   - {id: day, when: [day, date], say: "On {day}."}

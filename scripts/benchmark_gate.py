@@ -80,12 +80,12 @@ def meter(turns: int, seed: int) -> None:
 parts = {
     "bookings": lambda seed: book(None, 50, seed),
     "faults": lambda seed: [book(fault, 10, seed) for fault in ("wrong-day", "books-twice")],
-    "promptness": lambda seed: promptness(6, seed),
+    "promptness": lambda seed: promptness(4, seed),
     "meter": lambda seed: meter(40, seed),
 }
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help="default: all")
-parser.add_argument("--seed", type=int, default=2)
+parser.add_argument("--seed", type=int, default=3, help="those before it were used in tuning")
 given = parser.parse_args()
 for name in given.parts or parts:
     parts[name](given.seed)

@@ -149,5 +149,5 @@ def _unlikeness(span: str, said: str, name: str, sound: str) -> float:
     frames = {
         re.sub(r"(.)\1+", r"\1", re.sub(r"[^bdfkplmnstvz]", "", one)) for one in (said, sound)
     }
-    by_sound = sound_distance(said, sound) / len(sound) * (0.7 if len(frames) == 1 else 1)
+    by_sound = sound_distance(said, sound) / len(sound) * (0.55 if len(frames) == 1 else 1)
     return min(by_sound, 1 - fuzz.ratio(span, name.lower()) / 100)

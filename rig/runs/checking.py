@@ -96,8 +96,13 @@ class CallChecker:
         exchange = [one for one in self._scenes if one.step.scripted == scene.step.scripted]
         if is_closing:
             choices = {choice.index: choice for choice in self._evidence.all(Chose)}
-            meta = self._meta_of(exchange[0].turn, scene.turn)
-            checks = list(_closing_checks(exchange, choices.get(scene.step.index), meta))
+            meta, choice = (
+                self._meta_of(exchange[0].turn, scene.turn),
+                choices.get(scene.step.index),
+            )
+            if choice and choice.move == "gap":  # The caller was not going to go on anyway.
+                exchange[-1] = replace(scene, turns_left=0)
+            checks = list(_closing_checks(exchange, choice, meta))
         else:
             checks = check_turn(scene)
         return played_turn(scene, unless_missed(checks, scene), exchange[0].step)

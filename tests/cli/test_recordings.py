@@ -53,7 +53,8 @@ def test_turns_latencies_and_words_are_found_with_no_persona(rig, tmp_path):
     save(tmp_path / "a.wav", [agent + amplified(caller, -25), caller + amplified(agent, -25)])
     status, (call,) = score(rig, "a.wav", "--caller-channel", "right", "--out", "run")
     greeting, hours, refund = call["turns"]
-    assert (status, call["findings"], greeting["latency_ms"]) == (0, [], None)
+    assert (status, greeting["latency_ms"]) == (0, None)
+    assert [finding["kind"] for finding in call["findings"]] == ["dead_air"]
     assert (hours["latency_ms"], refund["latency_ms"]) == pytest.approx((640, 1210), abs=10)
     assert ASK_HOURS in hours["caller"]["text"]
     assert "guaranteed" in refund["agent"]["heard"]
@@ -97,7 +98,10 @@ def test_a_persona_gives_verdicts_and_pairs_by_the_callers_words(rig, tmp_path):
 
 def test_an_overlap_is_a_finding_and_a_murmur_is_no_turn(rig, tmp_path):
     caller, agent = conversation()
-    murmur, talk = spoken("Yes.", JOHN), np.concatenate([spoken(GOODBYE), spoken(HOURS)] * 2)
+    murmur, talk = (
+        spoken("Yes.", JOHN),
+        np.concatenate([spoken(text) for text in (GOODBYE, HOURS, GREETING, REFUND)]),
+    )
     caller[to_count(6000) :], agent[to_count(7000) :] = 0, 0
     agent[to_count(7000) : to_count(7000) + len(talk)] = talk
     caller[to_count(7300) : to_count(7300) + len(murmur)] = murmur
