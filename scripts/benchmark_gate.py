@@ -85,7 +85,7 @@ parts = {
 }
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help="default: all")
-parser.add_argument("--seed", type=int, default=3, help="those before it were used in tuning")
+parser.add_argument("--seed", type=int, default=4, help="those before it were used in tuning")
 given = parser.parse_args()
 for name in given.parts or parts:
     parts[name](given.seed)

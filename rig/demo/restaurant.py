@@ -146,8 +146,11 @@ def _name(heard: str) -> str | None:
 
 def _unlikeness(span: str, said: str, name: str, sound: str) -> float:
     """Whisper keeps a strange name's consonants better than its vowels."""
-    frames = {
-        re.sub(r"(.)\1+", r"\1", re.sub(r"[^bdfkplmnstvz]", "", one)) for one in (said, sound)
-    }
-    by_sound = sound_distance(said, sound) / len(sound) * (0.55 if len(frames) == 1 else 1)
-    return min(by_sound, 1 - fuzz.ratio(span, name.lower()) / 100)
+    if len(_consonants(sound)) > 2 and _consonants(said) == _consonants(sound):
+        return FARTHEST_NAME / 2
+    return min(sound_distance(said, sound) / len(sound), 1 - fuzz.ratio(span, name.lower()) / 100)
+
+
+def _consonants(sound: str) -> str:
+    plain = re.sub("[\u025a\u0279]", "r", sound)  # The two ways in which eSpeak writes an r.
+    return re.sub(r"(.)\1+", r"\1", re.sub("[^bdfklmnprstvz]", "", plain))
