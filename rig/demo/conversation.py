@@ -76,9 +76,9 @@ class Conversation:
     def take(self, frame: Samples) -> None:
         self.frames.append(frame)
         self._levels_db.append(level_db(frame))
-        self._caller.feed(frame, now_ms())
+        self._caller.feed(frame, at_ms := now_ms())
         loudness_db = max(self._levels_db)
-        is_speech = self._caller.last_speech_ms and now_ms() - self._caller.last_speech_ms < 1
+        is_speech = self._caller.last_speech_ms == at_ms
         if is_speech and not self.has_question:
             self._loudest_db = loudness_db
         # Silero loses track of a voice on a telephone line, so sound as loud is more of it.
