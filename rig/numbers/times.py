@@ -21,6 +21,7 @@ _AFTER_AN_HOUR = re.compile(
     r"|to(day|morrow|night)|\w+days?|daily|tot|en|of|op|met|is|vrij|beschikbaar|s|\w+dag|morgen"
 )
 _DIRECTIONS = {"past": 1, "after": 1, "over": 1, "na": 1, "to": -1, "before": -1, "voor": -1}
+_DIRECTIONS["pass"] = 1  # As Whisper often spells "past" before a "t".
 
 
 @dataclass(frozen=True)

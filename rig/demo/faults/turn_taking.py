@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rig.audio.samples import Samples, level_db, silence
+from rig.audio.samples import Samples, level_db, silence, to_ms
 from rig.demo.conversation import END_OF_TURN_MS, Conversation
 from rig.demo.mind import Reply
 from rig.transports.base import now_ms
 
 # Far above a line's noise, and below any cough.
-LOUD_DB = -35.0
+LOUD_DB, LOUD_MS = -35.0, 60
 ONE_WORD_MS = 900
 
 
@@ -46,16 +46,14 @@ class IgnoresOneWord(Conversation):
 class CoughCancels(Conversation):
     """Any loud sound stops it."""
 
-    _loud_frames = 0
+    _loud_ms = 0.0
 
     def take(self, frame: Samples) -> None:
         super().take(frame)
-        if level_db(frame) > LOUD_DB and hasattr(self, "pacer"):
-            self._loud_frames += 1
-            if self._loud_frames == 3:
-                self.pacer.hush()
-        else:
-            self._loud_frames = 0
+        if len(frame):
+            self._loud_ms = self._loud_ms + to_ms(len(frame)) if level_db(frame) > LOUD_DB else 0
+        if self._loud_ms >= LOUD_MS and hasattr(self, "pacer"):
+            self.pacer.hush()
 
 
 class AnswersTwice(Conversation):
