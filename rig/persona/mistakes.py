@@ -58,6 +58,8 @@ def _explain(document: Document, detail: ErrorDetails) -> RigError:
         return RigError(message, _key_hint(key, given, _section(place[:-1])))
     fallback = (re.sub(r"^\w+ should", "must", detail["msg"]), "Correct the value.")
     problem, hint = _BY_TYPE.get(detail["type"], fallback)
+    if (problem, hint) == _KEYS and len(place) == 2 and place[0] in _COUNTED:
+        hint = 'Write "key: value" lines under it, such as "say: Hello."'
     if place[-1:] == ("pass_rate",):
         hint = "Write a share, such as 0.9."
     if isinstance(given, str):
