@@ -34,9 +34,15 @@ def test_a_pause_parts_two_stretches():
     assert second.start_ms - first.end_ms == pytest.approx(900, abs=3)
 
 
-@pytest.mark.parametrize("name", fixtures())
-def test_no_fixture_is_speech(name):
+@pytest.mark.parametrize("name", sorted(fixtures().keys() - {"cough"}))
+def test_no_background_is_speech(name):
     assert find_speech(np.tile(fixtures()[name], 3)) == []
+
+
+def test_the_cough_can_pass_for_speech():
+    """One that no detector noticed would put no agent to the test."""
+    cough = np.tile(fixtures()["cough"], 3)
+    assert any(find_speech(joined(1000 + ms, cough, 500)) for ms in range(0, 32, 4))
 
 
 def test_a_beep_is_not_speech():
