@@ -44,6 +44,8 @@ class PersonaCaller(Caller):
         self._choices: list[Chose] = []
         self._steps = course(script.persona, script.data)
         self._at = -1
+        for turn in (*script.persona.turns, *script.persona.answers):
+            script.on_line(turn)
 
     def next_cue(self) -> Cue | None:
         self._at += 1

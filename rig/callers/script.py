@@ -1,6 +1,7 @@
 """A persona's turns and answers as sound, made ready before the call."""
 
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -32,6 +33,7 @@ class Script:
     files: dict[str, tuple[Samples, Span]]
     """Each with the edges of its speech."""
     line: Line = field(default_factory=Line)
+    _on_line: dict[tuple[object, ...], Samples] = field(default_factory=dict, init=False)
 
     @property
     def cues(self) -> list[Cue]:
@@ -40,18 +42,13 @@ class Script:
 
     def cue(self, step: Step) -> Cue:
         """The samples are as the line colours them. The edges stay those of the clean clip."""
-        samples, line, turns = self.clip(step.turn), self.line, len(self.persona.turns)
+        samples, turns = self.on_line(step.turn), len(self.persona.turns)
         is_recorded = step.kind == "speech" and step.turn and step.turn.play
         doing = f"turn {step.scripted} of {turns}" if step.index else "greeting"
         following = next(iter(self.persona.turns[step.scripted :]), None)
         return Cue(
             index=step.index,
-            samples=coloured(
-                samples,
-                line.gain_db + (step.turn.gain_db if step.turn else 0),
-                line.low_cut_hz,
-                line.muffle_hz,
-            ),
+            samples=samples,
             edges=self.files[str(is_recorded)][1] if is_recorded else Span(0, to_ms(len(samples))),
             spoken=step.kind in ASKING,
             needs_reply=step.needs_reply,
@@ -62,7 +59,7 @@ class Script:
             linger_ms=self._linger_ms(step) if step.scripted == turns else 0,
             keys=self.data.written(step.turn.dtmf or "") if step.turn else "",
             steers=step.until is not None,
-            pauses=self._spoken(step.turn)[1] if step.turn and step.turn.say else (),
+            pauses=self._pauses(step.turn) if step.turn and step.turn.say else (),
             interrupts=step.interrupts,
             cut_after_ms=following.interrupt_after_ms if following else None,
             cut_on_words=bool(following and following.interrupt_on),
@@ -70,23 +67,37 @@ class Script:
             status=f"Calling as {self.persona.name}: {doing}",
         )
 
+    def on_line(self, turn: Utterance | None) -> Samples:
+        """A turn's clip through the line's filters. Kept, since a live call cannot wait."""
+        if turn is None:
+            return silence(0)
+        key, line = (
+            (*(getattr(turn, k) for k in Utterance.kinds), turn.speed, turn.gain_db),
+            self.line,
+        )
+        if key not in self._on_line:
+            gain_db = line.gain_db + turn.gain_db
+            self._on_line[key] = coloured(self.clip(turn), gain_db, line.low_cut_hz, line.muffle_hz)
+        return self._on_line[key]
+
     def clip(self, turn: Utterance | None) -> Samples:
         if turn and turn.say:
-            return self._spoken(turn)[0]
+            return np.concatenate(self._parts(turn))
         if turn and turn.dtmf:
             return tones(self.data.written(turn.dtmf))
         if turn and (name := turn.play or turn.noise):
             return self.files[name][0]
         return silence(turn.silence_ms or 0 if turn else 0)
 
-    def _spoken(self, turn: Utterance) -> tuple[Samples, list[Span]]:
-        """A line, and where its pauses lie."""
-        parts = [self.speech[text, turn.speed] for text in _phrases(turn, self.data)]
-        samples, pauses = parts[0], []
-        for pause_ms, part in zip(PAUSE.findall(turn.say or ""), parts[1:], strict=True):
-            pauses.append(Span(to_ms(len(samples)), to_ms(len(samples)) + int(pause_ms)))
-            samples = np.concatenate([samples, silence(int(pause_ms)), part])
-        return samples, pauses
+    def _parts(self, turn: Utterance) -> list[Samples]:
+        """A line's speech and its pauses, in turn."""
+        first, *rest = (self.speech[text, turn.speed] for text in _phrases(turn, self.data))
+        pauses = (silence(int(ms)) for ms in PAUSE.findall(turn.say or ""))
+        return [first, *chain(*zip(pauses, rest, strict=True))]
+
+    def _pauses(self, turn: Utterance) -> list[Span]:
+        ends_ms = [to_ms(end) for end in accumulate(map(len, self._parts(turn)))]
+        return list(map(Span, ends_ms[:-1:2], ends_ms[1::2]))
 
     def _linger_ms(self, step: Step) -> float:
         """No next turn will catch what the agent goes on to do after a long pause."""

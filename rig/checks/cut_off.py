@@ -12,7 +12,6 @@ from rig.audio.samples import Span
 from rig.checks.scene import Scene
 from rig.hearing.phrases import find_phrase
 from rig.hearing.sounds import sounds
-from rig.recording.messages import AGENT_TEXT
 
 # Whisper drops or garbles fewer phonemes than this at either end of a whole reply.
 FEWEST_LOST = 4
@@ -39,10 +38,9 @@ class Unspoken:
 
 def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
     """None where it reported no text, or one that cannot be laid beside what was heard."""
-    meant = scene.meta.get(AGENT_TEXT)
-    if not (isinstance(meant, str) and scene.heard):
+    if not (scene.agent_text and scene.heard):
         return None
-    words, language = _speakable(meant), scene.heard.reply.language
+    words, language = _speakable(scene.agent_text), scene.heard.reply.language
     parts = sounds(words, language)
     heard = "".join(sounds((heard_text or scene.heard.reply.text).split(), language))
     place = fuzz.partial_ratio_alignment(heard, "".join(parts)) if heard and any(parts) else None
@@ -79,8 +77,7 @@ def is_cut_off(scene: Scene) -> bool | None:
 
 def is_unfinished_at(speech: Span, scene: Scene) -> bool:
     """Whether this stretch of the reply ends within a sentence."""
-    words = scene.heard.reply.words if scene.heard else []
-    said = [word.text for word in words if word.start_ms < speech.end_ms - 100]
+    said, _ = scene.words_around(speech.end_ms)
     if _stops_dead(speech, scene):
         return True
     if not said or said[-1].rstrip(",.")[-1:].isdigit():  # People pause within a number.

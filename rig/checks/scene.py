@@ -7,7 +7,7 @@ from rig.hearing.transcript import Transcript
 from rig.persona.data import Drawn
 from rig.persona.steps import Step
 from rig.recording.judgements import Judgement
-from rig.recording.messages import Fields
+from rig.recording.messages import AGENT_TEXT, Fields
 from rig.timeline.turns import TimedTurn, Timeline
 
 # From a statement, the caller's words and the agent's, to a judgement or the reason for none.
@@ -37,3 +37,21 @@ class Scene:
     turns_left: int
     before: "Scene | None" = None
     """The turn before, if this one interrupts it."""
+
+    @property
+    def agent_text(self) -> str | None:
+        """What the agent itself reported as its words."""
+        text = self.meta.get(AGENT_TEXT)
+        return text if isinstance(text, str) else None
+
+    @property
+    def window_end_ms(self) -> float:
+        """When the next turn began, or the call ended."""
+        return min(self.timeline.window(self.turn).end_ms, self.timeline.ending.at_ms)
+
+    def words_around(self, ms: float) -> tuple[list[str], list[str]]:
+        """The reply's words before the pause that starts at this moment, and those after it."""
+        words = self.heard.reply.words if self.heard else []
+        # Whisper starts a word about where the last one ended.
+        before = [word.text for word in words if word.start_ms < ms - 100]
+        return before, [word.text for word in words[len(before) :]]

@@ -23,8 +23,9 @@ def find_all(scenes: Sequence[Scene], received: Sequence[Placed]) -> list[Findin
         return []
     findings = [*pace.find_overlaps(scenes), *pace.find_growing_lag(scenes)]
     findings += [*sound.find_clipped_start(scenes), *rate.find_wrong_rate(scenes)]
+    losses = sound.losses_in(received) if received else None
     for scene in scenes:
-        findings += [*pace.find_silences(scene), *sound.find_flaws(scene, received)]
+        findings += [*pace.find_silences(scene), *sound.find_flaws(scene, losses)]
         findings += words.find_in_words(scene)
     for before, scene in pairwise(scenes):
         findings += words.find_stale_audio(before, scene)
@@ -49,7 +50,7 @@ def check_findings(
 def _lacking(kind: str, scenes: Sequence[Scene]) -> str | None:
     if kind in (*_OF_WORDS, *_OF_OWN_TEXT) and not any(scene.heard for scene in scenes):
         return "a transcript"
-    if kind in _OF_OWN_TEXT and not any(scene.meta.get(AGENT_TEXT) for scene in scenes):
+    if kind in _OF_OWN_TEXT and not any(scene.agent_text for scene in scenes):
         return f"the agent's own {AGENT_TEXT}"
     timed = sum(scene.step.kind in ASKING and bool(scene.turn.latency) for scene in scenes)
     return "more turns" if kind == "growing_lag" and timed < pace.FEWEST_TURNS else None

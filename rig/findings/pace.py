@@ -60,11 +60,12 @@ def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
 def find_silences(scene: Scene) -> Iterator[Finding]:
     turn, others = scene.turn, scene.timeline.caller_speech
     if scene.step.kind in ASKING and (turn.reply or scene.step.needs_reply):
-        until_ms = min(scene.timeline.window(turn).end_ms, scene.timeline.ending.at_ms)
-        wait = Span(turn.caller.end_ms, turn.reply[0].start_ms if turn.reply else until_ms)
-        if wait.length_ms >= DEAD_AIR_MS and not (turn.has_sound and not turn.reply):
+        wait = Span(
+            turn.caller.end_ms, turn.reply[0].start_ms if turn.reply else scene.window_end_ms
+        )
+        if _is_dead_air(wait, scene) and (turn.reply or not turn.has_sound):
             detail = f"the caller waited {wait.length_ms / 1000:.1f} s in silence"
-            yield from [found("dead_air", turn.index, wait, detail)] * _is_silent(wait, scene)
+            yield found("dead_air", turn.index, wait, detail)
     for before, after in pairwise(turn.reply):
         gap = Span(before.end_ms, after.start_ms)
         if gap.length_ms < STALL_MS or any(
@@ -76,9 +77,7 @@ def find_silences(scene: Scene) -> Iterator[Finding]:
             yield found(
                 "stall", turn.index, gap, f"the agent broke off in mid-sentence for {seconds}"
             )
-        elif (
-            gap.length_ms >= DEAD_AIR_MS and not _is_waiting(gap, scene) and _is_silent(gap, scene)
-        ):
+        elif _is_dead_air(gap, scene) and not _is_waiting(gap, scene):
             yield found(
                 "dead_air", turn.index, gap, f"the agent fell silent for {seconds} within its reply"
             )
@@ -107,14 +106,12 @@ def find_growing_lag(scenes: Sequence[Scene]) -> Iterator[Finding]:
         )
 
 
-def _is_silent(gap: Span, scene: Scene) -> bool:
+def _is_dead_air(gap: Span, scene: Scene) -> bool:
     """Hold music and the sound of typing tell a caller that someone is still there."""
-    return not scene.timeline.has_sound(gap)
+    return gap.length_ms >= DEAD_AIR_MS and not scene.timeline.has_sound(gap)
 
 
 def _is_waiting(gap: Span, scene: Scene) -> bool:
     """Whether the agent took it to be the caller's turn: it had asked, or goes on to prompt."""
-    words = scene.heard.reply.words if scene.heard else []
-    before = [word.text for word in words if word.start_ms < gap.start_ms - 100]
-    after = "".join(word.text for word in words[len(before) :])
-    return "".join(before).endswith("?") or bool(_PROMPT.search(after.lower()))
+    before, after = map("".join, scene.words_around(gap.start_ms))
+    return before.endswith("?") or bool(_PROMPT.search(after.lower()))

@@ -10,7 +10,6 @@ from rig.findings.finding import Finding, found
 from rig.hearing.sounds import sounds
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Encoded
-from rig.recording.messages import AGENT_TEXT
 
 # The logarithm of a speed-up, by least squares from those of pitch and of phonemes a second.
 # Fitted on five Piper voices and on real English and Flemish, each played at five rates.
@@ -26,14 +25,14 @@ SHORTEST_MS, LONGEST_CLIP_MS = 1000, 5000
 def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
     """Once a call, on its longest reply that was said whole."""
     whole = [s for s in scenes if s.heard and s.turn.whole and not s.turn.is_interrupted]
-    scene = max(whole, key=_speech_ms, default=None)
-    if not (scene and scene.heard and scene.turn.reply_span) or _speech_ms(scene) < SHORTEST_MS:
+    scene = max(whole, key=lambda one: one.turn.speech_ms, default=None)
+    if not (scene and scene.heard and scene.turn.reply_span) or scene.turn.speech_ms < SHORTEST_MS:
         return
-    reply, span, meant = scene.heard.reply, scene.turn.reply_span, scene.meta.get(AGENT_TEXT)
+    reply, span = scene.heard.reply, scene.turn.reply_span
     pitch = pitch_hz(reply.samples, scene.turn.reply)
     # Whisper garbles the worst cases, but an agent's text may hold more than it said.
-    text = meant if isinstance(meant, str) and reply.is_doubtful else reply.text
-    pace = len("".join(sounds(text.split(), reply.language))) / _speech_ms(scene) * 1000
+    text = scene.agent_text if scene.agent_text and reply.is_doubtful else reply.text
+    pace = len("".join(sounds(text.split(), reply.language))) / scene.turn.speech_ms * 1000
     if not (pitch and pace):
         return
     off = BY_PITCH * math.log(pitch) + BY_PACE * math.log(pace) + OFFSET
@@ -47,10 +46,6 @@ def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
         manner = "high and fast" if off > 0 else "low and slow"
         detail = f"the voice is too {manner}: {pitch:.0f} Hz, {pace:.0f} phonemes a second"
         yield found("wrong_rate", scene.turn.index, span, detail)
-
-
-def _speech_ms(scene: Scene) -> float:
-    return sum(speech.length_ms for speech in scene.turn.reply)
 
 
 def _ease(clip: Samples, reply: Transcript) -> float:

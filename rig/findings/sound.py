@@ -9,7 +9,6 @@ from rig.audio.samples import Span
 from rig.checks.cut_off import is_surely_unsaid, unspoken
 from rig.checks.scene import Scene
 from rig.findings.finding import Finding, found
-from rig.recording.messages import AGENT_TEXT
 
 # Calls are at about -26 dB. This is a tenth of that voltage, and under a telephone's own noise.
 TOO_QUIET_DB = -45.0
@@ -21,12 +20,12 @@ FEWEST_HOLES, HOLES_A_SECOND = 3, 0.6
 SHORTEST_MS = 500
 
 
-def find_flaws(scene: Scene, received: Sequence[Placed]) -> Iterator[Finding]:
+def find_flaws(scene: Scene, losses: Sequence[Span] | None) -> Iterator[Finding]:
+    """`losses` are where the network lost the agent's packets, if that is known."""
     turn, samples, span = scene.turn, scene.timeline.agent, scene.turn.reply_span
     if span is None:
         yield from _find_no_audio(scene)
-    speech_ms = sum(speech.length_ms for speech in turn.reply)
-    if span is None or speech_ms < SHORTEST_MS:
+    if span is None or turn.speech_ms < SHORTEST_MS:
         return
     if (level_db := flaws.voice_db(samples, turn.reply)) < TOO_QUIET_DB:
         yield found("too_quiet", turn.index, span, f"the agent spoke at {level_db:.0f} dB")
@@ -34,9 +33,7 @@ def find_flaws(scene: Scene, received: Sequence[Placed]) -> Iterator[Finding]:
         detail = f"the voice is clipped: it peaks only {crest_db:.1f} dB over its level"
         yield found("distorted", turn.index, span, detail)
     lost = [
-        gap
-        for gap in _losses(received)
-        if span.start_ms < gap.end_ms and gap.start_ms < span.end_ms
+        gap for gap in losses or [] if span.start_ms < gap.end_ms and gap.start_ms < span.end_ms
     ]
     if lost:
         detail = f"the network lost {sum(gap.length_ms for gap in lost):.0f} ms of the reply"
@@ -48,10 +45,9 @@ def find_flaws(scene: Scene, received: Sequence[Placed]) -> Iterator[Finding]:
             gap.start_ms - 20 < hole.end_ms and hole.start_ms < gap.end_ms + 20 for gap in lost
         )
     ]
-    if len(own) >= max(FEWEST_HOLES, HOLES_A_SECOND * speech_ms / 1000):
-        detail = f"{len(own)} holes are cut into the speech" + ", with no packet lost there" * bool(
-            received
-        )
+    if len(own) >= max(FEWEST_HOLES, HOLES_A_SECOND * turn.speech_ms / 1000):
+        detail = f"{len(own)} holes are cut into the speech"
+        detail += "" if losses is None else ", with no packet lost there"
         yield found("choppy", turn.index, Span(own[0].start_ms, own[-1].end_ms), detail)
 
 
@@ -65,16 +61,16 @@ def find_clipped_start(scenes: Sequence[Scene]) -> Iterator[Finding]:
 
 
 def _find_no_audio(scene: Scene) -> Iterator[Finding]:
-    meant, turn = scene.meta.get(AGENT_TEXT), scene.turn
+    meant, turn = scene.agent_text, scene.turn
     # Text can trail its audio, so what comes during an interruption is the reply's before it.
-    if isinstance(meant, str) and meant and turn.outcome == "silent" and not turn.tail:
-        end_ms = min(scene.timeline.window(turn).end_ms, scene.timeline.ending.at_ms)
-        if scene.step.needs_reply:
-            detail = f'the agent reported "{meant}", and no speech could be heard'
-            yield found("no_audio", turn.index, Span(turn.caller.end_ms, end_ms), detail)
+    if meant and turn.outcome == "silent" and not turn.tail and scene.step.needs_reply:
+        detail = f'the agent reported "{meant}", and no speech could be heard'
+        yield found("no_audio", turn.index, Span(turn.caller.end_ms, scene.window_end_ms), detail)
 
 
-def _losses(received: Sequence[Placed]) -> Iterator[Span]:
-    for before, after in pairwise(received):
-        if 1 < after.sequence - before.sequence < 100:  # A new source starts 100 further on.
-            yield Span(before.placed_ms + before.length_ms, after.placed_ms)
+def losses_in(received: Sequence[Placed]) -> list[Span]:
+    return [
+        Span(before.placed_ms + before.length_ms, after.placed_ms)
+        for before, after in pairwise(received)
+        if 1 < after.sequence - before.sequence < 100  # A new source starts 100 further on.
+    ]

@@ -14,7 +14,6 @@ from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.numbers.figures import digit_runs
 from rig.numbers.reading import Reading, folded
-from rig.recording.messages import AGENT_TEXT
 
 # A reply is said twice if so many words come twice, and make up this share of it.
 FEWEST_REPEATED, REPEATED_SHARE = 3, 0.85
@@ -45,8 +44,7 @@ LIKE_ITS_NAME, LIKE_IT_TWICE = 72, 85
 
 def find_in_words(scene: Scene) -> Iterator[Finding]:
     if scene.heard and scene.heard.reply.words:
-        meant = scene.meta.get(AGENT_TEXT)
-        text = meant if isinstance(meant, str) else None
+        text = scene.agent_text
         yield from _find_repeat(scene, scene.heard.reply)
         yield from _find_markup(scene, scene.heard.reply, text)
         if text and not scene.turn.unheard:
@@ -55,8 +53,8 @@ def find_in_words(scene: Scene) -> Iterator[Finding]:
 
 def find_stale_audio(before: Scene, scene: Scene) -> Iterator[Finding]:
     """After giving way, the agent plays what was left of the old reply, and reports other words."""
-    lost, meant = unspoken(before) if scene.turn.tail else None, scene.meta.get(AGENT_TEXT)
-    if not (lost and scene.heard and isinstance(meant, str)):
+    lost, meant = unspoken(before) if scene.turn.tail else None, scene.agent_text
+    if not (lost and scene.heard and meant is not None):
         return
     heard = _plain([word.text for word in scene.heard.reply.words[:12]])
     match = SequenceMatcher(None, heard, _plain(lost.after), autojunk=False).find_longest_match()

@@ -4,14 +4,13 @@ from rig.checks.scene import Scene
 from rig.checks.turn import typed, unchecked_checks
 from rig.checks.verdicts import Check, Verdict, judged, strongest
 from rig.persona.steps import Step
-from rig.recording.messages import AGENT_TEXT
 from rig.runs.results import AgentSide, CallerSide, Turn
 
 _NOT_REACHED = "the turn was not reached"
 
 
 def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
-    step, turn, text = scene.step, scene.turn, scene.meta.get(AGENT_TEXT)
+    step, turn = scene.step, scene.turn
     caller = agent = None
     if step.turn:
         start_ms, end_ms = round(turn.caller.start_ms, 1), round(turn.caller.end_ms, 1)
@@ -19,7 +18,7 @@ def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
     if spans := [(round(span.start_ms, 1), round(span.end_ms, 1)) for span in turn.reply]:
         agent = AgentSide(
             heard=scene.heard.reply.text if scene.heard else None,
-            text=text if isinstance(text, str) else None,
+            text=scene.agent_text,
             start_ms=spans[0][0],
             end_ms=spans[-1][1],
             spans=spans,

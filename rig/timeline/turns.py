@@ -50,6 +50,11 @@ class TimedTurn:
         return Span(self.reply[0].start_ms, self.reply[-1].end_ms) if self.reply else None
 
     @property
+    def speech_ms(self) -> float:
+        """The reply's length without its pauses."""
+        return sum(speech.length_ms for speech in self.reply)
+
+    @property
     def unheard(self) -> str | None:
         """Why there may have been more to the reply, so that nothing is surely absent from it."""
         if self.spill:

@@ -1,8 +1,9 @@
 """What a call needs of its connection. Times are milliseconds on the event loop's clock."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from typing import Any
 
 from rig.audio.codecs import Codec, Packet
 
@@ -54,6 +55,20 @@ class Connection:
     async def round_trip_ms(self) -> float | None:
         """The network's round trip as last measured, if it was."""
         return None
+
+
+class Tasks(set[asyncio.Task[None]]):
+    """A connection's work in the background, held until it is done."""
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self.add(task)
+        task.add_done_callback(self.discard)
+        return task
+
+    def cancel(self) -> None:
+        for task in self:
+            task.cancel()
 
 
 def now_ms() -> float:

@@ -5,8 +5,6 @@ import json
 import os
 import re
 import secrets
-from collections.abc import Coroutine
-from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 from livekit import api, rtc
@@ -15,7 +13,7 @@ from rig.audio.codecs import FRAME, FRAME_MS
 from rig.audio.samples import RATE_HZ
 from rig.errors import RigError
 from rig.transports.address import Address
-from rig.transports.base import Message, now_ms
+from rig.transports.base import Message, Tasks, now_ms
 from rig.transports.plugin import Transport
 from rig.transports.refusals import Reply, json_object, refusal
 
@@ -38,7 +36,7 @@ class LiveKitTransport(Transport):
         self._token = room_token(address)
         self._room: rtc.Room | None = None
         self._agent: str | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
 
     async def connect(self) -> None:
         self._room = room = rtc.Room()
@@ -48,9 +46,7 @@ class LiveKitTransport(Transport):
         room.on("participant_attributes_changed", self._on_attributes)
         room.on("participant_disconnected", self._on_leaving)
         room.on("disconnected", lambda reason: self.end(hung_up=reason in _HANG_UPS))
-        room.register_text_stream_handler(
-            "lk.transcription", lambda reader, sender: self._spawn(self._read(reader, sender))
-        )
+        room.register_text_stream_handler("lk.transcription", self._on_text)
         await self._join(room)
         # With the default queue, the caller would be a second behind the times that are stored.
         self._source = rtc.AudioSource(RATE_HZ, 1, queue_size_ms=2 * FRAME_MS)
@@ -70,8 +66,7 @@ class LiveKitTransport(Transport):
         await self._source.capture_frame(rtc.AudioFrame(audio, RATE_HZ, 1, FRAME))
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
+        self._tasks.cancel()
         if self._room:
             await self._room.disconnect()
 
@@ -102,7 +97,7 @@ class LiveKitTransport(Transport):
         is_voice = track.kind == rtc.TrackKind.KIND_AUDIO and publication.name != "background_audio"
         if is_voice and self._agent is None:
             self._agent = sender.identity
-            self._spawn(self._listen(track))
+            self._tasks.spawn(self._listen(track))
             self._joined.set()
 
     async def _listen(self, track: rtc.Track) -> None:
@@ -112,6 +107,9 @@ class LiveKitTransport(Transport):
                 self.play(event.frame.data.tobytes())
         finally:
             await stream.aclose()
+
+    def _on_text(self, reader: rtc.TextStreamReader, sender: str) -> None:
+        self._tasks.spawn(self._read(reader, sender))
 
     async def _read(self, reader: rtc.TextStreamReader, sender: str) -> None:
         began_ms, text = now_ms(), await reader.read_all()
@@ -134,11 +132,6 @@ class LiveKitTransport(Transport):
     def _on_leaving(self, participant: rtc.Participant) -> None:
         if participant.identity == self._agent:
             self.end(hung_up=participant.disconnect_reason in _HANG_UPS)
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
 
 
 def room_token(address: Address) -> str:

@@ -15,7 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.errors import RigError
 from rig.transports.address import Address
-from rig.transports.base import Closed, Connection, Listener, Message, now_ms
+from rig.transports.base import Closed, Connection, Listener, Message, Tasks, now_ms
 from rig.transports.playout import Playout
 from rig.transports.refusals import Reply, json_object, refusal
 
@@ -50,7 +50,7 @@ class TwilioConnection(Connection):
         self._stream = _sid("MZ")
         self._events = self._frames = 0
         self._heard_ms: float | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._over = False
 
     async def connect(self, listener: Listener) -> Codec:
@@ -67,7 +67,7 @@ class TwilioConnection(Connection):
         with contextlib.suppress(ConnectionClosed):
             await socket.send('{"event": "connected", "protocol": "Call", "version": "1.0.0"}')
         await self._emit("start", start)
-        reading = self._spawn(self._read(socket))
+        reading = self._tasks.spawn(self._read(socket))
         await asyncio.wait([reading], timeout=REFUSED_WITHIN_S)
         if reading.done() and self._heard_ms is None:
             reason = self._address.secrets.quote(f"{socket.close_code} {socket.close_reason}")
@@ -76,7 +76,7 @@ class TwilioConnection(Connection):
                 "Look at its log. It may want a token, or parameters from --body.",
             )
         self._opened_ms = now_ms() + FRAME_MS
-        self._spawn(self._tell_of_end(reading, socket))
+        self._tasks.spawn(self._tell_of_end(reading, socket))
         return CODECS["pcmu"]
 
     async def send(self, payload: bytes) -> float:
@@ -121,8 +121,7 @@ class TwilioConnection(Connection):
 
     async def close(self) -> None:
         self._over = True
-        for task in self._tasks:
-            task.cancel()
+        self._tasks.cancel()
         if self._socket:
             self._playout.stop()
             await self._emit("stop", self._call)
@@ -180,7 +179,7 @@ class TwilioConnection(Connection):
             text = json.dumps({"error": "audio with a wrong streamSid or payload was dropped"})
         elif event == "mark" and is_ours:
             echo = partial(self._emit, "mark", fields.get("mark", {}))
-            self._playout.then(lambda: self._spawn(echo()))
+            self._playout.then(lambda: self._tasks.spawn(echo()))
         elif event == "clear" and is_ours:
             self._playout.clear()
         self._listener(Message(text, now_ms()))
@@ -197,12 +196,6 @@ class TwilioConnection(Connection):
             self._over = True
             self._playout.clear()  # What has not been played ends with the stream.
             self._listener(closed)
-
-    def _spawn(self, work: Any) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
 
 
 def _sid(kind: str) -> str:

@@ -96,6 +96,12 @@ def test_an_interruption_that_missed_tests_nothing_but_a_prohibition(call):
     assert [verdict for _, verdict in verdicts(turn)] == ["unsure", "unsure", "fail", "unsure"]
 
 
+def test_a_negation_that_fails_is_kept_too_when_the_interruption_missed(call):
+    text = persona_text("not: {says: guaranteed}", "interrupt_after_ms: 9000")
+    turn = call(text, VirtualAgent(says(HOURS), says(REFUND)), model="base").turns[1]
+    assert verdicts(turn) == [("interrupt_after_ms", "unsure"), ("not", "fail")]
+
+
 def test_the_caller_cuts_in_on_a_phrase(call):
     agent = Yielding(300, says(LONG), says(HOURS))
     result = call(
