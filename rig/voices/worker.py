@@ -7,12 +7,14 @@ loaded into the rig's own process.
 import json
 import os
 import sys
+import threading
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 # An ordinary speaking rate, in words a minute.
 PYTTSX3_RATE = 165
+PYTTSX3_WAIT_S = 30
 UNKNOWN_VOICE = 3
 
 
@@ -61,8 +63,13 @@ def speak_pyttsx3(name: str | None, language: str, speed: float, path: str, text
         sys.exit(UNKNOWN_VOICE)
     engine.setProperty("voice", voice)
     engine.setProperty("rate", round(PYTTSX3_RATE * speed))
+    # eSpeak works in a thread of its own, which `runAndWait` does not wait for.
+    finished = threading.Event()
+    for event in ("finished-utterance", "error"):
+        engine.connect(event, lambda **_: finished.set())
     engine.save_to_file(text, path)
     engine.runAndWait()
+    finished.wait(PYTTSX3_WAIT_S)
 
 
 def _find_voice(voices: list[Any], name: str | None, language: str) -> str | None:

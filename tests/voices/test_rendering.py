@@ -60,3 +60,9 @@ def test_only_an_unnamed_voice_falls_back_when_the_hub_is_out_of_reach(monkeypat
     choice._can_be_had.cache_clear()
     with pytest.raises(RigError, match="offline"):
         choose_speaker("it", name="it_IT-paola-medium")
+
+
+def test_pyttsx3_is_given_the_time_to_finish_a_long_text():
+    speaker = choose_speaker("en", "pyttsx3")
+    once, often = (rendering.synthesise(speaker, [f"{TEXT} " * n])[0] for n in (1, 40))
+    assert len(often) / len(once) == pytest.approx(40, rel=0.1)
