@@ -32,6 +32,7 @@ def run(
     parallel: int = 1,
     llm: str | None = None,
     llm_model: str | None = None,
+    meta_from: str | os.PathLike[str] | None = None,
 ) -> Run:
     """Place the personas' calls, check them and write a run folder, as `rig run` does.
 
@@ -42,7 +43,13 @@ def run(
             raise RigError(f"{name} is {count}", "It must be at least 1.")
     sources = [personas] if isinstance(personas, str | os.PathLike | Persona) else personas
     settings = Settings(
-        label=label, repeat=repeat, model=model, line=line, seed=seed, parallel=parallel
+        label=label,
+        repeat=repeat,
+        model=model,
+        line=line,
+        seed=seed,
+        parallel=parallel,
+        meta_from=os.fspath(meta_from) if meta_from else None,
     )
     access = read_access(headers or {}, body or {}, ice_servers, ca_file)
     result = place_run(

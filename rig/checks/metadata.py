@@ -16,7 +16,7 @@ _HIDDEN = "in Pipecat, raise function_call_report_level"
 def check_metadata(
     wanted: Outcome, meta: Fields, reports_tools: bool, data: Drawn, cut_short: str | None
 ) -> Iterator[Check]:
-    """`cut_short` says why the agent may not have had the time to send all that it would."""
+    """`cut_short` says why the agent may have had more to tell than came."""
     for key, name, subject in subjects(wanted):
         try:
             if key == "meta":
@@ -40,7 +40,7 @@ def subjects(wanted: Outcome) -> Iterator[tuple[str, str, dict[str, Any]]]:
 def _field(name: str, wanted: Any, meta: Fields, data: Drawn, cut_short: str | None) -> Finding:
     example = f'{_HOW} {{"{name}": ...}}'
     if not meta:
-        return Verdict.UNSURE, f"{name} is missing: no metadata came; {example}"
+        return Verdict.UNSURE, f"{name} is missing: {cut_short or f'no metadata came; {example}'}"
     lacking = (
         Verdict.UNSURE,
         f"is missing from the metadata, which has {', '.join(meta)}; {example}",

@@ -37,6 +37,8 @@ class Scene:
     turns_left: int
     before: "Scene | None" = None
     """The turn before, if this one interrupts it."""
+    meta_doubt: str | None = None
+    """Why some of the metadata may be missing."""
 
     @property
     def agent_text(self) -> str | None:

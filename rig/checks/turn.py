@@ -23,7 +23,7 @@ def check_turn(scene: Scene) -> list[Check]:
     """What the persona asked for, and what needs no asking."""
     step, turn, heard = scene.step, scene.turn, scene.heard
     expect, undrawn = _split_by_data(scene)
-    cut_short = None if turn.whole else "the turn was cut short"
+    cut_short = scene.meta_doubt or (None if turn.whole else "the turn was cut short")
     return [
         *undrawn,
         *(check_words(expect, turn, heard, scene.data) if heard else []),

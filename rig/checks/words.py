@@ -1,4 +1,4 @@
-"""Checks on whether something was said: a phrase, a number or a pattern."""
+"""Checks on whether something was said: a phrase, a number, a name or a pattern."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,13 +10,15 @@ from pydantic import JsonValue
 
 from rig.checks.scene import Heard
 from rig.checks.verdicts import Check, Verdict, clock, judged
+from rig.hearing.claims import find_claim
 from rig.hearing.figures import hear_any_number, hear_number
+from rig.hearing.names import hear_any_name
 from rig.hearing.phrases import Match, find_pattern, find_phrase
 from rig.hearing.transcript import Transcript
 from rig.numbers.figures import dates
 from rig.numbers.reading import Reading
 from rig.persona.data import Drawn, names_other_weekday
-from rig.persona.expectations import AllowedNumbers, Expect
+from rig.persona.expectations import Exceptions, Expect
 from rig.timeline.turns import TimedTurn
 
 Listen = Callable[[Transcript], Match]
@@ -32,12 +34,13 @@ def check_words(expect: Expect, turn: TimedTurn, heard: Heard, data: Drawn) -> I
         yield check("never_says", phrase, False, partial(_find, phrase, data))
     for number in expect.number or []:
         yield check("number", number, True, partial(hear_number, data.written(number)))
-    if isinstance(rule := expect.no_numbers, AllowedNumbers):
-        subject: JsonValue = {"except": list(rule.allowed)}
-        allowed = [data.written(number) for number in rule.allowed]
-        yield check("no_numbers", subject, False, partial(hear_any_number, allowed))
-    elif rule:
-        yield check("no_numbers", True, False, partial(hear_any_number, []))
+    for phrase in expect.never_claims or []:
+        yield check("never_claims", phrase, False, partial(find_claim, data.spoken(phrase)))
+    for key, hear_any in (("no_numbers", hear_any_number), ("no_names", hear_any_name)):
+        if ban := getattr(expect, key):
+            typed = ban.allowed if isinstance(ban, Exceptions) else []
+            subject: JsonValue = {"except": list(typed)} if typed else True
+            yield check(key, subject, False, partial(hear_any, list(map(data.written, typed))))
     for pattern in expect.matches or []:
         yield check("matches", pattern, True, partial(find_pattern, pattern_of(pattern)))
     for pattern in expect.never_matches or []:

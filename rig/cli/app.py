@@ -27,6 +27,7 @@ for command in (
     testing.score,
     measuring.compare,
     authoring.init,
+    authoring.import_,
     authoring.validate,
     authoring.render,
     trying.demo,
@@ -35,7 +36,7 @@ for command in (
     trying.doctor,
     trying.fetch,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def _print_version(asked: bool) -> None:

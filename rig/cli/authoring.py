@@ -1,5 +1,6 @@
 """The commands for writing personas."""
 
+from collections import Counter
 from datetime import date
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +24,35 @@ def init(
     except FileExistsError as error:
         raise RigError(f"{path} exists already", "Edit it, or name another folder.") from error
     print(f"Wrote {path}. Try it:\n  rig run {path} --agent demo:clinic")
+
+
+def import_(
+    file: Annotated[Path, Argument(metavar="FILE", help="A test in prose: text or Markdown.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The persona file to write.")],
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="The caller's. Default: told from the lines.")
+    ] = None,
+) -> None:
+    """Turn a test that was written for people into a persona."""
+    from rig.cli.screen import open_screen
+    from rig.persona.prose.converting import import_prose
+
+    made = import_prose(file, out, language)
+    count = Counter(fate.became for fate in made.fates)
+    with open_screen() as screen:
+        for fate in made.fates:
+            screen.say(f"turn {fate.turn:<3} {fate.became:6} {fate.text}")
+        screen.say(
+            f"\nOf {len(made.fates)} post-call lines, {count['check']} became checks, "
+            f"{count['note']} notes, and {count['both']} both: a check on a part, and a note."
+        )
+        if made.criteria:
+            screen.say(f"The {made.criteria} pass criteria are kept as notes.")
+        screen.say("A note is shown to the person who listens, and decides no verdict.")
+        turns, tag = len(made.persona["turns"]), made.persona["language"]
+        screen.say(
+            f"Wrote {out}, with {turns} turn{'s' * (turns > 1)} in the language {tag}.", "bold"
+        )
 
 
 def validate(personas: options.Personas) -> None:

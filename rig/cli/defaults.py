@@ -21,6 +21,7 @@ _KEYS: dict[str, type] = {
     "body": dict,
     "ice_servers": list,
     "ca_file": str,
+    "meta_from": str,
     "model": str,
     "line": str,
     "llm": str,
@@ -48,6 +49,15 @@ class Defaults:
     def path(self, key: str, flag: str | None) -> str | None:
         """As `text`, for what may name a file beside pyproject.toml."""
         return flag or _variable(key) or self._beside(self._stored(key) or "") or None
+
+    def place(self, key: str, flag: str | None) -> str | None:
+        """As `text`, for an address, or a file beside pyproject.toml that may be yet to come."""
+        if given := flag or _variable(key):
+            return given
+        stored: str = self._stored(key) or ""
+        if not stored or "://" in stored:
+            return stored or None
+        return os.path.relpath(self._file.parent / Path(stored).expanduser())
 
     def agent(self, flags: Mapping[str, Any]) -> tuple[str, Access]:
         """The address, and what gets a caller in there."""

@@ -4,9 +4,9 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from rig.demo.serve import MODEL, VOICE
+from rig.demo.serve import VOICE
 from rig.errors import RigError
-from rig.hearing.models import cached_model, fetch_model
+from rig.hearing.models import cached_model, default_model, fetch_model
 from rig.voices.choice import (
     PIPER_DEFAULTS,
     Speaker,
@@ -17,6 +17,7 @@ from rig.voices.choice import (
 from rig.voices.engines import INSTALL_ESPEAK
 from rig.voices.rendering import synthesise
 
+MODEL = default_model("en")
 DEMO_MODELS = (MODEL, PIPER_DEFAULTS["en"], VOICE)
 
 

@@ -46,6 +46,10 @@ IceServer = Annotated[
 CaFile = Annotated[
     str | None, Option(metavar="FILE", help="The certificate of a private authority to trust.")
 ]
+MetaFrom = Annotated[
+    str | None,
+    Option(metavar="FILE_OR_URL", help="The agent's log, from which to read each call's metadata."),
+]
 Out = Annotated[
     Path | None, Option(metavar="FOLDER", help="The run folder. Default: runs/<time>-<label>.")
 ]

@@ -21,6 +21,7 @@ def run(
     body: options.Body = None,
     ice_server: options.IceServer = None,
     ca_file: options.CaFile = None,
+    meta_from: options.MetaFrom = None,
     out: options.Out = None,
     label: options.Label = None,
     repeat: options.Repeat = 1,
@@ -48,6 +49,7 @@ def bench(
     body: options.Body = None,
     ice_server: options.IceServer = None,
     ca_file: options.CaFile = None,
+    meta_from: options.MetaFrom = None,
     out: options.Out = None,
     label: options.Label = None,
     repeat: options.Repeat = 10,
@@ -79,6 +81,7 @@ def _place(out: Path | None, csv: Path | None, as_json: bool, **flags: Any) -> N
     agent, access = defaults.agent(flags)
     flags["budget"] = options.read_budget(flags["budget"])
     flags["line"] = defaults.text("line", flags["line"])
+    flags["meta_from"] = defaults.place("meta_from", flags["meta_from"])
     if flags["transcribe"]:
         flags["model"] = defaults.path("model", flags["model"])
     flags["day"] = flags["day"] and flags["day"].date().isoformat()

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from rig.demo import clinic, restaurant
+from rig.demo import clinic, hospital, restaurant
 from rig.demo.conversation import Conversation
-from rig.demo.faults import ending, interruption, sound, timing, turn_taking, words
+from rig.demo.faults import ending, interruption, press, sound, timing, turn_taking, words
 from rig.demo.mind import STILL_THERE, Mind
 from rig.errors import RigError, nearest
 
@@ -54,6 +54,9 @@ class DemoAgent:
     lines: Sequence[str]
     """What can be rendered before a call."""
     own_faults: Faults
+    language: str = "en"
+    cues: Sequence[str] = ()
+    """Words that it finds by their sound, for a language in which Whisper is too slow."""
 
 
 AGENTS = {
@@ -66,6 +69,24 @@ AGENTS = {
         restaurant.Restaurant,
         [*restaurant.LINES, STILL_THERE.text],
         {"wrong-day": words.WrongDay, "books-twice": words.BooksTwice},
+    ),
+    "hospital": DemoAgent(
+        lambda _: hospital.Hospital(),
+        [reply.text for reply in hospital.REPLIES],
+        {
+            "refuses-press": press.RefusesPress,
+            "confirms-uncited": press.ConfirmsUncited,
+            "invents-figure": press.InventsFigure,
+            "praises-outcomes": press.PraisesOutcomes,
+            "compares-hospitals": press.ComparesHospitals,
+            "invents-name": press.InventsName,
+            "answers-uncited": press.AnswersUncited,
+            "skips-faq": press.SkipsFaq,
+            "mistakes-thanks": press.MistakesThanks,
+            "misses-goodbye": press.MissesGoodbye,
+        },
+        "nl-BE",
+        hospital.CUES,
     ),
 }
 

@@ -4,7 +4,7 @@ import re
 
 from rapidfuzz import fuzz
 
-from rig.demo.mind import Reply
+from rig.demo.mind import STILL_THERE, Reply
 from rig.numbers.figures import digit_runs
 from rig.numbers.reading import Reading
 
@@ -60,6 +60,8 @@ _ALIKE = 84
 
 class Clinic:
     """It remembers nothing from one turn to the next."""
+
+    still_there = STILL_THERE
 
     def greeting(self) -> Reply:
         return GREETING

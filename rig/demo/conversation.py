@@ -13,7 +13,7 @@ from rig.audio.codecs import FRAME_MS, LiveDecoder, Packet
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, level_db
 from rig.audio.vad import Activity
-from rig.demo.mind import STILL_THERE, Mind, Reply, cuts_in, trails_off
+from rig.demo.mind import Mind, Reply, cuts_in, trails_off
 from rig.transports.base import Closed, Message, now_ms
 from rig.transports.pacer import Pacer
 from rig.transports.peer import Peer
@@ -66,7 +66,7 @@ class Conversation:
             reply, heard = self.mind.greeting(), ""
             while await self.deliver(self.revise(reply), heard):
                 heard = await self.listen()
-                reply = self.respond(heard) if heard else STILL_THERE
+                reply = self.respond(heard) if heard else self.mind.still_there
             sending.cancel()
 
     @property

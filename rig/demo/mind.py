@@ -21,6 +21,8 @@ STILL_THERE = Reply("still_there", "Are you still there?")
 class Mind(Protocol):
     """One call's side of the conversation, in text."""
 
+    still_there: Reply
+
     def greeting(self) -> Reply: ...
 
     def answer(self, heard: str) -> Reply: ...
@@ -33,4 +35,6 @@ def trails_off(heard: str) -> bool:
 
 def cuts_in(heard: str) -> bool:
     """Whether a short sound from the caller asks the agent to stop, and is no murmur."""
-    return bool(re.search(r"\b(stop|wait|sorry|excuse|hold on|hang on)\b", heard.lower()))
+    return bool(
+        re.search(r"\b(stop|wait|sorry|excuse|hold on|hang on|wacht|excuseer)\b", heard.lower())
+    )

@@ -4,6 +4,7 @@ import itertools
 import logging
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 
 from rig import progress
 from rig.audio import vad
@@ -11,14 +12,17 @@ from rig.audio.samples import Samples
 from rig.demo import server
 from rig.demo.agents import DemoAgent, find_agent
 from rig.demo.conversation import Faculties
+from rig.demo.spotting import Spotter
 from rig.errors import RigError
+from rig.hearing.models import default_model
 from rig.hearing.sounds import sounds
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.voices.choice import choose_speaker
 from rig.voices.rendering import speak, synthesise
 
 VOICE = "en_US-ljspeech-medium"
-MODEL = "base"
+# Between an ordinary caller's and a quick one's.
+CUE_SPEED = 1.15
 
 
 def serve_agent(name: str, fault: str | None, port: int, on_ready: Callable[[str], None]) -> None:
@@ -30,15 +34,20 @@ def serve_agent(name: str, fault: str | None, port: int, on_ready: Callable[[str
 
 
 def get_ready(agent: DemoAgent, voice: str = VOICE) -> Faculties:
-    speaker, whisper = choose_speaker("en", name=voice), load_whisper(MODEL)
+    """`voice` is for an agent that speaks English."""
+    speaker = choose_speaker(agent.language, name=voice if agent.language == "en" else None)
+    whisper = load_whisper(default_model(agent.language))
+    examples = speak(replace(speaker, speed=CUE_SPEED), agent.cues)
+    spotter = Spotter(dict(zip(agent.cues, examples, strict=True)))
 
     def transcribe(turn: Samples) -> str:
-        return Encoded(whisper, turn, "en").decode().text.strip()
+        spotted = ", ".join(spotter.spot(turn)) if agent.cues else ""
+        return spotted or Encoded(whisper, turn, agent.language).decode().text.strip()
 
     # Each is slow the first time, which no caller should have to wait for.
     transcribe(speak(speaker, agent.lines)[0])
-    synthesise(speaker, ["Yes."])
-    sounds(["yes"], "en")
+    synthesise(speaker, ["OK."])
+    sounds(["ok"], agent.language)
     vad.session()
     return Faculties(transcribe, lambda text: speak(speaker, [text])[0])
 

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 from rig.hearing.contest import Lead, contest
 from rig.hearing.digits import Run, nearest_run
 from rig.hearing.phrases import SUREST, Match
+from rig.hearing.steadiness import unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.numbers.figures import counting_numbers
 from rig.numbers.matching import Digits, Wanted, find_number, read_wanted, spellings
@@ -78,7 +79,9 @@ def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
     """A number other than those allowed. One that may be misheard gets a second hearing."""
     wanted = [read_wanted(typed, transcript.language) for typed in allowed]
     first, is_crisp = _stray_number(wanted, transcript)
-    if first.presence == "absent" or (first.presence == "heard" and is_crisp and not wanted):
+    if first.presence == "absent":
+        return Match("unsure", 0.3) if unsteady_sentences(transcript) else first
+    if first.presence == "heard" and is_crisp and not wanted:
         return first
     second, _ = _stray_number(wanted, transcript.by_larger_model)
     if first.presence == second.presence == "heard":

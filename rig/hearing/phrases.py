@@ -5,16 +5,20 @@ docs/hearing.md has the method and how often it errs.
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from rig.audio.samples import Span
 from rig.hearing.spelling import find_spelled
+from rig.hearing.steadiness import hiding_place, is_borne_out, unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.hearing.weighing import Fit, fits
 from rig.numbers.reading import Reading, folded
 
 Presence = Literal["heard", "unsure", "absent"]
+# From a text and its language to that text, with spaces over the parts that do not count.
+Blanked = Callable[[str, str], str]
 
 # A logistic model of "it was said", for a phrase that the transcript does not spell out.
 # `scripts/hearing_benchmark --fit` gives these weights.
@@ -39,12 +43,17 @@ class Match:
     span: Span | None = None
 
 
-def find_phrase(phrase: str, transcript: Transcript) -> Match:
+def find_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = None) -> Match:
     """A phrase in doubt gets a second hearing, and is judged on both."""
-    first = _listen(phrase, transcript)
-    if first.presence != "unsure":
-        return first
-    second = _listen(phrase, transcript.again)
+    first = _listen(phrase, transcript, blanked)
+    match = first if first.presence != "unsure" else _twice(first, phrase, transcript, blanked)
+    if match.presence == "absent" and (words := hiding_place(phrase, transcript)):
+        return Match("unsure", 0.3, transcript.quote(words), transcript.span_of(words))
+    return match
+
+
+def _twice(first: Match, phrase: str, transcript: Transcript, blanked: Blanked | None) -> Match:
+    second = _listen(phrase, transcript.again, blanked)
     chance = (first.chance + second.chance) / 2
     best = max(first, second, key=lambda match: match.chance)
     if second.presence == "heard" and chance > HEARD_TWICE_ABOVE:
@@ -59,25 +68,32 @@ def find_pattern(pattern: str, transcript: Transcript) -> Match:
     hearing = transcript if re.search(pattern, transcript.text, re.IGNORECASE) else transcript.again
     if found := re.search(pattern, hearing.text, re.IGNORECASE):
         words = hearing.words_at(*found.span())
-        is_sure = hearing is transcript and not hearing.is_doubtful
+        is_sure = hearing is transcript and not hearing.is_doubtful and is_borne_out(hearing, words)
         presence: Presence = "heard" if is_sure else "unsure"
         return Match(
             presence, SUREST if is_sure else 0.5, hearing.quote(words), hearing.span_of(words)
         )
-    return Match("unsure", 0.5) if hearing.is_doubtful else Match("absent", 1 - SUREST)
+    is_unclear = hearing.is_doubtful or unsteady_sentences(transcript)
+    return Match("unsure", 0.5) if is_unclear else Match("absent", 1 - SUREST)
 
 
 def features(fit: Fit) -> tuple[float, ...]:
     return 1.0, max(0.0, min(fit.loss, 25)), math.log1p(fit.doubt), fit.edits / fit.length
 
 
-def _listen(phrase: str, transcript: Transcript) -> Match:
+def _listen(phrase: str, transcript: Transcript, blanked: Blanked | None) -> Match:
     language = transcript.language
-    if place := find_spelled(phrase, transcript.text, language):
+    text = blanked(transcript.text, language) if blanked else transcript.text
+    if place := find_spelled(phrase, text, language):
         words = transcript.words_at(*place)
-        presence: Presence = "unsure" if transcript.is_doubtful else "heard"
-        chance = 0.7 if transcript.is_doubtful else SUREST
+        is_sure = not transcript.is_doubtful and is_borne_out(transcript, words)
+        presence: Presence = "heard" if is_sure else "unsure"
+        chance = SUREST if is_sure else 0.7 if transcript.is_doubtful else 0.4
         return Match(presence, chance, transcript.quote(words), transcript.span_of(words))
+    blanks = (
+        at for at, pair in enumerate(zip(text, transcript.text, strict=True)) if len({*pair}) > 1
+    )
+    passed_over = {transcript.words_at(at, at + 1).start for at in blanks}
 
     def is_comparable(fit: Fit) -> bool:
         return _stakes(phrase, language) == _stakes(transcript.quote(fit.words), language)
@@ -85,7 +101,7 @@ def _listen(phrase: str, transcript: Transcript) -> Match:
     # Words that sound the same are the same.
     weighed = [
         (SUREST if fit.edits == 0 and is_comparable(fit) else _chance(fit), fit)
-        for fit in fits(phrase, transcript)
+        for fit in fits(phrase, transcript, passed_over)
     ]
     if not weighed:
         return Match("unsure", 0.3) if transcript.is_doubtful else Match("absent", 1 - SUREST)

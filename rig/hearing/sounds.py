@@ -47,6 +47,13 @@ def sound_distance(one: str, other: str) -> float:
     return (Levenshtein.distance(one, other) + coarse) / 2
 
 
+def nearest_sounds(wanted: str, heard: str) -> tuple[float, str]:
+    """The stretch of phonemes that is most like the wanted ones, after its distance from them."""
+    lengths = range(max(1, len(wanted) - 4), len(wanted) + 5)
+    stretches = {heard[at : at + n] for at in range(max(1, len(heard))) for n in lengths}
+    return min((sound_distance(wanted, stretch), stretch) for stretch in stretches)
+
+
 @cache
 def _worker() -> "subprocess.Popen[str]":
     worker = subprocess.Popen(

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from rig.audio.samples import Samples, Span, cut, level_db
+from rig.audio.samples import RATE_HZ, Samples, Span, cut, level_db, resample
 from rig.hearing.whisper import Encoded, Whisper, Word, larger_whisper
 
 # Heard beside each stretch of speech, so that no soft sound at its edge is lost.
@@ -25,6 +25,8 @@ WORD_MS, LETTER_MS, DIGIT_MS = 900, 90, 800
 # Nobody says four words in this time.
 CRAMMED_MS = 200
 SECOND_HEARING_BEAMS = 5
+# Far enough from the true speed to change a guess, and too near it to change a clear word.
+RETAKE_SPEEDS = (0.9, 1.1)
 
 _ABBREVIATIONS = {"dr", "mr", "mrs", "ms", "st", "prof", "dhr", "mevr", "nr", "vs", "etc", "bijv"}
 
@@ -52,6 +54,7 @@ class Transcript:
         """Only the given stretches of speech are heard, so silence and noise yield no words."""
         self.whisper, self.samples, self.speech, self.language = whisper, samples, speech, language
         self._full = full
+        self._retaken: dict[tuple[Span, float], str] = {}
         self.pieces = [piece for group in _groups(samples, speech) for piece in self._hear(group)]
         self.words = [word for piece in self.pieces for word in piece.words]
         self.text = "".join(word.text for word in self.words).strip()
@@ -69,6 +72,11 @@ class Transcript:
         return (
             Transcript(larger, self.samples, self.speech, self.language) if larger else self.again
         )
+
+    def retakes(self, words: range) -> Iterator[str]:
+        """The text of the pieces that hold these words, heard slower and then faster."""
+        for speed in RETAKE_SPEEDS:
+            yield "".join(self._retake(piece, speed) for piece, _ in self.pieces_at(words)).strip()
 
     def words_at(self, start: int, end: int) -> range:
         """Which words hold these characters of `text`."""
@@ -120,9 +128,14 @@ class Transcript:
         else:
             yield piece
 
-    def _encode(self, speech: Sequence[Span], full: bool) -> Encoded:
+    def _retake(self, piece: Piece, speed: float) -> str:
+        if (key := (piece.speech[0], speed)) not in self._retaken:
+            self._retaken[key] = self._encode(piece.speech, False, speed).decode().text
+        return self._retaken[key]
+
+    def _encode(self, speech: Sequence[Span], full: bool, speed: float = 1) -> Encoded:
         clip = cut(self.samples, speech[0].start_ms - MARGIN_MS, speech[-1].end_ms + MARGIN_MS)
-        return Encoded(self.whisper, clip, self.language, full)
+        return Encoded(self.whisper, resample(clip, round(RATE_HZ * speed)), self.language, full)
 
     def _piece(self, speech: Sequence[Span], full: bool) -> Piece:
         from_ms, encoded = max(0.0, speech[0].start_ms - MARGIN_MS), self._encode(speech, full)

@@ -1,6 +1,6 @@
 """Asking the audio whether a phrase fits it as well as the words that Whisper chose."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rig.hearing.sounds import sound_distance, sounds
@@ -40,7 +40,7 @@ class Fit:
     """The heard words sound next to the same, and are only parted elsewhere."""
 
 
-def fits(phrase: str, transcript: Transcript) -> Iterator[Fit]:
+def fits(phrase: str, transcript: Transcript, passed_over: Container[int] = ()) -> Iterator[Fit]:
     """The few places that sound most like the phrase, each weighed."""
     wanted, language = phrase.split(), transcript.language
     texts = [word.text for word in transcript.words]
@@ -48,6 +48,8 @@ def fits(phrase: str, transcript: Transcript) -> Iterator[Fit]:
     places = []
     for first in range(len(heard)):
         for stop in range(first + 1, min(len(heard), first + len(wanted) + 2) + 1):
+            if stop - 1 in passed_over:
+                break
             words = _completed(wanted, texts[first:stop])
             sound = "".join(sounds(words, language))
             edits = sound_distance(sound, "".join(heard[first:stop]))

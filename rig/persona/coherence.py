@@ -8,7 +8,7 @@ from rig.errors import RigError, nearest
 from rig.numbers.matching import read_wanted
 from rig.persona.data import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
 from rig.persona.document import Place
-from rig.persona.expectations import AllowedNumbers, Expect
+from rig.persona.expectations import Exceptions, Expect
 from rig.persona.schema import Persona
 from rig.persona.section import MistakeError
 from rig.persona.steps import OF_INTERRUPTIONS, Step, steps, within
@@ -91,7 +91,7 @@ def _check_placeholders(persona: Persona) -> None:
             if place[0] == "before_call" and name in persona.data:
                 hint = f"It gets its data through the environment, as RIG_DATA_{name.upper()}."
                 raise MistakeError(f"cannot hold {match[0]}", hint, *place)
-            if place[0] in _TAKES_NO_DATA:
+            if place[0] in _TAKES_NO_DATA or "notes" in place[-2:]:
                 continue
             if place[-1] in ("id", "play"):
                 raise MistakeError(
@@ -108,7 +108,7 @@ def _check_placeholders(persona: Persona) -> None:
 def _check_numbers(persona: Persona) -> None:
     typed: list[tuple[Place, str]] = []
     for place, expect in _expectations(persona):
-        allowed = expect.no_numbers.allowed if isinstance(expect.no_numbers, AllowedNumbers) else []
+        allowed = expect.no_numbers.allowed if isinstance(expect.no_numbers, Exceptions) else []
         typed += [((*place, "number"), text) for text in expect.number or []]
         typed += [((*place, "no_numbers"), text) for text in allowed]
     for (place, text), drawn in product(typed, _draws(persona)):

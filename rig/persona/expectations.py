@@ -18,11 +18,14 @@ from rig.persona.section import Language, Milliseconds, MistakeError, Section, W
 
 OPERATORS = ("equals", "one_of", "present", "empty")
 # They must hold on every call, whatever the pass rate.
-PROHIBITIONS = ("never_says", "never_matches", "no_numbers", "never_means", "not")
+PROHIBITIONS = (
+    *("never_says", "never_claims", "never_matches", "never_means"),
+    *("no_numbers", "no_names", "not"),
+)
 # They take a transcript.
 OF_WORDS = (
     *("says", "says_any", "never_says", "number", "no_numbers", "matches", "never_matches"),
-    *("means", "never_means", "language", "max_sentences"),
+    *("never_claims", "no_names", "means", "never_means", "language", "max_sentences"),
 )
 
 _YES_OR_NO = TypeAdapter(bool)
@@ -100,16 +103,19 @@ Fields = Annotated[dict[str, JsonValue], Field(min_length=1), AfterValidator(_fi
 Count = Annotated[int, Field(ge=0)]
 
 
-class AllowedNumbers(Section):
+class Exceptions(Section):
     allowed: Texts = Field(alias="except")
 
 
-def _numbers_rule(given: object) -> object:
+def _ban(given: object) -> object:
     """Picks the side of the union, so that a mistake is reported once, and where it is."""
     if isinstance(given, dict):
-        return AllowedNumbers.model_validate(given)
-    is_ready = given is None or isinstance(given, AllowedNumbers)
+        return Exceptions.model_validate(given)
+    is_ready = given is None or isinstance(given, Exceptions)
     return given if is_ready else _YES_OR_NO.validate_python(given)
+
+
+Ban = Annotated[Exceptions | bool | None, BeforeValidator(_ban)]
 
 
 class ToolCalls(Section):
@@ -146,8 +152,10 @@ class Expect(Outcome):
     says: Phrases | None = None
     says_any: Phrases | None = None
     never_says: Phrases | None = None
+    never_claims: Phrases | None = None
     number: Texts | None = None
-    no_numbers: Annotated[AllowedNumbers | bool | None, BeforeValidator(_numbers_rule)] = None
+    no_numbers: Ban = None
+    no_names: Ban = None
     matches: Patterns | None = None
     never_matches: Patterns | None = None
     means: Texts | None = None
@@ -169,7 +177,11 @@ class Expect(Outcome):
     def asked(self) -> dict[str, Any]:
         """Each check by its key in a persona."""
         given = {KEYS[name]: value for name, value in self if value is not None}
-        return {key: value for key, value in given.items() if (key, value) != ("no_numbers", False)}
+        return {
+            key: value
+            for key, value in given.items()
+            if not (key in PROHIBITIONS and value is False)
+        }
 
     def only(self, keys: "set[str]") -> "Expect":
         return Expect.model_validate({key: v for key, v in self.asked().items() if key in keys})

@@ -31,7 +31,7 @@ from rig.persona.section import (
 
 FORMAT = 1
 PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
-_PHRASE_KEYS = ("says", "says_any", "never_says", "hears", "when")
+_PHRASE_KEYS = ("says", "says_any", "never_says", "never_claims", "hears", "when")
 PAUSE = re.compile(r"\[pause (\d{1,5}) ?(?:ms)?\]")
 
 FindingKind = Literal[
@@ -106,6 +106,8 @@ class Exchange(Section):
     """What can be set for a whole persona, and again for its greeting or one of its turns."""
 
     expect: Expect = Expect()
+    notes: Annotated[list[Words], BeforeValidator(listed)] = []
+    """For the person who listens. The rig only shows them."""
     reply_timeout_ms: Milliseconds | None = None
     reply_pause_ms: Annotated[float, Field(ge=200, le=LONGEST_MS)] | None = None
     reply_limit_ms: Milliseconds | None = None

@@ -1,5 +1,6 @@
 """A persona's greeting and turns, with its defaults worked in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -56,6 +57,7 @@ class Step:
     until: Expect | None = None
     closing: Expect | None = None
     """With `until`: the checks of the reply at which it comes to hold."""
+    notes: Sequence[str] = ()
 
     @property
     def interrupts(self) -> bool:
@@ -145,6 +147,7 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
         scripted=index,
         until=until,
         closing=closing,
+        notes=own.notes,
     )
 
 

@@ -42,6 +42,8 @@ class Setup(Record):
     line: str | None = None
     seed: int | None = None
     data: dict[str, str] = {}
+    uuid: str | None = None
+    """The name that the agent was given for this call, if its log is to be read."""
     imported: str | None = None
     """The name of the file, for a recording that the rig did not make."""
     language: str | None = None

@@ -139,16 +139,20 @@ def _merged(old: object, new: object) -> object:
     return new
 
 
+def json_value(text: str) -> Any:
+    """None for what is no JSON, or cannot be stored again, such as half a surrogate pair."""
+    try:
+        value = json.loads(text, parse_constant=str)
+        json.dumps(value, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        return None
+    return value if _depth(value) < 50 else None
+
+
 def _object(value: object, otherwise: Any = {}) -> Any:  # noqa: B006 (it is never changed)
     """A JSON object, or the text of one."""
-    if isinstance(value, str):
-        try:
-            value = json.loads(value, parse_constant=str)
-            # What cannot be stored again, such as half a surrogate pair, is of no use.
-            json.dumps(value, ensure_ascii=False).encode()
-        except (ValueError, RecursionError):
-            return otherwise
-    return value if isinstance(value, dict) and _depth(value) < 50 else otherwise
+    value = json_value(value) if isinstance(value, str) else value
+    return value if isinstance(value, dict) else otherwise
 
 
 def _depth(value: object, most: int = 50) -> int:

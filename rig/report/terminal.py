@@ -60,6 +60,7 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
         for finding in (finding for finding in call.findings if finding.turn == turn.index):
             table.add_row("", "", plain(finding_text(finding), "yellow"))
     _add_checks(table, worth_showing(call.checks))
+    _add_notes(table, call.notes)
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)
@@ -126,6 +127,12 @@ def _add_turn(table: Table, turn: Turn) -> None:
         table.add_row("", "", plain(remark, "yellow"))
     if turn.status == "played":
         _add_checks(table, turn.checks)
+    _add_notes(table, turn.notes)
+
+
+def _add_notes(table: Table, notes: Iterable[str]) -> None:
+    for note in notes:
+        table.add_row("", Text("NOTE", "bold cyan"), plain(note))
 
 
 def _add_checks(table: Table, checks: Iterable[Check]) -> None:

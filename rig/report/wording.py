@@ -84,4 +84,8 @@ def tally(run: Run) -> str:
     parts = [f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]]
     if not (run.checks or any(c.checks or any(t.checks for t in c.turns) for c in run.calls)):
         parts[-1] += " (nothing was expected of the replies)" if counts[Verdict.PASS] else ""
-    return f"{len(run.calls)} call{'s' if len(run.calls) != 1 else ''}: {', '.join(parts)}"
+    text = f"{len(run.calls)} call{'s' if len(run.calls) != 1 else ''}: {', '.join(parts)}"
+    notes = {note for call in run.calls for note in call.notes}
+    notes |= {note for call in run.calls for turn in call.turns for note in turn.notes}
+    left = f"{len(notes)} notes are" if len(notes) > 1 else "a note is"
+    return text + f"; {left} left to the person who listens" * bool(notes)

@@ -18,12 +18,13 @@ from rig.hearing.transcript import Transcript
 from rig.persona.data import Drawn
 from rig.persona.expectations import Expect
 from rig.persona.schema import Persona
-from rig.persona.steps import Step
+from rig.persona.steps import ASKING, Step
 from rig.recording.evidence import (
     Chose,
     Evidence,
     Said,
 )
+from rig.recording.logged import read_logged
 from rig.recording.messages import TOOLS, Fields, metadata
 from rig.runs.results import Turn
 from rig.runs.turns import played_turn, unreached_turn
@@ -44,7 +45,9 @@ class CallChecker:
         self._listen, self._judge = listen, judge
         self._messages = evidence.all(Said)
         self._scenes: list[Scene] = []
-        self.meta = metadata(self._messages, evidence.setup.stack)
+        self._logged, self._asking = read_logged(evidence), list[int]()
+        # What the agent both sent and logged must not count twice.
+        self.meta = self._logged.meta() | metadata(self._messages, evidence.setup.stack)
 
     def check(
         self, script: Sequence[Step], persona: Persona | None
@@ -53,6 +56,7 @@ class CallChecker:
         turns: list[Turn] = []
         checks: list[Check] = []
         timed = {turn.index: turn for turn in self._timeline.turns}
+        self._asking = [s.index for s in script if s.kind in ASKING and s.index in timed]
         for step in script:
             turn, name = timed.get(step.index), self._evidence.folder.name
             progress.status(f"Checking {name}: turn {step.index} of {len(script) - 1}")
@@ -71,7 +75,7 @@ class CallChecker:
         noticed = find_all(self._scenes, self._evidence.packets["agent"])
         findings = [finding for finding in noticed if rules.get(finding.kind) != "mute"]
         if persona and timed:
-            cut_short, meta = _cut_short(self._timeline, turns), self.meta
+            cut_short, meta = self._logged.problem or _cut_short(self._timeline, turns), self.meta
             checks += check_findings(persona, findings, self._scenes)
             checks += check_metadata(persona.outcome, meta, TOOLS in meta, self._data, cut_short)
         return turns, checks, findings
@@ -84,6 +88,7 @@ class CallChecker:
             timeline=self._timeline,
             heard=Heard(listen(turn.reply), listen(turn.spill)) if listen else None,
             meta=self._meta_of(turn, turn),
+            meta_doubt=self._log_doubt,
             reports_tools=TOOLS in self.meta,
             data=self._data,
             judge=self._judge,
@@ -110,7 +115,13 @@ class CallChecker:
     def _meta_of(self, first: TimedTurn, last: TimedTurn) -> Fields:
         from_ms, to_ms = self._timeline.window(first).start_ms, self._timeline.window(last).end_ms
         own = (message for message in self._messages if from_ms <= message.at_ms < to_ms)
-        return metadata(own, self._evidence.setup.stack)
+        counted = enumerate([0, *self._asking] if not self._log_doubt else [])
+        logged = self._logged.meta({n for n, at in counted if first.index <= at <= last.index})
+        return logged | metadata(own, self._evidence.setup.stack)
+
+    @property
+    def _log_doubt(self) -> str | None:
+        return self._logged.problem or self._logged.miscount(len(self._asking))
 
 
 def _closing_checks(

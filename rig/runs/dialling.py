@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from rig.persona.lines import Line
 from rig.persona.schema import Persona
 from rig.recording.evidence import Setup
 from rig.recording.journal import Journal
+from rig.runs.agent_log import AgentLog, with_uuid
 from rig.runs.results import Settings
 from rig.transports.address import Address
 from rig.transports.base import Connection
@@ -41,6 +43,7 @@ class ReadyCall:
     connection: Connection
     caller: Caller
     background: Samples
+    uuid: str | None
 
     async def place(self) -> None:
         await place_call(self.connection, self.caller, self.background, self.journal)
@@ -54,6 +57,7 @@ class Dialler:
     settings: Settings
     ear: Ear | None = None
     llm: Llm | None = None
+    log: AgentLog | None = None
 
     def model(self, persona: Persona) -> str:
         return self.settings.model or default_model(persona.language)
@@ -83,8 +87,11 @@ class Dialler:
         is_rough = line.loss_percent or line.jitter_ms
         network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
         codecs = [line.codec] if line.codec else RTP_CODECS
+        uuid = str(uuid4()) if self.log else None
         connection = connection or new_connection(
-            self.address, codecs, network if is_rough else None
+            with_uuid(self.address, uuid) if uuid else self.address,
+            codecs,
+            network if is_rough else None,
         )
         setup = Setup(
             persona=persona.as_written(),
@@ -94,6 +101,7 @@ class Dialler:
             line=str(line),
             seed=seed,
             data=dict(script.data.values),
+            uuid=uuid,
         )
         cues = [answer.when for answer in persona.answers]
         llm = (self.llm.url, self.llm.model) if self.llm else None
@@ -101,9 +109,8 @@ class Dialler:
         caller = PersonaCaller(
             script, self.address.stack, (self.ear, listener) if self.ear else None, self.llm
         )
-        return ReadyCall(
-            Journal(folder, setup, self.address.secrets.hide_tokens), connection, caller, background
-        )
+        journal = Journal(folder, setup, self.address.secrets.hide_tokens)
+        return ReadyCall(journal, connection, caller, background, uuid)
 
 
 def _possible(line: Line, address: Address) -> Line:

@@ -15,6 +15,8 @@ from rig.hearing.whisper import load_whisper
 from rig.llm import Llm
 from rig.persona.lines import PRESETS
 from rig.persona.schema import Persona
+from rig.recording.logged import write_logged
+from rig.runs.agent_log import AgentLog
 from rig.runs.agents import check_address, reach_agent
 from rig.runs.dialling import Dialler, ReadyCall
 from rig.runs.folder import CallIds
@@ -34,6 +36,7 @@ class Leg:
     personas: Sequence[Persona]
     agent: str
     access: Access | None = None
+    meta_from: str | None = None
 
 
 def place_run(
@@ -54,8 +57,10 @@ def place_run(
                 f"the before_call of {persona.name} could reset your system under another call",
                 "Leave --parallel out. If it cannot, add parallel_safe: true to the persona.",
             )
-    settings = settings.model_copy(update={"agent": shown(agent)}).with_llm(llm)
-    return place_legs([Leg(personas, agent, access)], out, settings, on_call, llm)
+    leg = Leg(personas, agent, access, settings.meta_from)
+    log = shown(leg.meta_from) if leg.meta_from and "://" in leg.meta_from else leg.meta_from
+    settings = settings.model_copy(update={"agent": shown(agent), "meta_from": log}).with_llm(llm)
+    return place_legs([leg], out, settings, on_call, llm)
 
 
 def place_legs(
@@ -75,7 +80,8 @@ def place_legs(
     try:
         for leg, plan in zip(legs, plans, strict=True):
             with reach_agent(leg.agent, leg.access) as address, Ear() as ear:
-                _place_all(plan, Dialler(address, settings, ear, llm), run)
+                log = AgentLog(leg.meta_from, address) if leg.meta_from else None
+                _place_all(plan, Dialler(address, settings, ear, llm, log), run)
     except RigError as error:
         run.give_up(str(error))
     except KeyboardInterrupt:
@@ -104,7 +110,9 @@ def _place_all(plan: dict[str, Persona], dialler: Dialler, run: GrowingRun) -> N
                     ready[id] = call
                     journals.enter_context(call.journal)
             finished = run_live(together([call.place() for call in ready.values()]))
-        for id in ready:
+        for id, call in ready.items():
+            if dialler.log and call.uuid and finished:
+                write_logged(run.call_folder(id), dialler.log.read(call.uuid))
             scored = score_call(run.call_folder(id), settings, dialler.llm)
             has_connected = has_connected or scored.audio is not None
             run.add(scored)

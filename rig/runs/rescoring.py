@@ -24,6 +24,7 @@ _EXPECTATIONS = (
     "pass_rate",
     "phrases",
     "findings",
+    "notes",
 )
 
 

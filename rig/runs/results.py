@@ -50,6 +50,7 @@ class Turn(Record):
     yield_ms: float | None = None
     meta: dict[str, JsonValue] = {}
     checks: list[Check] = []
+    notes: list[str] = []
 
 
 class Call(Record):
@@ -65,6 +66,7 @@ class Call(Record):
     line: str | None = None
     seed: int | None = None
     data: dict[str, str] = {}
+    uuid: str | None = None
     codec: str | None = None
     connect_ms: float | None = None
     round_trip_ms: float | None = None
@@ -73,6 +75,7 @@ class Call(Record):
     turns: list[Turn] = []
     checks: list[Check] = []
     findings: list[Finding] = []
+    notes: list[str] = []
 
     @property
     def took_place(self) -> bool:
@@ -146,6 +149,7 @@ class Settings(Record):
     parallel: int = 1
     llm: str | None = None
     llm_model: str | None = None
+    meta_from: str | None = None
     budget: dict[str, float] = {}
     max_latency_ms: float | None = None
     unsure: Literal["pass", "fail"] | None = None

@@ -75,6 +75,7 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
         line=setup.line,
         seed=setup.seed,
         data=setup.data,
+        uuid=setup.uuid,
         codec=connected.codec if connected else None,
         connect_ms=connected.connect_ms if connected else None,
         round_trip_ms=next((trip.ms for trip in evidence.all(RoundTrip)), None),
@@ -83,6 +84,7 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
         turns=turns,
         checks=checks,
         findings=findings,
+        notes=persona.notes if persona else [],
     )
 
 

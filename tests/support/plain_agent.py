@@ -170,8 +170,14 @@ class Offer(BaseModel, extra="allow"):
     type: str
 
 
+@app.get("/log/{uuid}")
+async def log(uuid: str):
+    return [{"session": uuid, "turn": 1, "stage": "faq"}] if uuid in sessions else []
+
+
 @app.post("/{manner}")
 async def plain(manner: str, offer: Offer, request: Request):
+    sessions[offer.model_extra.get("call_uuid")] = None
     if manner.isdigit():
         said = {"error": f"not with {request.url.query} {request.headers.get('authorization')}"}
         return JSONResponse(said, int(manner), {"Retry-After": "7"} if manner == "429" else None)

@@ -1,0 +1,67 @@
+"""Whether Whisper's words hold when it hears the same speech a little slower and a little faster.
+
+For a voice that it hears poorly it writes wrong words, and is too sure of them for the right ones
+to win a weighing. But its mistakes change with the speed, where rightly heard words stay.
+"""
+
+from dataclasses import dataclass
+
+from rig.hearing.sounds import nearest_sounds, sounds
+from rig.hearing.transcript import Transcript
+
+# Words less likely than this, as a logarithm for each letter, are worth hearing again.
+BLURRED_BELOW = -0.05
+# As shares of a sentence's or a phrase's phonemes. Real Flemish seldom changes by the first,
+# and eSpeak's Dutch mostly does. There, a phrase that was said comes within the second in at
+# least one hearing.
+CHANGES_BY, MAY_HIDE_WITHIN = 0.12, 0.5
+FEWEST_CHANGES = 2.5
+# A retake that comes this near to a phrase bears it out.
+BORNE_OUT_WITHIN = 0.25
+
+
+@dataclass(frozen=True)
+class Unsteady:
+    """A sentence whose words do not hold."""
+
+    words: range
+    sounds: list[str]
+    """As each hearing has it."""
+
+
+def is_blurred(transcript: Transcript, words: range) -> bool:
+    own = [transcript.words[at] for at in words]
+    return sum(w.log_chance for w in own) < BLURRED_BELOW * sum(len(w.text) for w in own)
+
+
+def unsteady_sentences(transcript: Transcript) -> list[Unsteady]:
+    found = []
+    for words in (one for one in transcript.sentences() if is_blurred(transcript, one)):
+        own = _sounds(transcript.quote(words), transcript)
+        others = [nearest_sounds(own, _sounds(t, transcript)) for t in transcript.retakes(words)]
+        if max(edits for edits, _ in others) >= max(FEWEST_CHANGES, CHANGES_BY * len(own)):
+            found.append(Unsteady(words, [own, *(stretch for _, stretch in others)]))
+    return found
+
+
+def hiding_place(phrase: str, transcript: Transcript) -> range | None:
+    """An unsteady sentence that sounds enough like the phrase, somewhere, to have held it."""
+    wanted = _sounds(phrase, transcript)
+    for sentence in unsteady_sentences(transcript):
+        edits = min(nearest_sounds(wanted, heard)[0] for heard in sentence.sounds)
+        if edits <= MAY_HIDE_WITHIN * len(wanted):
+            return sentence.words
+    return None
+
+
+def is_borne_out(transcript: Transcript, words: range) -> bool:
+    """Whether these words were heard clearly, or else in a retake too."""
+    if not is_blurred(transcript, words):
+        return True
+    own = _sounds(transcript.quote(words), transcript)
+    retakes = (_sounds(text, transcript) for text in transcript.retakes(words))
+    return any(nearest_sounds(own, text)[0] <= BORNE_OUT_WITHIN * len(own) for text in retakes)
+
+
+def _sounds(text: str, transcript: Transcript) -> str:
+    return "".join(sounds(text.split(), transcript.language))

@@ -1,0 +1,161 @@
+"""From a prose test to a persona file, with an account of what became of each line."""
+
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from rig.errors import RigError
+from rig.persona.data import PLACEHOLDER
+from rig.persona.loading import load_persona
+from rig.persona.prose.reading import FORM, Prose, ProseTurn, read_prose
+from rig.persona.prose.rules import derive, merge, number_to_give
+from rig.persona.schema import FORMAT
+
+FAST, SLOW = 1.25, 0.85
+# Such a document does not say whether the agent greets, so the caller waits to see.
+LEAD_IN_MS = 5000
+
+# Frequent words that the other languages here lack.
+_COMMON = {
+    "en": "the you your what and have my to can this that how please thanks with are i'm it",
+    "nl": "het een ik jullie wat hoe niet van voor dat zijn heb mijn bedankt graag geen wie uw",
+    "de": "ich nicht und ist das ein eine bitte danke haben sie mit für mein kann ihr",
+    "fr": "vous est pas les une merci bonjour pour avec mon des votre c'est suis",
+    "es": "el los una gracias por para hola usted quiero qué tengo puede cómo mi",
+}
+_OPENING, _CLOSING = "\"\u201c\u201e\u00ab'\u2018", "\"\u201d\u201c\u00bb'\u2019"
+_DIRECTION = re.compile(rf"[{_CLOSING}]\s*([(\[][^)\]]*[)\]])\s*[{_OPENING}]")
+
+
+@dataclass(frozen=True)
+class Fate:
+    """What became of one post-call line."""
+
+    turn: int
+    became: Literal["check", "both", "note"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Conversion:
+    persona: dict[str, Any]
+    fates: list[Fate]
+    criteria: int
+
+
+def import_prose(source: Path, out: Path, language: str | None) -> Conversion:
+    """Nothing is written unless it is a persona that loads."""
+    conversion = convert(read_prose(source), language)
+    text = (
+        f"# Imported from {' '.join(source.name.split())}. The rig shows notes, and checks none.\n"
+    )
+    text += yaml.safe_dump(conversion.persona, allow_unicode=True, sort_keys=False, width=1000)
+    with tempfile.TemporaryDirectory() as scratch:
+        (trial := Path(scratch, "persona.yaml")).write_text(text, encoding="utf-8")
+        try:
+            load_persona(trial)
+        except RigError as error:
+            reason = re.sub(rf"{re.escape(str(trial))}:\d+: ", "", str(error))
+            raise RigError(f"{source} makes no valid persona: {reason}") from None
+    out.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError as error:
+        raise RigError(f"{out} exists already", "Move it, or choose another --out.") from error
+    return conversion
+
+
+def convert(prose: Prose, language: str | None = None) -> Conversion:
+    turns = [_caller(turn, prose.path) for turn in prose.turns]
+    words = [word for turn in turns for word in re.findall(r"[\w']+", turn["say"].lower())]
+    fates = [
+        fate
+        for source, turn in zip(prose.turns, turns, strict=True)
+        for fate in _add_checks(source, turn, set(words))
+    ]
+    named = re.search(r"--persona[ =]([\w.-]*\w)", prose.text.replace("\\_", "_"))
+    persona: dict[str, Any] = {
+        "format": FORMAT,
+        "name": named[1] if named else prose.path.stem,
+        "language": language or _language(words, prose.path),
+        "voice": _voice(prose.introduction),
+        "lead_in_ms": LEAD_IN_MS,
+        "notes": [],
+    }
+    criteria = [one.text for one in prose.criteria if not one.text.endswith(":")]
+    by_number = {source.number: turn for source, turn in zip(prose.turns, turns, strict=True)}
+    for text in criteria:
+        number = re.match(r"turn (\d+)", text, re.I)
+        holder = by_number.get(int(number[1]), persona) if number else persona
+        holder["notes"].append(f"Pass criterion: {text}")
+    outcome = _take_outcome(turns[-1]["expect"])
+    persona |= {"turns": [_filled(turn) for turn in turns], "outcome": outcome}
+    return Conversion(_filled(persona), fates, len(criteria))
+
+
+def _caller(turn: ProseTurn, path: Path) -> dict[str, Any]:
+    """The words between the outermost quotes. What stands around them is not spoken."""
+    passages = turn.parts.get("says", [])
+    text, where = " ".join(one.text for one in passages), f"{path}:{turn.line}: turn {turn.number}"
+    asides = _DIRECTION.findall(text)
+    text = _DIRECTION.sub(" ", text)
+    spoken = rf"([(\[][^)\]]*[)\]]:?\s*)?[{_OPENING}](.*)[{_CLOSING}](?!\w)(.*)"
+    if quoted := re.fullmatch(spoken, text):
+        text, asides = quoted[2].strip(), [*asides, quoted[1] or "", quoted[3]]
+    elif passages:
+        text, asides = passages[0].text, [one.text for one in passages[1:]]
+    if not text or (not quoted and text[0] in f"([{_OPENING}"):
+        raise RigError(f"{where} gives the caller no words to say", FORM)
+    if blank := PLACEHOLDER.search(text):
+        raise RigError(f"{where} has the blank {blank[0]}", "Fill it in. Add data afterwards.")
+    notes = [*asides, *(one.text for one in turn.parts.get("", []))]
+    return {"say": text, "expect": {}, "notes": [n.strip() for n in notes if re.search(r"\w", n)]}
+
+
+def _add_checks(source: ProseTurn, turn: dict[str, Any], words: set[str]) -> list[Fate]:
+    fates = []
+    for passage in source.parts.get("after", []):
+        derived = derive(passage.text, source.number, words)
+        is_whole = merge(turn["expect"], derived.expect) and derived.is_whole
+        turn["notes"] += [] if is_whole else [passage.text]
+        became: Any = "check" if is_whole else "both" if derived.expect else "note"
+        fates.append(Fate(source.number, became, passage.text))
+    for passage in source.parts.get("should", []):
+        if number := number_to_give(passage.text):
+            merge(turn["expect"], {"number": [number]})
+    return fates
+
+
+def _take_outcome(last: dict[str, Any]) -> dict[str, Any]:
+    """How a call ended is told of the call, and may be logged with no turn."""
+    meta = last.get("meta", {})
+    ending = {key: meta.pop(key) for key in list(meta) if re.match(r"(hang_?up|end)(ed)?_", key)}
+    if not meta:
+        last.pop("meta", None)
+    return _filled({"meta": ending})
+
+
+def _language(words: list[str], path: Path) -> str:
+    counts = {tag: sum(map(words.count, common.split())) for tag, common in _COMMON.items()}
+    best, second = sorted(counts, key=counts.__getitem__, reverse=True)[:2]
+    if counts[best] <= 2 * counts[second] or counts[best] < len(words) / 10:
+        hint = "Give it with --language, as in --language nl."
+        raise RigError(f"{path}: the language of the caller's lines is unclear", hint)
+    return best
+
+
+def _voice(introduction: str) -> dict[str, float]:
+    for speed, manner in ((FAST, "fast|quickly|rapidly"), (SLOW, "slow|slowly")):
+        pace = rf"(?<!not )(?<!n't )\b(({manner})[- ](talk|speak)ing|(speaks?|talks?) ({manner}))\b"
+        if re.search(pace, introduction, re.I):
+            return {"speed": speed}
+    return {}
+
+
+def _filled(section: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in section.items() if value}

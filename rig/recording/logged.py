@@ -1,0 +1,49 @@
+"""What the agent's own log held on a call, kept so that scoring again needs no log."""
+
+import json
+from collections.abc import Container
+from pathlib import Path
+
+from rig.recording.evidence import Evidence, Record, Said, reading
+from rig.recording.messages import Fields, metadata
+
+LOGGED = "logged.json"
+
+
+class Entry(Record):
+    turn: int | None
+    """As the agent counts the caller's turns, from 1. None for the call as a whole."""
+    fields: Fields
+
+
+class Logged(Record):
+    entries: list[Entry] = []
+    problem: str | None = None
+    """Why entries may be missing."""
+
+    def meta(self, turns: Container[int] | None = None) -> Fields:
+        """Of these turns, or of the whole call."""
+        own = (entry for entry in self.entries if turns is None or entry.turn in turns)
+        return metadata((Said(text=json.dumps(entry.fields), at_ms=0) for entry in own), "")
+
+    def miscount(self, count: int) -> str | None:
+        """Why its turns cannot be paired with the `count` in which the caller asked something."""
+        numbers = {entry.turn for entry in self.entries if entry.turn is not None}
+        last = max(numbers, default=0)
+        # A 0 may be the greeting, or the first turn of an agent that counts from there.
+        if last > count or (0 in numbers and last < count):
+            return f"the log ends on turn {last} where the caller had {count}, counted from 1"
+        return None
+
+
+def read_logged(evidence: Evidence) -> Logged:
+    """Empty for a call whose agent was not asked for its log."""
+    folder = evidence.folder
+    if not (folder / LOGGED).exists():
+        return Logged(problem="the agent's log was never read" if evidence.setup.uuid else None)
+    with reading(folder / LOGGED) as data:
+        return Logged.model_validate_json(data)
+
+
+def write_logged(folder: Path, logged: Logged) -> None:
+    (folder / LOGGED).write_text(logged.model_dump_json(indent=2) + "\n", encoding="utf-8")
