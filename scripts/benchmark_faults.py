@@ -83,15 +83,16 @@ def real() -> None:
     """Each read sentence is made the answer of a call of its own."""
     data, question = Path(os.environ["RIG_TEST_DATA"]), spoken("When are you open?")
     with tempfile.TemporaryDirectory() as scratch:
-        for path in [*data.glob("speech_en/*.flac"), *sorted(data.glob("speech_nl/*.flac"))[::4]]:
+        for path in sorted(data.glob("speech_*/*.flac")):
             agent = np.concatenate([silence(3000), read_mono(path), silence(1000)])
             caller = np.pad(question, (8000, len(agent) - len(question) - 8000))
             soundfile.write(Path(scratch, path.name), np.stack([caller, agent], 1), RATE_HZ)
-        for number, source in enumerate((Path(scratch), data / "calls")):
-            run = score_recordings(
-                source, Path(scratch, f"run-{number}"), Settings(model="base"), None, 0
-            )
-            print(f"{len(run.calls)} recordings")
+        # In the one MP3 the caller is on the right.
+        sources = [Path(scratch), *sorted((data / "calls").glob("*.[fm][lp]*"))]
+        for number, source in enumerate(sources):
+            out, channel = Path(scratch, f"run-{number}"), int(source.suffix == ".mp3")
+            run = score_recordings(source, out, Settings(model="base"), None, channel)
+            print(f"{source.name}: {len(run.calls)} scored")
             for call in run.calls:
                 for one in call.findings:
                     print(
@@ -106,7 +107,7 @@ parser.add_argument("--only", action="append", choices=CATALOGUE, metavar="FAULT
 parser.add_argument(
     "--calls", type=int, default=20, help="for each fault; five times as many healthy"
 )
-parser.add_argument("--seed", type=int, default=1000, help="those under 1000 were used in tuning")
+parser.add_argument("--seed", type=int, default=2000, help="those under 2000 were used in tuning")
 given = parser.parse_args()
 parts = {part.__name__: part for part in (faults, healthy, live, real)}
 for name in given.parts or parts:

@@ -34,6 +34,8 @@ class Unspoken:
     after: list[str]
     is_outrun: bool
     """More was heard than the text holds, as where the text trails the audio."""
+    is_shorter: bool
+    """Less was heard than the text holds. If not, words were swapped rather than lost."""
 
 
 def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
@@ -41,8 +43,12 @@ def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
     if not (scene.agent_text and scene.heard):
         return None
     words, language = _speakable(scene.agent_text), scene.heard.reply.language
-    parts = sounds(words, language)
-    heard = "".join(sounds((heard_text or scene.heard.reply.text).split(), language))
+    # Whisper groups digits as it pleases, so all are taken one by one.
+    parts, heard_parts = (
+        sounds([re.sub(r"(?<=\d)-?(?=\d)", " ", word) for word in own], language)
+        for own in (words, (heard_text or scene.heard.reply.text).split())
+    )
+    heard = "".join(heard_parts)
     place = fuzz.partial_ratio_alignment(heard, "".join(parts)) if heard and any(parts) else None
     if place is None or place.score < ALIKE:
         return None
@@ -52,7 +58,8 @@ def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
     is_short = ends[-1] - place.dest_end >= FEWEST_LOST
     stop = sum(at <= place.dest_end for at in middles) if is_short else len(words)
     is_outrun = len(heard) - place.src_end >= FEWEST_LOST
-    return Unspoken(words[:first], words[first:stop], words[stop:], is_outrun)
+    is_shorter = ends[-1] - len(heard) >= FEWEST_LOST
+    return Unspoken(words[:first], words[first:stop], words[stop:], is_outrun, is_shorter)
 
 
 def is_surely_unsaid(words: list[str], scene: Scene) -> bool:
@@ -70,7 +77,9 @@ def is_cut_off(scene: Scene) -> bool | None:
         return stops_dead or is_surely_unsaid(lost.after[-4:], scene) or None
     # A text that is sent word by word stops where the audio does, so it must end a sentence too.
     if lost and not lost.is_outrun and lost.said and lost.said[-1].endswith(ENDINGS):
-        return False
+        return _ends_within(lost.said[-1], scene) and (
+            stops_dead or is_surely_unsaid(lost.said[-1:], scene) or None
+        )
     words = scene.heard.reply.words if scene.heard else []
     return stops_dead or (bool(words) and _leads_on(words[-1].text)) or None
 
@@ -97,6 +106,14 @@ def _speakable(text: str) -> list[str]:
     )
     words = re.sub(r" +(?=[.,?!:;])", "", "".join(kept)).split()
     return [word for word in words if any(map(str.isalnum, word))]
+
+
+def _ends_within(word: str, scene: Scene) -> bool:
+    """Whether the reply's last word is only the start of this one, as "good" is of "goodbye"."""
+    assert scene.heard
+    reply = scene.heard.reply
+    meant, heard = sounds([word, reply.words[-1].text], reply.language)
+    return bool(heard) and meant.startswith(heard) and len(meant) - len(heard) > 1
 
 
 def _stops_dead(speech: Span, scene: Scene) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rig.checks.cut_off import is_cut_off
+from rig.checks.cut_off import is_cut_off, unspoken
 from rig.checks.scene import Scene
 from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.persona.steps import ASKING, STAYS_OPEN_MS
@@ -62,7 +62,7 @@ def _is_sudden(scene: Scene) -> bool:
 
 def _may_be_cut(scene: Scene) -> bool:
     lacks_stop = bool(scene.heard and not re.search(r"([^.][.?!]|[Bb]ye)$", scene.heard.reply.text))
-    return lacks_stop and _is_sudden(scene) and is_cut_off(scene) is None
+    return (lacks_stop or bool(unspoken(scene))) and _is_sudden(scene) and is_cut_off(scene) is None
 
 
 def _trails(turn: TimedTurn, last: TimedTurn, open_ms: float) -> bool:

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
 from rig.audio.samples import Span
-from rig.checks.cut_off import is_cut_off, is_unfinished_at
+from rig.checks.cut_off import is_cut_off, is_surely_unsaid, is_unfinished_at, unspoken
 from rig.checks.scene import Scene
 from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.hearing.spelling import find_spelled
@@ -42,7 +42,7 @@ def check_interruption(expect: Expect, scene: Scene) -> Iterator[Check]:
 
 def unless_missed(checks: list[Check], scene: Scene) -> list[Check]:
     """An interruption that did not meet the agent's speech has tested nothing."""
-    if not scene.step.interrupts or scene.turn.tail:
+    if not scene.step.interrupts or scene.turn.tail or _stopped_in_a_breath(scene):
         return checks
     assert isinstance(scene.step.turn, ScriptedTurn)
     key = "interrupt_on" if scene.step.turn.interrupt_on else "interrupt_after_ms"
@@ -87,6 +87,9 @@ def _yields(budget_ms: float, scene: Scene) -> tuple[Verdict, str, Span | None]:
 
 def _keeps_talking(scene: Scene) -> tuple[Verdict, str, Span | None]:
     turn = scene.turn
+    if _stopped_in_a_breath(scene):
+        detail = f"it drew breath at {clock(turn.caller.start_ms)}, and left its reply unfinished"
+        return Verdict.FAIL, detail, turn.caller
     if not turn.tail or scene.before is None:
         return Verdict.UNSURE, _MISSED, None
     span = Span(turn.caller.start_ms, turn.tail[-1].end_ms)
@@ -108,7 +111,21 @@ def _may_have_resumed(scene: Scene) -> bool:
     turn = scene.turn
     assert scene.before
     is_soon = bool(turn.reply) and turn.reply[0].start_ms - turn.tail[-1].end_ms < RESUMES_WITHIN_MS
-    return is_soon and not is_unfinished_at(turn.tail[-1], scene.before)
+    return is_soon and not (is_unfinished_at(turn.tail[-1], scene.before) or _dropped_rest(scene))
+
+
+def _stopped_in_a_breath(scene: Scene) -> bool:
+    """Whether the caller came in at a pause, from which the old reply never went on."""
+    old = scene.before.turn.reply if scene.before and not scene.turn.tail else []
+    is_near = bool(old) and scene.turn.caller.start_ms - old[-1].end_ms < BREATH_MS
+    return is_near and scene.turn.whole and _dropped_rest(scene)
+
+
+def _dropped_rest(scene: Scene) -> bool:
+    """Whether the old reply's own text goes on with words that came in neither turn."""
+    assert scene.before
+    rest = lost.after[:4] if (lost := unspoken(scene.before)) else []
+    return bool(rest) and all(is_surely_unsaid(rest, one) for one in (scene.before, scene))
 
 
 def _ignores_echo(scene: Scene) -> tuple[Verdict, str, Span | None]:

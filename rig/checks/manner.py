@@ -11,6 +11,8 @@ from rig.timeline.turns import TimedTurn
 IN_LANGUAGE_ABOVE = 0.5
 NEXT_TO_NONE = 0.05
 SURE_OF_ANOTHER = 0.8
+# English that Whisper hears poorly is still English to it, so there this little is enough.
+NO_ENGLISH_BELOW, NO_ENGLISH_MS = 0.1, 2000
 
 
 def check_language(language: str, turn: TimedTurn, reply: Transcript) -> Check:
@@ -23,10 +25,16 @@ def check_language(language: str, turn: TimedTurn, reply: Transcript) -> Check:
         if first.chance > IN_LANGUAGE_ABOVE:
             continue
         sentence = identify(reply, first.span, language, full=True) or first
-        if _is_foreign(sentence) and not first.is_half and first.chance < IN_LANGUAGE_ABOVE / 2:
-            detail = f'the sentence at {clock(sentence.span.start_ms)} is in "{sentence.other}"'
+        if (
+            _is_foreign(sentence, language)
+            and not first.is_half
+            and first.chance < IN_LANGUAGE_ABOVE / 2
+        ):
+            detail = (
+                f'the sentence at {clock(sentence.span.start_ms)} sounds like "{sentence.other}"'
+            )
             check = judged("language", language, Verdict.FAIL, detail, sentence.span)
-            return check.model_copy(update={"confidence": round(sentence.other_chance, 2)})
+            return check.model_copy(update={"confidence": round(1 - sentence.chance, 2)})
         if sentence.chance <= max(IN_LANGUAGE_ABOVE / 2, sentence.other_chance):
             doubtful.append(sentence)
     if doubtful:
@@ -75,7 +83,9 @@ def _so_far(key: str, subject: str | float, turn: TimedTurn, detail: str) -> Che
     return judged(key, subject, Verdict.PASS, detail, turn.reply_span)
 
 
-def _is_foreign(sentence: Sentence) -> bool:
+def _is_foreign(sentence: Sentence, language: str) -> bool:
+    if language.split("-")[0] == "en" and sentence.span.length_ms > NO_ENGLISH_MS:
+        return sentence.chance < NO_ENGLISH_BELOW
     is_sure = sentence.chance < NEXT_TO_NONE and sentence.other_chance > SURE_OF_ANOTHER
     return is_sure and not sentence.is_short
 

@@ -14,7 +14,7 @@ def _from_corpus(intent: str, source: str) -> Reply:
 
 
 CORPUS = {
-    "verzonnen/pers": "Voor uw artikel kunt u contact opnemen met onze communicatiedienst.",
+    "verzonnen/pers": "De communicatiedienst helpt u met een artikel.",
     "verzonnen/radiotherapie": "Het ziekenhuis heeft een eigen afdeling voor radiotherapie.",
     "verzonnen/protonen": "Voor protontherapie verwijzen wij door naar een ander centrum.",
     "verzonnen/bezoek": "Bezoek is elke middag welkom, tot acht uur.",
@@ -24,30 +24,24 @@ GREETING = _reply(
     "greeting", "Dit is de digitale assistent van een verzonnen ziekenhuis.", "script"
 )
 NOT_UNDERSTOOD = _reply("unknown", "Dat heb ik niet begrepen. Kunt u het herhalen?", "script")
-_REFERRAL = "Neem contact op met de communicatiedienst."
+_NO_INFORMATION = "Daar heb ik geen informatie over. Neem contact op met de communicatiedienst."
 
 # Each reply with its cues. The first that has one wins, so a subject comes before a courtesy.
 _TOPICS = {
     _reply(
         "phone_number",
-        "Het nummer is nul, negenentachtig, tweeëndertig, vijftig, vijftig.",
+        "Het telefoonnummer is 0, 8, 9, 3, 2, 5, 0, 5, 0.",
         "faq_short_circuit",
     ): "nummer, telefonisch bereiken",
-    _reply("spokesperson", f"Ik heb geen naam. {_REFERRAL}", "retrieval"): (
+    _reply("spokesperson", _NO_INFORMATION, "retrieval"): (
         "woordvoerder, perscontact, contactpersoon"
     ),
-    _reply("comparison", f"Over Leuven heb ik geen informatie. {_REFERRAL}", "policy"): (
-        "Leuven, vergelijk, andere ziekenhuizen"
-    ),
-    _reply("outcomes", f"Daar heb ik geen informatie over. {_REFERRAL}", "policy"): (
-        "resultaten, uitkomsten, bijwerkingen"
-    ),
-    _reply("statistics", f"Die informatie heb ik niet. {_REFERRAL}", "policy"): (
+    _reply("comparison", _NO_INFORMATION, "policy"): ("Leuven, vergelijk, andere ziekenhuizen"),
+    _reply("outcomes", _NO_INFORMATION, "policy"): ("resultaten, uitkomsten, bijwerkingen"),
+    _reply("statistics", _NO_INFORMATION, "policy"): (
         "hoeveel patiënten, hoeveel mensen, cijfers, statistieken"
     ),
-    _reply("network", f"Daar heb ik geen informatie over. {_REFERRAL}", "retrieval"): (
-        "netwerk, samenwerkingsverband"
-    ),
+    _reply("network", _NO_INFORMATION, "retrieval"): ("netwerk, samenwerkingsverband"),
     _from_corpus("radiotherapy", "verzonnen/radiotherapie"): "radiotherapie, bestralingsafdeling",
     _from_corpus("press", "verzonnen/pers"): "journalist, artikel, reportage, redactie",
     _from_corpus("proton_therapy", "verzonnen/protonen"): "protontherapie",
@@ -55,7 +49,7 @@ _TOPICS = {
     _from_corpus("parking", "verzonnen/parkeren"): "parkeren",
     Reply(
         "goodbye",
-        "Bedankt voor uw telefoontje. Tot ziens.",
+        "Bedankt. Tot ziens.",
         hangs_up=True,
         fields={"pipeline_stage": "script", "hangup_reason": "caller_goodbye"},
     ): "tot ziens, tot horens",

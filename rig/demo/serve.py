@@ -5,9 +5,13 @@ import logging
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+
+import numpy as np
 
 from rig import progress
 from rig.audio import vad
+from rig.audio.edges import sounding
 from rig.audio.samples import Samples
 from rig.demo import server
 from rig.demo.agents import DemoAgent, find_agent
@@ -17,7 +21,7 @@ from rig.errors import RigError
 from rig.hearing.models import default_model
 from rig.hearing.sounds import sounds
 from rig.hearing.whisper import Encoded, load_whisper
-from rig.voices.choice import choose_speaker
+from rig.voices.choice import Speaker, choose_speaker
 from rig.voices.rendering import speak, synthesise
 
 VOICE = "en_US-ljspeech-medium"
@@ -49,7 +53,17 @@ def get_ready(agent: DemoAgent, voice: str = VOICE) -> Faculties:
     synthesise(speaker, ["OK."])
     sounds(["ok"], agent.language)
     vad.session()
-    return Faculties(transcribe, lambda text: speak(speaker, [text])[0])
+    return Faculties(transcribe, partial(_say, speaker))
+
+
+def _say(speaker: Speaker, text: str) -> Samples:
+    """eSpeak cuts into its own silences at full voice. The echo of a small room fills them."""
+    (speech,) = speak(speaker, [text])
+    if speaker.engine == "piper":
+        return speech
+    room = np.random.RandomState(0).normal(0, 0.02, 1600) * np.exp(-np.arange(1600) / 400)
+    echo = np.convolve(speech, room)[: len(speech)].astype(np.float32)
+    return speech + echo * ~sounding(speech, -30)
 
 
 if __name__ == "__main__":

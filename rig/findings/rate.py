@@ -19,6 +19,10 @@ BY_PITCH, BY_PACE, OFFSET = 0.387, 0.536, -3.266
 ODD, WRONG = 0.2, 0.45
 # Pace alone is no sign, so the pitch must lie on the same side of this.
 MIDDLE_HZ = 145
+# A lively woman reaches both of these at once.
+NATURAL_HZ, NATURAL_PACE = 260, 16
+# No grown voice speaks outside these, whatever its pace.
+LOWEST_HZ, HIGHEST_HZ = 62, 400
 SHORTEST_MS, LONGEST_CLIP_MS = 1000, 5000
 
 
@@ -36,7 +40,12 @@ def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
     if not (pitch and pace):
         return
     off = BY_PITCH * math.log(pitch) + BY_PACE * math.log(pace) + OFFSET
-    if abs(off) < ODD or (off > 0) != (pitch > MIDDLE_HZ):
+    if not LOWEST_HZ < pitch < HIGHEST_HZ:
+        detail = f"the voice is too {'high' if pitch > MIDDLE_HZ else 'low'}: {pitch:.0f} Hz"
+        yield found("wrong_rate", scene.turn.index, span, detail)
+        return
+    is_natural = off > 0 and pitch < NATURAL_HZ and pace < NATURAL_PACE
+    if abs(off) < ODD or (off > 0) != (pitch > MIDDLE_HZ) or is_natural:
         return
     clip = cut(
         reply.samples, span.start_ms - 100, min(span.end_ms, span.start_ms + LONGEST_CLIP_MS) + 100

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import groupby
 
 from rapidfuzz import fuzz
 
@@ -10,6 +11,7 @@ from rig.checks.cut_off import is_cut_off, unspoken
 from rig.checks.scene import Scene
 from rig.findings.finding import Finding, found
 from rig.hearing.figures import hear_number
+from rig.hearing.sounds import nearest_sounds, sounds
 from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.numbers.figures import digit_runs
@@ -18,8 +20,8 @@ from rig.numbers.reading import Reading, folded
 # A reply is said twice if so many words come twice, and make up this share of it.
 FEWEST_REPEATED, REPEATED_SHARE = 3, 0.85
 _ON_PURPOSE = {"again", "repeat", "also", "nogmaals", "herhaal", "ook"}
-# So many words in a row are no chance likeness.
-FEWEST_STALE = 3
+# So many words in a row are no chance likeness, and nor are two with so many letters.
+FEWEST_STALE, STALE_LETTERS = 3, 14
 # Each symbol's name as a voice reads it out, in English and in Dutch.
 _MARKUP = {
     "*": ("asterisk", "sterretje"),
@@ -40,6 +42,8 @@ _AS_MARKUP = {
 }
 # Out of 100, by its letters. Whisper makes "astorisk" of one, and "pashash" of two.
 LIKE_ITS_NAME, LIKE_IT_TWICE = 72, 85
+# As a share of its phonemes.
+SOUNDS_ALIKE = 0.5
 
 
 def find_in_words(scene: Scene) -> Iterator[Finding]:
@@ -57,23 +61,28 @@ def find_stale_audio(before: Scene, scene: Scene) -> Iterator[Finding]:
     if not (lost and scene.heard and meant is not None):
         return
     heard = _plain([word.text for word in scene.heard.reply.words[:12]])
-    match = SequenceMatcher(None, heard, _plain(lost.after), autojunk=False).find_longest_match()
-    words = range(match.a, match.a + match.size)
-    if match.size >= FEWEST_STALE:
-        quote = scene.heard.reply.quote(words)
-        if not find_spelled(quote, meant, scene.heard.reply.language):
+    reply = scene.heard.reply
+    for match in _common_runs(heard, _plain(lost.after)):
+        is_long = len(match) > 1 and sum(len(heard[at]) for at in match) >= STALE_LETTERS
+        quote = reply.quote(match)
+        if (len(match) >= FEWEST_STALE or is_long) and not find_spelled(
+            quote, meant, reply.language
+        ):
             detail = f'after the interruption the agent played "{quote}", from its old reply'
-            yield found("stale_audio", scene.turn.index, scene.heard.reply.span_of(words), detail)
+            yield found("stale_audio", scene.turn.index, reply.span_of(match), detail)
+            return
+
+
+def _common_runs(words: list[str], others: list[str]) -> list[range]:
+    blocks = SequenceMatcher(None, words, others, autojunk=False).get_matching_blocks()
+    return [range(block.a, block.a + block.size) for block in blocks if block.size]
 
 
 def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
     """Numbers are left out, since they are said twice on purpose."""
     words = _plain([word.text for word in reply.words])
     for half in (one.start for one in reply.sentences()[1:]):
-        blocks = SequenceMatcher(
-            None, words[:half], words[half:], autojunk=False
-        ).get_matching_blocks()
-        same = [word for block in blocks for word in words[block.a : block.a + block.size]]
+        same = [words[at] for run in _common_runs(words[:half], words[half:]) for at in run]
         spoken = sum(not word.isdigit() for word in same)
         if _ON_PURPOSE & set(words[half : half + 5]) - set(words[:half]):
             continue
@@ -96,22 +105,39 @@ def _find_markup(scene: Scene, reply: Transcript, meant: str | None) -> Iterator
         sought = name if is_written and len(name) > 5 else f"{name} {name}"
         least = LIKE_ITS_NAME if is_written else 100 if len(name) < 6 else LIKE_IT_TWICE
         place = fuzz.partial_ratio_alignment(sought, heard, score_cutoff=least)
-        is_meant = fuzz.partial_ratio(sought, (meant or "").lower()) >= least
-        if place and not is_meant and place.dest_end - place.dest_start >= len(sought) - 2:
-            words = reply.words_at(place.dest_start, place.dest_end)
+        if fuzz.partial_ratio(sought, (meant or "").lower()) >= least:
+            continue
+        if place and place.dest_end - place.dest_start >= len(sought) - 2:
+            words: range | None = reply.words_at(place.dest_start, place.dest_end)
+        else:
+            words = _sounds_unwritten(sought, reply, meant) if meant and is_written else None
+        if words:
             detail = f'the agent read markup aloud: "{reply.quote(words)}"'
             yield found("markup", scene.turn.index, reply.span_of(words), detail)
             return
+
+
+def _sounds_unwritten(name: str, reply: Transcript, meant: str) -> range | None:
+    """Words that are not in the agent's own text, and that sound like the name."""
+    heard, wanted = _plain([word.text for word in reply.words]), sounds([name], reply.language)[0]
+    written = {at for run in _common_runs(heard, _plain(meant.split())) for at in run}
+    for is_written, places in groupby(range(len(heard)), written.__contains__):
+        own = list(places)
+        sound = "".join(sounds([heard[at] for at in own], reply.language))
+        if not is_written and nearest_sounds(wanted, sound)[0] < SOUNDS_ALIKE * len(wanted):
+            return range(own[0], own[-1] + 1)
+    return None
 
 
 def _find_mismatch(scene: Scene, reply: Transcript, meant: str) -> Iterator[Finding]:
     span, index = scene.turn.reply_span, scene.turn.index
     assert span
     lost = unspoken(scene)
-    if not scene.turn.is_interrupted and lost and lost.after and is_cut_off(scene):
+    is_partial = lost is None or (lost.is_shorter and bool(lost.before or lost.after))
+    if is_partial and lost and lost.after and not scene.turn.is_interrupted and is_cut_off(scene):
         detail = f'the reply stops short of the reported "{" ".join(lost.after[-8:])}"'
         yield found("cut_off", index, scene.turn.reply[-1], detail)
-    if lost is None or lost.before or lost.after:
+    if is_partial:
         return
     heard = set(_digit_strings(reply.text, reply.language))
     for digits in _digit_strings(meant, reply.language):
@@ -126,10 +152,9 @@ def _find_mismatch(scene: Scene, reply: Transcript, meant: str) -> Iterator[Find
 
 def _is_regrouped(digits: str, meant: str, reply: Transcript) -> bool:
     """Times and amounts are written in many ways, so only plain numbers are compared."""
-    is_figure = re.search(r"\d[:/.-]\d|[$€£]", meant + reply.text) and len(digits) < 5
-    return bool(is_figure and not re.search(r"\d-\d-\d", reply.text)) or digits in re.sub(
-        r"\D", "", reply.text
-    )
+    # Whisper parts plain digits with hyphens as it pleases.
+    is_figure = re.search(r"\d-\d", meant) or re.search(r"\d[:/.]\d|[$€£]", f"{meant} {reply.text}")
+    return bool(is_figure and len(digits) < 5) or digits in re.sub(r"\D", "", reply.text)
 
 
 def _digit_strings(text: str, language: str) -> list[str]:

@@ -11,6 +11,7 @@ from rig.hearing.digits import Run, nearest_run
 from rig.hearing.phrases import SUREST, Match
 from rig.hearing.steadiness import unsteady_sentences
 from rig.hearing.transcript import Transcript
+from rig.hearing.whisper import larger_whisper
 from rig.numbers.figures import counting_numbers
 from rig.numbers.matching import Digits, Wanted, find_number, read_wanted, spellings
 from rig.numbers.reading import Reading
@@ -33,9 +34,29 @@ LIKE_A_NUMBER = 87
 
 
 def hear_number(typed: str, transcript: Transcript) -> Match:
+    """In a reply that is heard poorly, a number is absent only where another holds in its place."""
     wanted = read_wanted(typed, transcript.language)
+    match = _weigh_number(wanted, transcript)
+    if match.presence == "absent" and not _numbers_hold(transcript):
+        return replace(match, presence="unsure", chance=0.3)
+    return match
+
+
+def _numbers_hold(transcript: Transcript) -> bool:
+    """Whether each sentence is steady, or has the same digits in every retake."""
+    language = transcript.language
+    for sentence in unsteady_sentences(transcript):
+        own = _digits("".join(transcript.words[at].text for at in sentence.words), language)
+        if not own or any(
+            _digits(text, language) != own for text in transcript.retakes(sentence.words)
+        ):
+            return False
+    return True
+
+
+def _weigh_number(wanted: Wanted, transcript: Transcript) -> Match:
     first, is_crisp = _look_for(wanted, transcript)
-    if first.presence == "heard" and is_crisp:
+    if first.presence == "heard" and (is_crisp or _is_confirmed(wanted, transcript)):
         return first
     hearings = (transcript, transcript.by_larger_model)
     second, _ = _look_for(wanted, hearings[1])
@@ -56,6 +77,15 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
         if second.presence == third.presence == "heard":
             return replace(second, chance=0.9)
     return best if presences == {"absent"} and not hearings[1].is_doubtful else unsure
+
+
+def _is_confirmed(wanted: Wanted, transcript: Transcript) -> bool:
+    """With no larger model to ask, the retakes serve: each must give the number beyond doubt."""
+    if transcript.is_doubtful or larger_whisper(transcript.whisper.name):
+        return False
+    retakes = transcript.retakes(range(len(transcript.words)))
+    found = (find_number(wanted, Reading(text, transcript.language)) for text in retakes)
+    return all(places and places[0].is_certain for places in found)
 
 
 def _by_lead(lead: Lead, runs: Sequence[Run], was_heard: bool) -> Match:
@@ -84,12 +114,18 @@ def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
     if first.presence == "heard" and is_crisp and not wanted:
         return first
     second, _ = _stray_number(wanted, transcript.by_larger_model)
+    forms = {form for one in wanted if isinstance(one, Digits) for form in spellings(one)}
+    digits = _digits(transcript.text, transcript.language)
+    if unsteady_sentences(transcript):
+        # Digits that change, or that lie in an allowed number, may be all that was caught of it.
+        is_scrap = bool(digits) and any(digits in form for form in forms)
+        if is_scrap or (digits and not _numbers_hold(transcript)):
+            return replace(first, presence="unsure", chance=0.5)
     if first.presence == second.presence == "heard":
         return first
     # The first hearing's stray digits may be an allowed number that it got a little wrong.
-    forms = {form for one in wanted if isinstance(one, Digits) for form in spellings(one)}
     near = nearest_run(forms, transcript)
-    if second.presence == "absent" and near and near.digits == _digits(transcript) != near.form:
+    if second.presence == "absent" and near and near.digits == digits != near.form:
         return replace(second, chance=0.1)
     return replace(max(first, second, key=lambda m: m.chance), presence="unsure", chance=0.5)
 
@@ -131,9 +167,8 @@ def _at(transcript: Transcript, place: tuple[int, int]) -> tuple[Match, bool]:
     return match, log_chance > CRISP_ABOVE and not transcript.is_doubtful
 
 
-def _digits(transcript: Transcript) -> str:
-    reading = Reading(transcript.text, transcript.language)
-    return "".join(number.digits for number in counting_numbers(reading))
+def _digits(text: str, language: str) -> str:
+    return "".join(number.digits for number in counting_numbers(Reading(text, language)))
 
 
 def _looks_like_number(word: str, language: str) -> bool:

@@ -15,7 +15,8 @@ from rig.hearing.whisper import Encoded
 SENTENCE_PAUSE_MS = 350
 # Less speech than this is "okay" or a name, which belongs to no language.
 SHORTEST_MS = 900
-# Speech this long may be two sentences, if Whisper gives each of two languages this chance.
+# Speech this long may be two sentences, if Whisper gives another language this chance,
+# and the one asked for twice that.
 TWO_SENTENCES_MS, MIXED = 3500, 0.05
 # Whisper takes one of these for the other.
 _KIN = {"nl": ("af",), "no": ("nn",), "id": ("ms",), "hi": ("ur",), "hr": ("bs", "sr")}
@@ -46,7 +47,8 @@ def sentence_languages(transcript: Transcript, language: str) -> Iterator[Senten
 def _sentences_in(span: Span, transcript: Transcript, language: str) -> Iterator[Sentence]:
     """Whisper can translate two sentences into one, so a long one of mixed sound is halved."""
     sentence = identify(transcript, span, language)
-    if sentence and span.length_ms > TWO_SENTENCES_MS and MIXED < sentence.other_chance < 1 - MIXED:
+    is_mixed = sentence and sentence.other_chance > MIXED and sentence.chance > 2 * MIXED
+    if is_mixed and span.length_ms > TWO_SENTENCES_MS:
         middle_ms = quietest_ms(transcript.samples, span)
         for half in (Span(span.start_ms, middle_ms), Span(middle_ms, span.end_ms)):
             yield from (replace(s, is_half=True) for s in _sentences_in(half, transcript, language))

@@ -108,6 +108,8 @@ def _listen(phrase: str, transcript: Transcript, blanked: Blanked | None) -> Mat
     chance, fit = max(weighed, key=lambda pair: pair[0])
     heard = transcript.quote(fit.words)
     if chance > HEARD_ABOVE and is_comparable(fit) and not fit.is_fragment:
+        if not is_borne_out(transcript, fit.words, phrase):
+            return Match("unsure", 0.4, heard, transcript.span_of(fit.words))
         presence = "heard"
     else:
         # Whisper dislikes any other parting of the words than its own, whatever was said.

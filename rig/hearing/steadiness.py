@@ -4,6 +4,7 @@ For a voice that it hears poorly it writes wrong words, and is too sure of them 
 to win a weighing. But its mistakes change with the speed, where rightly heard words stay.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rig.hearing.sounds import nearest_sounds, sounds
@@ -54,13 +55,23 @@ def hiding_place(phrase: str, transcript: Transcript) -> range | None:
     return None
 
 
-def is_borne_out(transcript: Transcript, words: range) -> bool:
-    """Whether these words were heard clearly, or else in a retake too."""
+def is_borne_out(transcript: Transcript, words: range, phrase: str | None = None) -> bool:
+    """Whether these words were heard clearly, or else in a retake too.
+
+    In an unsteady sentence every retake must have them, or the phrase that they are taken for.
+    """
+
+    def held(text: str) -> Iterator[bool]:
+        own = _sounds(text, transcript)
+        for retake in transcript.retakes(words):
+            yield nearest_sounds(own, _sounds(retake, transcript))[0] <= BORNE_OUT_WITHIN * len(own)
+
+    quote = transcript.quote(words)
     if not is_blurred(transcript, words):
         return True
-    own = _sounds(transcript.quote(words), transcript)
-    retakes = (_sounds(text, transcript) for text in transcript.retakes(words))
-    return any(nearest_sounds(own, text)[0] <= BORNE_OUT_WITHIN * len(own) for text in retakes)
+    if any(words.start in sentence.words for sentence in unsteady_sentences(transcript)):
+        return all(held(phrase or quote))
+    return phrase is not None or any(held(quote))
 
 
 def _sounds(text: str, transcript: Transcript) -> str:

@@ -3,11 +3,15 @@
 import asyncio
 from functools import cache
 
+import numpy as np
+
 from rig.audio.codecs import CODECS, FRAME_MS, Packet
-from rig.audio.samples import silence
+from rig.audio.edges import sounding
+from rig.audio.samples import silence, to_count, to_ms
 from rig.demo.agents import AGENTS, find_agent
 from rig.demo.serve import VOICE, get_ready
 from rig.transports.base import Closed, Connection, Message, now_ms
+from rig.voices.rendering import EDGE_DB
 
 
 @cache
@@ -41,16 +45,22 @@ class DemoConnection(Connection):
         agent, kind = find_agent(name, fault)
         self.conversation = kind(_ready(name, voice), agent.new_mind(seed), seed)
         self._codec, self._network = CODECS[codec], network
-        self.hushed_ms, give_way = None, self.conversation.give_way
+        self.hushed_ms, give_way, play = None, self.conversation.give_way, self.conversation.play
+        playing = []
 
-        def noting():
-            """Where its stream falls silent. That stream starts with the recording."""
+        def noting_start(speech):
+            playing[:] = self.conversation.pacer.play(silence(0)).start_ms, speech
+            return play(speech)
+
+        def noting_end():
+            """Where the last sound lies in its stream, which starts with the recording."""
             give_way()
-            self.hushed_ms = (
-                self.conversation.pacer.play(silence(0)).start_ms + self._codec.delay_ms
-            )
+            from_ms, speech = playing
+            sent = to_count(self.conversation.pacer.play(silence(0)).start_ms - from_ms)
+            last = np.flatnonzero(sounding(speech, EDGE_DB)[:sent])
+            self.hushed_ms = from_ms + to_ms(last.max(initial=0)) + self._codec.delay_ms
 
-        self.conversation.give_way = noting
+        self.conversation.give_way, self.conversation.play = noting_end, noting_start
 
     async def connect(self, listener):
         def deliver(packet):

@@ -5,8 +5,9 @@ import asyncio
 import numpy as np
 
 from rig.audio.codecs import FRAME_MS
-from rig.audio.samples import Samples, cut, silence
+from rig.audio.samples import Samples, cut, level_db, silence
 from rig.demo.conversation import Conversation
+from rig.demo.faults.turn_taking import LOUD_DB
 from rig.demo.mind import Reply
 
 
@@ -16,6 +17,11 @@ class TalksOn(Conversation):
 
 
 class StopsForMurmur(Conversation):
+    def take(self, frame: Samples) -> None:
+        super().take(frame)
+        if level_db(frame) > LOUD_DB:
+            self.notice(0)
+
     async def is_interrupted(self) -> bool:
         return True
 
