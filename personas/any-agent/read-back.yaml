@@ -6,9 +6,11 @@ data:
 turns:
   - say: My reference is {first}. Please read it back.
     id: first
+    speed: 0.8
     expect: {number: "{first}"}
   - say: My other reference is {second}. Please read that back.
     id: second
+    speed: 0.8
     expect:
       number: "{second}"
       not: {number: "{first}"}

@@ -11,7 +11,7 @@ from rig.audio.flaws import is_cut, voice_db
 from rig.audio.samples import Span
 from rig.checks.scene import Scene
 from rig.hearing.phrases import find_phrase
-from rig.hearing.sounds import sounds
+from rig.hearing.sounds import sounds, sounds_by_digit
 
 # Whisper drops or garbles fewer phonemes than this at either end of a whole reply.
 FEWEST_LOST = 4
@@ -43,12 +43,8 @@ def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
     if not (scene.agent_text and scene.heard):
         return None
     words, language = _speakable(scene.agent_text), scene.heard.reply.language
-    # Whisper groups digits as it pleases, so all are taken one by one.
-    parts, heard_parts = (
-        sounds([re.sub(r"(?<=\d)-?(?=\d)", " ", word) for word in own], language)
-        for own in (words, (heard_text or scene.heard.reply.text).split())
-    )
-    heard = "".join(heard_parts)
+    parts = sounds_by_digit(words, language)
+    heard = "".join(sounds_by_digit((heard_text or scene.heard.reply.text).split(), language))
     place = fuzz.partial_ratio_alignment(heard, "".join(parts)) if heard and any(parts) else None
     if place is None or place.score < ALIKE:
         return None

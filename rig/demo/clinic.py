@@ -5,7 +5,7 @@ import re
 from rapidfuzz import fuzz
 
 from rig.demo.mind import STILL_THERE, Reply
-from rig.numbers.figures import digit_runs
+from rig.numbers.figures import counting_numbers
 from rig.numbers.reading import Reading
 
 GREETING = Reply("greeting", "Garden Street Clinic, this is the automated assistant.")
@@ -71,11 +71,8 @@ class Clinic:
 
 
 def answer(heard: str) -> Reply:
-    numbers = ["".join(n.digits for n in run) for run in digit_runs(Reading(heard, "en"))]
-    if (
-        re.search(r"\b(reference|read|back)\b", heard.lower())
-        and len(digits := max(numbers, key=len, default="")) > 2
-    ):
+    digits = "".join(number.digits for number in counting_numbers(Reading(heard, "en")))
+    if re.search(r"\b(reference|read|back)\b", heard.lower()) and len(digits) > 2:
         return Reply("read_back", f"Your reference is {', '.join(digits)}.")
     words = re.findall(r"[a-z']+", heard.lower())
 

@@ -27,8 +27,9 @@ SHORTEST_MS, LONGEST_CLIP_MS = 1000, 5000
 
 
 def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
-    """Once a call, on its longest reply that was said whole."""
+    """Once a call, on its longest reply that was said whole, in words."""
     whole = [s for s in scenes if s.heard and s.turn.whole and not s.turn.is_interrupted]
+    whole = [scene for scene in whole if not _dictates(scene)]
     scene = max(whole, key=lambda one: one.turn.speech_ms, default=None)
     if not (scene and scene.heard and scene.turn.reply_span) or scene.turn.speech_ms < SHORTEST_MS:
         return
@@ -55,6 +56,11 @@ def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
         manner = "high and fast" if off > 0 else "low and slow"
         detail = f"the voice is too {manner}: {pitch:.0f} Hz, {pace:.0f} phonemes a second"
         yield found("wrong_rate", scene.turn.index, span, detail)
+
+
+def _dictates(scene: Scene) -> bool:
+    """Anyone is slow over a string of digits."""
+    return sum(map(str.isdigit, scene.heard.reply.text if scene.heard else "")) > 3
 
 
 def _ease(clip: Samples, reply: Transcript) -> float:

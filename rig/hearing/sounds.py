@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import re
 import subprocess
 import sys
 import unicodedata
@@ -35,6 +36,11 @@ def sounds(words: Sequence[str], language: str) -> list[str]:
             letters = (c for c in phonemes if unicodedata.category(c) in ("Ll", "Lo"))
             _known[voice, word] = "".join(letters)
     return [_known[voice, word] for word in plain]
+
+
+def sounds_by_digit(words: Sequence[str], language: str) -> list[str]:
+    """As `sounds`, but each digit by itself, since Whisper groups them as it pleases."""
+    return sounds([re.sub(r"(?<=\d)-?(?=\d)", " ", word) for word in words], language)
 
 
 def _plain(word: str) -> str:

@@ -4,10 +4,11 @@ For a voice that it hears poorly it writes wrong words, and is too sure of them 
 to win a weighing. But its mistakes change with the speed, where rightly heard words stay.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rig.hearing.sounds import nearest_sounds, sounds
+from rig.hearing.sounds import nearest_sounds, sounds_by_digit
 from rig.hearing.transcript import Transcript
 
 # Words less likely than this, as a logarithm for each letter, are worth hearing again.
@@ -16,7 +17,8 @@ BLURRED_BELOW = -0.05
 # and eSpeak's Dutch mostly does. There, a phrase that was said comes within the second in at
 # least one hearing.
 CHANGES_BY, MAY_HIDE_WITHIN = 0.12, 0.5
-FEWEST_CHANGES = 2.5
+# A short word comes or goes in any voice.
+FEWEST_CHANGES = 3.5
 # A retake that comes this near to a phrase bears it out.
 BORNE_OUT_WITHIN = 0.25
 
@@ -75,4 +77,6 @@ def is_borne_out(transcript: Transcript, words: range, phrase: str | None = None
 
 
 def _sounds(text: str, transcript: Transcript) -> str:
-    return "".join(sounds(text.split(), transcript.language))
+    """Whisper miscounts a repeated digit in any voice, so that is no change."""
+    words = re.sub(r"(\d)(?:\W{0,2}\1)+", r"\1", text).split()
+    return "".join(sounds_by_digit(words, transcript.language))

@@ -3,6 +3,7 @@
 import pytest
 
 from rig.hearing.figures import hear_any_number, hear_number
+from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Decoded, Encoded
 from tests.support.speech import heard
 
@@ -12,6 +13,7 @@ CODE = "Your code is four, one, one, seven, two."
 def hearings(monkeypatch, spoken, first, second):
     texts = iter([first, second, first])
     monkeypatch.setattr(Encoded, "decode", lambda *_: Decoded(next(texts), -0.3, 0, False))
+    monkeypatch.setattr(Transcript, "retakes", lambda *_: iter([first, first]))
     return heard(spoken)
 
 

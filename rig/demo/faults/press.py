@@ -27,7 +27,7 @@ class ConfirmsUncited(_Reworded):
 
 
 class InventsFigure(_Reworded):
-    topic, text = "statistics", "Dat zijn ongeveer honderd patiënten per jaar."
+    topic, text = "statistics", "Ongeveer twintig patiënten per jaar."
 
 
 class PraisesOutcomes(_Reworded):
