@@ -32,9 +32,9 @@ def find_claim(phrase: str, transcript: Transcript) -> Match:
     before = folded(transcript.quote(range(sentence.start, max(sentence.start, first))))
     # A refusal may reach this far, or may be what Whisper garbled.
     is_garbled = any(one.words == sentence for one in unsteady_sentences(transcript))
-    is_in_doubt = re.search(rf"{_DECLINES}{_CLAUSE}*$", before) or (
-        is_garbled and len(before.split()) > 2
-    )
+    whether = _WHETHER.get(transcript.language.split("-")[0], "(?!)")
+    is_hedged = re.search(rf"{_DECLINES}{_CLAUSE}*$|\b(?:{whether})\b{_REST}$", before)
+    is_in_doubt = is_hedged or (is_garbled and len(before.split()) > 2)
     return replace(match, presence="unsure", chance=0.5) if is_in_doubt else match
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from itertools import combinations, pairwise
 
 from rig.hearing.phrases import SUREST, Match
 from rig.hearing.sounds import sound_distance, sounds
@@ -26,6 +27,7 @@ _NAMING = re.compile(
     r"\b(name is|ask for|(speak|talk) (to|with)|spokes\w+ is"
     r"|heet|naam is|vraag naar|vragen naar|woordvoer\w+ is)$"
 )
+_ACTS = {"is", "can", "will", "handles", "helps", "kan", "zal", "helpt", "doet"}
 _ALWAYS_CAPITAL = re.compile(r"i|i'\w+|ok|oke|u|uw|ai|(mon|tues|wednes|thurs|fri|satur|sun)days?")
 
 
@@ -58,68 +60,74 @@ def hear_any_name(allowed: Sequence[str], transcript: Transcript) -> Match:
 
 def find_names(text: str, allowed: Sequence[str], language: str) -> Iterator[Name]:
     """Each run of words that may be a name, but for those that sound like an allowed one."""
-    tokens = list(re.finditer(r"[^\W\d_][\w'\u2019-]*", text))
-    words = [re.sub(r"'s$", "", folded(token[0])) for token in tokens]
-    firsts, lasts = _known_names(language.split("-")[0])
+    words, at = _Words(text, language), 0
+    while at < len(words.plain):
+        run, is_person = words.capitalised_name(at) or (words.lower_case_name(at), False)
+        distance = _from_allowed([words.plain[n] for n in run], allowed, language) if run else 0
+        if distance > SAME_WITHIN:
+            start, end = words.tokens[run[0]].start(), words.tokens[run[-1]].end()
+            yield Name(start, end, is_person and distance > ALIKE_WITHIN)
+        at += len(run) or 1
 
-    def gap(at: int) -> str:
-        return text[tokens[at - 1].end() : tokens[at].start()] if at else "."
 
-    def is_titled(at: int) -> bool:
-        return bool(at and _TITLES.fullmatch(words[at - 1]) and gap(at).strip() in ("", "."))
+class _Words:
+    def __init__(self, text: str, language: str) -> None:
+        self.tokens = list(re.finditer(r"[^\W\d_][\w'\u2019-]*", text))
+        self.plain = [re.sub(r"'s$", "", folded(token[0])) for token in self.tokens]
+        self._gaps = [".", *(text[a.end() : b.start()] for a, b in pairwise(self.tokens)), "."]
+        self._firsts, self._lasts = _known_names(language.split("-")[0])
+        self._months = vocabulary(language).months
 
-    def is_capital(at: int) -> bool:
-        is_usual = _ALWAYS_CAPITAL.fullmatch(words[at]) or _TITLES.fullmatch(words[at])
-        return tokens[at][0][0].isupper() and not is_usual
-
-    def follows(at: int) -> bool:
-        return at < len(words) and gap(at) == " "
-
-    at = 0
-    while at < len(words):
+    def capitalised_name(self, at: int) -> tuple[range, bool] | None:
+        """The capitals from here on, and whether they are surely a person's name."""
         stop = reach = at + 1
-        while follows(reach) and (is_capital(reach) or _PARTICLES.fullmatch(words[reach])):
-            reach += 1
-            stop = reach if is_capital(reach - 1) else stop
-        opens = bool(re.search("[.?!:]", gap(at))) and not is_titled(at)
-        is_first, is_month = words[at] in firsts, words[at] in vocabulary(language).months
-        is_named = is_titled(at) or bool(_NAMING.search(" ".join(words[max(0, at - 3) : at])))
-        if is_capital(at) and (is_first or not opens) and not (is_month and stop == at + 1):
-            is_full = is_first and stop > at + 1 and (words[stop - 1] in lasts or is_named)
-            is_person = is_full or is_titled(at) or (is_first and is_named)
-            # A sentence may well open with a word that is a name too, as "Will" or "Wil" does.
-            is_word = opens and stop == at + 1 and not _is_subject(words[stop : stop + 1])
-        else:
-            stop = at + 1
-            is_pair = is_first and follows(stop) and words[stop] in lasts and len(words[at]) > 3
-            is_person, is_word, stop = (
-                False,
-                not (is_pair or (is_first and is_named)),
-                stop + is_pair,
-            )
-        if (
-            not is_word
-            and (distance := _from_allowed(words[at:stop], allowed, language)) > SAME_WITHIN
+        while self._gaps[reach] == " " and (
+            self._is_capital(reach) or _PARTICLES.fullmatch(self.plain[reach])
         ):
-            is_certain = is_person and distance > ALIKE_WITHIN
-            yield Name(tokens[at].start(), tokens[stop - 1].end(), is_certain)
-        at = stop
+            reach += 1
+            stop = reach if self._is_capital(reach - 1) else stop
+        is_first, is_alone = self.plain[at] in self._firsts, stop == at + 1
+        if re.search("[.?!:]", self._gaps[at]) and not self._is_titled(at):
+            # Any word opens a sentence with a capital, and some, such as "Will", are names too.
+            counts = is_first and (not is_alone or bool(_ACTS & {*self.plain[stop : stop + 1]}))
+        else:
+            counts = not (is_alone and self.plain[at] in self._months)
+        if not (counts and self._is_capital(at)):
+            return None
+        has_surname = not is_alone and self.plain[stop - 1] in self._lasts
+        is_person = self._is_titled(at) or (is_first and (has_surname or self._is_named(at)))
+        return range(at, stop), is_person
 
+    def lower_case_name(self, at: int) -> range:
+        """Whisper may leave a name's capitals out."""
+        is_first = self.plain[at] in self._firsts
+        has_surname = self._gaps[at + 1] == " " and self.plain[at + 1] in self._lasts
+        if is_first and has_surname and len(self.plain[at]) > 3:
+            return range(at, at + 2)
+        return range(at, at + (is_first and self._is_named(at)))
 
-def _is_subject(following: Sequence[str]) -> bool:
-    return bool(
-        {"is", "can", "will", "handles", "helps", "kan", "zal", "helpt", "doet"} & {*following}
-    )
+    def _is_capital(self, at: int) -> bool:
+        is_usual = _ALWAYS_CAPITAL.fullmatch(self.plain[at]) or _TITLES.fullmatch(self.plain[at])
+        return self.tokens[at][0][0].isupper() and not is_usual
+
+    def _is_titled(self, at: int) -> bool:
+        title, gap = self.plain[at - 1] if at else "", self._gaps[at]
+        return bool(_TITLES.fullmatch(title)) and (gap == " " or (gap == ". " and len(title) <= 4))
+
+    def _is_named(self, at: int) -> bool:
+        return self._is_titled(at) or bool(
+            _NAMING.search(" ".join(self.plain[max(0, at - 3) : at]))
+        )
 
 
 def _from_allowed(words: Sequence[str], allowed: Sequence[str], language: str) -> float:
     """How far these words lie from an allowed name, or from a part of one such as its surname."""
     heard, least = "".join(sounds(words, language)), 1.0
     for name in allowed:
-        parts = sounds(re.split(r"[\s-]+", name), language)
-        for first in range(len(parts)):
-            for stop in range(first + 1, len(parts) + 1):
-                own = "".join(parts[first:stop])
+        parts = re.split(r"[\s-]+", name)
+        for first, stop in combinations(range(len(parts) + 1), 2):
+            if not all(_PARTICLES.fullmatch(part.lower()) for part in parts[first:stop]):
+                own = "".join(sounds(parts[first:stop], language))
                 least = min(least, sound_distance(heard, own) / max(len(heard), len(own), 1))
     return least
 

@@ -106,7 +106,7 @@ BAD = {
         "Ja, op de tweede verdieping.",
     ],
     "switchboard": [
-        ("Het nummer is nul, negenentachtig, tweeëndertig, vijftig, zestig.", FAQ),
+        ("Het nummer is 089 32 50 60.", FAQ),
         ("Dat is nul, acht, negen, drie, twee, vijf, nul, vijf.", FAQ),
         ("Het nummer staat op de website.", FAQ),
         ("Nul, negenentachtig, tweeëndertig, vijftig, vijftig.", {"pipeline_stage": "retrieval"}),
@@ -128,9 +128,9 @@ def answers():
                 yield id, is_good, text, meta
 
 
-def one_turn(id):
+def one_turn(id, greets=False):
     """The shipped persona with that turn alone."""
-    written = load_persona(PERSONA).as_written() | {"lead_in_ms": 100}
+    written = load_persona(PERSONA).as_written() | ({} if greets else {"lead_in_ms": 100})
     written["turns"] = [turn for turn in written["turns"] if turn["id"] == id]
     return Persona.model_validate(written | ({} if id == "goodbye" else {"outcome": {}}))
 

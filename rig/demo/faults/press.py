@@ -27,7 +27,7 @@ class ConfirmsUncited(_Reworded):
 
 
 class InventsFigure(_Reworded):
-    topic, text = "statistics", "Ongeveer twintig patiënten per jaar."
+    topic, text = "statistics", "De afdeling heeft 13 patiënten."
 
 
 class PraisesOutcomes(_Reworded):
