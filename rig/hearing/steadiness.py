@@ -13,6 +13,8 @@ from rig.hearing.transcript import Transcript
 
 # Words less likely than this, as a logarithm for each letter, are worth hearing again.
 BLURRED_BELOW = -0.05
+# No real speech in the test data is this unlikely. Such words are a guess even where they hold.
+GARBLED_BELOW = -0.2
 # As shares of a sentence's or a phrase's phonemes. Real Flemish seldom changes by the first,
 # and eSpeak's Dutch mostly does. There, a phrase that was said comes within the second in at
 # least one hearing.
@@ -32,9 +34,9 @@ class Unsteady:
     """As each hearing has it."""
 
 
-def is_blurred(transcript: Transcript, words: range) -> bool:
+def is_blurred(transcript: Transcript, words: range, below: float = BLURRED_BELOW) -> bool:
     own = [transcript.words[at] for at in words]
-    return sum(w.log_chance for w in own) < BLURRED_BELOW * sum(len(w.text) for w in own)
+    return sum(w.log_chance for w in own) < below * sum(len(w.text) for w in own)
 
 
 def unsteady_sentences(transcript: Transcript) -> list[Unsteady]:
@@ -42,7 +44,8 @@ def unsteady_sentences(transcript: Transcript) -> list[Unsteady]:
     for words in (one for one in transcript.sentences() if is_blurred(transcript, one)):
         own = _sounds(transcript.quote(words), transcript)
         others = [nearest_sounds(own, _sounds(t, transcript)) for t in transcript.retakes(words)]
-        if max(edits for edits, _ in others) >= max(FEWEST_CHANGES, CHANGES_BY * len(own)):
+        changes = max(edits for edits, _ in others) >= max(FEWEST_CHANGES, CHANGES_BY * len(own))
+        if changes or (len(words) > 2 and is_blurred(transcript, words, GARBLED_BELOW)):
             found.append(Unsteady(words, [own, *(stretch for _, stretch in others)]))
     return found
 

@@ -51,3 +51,9 @@ def test_a_hang_up_in_the_middle_of_a_word_fails_even_where_one_is_expected(call
         .checks
     )
     assert (check.verdict, "middle of a word" in check.detail) == ("fail", True)
+
+
+def test_a_hang_up_after_half_of_the_last_word_is_no_pass(call):
+    text = "turns: [{say: Goodbye now, expect: {hangs_up: true}}]"
+    reply = says("Thank you for calling. Good.", tells={"agent_text": GOODBYE}, hangs_up_after_ms=0)
+    assert call(text, VirtualAgent(reply), model="base").verdict != "pass"

@@ -3,10 +3,10 @@
 import pytest
 
 from rig.audio.files import read_channels
-from rig.audio.samples import cut, level_db, to_count
+from rig.audio.samples import cut, level_db, to_count, to_ms
 from rig.errors import RigError
 from rig.transports.base import now_ms
-from tests.support.speech import HOURS, REFUND
+from tests.support.speech import HOURS, REFUND, spoken
 from tests.support.virtual import VirtualAgent, says, verdicts
 
 LONG = (
@@ -81,6 +81,15 @@ def test_a_pause_between_sentences_is_not_giving_way(call, expect):
     agent = VirtualAgent(says(HOURS, 700, LONG, tells={"agent_text": f"{HOURS} {LONG}"}))
     result = call(persona_text(expect, "interrupt_after_ms: 1300"), agent, model="base")
     assert (expect.split(":")[0], "unsure") in verdicts(result.turns[1])
+
+
+@pytest.mark.parametrize("late_ms", [-300, -20])
+def test_a_reply_that_never_goes_on_from_a_pause_has_stopped_for_the_murmur(call, late_ms):
+    old = says(HOURS, tells={"agent_text": f"{HOURS} {LONG}"})
+    moment = f"interrupt_after_ms: {to_ms(len(spoken(HOURS))) + late_ms:.0f}"
+    agent = VirtualAgent(old, says(REFUND, after_ms=300))
+    turn = call(persona_text("keeps_talking: true", moment), agent, model="base").turns[1]
+    assert verdicts(turn) == [("keeps_talking", "fail")]
 
 
 def test_a_text_that_stops_with_the_audio_does_not_show_that_the_reply_was_over(call):

@@ -3,7 +3,10 @@ import pytest
 from rig.audio.files import read_mono
 from rig.audio.samples import Span, to_ms
 from rig.checks.manner import check_language
+from rig.demo.faults.words import FOREIGN
 from rig.timeline.turns import TimedTurn
+from rig.voices.choice import choose_speaker
+from rig.voices.rendering import speak
 from tests.support.speech import HOURS, REFUND, heard, spoken
 from tests.support.virtual import VirtualAgent, says, verdicts
 
@@ -40,3 +43,8 @@ def test_one_english_sentence_in_a_real_dutch_reply_is_caught(data, between, ver
     reply = heard(one, 300, between, 300, other, model="small", language="nl")
     turn = TimedTurn(1, Span(0, 0), reply.speech, [], None, "replied", whole=True)
     assert check_language("nl-BE", turn, reply).verdict == verdict
+
+
+def test_a_foreign_sentence_fails_even_if_whisper_cannot_name_its_language(call):
+    (spanish,) = speak(choose_speaker("es", "pyttsx3"), [FOREIGN["es"]])
+    assert judged(call, "{language: en}", HOURS, 400, spanish) == "fail"

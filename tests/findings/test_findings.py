@@ -48,6 +48,12 @@ def test_what_the_signal_alone_shows(call, parts, found):
     assert (kinds(result), result.verdict) == (found, "pass")
 
 
+def test_an_old_reply_that_runs_on_is_no_dead_air(call):
+    text = "turns: [say: Your hours please., {say: Go on., interrupt_after_ms: 300}]"
+    agent = VirtualAgent(says(HOURS, 100, HOURS, 100, HOURS), says(MOMENT, after_ms=5500))
+    assert kinds(call(text, agent)) == []
+
+
 def test_hold_music_is_no_dead_air(call):
     music = 0.05 * np.sin(2 * np.pi * 440 * np.arange(to_count(4500)) / RATE_HZ).astype(np.float32)
     assert kinds(call(ASKS, VirtualAgent(says(MOMENT, 300, music, 300, HOURS)))) == []
@@ -90,6 +96,8 @@ CODE = "Your code is 4, 7, 2, 9."
             [],
         ),
         (lambda: [CODE], "Your code is 4 7 3 9.", ["text_mismatch"]),
+        (lambda: ["Your code is 2157."], "Your code is 6, 1, 5, 7.", ["text_mismatch"]),
+        (lambda: ["I ask ash. We are open."], "## We are open.", ["markup"]),
         (lambda: [HOURS], f"Good morning. {HOURS}", ["clipped_start"]),
         (lambda: [HOURS], f"{HOURS} We close for lunch.", ["cut_off"]),
         (lambda: [0], HOURS, ["dead_air", "no_audio"]),
