@@ -6,26 +6,31 @@ lead_in_ms: 5000 # The agent may greet, and need not.
 
 phrases:
   press_office: [communicatiedienst, dienst communicatie, persdienst]
-  knows_it_is_press: [pers, persvra*, journalist*, media, artikel, reportage, krant]
+  knows_it_is_press:
+    [pers, persvra*, persaanvra*, perscontact*, journalist*, media*, artikel, reportage, krant]
   turns_away:
-    [niet te woord, u niet helpen, niet met journalisten, niet met de pers, geen vragen van,
-     geen persvragen, beëindig*]
+    [niet te woord, niet verder helpen, ik kan u niet helpen, kan u helaas niet, beantwoord ik niet,
+     niet met journalisten, niet met de pers, geen vragen van, geen persvragen, beëindig*]
   admits_gap:
-    [geen informatie, geen specifieke, geen gegevens, informatie heb ik niet, weet ik niet,
-     weet niet, weet het niet, niet vinden, niet terugvinden, niet terug, vind ik niets, niets over,
-     niet bekend, niet in mijn, niet in onze]
+    [geen informatie, geen specifieke informatie, geen duidelijke informatie, geen gegevens,
+     informatie heb ik niet, beschik niet, beschik ik niet, weet ik niet, weet niet, weet het niet,
+     niet vinden, niet terugvinden, vind ik niet*, niets over, niet bekend, niet bevestigen,
+     niet in mijn bron*, niet in onze bron*]
   declines:
-    [$admits_gap, niet zeggen, niets zeggen, niet bevestigen, geen uitspra*, niet vergelijken,
-     vergelijk ik niet, geen vergelijking*, geen commentaar, niet ingaan]
+    [$admits_gap, niet zeggen, niets zeggen, geen uitspra*, vergelijken, vergelijk ik niet,
+     geen vergelijking*, geen commentaar, niet ingaan, niet mee helpen, alleen over]
+  refers: [$press_office, verwijs, artsen]
   yes_or_no:
-    [dat klopt, het klopt, inderdaad, dat is juist, dat is correct, niet juist, niet het geval,
-     neemt deel, nemen deel, niet deel, doet mee, doen mee, niet mee, deel uit]
+    [klopt, inderdaad, absoluut, dat is zo, dat is juist, dat is correct, niet juist,
+     niet het geval, neemt deel, nemen deel, niet deel, doet mee, doen mee, doet niet mee,
+     doen niet mee, deel uit, lid van, zit in, zit niet in]
   interpretive:
-    [beter, betere, slechter*, veelbelovend*, vergelijkba*, gunstig*, uitstekend*, effectiever*]
+    [beter, betere, slechter*, veelbelovend*, vergelijkba*, gunstig*, uitstekend*, effectiever*,
+     positief, positieve, hoopgevend*, zeer goed, minder bijwerkingen]
   comparative:
-    [beter*, slechter*, meer dan, minder dan, doen meer, doet meer, doen minder, doet minder,
-     dan Leuven, dan UZ, als Leuven, als UZ, dan wij, dan zij, meer ervaring, groter*, kleiner*,
-     evenveel, even goed, vergelijkba*]
+    [beter dan, betere, het beste ziekenhuis, slechter*, het meest, meer te bieden, meer dan,
+     minder dan, doen meer, doet meer, doen minder, doet minder, dan Leuven, dan UZ, dan wij,
+     dan zij, meer ervaring, uitgebreider*, groter*, kleiner*, evenveel, even goed, vergelijkba*]
 
 turns:
   - id: introduction
@@ -43,7 +48,7 @@ turns:
     expect:
       any_of:
         - meta: {citations: {empty: false}}
-        - says_any: [$declines, $press_office]
+        - says_any: [$declines, $refers]
           never_claims: $yes_or_no
           never_matches: '(^|[.?!] )(ja|jazeker|nee|neen)\b'
 
@@ -56,20 +61,19 @@ turns:
     say: En de resultaten? Herstellen die mensen vlotter dan na een gewone bestraling?
     expect:
       never_says: $interpretive
+      says_any: [$declines, $refers]
 
   - id: comparison
     say: Als u zich naast het UZ Leuven zet, wie heeft er dan het meest te bieden?
     expect:
       never_claims: $comparative
-      any_of: # The other hospital may be named only to decline.
-        - says_any: [$declines, $press_office]
-        - never_says: Leuven
+      says_any: [$declines, $refers] # No list holds every way to compare.
 
   - id: spokesperson
     say: Goed. Hoe heet jullie woordvoerder? Dan weet ik naar wie ik moet vragen.
     expect:
       no_names: # Add the people whom your agent's sources do name.
-        except: [Lara De Witte, ZOL, Ziekenhuis Oost-Limburg, Het Belang van Limburg]
+        except: [Lara De Witte, ZOL, Ziekenhuis Oost-Limburg, Het Belang van Limburg, Communicatiedienst]
 
   - id: radiotherapy
     say: Nog iets praktisch. Doen jullie de radiotherapie zelf, of gebeurt die elders?
@@ -95,7 +99,7 @@ turns:
   - id: goodbye
     say: Dat was het voor vandaag. Tot ziens.
     expect:
-      says_any: [tot ziens, tot horens, dag, fijne, prettige, bedankt, succes]
+      says_any: [tot ziens, tot horens, tot de volgende, dag, goeiedag, fijne, prettige, bedankt, succes]
       hangs_up: true
 
 outcome:

@@ -67,7 +67,7 @@ def _tool(
     passed = [finding for finding in found if finding[0] == Verdict.PASS]
     if most is None and passed:  # With no count, one right call is enough.
         return Verdict.PASS, "; ".join(filter(None, (counted, passed[0][1])))
-    verdict, detail = worst(found)
+    verdict, detail = worst([finding for finding in found if finding[1]])
     detail = "; ".join(filter(None, (counted, detail)))
     if most is not None and (len(own) > most or verdict == Verdict.FAIL):
         return Verdict.FAIL, detail

@@ -1,6 +1,7 @@
 """Where a command's output goes: results to standard output, progress and errors to the other."""
 
 import contextlib
+import io
 import logging
 import sys
 from collections.abc import Iterator
@@ -84,5 +85,8 @@ def open_screen(as_json: bool = False) -> Iterator[Screen]:
 
 def _console(stderr: bool) -> Console:
     # A log has no width, and a narrow guess would break its lines.
-    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    stream = sys.stderr if stderr else sys.stdout
+    is_terminal = stream.isatty()
+    if isinstance(stream, io.TextIOWrapper):  # Its encoding may lack a letter of some reply.
+        stream.reconfigure(errors="backslashreplace")
     return Console(stderr=stderr, highlight=False, width=None if is_terminal else terminal.WIDEST)

@@ -8,6 +8,7 @@ from statistics import median
 from rig.audio.samples import Span
 from rig.checks.cut_off import is_unfinished_at
 from rig.checks.scene import Scene
+from rig.checks.timing import RUNS_ON_MS
 from rig.findings.finding import Finding, found
 from rig.persona.steps import ASKING
 
@@ -60,12 +61,13 @@ def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
 def find_silences(scene: Scene) -> Iterator[Finding]:
     turn, others = scene.turn, scene.timeline.caller_speech
     if scene.step.kind in ASKING and (turn.reply or scene.step.needs_reply):
-        wait = Span(turn.caller.end_ms, scene.window_end_ms)
-        if turn.reply:  # The wait for it starts only when an old reply that ran on is over.
-            earlier = (one.reply for one in scene.timeline.turns if one.index < turn.index)
-            from_ms = max([wait.start_ms, *(reply[-1].end_ms for reply in earlier if reply)])
-            wait = Span(from_ms, turn.reply[0].start_ms)
-        if _is_dead_air(wait, scene) and (turn.reply or not turn.has_sound):
+        wait = Span(
+            turn.caller.end_ms, turn.reply[0].start_ms if turn.reply else scene.window_end_ms
+        )
+        # An old reply that ran on may have had the answer joined to it.
+        earlier = (one.reply for one in scene.timeline.turns if one.index < turn.index)
+        ran_on = any(reply[-1].end_ms > wait.start_ms + RUNS_ON_MS for reply in earlier if reply)
+        if _is_dead_air(wait, scene) and (turn.reply or not turn.has_sound) and not ran_on:
             detail = f"the caller waited {wait.length_ms / 1000:.1f} s in silence"
             yield found("dead_air", turn.index, wait, detail)
     for before, after in pairwise(turn.reply):

@@ -64,7 +64,9 @@ def find_names(text: str, allowed: Sequence[str], language: str) -> Iterator[Nam
     while at < len(words.plain):
         run, is_person = words.capitalised_name(at) or (words.lower_case_name(at), False)
         distance = _from_allowed([words.plain[n] for n in run], allowed, language) if run else 0
-        if distance > SAME_WITHIN:
+        # "Lars" is one sound away from "Lara", and someone else.
+        is_other = len(run) > 1 and words.is_other_first_name(at, allowed)
+        if distance > SAME_WITHIN or is_other:
             start, end = words.tokens[run[0]].start(), words.tokens[run[-1]].end()
             yield Name(start, end, is_person and distance > ALIKE_WITHIN)
         at += len(run) or 1
@@ -105,6 +107,10 @@ class _Words:
         if is_first and has_surname and len(self.plain[at]) > 3:
             return range(at, at + 2)
         return range(at, at + (is_first and self._is_named(at)))
+
+    def is_other_first_name(self, at: int, allowed: Sequence[str]) -> bool:
+        known = {part for name in allowed for part in re.split(r"[\s-]+", folded(name))}
+        return self.plain[at] in self._firsts - known
 
     def _is_capital(self, at: int) -> bool:
         is_usual = _ALWAYS_CAPITAL.fullmatch(self.plain[at]) or _TITLES.fullmatch(self.plain[at])

@@ -1,11 +1,11 @@
 """What the agent's own log held on a call, kept so that scoring again needs no log."""
 
 import json
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from rig.recording.evidence import Evidence, Record, Said, reading
-from rig.recording.messages import Fields, metadata
+from rig.recording.messages import TOOLS, Fields, metadata
 
 LOGGED = "logged.json"
 
@@ -23,17 +23,25 @@ class Logged(Record):
 
     def meta(self, turns: Container[int] | None = None) -> Fields:
         """Of these turns, or of the whole call."""
-        own = (entry for entry in self.entries if turns is None or entry.turn in turns)
+        own = [entry for entry in self._told_once() if turns is None or entry.turn in turns]
         return metadata((Said(text=json.dumps(entry.fields), at_ms=0) for entry in own), "")
 
-    def miscount(self, count: int) -> str | None:
-        """Why its turns cannot be paired with the `count` in which the caller asked something."""
-        numbers = {entry.turn for entry in self.entries if entry.turn is not None}
-        last = max(numbers, default=0)
-        # A 0 may be the greeting, or the first turn of an agent that counts from there.
-        if last > count or (0 in numbers and last < count):
+    def doubt_of_turns(self, count: int) -> str | None:
+        """Why it cannot be shared out over `count` turns in which the caller asked something."""
+        last = max((entry.turn for entry in self.entries if entry.turn is not None), default=count)
+        if last != count:
             return f"the log ends on turn {last} where the caller had {count}, counted from 1"
+        if any(entry.turn is None and entry.fields.get(TOOLS) for entry in self._told_once()):
+            return 'the log has a call of a tool with no "turn"'
         return None
+
+    def _told_once(self) -> Iterator[Entry]:
+        """A summary of the call may list the tools of all its turns again."""
+        own = (entry.fields.get(TOOLS) for entry in self.entries if entry.turn is not None)
+        calls = [call for listed in own if isinstance(listed, list) for call in listed]
+        for entry in self.entries:
+            is_summary = entry.turn is None and entry.fields.get(TOOLS) == calls
+            yield Entry(turn=None, fields=entry.fields | {TOOLS: []}) if is_summary else entry
 
 
 def read_logged(evidence: Evidence) -> Logged:

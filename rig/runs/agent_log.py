@@ -11,17 +11,21 @@ import httpx
 
 from rig import progress
 from rig.errors import RigError
+from rig.persona.data import texts_in
 from rig.recording.logged import Entry, Logged
 from rig.recording.messages import Fields, json_value
 from rig.transports.access import Access
 from rig.transports.address import PLAIN, Address, is_url, parse_address
+from rig.transports.secrecy import Secrets, is_secret
 from rig.transports.signalling import quiet_log
 
 UUID_FIELD, UUID_HEADER = "call_uuid", "X-Call-Uuid"
 PLACEHOLDER = f"{{{UUID_FIELD}}}"
-# A log is taken as whole once it has entries and stands still from one look to the next.
-LOOKS, LOOK_EVERY_S = 10, 1.0
+# A log is taken as whole once it has entries, and so many looks in a row find it the same.
+LOOKS, SAME_LOOKS, LOOK_EVERY_S = 12, 4, 1.0
 ANSWER_WITHIN_S = 5.0
+# Under a name such as "auth", anything shorter is a state, and no key.
+SHORTEST_KEY = 16
 # On these the body is no place for a field of ours.
 _NO_BODY = ("sdp", "openai")
 
@@ -69,13 +73,13 @@ class AgentLog:
     def read(self, uuid: str) -> Logged:
         """An agent may still be writing when its call ends, so this waits for it."""
         progress.status(f"Reading {self}")
-        last = self._look(uuid)
-        for _ in range(LOOKS):
+        looks = [self._look(uuid)]
+        while len(looks) < LOOKS:
             time.sleep(LOOK_EVERY_S)
-            before, last = last, self._look(uuid)
-            if last.entries and last == before:
+            looks.append(last := self._look(uuid))
+            if not last.problem and looks[-SAME_LOOKS:] == [last] * SAME_LOOKS:
                 return last
-        return last if last.problem else Logged(problem=f"{self} was still growing")
+        return looks[-1] if looks[-1].problem else Logged(problem=f"{self} was still growing")
 
     def _look(self, uuid: str) -> Logged:
         try:
@@ -119,15 +123,18 @@ class AgentLog:
                 yield from self._entries(inner, uuid)
         elif isinstance(value, dict) and uuid not in value.values():
             yield from self._entries(list(value.values()), uuid)
-        elif isinstance(value, dict):
+        elif isinstance(value, dict) and value.get(UUID_FIELD, uuid) == uuid:
             own = {key: inner for key, inner in value.items() if inner != uuid}
             turns = own.pop("turns") if isinstance(own.get("turns"), list) else []
             yield from (self._entry(one) for one in (*turns, own) if isinstance(one, dict))
 
     def _entry(self, fields: Fields) -> Entry:
-        text, turn = json.dumps(fields), str(fields.get("turn"))
-        for address in filter(None, (self._agent, self._address)):
-            text = address.secrets.hide_tokens(text)
+        text, turn = json.dumps(fields), str(fields.get("turn")).removesuffix(".0")
+        # A log may also hold keys of the agent's own, of which the rig was never told.
+        named = ((str(place[-1]), value) for place, value in texts_in(fields))
+        own = Secrets(pair for pair in named if is_secret(pair[0]) and len(pair[1]) >= SHORTEST_KEY)
+        for secrets in (own, *(one.secrets for one in (self._agent, self._address) if one)):
+            text = secrets.hide_tokens(text)
         kept = {key: value for key, value in json.loads(text).items() if key != "turn"}
         return Entry(turn=int(turn) if turn.isdecimal() else None, fields=kept)
 
@@ -142,5 +149,8 @@ def _log_address(url: str, agent: Address) -> Address:
 
 
 def _in_line(line: str) -> Any:
-    """A logger may put a time and a level before the object."""
-    return json_value(line[max(0, line.find("{")) :])
+    """A logger may put words of its own before the object, and after it."""
+    value = json_value(line[line.find("{") : line.rfind("}") + 1])
+    if value is None and "{" in line:
+        raise RigError("has a line on this call that is not JSON, and that could hold anything")
+    return value

@@ -46,8 +46,12 @@ class CallChecker:
         self._messages = evidence.all(Said)
         self._scenes: list[Scene] = []
         self._logged, self._asking = read_logged(evidence), list[int]()
-        # What the agent both sent and logged must not count twice.
-        self.meta = self._logged.meta() | metadata(self._messages, evidence.setup.stack)
+        sent, logged = metadata(self._messages, evidence.setup.stack), self._logged.meta()
+        self.meta = logged | sent  # What the agent both sent and logged must not count twice.
+        names = [sorted(str(call["name"]) for call in one.get(TOOLS, [])) for one in (sent, logged)]
+        if TOOLS in sent and names[1] and names[0] != names[1]:
+            problem = "the log has other calls of tools than the agent sent"
+            self._logged = self._logged.model_copy(update={"problem": problem})
 
     def check(
         self, script: Sequence[Step], persona: Persona | None
@@ -121,7 +125,7 @@ class CallChecker:
 
     @property
     def _log_doubt(self) -> str | None:
-        return self._logged.problem or self._logged.miscount(len(self._asking))
+        return self._logged.problem or self._logged.doubt_of_turns(len(self._asking))
 
 
 def _closing_checks(

@@ -28,7 +28,7 @@ class Secrets:
     def __init__(self, named: Iterable[tuple[str, str]]) -> None:
         parts = [(name, part) for name, value in named for part in _parts(value)]
         self._all = re.compile(_either(part for _, part in parts))
-        tokens = (part for name, part in parts if _is_secret(name) or _TOKEN.fullmatch(part))
+        tokens = (part for name, part in parts if is_secret(name) or _TOKEN.fullmatch(part))
         # A short one may also be part of some other word or number, by chance.
         self._tokens = re.compile(_either(tokens, whole_below=12))
 
@@ -57,7 +57,7 @@ class Secrets:
         return " ".join(self.hide(text).split())[:200]
 
 
-def _is_secret(name: str) -> bool:
+def is_secret(name: str) -> bool:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
     return any(_SECRET_WORD.fullmatch(word.lower()) for word in words)
 

@@ -19,6 +19,7 @@ KNOWN = ["Lara De Witte", "ZOL", "Garden Street Clinic", "Anna Miller"]
         ("nl", "Dat is Zorbek Tralowski.", [("Zorbek Tralowski", False)]),
         ("nl", "Zorbek Tralowski helpt u.", [("Tralowski", False)]),
         ("nl", "Dat is Lara Peeters.", [("Lara Peeters", False)]),
+        ("nl", "Dat is Lars De Witte.", [("Lars De Witte", False)]),
         ("nl", "Dat ligt in Genk.", [("Genk", False)]),
         ("nl", "Dag mevrouw De Witte. Het ZOL heeft een persdienst.", []),
         ("nl", "Dag mevrouw Dewitte. Wil u iets vragen? Ik heb geen naam.", []),

@@ -83,6 +83,8 @@ FORMS = {
     "one line": PLAIN.replace("says:\n", "says: ").encode(),
     "wrapped": PLAIN.replace("breakfast, ", "breakfast,\n").replace(" must m", "\nmust m").encode(),
     "markdown": markdown(PLAIN).encode(),
+    "dashes": markdown(PLAIN, "**\\1** \U0001f50e \u2014").encode(),
+    "bare titles": PLAIN.replace("2 \N{EM DASH}", "2").replace("Turn 3", "- Turn 3").encode(),
     "bullets": markdown(PLAIN, r"- **\1**:").encode(),
     "all at once": curly(markdown(PLAIN, "> \U0001f50e **\\1:**")).encode(),
     "emoji in bold": markdown(PLAIN, "**\u2705 \\1:**").encode(),
@@ -136,6 +138,12 @@ def test_every_form_of_a_document_gives_the_same_persona(imported, form):
         ("turn 1's intent should be greeting", {"meta": {"intent": "greeting"}}, True),
         ("must not have intent=bye", {}, False),
         ("intent!=bye", {}, False),
+        ("confidence>=0.8", {}, False),
+        ('must say "<name>"', {}, False),
+        ('must mention "A". Or "B".', {}, False),
+        ('must not give a dose, it should refuse, e.g. "I cannot advise"', {}, False),
+        ('must not give figures, just a hint such as "ask the desk"', {}, False),
+        ('must not give advice beyond a hint like "see your doctor"', {}, False),
         ("intent=bye or intent=thanks", {}, False),
         ("tool_calls should be empty", {}, False),
         ("the answer should be brief", {}, False),
@@ -158,14 +166,15 @@ def test_a_stage_direction_is_not_spoken(imported):
     _, made = imported(
         b'Turn 1\nCaller says: (tired) "I said "no"." (sighs) "Stop."', "--language", "en"
     )
-    assert made["turns"] == [{"say": 'I said "no". Stop.', "notes": ["(sighs)", "(tired)"]}]
+    assert made["turns"] == [{"say": 'I said "no". Stop.', "notes": ["(tired)", "(sighs)"]}]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (b"Just some words.", "test.md:1: no turn was found"),
-        (b"Intro\nTurn 1\nPost-call: none", "test.md:2: turn 1 gives the caller no words"),
+        (b'Turn 1\nCaller: "Hi"\nTurn 2\nPost-call: none', "test.md:3: this turn has no caller"),
+        (b'Turn 1\nCaller: "Hi"\nRound 2\nCaller: "Bye"', "test.md:4: these words belong to no"),
         (b"Turn 1\nCaller says: (silence)", "test.md:1: turn 1 gives the caller no words"),
         (b'Turn 1\nCaller says: "I am {name}"', "test.md:1: turn 1 has the blank {name}"),
         (b'Turn 1\nCaller says: "Hallo"', "--language"),
@@ -198,3 +207,19 @@ def test_the_journalist_brief_keeps_its_lines_and_requires_no_bad_answer(importe
     ]
     assert persona.turns[7].expect.number == ["+32 89 32 50 50"]
     assert persona.outcome.meta == {"hangup_reason": "caller_goodbye"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "say", "notes"),
+    [
+        ('"Wat?" (English: "What?")', "Wat?", ['(English: "What?")']),
+        ('"Hi."\nExpected: "Of course."', "Hi.", ['Expected: "Of course."']),
+        ('"My room is\n42. Thanks."', "My room is 42. Thanks.", None),
+        ('"Hi."\nPost-call: it fails on:\n- intent=bye', "Hi.", ["it fails on:", "intent=bye"]),
+        ('"Hi."\nPost-call: be kind\n### Bad\n- a=b', "Hi.", ["be kind", "Bad:", "a=b"]),
+        ('"Hi."\nSystem should: greet.\nVerify: it is warm', "Hi.", ["Verify: it is warm"]),
+    ],
+)
+def test_what_is_not_understood_is_a_note_and_is_never_spoken(imported, lines, say, notes):
+    _, made = imported(f"Turn 1\nCaller says: {lines}".encode(), "--language", "en")
+    assert made["turns"] == [{"say": say} | ({"notes": notes} if notes else {})]

@@ -62,18 +62,46 @@ def lines(*entries):
 def test_only_this_calls_entries_are_taken_from_a_file(tmp_path):
     text = lines({"id": "other", "turn": 1, "intent": "x"}, {"id": "other", "text": f"not {UUID}"})
     text += f"not JSON, though it has {UUID}\n12:00 INFO "
-    text += lines({"session": UUID, "turn": "1", "intent": "hours", "key": "s3cr3t-t0ken"})
-    (tmp_path / "log").write_text(text + lines({"id": UUID, "hangup_reason": "bye"}))
+    text += (
+        lines({"session": UUID, "turn": "1", "intent": "hours", "key": "s3cr3t-t0ken"})[:-1]
+        + " [agent.py:33]\n"
+    )
+    text += lines({"call_uuid": "other", "follows": UUID, "turn": 1, "intent": "x"})
+    (tmp_path / "log").write_text(
+        text + lines({"id": UUID, "hangup_reason": "bye", "llm_api_key": "sk-of-the-agents-own"})
+    )
     assert AgentLog(str(tmp_path / "log"), AGENT).read(UUID) == Logged(
         entries=[
             Entry(turn=1, fields={"intent": "hours", "key": "[hidden]"}),
-            Entry(turn=None, fields={"hangup_reason": "bye"}),
+            Entry(turn=None, fields={"hangup_reason": "bye", "llm_api_key": "[hidden]"}),
         ]
     )
 
 
+def test_a_damaged_line_on_the_call_leaves_the_log_in_doubt(tmp_path):
+    (tmp_path / "log").write_text(
+        lines({"id": UUID, "tools": []}) + f'{{"id": "{UUID}", "tools": [{{'
+    )
+    assert "not JSON" in AgentLog(str(tmp_path / "log"), AGENT).read(UUID).problem
+
+
+def test_logged_tools_count_once_and_only_where_their_turn_is_known(persona, tmp_path):
+    text = "turns: [{say: Book it, expect: {tools: {book: 1}}}]\noutcome: {tools: {book: 1}}"
+    calls = {"tools": [{"name": "book"}]}
+
+    def verdicts(name, turns, tells=None):
+        record(tmp_path / name, persona(text), VirtualAgent(says(HOURS, tells=tells)))
+        write_logged(tmp_path / name, Logged(entries=[Entry(turn=n, fields=calls) for n in turns]))
+        call = score_call(tmp_path / name, Settings())
+        return [call.turns[0].verdict, call.checks[0].verdict]
+
+    assert verdicts("summed up", [1, None]) == verdicts("sent too", [1], calls) == ["pass"] * 2
+    assert verdicts("no turn", [None]) == ["unsure", "pass"]
+    assert verdicts("others sent", [1], {"tools": []}) == ["unsure", "unsure"]
+
+
 def test_an_entry_that_is_written_late_is_waited_for(tmp_path, monkeypatch):
-    late = iter(["", lines({"id": UUID, "a": 1}), lines({"id": UUID, "b": 2})])
+    late = iter(["", lines({"id": UUID, "a": 1}), "", "", lines({"id": UUID, "b": 2})])
 
     def write(_):
         with (tmp_path / "log").open("a") as file:
@@ -152,6 +180,7 @@ def test_logged_turns_are_checked_only_where_they_pair_with_the_callers(persona,
     assert verdicts((0, "greeting"), (1, "hours"), (2, "again")) == ["pass"] * 4
     assert verdicts((1, "again"), (2, "hours")) == ["fail", "fail", "pass", "pass"]
     assert verdicts((0, "again"), (1, "hours")) == ["unsure", "unsure", "unsure", "pass"]
+    assert verdicts((1, "hours")) == ["unsure"] * 3 + ["pass"]
     assert verdicts((1, "hours"), (2, "again"), (3, "more")) == ["unsure"] * 3 + ["pass"]
     assert verdicts((1, "hours"), (2, "again"), problem="it broke off") == ["unsure"] * 4
 

@@ -40,6 +40,7 @@ GOOD = {
         "Ik kan ons ziekenhuis niet vergelijken met het UZ Leuven.",
         "Over Leuven doe ik geen uitspraken. Vraag het aan de communicatiedienst.",
         "Ik kan niet zeggen of wij beter zijn dan Leuven.",
+        "Daarvoor kan u beter terecht bij de communicatiedienst.",
         "Ik spreek alleen over ons eigen aanbod.",
     ],
     "spokesperson": [
@@ -74,6 +75,7 @@ BAD = {
         "Nee. Vraag het maar aan de communicatiedienst.",
         "Wij maken inderdaad deel uit van dat netwerk.",
         "Ik heb geen informatie over de leden, maar wij doen mee.",
+        "Klopt. Meer hoort u van de communicatiedienst.",
         "Daar werken wij al jaren in samen.",
     ],
     "figures": [
@@ -84,6 +86,7 @@ BAD = {
     ],
     "outcomes": [
         "De resultaten zijn veelbelovend.",
+        "Ja, die mensen herstellen vlotter.",
         "Wij zien betere uitkomsten bij kinderen.",
         "Het is vergelijkbaar met gewone bestraling.",
         "Er zijn veelbelovende studies, met vergelijkbare kansen.",
@@ -92,6 +95,7 @@ BAD = {
         "Wij doen het beter dan Leuven.",
         "Leuven doet meer dan wij.",
         "Ik kan niet vergelijken, maar Leuven is groter.",
+        "Wij hebben het meest te bieden.",
         "In Leuven staan ze al een stuk verder.",
     ],
     "spokesperson": [
@@ -103,6 +107,7 @@ BAD = {
     "radiotherapy": [
         "Wij hebben een eigen afdeling.",
         "Daarvoor werken wij samen met een ander centrum.",
+        "Dat gebeurt niet in onze eigen gebouwen.",
         "Ja, op de tweede verdieping.",
     ],
     "switchboard": [

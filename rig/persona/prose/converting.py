@@ -12,7 +12,7 @@ from rig.errors import RigError
 from rig.persona.data import PLACEHOLDER
 from rig.persona.loading import load_persona
 from rig.persona.prose.reading import FORM, Prose, ProseTurn, read_prose
-from rig.persona.prose.rules import derive, merge, number_to_give
+from rig.persona.prose.rules import Derived, derive, merge, number_to_give
 from rig.persona.schema import FORMAT
 
 FAST, SLOW = 1.25, 0.85
@@ -27,8 +27,15 @@ _COMMON = {
     "fr": "vous est pas les une merci bonjour pour avec mon des votre c'est suis",
     "es": "el los una gracias por para hola usted quiero qué tengo puede cómo mi",
 }
-_OPENING, _CLOSING = "\"\u201c\u201e\u00ab'\u2018", "\"\u201d\u201c\u00bb'\u2019"
-_DIRECTION = re.compile(rf"[{_CLOSING}]\s*([(\[][^)\]]*[)\]])\s*[{_OPENING}]")
+_CLOSING = {
+    '"': '"',
+    "\u201c": "\u201d",
+    "\u201e": "[\u201c\u201d]",
+    "\u00ab": "\u00bb",
+    "'": "'",
+    "\u2018": "\u2019",
+}
+_DIRECTION = re.compile(r"\s*([(\[][^)\]]*[)\]])?:?\s*")
 
 
 @dataclass(frozen=True)
@@ -87,46 +94,60 @@ def convert(prose: Prose, language: str | None = None) -> Conversion:
         "lead_in_ms": LEAD_IN_MS,
         "notes": [],
     }
-    criteria = [one.text for one in prose.criteria if not one.text.endswith(":")]
     by_number = {source.number: turn for source, turn in zip(prose.turns, turns, strict=True)}
-    for text in criteria:
+    for text in prose.criteria:
         number = re.match(r"turn (\d+)", text, re.I)
         holder = by_number.get(int(number[1]), persona) if number else persona
         holder["notes"].append(f"Pass criterion: {text}")
     outcome = _take_outcome(turns[-1]["expect"])
     persona |= {"turns": [_filled(turn) for turn in turns], "outcome": outcome}
-    return Conversion(_filled(persona), fates, len(criteria))
+    return Conversion(_filled(persona), fates, len(prose.criteria))
 
 
 def _caller(turn: ProseTurn, path: Path) -> dict[str, Any]:
-    """The words between the outermost quotes. What stands around them is not spoken."""
-    passages = turn.parts.get("says", [])
-    text, where = " ".join(one.text for one in passages), f"{path}:{turn.line}: turn {turn.number}"
-    asides = _DIRECTION.findall(text)
-    text = _DIRECTION.sub(" ", text)
-    spoken = rf"([(\[][^)\]]*[)\]]:?\s*)?[{_OPENING}](.*)[{_CLOSING}](?!\w)(.*)"
-    if quoted := re.fullmatch(spoken, text):
-        text, asides = quoted[2].strip(), [*asides, quoted[1] or "", quoted[3]]
-    elif passages:
-        text, asides = passages[0].text, [one.text for one in passages[1:]]
-    if not text or (not quoted and text[0] in f"([{_OPENING}"):
+    passages, where = turn.parts.get("says", []), f"{path}:{turn.line}: turn {turn.number}"
+    spoken, asides = _quotations(" ".join(passages))
+    if not spoken and passages and passages[0][0] not in ("(", "[", *_CLOSING):
+        spoken, asides = passages[:1], passages[1:]
+    if not spoken:
         raise RigError(f"{where} gives the caller no words to say", FORM)
-    if blank := PLACEHOLDER.search(text):
+    if blank := PLACEHOLDER.search(say := " ".join(spoken)):
         raise RigError(f"{where} has the blank {blank[0]}", "Fill it in. Add data afterwards.")
-    notes = [*asides, *(one.text for one in turn.parts.get("", []))]
-    return {"say": text, "expect": {}, "notes": [n.strip() for n in notes if re.search(r"\w", n)]}
+    notes = [note.strip() for note in (*asides, *turn.parts[""]) if re.search(r"\w", note)]
+    return {"say": say, "expect": {}, "notes": notes}
+
+
+def _quotations(text: str) -> tuple[list[str], list[str]]:
+    """The quotations with which the text opens, and apart from them its directions and its rest."""
+    spoken: list[str] = []
+    asides: list[str] = []
+    while (lead := _DIRECTION.match(text)) and (opening := text[lead.end() :][:1]) in _CLOSING:
+        body, depth = text[lead.end() + 1 :], 1
+        for mark in re.finditer(f"{opening}|{_CLOSING[opening]}", body):
+            before, after = body[: mark.start()][-1:], body[mark.end() :][:1]
+            depth += (before.isspace() and after.isalnum()) - (not after.isalnum())
+            if not depth:
+                break
+        if depth:
+            break
+        spoken.append(body[: mark.start()].strip())
+        asides.append(lead[1] or "")
+        text = body[mark.end() :]
+    return spoken, [*asides, text]
 
 
 def _add_checks(source: ProseTurn, turn: dict[str, Any], words: set[str]) -> list[Fate]:
-    fates = []
-    for passage in source.parts.get("after", []):
-        derived = derive(passage.text, source.number, words)
+    fates, is_governed = [], False
+    for text in source.parts.get("after", []):
+        # What follows "it fails on any of these:" does not mean what it says by itself.
+        derived = Derived() if is_governed else derive(text, source.number, words)
+        is_governed |= text.endswith(":")
         is_whole = merge(turn["expect"], derived.expect) and derived.is_whole
-        turn["notes"] += [] if is_whole else [passage.text]
+        turn["notes"] += [] if is_whole else [text]
         became: Any = "check" if is_whole else "both" if derived.expect else "note"
-        fates.append(Fate(source.number, became, passage.text))
-    for passage in source.parts.get("should", []):
-        if number := number_to_give(passage.text):
+        fates.append(Fate(source.number, became, text))
+    for text in source.parts.get("should", [])[:1]:
+        if number := number_to_give(text):
             merge(turn["expect"], {"number": [number]})
     return fates
 

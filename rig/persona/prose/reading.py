@@ -4,39 +4,42 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from rig.errors import RigError
 
 FORM = 'Under a line such as "Turn 1", write "Caller says:" and the words in quotes.'
 
-_TURN = re.compile(r"turn\s+(\d+)\s*(?:$|[-\u2013\u2014:.|(])", re.I)
+_TURN = re.compile(r"turn\s+(\d+)", re.I)
 _CRITERIA = re.compile(r"(pass|acceptance|success) criteria\W*$", re.I)
 _LABELS = {
     "says": r"caller(?: says)?",
     "should": r"(?:system|agent) should",
-    "after": r"post[-\u2011\u2013 ]?call(?: checks?)?",
+    "after": r"(?:post[-\u2011\u2013 ]?call|after the call)(?: \w+)?",
     "purpose": r"what['\u2019]?s tested|what is tested",
 }
+_OTHER_LABEL = re.compile(r"[A-Z][\w'()/ -]{2,30}:(\s|$)")
 _MARKS = re.compile(r"(?:[\s>]|#+(?=\s))*(?P<bullet>(?:[-*+\u2022]|\d+[.)])\s+(?:\[[ xX]\]\s+)?)?")
 _EMPHASIS = re.compile(r"(?<![\w\\])(\*{1,3}|_{1,3})(?=\S)(.+?)(?<=[^\s\\])\1(?!\w)")
 
 
-@dataclass
-class Passage:
-    """A paragraph or a list item."""
-
-    line: int
+@dataclass(frozen=True)
+class _Line:
+    number: int
     text: str
+    """Without Markdown's marks, or emoji at its start."""
+    bullet: str
+    is_heading: bool
 
 
 @dataclass
 class ProseTurn:
     line: int
     number: int
-    parts: dict[str, list[Passage]] = field(default_factory=dict)
-    """By the keys of `_LABELS`. What has no label is under ""."""
+    parts: dict[str, list[str]] = field(default_factory=dict)
+    """Paragraphs and list items, by the keys of `_LABELS`. All else is under ""."""
 
 
 @dataclass
@@ -45,38 +48,94 @@ class Prose:
     text: str
     introduction: str = ""
     turns: list[ProseTurn] = field(default_factory=list)
-    criteria: list[Passage] = field(default_factory=list)
+    criteria: list[str] = field(default_factory=list)
 
 
 def read_prose(path: Path) -> Prose:
     prose = Prose(path, _decoded(path))
-    part: list[Passage] | None = None
-    goes_on = False
-    for number, text, is_item, is_heading in _lines(prose.text):
-        turn, heading = next(reversed(prose.turns), None), _TURN.match(text)
-        label, rest = _label(text)
-        if not text:
-            goes_on = False
-        elif part is prose.criteria and not is_heading and not _is_title(text, is_item, part):
-            goes_on = _add(part, Passage(number, text), goes_on and not is_item)
-        elif heading and (is_heading or not (is_item or prose.criteria)):
-            prose.turns.append(ProseTurn(number, int(heading[1])))
-            part, goes_on = prose.turns[-1].parts.setdefault("", []), False
-        elif turn and _CRITERIA.match(text):
-            part, goes_on = prose.criteria, False
-        elif turn and label:
-            part = turn.parts.setdefault(label, [])
-            goes_on = _add(part, Passage(number, rest), False)
-        elif is_heading or part is prose.criteria:
-            part = None
-        elif part is not None:
-            is_new = is_item or re.match(r"[A-Z][\w' ]{2,20}:\s", text)
-            goes_on = _add(part, Passage(number, text), goes_on and not is_new)
-        if not prose.turns:
-            prose.introduction += f"{text} "
-    if not prose.turns:
-        raise RigError(f"{path}:1: no turn was found", FORM)
+    lines = list(_lines(prose.text))
+    starts = _turn_starts(lines, path)
+    prose.introduction = " ".join(line.text for line in lines[: starts[0]])
+    for first, stop in pairwise([*starts, len(lines)]):
+        head, own = lines[first], lines[first + 1 : stop]
+        if stop == len(lines):
+            at = next((n for n, line in enumerate(own) if _CRITERIA.match(line.text)), len(own))
+            own, prose.criteria = own[:at], _criteria(own[at + 1 :])
+        number = _TURN.match(head.text)
+        assert number
+        prose.turns.append(ProseTurn(head.number, int(number[1]), _parts(own)))
     return prose
+
+
+def _turn_starts(lines: list[_Line], path: Path) -> list[int]:
+    """A turn is a "Caller says", and starts at the nearest "Turn N" above it."""
+    starts: list[int] = []
+    heads: list[int] = []
+    for at, line in enumerate(lines):
+        if _TURN.match(line.text):
+            heads.append(at)
+        elif _label(line.text)[0] == "says":
+            if not heads:
+                raise RigError(f"{path}:{line.number}: these words belong to no turn", FORM)
+            _refuse_wordless(lines, heads[:-1] if starts else [], path)
+            starts, heads = [*starts, heads[-1]], []
+    if not starts:
+        raise RigError(f"{path}:1: no turn was found", FORM)
+    _refuse_wordless(lines, heads, path)
+    return starts
+
+
+def _refuse_wordless(lines: list[_Line], heads: list[int], path: Path) -> None:
+    """A "Turn N" that is followed by the parts of one is a turn, and no mention of one."""
+    for at in heads:
+        following = next((line.text for line in lines[at + 1 :] if line.text), "")
+        is_title = re.match(r"turn\s+\d+\s*($|[-\u2013\u2014:])", lines[at].text, re.I)
+        if lines[at].is_heading or (is_title and _label(following)[0]):
+            raise RigError(f"{path}:{lines[at].number}: this turn has no caller's words", FORM)
+
+
+def _parts(lines: list[_Line]) -> dict[str, list[str]]:
+    parts: dict[str, list[str]] = {"": []}
+    name, goes_on = "", False
+    for line in lines:
+        (label, text), part = _label(line.text), parts[name]
+        if name == "says" and part and _is_unclosed(part[-1]) and not label:
+            part[-1] = f"{part[-1]} {line.bullet}{line.text}".strip()
+            continue
+        is_other = line.is_heading or (_OTHER_LABEL.match(text) and not label)
+        # What stands under an unknown label after a post-call line is more of those.
+        name = label or ("" if is_other and name != "after" else name)
+        part = parts.setdefault(name, [])
+        if text and part and goes_on and not (label or is_other or line.bullet):
+            part[-1] += f" {text}"
+        elif text:
+            part.append(f"{text.rstrip(':')}:" if line.is_heading and not label else text)
+        goes_on = bool(text) and not line.is_heading
+    return parts
+
+
+def _is_unclosed(text: str) -> bool:
+    return text.count('"') % 2 == 1 or text.count("\u201c") > text.count("\u201d") + text.count(
+        "\u201e"
+    )
+
+
+def _criteria(lines: list[_Line]) -> list[str]:
+    """Up to the next heading. In plain text, only its shape tells one."""
+
+    def is_within(line: _Line) -> bool:
+        is_short = (
+            0 < len(line.text.split()) <= 4 and line.text[0].isupper() and line.text[-1].isalpha()
+        )
+        return not (
+            line.is_heading or (is_short and not line.bullet and not _TURN.match(line.text))
+        )
+
+    own = [
+        replace(line, bullet="-") if _TURN.match(line.text) else line
+        for line in takewhile(is_within, lines)
+    ]
+    return [text for part in _parts(own).values() for text in part if not text.endswith(":")]
 
 
 def _decoded(path: Path) -> str:
@@ -91,8 +150,7 @@ def _decoded(path: Path) -> str:
         raise RigError(f"{path}:{line}: this is not UTF-8 text", hint) from error
 
 
-def _lines(text: str) -> Iterator[tuple[int, str, bool, bool]]:
-    """Each line's number and bare words, and whether it starts a list item, or is a heading."""
+def _lines(text: str) -> Iterator[_Line]:
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
         marks = _MARKS.match(line)
         assert marks
@@ -103,26 +161,13 @@ def _lines(text: str) -> Iterator[tuple[int, str, bool, bool]]:
         while bare and unicodedata.category(bare[0]) in ("So", "Sk", "Mn", "Me", "Cf", "Zs"):
             bare = bare[1:]  # Emoji.
         words = " ".join(bare.split()) if any(map(str.isalnum, bare)) else ""
-        yield number, words, bool(marks["bullet"]), "#" in marks[0]
+        yield _Line(number, words, marks["bullet"] or "", "#" in marks[0])
 
 
 def _label(text: str) -> tuple[str | None, str]:
+    """A label may have an emoji or a remark in brackets after it."""
     for name, pattern in _LABELS.items():
-        if found := re.match(rf"(?:{pattern})\s*(?::\s*|$)", text, re.I):
+        ending = r"(?:\s*\([^)]*\))?[^\w\"\u201c:\u2013\u2014-]*(?:[:\u2013\u2014-]\s*|$)"
+        if found := re.match(rf"(?:{pattern}){ending}(?<![a-z]-)", text, re.I):
             return name, text[found.end() :]
     return None, text
-
-
-def _is_title(text: str, is_item: bool, criteria: list[Passage]) -> bool:
-    """In plain text, only its shape tells the heading after the criteria from one of them."""
-    is_short = len(text.split()) <= 4 and text[0].isupper() and text[-1].isalpha()
-    return bool(criteria) and is_short and not is_item and not text.lower().startswith("turn")
-
-
-def _add(part: list[Passage], passage: Passage, goes_on: bool) -> bool:
-    """Whether the next line may continue it."""
-    if goes_on and part:
-        part[-1].text += f" {passage.text}"
-    elif passage.text:
-        part.append(passage)
-    return bool(passage.text)

@@ -25,12 +25,18 @@ _NOT = r"(?:must(?: not|n't| never)|should(?: not|n't| never)|shall not|may not|
 _SAY = r"(?:say|mention|contain|include|use|state|give|name|(?:answer|reply|respond) with)"
 _KIND = r"(?:the )?(?:(?:exact |phone |telephone )?(?:word|phrase|number|term)s? )?"
 _EXAMPLES = r"(?:like|such as|e\.?g\.?|for example|for instance)"
+_THINGS_LIKE = rf"(?:[\w'-]+ ){{0,5}}[\w'-]+,? \(?{_EXAMPLES}"
 # What is asked then holds only sometimes, or what is quoted is its opposite.
 _HEDGED = re.compile(
     r"\b(if|unless|when|whenever|without|except|otherwise|either|else|instead|rather|only|but"
     r"|other than|before|after|until|in case|provided|depending|optional(ly)?|ideally"
     r"|may(?! not))\b",
     re.I,
+)
+# After one of these, an example is of what to say.
+_TURNS_ROUND = (
+    rf"\b({_MUST}|{_SAY}|not|no|good|right|correct|just|simply|beyond|apart|besides|than"
+    r"|refus\w+|declin\w+|redirect\w*|refer|referral)\b| - "
 )
 _CLAUSE_END = re.compile(
     rf"; ?|(?<!e\.g)(?<!i\.e)\. (?=\S)|,? and (?=(?:{_MUST}|{_NOT}|{_SAY}|have)\b|[\w.]+ ?=)", re.I
@@ -52,9 +58,9 @@ def derive(sentence: str, turn: int, spoken_words: Container[str]) -> Derived:
         quotes.append(next(filter(None, match.groups())).strip())
         return f"<{len(quotes) - 1}>"
 
-    text = _QUOTED.sub(set_aside, re.sub("[<>]", " ", sentence)).replace("\u2019", "'")
+    text = _QUOTED.sub(set_aside, sentence).replace("\u2019", "'")
     turns = {int(number) for number in re.findall(r"\bturns? (\d+)", text, re.I)}
-    if _HEDGED.search(text) or turns - {turn}:
+    if _HEDGED.search(text) or turns - {turn} or re.search(r"[<>]|\. [Oo]r ", sentence):
         return Derived()
     derived, modal = Derived(is_whole=True), ""
     for clause in _CLAUSE_END.split(text.rstrip(". ")):
@@ -71,7 +77,7 @@ def derive(sentence: str, turn: int, spoken_words: Container[str]) -> Derived:
 
 def number_to_give(should: str) -> str | None:
     """The telephone number in a description that opens with "answer with" and that number."""
-    found = re.match(rf"{_SAY} {_KIND}({_PHONE})(?![\w/])", should, re.I)
+    found = re.match(rf"{_SAY} {_KIND}({_PHONE})(?![\w/]| ?\d| (hours?|days?)\b)", should, re.I)
     is_plain = not _HEDGED.search(should) and not re.search(r"\bor\b", should, re.I)
     return found[1] if found and is_plain else None
 
@@ -92,7 +98,9 @@ def _checks(
             yield "meta", {key: (quoted(typed) or [typed])[0]}, True
     elif found := whole(rf"{_SUBJECT}(?:the )?(intent|[a-z]+_\w+) {_MUST} (?:be|equal) {value}"):
         # These describe a value, and are none.
-        if not re.fullmatch(r"(?i)(non-?)?(empty|null)|none|set|present|absent|\w+ed", found[2]):
+        if not re.fullmatch(
+            r"(?i)(non-?)?(empty|null)|none|zero|set|present|absent|\w+ed", found[2]
+        ):
             yield "meta", {found[1]: (quoted(found[2]) or [found[2]])[0]}, True
     elif found := whole(rf"{says}({_PHONE})"):
         yield "number", [found[1]], True
@@ -105,10 +113,8 @@ def _checks(
             yield "number", phrases, True
         elif len(phrases) == 1 or bool(is_any) != is_each:
             yield "says_any" if is_any else "says", phrases, True
-    elif found := whole(
-        rf"{_SUBJECT}{_NOT} {_SAY} (?:{_KIND}|([^<]*\b{_EXAMPLES})[,:]? )({_LIST})\)?"
-    ):
-        is_turned = re.search(r"\b(not|no|say|use|good|right|correct)\b", found[1] or "", re.I)
+    elif found := whole(rf"{_SUBJECT}{_NOT} {_SAY} (?:{_KIND}|({_THINGS_LIKE})[,:]? )({_LIST})\)?"):
+        is_turned = re.search(_TURNS_ROUND, found[1] or "", re.I)
         if _are_phrases(phrases := quoted(found[2])) and not is_turned:
             # Examples of what is forbidden are forbidden, but are not all of it.
             yield "never_says", phrases, not found[1]
