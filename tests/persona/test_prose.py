@@ -217,6 +217,7 @@ def test_the_journalist_brief_keeps_its_lines_and_requires_no_bad_answer(importe
         ('"My room is\n42. Thanks."', "My room is 42. Thanks.", None),
         ('"Hi."\nPost-call: it fails on:\n- intent=bye', "Hi.", ["it fails on:", "intent=bye"]),
         ('"Hi."\nPost-call: be kind\n### Bad\n- a=b', "Hi.", ["be kind", "Bad:", "a=b"]),
+        ('"Hi."\nPost-call: a=b\n\nunless it is late', "Hi.", ["a=b unless it is late"]),
         ('"Hi."\nSystem should: greet.\nVerify: it is warm', "Hi.", ["Verify: it is warm"]),
     ],
 )

@@ -35,6 +35,7 @@ _CLOSING = {
     "'": "'",
     "\u2018": "\u2019",
 }
+_ENDING = r"(hang_?up|end|ended)_(reason|cause|by)"
 _DIRECTION = re.compile(r"\s*([(\[][^)\]]*[)\]])?:?\s*")
 
 
@@ -155,7 +156,7 @@ def _add_checks(source: ProseTurn, turn: dict[str, Any], words: set[str]) -> lis
 def _take_outcome(last: dict[str, Any]) -> dict[str, Any]:
     """How a call ended is told of the call, and may be logged with no turn."""
     meta = last.get("meta", {})
-    ending = {key: meta.pop(key) for key in list(meta) if re.match(r"(hang_?up|end)(ed)?_", key)}
+    ending = {key: meta.pop(key) for key in list(meta) if re.fullmatch(_ENDING, key)}
     if not meta:
         last.pop("meta", None)
     return _filled({"meta": ending})

@@ -106,7 +106,13 @@ def _parts(lines: list[_Line]) -> dict[str, list[str]]:
         # What stands under an unknown label after a post-call line is more of those.
         name = label or ("" if is_other and name != "after" else name)
         part = parts.setdefault(name, [])
-        if text and part and goes_on and not (label or is_other or line.bullet):
+        is_rider = re.match(r"(only|unless|except|or) ", text)
+        if (
+            text
+            and part
+            and not label
+            and (is_rider or (goes_on and not (is_other or line.bullet)))
+        ):
             part[-1] += f" {text}"
         elif text:
             part.append(f"{text.rstrip(':')}:" if line.is_heading and not label else text)
