@@ -26,6 +26,7 @@ for command in (
     testing.bench,
     testing.score,
     measuring.compare,
+    measuring.verify,
     authoring.init,
     authoring.import_,
     authoring.validate,

@@ -64,6 +64,7 @@ def validate(personas: options.Personas) -> None:
         for persona in load_personas(personas):
             count = len(persona.turns)
             screen.say(f"{persona.name}: ok, {count} turn{'s' if count > 1 else ''}")
+            screen.say(f"  sha256: {persona.sha256}", aside=True)
 
 
 def render(

@@ -31,6 +31,28 @@ def compare(
     raise Exit(exit_status(result.verdict, unsure))
 
 
+def verify(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
+    as_json: options.Json = False,
+) -> None:
+    """Say whether a run is as it was sealed. Exit 1 if not."""
+    from rig.cli.screen import open_screen
+    from rig.runs.sealing import verify_run
+
+    with open_screen(as_json) as screen:
+        result = verify_run(run)
+        for change in result.changes:
+            screen.say(f"{change.file} {change.how}")
+        if not result.changes:
+            screen.say(f"{run} is as it was sealed. The seal's SHA-256 is {result.sha256}")
+        elif result.sha256:
+            screen.say(f"{run} is not as it was sealed.", "bold")
+        else:
+            screen.say(f"{run} has no seal: it was removed, or the run never finished.", "bold")
+        screen.show_json(result)
+    raise Exit(int(bool(result.changes)))
+
+
 def calibrate(
     turns: Annotated[int, Option(min=1, metavar="N", help="Turns for each condition.")] = 20,
     seed: options.Seed = 0,

@@ -9,7 +9,7 @@ from rig.numbers.matching import read_wanted
 from rig.persona.data import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
 from rig.persona.document import Place
 from rig.persona.expectations import Exceptions, Expect
-from rig.persona.schema import Persona
+from rig.persona.schema import LABELS, Persona
 from rig.persona.section import MistakeError
 from rig.persona.steps import OF_INTERRUPTIONS, Step, steps, within
 
@@ -91,7 +91,7 @@ def _check_placeholders(persona: Persona) -> None:
             if place[0] == "before_call" and name in persona.data:
                 hint = f"It gets its data through the environment, as RIG_DATA_{name.upper()}."
                 raise MistakeError(f"cannot hold {match[0]}", hint, *place)
-            if place[0] in _TAKES_NO_DATA or "notes" in place[-2:]:
+            if place[0] in _TAKES_NO_DATA or set(LABELS) & set(place[-2:]):
                 continue
             if place[-1] in ("id", "play"):
                 raise MistakeError(

@@ -6,8 +6,9 @@ from typing import Any
 
 from rig import shipped
 from rig.errors import RigError
-from rig.persona.data import texts_in
 from rig.persona.document import Document, Place, read_document
+from rig.persona.paths import paths_in
+from rig.persona.pinning import PIN, check_pin
 
 
 def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
@@ -18,8 +19,16 @@ def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
             f"{document.where(())}: this is not a persona",
             'A persona needs "turns:" at the top; `rig init` writes an example.',
         )
-    if "extends" not in document.data:
-        return document
+    is_pinned, pin = PIN in document.data, document.data.pop(PIN, None)
+    whole = _over_base(document, heirs) if "extends" in document.data else document
+    if is_pinned:
+        check_pin(whole, pin)
+    return whole
+
+
+def _over_base(document: Document, heirs: tuple[Path, ...]) -> Document:
+    assert isinstance(document.data, dict)
+    path = document.path
     base_path, where = base_of(document), document.where(("extends",))
     if base_path is None or not base_path.is_file():
         raise RigError(
@@ -63,14 +72,8 @@ def _is_replaced(place: Place, own: Any) -> bool:
 
 def _move_paths(data: dict[str, Any], old: Path, new: Path) -> None:
     """A path stays relative to the file in which it was written."""
-    for place, name in list(texts_in(data)):
-        is_path = (
-            (place[-1] == "play" and len(place) == 3 and name not in shipped.fixtures())
-            or (place == ("line", "noise") and name not in shipped.fixtures())
-            or (place == ("voice", "name") and name.endswith(".onnx"))
-            or (place[0] == "before_call" and ("/" in name or place[-1]) and (old / name).is_file())
-        )
-        if is_path and not name.startswith(("/", "~")):
+    for place, name in list(paths_in(data, old)):
+        if not name.startswith(("/", "~")):
             holder: Any = data
             for key in place[:-1]:
                 holder = holder[key]

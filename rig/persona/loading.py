@@ -13,6 +13,7 @@ from rig.persona.coherence import check_coherent
 from rig.persona.document import Place, read_document
 from rig.persona.extending import base_of, read_extended
 from rig.persona.mistakes import explain, locate
+from rig.persona.pinning import sha256_of
 from rig.persona.schema import Persona
 from rig.persona.section import MistakeError
 
@@ -26,6 +27,7 @@ def load_persona(source: Source) -> Persona:
     try:
         persona = Persona.model_validate({"name": document.path.stem, **document.data})
         persona._folder = document.path.parent.absolute()
+        persona._sha256 = sha256_of(document)
         check_coherent(persona)
         _check_files(persona)
     except ValidationError as error:

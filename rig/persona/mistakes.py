@@ -72,7 +72,7 @@ def _explain(document: Document, detail: ErrorDetails) -> RigError:
 def _key_hint(key: str, value: object, section: type[Section]) -> str:
     if issubclass(section, Exchange) and key in KEYS.values():
         return 'It is a check, so it belongs under "expect:".'
-    hint = nearest(key, [*_fields(section), *(["extends"] if section is Persona else [])])
+    hint = nearest(key, [*_fields(section), *(["extends", "sha256"] if section is Persona else [])])
     if value is None and not hint.startswith("Did you"):
         return f"Inside {{ }}, put quotes around text that holds a comma. {hint}"
     return hint

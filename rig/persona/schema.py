@@ -31,8 +31,10 @@ from rig.persona.section import (
 
 FORMAT = 1
 PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
+LABELS = ("notes", "requirements", "hazards")
 _PHRASE_KEYS = ("says", "says_any", "never_says", "never_claims", "hears", "when")
 PAUSE = re.compile(r"\[pause (\d{1,5}) ?(?:ms)?\]")
+_Labels = Annotated[list[Words], BeforeValidator(listed)]
 
 FindingKind = Literal[
     "overlap",
@@ -106,11 +108,18 @@ class Exchange(Section):
     """What can be set for a whole persona, and again for its greeting or one of its turns."""
 
     expect: Expect = Expect()
-    notes: Annotated[list[Words], BeforeValidator(listed)] = []
+    notes: _Labels = []
     """For the person who listens. The rig only shows them."""
+    requirements: _Labels = []
+    hazards: _Labels = []
     reply_timeout_ms: Milliseconds | None = None
     reply_pause_ms: Annotated[float, Field(ge=200, le=LONGEST_MS)] | None = None
     reply_limit_ms: Milliseconds | None = None
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        """What goes into the results as it stands."""
+        return {key: getattr(self, key) for key in LABELS}
 
 
 class Utterance(Exchange):
@@ -195,6 +204,7 @@ class Persona(Exchange):
     outcome: Outcome = Outcome()
     pass_rate: Annotated[float, Field(gt=0, le=1)] | None = None
     _folder: Path = PrivateAttr(default=Path())
+    _sha256: str | None = PrivateAttr(default=None)
 
     @model_validator(mode="before")
     @classmethod
@@ -216,6 +226,11 @@ class Persona(Exchange):
                 "Correct it, or upgrade voicerig.",
             )
         return value
+
+    @property
+    def sha256(self) -> str | None:
+        """Of the file that it was loaded from, with all that it includes."""
+        return self._sha256
 
     @property
     def steers(self) -> bool:

@@ -1,7 +1,7 @@
 """A persona's greeting and turns, with its defaults worked in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from rig import shipped
@@ -57,7 +57,8 @@ class Step:
     until: Expect | None = None
     closing: Expect | None = None
     """With `until`: the checks of the reply at which it comes to hold."""
-    notes: Sequence[str] = ()
+    labels: Mapping[str, list[str]] = field(default_factory=dict)
+    """Its notes, requirements and hazards."""
 
     @property
     def interrupts(self) -> bool:
@@ -147,7 +148,7 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
         scripted=index,
         until=until,
         closing=closing,
-        notes=own.notes,
+        labels=own.labels,
     )
 
 

@@ -36,6 +36,7 @@ class Setup(Record):
     """All that was decided before the call."""
 
     persona: dict[str, Any] | None
+    persona_sha256: str | None = None
     voice: str | None = None
     model: str | None = None
     stack: str = "webrtc"

@@ -95,6 +95,7 @@ class Dialler:
         )
         setup = Setup(
             persona=persona.as_written(),
+            persona_sha256=persona.sha256,
             voice=str(script.speaker) if script.speaker else None,
             model=self.model(persona) if self.settings.transcribe else None,
             stack=self.address.stack,

@@ -13,6 +13,7 @@ from rig.runs.pass_rates import check_pass_rate
 from rig.runs.repeats import by_persona, reliability
 from rig.runs.results import Call, Run, Settings
 from rig.runs.scoring import stored_persona
+from rig.runs.sealing import seal_call, seal_run
 
 OnCall = Callable[[Call, Path], None]
 
@@ -54,6 +55,8 @@ class GrowingRun:
         self._waiting.discard(call.id)
         if persona := stored_persona(self.call_folder(call.id)) if call.ended else persona:
             self._personas[call.persona] = persona
+        if self.call_folder(call.id).is_dir():
+            seal_call(self.call_folder(call.id))
         save_run(self._run())
         if self._on_call:
             self._on_call(call, self.folder)
@@ -65,7 +68,7 @@ class GrowingRun:
                 self._calls[id] = call.model_copy(update={"error": reason})
 
     def finish(self) -> Run:
-        """Add what takes all the calls to tell, and save the run for the last time."""
+        """Add what takes all the calls to tell, save the run for the last time, and seal it."""
         run = self._run()
         groups = by_persona(run.calls)
         budgets = [
@@ -97,7 +100,11 @@ class GrowingRun:
                 "reliability": reliability(run.calls),
             }
         )
+        for id in self._waiting:  # What an interrupted call left is evidence too.
+            if self.call_folder(id).is_dir():
+                seal_call(self.call_folder(id))
         save_run(run)
+        seal_run(self.folder)
         return run
 
     def _run(self) -> Run:

@@ -59,7 +59,13 @@ def score_recordings(
             model = settings.model or default_model(language)
             load_whisper(model).require(language)
             written = persona.as_written() if persona else None
-            setup = Setup(persona=written, model=model, imported=path.name, language=language)
+            setup = Setup(
+                persona=written,
+                persona_sha256=persona.sha256 if persona else None,
+                model=model,
+                imported=path.name,
+                language=language,
+            )
             run.call_folder(id).mkdir()
             write_setup(run.call_folder(id), setup)
             write_recording(run.call_folder(id), caller, agent)

@@ -8,12 +8,13 @@ from rig.checks.verdicts import Verdict
 from rig.errors import RigError
 from rig.hearing.models import default_model
 from rig.llm import Llm
-from rig.persona.schema import Persona
+from rig.persona.schema import LABELS, Persona
 from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
 from rig.runs.folder import CALLS, open_run
 from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.results import Call, Run, Settings
 from rig.runs.scoring import score_call
+from rig.runs.sealing import require_unchanged
 
 _EXPECTATIONS = (
     "expect",
@@ -24,7 +25,7 @@ _EXPECTATIONS = (
     "pass_rate",
     "phrases",
     "findings",
-    "notes",
+    *LABELS,
 )
 
 
@@ -62,7 +63,10 @@ def score_run(
         copy.chmod(0o755)
         write_setup(copy, setups[call.id])
         try:
-            run.add(score_call(copy, settings, llm).model_copy(update={"persona": call.persona}))
+            # A file that cannot be read at all gets the plainer message.
+            scored = score_call(copy, settings, llm)
+            require_unchanged(evidence)
+            run.add(scored.model_copy(update={"persona": call.persona}))
         except RigError as error:
             # The fault lies in the source, of which the copy is only a copy.
             reason = str(error).replace(str(copy), str(evidence))
@@ -91,7 +95,8 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
         ]
     # New expectations of a benchmark's calls need words, which it did not transcribe.
     model = model or setup.model or (default_model(persona.language) if persona else None)
-    return setup.model_copy(update={"persona": written, "model": model})
+    sha256 = persona.sha256 if persona else setup.persona_sha256
+    return setup.model_copy(update={"persona": written, "persona_sha256": sha256, "model": model})
 
 
 def _expecting(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

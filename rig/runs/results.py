@@ -31,7 +31,13 @@ class AgentSide(Record):
     spans: list[tuple[float, float]]
 
 
-class Turn(Record):
+class _Labelled(Record):
+    notes: list[str] = []
+    requirements: list[str] = []
+    hazards: list[str] = []
+
+
+class Turn(_Labelled):
     """One turn of a call. The greeting is turn 0."""
 
     index: int
@@ -50,10 +56,9 @@ class Turn(Record):
     yield_ms: float | None = None
     meta: dict[str, JsonValue] = {}
     checks: list[Check] = []
-    notes: list[str] = []
 
 
-class Call(Record):
+class Call(_Labelled):
     """One call. `error` says why the rig could not finish it."""
 
     id: str
@@ -67,6 +72,7 @@ class Call(Record):
     seed: int | None = None
     data: dict[str, str] = {}
     uuid: str | None = None
+    persona_sha256: str | None = None
     codec: str | None = None
     connect_ms: float | None = None
     round_trip_ms: float | None = None
@@ -75,7 +81,6 @@ class Call(Record):
     turns: list[Turn] = []
     checks: list[Check] = []
     findings: list[Finding] = []
-    notes: list[str] = []
 
     @property
     def took_place(self) -> bool:

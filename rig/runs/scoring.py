@@ -84,7 +84,8 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
         turns=turns,
         checks=checks,
         findings=findings,
-        notes=persona.notes if persona else [],
+        persona_sha256=setup.persona_sha256,
+        **(persona.labels if persona else {}),
     )
 
 

@@ -40,7 +40,7 @@ def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
         yield_ms=turn.yield_ms and round(turn.yield_ms, 1),
         meta=scene.meta,
         checks=checks,
-        notes=list(step.notes),
+        **step.labels,
     )
 
 
@@ -57,5 +57,5 @@ def unreached_turn(step: Step) -> Turn:
         verdict=Verdict.UNSURE,
         caller=CallerSide(text=step.text),
         checks=checks,
-        notes=list(step.notes),
+        **step.labels,
     )

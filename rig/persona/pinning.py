@@ -1,0 +1,35 @@
+"""A persona's SHA-256, and the pin that holds it to one.
+
+Users' pins depend on the recipe, so it must never change.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+from rig.errors import RigError
+from rig.persona.document import Document
+from rig.persona.paths import paths_in
+
+PIN = "sha256"
+
+
+def sha256_of(document: Document) -> str:
+    """Of its values as typed, with all that it extends, and of each file that it names."""
+    assert isinstance(document.data, dict)
+    files = {}
+    for _, name in paths_in(document.data, document.path.parent):
+        if (path := document.path.parent / Path(name).expanduser()).is_file():
+            with path.open("rb") as file:
+                files[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    whole = json.dumps([document.data, files], sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(whole.encode()).hexdigest()
+
+
+def check_pin(document: Document, pin: object) -> None:
+    if str(pin).strip().lower() != (own := sha256_of(document)):
+        raise RigError(
+            f"{document.where((PIN,))}: the persona, or something that it includes, "
+            "is not as it was pinned",
+            f"Undo the change. If it is meant, pin it anew with {PIN}: {own}",
+        )
