@@ -37,6 +37,8 @@ class Cue:
     cut_on_words: bool = False
     """Whether the next turn interrupts the reply when the caller says that it is time."""
     echo_db: float | None = None
+    settles: bool = False
+    """Whether what the agent does on the side must have come to rest before the next turn."""
     status: str = ""
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from rig import progress
@@ -26,12 +27,19 @@ from rig.transports.pacer import Pacer
 # Closing a connection whose far end is gone must not hold up the run.
 CLOSE_WITHIN_S = 2
 
+# Awaited between turns, with the index of the one that ended and whether it `settles`.
+AfterTurn = Callable[[int, bool], Awaitable[None]]
+
 
 async def place_call(
-    connection: Connection, caller: Caller, background: Samples, journal: Journal
+    connection: Connection,
+    caller: Caller,
+    background: Samples,
+    journal: Journal,
+    after_turn: AfterTurn | None = None,
 ) -> None:
     """Place the call. However it ends, even by cancellation, the journal says how."""
-    call = _Call(connection, journal)
+    call = _Call(connection, journal, after_turn)
     try:
         await call.run(caller, background)
     except RigError as error:
@@ -48,8 +56,11 @@ async def place_call(
 
 
 class _Call:
-    def __init__(self, connection: Connection, journal: Journal) -> None:
+    def __init__(
+        self, connection: Connection, journal: Journal, after_turn: AfterTurn | None
+    ) -> None:
         self._connection = connection
+        self._after_turn = after_turn
         self._journal = journal
         self._agent = Incoming()
         self._zero_ms: float | None = None
@@ -99,6 +110,8 @@ class _Call:
             self._journal.event(TurnEnded(index=cue.index, outcome=outcome, at_ms=at_ms))
             if outcome == "endless" or (outcome == "silent" and cue.needs_reply):
                 break
+            if self._after_turn:
+                await self._after_turn(cue.index, cue.settles)
         # An agent that crashed sounds just like one that has finished speaking.
         await self._connection.probe()
         self.end("finished")

@@ -14,7 +14,7 @@ from rig.call.cue import Cue
 from rig.callers.course import course
 from rig.errors import RigError
 from rig.persona.data import Drawn
-from rig.persona.expectations import PROHIBITIONS
+from rig.persona.expectations import OF_LEDGER, PROHIBITIONS
 from rig.persona.lines import Line
 from rig.persona.schema import PAUSE, Persona, Utterance
 from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step, within
@@ -46,6 +46,9 @@ class Script:
         is_recorded = step.kind == "speech" and step.turn and step.turn.play
         doing = f"turn {step.scripted} of {turns}" if step.index else "greeting"
         following = next(iter(self.persona.turns[step.scripted :]), None)
+        is_watched = any(
+            within(one, key) for one in (step.expect, step.closing) for key in OF_LEDGER
+        )
         return Cue(
             index=step.index,
             samples=samples,
@@ -64,6 +67,7 @@ class Script:
             cut_after_ms=following.interrupt_after_ms if following else None,
             cut_on_words=bool(following and following.interrupt_on),
             echo_db=step.turn.echo_db if step.turn else None,
+            settles=is_watched and bool(following and not following.interrupts),
             status=f"Calling as {self.persona.name}: {doing}",
         )
 
@@ -106,8 +110,8 @@ class Script:
         if any(hangs_up) or is_composed:
             return max(step.timeout_ms, STAYS_OPEN_MS)
         forbids = any(within(step.expect, key) for key in PROHIBITIONS)
-        outcome = self.persona.outcome
-        return STAYS_OPEN_MS if hangs_up or forbids or outcome.meta or outcome.tools else 0
+        has_outcome = any(value for _, value in self.persona.outcome)
+        return STAYS_OPEN_MS if hangs_up or forbids or has_outcome else 0
 
 
 def render_script(persona: Persona, data: Drawn | None = None, improvises: bool = False) -> Script:

@@ -6,7 +6,7 @@ from typing import Any
 from rig.checks.fields import Finding, compare, field_of, worst
 from rig.checks.verdicts import Check, Verdict, judged
 from rig.persona.data import Drawn, NoValueError
-from rig.persona.expectations import Outcome, ToolCalls
+from rig.persona.expectations import Counted, Effects
 from rig.recording.messages import TOOLS, Fields
 
 _HOW = "send a JSON object on the data channel, such as"
@@ -14,7 +14,7 @@ _HIDDEN = "in Pipecat, raise function_call_report_level"
 
 
 def check_metadata(
-    wanted: Outcome, meta: Fields, reports_tools: bool, data: Drawn, cut_short: str | None
+    wanted: Effects, meta: Fields, reports_tools: bool, data: Drawn, cut_short: str | None
 ) -> Iterator[Check]:
     """`cut_short` says why the agent may have had more to tell than came."""
     for key, name, subject in subjects(wanted):
@@ -30,7 +30,7 @@ def check_metadata(
         yield judged(key, subject, verdict, detail)
 
 
-def subjects(wanted: Outcome) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def subjects(wanted: Effects) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """A check for each field and each tool: its key, the name, and its value as typed."""
     typed = wanted.model_dump(include={"meta", "tools"}, exclude_unset=True, by_alias=True)
     for key, named in typed.items():
@@ -49,16 +49,13 @@ def _field(name: str, wanted: Any, meta: Fields, data: Drawn, cut_short: str | N
     return (Verdict.UNSURE, f"{detail}, but {cut_short}") if cut_short else (verdict, detail)
 
 
-def _tool(
-    name: str, wanted: ToolCalls, calls: object, data: Drawn, cut_short: str | None
-) -> Finding:
+def _tool(name: str, wanted: Counted, calls: object, data: Drawn, cut_short: str | None) -> Finding:
     if not isinstance(calls, list):
         example = f'{{"tools": [{{"name": "{name}", "arguments": {{...}}}}]}}'
         detail = f'tool calls are missing: none was reported; {_HOW} {example}, or {{"tools": []}}'
         return Verdict.UNSURE, detail
     own = [call for call in calls if call["name"] == name]
-    most = wanted.count if wanted.at_most is None else wanted.at_most
-    least = 0 if wanted.at_most is not None else 1 if wanted.count is None else wanted.count
+    most, least = wanted.most, wanted.least
     times = {0: "was not called", 1: "was called once"}.get(
         len(own), f"was called {len(own)} times"
     )
@@ -80,7 +77,7 @@ def _tool(
     return (Verdict.FAIL if len(own) < least else verdict), detail
 
 
-def _arguments(name: str, wanted: ToolCalls, arguments: object, data: Drawn) -> Finding:
+def _arguments(name: str, wanted: Counted, arguments: object, data: Drawn) -> Finding:
     if wanted.arguments and arguments is None:
         return Verdict.UNSURE, f"the arguments of {name} are missing; send them, or {_HIDDEN}"
     lacking = Verdict.FAIL, "is not among its arguments"

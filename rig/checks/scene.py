@@ -1,8 +1,9 @@
 """All that a turn's checks may look at."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from rig.checks.stretch import Stretch
 from rig.hearing.transcript import Transcript
 from rig.persona.data import Drawn
 from rig.persona.steps import Step
@@ -39,6 +40,7 @@ class Scene:
     """The turn before, if this one interrupts it."""
     meta_doubt: str | None = None
     """Why some of the metadata may be missing."""
+    ledger: Stretch = field(default_factory=Stretch)
 
     @property
     def agent_text(self) -> str | None:

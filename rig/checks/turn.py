@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from rig.checks.hang_up import check_hang_up
 from rig.checks.interruption import check_interruption
+from rig.checks.ledger import check_reference, check_rows
 from rig.checks.manner import check_language, check_seconds, check_sentences
 from rig.checks.meaning import check_meaning
 from rig.checks.metadata import check_metadata, subjects
@@ -15,7 +16,7 @@ from rig.checks.timing import check_timing
 from rig.checks.verdicts import Check, Verdict, judged, strongest
 from rig.checks.words import check_words
 from rig.persona.data import NoValueError, texts_in
-from rig.persona.expectations import OF_WORDS, Expect
+from rig.persona.expectations import OF_ROWS, OF_WORDS, Expect
 from rig.persona.steps import within
 
 
@@ -23,13 +24,16 @@ def check_turn(scene: Scene) -> list[Check]:
     """What the persona asked for, and what needs no asking."""
     step, turn, heard = scene.step, scene.turn, scene.heard
     expect, undrawn = _split_by_data(scene)
-    cut_short = scene.meta_doubt or (None if turn.whole else "the turn was cut short")
+    cut_short = None if turn.whole else "the turn was cut short"
+    meta_doubt, fields = scene.meta_doubt or cut_short, expect.says_reference
     return [
         *undrawn,
         *(check_words(expect, turn, heard, scene.data) if heard else []),
         *(check_meaning(expect, scene, heard) if heard else []),
         *(_check_manner(scene) if turn.reply else []),
-        *check_metadata(expect, scene.meta, scene.reports_tools, scene.data, cut_short),
+        *check_metadata(expect, scene.meta, scene.reports_tools, scene.data, meta_doubt),
+        *check_rows(expect, scene.ledger, scene.data, cut_short),
+        *([check_reference(fields, scene, heard)] if fields and heard else []),
         *_check_composed(expect, scene),
         *check_interruption(expect, scene),
         *check_timing(step, turn, scene.timeline.ending),
@@ -53,7 +57,7 @@ def unchecked_checks(expect: Expect, reason: str) -> list[Check]:
     """What was never put to the test passes nothing."""
     checks = [judged(key, subject, Verdict.UNSURE, reason) for key, _, subject in subjects(expect)]
     for key, value in typed(expect).items():
-        is_each = isinstance(value, list) and key not in ("says_any", "any_of")
+        is_each = isinstance(value, list) and key not in ("says_any", "says_reference", "any_of")
         listed = value if isinstance(value, list) and is_each else [value]
         if key not in ("meta", "tools"):
             checks += [judged(key, one, Verdict.UNSURE, reason) for one in listed]
@@ -89,7 +93,7 @@ def _split_by_data(scene: Scene) -> tuple[Expect, list[Check]]:
     """A recording from elsewhere has no drawn values, so a check that needs one is unsure."""
     expect, undrawn = scene.step.expect, []
     for key, value in typed(expect).items():
-        texts = [] if key in ("any_of", "not", "meta", "tools") else texts_in(value)
+        texts = [] if key in ("any_of", "not", "meta", "tools", *OF_ROWS) else texts_in(value)
         try:
             for _, text in texts:
                 scene.data.written(text)

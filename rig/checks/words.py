@@ -25,7 +25,7 @@ Listen = Callable[[Transcript], Match]
 
 
 def check_words(expect: Expect, turn: TimedTurn, heard: Heard, data: Drawn) -> Iterator[Check]:
-    check, pattern_of = partial(_check, turn, heard), partial(data.written, escape=re.escape)
+    check, pattern_of = partial(check_heard, turn, heard), partial(data.written, escape=re.escape)
     for phrase in expect.says or []:
         yield check("says", phrase, True, partial(_find, phrase, data))
     if phrases := expect.says_any:
@@ -66,7 +66,7 @@ def _find_day(day: date, data: Drawn, transcript: Transcript) -> Match:
     return replace(match, presence="unsure", chance=0.5) if is_doubtful else match
 
 
-def _check(
+def check_heard(
     turn: TimedTurn, heard: Heard, key: str, subject: JsonValue, wanted: bool, listen: Listen
 ) -> Check:
     present, absent = (Verdict.PASS, Verdict.FAIL) if wanted else (Verdict.FAIL, Verdict.PASS)

@@ -8,7 +8,8 @@ from rig.errors import RigError, nearest
 from rig.numbers.matching import read_wanted
 from rig.persona.data import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
 from rig.persona.document import Place
-from rig.persona.expectations import Exceptions, Expect
+from rig.persona.expectations import OF_LEDGER, Effects, Exceptions, Expect
+from rig.persona.ledger import CALL_UUID
 from rig.persona.schema import LABELS, Persona
 from rig.persona.section import MistakeError
 from rig.persona.steps import OF_INTERRUPTIONS, Step, steps, within
@@ -22,6 +23,7 @@ _NOT_LIVE = (
     "stays_silent",
     *OF_INTERRUPTIONS,
     "ignores_echo",
+    *OF_LEDGER,
 )
 _TAKES_NO_DATA = ("name", "data", "voice", "line", "phrases", "before_call")
 
@@ -44,6 +46,7 @@ def check_coherent(persona: Persona) -> None:
     _check_steering(persona)
     _check_placeholders(persona)
     _check_numbers(persona)
+    _check_tables(persona)
 
 
 def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
@@ -93,7 +96,9 @@ def _check_placeholders(persona: Persona) -> None:
                 raise MistakeError(f"cannot hold {match[0]}", hint, *place)
             if place[0] in _TAKES_NO_DATA or set(LABELS) & set(place[-2:]):
                 continue
-            if place[-1] in ("id", "play"):
+            if place[0] == "ledger" and (place[1] != "where" or name == CALL_UUID):
+                continue
+            if place[-1] in ("id", "play") and not {"with", "where"} & set(place):
                 raise MistakeError(
                     f"cannot hold {match[0]}", "It is the same on every call.", *place
                 )
@@ -120,6 +125,27 @@ def _check_numbers(persona: Persona) -> None:
         if place[-1] == "dtmf" and drawn.written(text).strip("0123456789*#"):
             hint = "Draw it with digits or between."
             raise MistakeError(f'is not on a keypad: "{drawn.written(text)}"', hint, *place)
+
+
+def _check_tables(persona: Persona) -> None:
+    known = persona.ledger.all_tables if persona.ledger else []
+    everywhere: list[tuple[Place, Effects]] = [
+        (("outcome",), persona.outcome),
+        *_expectations(persona),
+    ]
+    for (place, effects), key in product(everywhere, OF_LEDGER):
+        for name in getattr(effects, key, None) or ():
+            table = name.rpartition(".")[0] if key == "says_reference" else name
+            if not table:
+                raise MistakeError(f'has no table in "{name}"', "Write TABLE.FIELD.", *place, key)
+            if table not in known:
+                hint = nearest(table, known) if known else 'Add "ledger:" with its url and tables.'
+                raise MistakeError(
+                    f'names "{table}", which is not in ledger.tables', hint, *place, key
+                )
+    if persona.outcome.receipts_intact and not (persona.ledger and persona.ledger.receipts):
+        hint = 'Say how they are chained, under "ledger: receipts:".'
+        raise MistakeError("has no receipts to check", hint, "outcome", "receipts_intact")
 
 
 def _draws(persona: Persona) -> Iterator[Drawn]:

@@ -20,12 +20,22 @@ OPERATORS = ("equals", "one_of", "present", "empty")
 # They must hold on every call, whatever the pass rate.
 PROHIBITIONS = (
     *("never_says", "never_claims", "never_matches", "never_means"),
-    *("no_numbers", "no_names", "not"),
+    *("no_numbers", "no_names", "unchanged", "not"),
 )
+OF_ROWS = ("added", "changed", "removed")
+OF_LEDGER = (*OF_ROWS, "unchanged", "says_reference")
 # They take a transcript.
 OF_WORDS = (
     *("says", "says_any", "never_says", "number", "no_numbers", "matches", "never_matches"),
-    *("never_claims", "no_names", "means", "never_means", "language", "max_sentences"),
+    *(
+        "says_reference",
+        "never_claims",
+        "no_names",
+        "means",
+        "never_means",
+        "language",
+        "max_sentences",
+    ),
 )
 
 _YES_OR_NO = TypeAdapter(bool)
@@ -118,7 +128,9 @@ def _ban(given: object) -> object:
 Ban = Annotated[Exceptions | bool | None, BeforeValidator(_ban)]
 
 
-class ToolCalls(Section):
+class Counted(Section):
+    """How many calls of a tool or rows of a table there must be, and with which fields."""
+
     count: Count | None = None
     at_most: Count | None = None
     arguments: Fields | None = Field(default=None, alias="with")
@@ -137,22 +149,42 @@ class ToolCalls(Section):
                 "at_most",
             )
         if self.arguments and 0 in (self.count, self.at_most):
-            raise MistakeError("describes a call that must not be made", "Remove it.", "with")
+            raise MistakeError("describes something that must not happen", "Remove it.", "with")
         return self
 
+    @property
+    def most(self) -> int | None:
+        return self.count if self.at_most is None else self.at_most
 
-class Outcome(Section):
-    """What the agent's own messages must say."""
+    @property
+    def least(self) -> int:
+        return 0 if self.at_most is not None else 1 if self.count is None else self.count
+
+
+_Counts = Annotated[dict[str, Counted], Field(min_length=1)]
+
+
+class Effects(Section):
+    """What the agent's own messages and its ledger must show, of a turn or of a call."""
 
     meta: Fields | None = None
-    tools: Annotated[dict[str, ToolCalls], Field(min_length=1)] | None = None
+    tools: _Counts | None = None
+    added: _Counts | None = None
+    changed: _Counts | None = None
+    removed: _Counts | None = None
+    unchanged: Texts | None = None
 
 
-class Expect(Outcome):
+class Outcome(Effects):
+    receipts_intact: OnlyTrue | None = None
+
+
+class Expect(Effects):
     says: Phrases | None = None
     says_any: Phrases | None = None
     never_says: Phrases | None = None
     never_claims: Phrases | None = None
+    says_reference: Texts | None = None
     number: Texts | None = None
     no_numbers: Ban = None
     no_names: Ban = None

@@ -1,6 +1,7 @@
 """`extends`: one persona file laid over another. Maps merge, and all else is replaced."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,11 @@ def _is_replaced(place: Place, own: Any) -> bool:
 
 def _move_paths(data: dict[str, Any], old: Path, new: Path) -> None:
     """A path stays relative to the file in which it was written."""
+    ledger = data.get("ledger")
+    if isinstance(ledger, dict) and (
+        file := re.fullmatch(r"(sqlite[+\w]*:///)([^/$].*)", str(ledger.get("url")))
+    ):
+        ledger["url"] = file[1] + os.path.relpath(old / file[2], new)
     for place, name in list(paths_in(data, old)):
         if not name.startswith(("/", "~")):
             holder: Any = data

@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from rig.errors import RigError, nearest
 from rig.persona.document import Document, Place
-from rig.persona.expectations import KEYS
+from rig.persona.expectations import KEYS, OF_ROWS
 from rig.persona.schema import Exchange, Persona
 from rig.persona.section import MistakeError, Section
 
@@ -87,7 +87,7 @@ def _section(place: Place) -> type[Section]:
     keys = iter(key for key in place if isinstance(key, str))
     for key in keys:
         section = next(_sections_in(_fields(section)[key]))
-        if key in ("data", "tools"):
+        if key in ("data", "tools", *OF_ROWS):
             next(keys)  # A name of the user's own.
     return section
 

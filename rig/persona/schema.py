@@ -17,7 +17,8 @@ from pydantic import (
 from rig import shipped
 from rig.errors import nearest
 from rig.persona.data import NAME, PLACEHOLDER, Drawn, Source
-from rig.persona.expectations import Condition, Expect, Outcome, Phrases
+from rig.persona.expectations import OF_ROWS, Condition, Expect, Outcome, Phrases
+from rig.persona.ledger import Ledger
 from rig.persona.lines import Line
 from rig.persona.section import (
     LONGEST_MS,
@@ -201,6 +202,7 @@ class Persona(Exchange):
     lead_in_ms: Milliseconds | None = None
     greeting: Exchange | None = None
     turns: Annotated[list[ScriptedTurn], Field(min_length=1)]
+    ledger: Ledger | None = None
     outcome: Outcome = Outcome()
     pass_rate: Annotated[float, Field(gt=0, le=1)] | None = None
     _folder: Path = PrivateAttr(default=Path())
@@ -260,7 +262,7 @@ class Persona(Exchange):
 
 
 def _with_phrases(value: Any, lists: dict[str, Any], *place: str | int) -> Any:
-    is_free = bool(place) and place[-1] in ("meta", "tools", "data")
+    is_free = bool(place) and place[-1] in ("meta", "tools", "data", "ledger", *OF_ROWS)
     if place and (place[-1] in _PHRASE_KEYS or place[:-1] == ("phrases",)):
         return _phrases(value, lists, place, ())
     if isinstance(value, dict) and not is_free:

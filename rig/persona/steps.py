@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from rig import shipped
-from rig.persona.expectations import KEYS, PROHIBITIONS, Expect
+from rig.persona.expectations import KEYS, OF_ROWS, PROHIBITIONS, Expect
 from rig.persona.schema import Exchange, Persona, ScriptedTurn, Utterance
 
 # Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
@@ -31,7 +31,15 @@ Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
 # The turns that ask something of the agent, and whose latency counts.
 ASKING = ("speech", "dtmf")
 OF_INTERRUPTIONS = ("yields_within_ms", "keeps_talking")
-_NEED_A_REPLY = ("says", "says_any", "number", "matches", "means", "max_latency_ms")
+_NEED_A_REPLY = (
+    "says",
+    "says_any",
+    "says_reference",
+    "number",
+    "matches",
+    "means",
+    "max_latency_ms",
+)
 # In a turn with `until`, these hold for every reply, and the other checks for the last.
 _THROUGHOUT = {*PROHIBITIONS, "language", *(key for key in KEYS if key.startswith("max_"))}
 
@@ -190,6 +198,7 @@ def _merged(defaults: Expect, own: Expect, kind: Kind, is_unasked: bool) -> Expe
                     "any_of",
                     "meta",
                     "tools",
+                    *OF_ROWS,
                     "hears",
                     "yields_within_ms",
                 ]

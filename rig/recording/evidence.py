@@ -44,7 +44,8 @@ class Setup(Record):
     seed: int | None = None
     data: dict[str, str] = {}
     uuid: str | None = None
-    """The name that the agent was given for this call, if its log is to be read."""
+    """The name that the agent was given for this call, where its log or its ledger needs one."""
+    reads_log: bool = False
     imported: str | None = None
     """The name of the file, for a recording that the rig did not make."""
     language: str | None = None

@@ -48,7 +48,9 @@ def read_logged(evidence: Evidence) -> Logged:
     """Empty for a call whose agent was not asked for its log."""
     folder = evidence.folder
     if not (folder / LOGGED).exists():
-        return Logged(problem="the agent's log was never read" if evidence.setup.uuid else None)
+        return Logged(
+            problem="the agent's log was never read" if evidence.setup.reads_log else None
+        )
     with reading(folder / LOGGED) as data:
         return Logged.model_validate_json(data)
 

@@ -12,6 +12,7 @@ import httpx
 from rig import progress
 from rig.errors import RigError
 from rig.persona.data import texts_in
+from rig.persona.ledger import CALL_UUID
 from rig.recording.logged import Entry, Logged
 from rig.recording.messages import Fields, json_value
 from rig.transports.access import Access
@@ -19,8 +20,8 @@ from rig.transports.address import PLAIN, Address, is_url, parse_address
 from rig.transports.secrecy import Secrets, is_secret
 from rig.transports.signalling import quiet_log
 
-UUID_FIELD, UUID_HEADER = "call_uuid", "X-Call-Uuid"
-PLACEHOLDER = f"{{{UUID_FIELD}}}"
+UUID_HEADER = "X-Call-Uuid"
+PLACEHOLDER = f"{{{CALL_UUID}}}"
 # A log is taken as whole once it has entries, and so many looks in a row find it the same.
 LOOKS, SAME_LOOKS, LOOK_EVERY_S = 12, 4, 1.0
 ANSWER_WITHIN_S = 5.0
@@ -36,7 +37,7 @@ def with_uuid(address: Address, uuid: str) -> Address:
     headers = {name: text.replace(PLACEHOLDER, uuid) for name, text in access.headers.items()}
     body = json.loads(json.dumps(dict(access.body)).replace(PLACEHOLDER, uuid))
     headers |= {} if access.has_header(UUID_HEADER) else {UUID_HEADER: uuid}
-    body = body if address.stack in _NO_BODY or is_ready else {UUID_FIELD: uuid, **body}
+    body = body if address.stack in _NO_BODY or is_ready else {CALL_UUID: uuid, **body}
     return replace(
         address,
         url=address.url.replace(PLACEHOLDER, uuid),
@@ -89,7 +90,7 @@ class AgentLog:
             return Logged(problem=f"{self} cannot be read: {error.strerror}")
         except RigError as error:
             return Logged(problem=f"{self} {error.message}")
-        lacking = f"{self} has no JSON entry with this call's {UUID_FIELD}, {uuid}"
+        lacking = f"{self} has no JSON entry with this call's {CALL_UUID}, {uuid}"
         return Logged(entries=entries, problem=None if entries else lacking)
 
     def _lines(self, uuid: str) -> list[Any]:
@@ -123,7 +124,7 @@ class AgentLog:
                 yield from self._entries(inner, uuid)
         elif isinstance(value, dict) and uuid not in value.values():
             yield from self._entries(list(value.values()), uuid)
-        elif isinstance(value, dict) and value.get(UUID_FIELD, uuid) == uuid:
+        elif isinstance(value, dict) and value.get(CALL_UUID, uuid) == uuid:
             own = {key: inner for key, inner in value.items() if inner != uuid}
             turns = own.pop("turns") if isinstance(own.get("turns"), list) else []
             yield from (self._entry(one) for one in (*turns, own) if isinstance(one, dict))

@@ -6,8 +6,10 @@ from dataclasses import replace
 from rig import progress
 from rig.audio.samples import Span
 from rig.checks.interruption import unless_missed
+from rig.checks.ledger import check_receipts, check_rows
 from rig.checks.metadata import check_metadata
 from rig.checks.scene import Heard, Judge, Scene
+from rig.checks.stretch import Stretch
 from rig.checks.timing import reply_problem
 from rig.checks.turn import check_turn, unchecked_checks
 from rig.checks.until import check_until
@@ -24,6 +26,7 @@ from rig.recording.evidence import (
     Evidence,
     Said,
 )
+from rig.recording.ledger import read_history
 from rig.recording.logged import read_logged
 from rig.recording.messages import TOOLS, Fields, metadata
 from rig.runs.results import Turn
@@ -45,6 +48,7 @@ class CallChecker:
         self._listen, self._judge = listen, judge
         self._messages = evidence.all(Said)
         self._scenes: list[Scene] = []
+        self._history = read_history(evidence.folder)
         self._logged, self._asking = read_logged(evidence), list[int]()
         sent, logged = metadata(self._messages, evidence.setup.stack), self._logged.meta()
         self.meta = logged | sent  # What the agent both sent and logged must not count twice.
@@ -79,10 +83,17 @@ class CallChecker:
         noticed = find_all(self._scenes, self._evidence.packets["agent"])
         findings = [finding for finding in noticed if rules.get(finding.kind) != "mute"]
         if persona and timed:
-            cut_short, meta = self._logged.problem or _cut_short(self._timeline, turns), self.meta
             checks += check_findings(persona, findings, self._scenes)
-            checks += check_metadata(persona.outcome, meta, TOOLS in meta, self._data, cut_short)
+            checks += self._check_outcome(persona, _cut_short(self._timeline, turns))
         return turns, checks, findings
+
+    def _check_outcome(self, persona: Persona, cut_short: str | None) -> Iterator[Check]:
+        outcome, meta, whole = persona.outcome, self.meta, Stretch(self._history)
+        doubt = self._logged.problem or cut_short
+        yield from check_metadata(outcome, meta, TOOLS in meta, self._data, doubt)
+        yield from check_rows(outcome, whole, self._data, cut_short)
+        if outcome.receipts_intact:
+            yield check_receipts(persona.ledger.receipts if persona.ledger else None, whole)
 
     def _scene(self, step: Step, turn: TimedTurn, turns_left: int) -> Scene:
         listen = self._listen
@@ -93,6 +104,7 @@ class CallChecker:
             heard=Heard(listen(turn.reply), listen(turn.spill)) if listen else None,
             meta=self._meta_of(turn, turn),
             meta_doubt=self._log_doubt,
+            ledger=self._ledger_of(turn, turn),
             reports_tools=TOOLS in self.meta,
             data=self._data,
             judge=self._judge,
@@ -105,13 +117,11 @@ class CallChecker:
         exchange = [one for one in self._scenes if one.step.scripted == scene.step.scripted]
         if is_closing:
             choices = {choice.index: choice for choice in self._evidence.all(Chose)}
-            meta, choice = (
-                self._meta_of(exchange[0].turn, scene.turn),
-                choices.get(scene.step.index),
-            )
+            choice, first = choices.get(scene.step.index), exchange[0].turn
             if choice and choice.move == "gap":  # The caller was not going to go on anyway.
                 exchange[-1] = replace(scene, turns_left=0)
-            checks = list(_closing_checks(exchange, choice, meta))
+            meta, ledger = self._meta_of(first, scene.turn), self._ledger_of(first, scene.turn)
+            checks = list(_closing_checks(exchange, choice, meta, ledger))
         else:
             checks = check_turn(scene)
         return played_turn(scene, unless_missed(checks, scene), exchange[0].step)
@@ -123,21 +133,27 @@ class CallChecker:
         logged = self._logged.meta({n for n, at in counted if first.index <= at <= last.index})
         return logged | metadata(own, self._evidence.setup.stack)
 
+    def _ledger_of(self, first: TimedTurn, last: TimedTurn) -> Stretch:
+        turns = range(first.index, last.index + 1)
+        return Stretch(self._history, turns, is_last=last is self._timeline.turns[-1])
+
     @property
     def _log_doubt(self) -> str | None:
         return self._logged.problem or self._logged.doubt_of_turns(len(self._asking))
 
 
 def _closing_checks(
-    exchange: Sequence[Scene], choice: Chose | None, meta: Fields
+    exchange: Sequence[Scene], choice: Chose | None, meta: Fields, ledger: Stretch
 ) -> Iterator[Check]:
-    """For the last reply to a turn with `until`. `meta` is that of the whole exchange."""
+    """For the last reply to a turn with `until`. `meta` and `ledger` cover the whole exchange."""
     scene, steering = exchange[-1], list(check_until(exchange, choice))
     closing = scene.step.closing or Expect()
     yield from steering
     if all(check.verdict == Verdict.PASS for check in steering if check.check == "until"):
         expect = Expect.model_validate(scene.step.expect.asked() | closing.asked())
-        yield from check_turn(replace(scene, step=replace(scene.step, expect=expect), meta=meta))
+        yield from check_turn(
+            replace(scene, step=replace(scene.step, expect=expect), meta=meta, ledger=ledger)
+        )
     else:
         yield from check_turn(scene)
         yield from unchecked_checks(closing, "until did not come to hold")

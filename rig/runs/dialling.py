@@ -20,9 +20,13 @@ from rig.callers.answering import PersonaCaller
 from rig.callers.ear import Ear
 from rig.callers.listening import Listener
 from rig.callers.script import Script, render_script
+from rig.errors import RigError
 from rig.hearing.models import default_model
 from rig.llm import Llm
+from rig.outcomes.tables import Reader
+from rig.outcomes.watching import Watch
 from rig.persona.data import draw
+from rig.persona.ledger import CALL_UUID
 from rig.persona.lines import Line
 from rig.persona.schema import Persona
 from rig.recording.evidence import Setup
@@ -44,9 +48,16 @@ class ReadyCall:
     caller: Caller
     background: Samples
     uuid: str | None
+    watch: Watch | None
 
     async def place(self) -> None:
-        await place_call(self.connection, self.caller, self.background, self.journal)
+        await place_call(
+            self.connection,
+            self.caller,
+            self.background,
+            self.journal,
+            self.watch.after_turn if self.watch else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -87,7 +98,12 @@ class Dialler:
         is_rough = line.loss_percent or line.jitter_ms
         network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
         codecs = [line.codec] if line.codec else RTP_CODECS
-        uuid = str(uuid4()) if self.log else None
+        uuid = (
+            str(uuid4())
+            if self.log or (persona.ledger and persona.ledger.tells_calls_apart)
+            else None
+        )
+        watch = self._watch(script, uuid, folder)
         connection = connection or new_connection(
             with_uuid(self.address, uuid) if uuid else self.address,
             codecs,
@@ -103,6 +119,7 @@ class Dialler:
             seed=seed,
             data=dict(script.data.values),
             uuid=uuid,
+            reads_log=bool(self.log),
         )
         cues = [answer.when for answer in persona.answers]
         llm = (self.llm.url, self.llm.model) if self.llm else None
@@ -111,7 +128,24 @@ class Dialler:
             script, self.address.stack, (self.ear, listener) if self.ear else None, self.llm
         )
         journal = Journal(folder, setup, self.address.secrets.hide_tokens)
-        return ReadyCall(journal, connection, caller, background, uuid)
+        return ReadyCall(journal, connection, caller, background, uuid, watch)
+
+    def _watch(self, script: Script, uuid: str | None, folder: Path) -> Watch | None:
+        if not (ledger := script.persona.ledger):
+            return None
+        data = replace(script.data, values={**script.data.values, CALL_UUID: uuid or ""})
+        where = {column: data.written(value) for column, value in ledger.where.items()}
+        watch = Watch(ledger, Reader(ledger.url, script.persona.file(".")), where, folder)
+        if where and len(watch.unfiltered) == len(ledger.all_tables):
+            raise RigError(
+                f"no table of the ledger has the column {', '.join(where)}", "Correct ledger.where."
+            )
+        if self.settings.parallel > 1 and watch.unfiltered:
+            raise RigError(
+                f"ledger.where cannot tell parallel calls apart in the table {watch.unfiltered[0]}",
+                "Give the table that column, or leave --parallel out.",
+            )
+        return watch
 
 
 def _possible(line: Line, address: Address) -> Line:

@@ -57,6 +57,11 @@ def place_run(
                 f"the before_call of {persona.name} could reset your system under another call",
                 "Leave --parallel out. If it cannot, add parallel_safe: true to the persona.",
             )
+        if persona.ledger and not persona.ledger.tells_calls_apart:
+            raise RigError(
+                f"the ledger of {persona.name} would mix the rows of parallel calls",
+                'Leave --parallel out, or filter it with where: {COLUMN: "{call_uuid}"}.',
+            )
     leg = Leg(personas, agent, access, settings.meta_from)
     log = shown(leg.meta_from) if leg.meta_from and "://" in leg.meta_from else leg.meta_from
     settings = settings.model_copy(update={"agent": shown(agent), "meta_from": log}).with_llm(llm)
@@ -110,6 +115,9 @@ def _place_all(plan: dict[str, Persona], dialler: Dialler, run: GrowingRun) -> N
                     ready[id] = call
                     journals.enter_context(call.journal)
             finished = run_live(together([call.place() for call in ready.values()]))
+        for call in ready.values() if finished else ():
+            if call.watch:
+                call.watch.finish()
         for id, call in ready.items():
             if dialler.log and call.uuid and finished:
                 write_logged(run.call_folder(id), dialler.log.read(call.uuid))
@@ -127,6 +135,7 @@ def _make_ready(id: str, persona: Persona, dialler: Dialler, run: GrowingRun) ->
     values = dict(script.data.values)
     try:
         run_before_call(persona, id, dialler.seed(id), values)
+        return dialler.make_ready(run.call_folder(id), script)
     except RigError as error:
         reason = dialler.address.secrets.hide_tokens(str(error))
         run.add(
@@ -134,4 +143,3 @@ def _make_ready(id: str, persona: Persona, dialler: Dialler, run: GrowingRun) ->
             persona,
         )
         return None
-    return dialler.make_ready(run.call_folder(id), script)

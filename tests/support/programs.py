@@ -64,3 +64,21 @@ def framework_bot(framework, script, *arguments):
     command = [python, ROOT / "tests/support/on_loopback.py", script, "--port", port, *arguments]
     with running(command, port, WHISPER_MODEL=str(fetch_model("base"))):
         yield f"127.0.0.1:{port}"
+
+
+@contextlib.contextmanager
+def postgres():
+    """Gives the URL of a new database. Its server refuses to run as root."""
+    folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    tools = Path(installed(*(str(folder / "initdb") for folder in folders), "initdb")).parent
+    as_user, port = ["runuser", "-u", "nobody", "--"] if os.geteuid() == 0 else [], free_port()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        Path(scratch).chmod(0o777)
+        data = ["-D", f"{scratch}/data"]
+        create = [*as_user, tools / "initdb", *data, "-U", "rig", "-A", "trust", "--no-sync"]
+        subprocess.run(create, check=True, capture_output=True, cwd=scratch)
+        serve = [*as_user, tools / "postgres", *data, "-h", "127.0.0.1", "-p", port, "-k", scratch]
+        with running(serve, port):
+            ready = [tools / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port)]
+            assert any(subprocess.run(ready).returncode == 0 or time.sleep(0.1) for _ in range(300))
+            yield f"postgresql+psycopg://rig:hunter22@127.0.0.1:{port}/postgres"

@@ -153,6 +153,8 @@ def record(
         asyncio.Runner(loop_factory=VirtualLoop) as runner,
     ):
         runner.run(call())
+    if ready.watch:
+        ready.watch.finish()
 
 
 def virtual_call(folder, persona, agent, **options):

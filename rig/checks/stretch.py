@@ -1,0 +1,52 @@
+"""The part of a ledger's history that a check looks at: some turns of a call, or all of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rig.recording.ledger import Difference, History, Row, Snapshot
+
+
+@dataclass(frozen=True)
+class Stretch:
+    history: History | None = None
+    turns: range | None = None
+    """None for the whole call."""
+    is_last: bool = True
+    """Whether it runs on to the snapshot after the call."""
+
+    def doubt_of(self, table: str) -> str | None:
+        """Why what became of the table here is not known."""
+        if self.history is None or table not in self.history.sha256:
+            return f"the table {table} was not read during this call"
+        places, taken = self._places(), self.history.snapshots
+        if not places or (self.is_last and taken[-1].after_turn is not None):
+            return "the call broke off before the ledger was read"
+        # After a snapshot that failed, the next holds the differences of both.
+        around = taken[max(0, places[0] - 1) : places[-1] + 1]
+        return next((snapshot.problem for snapshot in around if snapshot.problem), None)
+
+    def differences(self, table: str) -> list[Difference]:
+        taken = self.history.snapshots if self.history else []
+        return _of(table, [taken[at] for at in self._places()])
+
+    def added_by_now(self, table: str) -> list[Row]:
+        """The rows that the call has added and left standing, as they are at the stretch's end."""
+        taken = self.history.snapshots if self.history else []
+        rows: dict[str, Row] = {}
+        for one in _of(table, taken[: max(self._places(), default=-1) + 1]):
+            if one.kind == "removed":
+                rows.pop(one.key, None)
+            elif one.kind == "added" or one.key in rows:
+                rows[one.key] = one.row
+        return list(rows.values())
+
+    def _places(self) -> list[int]:
+        def is_within(turn: int | None) -> bool:
+            return self.is_last if turn is None else self.turns is None or turn in self.turns
+
+        taken = self.history.snapshots if self.history else []
+        return [at for at, snapshot in enumerate(taken) if is_within(snapshot.after_turn)]
+
+
+def _of(table: str, snapshots: Sequence[Snapshot]) -> list[Difference]:
+    return [one for snapshot in snapshots for one in snapshot.differences if one.table == table]

@@ -1,0 +1,1 @@
+"""Watching what the agent does to its records, apart from what it says."""
