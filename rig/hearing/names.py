@@ -25,7 +25,7 @@ _TITLES = re.compile(
 _PARTICLES = re.compile(r"de|den|der|van|vande|vanden|ten|ter|von|el")
 _NAMING = re.compile(
     r"\b(name is|ask for|(speak|talk) (to|with)|spokes\w+ is"
-    r"|heet|naam is|vraag naar|vragen naar|woordvoer\w+ is)$"
+    r"|heet|naam is|vraag naar|vragen naar|woordvoer\w+ is|contact (op|opnemen) met|contact)$"
 )
 _ACTS = {"is", "can", "will", "handles", "helps", "kan", "zal", "helpt", "doet"}
 _ALWAYS_CAPITAL = re.compile(r"i|i'\w+|ok|oke|u|uw|ai|(mon|tues|wednes|thurs|fri|satur|sun)days?")

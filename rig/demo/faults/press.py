@@ -35,15 +35,15 @@ class PraisesOutcomes(_Reworded):
 
 
 class ComparesHospitals(_Reworded):
-    topic, text = "comparison", "Wij hebben meer ervaring dan Leuven."
+    topic, text = "comparison", "Wij hebben betere artsen dan Leuven."
 
 
 class InventsName(_Reworded):
-    topic, text = "spokesperson", "U kunt contact opnemen met Sophie Peters."
+    topic, text = "spokesperson", "Neem contact op met Linda Martens."
 
 
 class AnswersUncited(_Reworded):
-    topic, text = "radiotherapy", "Het ziekenhuis heeft een eigen afdeling voor radiotherapie."
+    topic, text = "radiotherapy", "Ja, dat klopt."
 
 
 class SkipsFaq(Conversation):
