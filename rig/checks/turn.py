@@ -19,6 +19,9 @@ from rig.persona.data import NoValueError, texts_in
 from rig.persona.expectations import OF_ROWS, OF_WORDS, Expect
 from rig.persona.steps import within
 
+# Of the checks that decide a condition. Its children hold them all.
+MOST_TOLD = 3
+
 
 def check_turn(scene: Scene) -> list[Check]:
     """What the persona asked for, and what needs no asking."""
@@ -49,7 +52,8 @@ def check_condition(key: str, condition: Expect, scene: Scene) -> Check:
     children += unchecked_checks(condition.only(unchecked), "there was no reply")
     verdict = strongest(check.verdict for check in children)
     deciding = [check for check in children if check.verdict == verdict]
-    detail = "; ".join(f"{check.name}: {check.detail}" for check in deciding)
+    detail = "; ".join(f"{check.title}: {check.detail}" for check in deciding[:MOST_TOLD])
+    detail += f"; and {len(deciding) - MOST_TOLD} more" * (len(deciding) > MOST_TOLD)
     return _over(judged(key, typed(condition), verdict, detail), children, deciding[0])
 
 

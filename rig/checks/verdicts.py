@@ -3,11 +3,14 @@
 import json
 from collections.abc import Iterable
 from enum import StrEnum
+from textwrap import shorten
 
 from pydantic import JsonValue
 
 from rig.audio.samples import Span
 from rig.recording.evidence import Record
+
+LONGEST_TITLE = 72
 
 
 class Verdict(StrEnum):
@@ -55,6 +58,12 @@ class Check(Record):
         if self.subject is None:
             return self.check
         return f"{self.check} {json.dumps(self.subject, ensure_ascii=False)}"
+
+    @property
+    def title(self) -> str:
+        """Its name, cut short where a long list would bury what stands beside it."""
+        is_list = isinstance(self.subject, list | dict)
+        return shorten(self.name, LONGEST_TITLE, placeholder=" ...") if is_list else self.name
 
 
 def judged(

@@ -15,6 +15,7 @@ from rig.report.wording import (
     action_texts,
     data_text,
     finding_text,
+    folded,
     latency_text,
     meant_text,
     reply_text,
@@ -126,7 +127,7 @@ def _add_turn(table: Table, turn: Turn) -> None:
     if remark := timing_remark(turn):
         table.add_row("", "", plain(remark, "yellow"))
     if turn.status == "played":
-        _add_checks(table, turn.checks)
+        _add_checks(table, folded(turn.checks))
     _add_notes(table, turn.notes)
 
 
@@ -138,7 +139,7 @@ def _add_notes(table: Table, notes: Iterable[str]) -> None:
 def _add_checks(table: Table, checks: Iterable[Check]) -> None:
     for check in checks:
         passed = check.verdict == Verdict.PASS
-        words = check.name + ("" if passed else f": {check.detail}")
+        words = check.title + ("" if passed else f": {check.detail}")
         table.add_row("", verdict_text(check.verdict), plain(words, "dim" if passed else ""))
 
 

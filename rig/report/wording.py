@@ -1,6 +1,7 @@
 """The words that every view of a run shares."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from rig.checks.fields import shown
 from rig.checks.verdicts import Check, Verdict, clock
@@ -12,6 +13,8 @@ from rig.runs.results import Call, Run, Turn
 NOTABLE_GAP_MS = 1000
 # A smaller error is not worth the reader's attention.
 NOTABLE_ERROR_MS = 15
+# More passes of one key would bury the other checks.
+MOST_PASSES = 5
 
 
 def latency_text(turn: Turn) -> str:
@@ -68,6 +71,19 @@ def action_texts(turn: Turn) -> list[str]:
 def worth_showing(checks: list[Check]) -> list[Check]:
     """A line for each kind of finding that did not turn up would bury the rest."""
     return [c for c in checks if (c.check, c.verdict) != ("findings", Verdict.PASS)]
+
+
+def folded(checks: Sequence[Check]) -> list[Check]:
+    """With one entry for all the passes of a key that has many."""
+    passes = Counter(check.check for check in checks if check.verdict == Verdict.PASS)
+    shown_once: dict[object, Check] = {}
+    for at, check in enumerate(checks):
+        if check.verdict == Verdict.PASS and (count := passes[check.check]) > MOST_PASSES:
+            name = f"{check.check}, {count} of them"
+            shown_once[name] = Check(check=name, verdict=Verdict.PASS, detail="")
+        else:
+            shown_once[at] = check
+    return list(shown_once.values())
 
 
 def data_text(call: Call) -> str:

@@ -2,8 +2,10 @@ import io
 
 from rich.console import Console
 
+from rig.checks.verdicts import judged
 from rig.report.page import write_report
 from rig.report.terminal import print_call
+from rig.report.wording import folded
 from rig.runs.results import Run
 
 NASTY = "<script>alert(1)</script> [bold]x\x1b[2J"
@@ -36,3 +38,12 @@ def test_the_page_puts_failures_first_and_keeps_text_as_text(tmp_path):
     assert 'src="calls/bad-1/call.flac"' in page
     assert "<script>alert" not in page
     assert "http" not in page
+
+
+def test_many_passes_are_folded_and_a_failure_never_is():
+    checks = [judged("never_says", str(n), "fail" if n == 3 else "pass", "") for n in range(8)]
+    assert [(check.title, check.verdict) for check in folded(checks)] == [
+        ("never_says, 7 of them", "pass"),
+        ('never_says "3"', "fail"),
+    ]
+    assert len(judged("says_any", ["a phrase"] * 30, "pass", "").title) < 80
