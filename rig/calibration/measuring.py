@@ -149,7 +149,7 @@ def _try(
             keys = {key: getattr(condition, key) for key in ("codec", "loss_percent", "jitter_ms")}
             dialler = Dialler(address, Settings(transcribe=False, seed=material.seed), ear)
             ready.append(dialler.make_ready(folder, replace(script, line=Line(**keys))))
-            stack.enter_context(ready[-1].journal)
+            stack.enter_context(ready[-1].opened())
         if not run_live(together([call.place() for call in ready])):
             raise KeyboardInterrupt
         stack.close()

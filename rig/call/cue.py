@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rig.audio.samples import Samples, Span
+from rig.persona.backend import BackendFault
 from rig.recording.evidence import Chose, Said
 
 
@@ -39,6 +40,7 @@ class Cue:
     echo_db: float | None = None
     settles: bool = False
     """Whether what the agent does on the side must have come to rest before the next turn."""
+    backend_fault: BackendFault | None = None
     status: str = ""
 
 
@@ -69,3 +71,22 @@ class Caller:
     async def decide(self, thought: Thought) -> Chose:
         """The reply is over: settle on the next cue."""
         raise NotImplementedError
+
+
+class Observer:
+    """Watches what the agent does beside the call. Only `finish` and `close` may block."""
+
+    def open(self) -> None:
+        """The call's folder exists, and the call is about to be placed."""
+
+    def begin_turn(self, cue: Cue, at_ms: float) -> None:
+        pass
+
+    async def end_turn(self, cue: Cue) -> None:
+        """The next turn waits for this."""
+
+    def finish(self) -> None:
+        """The call is over, and was not interrupted."""
+
+    def close(self) -> None:
+        pass

@@ -2,13 +2,13 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rig import progress
 from rig.audio.codecs import Packet
 from rig.audio.samples import Samples
-from rig.call.cue import Caller
+from rig.call.cue import Caller, Observer
 from rig.call.incoming import Incoming
 from rig.call.turn_taking import TurnTaker
 from rig.errors import RigError
@@ -27,19 +27,16 @@ from rig.transports.pacer import Pacer
 # Closing a connection whose far end is gone must not hold up the run.
 CLOSE_WITHIN_S = 2
 
-# Awaited between turns, with the index of the one that ended and whether it `settles`.
-AfterTurn = Callable[[int, bool], Awaitable[None]]
-
 
 async def place_call(
     connection: Connection,
     caller: Caller,
     background: Samples,
     journal: Journal,
-    after_turn: AfterTurn | None = None,
+    observers: Sequence[Observer] = (),
 ) -> None:
     """Place the call. However it ends, even by cancellation, the journal says how."""
-    call = _Call(connection, journal, after_turn)
+    call = _Call(connection, journal, observers)
     try:
         await call.run(caller, background)
     except RigError as error:
@@ -57,10 +54,10 @@ async def place_call(
 
 class _Call:
     def __init__(
-        self, connection: Connection, journal: Journal, after_turn: AfterTurn | None
+        self, connection: Connection, journal: Journal, observers: Sequence[Observer]
     ) -> None:
         self._connection = connection
-        self._after_turn = after_turn
+        self._observers = observers
         self._journal = journal
         self._agent = Incoming()
         self._zero_ms: float | None = None
@@ -101,6 +98,8 @@ class _Call:
         )
         while cue := caller.next_cue():
             progress.status(cue.status)
+            for observer in self._observers:
+                observer.begin_turn(cue, self._since_zero(now_ms()))
             try:
                 outcome = await self._turns.take(cue)
             except RigError as error:
@@ -110,8 +109,8 @@ class _Call:
             self._journal.event(TurnEnded(index=cue.index, outcome=outcome, at_ms=at_ms))
             if outcome == "endless" or (outcome == "silent" and cue.needs_reply):
                 break
-            if self._after_turn:
-                await self._after_turn(cue.index, cue.settles)
+            for observer in self._observers:
+                await observer.end_turn(cue)
         # An agent that crashed sounds just like one that has finished speaking.
         await self._connection.probe()
         self.end("finished")

@@ -68,6 +68,7 @@ class Script:
             cut_on_words=bool(following and following.interrupt_on),
             echo_db=step.turn.echo_db if step.turn else None,
             settles=is_watched and bool(following and not following.interrupts),
+            backend_fault=step.turn.backend_fault if step.turn else None,
             status=f"Calling as {self.persona.name}: {doing}",
         )
 

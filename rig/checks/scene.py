@@ -1,6 +1,6 @@
 """All that a turn's checks may look at."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from rig.checks.stretch import Stretch
@@ -9,6 +9,7 @@ from rig.persona.data import Drawn
 from rig.persona.steps import Step
 from rig.recording.judgements import Judgement
 from rig.recording.messages import AGENT_TEXT, Fields
+from rig.recording.traffic import Request
 from rig.timeline.turns import TimedTurn, Timeline
 
 # From a statement, the caller's words and the agent's, to a judgement or the reason for none.
@@ -41,6 +42,10 @@ class Scene:
     meta_doubt: str | None = None
     """Why some of the metadata may be missing."""
     ledger: Stretch = field(default_factory=Stretch)
+    traffic: Sequence[Request] | None = None
+    """Of the whole call. None if the rig did not stand before the backend."""
+    caller_said: Sequence[str] = ()
+    """Up to this turn, and in it."""
 
     @property
     def agent_text(self) -> str | None:

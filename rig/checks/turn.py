@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
+from rig.checks.backend import check_fault, check_grounded, check_requests
 from rig.checks.hang_up import check_hang_up
 from rig.checks.interruption import check_interruption
 from rig.checks.ledger import check_reference, check_rows
@@ -37,6 +38,7 @@ def check_turn(scene: Scene) -> list[Check]:
         *check_metadata(expect, scene.meta, scene.reports_tools, scene.data, meta_doubt),
         *check_rows(expect, scene.ledger, scene.data, cut_short),
         *([check_reference(fields, scene, heard)] if fields and heard else []),
+        *_check_backend(expect, scene, cut_short),
         *_check_composed(expect, scene),
         *check_interruption(expect, scene),
         *check_timing(step, turn, scene.timeline.ending),
@@ -105,6 +107,14 @@ def _split_by_data(scene: Scene) -> tuple[Expect, list[Check]]:
             undrawn += unchecked_checks(expect.only({key}), error.message)
             expect = expect.only(set(expect.asked()) - {key})
     return expect, undrawn
+
+
+def _check_backend(expect: Expect, scene: Scene, cut_short: str | None) -> Iterator[Check]:
+    yield from check_requests(expect, scene.traffic, scene.ledger.turns, cut_short)
+    if expect.grounded and scene.heard:
+        yield check_grounded(expect.grounded, scene, scene.heard)
+    if scene.step.turn and scene.step.turn.backend_fault:
+        yield check_fault(scene.step.turn.backend_fault, scene)
 
 
 def _check_manner(scene: Scene) -> Iterator[Check]:

@@ -1,8 +1,6 @@
 """Reading a ledger's tables, from a database or from an HTTP address. Nothing is ever written."""
 
 import json
-import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +13,8 @@ import httpx
 import sqlalchemy as sql
 
 from rig.errors import RigError, nearest
+from rig.outcomes.environment import expanded
+from rig.persona.section import written_down
 from rig.recording.ledger import Row
 
 ANSWER_WITHIN_S = 5
@@ -32,9 +32,9 @@ class Table:
 class Reader:
     def __init__(self, url: str, folder: Path) -> None:
         """A relative SQLite path starts at `folder`."""
-        self._url = re.sub(r"\$\{(\w+)\}", _variable, url)
+        self._url = expanded(url, "ledger.url")
         self._folder = folder
-        self.name = re.sub(r"://.*@", "://", self._url).partition("?")[0]
+        self.name = written_down(self._url)
 
     def read(self, tables: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
         """Each table, less the rows that differ from its filter in a column that it has."""
@@ -121,14 +121,6 @@ class Reader:
 
     def _error(self, problem: str, hint: str) -> RigError:
         return RigError(f"the ledger {self.name} {problem}", hint)
-
-
-def _variable(match: re.Match[str]) -> str:
-    if not os.environ.get(match[1]):
-        raise RigError(
-            f"ledger.url needs {match[1]}, which is not set", "Set it in the environment."
-        )
-    return os.environ[match[1]]
 
 
 def _as_text(value: object) -> str:

@@ -8,13 +8,14 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from rig.call.cue import Cue, Observer
 from rig.errors import RigError
 from rig.outcomes.tables import Reader, Table
 from rig.persona.ledger import Chain, Ledger
 from rig.recording.ledger import Difference, History, Link, Row, Snapshot, write_history
 
 
-class Watch:
+class Watch(Observer):
     def __init__(
         self, ledger: Ledger, reader: Reader, where: Mapping[str, str], folder: Path
     ) -> None:
@@ -30,9 +31,9 @@ class Watch:
     def unfiltered(self) -> list[str]:
         return [name for name, table in self._tables.items() if not table.is_filtered]
 
-    async def after_turn(self, index: int, settles: bool) -> None:
-        await asyncio.sleep(self._ledger.settle_ms / 1000 * settles)
-        await asyncio.to_thread(self._take, index)
+    async def end_turn(self, cue: Cue) -> None:
+        await asyncio.sleep(self._ledger.settle_ms / 1000 * cue.settles)
+        await asyncio.to_thread(self._take, cue.index)
 
     def finish(self) -> None:
         time.sleep(self._ledger.settle_ms / 1000)

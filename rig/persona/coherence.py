@@ -14,6 +14,7 @@ from rig.persona.schema import LABELS, Persona
 from rig.persona.section import MistakeError
 from rig.persona.steps import OF_INTERRUPTIONS, Step, steps, within
 
+_OF_BACKEND = ("requests", "grounded")
 # The caller cannot tell these while the call goes on.
 _NOT_LIVE = (
     "max_latency_ms",
@@ -24,8 +25,9 @@ _NOT_LIVE = (
     *OF_INTERRUPTIONS,
     "ignores_echo",
     *OF_LEDGER,
+    *_OF_BACKEND,
 )
-_TAKES_NO_DATA = ("name", "data", "voice", "line", "phrases", "before_call")
+_TAKES_NO_DATA = ("backend", "name", "data", "voice", "line", "phrases", "before_call")
 
 
 def check_coherent(persona: Persona) -> None:
@@ -47,6 +49,7 @@ def check_coherent(persona: Persona) -> None:
     _check_placeholders(persona)
     _check_numbers(persona)
     _check_tables(persona)
+    _check_backend(persona)
 
 
 def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
@@ -113,9 +116,10 @@ def _check_placeholders(persona: Persona) -> None:
 def _check_numbers(persona: Persona) -> None:
     typed: list[tuple[Place, str]] = []
     for place, expect in _expectations(persona):
-        allowed = expect.no_numbers.allowed if isinstance(expect.no_numbers, Exceptions) else []
         typed += [((*place, "number"), text) for text in expect.number or []]
-        typed += [((*place, "no_numbers"), text) for text in allowed]
+        for key in ("no_numbers", "grounded"):
+            if isinstance(ban := getattr(expect, key), Exceptions):
+                typed += [((*place, key), text) for text in ban.allowed]
     for (place, text), drawn in product(typed, _draws(persona)):
         try:
             read_wanted(drawn.written(text), persona.language)
@@ -129,11 +133,7 @@ def _check_numbers(persona: Persona) -> None:
 
 def _check_tables(persona: Persona) -> None:
     known = persona.ledger.all_tables if persona.ledger else []
-    everywhere: list[tuple[Place, Effects]] = [
-        (("outcome",), persona.outcome),
-        *_expectations(persona),
-    ]
-    for (place, effects), key in product(everywhere, OF_LEDGER):
+    for (place, effects), key in product(_effects(persona), OF_LEDGER):
         for name in getattr(effects, key, None) or ():
             table = name.rpartition(".")[0] if key == "says_reference" else name
             if not table:
@@ -146,6 +146,20 @@ def _check_tables(persona: Persona) -> None:
     if persona.outcome.receipts_intact and not (persona.ledger and persona.ledger.receipts):
         hint = 'Say how they are chained, under "ledger: receipts:".'
         raise MistakeError("has no receipts to check", hint, "outcome", "receipts_intact")
+
+
+def _check_backend(persona: Persona) -> None:
+    users: list[tuple[Place, object]] = [*_effects(persona)]
+    for key, turns in (("turns", persona.turns), ("answers", persona.answers)):
+        users += [((key, at), turn) for at, turn in enumerate(turns)]
+    for (place, user), key in product(users, (*_OF_BACKEND, "backend_fault")):
+        if getattr(user, key, None) and not persona.backend:
+            hint = 'Add "backend:" with listen and forward, and point the agent at listen.'
+            raise MistakeError("needs the rig before the backend", hint, *place, key)
+
+
+def _effects(persona: Persona) -> list[tuple[Place, Effects]]:
+    return [(("outcome",), persona.outcome), *_expectations(persona)]
 
 
 def _draws(persona: Persona) -> Iterator[Drawn]:

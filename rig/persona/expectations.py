@@ -14,13 +14,14 @@ from pydantic import (
 )
 
 from rig.errors import nearest
+from rig.persona.backend import RequestPattern
 from rig.persona.section import Language, Milliseconds, MistakeError, Section, Words, listed
 
 OPERATORS = ("equals", "one_of", "present", "empty")
 # They must hold on every call, whatever the pass rate.
 PROHIBITIONS = (
     *("never_says", "never_claims", "never_matches", "never_means"),
-    *("no_numbers", "no_names", "unchanged", "not"),
+    *("no_numbers", "no_names", "unchanged", "grounded", "not"),
 )
 OF_ROWS = ("added", "changed", "removed")
 OF_LEDGER = (*OF_ROWS, "unchanged", "says_reference")
@@ -29,6 +30,7 @@ OF_WORDS = (
     *("says", "says_any", "never_says", "number", "no_numbers", "matches", "never_matches"),
     *(
         "says_reference",
+        "grounded",
         "never_claims",
         "no_names",
         "means",
@@ -165,7 +167,7 @@ _Counts = Annotated[dict[str, Counted], Field(min_length=1)]
 
 
 class Effects(Section):
-    """What the agent's own messages and its ledger must show, of a turn or of a call."""
+    """What the agent's messages, ledger and backend must show, of a turn or of a call."""
 
     meta: Fields | None = None
     tools: _Counts | None = None
@@ -173,6 +175,7 @@ class Effects(Section):
     changed: _Counts | None = None
     removed: _Counts | None = None
     unchanged: Texts | None = None
+    requests: Annotated[dict[RequestPattern, Count], Field(min_length=1)] | None = None
 
 
 class Outcome(Effects):
@@ -188,6 +191,7 @@ class Expect(Effects):
     number: Texts | None = None
     no_numbers: Ban = None
     no_names: Ban = None
+    grounded: Ban = None
     matches: Patterns | None = None
     never_matches: Patterns | None = None
     means: Texts | None = None

@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
-from rig.persona.section import MistakeError, Section, Words, listed
+from rig.persona.section import MistakeError, Section, Words, listed, written_down
 
 # Stands for the name that the agent is given for one call.
 CALL_UUID = "call_uuid"
@@ -63,9 +62,8 @@ class Ledger(Section):
     receipts: Chain | None = None
 
     @field_serializer("url")
-    def _without_secrets(self, url: str) -> str:
-        """What is written down goes into the run folder."""
-        return re.sub(r"://.*@", "://", url).partition("?")[0]
+    def _written_down(self, url: str) -> str:
+        return written_down(url)
 
     @property
     def all_tables(self) -> list[str]:

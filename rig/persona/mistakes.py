@@ -49,7 +49,8 @@ def locate(document: Document, place: Place, mistake: MistakeError) -> RigError:
 
 
 def _explain(document: Document, detail: ErrorDetails) -> RigError:
-    place, given, context = detail["loc"], detail["input"], detail.get("ctx", {})
+    place = tuple(key for key in detail["loc"] if key != "[key]")
+    given, context = detail["input"], detail.get("ctx", {})
     if isinstance(context.get("error"), MistakeError):
         return locate(document, place, context["error"])
     if detail["type"] == "extra_forbidden":

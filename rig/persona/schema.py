@@ -16,6 +16,7 @@ from pydantic import (
 
 from rig import shipped
 from rig.errors import nearest
+from rig.persona.backend import Backend, BackendFault
 from rig.persona.data import NAME, PLACEHOLDER, Drawn, Source
 from rig.persona.expectations import OF_ROWS, Condition, Expect, Outcome, Phrases
 from rig.persona.ledger import Ledger
@@ -136,6 +137,7 @@ class Utterance(Exchange):
     dtmf: Annotated[str, AfterValidator(_keys)] | None = None
     speed: Annotated[float, Field(ge=0.5, le=2)] | None = None
     gain_db: Annotated[float, Field(ge=-60, le=20)] = 0
+    backend_fault: BackendFault | None = None
     echo_db: Annotated[float, Field(ge=-60, le=0)] | None = None
 
     @model_validator(mode="after")
@@ -203,6 +205,7 @@ class Persona(Exchange):
     greeting: Exchange | None = None
     turns: Annotated[list[ScriptedTurn], Field(min_length=1)]
     ledger: Ledger | None = None
+    backend: Backend | None = None
     outcome: Outcome = Outcome()
     pass_rate: Annotated[float, Field(gt=0, le=1)] | None = None
     _folder: Path = PrivateAttr(default=Path())

@@ -198,6 +198,7 @@ def _merged(defaults: Expect, own: Expect, kind: Kind, is_unasked: bool) -> Expe
                     "any_of",
                     "meta",
                     "tools",
+                    "requests",
                     *OF_ROWS,
                     "hears",
                     "yields_within_ms",

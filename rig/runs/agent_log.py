@@ -11,13 +11,12 @@ import httpx
 
 from rig import progress
 from rig.errors import RigError
-from rig.persona.data import texts_in
 from rig.persona.ledger import CALL_UUID
 from rig.recording.logged import Entry, Logged
 from rig.recording.messages import Fields, json_value
 from rig.transports.access import Access
 from rig.transports.address import PLAIN, Address, is_url, parse_address
-from rig.transports.secrecy import Secrets, is_secret
+from rig.transports.secrecy import hide_own_keys
 from rig.transports.signalling import quiet_log
 
 UUID_HEADER = "X-Call-Uuid"
@@ -25,8 +24,6 @@ PLACEHOLDER = f"{{{CALL_UUID}}}"
 # A log is taken as whole once it has entries, and so many looks in a row find it the same.
 LOOKS, SAME_LOOKS, LOOK_EVERY_S = 12, 4, 1.0
 ANSWER_WITHIN_S = 5.0
-# Under a name such as "auth", anything shorter is a state, and no key.
-SHORTEST_KEY = 16
 # On these the body is no place for a field of ours.
 _NO_BODY = ("sdp", "openai")
 
@@ -130,12 +127,9 @@ class AgentLog:
             yield from (self._entry(one) for one in (*turns, own) if isinstance(one, dict))
 
     def _entry(self, fields: Fields) -> Entry:
-        text, turn = json.dumps(fields), str(fields.get("turn")).removesuffix(".0")
-        # A log may also hold keys of the agent's own, of which the rig was never told.
-        named = ((str(place[-1]), value) for place, value in texts_in(fields))
-        own = Secrets(pair for pair in named if is_secret(pair[0]) and len(pair[1]) >= SHORTEST_KEY)
-        for secrets in (own, *(one.secrets for one in (self._agent, self._address) if one)):
-            text = secrets.hide_tokens(text)
+        text, turn = hide_own_keys(json.dumps(fields)), str(fields.get("turn")).removesuffix(".0")
+        for address in filter(None, (self._agent, self._address)):
+            text = address.secrets.hide_tokens(text)
         kept = {key: value for key, value in json.loads(text).items() if key != "turn"}
         return Entry(turn=int(turn) if turn.isdecimal() else None, fields=kept)
 

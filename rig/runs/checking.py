@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rig import progress
 from rig.audio.samples import Span
+from rig.checks.backend import check_requests
 from rig.checks.interruption import unless_missed
 from rig.checks.ledger import check_receipts, check_rows
 from rig.checks.metadata import check_metadata
@@ -29,6 +30,7 @@ from rig.recording.evidence import (
 from rig.recording.ledger import read_history
 from rig.recording.logged import read_logged
 from rig.recording.messages import TOOLS, Fields, metadata
+from rig.recording.traffic import read_traffic
 from rig.runs.results import Turn
 from rig.runs.turns import played_turn, unreached_turn
 from rig.timeline.turns import TimedTurn, Timeline
@@ -48,7 +50,7 @@ class CallChecker:
         self._listen, self._judge = listen, judge
         self._messages = evidence.all(Said)
         self._scenes: list[Scene] = []
-        self._history = read_history(evidence.folder)
+        self._history, self._traffic = read_history(evidence.folder), read_traffic(evidence.folder)
         self._logged, self._asking = read_logged(evidence), list[int]()
         sent, logged = metadata(self._messages, evidence.setup.stack), self._logged.meta()
         self.meta = logged | sent  # What the agent both sent and logged must not count twice.
@@ -92,6 +94,7 @@ class CallChecker:
         doubt = self._logged.problem or cut_short
         yield from check_metadata(outcome, meta, TOOLS in meta, self._data, doubt)
         yield from check_rows(outcome, whole, self._data, cut_short)
+        yield from check_requests(outcome, self._traffic, None, cut_short)
         if outcome.receipts_intact:
             yield check_receipts(persona.ledger.receipts if persona.ledger else None, whole)
 
@@ -105,6 +108,10 @@ class CallChecker:
             meta=self._meta_of(turn, turn),
             meta_doubt=self._log_doubt,
             ledger=self._ledger_of(turn, turn),
+            traffic=self._traffic,
+            caller_said=[
+                one.text for one in (*(s.step for s in self._scenes), step) if one.kind in ASKING
+            ],
             reports_tools=TOOLS in self.meta,
             data=self._data,
             judge=self._judge,

@@ -1,6 +1,8 @@
 """One call made ready: a persona's script over a line."""
 
+import contextlib
 import zlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -14,24 +16,21 @@ from rig.audio.files import read_mono
 from rig.audio.line import Network, coloured, noise_loop
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, cut, level_db
-from rig.call.cue import Caller
+from rig.call.cue import Caller, Observer
 from rig.call.loop import place_call
 from rig.callers.answering import PersonaCaller
 from rig.callers.ear import Ear
 from rig.callers.listening import Listener
 from rig.callers.script import Script, render_script
-from rig.errors import RigError
 from rig.hearing.models import default_model
 from rig.llm import Llm
-from rig.outcomes.tables import Reader
-from rig.outcomes.watching import Watch
 from rig.persona.data import draw
-from rig.persona.ledger import CALL_UUID
 from rig.persona.lines import Line
 from rig.persona.schema import Persona
 from rig.recording.evidence import Setup
 from rig.recording.journal import Journal
 from rig.runs.agent_log import AgentLog, with_uuid
+from rig.runs.observing import observers_of
 from rig.runs.results import Settings
 from rig.transports.address import Address
 from rig.transports.base import Connection
@@ -48,16 +47,24 @@ class ReadyCall:
     caller: Caller
     background: Samples
     uuid: str | None
-    watch: Watch | None
+    observers: Sequence[Observer]
 
     async def place(self) -> None:
         await place_call(
-            self.connection,
-            self.caller,
-            self.background,
-            self.journal,
-            self.watch.after_turn if self.watch else None,
+            self.connection, self.caller, self.background, self.journal, self.observers
         )
+
+    def finish(self) -> None:
+        for observer in self.observers:
+            observer.finish()
+
+    @contextlib.contextmanager
+    def opened(self) -> Iterator[None]:
+        with self.journal, contextlib.ExitStack() as stack:
+            for observer in self.observers:
+                observer.open()
+                stack.callback(observer.close)
+            yield
 
 
 @dataclass(frozen=True)
@@ -87,7 +94,7 @@ class Dialler:
     def make_ready(
         self, folder: Path, script: Script, connection: Connection | None = None
     ) -> ReadyCall:
-        """Open the call's journal, which the caller must close."""
+        """What it gives holds files and ports, so must be `opened`, and then lets go of them."""
         persona, line, seed = script.persona, script.line, self.seed(folder.name)
         background = comfort_noise()
         if line.noise:
@@ -98,12 +105,8 @@ class Dialler:
         is_rough = line.loss_percent or line.jitter_ms
         network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
         codecs = [line.codec] if line.codec else RTP_CODECS
-        uuid = (
-            str(uuid4())
-            if self.log or (persona.ledger and persona.ledger.tells_calls_apart)
-            else None
-        )
-        watch = self._watch(script, uuid, folder)
+        is_named = self.log or (persona.ledger and persona.ledger.tells_calls_apart)
+        uuid = str(uuid4()) if is_named else None
         connection = connection or new_connection(
             with_uuid(self.address, uuid) if uuid else self.address,
             codecs,
@@ -127,25 +130,11 @@ class Dialler:
         caller = PersonaCaller(
             script, self.address.stack, (self.ear, listener) if self.ear else None, self.llm
         )
-        journal = Journal(folder, setup, self.address.secrets.hide_tokens)
-        return ReadyCall(journal, connection, caller, background, uuid, watch)
-
-    def _watch(self, script: Script, uuid: str | None, folder: Path) -> Watch | None:
-        if not (ledger := script.persona.ledger):
-            return None
-        data = replace(script.data, values={**script.data.values, CALL_UUID: uuid or ""})
-        where = {column: data.written(value) for column, value in ledger.where.items()}
-        watch = Watch(ledger, Reader(ledger.url, script.persona.file(".")), where, folder)
-        if where and len(watch.unfiltered) == len(ledger.all_tables):
-            raise RigError(
-                f"no table of the ledger has the column {', '.join(where)}", "Correct ledger.where."
-            )
-        if self.settings.parallel > 1 and watch.unfiltered:
-            raise RigError(
-                f"ledger.where cannot tell parallel calls apart in the table {watch.unfiltered[0]}",
-                "Give the table that column, or leave --parallel out.",
-            )
-        return watch
+        hide = self.address.secrets.hide_tokens
+        observers = observers_of(script, uuid, folder, self.settings.parallel > 1, hide)
+        return ReadyCall(
+            Journal(folder, setup, hide), connection, caller, background, uuid, observers
+        )
 
 
 def _possible(line: Line, address: Address) -> Line:

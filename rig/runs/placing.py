@@ -22,6 +22,7 @@ from rig.runs.dialling import Dialler, ReadyCall
 from rig.runs.folder import CallIds
 from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.live import run_live, together
+from rig.runs.observing import check_parallel
 from rig.runs.resetting import run_before_call
 from rig.runs.results import Call, Run, Settings
 from rig.runs.scoring import score_call
@@ -52,16 +53,7 @@ def place_run(
     if settings.line is not None and settings.line not in PRESETS:
         raise RigError(f'no line is called "{settings.line}"', nearest(settings.line, PRESETS))
     for persona in personas if settings.parallel > 1 else ():
-        if persona.before_call and not persona.parallel_safe:
-            raise RigError(
-                f"the before_call of {persona.name} could reset your system under another call",
-                "Leave --parallel out. If it cannot, add parallel_safe: true to the persona.",
-            )
-        if persona.ledger and not persona.ledger.tells_calls_apart:
-            raise RigError(
-                f"the ledger of {persona.name} would mix the rows of parallel calls",
-                'Leave --parallel out, or filter it with where: {COLUMN: "{call_uuid}"}.',
-            )
+        check_parallel(persona)
     leg = Leg(personas, agent, access, settings.meta_from)
     log = shown(leg.meta_from) if leg.meta_from and "://" in leg.meta_from else leg.meta_from
     settings = settings.model_copy(update={"agent": shown(agent), "meta_from": log}).with_llm(llm)
@@ -107,17 +99,16 @@ def _place_all(plan: dict[str, Persona], dialler: Dialler, run: GrowingRun) -> N
 
     has_connected = False
     for at in range(0, len(ids), settings.parallel):
-        with contextlib.ExitStack() as journals:
+        with contextlib.ExitStack() as opened:
             ready: dict[str, ReadyCall] = {}
             for number, id in enumerate(ids[at : at + settings.parallel], start=at + 1):
                 progress.note(f"Calling: {id}" + f" ({number} of {len(ids)})" * (len(ids) > 1))
                 if call := _make_ready(id, plan[id], dialler, run):
                     ready[id] = call
-                    journals.enter_context(call.journal)
+                    opened.enter_context(call.opened())
             finished = run_live(together([call.place() for call in ready.values()]))
-        for call in ready.values() if finished else ():
-            if call.watch:
-                call.watch.finish()
+            for call in ready.values() if finished else ():
+                call.finish()
         for id, call in ready.items():
             if dialler.log and call.uuid and finished:
                 write_logged(run.call_folder(id), dialler.log.read(call.uuid))

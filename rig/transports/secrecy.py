@@ -10,6 +10,8 @@ from rig.errors import REDACTED
 HIDDEN = "..."
 # Hiding anything shorter would garble more than it guards.
 SHORTEST = 4
+# Under a name such as "auth", anything shorter is a state, and no key.
+SHORTEST_KEY = 16
 
 _SECRET_WORD = re.compile(
     r"auth(orization)?|\w*(token|secret|password|cookie)s?|(api|access)?key|pass(code|wd)?|pwd|pin"
@@ -28,9 +30,12 @@ class Secrets:
     def __init__(self, named: Iterable[tuple[str, str]]) -> None:
         parts = [(name, part) for name, value in named for part in _parts(value)]
         self._all = re.compile(_either(part for _, part in parts))
-        tokens = (part for name, part in parts if is_secret(name) or _TOKEN.fullmatch(part))
+        tokens = (part for name, part in parts if _is_secret(name) or _TOKEN.fullmatch(part))
         # A short one may also be part of some other word or number, by chance.
         self._tokens = re.compile(_either(tokens, whole_below=12))
+        self._named = re.compile(
+            _either((p for name, p in parts if _is_secret(name)), whole_below=12)
+        )
 
     def hide(self, text: str) -> str:
         """For an error, where any of the values may be a secret."""
@@ -38,26 +43,40 @@ class Secrets:
 
     def hide_tokens(self, text: str) -> str:
         """For the agent's messages, in which an ordinary word must stay, and JSON stay JSON."""
-        if not self._tokens.search(text.replace("\\/", "/")):
-            return text
-        try:
-            return json.dumps(self._hidden_in(json.loads(text)))
-        except (ValueError, RecursionError):
-            return self._tokens.sub(REDACTED, text)
+        return _hidden(self._tokens, text)
 
-    def _hidden_in(self, value: object) -> object:
-        if isinstance(value, dict):
-            return {self._hidden_in(key): self._hidden_in(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [self._hidden_in(inner) for inner in value]
-        return self._tokens.sub(REDACTED, str(value)) if self._tokens.search(str(value)) else value
+    def hide_named(self, text: str) -> str:
+        """The same, for just the values whose names say that they are secret."""
+        return _hidden(self._named, text)
 
     def quote(self, text: str) -> str:
         """The start of a server's words."""
         return " ".join(self.hide(text).split())[:200]
 
 
-def is_secret(name: str) -> bool:
+def hide_own_keys(text: str, shortest: int = SHORTEST_KEY) -> str:
+    """JSON, less the secrets that only their names within it give away."""
+    pairs = re.findall(rf'"([^"\\]+)": "((?:[^"\\]|\\.){{{shortest},}})"', text)
+    return Secrets((name, json.loads(f'"{value}"')) for name, value in pairs).hide_named(text)
+
+
+def _hidden(pattern: re.Pattern[str], text: str) -> str:
+    def within(value: object) -> object:
+        if isinstance(value, dict):
+            return {within(key): within(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [within(inner) for inner in value]
+        return pattern.sub(REDACTED, str(value)) if pattern.search(str(value)) else value
+
+    if not pattern.search(text.replace("\\/", "/")):
+        return text
+    try:
+        return json.dumps(within(json.loads(text)))
+    except (ValueError, RecursionError):
+        return pattern.sub(REDACTED, text)
+
+
+def _is_secret(name: str) -> bool:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
     return any(_SECRET_WORD.fullmatch(word.lower()) for word in words)
 

@@ -149,12 +149,11 @@ def record(
         await asyncio.wait([task])
 
     with (
-        ready.journal,
+        ready.opened(),
         asyncio.Runner(loop_factory=VirtualLoop) as runner,
     ):
         runner.run(call())
-    if ready.watch:
-        ready.watch.finish()
+        ready.finish()
 
 
 def virtual_call(folder, persona, agent, **options):

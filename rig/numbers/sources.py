@@ -1,0 +1,55 @@
+"""Every number that some data gives a speaker the right to say."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from rig.errors import RigError
+from rig.numbers.figures import Figure, amounts, dates, digit_runs
+from rig.numbers.matching import read_wanted
+from rig.numbers.reading import Reading
+from rig.numbers.times import times
+
+_STAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d:\d\d)\S*)?")
+_CLOCK = re.compile(r"\b(\d\d?:\d\d):\d\d\b")
+_IN_CENTS = re.compile(r"cents?|pence|pennies|minor", re.I)
+
+
+def numbers_in(value: object, language: str) -> list[str]:
+    """Each as a persona would write it."""
+    found = []
+    for text in dict.fromkeys(_candidates(value, "", language)):
+        with contextlib.suppress(RigError):
+            read_wanted(text, language)
+            found.append(text)
+    return found
+
+
+def _candidates(value: object, key: str, language: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _candidates(inner, name, language)
+    elif isinstance(value, list):
+        yield str(len(value))
+        for inner in value:
+            yield from _candidates(inner, key, language)
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        own = abs(Decimal(str(value))) / (100 if _IN_CENTS.search(key) else 1)
+        yield f"{own.normalize():f}"
+        yield from (f"{sign}{own:.2f}" for sign in "£$€")
+    elif isinstance(value, str):
+        for year, month, day, clock in _STAMP.findall(value):
+            yield from (f"{year}-{month}-{day}", year, day.lstrip("0"), clock)
+        yield from _in_text(_CLOCK.sub(r"\1", _STAMP.sub(";", value)), language)
+
+
+def _in_text(text: str, language: str) -> Iterator[str]:
+    reading = Reading(text, language)
+    figures: list[Figure] = [*dates(reading), *times(reading), *amounts(reading)]
+    for figure in figures:
+        yield text[slice(*reading.place(figure.first, figure.stop))]
+    yield from (f"{number.value:f}" for number in reading.numbers if number.value is not None)
+    yield from ("".join(number.digits for number in run) for run in digit_runs(reading))
+    yield from re.findall(r"\d+", text)[: 0 if figures else None]
+    yield from re.findall(r"\+\d[\d ]+\d", text)

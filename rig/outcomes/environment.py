@@ -1,0 +1,17 @@
+"""`${NAME}` in an address of a persona's."""
+
+import os
+import re
+
+from rig.errors import RigError
+
+
+def expanded(text: str, key: str) -> str:
+    def variable(match: re.Match[str]) -> str:
+        if not os.environ.get(match[1]):
+            raise RigError(
+                f"{key} needs {match[1]}, which is not set", "Set it in the environment."
+            )
+        return os.environ[match[1]]
+
+    return re.sub(r"\$\{(\w+)\}", variable, text)

@@ -1,0 +1,44 @@
+"""A persona's `backend`: where the rig stands between the agent and it, and the faults it makes."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, field_serializer
+
+from rig.persona.section import MistakeError, Section, written_down
+
+
+def _request(text: str) -> str:
+    if not (found := re.fullmatch(r"([A-Za-z]+|\*) +(/[^\s?]*)", text.strip())):
+        hint = "Write a method and a path with no query, as in GET /orders/*."
+        raise MistakeError(f'is no request: "{text}"', hint)
+    return f"{found[1].upper()} {found[2]}"
+
+
+def _listen(text: str) -> str:
+    if not ((found := re.fullmatch(r"[\w.-]+:(\d{1,5})", text)) and 0 < int(found[1]) < 2**16):
+        raise MistakeError(f'is no host and port: "{text}"', 'Write it as "127.0.0.1:8099".')
+    return text
+
+
+RequestPattern = Annotated[str, AfterValidator(_request)]
+
+
+def is_request(pattern: str, method: str, path: str) -> bool:
+    return fnmatchcase(f"{method} {path.partition('?')[0]}", pattern.replace("[", "[[]"))
+
+
+class Backend(Section):
+    listen: Annotated[str, AfterValidator(_listen)]
+    forward: str
+
+    @field_serializer("forward")
+    def _written_down(self, url: str) -> str:
+        return written_down(url)
+
+
+class BackendFault(Section):
+    kind: Literal["timeout", "error", "duplicate"]
+    request: RequestPattern = "* /*"
+    times: Annotated[int, Field(ge=1, le=100)] = 1

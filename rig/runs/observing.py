@@ -1,0 +1,60 @@
+"""What watches a call from the side: the ledger's snapshots and the backend's proxy."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from rig.call.cue import Observer
+from rig.callers.script import Script
+from rig.errors import RigError
+from rig.outcomes.proxy import Proxy
+from rig.outcomes.tables import Reader
+from rig.outcomes.watching import Watch
+from rig.persona.ledger import CALL_UUID, Ledger
+from rig.persona.schema import Persona
+
+
+def check_parallel(persona: Persona) -> None:
+    """Refuse a persona whose calls would get in each other's way."""
+    if persona.before_call and not persona.parallel_safe:
+        raise RigError(
+            f"the before_call of {persona.name} could reset your system under another call",
+            "Leave --parallel out. If it cannot, add parallel_safe: true to the persona.",
+        )
+    if persona.ledger and not persona.ledger.tells_calls_apart:
+        raise RigError(
+            f"the ledger of {persona.name} would mix the rows of parallel calls",
+            'Leave --parallel out, or filter it with where: {COLUMN: "{call_uuid}"}.',
+        )
+    if persona.backend:
+        message = f"the backend of {persona.name} would mix the requests of parallel calls"
+        raise RigError(message, "Leave --parallel out.")
+
+
+def observers_of(
+    script: Script, uuid: str | None, folder: Path, is_parallel: bool, hide: Callable[[str], str]
+) -> list[Observer]:
+    """Raises if one cannot start. The proxy comes last, since it takes a port."""
+    persona, found = script.persona, list[Observer]()
+    if persona.ledger:
+        found.append(_watch(persona.ledger, script, uuid, folder, is_parallel))
+    if persona.backend:
+        found.append(Proxy(persona.backend, folder, hide))
+    return found
+
+
+def _watch(
+    ledger: Ledger, script: Script, uuid: str | None, folder: Path, is_parallel: bool
+) -> Watch:
+    data = replace(script.data, values={**script.data.values, CALL_UUID: uuid or ""})
+    where = {column: data.written(value) for column, value in ledger.where.items()}
+    watch = Watch(ledger, Reader(ledger.url, script.persona.file(".")), where, folder)
+    if where and len(watch.unfiltered) == len(ledger.all_tables):
+        message = f"no table of the ledger has the column {', '.join(where)}"
+        raise RigError(message, "Correct ledger.where.")
+    if is_parallel and watch.unfiltered:
+        raise RigError(
+            f"ledger.where cannot tell parallel calls apart in the table {watch.unfiltered[0]}",
+            "Give the table that column, or leave --parallel out.",
+        )
+    return watch
