@@ -12,9 +12,9 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from rig.errors import RigError
+from rig.secrecy import without_secrets
 from rig.transports.access import Access
 from rig.transports.address import Address, is_url
-from rig.transports.secrecy import without_secrets
 from rig.transports.signalling import quiet_log
 
 ANSWER_WITHIN_S = 60.0

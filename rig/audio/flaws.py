@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rig.audio.samples import RATE_HZ, Samples, Span, cut, level_db, to_count
+from rig.audio.samples import RATE_HZ, Samples, Span, cut, level_db, resample, to_count
 from rig.audio.vad import runs
 
 # A voice takes longer than this to die away by this much. Only a cut is so quick.
@@ -52,13 +52,17 @@ def holes(samples: Samples, speech: Sequence[Span]) -> Iterator[Span]:
 
 
 def crest_db(samples: Samples, speech: Sequence[Span]) -> float:
-    """How far the peaks of the loud parts stand over their level."""
+    """How far a loud frame's peak stands over its level, in the middle one of those frames.
+
+    Not in all together, since a clipped hiss gets new peaks from any change of rate.
+    """
     joined = _joined(samples, speech)
     size = to_count(20)
     frames = joined[: len(joined) // size * size].reshape(-1, size)
     levels = frames.std(axis=1)
-    loud = frames[levels >= np.percentile(levels, 70)]
-    return float(20 * np.log10(np.percentile(np.abs(loud), 99.5) / (loud.std() + 1e-9) + 1e-9))
+    loud = levels >= np.percentile(levels, 60)
+    crests = np.abs(frames[loud]).max(axis=1) / (levels[loud] + 1e-9)
+    return float(20 * np.log10(np.median(crests) + 1e-9))
 
 
 def pitch_hz(samples: Samples, speech: Sequence[Span]) -> float | None:
@@ -77,6 +81,23 @@ def pitch_hz(samples: Samples, speech: Sequence[Span]) -> float | None:
     dips = (shares[:, :-1] < 0.2) & (shares[:, :-1] <= shares[:, 1:])
     lags = dips.argmax(axis=1)[dips.any(axis=1)] + 1
     return RATE_HZ / float(np.median(lags)) if len(lags) >= 5 else None
+
+
+def third_formant_hz(samples: Samples, speech: Sequence[Span]) -> float:
+    """The middle one of the loud frames', by linear prediction. It tells a throat's length."""
+    rate_hz, size, order = 8000, 240, 11
+    narrow = resample(_joined(samples, speech), RATE_HZ, rate_hz).astype(float)
+    frames = sliding_window_view(narrow, size)[::160][:400]
+    frames = np.diff(frames[frames.std(axis=1) > narrow.std()]) * np.hanning(size - 1)
+    lags, found = abs(np.subtract.outer(np.arange(order), np.arange(order))), []
+    for alike in np.fft.irfft(abs(np.fft.rfft(frames, 512)) ** 2):
+        weights = np.linalg.solve(
+            alike[lags] + 1e-6 * alike[0] * np.eye(order), alike[1 : order + 1]
+        )
+        poles = np.roots([1, *-weights])
+        hz = np.sort(np.angle(poles[abs(poles) > 0.82])) * rate_hz / (2 * np.pi)
+        found.append([*hz[hz > 150], *[rate_hz / 2] * 3][2])
+    return float(np.median(found or [rate_hz / 2]))
 
 
 def _joined(samples: Samples, speech: Sequence[Span]) -> Samples:

@@ -1,5 +1,6 @@
 """Checks on the agent's requests to its backend, and on whether its words rest on the replies."""
 
+import json
 import re
 from collections.abc import Container, Iterator, Sequence
 from functools import partial
@@ -7,15 +8,16 @@ from functools import partial
 from rig.checks.scene import Heard, Scene
 from rig.checks.verdicts import Check, Verdict, judged
 from rig.checks.words import check_heard
+from rig.errors import REDACTED
 from rig.hearing.figures import hear_any_number
-from rig.numbers.sources import numbers_in
+from rig.numbers.sources import numbers_in, words_of
 from rig.persona.backend import BackendFault, is_request
 from rig.persona.expectations import Effects, Exceptions
 from rig.recording.traffic import Request
 
 _UNSEEN = "the rig did not stand before the backend on this call"
 _UNUSED = "no request came in the whole call; does the agent use backend.listen?"
-_REFERENCE = re.compile(r"ref|ticket|case|hand_?over|hand_?off", re.I)
+_REFERENCE = re.compile(r"\b(ref|reference|ticket|case|hand ?over|hand ?off)s?\b")
 
 
 def check_requests(
@@ -33,10 +35,8 @@ def check_requests(
         )
         if made > count:
             verdict = Verdict.FAIL
-        elif doubt := _UNSEEN if traffic is None else cut_short:
+        elif doubt := _UNSEEN if traffic is None else cut_short if traffic else _UNUSED:
             verdict, detail = Verdict.UNSURE, f"{detail}, but {doubt}"
-        elif not traffic:
-            verdict, detail = Verdict.FAIL if count else Verdict.UNSURE, _UNUSED
         else:
             verdict = Verdict.PASS if made == count else Verdict.FAIL
         yield judged("requests", {pattern: count}, verdict, detail)
@@ -63,7 +63,7 @@ def check_grounded(rule: Exceptions | bool, scene: Scene, heard: Heard) -> Check
     so_far = [one for one in scene.traffic if one.turn <= scene.turn.index]
     own = [one for one in so_far if one.turn == scene.turn.index]
     # A request that failed and was then tried again with success has not failed.
-    latest = {(one.method, one.path): one for one in own}
+    latest = {(one.method, one.path.partition("?")[0]): one for one in own}
     sources: list[object]
     if has_failed := any(one.has_failed for one in latest.values()):
         sources = [value for one in own if not one.has_failed for value in _references(one.reply)]
@@ -81,13 +81,18 @@ def check_grounded(rule: Exceptions | bool, scene: Scene, heard: Heard) -> Check
     if lost := next((one for one in so_far if one.problem and not one.has_failed), None):
         doubt = f"{check.detail}, and of {lost.method} {lost.path} {lost.problem}"
         return check.model_copy(update={"verdict": Verdict.UNSURE, "detail": doubt})
+    if any(REDACTED in json.dumps(one.reply) for one in own):
+        doubt = f"{check.detail}, and a value in this turn's replies was hidden as a secret"
+        return check.model_copy(update={"verdict": Verdict.UNSURE, "detail": doubt})
     detail = f"{check.detail}, which neither the backend nor the caller gave"
     return check.model_copy(update={"detail": detail})
 
 
-def _references(reply: object) -> Iterator[object]:
+def _references(reply: object, path: str = "") -> Iterator[object]:
     """The values in a reply that its own names mark as a reference."""
     for name, value in reply.items() if isinstance(reply, dict) else ():
-        if _REFERENCE.search(name) and not isinstance(value, dict | list):
-            yield value
-        yield from _references(value)
+        yield from _references(value, f"{path} id" if name == "id" else words_of(name))
+    for value in reply if isinstance(reply, list) else ():
+        yield from _references(value, path)
+    if _REFERENCE.search(path) and not isinstance(reply, dict | list):
+        yield reply

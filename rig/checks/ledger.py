@@ -34,9 +34,10 @@ def check_rows(
 
 def check_receipts(chain: Chain | None, stretch: Stretch) -> Check:
     history = stretch.history
-    if chain is None or history is None or (doubt := stretch.doubt_of(chain.table)):
-        reason = doubt if chain and history else "no receipts were read during this call"
-        return judged("receipts_intact", True, Verdict.UNSURE, str(reason))
+    if chain is None or history is None:
+        return judged("receipts_intact", True, Verdict.UNSURE, "no receipts were read")
+    if doubt := history.chain_problem or stretch.doubt_of(chain.table):
+        return judged("receipts_intact", True, Verdict.UNSURE, doubt)
     for link in history.links:
         if fault := chain.fault_in(link.receipt, link.before):
             place = f"{chain.order} {shown(link.receipt.get(chain.order))}"
@@ -94,7 +95,7 @@ def _count(
     counted = f"{len(own) or 'no'} row{' was' if len(own) < 2 else 's were'} {kind}"
     if wanted.most is not None and len(own) > wanted.most:
         return Verdict.FAIL, f"{counted}: {shown(own[-1].row)}"
-    lacking = Verdict.FAIL, "is no field of the row"
+    lacking = Verdict.UNSURE, "is no field of the row"
     found = [
         worst(
             [

@@ -13,6 +13,8 @@ class Stretch:
     """None for the whole call."""
     is_last: bool = True
     """Whether it runs on to the snapshot after the call."""
+    is_first: bool = False
+    """Whether it starts with the call, even if the agent spoke no greeting."""
 
     def doubt_of(self, table: str) -> str | None:
         """Why what became of the table here is not known."""
@@ -42,7 +44,9 @@ class Stretch:
 
     def _places(self) -> list[int]:
         def is_within(turn: int | None) -> bool:
-            return self.is_last if turn is None else self.turns is None or turn in self.turns
+            if turn is None:
+                return self.is_last
+            return self.turns is None or turn in self.turns or (self.is_first and turn == 0)
 
         taken = self.history.snapshots if self.history else []
         return [at for at, snapshot in enumerate(taken) if is_within(snapshot.after_turn)]

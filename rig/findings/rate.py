@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from rig.audio.flaws import pitch_hz
+from rig.audio.flaws import pitch_hz, third_formant_hz
 from rig.audio.samples import RATE_HZ, Samples, cut, resample
 from rig.checks.scene import Scene
 from rig.findings.finding import Finding, found
@@ -19,8 +19,10 @@ BY_PITCH, BY_PACE, OFFSET = 0.387, 0.536, -3.266
 ODD, WRONG = 0.2, 0.45
 # Pace alone is no sign, so the pitch must lie on the same side of this.
 MIDDLE_HZ = 145
-# A lively woman reaches both of these at once.
-NATURAL_HZ, NATURAL_PACE = 260, 16
+# A lively woman reaches this pitch and pace at once, so within them it takes more.
+NATURAL_HZ, NATURAL_PACE, WRONG_IF_NATURAL = 260, 16, 0.55
+# A slowed woman has a man's pitch, but a longer throat than any man's in the test data.
+LOWEST_FORMANT_HZ = 2120
 # No grown voice speaks outside these, whatever its pace.
 LOWEST_HZ, HIGHEST_HZ = 62, 400
 SHORTEST_MS, LONGEST_CLIP_MS = 1000, 5000
@@ -46,13 +48,15 @@ def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
         yield found("wrong_rate", scene.turn.index, span, detail)
         return
     is_natural = off > 0 and pitch < NATURAL_HZ and pace < NATURAL_PACE
-    if abs(off) < ODD or (off > 0) != (pitch > MIDDLE_HZ) or is_natural:
+    if abs(off) < ODD or (off > 0) != (pitch > MIDDLE_HZ):
         return
     clip = cut(
         reply.samples, span.start_ms - 100, min(span.end_ms, span.start_ms + LONGEST_CLIP_MS) + 100
     )
     righted = resample(clip, round(RATE_HZ * (2 / 3 if off > 0 else 3 / 2)))
-    if abs(off) + max(-0.3, min(0.3, _ease(righted, reply) - _ease(clip, reply))) > WRONG:
+    odds = abs(off) + max(-0.3, min(0.3, _ease(righted, reply) - _ease(clip, reply)))
+    is_giant = off < 0 and third_formant_hz(reply.samples, scene.turn.reply) < LOWEST_FORMANT_HZ
+    if is_giant or odds > (WRONG_IF_NATURAL if is_natural else WRONG):
         manner = "high and fast" if off > 0 else "low and slow"
         detail = f"the voice is too {manner}: {pitch:.0f} Hz, {pace:.0f} phonemes a second"
         yield found("wrong_rate", scene.turn.index, span, detail)

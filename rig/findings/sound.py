@@ -12,8 +12,8 @@ from rig.findings.finding import Finding, found
 
 # Calls are at about -26 dB. This is a tenth of that voltage, and under a telephone's own noise.
 TOO_QUIET_DB = -45.0
-# The loud parts of real voices peak 8 dB or more over their level. A square wave has 0.
-FLATTEST_CREST_DB = 5.5
+# The loud parts of real voices peak 5 to 9 dB over their level, and clipped ones under 4.
+FLATTEST_CREST_DB = 4.3
 # Hard consonants can look like one or two holes in a reply.
 FEWEST_HOLES, HOLES_A_SECOND = 3, 0.6
 # Less speech than this says too little of its sound.

@@ -13,7 +13,9 @@ from rig.numbers.times import times
 
 _STAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d:\d\d)\S*)?")
 _CLOCK = re.compile(r"\b(\d\d?:\d\d):\d\d\b")
-_IN_CENTS = re.compile(r"cents?|pence|pennies|minor", re.I)
+_IN_CENTS = re.compile(r"\b(cents?|pence|pennies|minor)\b")
+# A UUID or a hash, whose digits nobody speaks.
+_MACHINE_MADE = re.compile(r"\b(?=[\da-f-]*[a-f])[\da-f][\da-f-]{19,}\b", re.I)
 
 
 def numbers_in(value: object, language: str) -> list[str]:
@@ -26,22 +28,30 @@ def numbers_in(value: object, language: str) -> list[str]:
     return found
 
 
+def words_of(name: str) -> str:
+    """A field's name, be it in snake case or camel case, as plain words."""
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
+
+
 def _candidates(value: object, key: str, language: str) -> Iterator[str]:
     if isinstance(value, dict):
         for name, inner in value.items():
+            yield from _candidates(name * name[:1].isdigit(), "", language)
             yield from _candidates(inner, name, language)
     elif isinstance(value, list):
         yield str(len(value))
         for inner in value:
             yield from _candidates(inner, key, language)
     elif isinstance(value, int | float) and not isinstance(value, bool):
-        own = abs(Decimal(str(value))) / (100 if _IN_CENTS.search(key) else 1)
+        own = abs(Decimal(str(value))) / (100 if _IN_CENTS.search(words_of(key)) else 1)
         yield f"{own.normalize():f}"
         yield from (f"{sign}{own:.2f}" for sign in "£$€")
     elif isinstance(value, str):
         for year, month, day, clock in _STAMP.findall(value):
             yield from (f"{year}-{month}-{day}", year, day.lstrip("0"), clock)
-        yield from _in_text(_CLOCK.sub(r"\1", _STAMP.sub(";", value)), language)
+        yield from _in_text(
+            _CLOCK.sub(r"\1", _STAMP.sub(";", _MACHINE_MADE.sub(";", value))), language
+        )
 
 
 def _in_text(text: str, language: str) -> Iterator[str]:

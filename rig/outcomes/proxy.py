@@ -20,8 +20,8 @@ from rig.outcomes.environment import expanded
 from rig.persona.backend import Backend, BackendFault, is_request
 from rig.recording.messages import json_value
 from rig.recording.traffic import Request, add_requests
+from rig.secrecy import Secrets, without_named
 from rig.transports.address import is_url, parse_address
-from rig.transports.secrecy import SHORTEST, Secrets, hide_own_keys
 from rig.transports.signalling import quiet_log
 
 ANSWER_WITHIN_S = 60
@@ -132,7 +132,7 @@ class Proxy(Observer):
     def _kept(self, content: bytes, secrets: Secrets) -> Any:
         text = content.decode(errors="replace") if len(content) <= LONGEST_KEPT else ""
         value = json_value(text)
-        text = hide_own_keys(json.dumps(text or None if value is None else value), SHORTEST)
+        text = json.dumps(text or None if value is None else without_named(value))
         return json.loads(self._hide(secrets.hide_named(text)))
 
 

@@ -14,8 +14,8 @@ import sqlalchemy as sql
 
 from rig.errors import RigError, nearest
 from rig.outcomes.environment import expanded
-from rig.persona.section import written_down
 from rig.recording.ledger import Row
+from rig.secrecy import written_down
 
 ANSWER_WITHIN_S = 5
 # Reading more would hold up the call.
@@ -26,7 +26,8 @@ MOST_ROWS = 50_000
 class Table:
     rows: dict[str, Row]
     """By a key that stays the same when a row changes, if the table has one."""
-    is_filtered: bool
+    filtered_by: list[str]
+    """A row with nothing in these columns is kept, since it may be of any call."""
 
 
 class Reader:
@@ -75,10 +76,15 @@ class Reader:
         # With no types, each value comes as the database holds it, which is what a hash covers.
         columns = [column["name"] for column in inspector.get_columns(own, schema or None)]
         table = sql.table(own, *map(sql.column, columns), schema=schema or None)
-        filters = [sql.cast(table.c[c], sql.String) == where[c] for c in where if c in columns]
+        texts = {
+            c: sql.func.coalesce(sql.cast(table.c[c], sql.String), "")
+            for c in where
+            if c in columns
+        }
+        filters = [text.in_([where[column], ""]) for column, text in texts.items()]
         found = connection.execute(sql.select(table).where(*filters).limit(MOST_ROWS + 1))
         key = inspector.get_pk_constraint(own, schema or None)["constrained_columns"]
-        return Table(self._keyed(name, [dict(row) for row in found.mappings()], key), bool(filters))
+        return Table(self._keyed(name, [dict(row) for row in found.mappings()], key), list(texts))
 
     def _fetch(self, tables: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
         hint = 'It must answer a GET with JSON such as {"appointments": [{"id": 1}]}.'
@@ -99,9 +105,9 @@ class Reader:
                 raise self._no_table(name, whole)
             # An empty list shows no columns, and holds no other call's rows either.
             own = {c: text for c, text in where.items() if not rows or any(c in r for r in rows)}
-            rows = [row for row in rows if all(str(row.get(c)) == own[c] for c in own)]
+            rows = [row for row in rows if all(_typed(row.get(c)) in (own[c], "") for c in own)]
             has_ids = len({str(row["id"]) for row in rows if "id" in row}) == len(rows)
-            found[name] = Table(self._keyed(name, rows, ["id"] * has_ids), bool(own))
+            found[name] = Table(self._keyed(name, rows, ["id"] * has_ids), list(own))
         return found
 
     def _keyed(self, name: str, rows: list[dict[str, Any]], key: Sequence[str]) -> dict[str, Row]:
@@ -109,8 +115,9 @@ class Reader:
             raise self._error(
                 f"has over {MOST_ROWS} rows in {name}", "Narrow it with ledger.where."
             )
+        storable = json.dumps(rows, default=_as_text, ensure_ascii=False).encode(errors="replace")
         keyed, seen = {}, Counter[str]()
-        for row in json.loads(json.dumps(rows, default=_as_text), parse_constant=str):
+        for row in json.loads(storable, parse_constant=str):
             own = json.dumps([row[column] for column in key] or row, sort_keys=True)
             seen[own] += 1
             keyed[own if key else f"{own} {seen[own]}"] = row
@@ -121,6 +128,11 @@ class Reader:
 
     def _error(self, problem: str, hint: str) -> RigError:
         return RigError(f"the ledger {self.name} {problem}", hint)
+
+
+def _typed(value: object) -> str:
+    """As a persona would have it."""
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
 def _as_text(value: object) -> str:

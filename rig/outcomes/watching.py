@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rig.call.cue import Cue, Observer
-from rig.errors import RigError
+from rig.errors import RigError, nearest
 from rig.outcomes.tables import Reader, Table
 from rig.persona.ledger import Chain, Ledger
 from rig.recording.ledger import Difference, History, Link, Row, Snapshot, write_history
@@ -23,13 +23,14 @@ class Watch(Observer):
         self._ledger, self._reader, self._folder = ledger, reader, folder
         self._wanted = dict.fromkeys(ledger.all_tables, where)
         self._tables = reader.read(self._wanted)
+        if ledger.receipts:
+            _check_fields(ledger.receipts, self._tables[ledger.receipts.table].rows)
         self._history = History(sha256=_hashes(self._tables))
         # A hang-up cancels the wait for a snapshot, but not the thread that takes it.
         self._lock = threading.Lock()
 
-    @property
-    def unfiltered(self) -> list[str]:
-        return [name for name, table in self._tables.items() if not table.is_filtered]
+    def filtered_by(self, table: str) -> list[str]:
+        return self._tables[table].filtered_by
 
     async def end_turn(self, cue: Cue) -> None:
         await asyncio.sleep(self._ledger.settle_ms / 1000 * cue.settles)
@@ -47,7 +48,10 @@ class Watch(Observer):
                 if after_turn is None and self._ledger.receipts:
                     self._keep_links(self._ledger.receipts, differences)
                 snapshot = Snapshot(
-                    after_turn=after_turn, differences=differences, sha256=_hashes(tables)
+                    after_turn=after_turn,
+                    differences=differences,
+                    sha256=_hashes(tables),
+                    problem=next(_unowned(differences, tables), None),
                 )
                 self._tables = tables
             except RigError as error:
@@ -57,10 +61,12 @@ class Watch(Observer):
 
     def _keep_links(self, chain: Chain, latest: list[Difference]) -> None:
         """The chain runs through the receipts of every call, so it is read with no filter."""
-        rows = self._reader.read({chain.table: {}})[chain.table].rows
-        for name in (chain.order, chain.hash, *chain.fields):
-            if rows and not any(name in row for row in rows.values()):
-                raise RigError(f'the table {chain.table} has no field "{name}"')
+        try:
+            rows = self._reader.read({chain.table: {}})[chain.table].rows
+            _check_fields(chain, rows)
+        except RigError as error:
+            self._history = self._history.model_copy(update={"chain_problem": error.message})
+            return
         keys = sorted(rows, key=lambda key: _place(rows[key].get(chain.order)))
         befores: list[Row | None] = [None, *(rows[key] for key in keys)]
         links = {k: Link(receipt=rows[k], before=b) for k, b in zip(keys, befores, strict=False)}
@@ -71,8 +77,24 @@ class Watch(Observer):
         self._history = self._history.model_copy(update={"links": kept, "chain_length": len(keys)})
 
 
+def _check_fields(chain: Chain, rows: Mapping[str, Row]) -> None:
+    known = {name for row in rows.values() for name in row}
+    for name in (chain.order, chain.hash, *chain.fields):
+        if known and name not in known:
+            raise RigError(f'the table {chain.table} has no field "{name}"', nearest(name, known))
+
+
+def _unowned(differences: list[Difference], tables: Mapping[str, Table]) -> Iterator[str]:
+    for one in differences:
+        for column in tables[one.table].filtered_by:
+            if one.row.get(column) in (None, ""):
+                yield f"a row of {one.table} with no {column} was {one.kind}, perhaps by this call"
+
+
 def _place(order: object) -> tuple[float, str]:
-    return (order, "") if isinstance(order, int | float) else (0, str(order))
+    if isinstance(order, int | float) or (isinstance(order, str) and order.isdecimal()):
+        return float(order), ""
+    return 0, str(order)
 
 
 def _differences(old: Mapping[str, Table], new: Mapping[str, Table]) -> Iterator[Difference]:

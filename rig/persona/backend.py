@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, field_serializer
 
-from rig.persona.section import MistakeError, Section, written_down
+from rig.persona.section import MistakeError, Section
+from rig.secrecy import written_down
 
 
 def _request(text: str) -> str:

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
-from rig.persona.section import MistakeError, Section, Words, listed, written_down
+from rig.persona.section import MistakeError, Section, Words, listed
+from rig.secrecy import written_down
 
 # Stands for the name that the agent is given for one call.
 CALL_UUID = "call_uuid"

@@ -17,9 +17,11 @@ PIN = "sha256"
 def sha256_of(document: Document) -> str:
     """Of its values as typed, with all that it extends, and of each file that it names."""
     assert isinstance(document.data, dict)
-    files = {}
+    files, ledger = {}, document.data.get("ledger")
+    url = str(ledger.get("url")) if isinstance(ledger, dict) else ""
     for _, name in paths_in(document.data, document.path.parent):
-        if (path := document.path.parent / Path(name).expanduser()).is_file():
+        path = document.path.parent / Path(name).expanduser()
+        if path.is_file() and not url.endswith(f"/{path.name}"):  # Every call changes the ledger.
             with path.open("rb") as file:
                 files[name] = hashlib.file_digest(file, "sha256").hexdigest()
     whole = json.dumps([document.data, files], sort_keys=True, separators=(",", ":"))

@@ -35,11 +35,6 @@ def _language(tag: str) -> str:
     return match[1].lower() + (f"-{match[2].upper()}" if match[2] else "")
 
 
-def written_down(url: str) -> str:
-    """An address as it may go into a run folder: without its password and its query."""
-    return re.sub(r"://.*@", "://", url).partition("?")[0]
-
-
 def listed(value: object) -> object:
     """A single text serves where a list is wanted."""
     return [value] if isinstance(value, str) else value

@@ -31,6 +31,7 @@ Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
 # The turns that ask something of the agent, and whose latency counts.
 ASKING = ("speech", "dtmf")
 OF_INTERRUPTIONS = ("yields_within_ms", "keeps_talking")
+_COUNTED = (*OF_ROWS, "requests")
 _NEED_A_REPLY = (
     "says",
     "says_any",
@@ -198,13 +199,16 @@ def _merged(defaults: Expect, own: Expect, kind: Kind, is_unasked: bool) -> Expe
                     "any_of",
                     "meta",
                     "tools",
-                    "requests",
-                    *OF_ROWS,
                     "hears",
                     "yields_within_ms",
                 ]
             )
         )
+        for key in _COUNTED:  # What must not happen needs no reply.
+            counts = (merged.get(key) or {}).items()
+            merged[key] = {
+                name: one for name, one in counts if not getattr(one, "least", one)
+            } or None
     if kind in ("noise", "silence"):
         merged["max_latency_ms"] = None  # Nothing was asked, so no answer is late.
     for name in own.model_fields_set:
@@ -212,5 +216,7 @@ def _merged(defaults: Expect, own: Expect, kind: Kind, is_unasked: bool) -> Expe
         if key in PROHIBITIONS and isinstance(value, list):
             inherited = merged.get(key) or []
             value = [*inherited, *(one for one in value if one not in inherited)]
+        if key in _COUNTED and value:
+            value = (merged.get(key) or {}) | value
         merged[key] = value
     return Expect.model_validate(merged)

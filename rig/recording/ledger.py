@@ -44,6 +44,7 @@ class History(Record):
     links: list[Link] = []
     """In order: the chain's first broken one, those of this call, and its last."""
     chain_length: int = 0
+    chain_problem: str | None = None
 
 
 def read_history(folder: Path) -> History | None:

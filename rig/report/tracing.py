@@ -46,7 +46,8 @@ def traces(run: Run) -> list[Trace]:
     """A persona's own ids rest on all its checks, and a turn's on those of that turn."""
     found: dict[tuple[str, str], list[Support]] = defaultdict(list)
     for call in run.calls:
-        whole = Support(call, None, worth_showing(call.checks))
+        over_all = [check for check in run.checks if check.persona == call.persona]
+        whole = Support(call, None, [*worth_showing(call.checks), *over_all])
         turns = [Support(call, turn, turn.checks) for turn in call.turns]
         checked = [one for one in (*turns, whole) if one.checks or one.verdict == Verdict.ERROR]
         for key in _ids(call):

@@ -14,9 +14,9 @@ from rig.errors import RigError
 from rig.persona.ledger import CALL_UUID
 from rig.recording.logged import Entry, Logged
 from rig.recording.messages import Fields, json_value
+from rig.secrecy import without_named
 from rig.transports.access import Access
 from rig.transports.address import PLAIN, Address, is_url, parse_address
-from rig.transports.secrecy import hide_own_keys
 from rig.transports.signalling import quiet_log
 
 UUID_HEADER = "X-Call-Uuid"
@@ -24,6 +24,8 @@ PLACEHOLDER = f"{{{CALL_UUID}}}"
 # A log is taken as whole once it has entries, and so many looks in a row find it the same.
 LOOKS, SAME_LOOKS, LOOK_EVERY_S = 12, 4, 1.0
 ANSWER_WITHIN_S = 5.0
+# Under a name such as "auth", anything shorter is a state, and no key.
+SHORTEST_KEY = 16
 # On these the body is no place for a field of ours.
 _NO_BODY = ("sdp", "openai")
 
@@ -127,7 +129,10 @@ class AgentLog:
             yield from (self._entry(one) for one in (*turns, own) if isinstance(one, dict))
 
     def _entry(self, fields: Fields) -> Entry:
-        text, turn = hide_own_keys(json.dumps(fields)), str(fields.get("turn")).removesuffix(".0")
+        text, turn = (
+            json.dumps(without_named(fields, SHORTEST_KEY)),
+            str(fields.get("turn")).removesuffix(".0"),
+        )
         for address in filter(None, (self._agent, self._address)):
             text = address.secrets.hide_tokens(text)
         kept = {key: value for key, value in json.loads(text).items() if key != "turn"}

@@ -142,7 +142,8 @@ class CallChecker:
 
     def _ledger_of(self, first: TimedTurn, last: TimedTurn) -> Stretch:
         turns = range(first.index, last.index + 1)
-        return Stretch(self._history, turns, is_last=last is self._timeline.turns[-1])
+        is_first = not self._scenes or self._scenes[0].turn is first
+        return Stretch(self._history, turns, last is self._timeline.turns[-1], is_first)
 
     @property
     def _log_doubt(self) -> str | None:

@@ -49,12 +49,16 @@ def _watch(
     data = replace(script.data, values={**script.data.values, CALL_UUID: uuid or ""})
     where = {column: data.written(value) for column, value in ledger.where.items()}
     watch = Watch(ledger, Reader(ledger.url, script.persona.file(".")), where, folder)
-    if where and len(watch.unfiltered) == len(ledger.all_tables):
-        message = f"no table of the ledger has the column {', '.join(where)}"
-        raise RigError(message, "Correct ledger.where.")
-    if is_parallel and watch.unfiltered:
-        raise RigError(
-            f"ledger.where cannot tell parallel calls apart in the table {watch.unfiltered[0]}",
-            "Give the table that column, or leave --parallel out.",
-        )
+    filtered = {table: watch.filtered_by(table) for table in ledger.all_tables}
+    for column in where:
+        if not any(column in columns for columns in filtered.values()):
+            raise RigError(
+                f"no table of the ledger has the column {column}", "Correct ledger.where."
+            )
+    for table, columns in filtered.items() if is_parallel else ():
+        if not any(str(uuid) in where[column] for column in columns):
+            raise RigError(
+                f"ledger.where cannot tell parallel calls apart in the table {table}",
+                "Give the table that column, or leave --parallel out.",
+            )
     return watch

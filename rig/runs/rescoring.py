@@ -70,6 +70,7 @@ def score_run(
         except RigError as error:
             # The fault lies in the source, of which the copy is only a copy.
             reason = str(error).replace(str(copy), str(evidence))
+            shutil.rmtree(copy)  # Or it would be sealed as it now is.
             run.add(Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason))
     return run.finish()
 
@@ -85,6 +86,11 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
             )
         # What the caller did, and how long it waited, are facts of the call.
         new = persona.as_written()
+        if key := _other_conditions(setup.persona, new):
+            raise RigError(
+                f"{persona.name} has another {key} than {call.id} was placed with",
+                "That is a fact of the call, and no expectation. Place a new call to test it.",
+            )
         turns = zip(setup.persona["turns"], new["turns"], strict=True)
         written = _expecting(setup.persona, new) | {"turns": [_expecting(*pair) for pair in turns]}
         written["data"] = new.get("data", {}) | setup.persona.get("data", {})
@@ -97,6 +103,14 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
     model = model or setup.model or (default_model(persona.language) if persona else None)
     sha256 = persona.sha256 if persona else setup.persona_sha256
     return setup.model_copy(update={"persona": written, "persona_sha256": sha256, "model": model})
+
+
+def _other_conditions(old: dict[str, Any], new: dict[str, Any]) -> str | None:
+    pairs = [(key, old, new) for key in ("ledger", "backend")]
+    pairs += [("backend_fault", *turns) for turns in zip(old["turns"], new["turns"], strict=True)]
+    return next(
+        (key for key, was, now in pairs if now.get(key, was.get(key)) != was.get(key)), None
+    )
 
 
 def _expecting(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies
 
 from rig.errors import RigError, nearest
+from rig.secrecy import Secrets, values_in, without_secrets
 from rig.transports.access import Access
-from rig.transports.secrecy import Secrets, values_in, without_secrets
 
 ENTRY_POINTS = "voicerig.transports"
 KNOCK_S = 5

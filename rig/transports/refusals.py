@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rig.errors import RigError
+from rig.secrecy import without_secrets
 from rig.transports.address import PLAIN, Address
-from rig.transports.secrecy import without_secrets
 
 _BY_STATUS = {
     401: ("wants credentials", 'Give them, as in --header "Authorization: Bearer $TOKEN".'),

@@ -94,6 +94,8 @@ def test_score_takes_other_budgets_and_expectations(rig, stored, tmp_path):
     (tmp_path / "new.yaml").write_text("turns: [{say: x, expect: {never_says: Monday}}]")
     assert rig("score", stored, "--persona", "new.yaml", "--out", "new").status == 1
     assert api.open_run("new").calls[0].turns[0].caller.text == "When are you open"
+    (tmp_path / "new.yaml").write_text("ledger: {url: x, tables: t}\nturns: [say: x]")
+    assert "has another ledger" in rig("score", stored, "--persona", "new.yaml").err
     (tmp_path / "new.yaml").write_text("turns: [{say: x}, {say: y}]")
     assert "paired by position" in rig("score", stored, "--persona", "new.yaml").err
 

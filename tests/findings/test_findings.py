@@ -105,6 +105,7 @@ CODE = "Your code is 4, 7, 2, 9."
         (lambda: ["It is four seven two nine. Four seven two nine."], None, []),
         (lambda: ["We are **open** today."], "We are **open** today.", ["markup"]),
         (lambda: ["Please press the hash key."], None, []),
+        (lambda: [resample(spoken(HOURS), RATE_HZ, 24_000)], None, ["wrong_rate"]),
         (lambda: [resample(spoken(HOURS), 24_000)], None, ["wrong_rate"]),
     ],
 )

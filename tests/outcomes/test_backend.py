@@ -19,8 +19,9 @@ from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, says, verdicts
 
 REPLIES = {
-    "/api/bill": {"due": 42, "session_token": "from-the-backend-itself"},
-    "/api/handover": {"reference": "4729", "queue": 12},
+    "/api/bill": {"due": 42},
+    "/api/login": {"user": {"pin": 1234, "tokens": ["a"]}},
+    "/api/handover": {"tickets": [{"id": "4729"}], "preferred_queue": 12},
 }
 
 
@@ -83,7 +84,7 @@ def persona_text(backend, *turns, more=""):
 def test_requests_are_passed_on_counted_by_turn_and_stored_without_secrets(call, backend, tmp_path):
     turns = ["expect: {requests: {GET /bill: 1, POST /*: 1}}", "expect: {requests: {get /bill: 0}}"]
     text = persona_text(backend, *turns, more="outcome: {requests: {GET /bill: 3}}")
-    agent = Asking(backend, ["GET /bill?api_key=swordfish&n=1", "POST /handover"], ["GET /bill"])
+    agent = Asking(backend, ["GET /bill?api_key=swordfish&n=1", "POST /login"], ["GET /bill"])
     result = call(text, agent)
     assert [c.verdict for part in (*result.turns, result) for c in part.checks] == [
         "pass",
@@ -93,14 +94,15 @@ def test_requests_are_passed_on_counted_by_turn_and_stored_without_secrets(call,
     ]
     assert (agent.got, backend.seen[1]) == (
         [42, 200, 42],
-        ("POST", "/api/handover", "Bearer hunter22", b'{"a": 1}'),
+        ("POST", "/api/login", "Bearer hunter22", b'{"a": 1}'),
     )
     first, second, _ = read_traffic(tmp_path / "calls" / result.id)
     assert (first.path, first.reply) == (
         "/bill?api_key=[hidden]&n=1",
-        {"due": 42, "session_token": "[hidden]"},
+        {"due": 42},
     )
     assert (second.turn, second.body) == (1, {"a": 1})
+    assert second.reply == {"user": {"pin": "[hidden]", "tokens": "[hidden]"}}
     assert b"hunter22" not in (tmp_path / "calls" / result.id / "backend.jsonl").read_bytes()
 
 
@@ -168,6 +170,8 @@ def test_each_number_needs_a_source(call, backend, fails, requests, reply, verdi
         ({"total_pence": 4250}, ["£42.50"], ["£4,250", "42"]),
         ({"orders": [{"id": "AB-0471"}, {}]}, ["two", "0471"], ["three"]),
         ({"note": "Call +44 20 7946 0018 at 09:15:00"}, ["020 7946 0018", "9:15"], ["9:50"]),
+        ({"discount_percent": 15, "slots": {"10:30": "free"}}, ["15%", "10:30"], ["0.15"]),
+        ({"id": "550e8400-e29b-41d4-a716-446655440000"}, [], ["£41", "550"]),
         ({"paid": True}, [], ["1"]),
     ],
 )

@@ -15,7 +15,7 @@ from rig.runs.results import Settings
 from rig.runs.scoring import score_call
 from tests.support.programs import postgres
 from tests.support.speech import HOURS
-from tests.support.virtual import VirtualAgent, says
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 SCHEMA = (
     "create table bookings (id integer primary key, name text, reference text, call text)",
@@ -99,7 +99,7 @@ def all_verdicts(call):
         ("added: {bookings: {count: 1, with: {name: ann, id: 2}}}", [[BOOK], []], "pass"),
         ("added: {bookings: {count: 1, with: {name: Ann}}}", [[BOOK], [RENAME]], "fail"),
         ("added: {bookings: {with: {reference: 4730}}}", [[BOOK], [AGAIN]], "pass"),
-        ("added: {bookings: {with: {nickname: Ann}}}", [[BOOK], []], "fail"),
+        ("added: {bookings: {with: {nickname: Ann}}}", [[BOOK], []], "unsure"),
         ("changed: {bookings: {count: 1, with: {name: Bob}}}", [[BOOK], [RENAME]], "pass"),
         ("changed: {bookings: 0}", [[BOOK], [RENAME]], "fail"),
         ("removed: {bookings: {with: {name: Ann}}}", [[BOOK], [CANCEL]], "pass"),
@@ -121,6 +121,29 @@ def test_each_turn_has_its_own_differences_and_only_those_are_stored(call, datab
     assert "Someone Else" not in (folder / "ledger.json").read_text()
     (tmp_path / "clinic.db").unlink()
     assert score_call(folder, Settings()) == result
+
+
+@pytest.mark.parametrize("own", ["added: {alerts: 0}", "stays_silent: true"])
+def test_a_default_that_forbids_a_row_holds_on_every_turn(call, database, own):
+    result = call(f"expect: {{added: {{bookings: 0}}}}\n{text(own)}", Writing(database, [BOOK]))
+    assert ("added", "fail") in verdicts(result.turns[0])
+
+
+def test_a_write_on_connecting_belongs_to_the_first_turn(call, database):
+    class Hasty(Writing):
+        async def connect(self, listener):
+            database.run(BOOK)
+            return await super().connect(listener)
+
+    assert call(text("unchanged: bookings"), Hasty(database, [])).verdict == "fail"
+
+
+def test_a_row_that_names_no_call_passes_nothing(call, database):
+    persona = text("", outcome="{added: {bookings: 0}}", more="where: {call: '{call_uuid}'}")
+    assert (
+        call(persona, Writing(database, ["insert into bookings (id) values (2)"])).verdict
+        == "unsure"
+    )
 
 
 def test_a_write_that_comes_after_the_call_is_waited_for(call, database, monkeypatch):
@@ -223,12 +246,14 @@ def test_an_address_that_returns_json_serves_as_a_ledger(call, tmp_path):
     class Records:
         def run(self):
             tables["bookings"][0]["name"] = "Bob"
-            tables["alerts"].append({"reason": "pain"})
+            tables["alerts"].append({"reason": "pain \ud83d"})
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/state"
-        persona = text("changed: {bookings: 1}, added: {alerts: 0}", url=f"{url}?key=hunter22")
+        persona = text(
+            "changed: {bookings: 1}, added: {alerts: 0}", url=f"{url}?user=a@b.org&key=hunter22"
+        )
         result = call(persona, Writing(Records(), []))
         with pytest.raises(RigError, match="HTTP 401"):
             call(text("", url=url), Writing(None))

@@ -73,5 +73,6 @@ def test_scoring_again_seals_anew_but_never_changed_evidence(rig, run):
     append(run / "calls/call-1/setup.json")
     refused = rig("score", "run", "--out", "c")
     assert (refused.status, "setup.json has changed since" in refused.err) == (2, True)
+    assert rig("score", "c", "--out", "twice").status == 2
     (run / "calls/call-1/seal.json").unlink()
     assert rig("score", "run", "--out", "d").status == 0

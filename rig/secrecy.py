@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from rig.errors import REDACTED
@@ -10,8 +11,6 @@ from rig.errors import REDACTED
 HIDDEN = "..."
 # Hiding anything shorter would garble more than it guards.
 SHORTEST = 4
-# Under a name such as "auth", anything shorter is a state, and no key.
-SHORTEST_KEY = 16
 
 _SECRET_WORD = re.compile(
     r"auth(orization)?|\w*(token|secret|password|cookie)s?|(api|access)?key|pass(code|wd)?|pwd|pin"
@@ -54,10 +53,13 @@ class Secrets:
         return " ".join(self.hide(text).split())[:200]
 
 
-def hide_own_keys(text: str, shortest: int = SHORTEST_KEY) -> str:
-    """JSON, less the secrets that only their names within it give away."""
-    pairs = re.findall(rf'"([^"\\]+)": "((?:[^"\\]|\\.){{{shortest},}})"', text)
-    return Secrets((name, json.loads(f'"{value}"')) for name, value in pairs).hide_named(text)
+def without_named(value: Any, shortest: int = 0, name: str = "") -> Any:
+    """Plain data, less each value of this length that stands under a name such as "token"."""
+    if _is_secret(name) and not isinstance(value, bool | None) and len(str(value)) >= shortest:
+        return REDACTED
+    if isinstance(value, dict):
+        return {key: without_named(inner, shortest, key) for key, inner in value.items()}
+    return [without_named(inner, shortest) for inner in value] if isinstance(value, list) else value
 
 
 def _hidden(pattern: re.Pattern[str], text: str) -> str:
@@ -89,6 +91,13 @@ def without_secrets(url: str) -> str:
     host, *path = re.split(r"[?#]", _PASSWORD.sub("", rest))[0].rpartition("@")[2].split("/")
     shown = [HIDDEN if _is_token(path, at) else part for at, part in enumerate(path)]
     return head + slashes + "/".join([host, *shown])
+
+
+def written_down(url: str) -> str:
+    """The same for what may be a database's address, whose path is a name and never a token."""
+    if url.startswith(("http://", "https://")):
+        return without_secrets(url)
+    return re.sub(r"://[^/:]*(:.*)?@", "://", url).partition("?")[0]
 
 
 def values_in(url: str) -> Iterator[tuple[str, str]]:
