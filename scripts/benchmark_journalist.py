@@ -30,6 +30,8 @@ def explain(call: Call, ids: list[str]) -> None:
 def wordings() -> None:
     counts = Counter[tuple[bool, str]]()
     for id, is_good, text, meta in answers():
+        if given.turn not in (None, id):
+            continue
         (speech,) = speak(choose_speaker("nl-BE", speed=given.speed), [text])
         reply = says(speech, tells=meta, hangs_up_after_ms=400 if id == "goodbye" else None)
         with tempfile.TemporaryDirectory() as scratch:
@@ -74,6 +76,7 @@ def live() -> None:
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help="default: all")
 parser.add_argument("--only", action="append", metavar="FAULT")
+parser.add_argument("--turn", metavar="ID", help="only the wordings of this turn")
 parser.add_argument("--speed", type=float, default=1.0, help="of the voice that says the wordings")
 given = parser.parse_args()
 parts = {part.__name__: part for part in (wordings, faults, live)}

@@ -23,6 +23,8 @@ MIDDLE_HZ = 145
 NATURAL_HZ, NATURAL_PACE, WRONG_IF_NATURAL = 260, 16, 0.55
 # A slowed woman has a man's pitch, but a longer throat than any man's in the test data.
 LOWEST_FORMANT_HZ = 2120
+# More phonemes a second than a voice at twice its speed has were made up by Whisper.
+FASTEST_PACE = 34
 # No grown voice speaks outside these, whatever its pace.
 LOWEST_HZ, HIGHEST_HZ = 62, 400
 SHORTEST_MS, LONGEST_CLIP_MS = 1000, 5000
@@ -48,7 +50,7 @@ def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
         yield found("wrong_rate", scene.turn.index, span, detail)
         return
     is_natural = off > 0 and pitch < NATURAL_HZ and pace < NATURAL_PACE
-    if abs(off) < ODD or (off > 0) != (pitch > MIDDLE_HZ):
+    if pace > FASTEST_PACE or abs(off) < ODD or (off > 0) != (pitch > MIDDLE_HZ):
         return
     clip = cut(
         reply.samples, span.start_ms - 100, min(span.end_ms, span.start_ms + LONGEST_CLIP_MS) + 100

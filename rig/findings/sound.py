@@ -29,7 +29,7 @@ def find_flaws(scene: Scene, losses: Sequence[Span] | None) -> Iterator[Finding]
         return
     if (level_db := flaws.voice_db(samples, turn.reply)) < TOO_QUIET_DB:
         yield found("too_quiet", turn.index, span, f"the agent spoke at {level_db:.0f} dB")
-    if (crest_db := flaws.crest_db(samples, turn.reply)) < FLATTEST_CREST_DB:
+    elif (crest_db := flaws.crest_db(samples, turn.reply)) < FLATTEST_CREST_DB:
         detail = f"the voice is clipped: it peaks only {crest_db:.1f} dB over its level"
         yield found("distorted", turn.index, span, detail)
     lost = [

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 from rig.hearing.contest import Lead, contest
 from rig.hearing.digits import Run, nearest_run
 from rig.hearing.phrases import SUREST, Match
-from rig.hearing.steadiness import unsteady_sentences
+from rig.hearing.steadiness import sounds_blurred_like, unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import larger_whisper
 from rig.numbers.figures import counting_numbers
@@ -37,9 +37,13 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
     """In a reply that is heard poorly, a number is absent only where another holds in its place."""
     wanted = read_wanted(typed, transcript.language)
     match = _weigh_number(wanted, transcript)
-    if match.presence == "absent" and not _numbers_hold(transcript):
-        return replace(match, presence="unsure", chance=0.3)
-    return match
+    if match.presence != "absent":
+        return match
+    # Whisper can write a whole number as words that are none, and do so at every speed.
+    forms = [" ".join(form) for form in spellings(wanted)] if isinstance(wanted, Digits) else []
+    is_garbled = not match.span and sounds_blurred_like([typed, *forms], transcript)
+    is_sure = not is_garbled and _numbers_hold(transcript)
+    return match if is_sure else replace(match, presence="unsure", chance=0.3)
 
 
 def _numbers_hold(transcript: Transcript) -> bool:

@@ -5,10 +5,10 @@ to win a weighing. But its mistakes change with the speed, where rightly heard w
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from rig.hearing.sounds import nearest_sounds, sounds_by_digit
+from rig.hearing.sounds import nearest_sounds, sounds, sounds_by_digit
 from rig.hearing.transcript import Transcript
 
 # Words less likely than this, as a logarithm for each letter, are worth hearing again.
@@ -21,6 +21,8 @@ GARBLED_BELOW = -0.2
 CHANGES_BY, MAY_HIDE_WITHIN = 0.12, 0.5
 # A short word comes or goes in any voice.
 FEWEST_CHANGES = 3.5
+# The same, for a sentence that holds.
+MAY_BE_WITHIN = 0.36
 # A retake that comes this near to a phrase bears it out.
 BORNE_OUT_WITHIN = 0.25
 
@@ -58,6 +60,14 @@ def hiding_place(phrase: str, transcript: Transcript) -> range | None:
         if edits <= MAY_HIDE_WITHIN * len(wanted):
             return sentence.words
     return None
+
+
+def sounds_blurred_like(phrases: Iterable[str], transcript: Transcript) -> bool:
+    """Whether a sentence of which Whisper was unsure, steady or not, may be one of these."""
+    blurred = (one for one in transcript.sentences() if is_blurred(transcript, one))
+    heard = [_sounds(transcript.quote(words), transcript) for words in blurred]
+    wanted = ["".join(sounds(phrase.split(), transcript.language)) for phrase in phrases]
+    return any(nearest_sounds(a, b)[0] <= MAY_BE_WITHIN * len(a) for a in wanted for b in heard)
 
 
 def is_borne_out(transcript: Transcript, words: range, phrase: str | None = None) -> bool:

@@ -66,3 +66,8 @@ def test_a_misspelled_dutch_number_is_no_pass(monkeypatch):
     )
     match = hear_any_number([], heard("About thirty five.", language="nl"))
     assert (match.presence, match.heard) == ("unsure", "vijvendertig")
+
+
+def test_a_number_that_was_written_as_other_words_is_not_absent(monkeypatch):
+    text = " Your code is fore won wan seffen too."
+    assert hear_number("41172", hearings(monkeypatch, CODE, text, text)).presence == "unsure"
