@@ -36,11 +36,14 @@ def presences(reply):
     ]
 
 
-def test_words_that_change_with_the_speed_decide_nothing(misheard):
+def test_words_that_change_with_the_speed_decide_nothing(misheard, monkeypatch):
+    monkeypatch.setattr("rig.hearing.steadiness.GARBLED_BELOW", -100)
     assert set(presences(misheard(*OTHERWISE))) == {"unsure"}
 
 
-def test_words_that_hold_are_trusted(misheard):
+def test_words_that_hold_are_trusted_unless_they_are_very_unlikely(misheard, monkeypatch):
+    assert presences(misheard(GARBLED, GARBLED))[3:] == ["unsure"] * 4
+    monkeypatch.setattr("rig.hearing.steadiness.GARBLED_BELOW", -100)
     assert presences(misheard(GARBLED, GARBLED))[1:] == ["heard", "heard", *["absent"] * 4]
 
 
