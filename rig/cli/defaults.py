@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from rig.environment import expanded
 from rig.errors import RigError, nearest
 from rig.llm import Llm
 from rig.runs.agents import DEMO
@@ -135,18 +136,12 @@ class Defaults:
         return os.path.relpath(path) if name and path.exists() else name
 
     def _expanded(self, value: Any) -> Any:
-        def variable(match: re.Match[str]) -> str:
-            if not os.environ.get(match[1]):
-                message = f"{self._file}: [tool.rig] needs {match[1]}, which is not set"
-                raise RigError(message, "Set it in the environment.")
-            return os.environ[match[1]]
-
         if isinstance(value, dict):
             return {key: self._expanded(inner) for key, inner in value.items()}
         if isinstance(value, list):
             return [self._expanded(inner) for inner in value]
         if isinstance(value, str):
-            return re.sub(r"\$\{(\w+)\}", variable, value)
+            return expanded(value, f"{self._file}: [tool.rig]")
         return value if isinstance(value, int | float | None) else str(value)
 
 

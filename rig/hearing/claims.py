@@ -6,7 +6,7 @@ from dataclasses import replace
 from rig.hearing.phrases import Match, find_phrase
 from rig.hearing.steadiness import unsteady_sentences
 from rig.hearing.transcript import Transcript
-from rig.numbers.reading import folded
+from rig.numbers.reading import folded, folded_in_place
 
 _NOT = r"(?:\b(?:not|cannot|no|unable|never|niet|geen|niets|nergens|nooit)\b|n't\b)"
 _TELL = (
@@ -43,7 +43,7 @@ def without_withheld(text: str, language: str) -> str:
     whether = _WHETHER.get(language.split("-")[0])
     if whether is None:
         return text
-    plain = "".join(folded(letter)[:1] or " " for letter in text)
+    plain = folded_in_place(text)
     patterns = (
         rf"{_DECLINES}(?:(?!,){_CLAUSE}){{0,25}}?,? (?:{whether}) (?P<it>{_REST})",
         rf"(?:^|[.?!] )(?:{whether}) (?P<it>{_REST}),?(?={_CLAUSE}*?{_DECLINES})",

@@ -7,6 +7,7 @@ to win a weighing. But its mistakes change with the speed, where rightly heard w
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rig.hearing.sounds import nearest_sounds, sounds, sounds_by_digit
 from rig.hearing.transcript import Transcript
@@ -41,6 +42,7 @@ def is_blurred(transcript: Transcript, words: range, below: float = BLURRED_BELO
     return sum(w.log_chance for w in own) < below * sum(len(w.text) for w in own)
 
 
+@lru_cache(maxsize=4)  # Each phrase of a turn asks it of the same few hearings.
 def unsteady_sentences(transcript: Transcript) -> list[Unsteady]:
     found = []
     for words in (one for one in transcript.sentences() if is_blurred(transcript, one)):

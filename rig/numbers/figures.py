@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from rig.numbers.reading import Number, Reading, folded
+from rig.numbers.reading import Number, Reading, folded_in_place
 from rig.numbers.vocabulary import CENTS, CURRENCIES, UNITS
 
 
@@ -143,7 +143,7 @@ def _year(reading: Reading, at: int) -> tuple[int, int] | None:
 
 def counting_numbers(reading: Reading) -> list[Number]:
     """Every number, less those of idioms such as "one moment" and "no one"."""
-    plain = "".join(folded(letter)[:1] or " " for letter in reading.text)
+    plain = folded_in_place(reading.text)
     idioms = [match.span() for match in re.finditer(reading.words.idioms, plain)]
     dated = {at for date in dates(reading) for at in range(date.first, date.stop)}
 

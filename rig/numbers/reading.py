@@ -49,6 +49,11 @@ def folded(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+def folded_in_place(text: str) -> str:
+    """As `folded`, with each character where it was."""
+    return "".join(folded(letter)[:1] or " " for letter in text)
+
+
 class Reading:
     """A text, its tokens, and the numbers among them."""
 

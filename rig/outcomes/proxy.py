@@ -15,8 +15,8 @@ from urllib.parse import parse_qsl
 import httpx
 
 from rig.call.cue import Cue, Observer
+from rig.environment import expanded
 from rig.errors import RigError
-from rig.outcomes.environment import expanded
 from rig.persona.backend import Backend, BackendFault, is_request
 from rig.recording.messages import json_value
 from rig.recording.traffic import Request, add_requests

@@ -12,8 +12,8 @@ from urllib.parse import quote, urlsplit
 import httpx
 import sqlalchemy as sql
 
+from rig.environment import expanded
 from rig.errors import RigError, nearest
-from rig.outcomes.environment import expanded
 from rig.recording.ledger import Row
 from rig.secrecy import written_down
 

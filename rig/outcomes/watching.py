@@ -73,7 +73,8 @@ class Watch(Observer):
         broken = [key for key in keys if chain.fault_in(links[key].receipt, links[key].before)]
         earlier = (one for snapshot in self._history.snapshots for one in snapshot.differences)
         own = {one.key for one in (*earlier, *latest) if one.table == chain.table}
-        kept = [link for key, link in links.items() if key in {*own, *broken[:1], keys[-1]}]
+        wanted = {*own, *broken[:1], *keys[-1:]}
+        kept = [link for key, link in links.items() if key in wanted]
         self._history = self._history.model_copy(update={"links": kept, "chain_length": len(keys)})
 
 

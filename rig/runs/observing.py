@@ -8,8 +8,6 @@ from rig.call.cue import Observer
 from rig.callers.script import Script
 from rig.errors import RigError
 from rig.outcomes.proxy import Proxy
-from rig.outcomes.tables import Reader
-from rig.outcomes.watching import Watch
 from rig.persona.ledger import CALL_UUID, Ledger
 from rig.persona.schema import Persona
 
@@ -45,7 +43,11 @@ def observers_of(
 
 def _watch(
     ledger: Ledger, script: Script, uuid: str | None, folder: Path, is_parallel: bool
-) -> Watch:
+) -> Observer:
+    # SQLAlchemy is slow to load, and most personas have no ledger.
+    from rig.outcomes.tables import Reader
+    from rig.outcomes.watching import Watch
+
     data = replace(script.data, values={**script.data.values, CALL_UUID: uuid or ""})
     where = {column: data.written(value) for column, value in ledger.where.items()}
     watch = Watch(ledger, Reader(ledger.url, script.persona.file(".")), where, folder)

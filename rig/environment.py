@@ -1,4 +1,4 @@
-"""`${NAME}` in an address of a persona's."""
+"""`${NAME}` in a setting."""
 
 import os
 import re
@@ -7,6 +7,8 @@ from rig.errors import RigError
 
 
 def expanded(text: str, key: str) -> str:
+    """`key` names the setting in an error."""
+
     def variable(match: re.Match[str]) -> str:
         if not os.environ.get(match[1]):
             raise RigError(
