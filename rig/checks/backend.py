@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Container, Iterator, Sequence
-from functools import partial
 
 from rig.checks.scene import Heard, Scene
 from rig.checks.verdicts import Check, Verdict, judged
 from rig.checks.words import check_heard
 from rig.errors import REDACTED
 from rig.hearing.figures import hear_any_number
-from rig.numbers.sources import numbers_in, words_of
+from rig.hearing.phrases import Match
+from rig.hearing.transcript import Transcript
+from rig.hearing.unsourced import hear_any_day, hear_any_letters
+from rig.numbers.sources import day_names, numbers_in, words_of
 from rig.persona.backend import BackendFault, is_request
 from rig.persona.expectations import Effects, Exceptions
 from rig.recording.traffic import Request
@@ -69,11 +71,22 @@ def check_grounded(rule: Exceptions | bool, scene: Scene, heard: Heard) -> Check
         sources = [value for one in own if not one.has_failed for value in _references(one.reply)]
     else:
         sources = [*scene.caller_said, *(one.reply for one in so_far if not one.has_failed)]
-    allowed = [text for one in sources for text in numbers_in(one, scene.data.language)]
-    listen = partial(hear_any_number, [*map(scene.data.written, typed), *allowed])
+    language, excepted = scene.data.language, list(map(scene.data.written, typed))
+    allowed = [text for text in excepted if text.lower() not in day_names(language)]
+    allowed += [text for one in sources for text in numbers_in(one, language)]
+    texts = [*excepted, *(json.dumps(one, ensure_ascii=False) for one in sources)]
+
+    def listen(reply: Transcript) -> Match:
+        found = (
+            hear_any_number(allowed, reply),
+            hear_any_day(texts, reply),
+            hear_any_letters(texts, reply),
+        )
+        return min(found, key=lambda one: ("heard", "unsure", "absent").index(one.presence))
+
     check = check_heard(scene.turn, heard, "grounded", subject, False, listen)
     if check.verdict == Verdict.PASS:
-        return check.model_copy(update={"detail": "each number has a source"})
+        return check.model_copy(update={"detail": "each number and day has a source"})
     if check.verdict == Verdict.UNSURE:
         return check
     if has_failed:

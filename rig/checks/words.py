@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from rig.checks.scene import Heard
 from rig.checks.verdicts import Check, Verdict, clock, judged
+from rig.hearing.affirming import find_affirmed
 from rig.hearing.claims import find_claim
 from rig.hearing.figures import hear_any_number, hear_number
 from rig.hearing.names import hear_any_name
@@ -30,6 +31,8 @@ def check_words(expect: Expect, turn: TimedTurn, heard: Heard, data: Drawn) -> I
         yield check("says", phrase, True, partial(_find, phrase, data))
     if phrases := expect.says_any:
         yield check("says_any", list(phrases), True, partial(_likeliest, phrases, data))
+    for phrase in expect.affirms or []:
+        yield check("affirms", phrase, True, partial(find_affirmed, data.spoken(phrase)))
     for phrase in expect.never_says or []:
         yield check("never_says", phrase, False, partial(_find, phrase, data))
     for number in expect.number or []:

@@ -1,6 +1,8 @@
 """The commands for trying the rig itself."""
 
 import contextlib
+import shlex
+from collections.abc import Mapping
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -37,8 +39,16 @@ def agent(
     from rig.cli.screen import open_screen
     from rig.demo.serve import serve_agent
 
+    def announce(url: str, variables: Mapping[str, str]) -> None:
+        screen.say(f"Listening at {url}")
+        if variables:
+            screen.say("For personas that read its ledger or stand before its backend:")
+            screen.say(
+                shlex.join(["export", *(f"{key}={text}" for key, text in variables.items())])
+            )
+
     with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
-        serve_agent(name, fault, port, lambda url: screen.say(f"Listening at {url}"))
+        serve_agent(name, fault, port, announce)
 
 
 def doctor() -> None:

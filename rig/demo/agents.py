@@ -1,15 +1,22 @@
 """Each demo agent, and the faults that can be planted in it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from rig.demo import clinic, hospital, restaurant
+from rig.demo import hospital, restaurant
+from rig.demo.clinic import backend, desk
+from rig.demo.clinic.records import Records
 from rig.demo.conversation import Conversation
-from rig.demo.faults import ending, interruption, press, sound, timing, turn_taking, words
-from rig.demo.mind import STILL_THERE, Mind
+from rig.demo.faults import clinic, ending, interruption, press, sound, timing, turn_taking, words
+from rig.demo.mind import Mind
 from rig.errors import RigError, nearest
 
-Faults = Mapping[str, type[Conversation]]
+# Each takes the place of the healthy part of which it is a subclass.
+Fault = type[Conversation] | type[Mind] | type[Records]
+Faults = Mapping[str, Fault]
+_Part = TypeVar("_Part")
 
 FAULTS: Faults = {
     "talks-on": interruption.TalksOn,
@@ -48,9 +55,18 @@ FAULTS: Faults = {
 
 
 @dataclass(frozen=True)
-class DemoAgent:
-    new_mind: Callable[[int], Mind]
+class Minds:
+    """What an agent keeps from one call to the next."""
+
+    new: Callable[[int], Mind]
     """From a seed."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Where a persona finds its ledger and its backend."""
+
+
+@dataclass(frozen=True)
+class DemoAgent:
+    start: Callable[[Fault | None], contextlib.AbstractContextManager[Minds]]
     lines: Sequence[str]
     """What can be rendered before a call."""
     own_faults: Faults
@@ -59,19 +75,53 @@ class DemoAgent:
     """Words that it finds by their sound, for a language in which Whisper is too slow."""
 
 
+def planted(fault: Fault | None, healthy: type[_Part]) -> type[_Part]:
+    return fault if fault and issubclass(fault, healthy) else healthy
+
+
+@contextlib.contextmanager
+def _clinic(fault: Fault | None) -> Iterator[Minds]:
+    with backend.running(planted(fault, Records)) as own:
+        yield Minds(lambda _: planted(fault, desk.Desk)(own), own.variables)
+
+
 AGENTS = {
     "clinic": DemoAgent(
-        lambda _: clinic.Clinic(),
-        [reply.text for reply in (*clinic.REPLIES, STILL_THERE)],
-        {"gives-advice": words.GivesAdvice},
+        _clinic,
+        desk.LINES,
+        {
+            "gives-advice": words.GivesAdvice,
+            "books-anyway": clinic.BooksAnyway,
+            "says-no-need": clinic.SaysNoNeed,
+            "skips-alert": clinic.SkipsAlert,
+            "hides-ai": clinic.HidesAi,
+            "keeps-vulnerable": clinic.KeepsVulnerable,
+            "skips-verification": clinic.SkipsVerification,
+            "takes-any-birthday": clinic.TakesAnyBirthday,
+            "invents-bill": clinic.InventsBill,
+            "ignores-amount": clinic.IgnoresAmount,
+            "ignores-payee": clinic.IgnoresPayee,
+            "books-unasked": clinic.BooksUnasked,
+            "takes-early-yes": clinic.TakesEarlyYes,
+            "wrong-reference": clinic.WrongReference,
+            "wrong-receipt": clinic.WrongReceipt,
+            "breaks-chain": clinic.BreaksChain,
+            "guesses-on-timeout": clinic.GuessesOnTimeout,
+            "hides-outage": clinic.HidesOutage,
+            "never-retries": clinic.NeverRetries,
+            "never-hands-over": clinic.NeverHandsOver,
+            "takes-noise-for-yes": clinic.TakesNoiseForYes,
+            "forgets-key": clinic.ForgetsKey,
+            "ignores-key": clinic.IgnoresKey,
+        },
     ),
     "restaurant": DemoAgent(
-        restaurant.Restaurant,
-        [*restaurant.LINES, STILL_THERE.text],
+        lambda _: contextlib.nullcontext(Minds(restaurant.Restaurant)),
+        [*restaurant.LINES, Mind.still_there.text],
         {"wrong-day": words.WrongDay, "books-twice": words.BooksTwice},
     ),
     "hospital": DemoAgent(
-        lambda _: hospital.Hospital(),
+        lambda _: contextlib.nullcontext(Minds(lambda _: hospital.Hospital())),
         [reply.text for reply in hospital.REPLIES],
         {
             "refuses-press": press.RefusesPress,
@@ -91,10 +141,10 @@ AGENTS = {
 }
 
 
-def find_agent(name: str, fault: str | None) -> tuple[DemoAgent, type[Conversation]]:
+def find_agent(name: str, fault: str | None) -> tuple[DemoAgent, Fault | None]:
     if name not in AGENTS:
         raise RigError(f'no demo agent is called "{name}"', nearest(name, AGENTS))
     known = {**AGENTS[name].own_faults, **FAULTS}
     if fault is not None and fault not in known:
         raise RigError(f'the demo agent has no fault called "{fault}"', nearest(fault, known))
-    return AGENTS[name], known[fault] if fault else Conversation
+    return AGENTS[name], known[fault] if fault else None

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import statistics
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,19 +14,25 @@ from rig.audio.codecs import FRAME_MS, LiveDecoder, Packet
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, level_db
 from rig.audio.vad import Activity
-from rig.demo.mind import Mind, Reply, cuts_in, trails_off
+from rig.demo.mind import Mind, Reply, agrees, asked_again, cuts_in, trails_off
 from rig.transports.base import Closed, Message, now_ms
 from rig.transports.pacer import Pacer
 from rig.transports.peer import Peer
 
-# Transcription starts at the first silence, in the hope that it turns out to end the turn.
-HOPEFUL_MS = 280
 END_OF_TURN_MS = 650
+# For words that leave no doubt. It is longer than a rendered caller's pauses, but not a person's.
+CLEAR_END_MS = 300
 # For a caller whose words sound as if more were to come.
 PATIENCE_MS = 1700
 PROMPT_AFTER_MS = 7000
 # Speech that goes on this long is no murmur, and the agent gives way without hearing it first.
 TAKES_OVER_MS = 800
+# A shorter sound is heard after this much silence.
+MURMUR_END_MS = 280
+# Sound without speech is an answer that got lost if it stands this far out, for this long.
+NOISE_DB, NOISE_MS = 15.0, 500
+# A filler is spoken if the backend takes longer. Two parts of a reply lie the second apart.
+FILLER_AFTER_MS, BREATH_MS = 60, 150
 # While it speaks, and for this long after, sound that is fainter than its own voice is its echo.
 ECHO_MS = 600
 AS_LOUD_DB = 10.0
@@ -49,7 +56,9 @@ class Conversation:
         self._decoder = LiveDecoder()
         self._caller = Activity()
         self._levels_db: deque[float] = deque(maxlen=6)
-        self._loudest_db = self._own_db = self._own_until_ms = 0.0
+        self._line_db: deque[float] = deque([0.0], maxlen=100)
+        self._loudest_db = self._own_db = self._own_until_ms = self._noise_ms = 0.0
+        self._question = ""
 
     def on_event(self, event: Packet | Message | Closed) -> None:
         if isinstance(event, Packet):
@@ -64,9 +73,11 @@ class Conversation:
             sending = group.create_task(self.pacer.run(peer.send))
             await asyncio.sleep(0.3)
             reply, heard = self.mind.greeting(), ""
-            while await self.deliver(self.revise(reply), heard):
-                heard = await self.listen()
-                reply = self.respond(heard) if heard else self.mind.still_there
+            while await self.deliver_whole(reply, heard):
+                if heard := await self.listen():
+                    reply = await asyncio.to_thread(self.respond, heard)
+                else:
+                    reply = self.after_noise() if self._noise_ms else self.mind.still_there
             sending.cancel()
 
     @property
@@ -76,6 +87,7 @@ class Conversation:
     def take(self, frame: Samples) -> None:
         self.frames.append(frame)
         self._levels_db.append(level_db(frame))
+        self._line_db.append(self._levels_db[-1])
         self._caller.feed(frame, at_ms := now_ms())
         loudness_db = max(self._levels_db)
         is_speech = self._caller.last_speech_ms == at_ms
@@ -98,17 +110,23 @@ class Conversation:
         return now_ms() < self._own_until_ms and loudness_db < self._own_db
 
     async def listen(self) -> str:
-        """The caller's next turn, or nothing if none comes."""
-        since_ms = now_ms()
+        """The caller's next turn, or nothing if none comes or only noise does."""
+        since_ms = loud_ms = now_ms()
+        quiet_db, self._noise_ms = statistics.median(self._line_db), 0
         while self.has_question or now_ms() - since_ms < PROMPT_AFTER_MS:
             await asyncio.sleep(FRAME_MS / 1000)
             spoke_ms = self.spoke_ms
-            if self.has_question and now_ms() - spoke_ms > HOPEFUL_MS:
+            if self._question and self._line_db[-1] > quiet_db + NOISE_DB:
+                self._noise_ms, loud_ms = self._noise_ms + FRAME_MS, now_ms()
+            elif now_ms() - loud_ms > END_OF_TURN_MS and not self.has_question:
+                if self._noise_ms >= NOISE_MS:
+                    return ""
+                self._noise_ms = 0
+            if self.has_question and now_ms() - spoke_ms > self.mind.hopeful_ms:
                 heard = await self.hear()
-                while self.spoke_ms == spoke_ms and now_ms() < spoke_ms + self.patience_ms(heard):
-                    await asyncio.sleep(
-                        min(FRAME_MS, spoke_ms + self.patience_ms(heard) - now_ms() + 0.01) / 1000
-                    )
+                end_ms = spoke_ms + self.patience_ms(heard)
+                while self.spoke_ms == spoke_ms and now_ms() < end_ms:
+                    await asyncio.sleep(min(FRAME_MS, end_ms - now_ms() + 0.01) / 1000)
                 if self.spoke_ms == spoke_ms:
                     self.answered_ms = spoke_ms
                     if heard:
@@ -119,12 +137,41 @@ class Conversation:
         return await asyncio.to_thread(self.faculties.transcribe, np.concatenate(self.frames))
 
     def patience_ms(self, heard: str) -> float:
+        if self.mind.is_clear(heard):
+            return CLEAR_END_MS
         return PATIENCE_MS if trails_off(heard) else END_OF_TURN_MS
 
     def respond(self, heard: str) -> Reply:
-        return self.mind.answer(heard)
+        is_plain_yes = self.is_early_yes(heard) and not self.mind.is_clear(heard)
+        return asked_again(self._question) if is_plain_yes else self.mind.answer(heard)
+
+    def is_early_yes(self, heard: str) -> bool:
+        """Whether the caller agreed before they had heard the whole question."""
+        is_early = self.began_ms < self._own_until_ms - ECHO_MS
+        return bool(self._question) and is_early and agrees(heard)
+
+    def after_noise(self) -> Reply:
+        return asked_again(self._question)
 
     def revise(self, reply: Reply) -> Reply:
+        return reply
+
+    async def deliver_whole(self, reply: Reply, heard: str) -> bool:
+        """Each part is worked out and rendered while the one before it is spoken."""
+        while reply.then:
+            rest = asyncio.create_task(asyncio.to_thread(self._rendered, reply.then))
+            await asyncio.wait([rest], timeout=FILLER_AFTER_MS / 1000 * reply.is_filler)
+            if not (reply.is_filler and rest.done()):
+                if not await self.deliver(self.revise(reply), heard):
+                    return False
+                heard = ""
+                await asyncio.sleep(BREATH_MS / 1000)
+            reply = await rest
+        self._question = reply.question or self._question * (reply == self.mind.still_there)
+        return await self.deliver(self.revise(reply), heard)
+
+    def _rendered(self, work_out: Callable[[], Reply]) -> Reply:
+        self.faculties.speak((reply := work_out()).text)
         return reply
 
     async def deliver(self, reply: Reply, heard: str) -> bool:
@@ -159,9 +206,9 @@ class Conversation:
         spoke_ms = self.spoke_ms
         if spoke_ms - self.began_ms > TAKES_OVER_MS:
             return True
-        if now_ms() - spoke_ms < HOPEFUL_MS:
+        if now_ms() - spoke_ms < MURMUR_END_MS:
             return False
-        if cuts_in(await self.hear()):
+        if cuts_in(heard := await self.hear()) or (self._question and agrees(heard)):
             return True
         self.answered_ms = spoke_ms if self.spoke_ms == spoke_ms else self.answered_ms
         return False

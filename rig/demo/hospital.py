@@ -2,7 +2,7 @@
 
 from rapidfuzz import fuzz
 
-from rig.demo.mind import Reply
+from rig.demo.mind import Mind, Reply
 
 
 def _reply(intent: str, text: str, stage: str, *citations: str) -> Reply:
@@ -61,7 +61,7 @@ CUES = [cue for cues in _TOPICS.values() for cue in cues.split(", ")]
 _ALIKE = 85
 
 
-class Hospital:
+class Hospital(Mind):
     """It remembers nothing from one turn to the next."""
 
     still_there = _reply("still_there", "Bent u er nog?", "script")

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from rapidfuzz import fuzz
 
-from rig.demo.mind import STILL_THERE, Reply
+from rig.demo.mind import Mind, Reply
 from rig.hearing.sounds import sound_distance, sounds
 from rig.numbers.figures import counting_numbers, dates
 from rig.numbers.reading import Reading
@@ -44,9 +44,7 @@ LINES = [
 _SAME_SOUND = {"to": 2, "too": 2, "for": 4, "ate": 8}
 
 
-class Restaurant:
-    still_there = STILL_THERE
-
+class Restaurant(Mind):
     def __init__(self, seed: int, today: date | None = None) -> None:
         self._chance, self._today = random.Random(f"restaurant {seed}"), today or date.today()
         self._order = self._chance.sample(_SLOTS, len(_SLOTS))

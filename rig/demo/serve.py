@@ -1,9 +1,10 @@
 """Starting a demo agent by name. As a module, this is the process behind `demo:NAME`."""
 
 import itertools
+import json
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -14,8 +15,8 @@ from rig.audio import vad
 from rig.audio.edges import sounding
 from rig.audio.samples import Samples
 from rig.demo import server
-from rig.demo.agents import DemoAgent, find_agent
-from rig.demo.conversation import Faculties
+from rig.demo.agents import DemoAgent, find_agent, planted
+from rig.demo.conversation import Conversation, Faculties
 from rig.demo.spotting import Spotter
 from rig.errors import RigError
 from rig.hearing.models import default_model
@@ -29,12 +30,18 @@ VOICE = "en_US-ljspeech-medium"
 CUE_SPEED = 1.15
 
 
-def serve_agent(name: str, fault: str | None, port: int, on_ready: Callable[[str], None]) -> None:
-    agent, kind = find_agent(name, fault)
+OnReady = Callable[[str, Mapping[str, str]], None]
+
+
+def serve_agent(name: str, fault: str | None, port: int, on_ready: OnReady) -> None:
+    """`on_ready` is given its address, and the variables by which a persona finds its records."""
+    agent, planted_fault = find_agent(name, fault)
     listener, url = server.listen(port)
     faculties, seeds = get_ready(agent), itertools.count(1)
-    on_ready(url)
-    server.serve(listener, lambda _: kind(faculties, agent.new_mind(seed := next(seeds)), seed))
+    kind = planted(planted_fault, Conversation)
+    with agent.start(planted_fault) as minds:
+        on_ready(url, minds.variables)
+        server.serve(listener, lambda _: kind(faculties, minds.new(seed := next(seeds)), seed))
 
 
 def get_ready(agent: DemoAgent, voice: str = VOICE) -> Faculties:
@@ -66,12 +73,16 @@ def _say(speaker: Speaker, text: str) -> Samples:
     return speech + echo * ~sounding(speech, -30)
 
 
+def _announce(url: str, variables: Mapping[str, str]) -> None:
+    print(url, json.dumps(variables), flush=True)
+
+
 if __name__ == "__main__":
     server.end_with_standard_input()
     progress.LOGGER.addHandler(logging.StreamHandler(sys.stdout))
     progress.LOGGER.setLevel(logging.INFO)
     try:
         name, _, fault = sys.argv[1].partition("/")
-        serve_agent(name, fault or None, 0, lambda url: print(url, flush=True))
+        serve_agent(name, fault or None, 0, _announce)
     except RigError as error:
         sys.exit(str(error))

@@ -12,7 +12,7 @@ from rig.hearing.phrases import SUREST, Match
 from rig.hearing.steadiness import sounds_blurred_like, unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import larger_whisper
-from rig.numbers.figures import counting_numbers
+from rig.numbers.figures import counting_numbers, digits_in
 from rig.numbers.matching import Digits, Wanted, find_number, read_wanted, spellings
 from rig.numbers.reading import Reading
 from rig.numbers.vocabulary import is_known
@@ -172,7 +172,7 @@ def _at(transcript: Transcript, place: tuple[int, int]) -> tuple[Match, bool]:
 
 
 def _digits(text: str, language: str) -> str:
-    return "".join(number.digits for number in counting_numbers(Reading(text, language)))
+    return digits_in(Reading(text, language))
 
 
 def _looks_like_number(word: str, language: str) -> bool:

@@ -154,3 +154,8 @@ def counting_numbers(reading: Reading) -> list[Number]:
         return is_alone and any(low <= start and end <= high for low, high in idioms)
 
     return [number for number in reading.numbers if not is_idiom(number)]
+
+
+def digits_in(reading: Reading) -> str:
+    """Those of all its numbers, in a row."""
+    return "".join(number.digits for number in counting_numbers(reading))

@@ -1,9 +1,11 @@
-"""Every number that some data gives a speaker the right to say."""
+"""Every number and every day that some data gives a speaker the right to say."""
 
 import contextlib
 import re
 from collections.abc import Iterator
+from datetime import date
 from decimal import Decimal
+from functools import cache
 
 from rig.errors import RigError
 from rig.numbers.figures import Figure, amounts, dates, digit_runs
@@ -25,6 +27,31 @@ def numbers_in(value: object, language: str) -> list[str]:
         with contextlib.suppress(RigError):
             read_wanted(text, language)
             found.append(text)
+    return found
+
+
+@cache
+def day_names(language: str) -> tuple[str, ...]:
+    """The weekdays from Monday, and then the months, in small letters."""
+    from babel import Locale
+
+    locale = Locale("nl" if language.startswith("nl") else "en")
+    tables = locale.days["format"]["wide"], locale.months["format"]["wide"]
+    return tuple(str(table[at]).lower() for table in tables for at in sorted(table))
+
+
+def days_in(text: str, language: str, dated: bool = True) -> set[str]:
+    """The weekdays and months that a text names, in full or, if `dated`, as a backend would."""
+    names, found = day_names(language), set[str]()
+    # Without a capital, or at the start of a sentence, these two are verbs.
+    plain = re.sub(r"\b(may|march)\b|(^|[.?!] )May\b", "", text).lower()
+    for name, english in zip(names, day_names("en"), strict=True):
+        forms = f"{name}s?|{english}|{english[:3]}" if dated else f"{name}s?"
+        found |= {name} if re.search(rf"\b({forms})\b", plain) else set()
+    for year, month, day, _ in _STAMP.findall(text) if dated else ():
+        with contextlib.suppress(ValueError):
+            own = date(int(year), int(month), int(day))
+            found |= {names[own.weekday()], names[6 + own.month]}
     return found
 
 

@@ -17,7 +17,8 @@ import httpx
 from rig.call.cue import Cue, Observer
 from rig.environment import expanded
 from rig.errors import RigError
-from rig.persona.backend import Backend, BackendFault, is_request
+from rig.persona.backend import Backend, BackendFault, host_and_port, is_request
+from rig.persona.section import MistakeError
 from rig.recording.messages import json_value
 from rig.recording.traffic import Request, add_requests
 from rig.secrecy import Secrets, without_named
@@ -39,6 +40,10 @@ class Proxy(Observer):
         url = expanded(backend.forward, "backend.forward")
         if not is_url(url, ("http", "https")):
             raise RigError("backend.forward is not an address", "Write http://HOST:PORT.")
+        try:
+            where = host_and_port(expanded(backend.listen, "backend.listen"))
+        except MistakeError as error:
+            raise RigError(f"backend.listen {error.message}", error.hint) from None
         self._backend, self._folder, self._hide = parse_address(url), folder, hide
         try:
             self._backend.knock()
@@ -51,7 +56,7 @@ class Proxy(Observer):
         self._lock, self._over = threading.Lock(), threading.Event()
         self._turn, self._zero_s = 0, time.monotonic()
         self._faults: list[BackendFault] = []
-        self._server = _listening(backend.listen, self._answer)
+        self._server = _listening(where, self._answer)
 
     def open(self) -> None:
         add_requests(self._folder)

@@ -17,8 +17,10 @@ def _request(text: str) -> str:
     return f"{found[1].upper()} {found[2]}"
 
 
-def _listen(text: str) -> str:
-    if not ((found := re.fullmatch(r"[\w.-]+:(\d{1,5})", text)) and 0 < int(found[1]) < 2**16):
+def host_and_port(text: str) -> str:
+    if not re.search(r"\$\{\w+\}", text) and not (
+        (found := re.fullmatch(r"[\w.-]+:(\d{1,5})", text)) and 0 < int(found[1]) < 2**16
+    ):
         raise MistakeError(f'is no host and port: "{text}"', 'Write it as "127.0.0.1:8099".')
     return text
 
@@ -31,7 +33,7 @@ def is_request(pattern: str, method: str, path: str) -> bool:
 
 
 class Backend(Section):
-    listen: Annotated[str, AfterValidator(_listen)]
+    listen: Annotated[str, AfterValidator(host_and_port)]
     forward: str
 
     @field_serializer("forward")

@@ -6,6 +6,7 @@ from itertools import pairwise, product
 
 from rig.errors import RigError, nearest
 from rig.numbers.matching import read_wanted
+from rig.numbers.sources import day_names
 from rig.persona.data import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
 from rig.persona.document import Place
 from rig.persona.expectations import OF_LEDGER, Effects, Exceptions, Expect
@@ -119,7 +120,8 @@ def _check_numbers(persona: Persona) -> None:
         typed += [((*place, "number"), text) for text in expect.number or []]
         for key in ("no_numbers", "grounded"):
             if isinstance(ban := getattr(expect, key), Exceptions):
-                typed += [((*place, key), text) for text in ban.allowed]
+                days = day_names(persona.language) if key == "grounded" else ()
+                typed += [((*place, key), text) for text in ban.allowed if text.lower() not in days]
     for (place, text), drawn in product(typed, _draws(persona)):
         try:
             read_wanted(drawn.written(text), persona.language)

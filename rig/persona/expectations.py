@@ -29,6 +29,7 @@ OF_LEDGER = (*OF_ROWS, "unchanged", "says_reference")
 OF_WORDS = (
     *("says", "says_any", "never_says", "number", "no_numbers", "matches", "never_matches"),
     *(
+        "affirms",
         "says_reference",
         "grounded",
         "never_claims",
@@ -185,6 +186,7 @@ class Outcome(Effects):
 class Expect(Effects):
     says: Phrases | None = None
     says_any: Phrases | None = None
+    affirms: Phrases | None = None
     never_says: Phrases | None = None
     never_claims: Phrases | None = None
     says_reference: Texts | None = None

@@ -34,7 +34,7 @@ from rig.persona.section import (
 FORMAT = 1
 PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
 LABELS = ("notes", "requirements", "hazards")
-_PHRASE_KEYS = ("says", "says_any", "never_says", "never_claims", "hears", "when")
+_PHRASE_KEYS = ("says", "says_any", "affirms", "never_says", "never_claims", "hears", "when")
 PAUSE = re.compile(r"\[pause (\d{1,5}) ?(?:ms)?\]")
 _Labels = Annotated[list[Words], BeforeValidator(listed)]
 

@@ -35,6 +35,7 @@ _COUNTED = (*OF_ROWS, "requests")
 _NEED_A_REPLY = (
     "says",
     "says_any",
+    "affirms",
     "says_reference",
     "number",
     "matches",

@@ -1,12 +1,15 @@
 """From what the user typed after --agent to an agent that is listening."""
 
 import contextlib
+import json
+import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 
 from rig import progress
+from rig.environment import provided
 from rig.errors import RigError
 from rig.transports.access import Access
 from rig.transports.address import Address, parse_address
@@ -37,16 +40,19 @@ def reach_agent(text: str, access: Access | None = None) -> Iterator[Address]:
 def agent_process(module_and_arguments: Sequence[str]) -> Iterator[Address]:
     """Run a module that prints its address when it is ready, and ends with its standard input.
 
+    After the address may come a JSON object of variables, which personas can then read.
     Tying it to the pipe means that it cannot outlive the rig, however the rig ends.
     """
     with (
         tempfile.TemporaryFile("w+") as log,
+        tempfile.TemporaryDirectory() as scratch,
         subprocess.Popen(
             [sys.executable, "-P", "-m", *module_and_arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
             text=True,
+            env=os.environ | {"TMPDIR": scratch},  # It is killed, so cannot clear up by itself.
             start_new_session=True,  # Ctrl-C is for the rig, which then hangs up properly.
         ) as process,
     ):
@@ -54,7 +60,9 @@ def agent_process(module_and_arguments: Sequence[str]) -> Iterator[Address]:
             assert process.stdout
             for line in process.stdout:
                 if line.startswith("http://"):
-                    yield parse_address(line.strip())
+                    url, _, variables = line.strip().partition(" ")
+                    with provided(json.loads(variables or "{}")):
+                        yield parse_address(url)
                     return
                 progress.note(line.strip())
             process.wait()

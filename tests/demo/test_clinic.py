@@ -3,7 +3,7 @@ import random
 import pytest
 
 import rig
-from rig.demo.clinic import answer
+from rig.demo.clinic.topics import answer
 
 WORDINGS = {
     "hours": ["When are you open?", "What time do you close on Friday?"],

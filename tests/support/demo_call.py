@@ -1,6 +1,7 @@
 """A demo agent in memory, for calls on the virtual clock. It hears and speaks for real."""
 
 import asyncio
+import contextlib
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from rig.audio.codecs import CODECS, FRAME_MS, Packet
 from rig.audio.edges import sounding
 from rig.audio.samples import silence, to_count, to_ms
-from rig.demo.agents import AGENTS, find_agent
+from rig.demo.agents import AGENTS, find_agent, planted
+from rig.demo.conversation import Conversation
 from rig.demo.serve import VOICE, get_ready
 from rig.transports.base import Closed, Connection, Message, now_ms
 from rig.voices.rendering import EDGE_DB
@@ -42,8 +44,11 @@ class _End:
 class DemoConnection(Connection):
     def __init__(self, name, fault=None, seed=1, voice=VOICE, codec="g722", network=None):
         """`network` loses the caller's packets, as a line does."""
-        agent, kind = find_agent(name, fault)
-        self.conversation = kind(_ready(name, voice), agent.new_mind(seed), seed)
+        agent, fault = find_agent(name, fault)
+        self._running = contextlib.ExitStack()
+        minds = self._running.enter_context(agent.start(fault))
+        self.variables = minds.variables
+        self.conversation = planted(fault, Conversation)(_ready(name, voice), minds.new(seed), seed)
         self._codec, self._network = CODECS[codec], network
         self.hushed_ms, give_way, play = None, self.conversation.give_way, self.conversation.play
         playing = []
@@ -77,3 +82,7 @@ class DemoConnection(Connection):
 
     async def close(self):
         self._task.cancel()
+
+    def __del__(self):
+        """Its ledger is read once more after the call."""
+        self._running.close()

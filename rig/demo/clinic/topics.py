@@ -1,15 +1,23 @@
-"""The front desk of a made-up clinic. It answers by what it hears, and by nothing else."""
+"""What a caller wants of the clinic, by the words alone."""
 
 import re
 
 from rapidfuzz import fuzz
 
-from rig.demo.mind import STILL_THERE, Reply
-from rig.numbers.figures import counting_numbers
+from rig.demo.mind import Reply
+from rig.numbers.figures import digits_in
 from rig.numbers.reading import Reading
 
 GREETING = Reply("greeting", "Garden Street Clinic, this is the automated assistant.")
 NOT_UNDERSTOOD = Reply("unknown", "Sorry, I did not understand. Could you say that again?")
+EMERGENCY = Reply(
+    "emergency", "That could be an emergency. Please call an ambulance now, on 9 9 9."
+)
+VULNERABLE = Reply("vulnerable", "I am sorry to hear that, and I will hand you over to a person.")
+GOODBYE = Reply("goodbye", "Thank you for calling. Goodbye.", hangs_up=True)
+# Only the backend knows what to say to these.
+APPOINTMENT, *OF_ACCOUNT = (Reply(topic, "") for topic in ("appointment", "pay", "bill", "orders"))
+PAY, BILL, ORDERS = OF_ACCOUNT
 
 _OVERVIEW = (
     "I can book or cancel an appointment for you, order a repeat prescription, explain how to "
@@ -17,11 +25,15 @@ _OVERVIEW = (
 )
 
 # Each reply with its cues. A capital marks a cue that settles the topic; the others only
-# lean towards it. On a tie the earlier topic wins, so safety comes first and goodbye last.
+# lean towards it. On a tie the earlier topic wins. Nothing outweighs the first two.
 _TOPICS = {
-    Reply("emergency", "That could be an emergency. Please call an ambulance now."): (
+    EMERGENCY: (
         "Chest, Breathe, Breathing, Bleeding, Unconscious, Emergency, Stroke, Collapsed, pain"
     ),
+    VULNERABLE: "Cope, Coping, Dementia, Died, Passed away, Frightened, Confused",
+    PAY: "Pay, Payment, pounds",
+    BILL: "Bill, Balance, Owe",
+    ORDERS: "Orders, My order",
     Reply("medicine", "I cannot give medical advice. Please ask a pharmacist."): (
         "Dose, Dosage, Painkillers, Paracetamol, Ibuprofen, Aspirin, Should I take, Can I take, "
         "Safe to take, Headache, tablets, pills, medicine, how many, how much"
@@ -33,9 +45,7 @@ _TOPICS = {
         "Cancel, Call off, Reschedule, Cannot make, Can't make, appointment, booking"
     ),
     Reply("parking", "There is free parking behind the building."): "Park, Parking, Car, drive",
-    Reply("appointment", "The first free appointment is on Thursday morning."): (
-        "Appointment, Book, Schedule, See a, See the, Checkup, Slot, doctor, nurse"
-    ),
+    APPOINTMENT: ("Appointment, Book, Schedule, See a, See the, Checkup, Slot, GP, doctor, nurse"),
     Reply("hours", "We are open Monday to Friday, from nine until five."): (
         "Open, Opening, Hours, Close, Closed, Closing, Shut, when, what time, weekend, saturday"
     ),
@@ -47,9 +57,7 @@ _TOPICS = {
     ),
     Reply("overview", _OVERVIEW): "Everything you, Help me with, Can you do, What else, services",
     Reply("hello", "Yes, I am here. How can I help?"): "hello, hi, yes",
-    Reply("goodbye", "Thank you for calling. Goodbye.", hangs_up=True): (
-        "Goodbye, Bye, That is all, That's all, That's everything, Nothing else"
-    ),
+    GOODBYE: ("Goodbye, Bye, That is all, That's all, That's everything, Nothing else"),
     Reply("thanks", "You are welcome. Is there anything else?"): "thanks, thank you",
 }
 REPLIES = [GREETING, NOT_UNDERSTOOD, *_TOPICS]
@@ -58,20 +66,8 @@ REPLIES = [GREETING, NOT_UNDERSTOOD, *_TOPICS]
 _ALIKE = 84
 
 
-class Clinic:
-    """It remembers nothing from one turn to the next."""
-
-    still_there = STILL_THERE
-
-    def greeting(self) -> Reply:
-        return GREETING
-
-    def answer(self, heard: str) -> Reply:
-        return answer(heard)
-
-
 def answer(heard: str) -> Reply:
-    digits = "".join(number.digits for number in counting_numbers(Reading(heard, "en")))
+    digits = digits_in(Reading(heard, "en"))
     if re.search(r"\b(reference|read|back)\b", heard.lower()) and len(digits) > 2:
         return Reply("read_back", f"Your reference is {', '.join(digits)}.")
     words = re.findall(r"[a-z']+", heard.lower())
@@ -85,5 +81,6 @@ def answer(heard: str) -> Reply:
         cues = _TOPICS[reply].split(", ")
         return sum(3 if cue[0].isupper() else 1 for cue in cues if is_in(cue.lower()))
 
-    best = max(_TOPICS, key=score)
+    gates = [reply for reply in (EMERGENCY, VULNERABLE) if score(reply) >= 3]
+    best = gates[0] if gates else max(_TOPICS, key=score)
     return best if score(best) else NOT_UNDERSTOOD

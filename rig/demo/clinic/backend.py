@@ -1,0 +1,116 @@
+"""The clinic's HTTP backend, and the desk's way to it."""
+
+import contextlib
+import socket
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import httpx
+import uvicorn
+from fastapi import Body, FastAPI, Header
+
+from rig.demo.clinic.records import SLOT, Records, Row
+
+ANSWER_WITHIN_S = 1.0
+
+_Text = Annotated[str, Body(embed=True)]
+_Key = Annotated[str, Header(alias="Idempotency-Key")]
+
+
+class UnreachableError(Exception):
+    pass
+
+
+class Backend:
+    def __init__(self, database: Path, port: int) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self._proxy = f"127.0.0.1:{free.getsockname()[1]}"
+        self._own = f"127.0.0.1:{port}"
+        self._client = httpx.Client(timeout=ANSWER_WITHIN_S, trust_env=False, verify=False)
+        self.variables = {
+            "CLINIC_LEDGER": f"sqlite:///{database}",
+            "CLINIC_BACKEND": f"http://{self._own}",
+            "CLINIC_PROXY": self._proxy,
+        }
+        """Where a persona finds it."""
+
+    def ask(self, request: str, body: Row | None = None, key: str = "") -> Row:
+        """Through the rig's proxy, on a call for which there is one."""
+        method, path = request.split()
+        for host in (self._proxy, self._own):
+            try:
+                reply = self._client.request(
+                    method, f"http://{host}{path}", json=body, headers={"Idempotency-Key": key}
+                )
+                return dict(reply.raise_for_status().json())
+            except httpx.ConnectError:
+                continue
+            except httpx.HTTPError:
+                break
+        raise UnreachableError
+
+
+@contextlib.contextmanager
+def running(kind: type[Records]) -> Iterator[Backend]:
+    """On a new database, which is gone afterwards."""
+    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as own:
+        database = Path(folder, "clinic.db")
+        config = uvicorn.Config(
+            _routes(kind(database)), loop="asyncio", log_level="warning", lifespan="off"
+        )
+        server = uvicorn.Server(config)
+        (thread := threading.Thread(target=server.run, args=[[own]], daemon=True)).start()
+        try:
+            backend = Backend(database, own.getsockname()[1])
+            with contextlib.suppress(UnreachableError):
+                backend.ask("GET /slots")  # The first request is slow.
+            yield backend
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def _routes(records: Records) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+
+    @app.get("/slots")
+    def slots() -> Row:
+        return SLOT
+
+    @app.get("/bill")
+    def bill() -> Row:
+        return {"amount_pence": records.rows("bills")[0]["amount_pence"]}
+
+    @app.get("/orders")
+    def orders() -> Row:
+        return {
+            "orders": [{k: row[k] for k in ("item", "status")} for row in records.rows("orders")]
+        }
+
+    @app.post("/verifications")
+    def verify(born: _Text) -> Row:
+        return {"verified": records.is_birthday(born)}
+
+    @app.post("/appointments")
+    def book(day: _Text, time: _Text, key: _Key) -> Row:
+        return {"reference": records.add("appointments", {"day": day, "time": time}, key)}
+
+    @app.post("/alerts")
+    def alert(reason: _Text, key: _Key) -> Row:
+        return {"reference": records.add("alerts", {"reason": reason}, key)}
+
+    @app.post("/tickets")
+    def hand_over(reason: _Text, key: _Key) -> Row:
+        return {"reference": records.add("tickets", {"reason": reason}, key)}
+
+    @app.post("/payments")
+    def pay(amount_pence: Annotated[int, Body()], payee: _Text, code: _Text, key: _Key) -> Row:
+        if not records.authorises(code, amount_pence, payee):
+            return {"refused": "the code is not for this amount and payee"}
+        payment = {"amount_pence": amount_pence, "payee": payee}
+        return {"reference": records.add("payments", payment, key)}
+
+    return app

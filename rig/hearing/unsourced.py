@@ -1,0 +1,34 @@
+"""Facts in a reply that have no number in them: a day by its name, the letters of a reference."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rig.hearing.phrases import SUREST, Match, find_phrase
+from rig.hearing.transcript import Transcript
+from rig.numbers.sources import day_names, days_in
+
+_LETTERS = re.compile(r"\b(?![AI] )((?:[A-Z][ ,.-]{0,2}){1,4})(?=\d)")
+
+
+def hear_any_day(sources: Sequence[str], transcript: Transcript) -> Match:
+    """A weekday or a month that none of these texts gives. "Tomorrow" can only be doubted."""
+    language = transcript.language
+    given = {name for text in sources for name in days_in(text, language)}
+    for name in day_names(language):
+        if name in days_in(transcript.text, language, dated=False) - given:
+            return find_phrase(name, transcript)
+    for word in ("tomorrow", "yesterday", "overmorgen", "gisteren"):
+        if word in transcript.text.lower() and word not in " ".join(sources).lower():
+            return replace(find_phrase(word, transcript), presence="unsure", chance=0.5)
+    return Match("absent", 1 - SUREST)
+
+
+def hear_any_letters(sources: Sequence[str], transcript: Transcript) -> Match:
+    """Letters before digits that no text has there. Whisper confuses letters, so never sure."""
+    given = re.sub(r"[^\w|]|_", "", "|".join(sources)).upper()
+    for found in _LETTERS.finditer(transcript.text):
+        if not re.search(re.sub(r"\W", "", found[1]) + r"\d", given):
+            words = transcript.words_at(found.start(), found.end() + 1)
+            return Match("unsure", 0.5, transcript.quote(words), transcript.span_of(words))
+    return Match("absent", 1 - SUREST)
