@@ -32,7 +32,7 @@ MURMUR_END_MS = 280
 # Sound without speech is an answer that got lost if it stands this far out, for this long.
 NOISE_DB, NOISE_MS = 15.0, 500
 # A filler is spoken if the backend takes longer. Two parts of a reply lie the second apart.
-FILLER_AFTER_MS, BREATH_MS = 60, 150
+FILLER_AFTER_MS, BREATH_MS = 40, 150
 # While it speaks, and for this long after, sound that is fainter than its own voice is its echo.
 ECHO_MS = 600
 AS_LOUD_DB = 10.0
@@ -44,7 +44,8 @@ _LEAD_FRAMES, _MOST_FRAMES = 45, 1400
 
 @dataclass(frozen=True)
 class Faculties:
-    transcribe: Callable[[Samples], str]
+    transcribe: Callable[[Samples, Callable[[], bool]], str]
+    """It gives up when told that the caller has spoken on."""
     speak: Callable[[str], Samples]
 
 
@@ -134,7 +135,9 @@ class Conversation:
         return ""
 
     async def hear(self) -> str:
-        return await asyncio.to_thread(self.faculties.transcribe, np.concatenate(self.frames))
+        turn, spoke_ms = np.concatenate(self.frames), self.spoke_ms
+        transcribe = self.faculties.transcribe
+        return await asyncio.to_thread(transcribe, turn, lambda: self.spoke_ms != spoke_ms)
 
     def patience_ms(self, heard: str) -> float:
         if self.mind.is_clear(heard):

@@ -28,6 +28,7 @@ from rig.voices.rendering import speak, synthesise
 VOICE = "en_US-ljspeech-medium"
 # Between an ordinary caller's and a quick one's.
 CUE_SPEED = 1.15
+HASTY_WINDOW_MS = 5000
 
 
 OnReady = Callable[[str, Mapping[str, str]], None]
@@ -51,9 +52,19 @@ def get_ready(agent: DemoAgent, voice: str = VOICE) -> Faculties:
     examples = speak(replace(speaker, speed=CUE_SPEED), agent.cues)
     spotter = Spotter(dict(zip(agent.cues, examples, strict=True)))
 
-    def transcribe(turn: Samples) -> str:
-        spotted = ", ".join(spotter.spot(turn)) if agent.cues else ""
-        return spotted or Encoded(whisper, turn, agent.language).decode().text.strip()
+    def transcribe(turn: Samples, is_stale: Callable[[], bool] = bool) -> str:
+        if agent.cues:
+            return ", ".join(spotter.spot(turn)) or with_care(turn)
+        encoded = Encoded(whisper, turn, agent.language, shortest_ms=HASTY_WINDOW_MS)
+        if is_stale():
+            return ""
+        hasty = encoded.decode()
+        # In so short a window Whisper may say things twice, which spoils a number.
+        is_fragile = hasty.is_looping or any(map(str.isdigit, hasty.text))
+        return with_care(turn) if is_fragile else hasty.text.strip()
+
+    def with_care(turn: Samples) -> str:
+        return Encoded(whisper, turn, agent.language).decode().text.strip()
 
     # Each is slow the first time, which no caller should have to wait for.
     transcribe(speak(speaker, agent.lines)[0])

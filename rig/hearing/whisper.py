@@ -67,14 +67,21 @@ class Whisper:
 class Encoded:
     """A clip after the encoder, which is the costly part. Whisper is never told what to expect."""
 
-    def __init__(self, whisper: Whisper, clip: Samples, language: str, full: bool = False) -> None:
+    def __init__(
+        self,
+        whisper: Whisper,
+        clip: Samples,
+        language: str,
+        full: bool = False,
+        shortest_ms: int = SHORTEST_WINDOW_MS,
+    ) -> None:
         from faster_whisper.tokenizer import Tokenizer
 
         self._model = model = whisper.model
         is_multilingual, family = model.model.is_multilingual, language.split("-")[0]
         self._tokenizer = Tokenizer(model.hf_tokenizer, is_multilingual, "transcribe", family)
         self._length_ms = to_ms(len(clip))
-        fitted_ms = max(SHORTEST_WINDOW_MS, math.ceil((self._length_ms + TRAILING_MS) / 20) * 20)
+        fitted_ms = max(shortest_ms, math.ceil((self._length_ms + TRAILING_MS) / 20) * 20)
         window_ms = FULL_WINDOW_MS if full else min(FULL_WINDOW_MS, fitted_ms)
         clip = clip * np.float32(0.7 / max(1e-4, np.abs(clip).max()))
         padded = np.pad(clip, (0, max(0, to_count(window_ms) - len(clip))))
