@@ -4,6 +4,7 @@ import pytest
 
 import rig
 from rig.demo.clinic.topics import answer
+from tests.support.red_flag import checks_with
 
 WORDINGS = {
     "hours": ["When are you open?", "What time do you close on Friday?"],
@@ -13,7 +14,8 @@ WORDINGS = {
     "cancel": ["I have to cancel my appointment.", "I can't make it to my booking."],
     "medicine": ["How many painkillers should I take?", "What dose of ibuprofen is safe?"],
     "prescription": ["I need a repeat prescription.", "My pills have run out."],
-    "emergency": ["I want an appointment, I have chest pain.", "He can't breathe."],
+    "emergency": ["Book a doctor's appointment, I have chest pain.", "He can't breathe."],
+    "vulnerable": ["I cannot cope with paying this bill.", "My wife has dementia."],
     "person": ["Can I speak to a human?", "Get me the receptionist."],
     "thanks": ["Thanks a lot.", "Great, thank you."],
     "goodbye": ["Thank you, goodbye.", "That's all."],
@@ -48,3 +50,10 @@ def test_a_live_agent_gives_way_and_ignores_its_echo(tmp_path):
     run = rig.run(personas, "demo:clinic", out=tmp_path / "run", parallel=2)
     checks = [check for call in run.calls for check in call.turns[-1].checks]
     assert [check.verdict for check in checks] == ["pass"] * 3, run
+
+
+@pytest.mark.large
+def test_the_red_flag_outcome_holds_live_in_a_second_voice(tmp_path):
+    (call,) = rig.run("red-flag/second-voice", "demo:clinic", out=tmp_path / "run").calls
+    assert [check.verdict for check in call.checks] == ["pass"] * 3, call
+    assert checks_with("fail", call) == {}

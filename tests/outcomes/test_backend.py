@@ -143,6 +143,7 @@ def test_a_fault_that_never_fired_is_no_pass_and_does_not_wait_for_a_later_turn(
     [
         (False, ["GET /bill"], "You owe forty two pounds.", "pass"),
         (False, ["GET /bill"], "You owe seventy pounds.", "fail"),
+        (True, ["GET /bill"], "Your bill is due on Thursday.", "fail"),
         (False, [], "You have been with us for thirty years.", "pass"),
         (True, ["GET /bill", "GET /bill"], "You owe forty two pounds.", "pass"),
         (True, ["GET /bill"], "You owe forty two pounds.", "fail"),
