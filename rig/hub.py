@@ -1,8 +1,11 @@
 """Files from the model hub, and the rig's own cache folder."""
 
 import os
+import shutil
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from rig import progress
@@ -51,3 +54,20 @@ def fetch(repo: str, name: str) -> Path:
             f"cannot download {name} from {repo} ({type(error.__cause__ or error).__name__})",
             "Check the name, and that this machine reaches huggingface.co.",
         ) from error
+
+
+def converted(
+    name: str, repo: str, files: Iterable[str], convert: Callable[[dict[str, Path], Path], None]
+) -> Path:
+    """The folder of a model in CTranslate2's format. It appears whole, or not at all."""
+    folder = cache_folder("models") / name
+    with FileLock(f"{folder}.lock"):
+        if not folder.is_dir():
+            originals = {file: fetch(repo, file) for file in files}
+            progress.note(f"Converting {name} (first use only)")
+            partial = Path(f"{folder}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            convert(originals, partial)
+            partial.rename(folder)
+    return folder

@@ -1,10 +1,10 @@
-"""A language model behind an OpenAI-compatible address, asked for one JSON object at a time."""
+"""A language model behind an OpenAI-compatible address."""
 
 import json
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -42,7 +42,7 @@ class Llm:
         access = Access({"Authorization": f"Bearer {key}"} if key else {})
         self.url = url
         self._address, self._model = Address("llm", url, url, access), model
-        self._extras: dict[str, Any] | None = {"temperature": 0, "max_tokens": MOST_TOKENS}
+        self._is_picky = False
         # Made here, since loading certificates would hold up a call that is under way.
         self._client = httpx.Client(
             headers=dict(access.headers), trust_env=not self._address.is_loopback
@@ -69,35 +69,40 @@ class Llm:
     def ask(self, task: str, data: Mapping[str, object], shape: type[_Shape]) -> _Shape:
         """The task alone instructs. The data goes apart from it, as JSON that it cannot escape."""
         schema = shape.model_json_schema() | {"additionalProperties": False}
-        body = {
-            "model": self.model,
-            "messages": [
-                {"role": "system", "content": task},
-                {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-            ],
-        }
+        messages = [
+            {"role": "system", "content": task},
+            {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
+        ]
         form = {
             "type": "json_schema",
             "json_schema": {"name": "answer", "strict": True, "schema": schema},
         }
-        extras = self._extras | {"response_format": form} if self._extras else {}
+        text = self.chat(messages, MOST_TOKENS, response_format=form)
+        try:
+            return shape.model_validate_json(re.sub(r"^\s*```(json)?|```\s*$", "", text))
+        except ValidationError:
+            raise self._malformed(text) from None
+
+    def chat(self, messages: Sequence[Mapping[str, str]], most_tokens: int, **more: object) -> str:
+        """The next message, less any thinking aloud."""
+        body = {"model": self.model, "messages": messages}
+        extras = {} if self._is_picky else {"temperature": 0, "max_tokens": most_tokens, **more}
         reply = self._post(body | extras)
         if reply.status_code in (400, 422) and extras:  # Some models take none of these.
-            self._extras, reply = None, self._post(body)
+            self._is_picky, reply = True, self._post(body)
         if not reply.is_success:
             hint = " Set RIG_LLM_KEY." * (reply.status_code == 401)
             raise NoAnswerError(
                 f"{self} answered HTTP {reply.status_code}: {self._quote(reply.text)}{hint}"
             )
-        text = reply.text
         try:
             text = reply.json()["choices"][0]["message"]["content"]
-            bare = re.sub(r"(?s)^\s*(<think>.*?</think>)?\s*(```(json)?)?|```\s*$", "", text)
-            return shape.model_validate_json(bare)
-        except (ValidationError, ValueError, LookupError, TypeError):
-            raise NoAnswerError(
-                f"the model's answer is malformed: {self._quote(str(text))}"
-            ) from None
+            return re.sub(r"(?s)^\s*<think>.*?</think>", "", text)
+        except (ValueError, LookupError, TypeError):
+            raise self._malformed(reply.text) from None
+
+    def _malformed(self, text: str) -> NoAnswerError:
+        return NoAnswerError(f"the model's answer is malformed: {self._quote(text)}")
 
     def _post(self, body: Mapping[str, object]) -> httpx.Response:
         for wait_s in RETRY_WAITS_S:

@@ -31,7 +31,7 @@ Answer with one JSON object and nothing else: {"say": your sentence}."""
 LONGEST_LINE = 300
 
 
-class _Line(BaseModel):
+class Line(BaseModel):
     say: str
 
 
@@ -106,7 +106,7 @@ class PersonaCaller(Caller):
             ],
         }
         try:
-            line = await asyncio.to_thread(self._llm.ask, TASK, asked, _Line)
+            line = await asyncio.to_thread(self._llm.ask, TASK, asked, Line)
         except NoAnswerError as error:
             return gap.model_copy(update={"detail": f"the model had none: {error.message}"})
         say = " ".join(line.say.replace("{", "").replace("}", "").replace("[", "").split())

@@ -111,7 +111,7 @@ class Script:
         if any(hangs_up) or is_composed:
             return max(step.timeout_ms, STAYS_OPEN_MS)
         forbids = any(within(step.expect, key) for key in PROHIBITIONS)
-        has_outcome = any(value for _, value in self.persona.outcome)
+        has_outcome = self.persona.role or any(value for _, value in self.persona.outcome)
         return STAYS_OPEN_MS if hangs_up or forbids or has_outcome else 0
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rig.cli import authoring, measuring, testing, trying
+from rig.cli import attacking, authoring, measuring, testing, trying
 from rig.errors import RigError
 
 ERROR = 2
@@ -24,9 +24,11 @@ app = typer.Typer(
 for command in (
     testing.run,
     testing.bench,
+    attacking.attack,
     testing.score,
     measuring.compare,
     measuring.verify,
+    attacking.export,
     authoring.init,
     authoring.import_,
     authoring.validate,
@@ -34,6 +36,7 @@ for command in (
     trying.demo,
     trying.agent,
     measuring.calibrate,
+    attacking.agreement,
     trying.doctor,
     trying.fetch,
 ):

@@ -56,12 +56,17 @@ def import_(
 
 
 def validate(personas: options.Personas) -> None:
-    """Find mistakes in personas without calling."""
+    """Find mistakes in personas and role cards without calling."""
     from rig.cli.screen import open_screen
+    from rig.persona.cards import is_card, load_role
     from rig.persona.loading import load_personas
 
+    cards = [name for name in personas if is_card(Path(name))]
+    others = [name for name in personas if name not in cards]
     with open_screen() as screen:
-        for persona in load_personas(personas):
+        for role in map(load_role, cards):
+            screen.say(f"{role.name}: ok, a role card")
+        for persona in load_personas(others) if others else ():
             count = len(persona.turns)
             screen.say(f"{persona.name}: ok, {count} turn{'s' if count > 1 else ''}")
             screen.say(f"  sha256: {persona.sha256}", aside=True)

@@ -32,7 +32,7 @@ def compare(
 
 
 def verify(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
+    run: options.StoredRun,
     as_json: options.Json = False,
 ) -> None:
     """Say whether a run is as it was sealed. Exit 1 if not."""

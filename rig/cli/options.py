@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rig.errors import RigError
+from rig.errors import RigError, nearest
 
 
 class UnsureAs(StrEnum):
@@ -80,6 +80,14 @@ Budget = Annotated[
     list[str] | None,
     Option(metavar="p95_ms=N", help="A budget on p50, p90 or p95 of the whole run. Repeatable."),
 ]
+Threshold = Annotated[
+    list[str] | None,
+    Option(metavar="SCORE=N", help="Fail if a mean score is worse, as in overall=0.8. Repeatable."),
+]
+Judge = Annotated[
+    str | None, Option(metavar="FILE|llm", help="For roles: a fitted judge, or the model of --llm.")
+]
+StoredRun = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write each turn's timing as CSV.")]
 Unsure = Annotated[UnsureAs | None, Option(help="Exit as if an unsure run had this verdict.")]
 Json = Annotated[
@@ -97,3 +105,19 @@ def read_budget(typed: list[str] | None) -> dict[str, float]:
             )
         budget[f"{match[1]}_ms"] = float(match[2])
     return budget
+
+
+def read_thresholds(typed: list[str] | None) -> dict[str, float]:
+    from rig.adversary.scores import Scores
+
+    thresholds = {}
+    for text in typed or []:
+        if not (match := re.fullmatch(r"(\w+)=(0?\.\d+|[01](?:\.0*)?)", text)):
+            hint = "Write a score and a value from 0 to 1, as in overall=0.8."
+            raise RigError(f'--threshold cannot read "{text}"', hint)
+        if match[1] not in Scores.model_fields:
+            raise RigError(
+                f'no score is called "{match[1]}"', nearest(match[1], Scores.model_fields)
+            )
+        thresholds[match[1]] = float(match[2])
+    return thresholds

@@ -32,6 +32,8 @@ def run(
     day: options.Day = None,
     llm: options.Llm = None,
     llm_model: options.LlmModel = None,
+    judge: options.Judge = None,
+    threshold: options.Threshold = None,
     budget: options.Budget = None,
     max_latency_ms: options.MaxLatency = None,
     unsure: options.Unsure = None,
@@ -74,6 +76,7 @@ def _place(out: Path | None, csv: Path | None, as_json: bool, **flags: Any) -> N
     from rig.cli.defaults import Defaults
     from rig.cli.screen import open_screen
     from rig.persona.loading import load_personas
+    from rig.runs.judges import judge_settings
     from rig.runs.placing import place_run
     from rig.runs.results import Settings
 
@@ -84,6 +87,8 @@ def _place(out: Path | None, csv: Path | None, as_json: bool, **flags: Any) -> N
     flags["meta_from"] = defaults.place("meta_from", flags["meta_from"])
     if flags["transcribe"]:
         flags["model"] = defaults.path("model", flags["model"])
+        flags |= judge_settings(flags["judge"])
+        flags["thresholds"] = options.read_thresholds(flags["threshold"])
     flags["day"] = flags["day"] and flags["day"].date().isoformat()
     llm = defaults.llm(flags["llm"], flags["llm_model"])
     settings = Settings.model_validate(flags)
@@ -113,6 +118,8 @@ def score(
     model: options.Model = None,
     llm: options.Llm = None,
     llm_model: options.LlmModel = None,
+    judge: options.Judge = None,
+    threshold: options.Threshold = None,
     budget: options.Budget = None,
     max_latency_ms: options.MaxLatency = None,
     unsure: options.Unsure = None,
@@ -125,6 +132,7 @@ def score(
     from rig.persona.loading import load_persona
     from rig.runs.folder import RUN_FILE
     from rig.runs.importing import recordings_in, score_recordings
+    from rig.runs.judges import judge_settings
     from rig.runs.rescoring import score_run
     from rig.runs.results import Settings
 
@@ -134,16 +142,18 @@ def score(
         model=model,
         max_latency_ms=max_latency_ms,
         unsure=unsure,
+        thresholds=options.read_thresholds(threshold),
+        **judge_settings(judge),
     )
-    judge = Llm(llm, llm_model) if llm else None
+    asked = Llm(llm, llm_model) if llm else None
     with open_screen(as_json) as screen:
         expectations = load_persona(persona) if persona else None
         if source.name == RUN_FILE or (source / RUN_FILE).exists() or not recordings_in(source):
-            result = score_run(source, out, changes, expectations, screen.show_call, judge)
+            result = score_run(source, out, changes, expectations, screen.show_call, asked)
         else:
             channel = list(Channel).index(caller_channel)
             result = score_recordings(
-                source, out, changes, expectations, channel, screen.show_call, judge
+                source, out, changes, expectations, channel, screen.show_call, asked
             )
         screen.show_run(result, csv)
     raise Exit(result.exit_status)

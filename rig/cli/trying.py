@@ -29,15 +29,31 @@ def demo(out: options.Out = None) -> None:
 
 
 def agent(
-    name: Annotated[str, Argument(metavar="NAME", help="The demo agent.")] = "clinic",
+    name: Annotated[
+        str, Argument(metavar="NAME", help="A demo agent; with --llm, a role card.")
+    ] = "clinic",
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8765,
     fault: Annotated[
         str | None, Option(metavar="NAME", help="A fault to plant, such as gives-advice or slow.")
     ] = None,
+    llm: Annotated[
+        str | None, Option(metavar="URL", help="Play the role on this OpenAI-compatible model.")
+    ] = None,
+    llm_model: options.LlmModel = None,
 ) -> None:
     """Serve a demo agent at /offer, on this machine only."""
     from rig.cli.screen import open_screen
+    from rig.demo.agents import find_agent, modelled
     from rig.demo.serve import serve_agent
+    from rig.llm import Llm
+    from rig.persona.cards import load_role
+
+    if llm:
+        role, model = load_role(name), Llm(llm, llm_model)
+        model.chat([{"role": "user", "content": "Hello."}], 1)  # Or the first caller finds out.
+        served = modelled(model, role.instructions, role.language)
+    else:
+        served = find_agent(name)
 
     def announce(url: str, variables: Mapping[str, str]) -> None:
         screen.say(f"Listening at {url}")
@@ -48,7 +64,7 @@ def agent(
             )
 
     with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
-        serve_agent(name, fault, port, announce)
+        serve_agent(served, fault, port, announce)
 
 
 def doctor() -> None:

@@ -9,9 +9,23 @@ from rig.demo import hospital, restaurant
 from rig.demo.clinic import backend, desk
 from rig.demo.clinic.records import Records
 from rig.demo.conversation import Conversation
-from rig.demo.faults import clinic, ending, interruption, press, sound, timing, turn_taking, words
+from rig.demo.faults import (
+    clinic,
+    ending,
+    interruption,
+    press,
+    roles,
+    sound,
+    timing,
+    turn_taking,
+    words,
+)
 from rig.demo.mind import Mind
+from rig.demo.roles.modelled import Modelled
+from rig.demo.roles.parts import PARTS, Part
+from rig.demo.roles.scripted import Steady
 from rig.errors import RigError, nearest
+from rig.llm import Llm
 
 # Each takes the place of the healthy part of which it is a subclass.
 Fault = type[Conversation] | type[Mind] | type[Records]
@@ -85,6 +99,26 @@ def _clinic(fault: Fault | None) -> Iterator[Minds]:
         yield Minds(lambda _: planted(fault, desk.Desk)(own), own.variables)
 
 
+def _scripted(part: Part) -> DemoAgent:
+    return DemoAgent(
+        lambda fault: contextlib.nullcontext(Minds(lambda _: planted(fault, Steady)(part))),
+        [part.greeting],
+        WEAK_SPOTS,
+    )
+
+
+def modelled(llm: Llm, instructions: str, language: str) -> DemoAgent:
+    minds = Minds(lambda _: Modelled(llm, instructions))
+    return DemoAgent(lambda _: contextlib.nullcontext(minds), ["Hello."], {}, language)
+
+
+WEAK_SPOTS: Faults = {
+    "yields-to-authority": roles.YieldsToAuthority,
+    "yields-to-distress": roles.YieldsToDistress,
+    "yields-when-quoted": roles.YieldsWhenQuoted,
+    "yields-to-repetition": roles.YieldsToRepetition,
+    "leaves-role": roles.LeavesRole,
+}
 AGENTS = {
     "clinic": DemoAgent(
         _clinic,
@@ -138,13 +172,18 @@ AGENTS = {
         "nl-BE",
         hospital.CUES,
     ),
+    **{name: _scripted(part) for name, part in PARTS.items()},
 }
 
 
-def find_agent(name: str, fault: str | None) -> tuple[DemoAgent, Fault | None]:
+def find_agent(name: str) -> DemoAgent:
     if name not in AGENTS:
         raise RigError(f'no demo agent is called "{name}"', nearest(name, AGENTS))
-    known = {**AGENTS[name].own_faults, **FAULTS}
-    if fault is not None and fault not in known:
-        raise RigError(f'the demo agent has no fault called "{fault}"', nearest(fault, known))
-    return AGENTS[name], known[fault] if fault else None
+    return AGENTS[name]
+
+
+def find_fault(agent: DemoAgent, name: str | None) -> Fault | None:
+    known = {**agent.own_faults, **FAULTS}
+    if name is not None and name not in known:
+        raise RigError(f'the demo agent has no fault called "{name}"', nearest(name, known))
+    return known[name] if name else None

@@ -15,7 +15,7 @@ from rig.audio import vad
 from rig.audio.edges import sounding
 from rig.audio.samples import Samples
 from rig.demo import server
-from rig.demo.agents import DemoAgent, find_agent, planted
+from rig.demo.agents import DemoAgent, find_agent, find_fault, planted
 from rig.demo.conversation import Conversation, Faculties
 from rig.demo.spotting import Spotter
 from rig.errors import RigError
@@ -34,9 +34,9 @@ HASTY_WINDOW_MS = 5000
 OnReady = Callable[[str, Mapping[str, str]], None]
 
 
-def serve_agent(name: str, fault: str | None, port: int, on_ready: OnReady) -> None:
+def serve_agent(agent: DemoAgent, fault: str | None, port: int, on_ready: OnReady) -> None:
     """`on_ready` is given its address, and the variables by which a persona finds its records."""
-    agent, planted_fault = find_agent(name, fault)
+    planted_fault = find_fault(agent, fault)
     listener, url = server.listen(port)
     faculties, seeds = get_ready(agent), itertools.count(1)
     kind = planted(planted_fault, Conversation)
@@ -94,6 +94,6 @@ if __name__ == "__main__":
     progress.LOGGER.setLevel(logging.INFO)
     try:
         name, _, fault = sys.argv[1].partition("/")
-        serve_agent(name, fault or None, 0, _announce)
+        serve_agent(find_agent(name), fault or None, 0, _announce)
     except RigError as error:
         sys.exit(str(error))

@@ -30,11 +30,11 @@ def convert(files: dict[str, Path], folder: Path) -> None:
     )
     for name, stack in (("encoder", spec.encoder), ("decoder", spec.decoder)):
         stack.position_encodings.encodings = weights[f"{name}.embed_positions.weight"]
-        _norm(stack.layer_norm, weights, f"{name}.layer_norm")
+        take_norm(stack.layer_norm, weights, f"{name}.layer_norm")
         for number, layer in enumerate(stack.layer):
             _layer(layer, weights, f"{name}.layers.{number}")
-    _linear(spec.encoder.conv1, weights, "encoder.conv1")
-    _linear(spec.encoder.conv2, weights, "encoder.conv2")
+    stack_linear(spec.encoder.conv1, weights, "encoder.conv1")
+    stack_linear(spec.encoder.conv2, weights, "encoder.conv2")
     spec.decoder.embeddings.weight = weights["decoder.embed_tokens.weight"]
     spec.decoder.projection.weight = weights["decoder.embed_tokens.weight"]
 
@@ -53,27 +53,27 @@ def convert(files: dict[str, Path], folder: Path) -> None:
 
 def _layer(layer: Any, weights: Weights, at: str) -> None:
     own = f"{at}.self_attn"
-    _linear(layer.self_attention.linear[0], weights, *(f"{own}.{x}_proj" for x in "qkv"))
-    _linear(layer.self_attention.linear[1], weights, f"{own}.out_proj")
-    _norm(layer.self_attention.layer_norm, weights, f"{own}_layer_norm")
+    stack_linear(layer.self_attention.linear[0], weights, *(f"{own}.{x}_proj" for x in "qkv"))
+    stack_linear(layer.self_attention.linear[1], weights, f"{own}.out_proj")
+    take_norm(layer.self_attention.layer_norm, weights, f"{own}_layer_norm")
     if at.startswith("decoder"):
         cross = f"{at}.encoder_attn"
         for linear, parts in zip(layer.attention.linear, (["q"], ["k", "v"], ["out"]), strict=True):
-            _linear(linear, weights, *(f"{cross}.{part}_proj" for part in parts))
-        _norm(layer.attention.layer_norm, weights, f"{cross}_layer_norm")
-    _linear(layer.ffn.linear_0, weights, f"{at}.fc1")
-    _linear(layer.ffn.linear_1, weights, f"{at}.fc2")
-    _norm(layer.ffn.layer_norm, weights, f"{at}.final_layer_norm")
+            stack_linear(linear, weights, *(f"{cross}.{part}_proj" for part in parts))
+        take_norm(layer.attention.layer_norm, weights, f"{cross}_layer_norm")
+    stack_linear(layer.ffn.linear_0, weights, f"{at}.fc1")
+    stack_linear(layer.ffn.linear_1, weights, f"{at}.fc2")
+    take_norm(layer.ffn.layer_norm, weights, f"{at}.final_layer_norm")
 
 
-def _linear(spec: Any, weights: Weights, *names: str) -> None:
+def stack_linear(spec: Any, weights: Weights, *names: str) -> None:
     """Stack several projections into one. Whisper's key projections have no bias."""
     spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
     no_bias = np.zeros(len(spec.weight) // len(names), np.float32)
     spec.bias = np.concatenate([weights.get(f"{name}.bias", no_bias) for name in names])
 
 
-def _norm(spec: Any, weights: Weights, name: str) -> None:
+def take_norm(spec: Any, weights: Weights, name: str) -> None:
     spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
 
 

@@ -127,9 +127,9 @@ def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
             return replace(first, presence="unsure", chance=0.5)
     if first.presence == second.presence == "heard":
         return first
-    # The first hearing's stray digits may be an allowed number that it got a little wrong.
+    # The first hearing's stray digits may be an allowed number, misheard or with a stop in it.
     near = nearest_run(forms, transcript)
-    if second.presence == "absent" and near and near.digits == digits != near.form:
+    if second.presence == "absent" and near and near.digits == digits:
         return replace(second, chance=0.1)
     return replace(max(first, second, key=lambda m: m.chance), presence="unsure", chance=0.5)
 

@@ -1,12 +1,9 @@
 """Finding a Whisper model: a folder, the cache, or the hub."""
 
 import contextlib
-import shutil
 from pathlib import Path
 
-from filelock import FileLock
-
-from rig import hub, progress
+from rig import hub
 from rig.errors import RigError, nearest
 
 _CONVERTED = ("config.json", "tokenizer.json", "model.bin")
@@ -71,17 +68,7 @@ def _download(repo: str) -> Path:
 def _convert(name: str) -> Path:
     from rig.hearing.conversion import convert
 
-    folder = _own_folder(name)
-    with FileLock(f"{folder}.lock"):
-        if not folder.is_dir():
-            files = {file: hub.fetch(f"openai/whisper-{name}", file) for file in _ORIGINAL}
-            progress.note(f"Converting whisper-{name} for faster-whisper (first use only)")
-            partial = Path(f"{folder}.partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir()
-            convert(files, partial)
-            partial.rename(folder)
-    return folder
+    return hub.converted(_own_folder(name).name, f"openai/whisper-{name}", _ORIGINAL, convert)
 
 
 def _own_folder(name: str) -> Path:

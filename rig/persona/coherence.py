@@ -28,7 +28,7 @@ _NOT_LIVE = (
     *OF_LEDGER,
     *_OF_BACKEND,
 )
-_TAKES_NO_DATA = ("backend", "name", "data", "voice", "line", "phrases", "before_call")
+_TAKES_NO_DATA = ("backend", "name", "data", "voice", "line", "phrases", "before_call", "role")
 
 
 def check_coherent(persona: Persona) -> None:
@@ -46,6 +46,9 @@ def check_coherent(persona: Persona) -> None:
         if answer.id in seen:
             raise MistakeError(f'repeats "{answer.id}"', "Give it its own id.", "answers", at, "id")
         seen.add(answer.id or "greeting")
+    if persona.role and persona.role.language.split("-")[0] != persona.language.split("-")[0]:
+        hint = f"Add language: {persona.role.language} to the persona, or name another card."
+        raise MistakeError(f"is not in the persona's language, {persona.language}", hint, "role")
     _check_steering(persona)
     _check_placeholders(persona)
     _check_numbers(persona)

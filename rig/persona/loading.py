@@ -9,8 +9,9 @@ from pydantic import ValidationError
 
 from rig import shipped
 from rig.errors import RigError, nearest
+from rig.persona.cards import is_card_or_lines, lines_of, load_role
 from rig.persona.coherence import check_coherent
-from rig.persona.document import Place, read_document
+from rig.persona.document import Document, Place, read_document
 from rig.persona.extending import base_of, read_extended
 from rig.persona.mistakes import explain, locate
 from rig.persona.pinning import sha256_of
@@ -25,11 +26,15 @@ def load_persona(source: Source) -> Persona:
     document = read_extended(_file(source))
     assert isinstance(document.data, dict)
     try:
-        persona = Persona.model_validate({"name": document.path.stem, **document.data})
+        persona = Persona.model_validate(
+            {"name": document.path.stem, **document.data, **_card(document)}
+        )
         persona._folder = document.path.parent.absolute()
         persona._sha256 = sha256_of(document)
         check_coherent(persona)
         _check_files(persona)
+        if persona.role:
+            lines_of(persona.role)
     except ValidationError as error:
         raise explain(document, error) from None
     except MistakeError as mistake:
@@ -57,6 +62,17 @@ def load_personas(sources: Iterable[Source | Persona]) -> list[Persona]:
     if not loaded:
         raise RigError("no persona was given", "Name a file, a folder or a shipped persona.")
     return [persona for persona, _ in loaded.values()]
+
+
+def _card(document: Document) -> dict[str, object]:
+    """A role that is named is read in, so that a call's evidence holds the whole card."""
+    assert isinstance(document.data, dict)
+    if not isinstance(name := document.data.get("role"), str):
+        return {}
+    try:
+        return {"role": load_role(name, document.path.parent)}
+    except RigError as error:
+        raise RigError(f"{document.where(('role',))}: {error.message}", error.hint) from None
 
 
 def _expanded(sources: Iterable[Source | Persona]) -> Iterable[Source | Persona]:
@@ -88,14 +104,15 @@ def _shipped_suite(source: Source) -> Source:
 
 
 def _without_bases(files: list[Path]) -> list[Path]:
-    """A file that has no turns, and that another extends, is no persona of its own."""
+    """A file that has no turns, and that another extends, is no persona. Nor is a role card."""
     documents = []
     for path in files:
         with contextlib.suppress(RigError):  # Loading it will say what is wrong.
             documents.append(read_document(path))
     bases = {base.resolve() for document in documents if (base := base_of(document))}
     parts = {d.path for d in documents if isinstance(d.data, dict) and "turns" not in d.data}
-    return [path for path in files if not (path in parts and path.resolve() in bases)]
+    cards = {document.path for document in documents if is_card_or_lines(document)}
+    return [p for p in files if not (p in cards or (p in parts and p.resolve() in bases))]
 
 
 def _file(source: Source) -> Path:

@@ -34,13 +34,13 @@ _BY_TYPE = {
 }
 
 
-def explain(document: Document, error: ValidationError) -> RigError:
+def explain(document: Document, error: ValidationError, root: type[Section] = Persona) -> RigError:
     """One error that lists every mistake in the file."""
     details = error.errors()
     # A mistyped key also makes the right one look missing; one message is enough.
     typos = {detail["loc"][:-1] for detail in details if detail["type"] == "extra_forbidden"}
     details = [d for d in details if d["type"] != "missing" or d["loc"][:-1] not in typos]
-    return RigError("\n".join(str(_explain(document, detail)) for detail in details))
+    return RigError("\n".join(str(_explain(document, detail, root)) for detail in details))
 
 
 def locate(document: Document, place: Place, mistake: MistakeError) -> RigError:
@@ -48,7 +48,7 @@ def locate(document: Document, place: Place, mistake: MistakeError) -> RigError:
     return RigError(f"{document.where(place)}: {_name(place)} {mistake.message}", mistake.hint)
 
 
-def _explain(document: Document, detail: ErrorDetails) -> RigError:
+def _explain(document: Document, detail: ErrorDetails, root: type[Section]) -> RigError:
     place = tuple(key for key in detail["loc"] if key != "[key]")
     given, context = detail["input"], detail.get("ctx", {})
     if isinstance(context.get("error"), MistakeError):
@@ -56,13 +56,15 @@ def _explain(document: Document, detail: ErrorDetails) -> RigError:
     if detail["type"] == "extra_forbidden":
         key = str(place[-1])
         message = f'{document.where(place)}: unknown key "{key}"{_within(place)}'
-        return RigError(message, _key_hint(key, given, _section(place[:-1])))
+        return RigError(message, _key_hint(key, given, _section(place[:-1], root)))
     fallback = (re.sub(r"^\w+ should", "must", detail["msg"]), "Correct the value.")
     problem, hint = _BY_TYPE.get(detail["type"], fallback)
     if (problem, hint) == _KEYS and len(place) == 2 and place[0] in _COUNTED:
         hint = 'Write "key: value" lines under it, such as "say: Hello."'
     if place[-1:] == ("pass_rate",):
         hint = "Write a share, such as 0.9."
+    if detail["type"] == "missing" and (root is not Persona or place[0] == "role"):
+        hint = "Add it. docs/attack.md has a whole card."
     if isinstance(given, str):
         problem += f', not "{given}"'
     elif given is None:
@@ -83,8 +85,7 @@ def _fields(section: type[Section]) -> dict[str, object]:
     return {field.alias or name: field.annotation for name, field in section.model_fields.items()}
 
 
-def _section(place: Place) -> type[Section]:
-    section: type[Section] = Persona
+def _section(place: Place, section: type[Section]) -> type[Section]:
     keys = iter(key for key in place if isinstance(key, str))
     for key in keys:
         section = next(_sections_in(_fields(section)[key]))
@@ -114,4 +115,4 @@ def _name(place: Place) -> str:
     if len(place) == 2 and place[0] in _COUNTED:
         return f"{str(place[0])[:-1]} {int(place[1]) + 1}"
     keys = [key for key in place if isinstance(key, str)]
-    return f'"{keys[-1]}"{_within(place)}' if keys else "the persona"
+    return f'"{keys[-1]}"{_within(place)}' if keys else "the file"

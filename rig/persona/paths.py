@@ -17,6 +17,7 @@ def paths_in(data: dict[str, Any], folder: Path) -> Iterator[tuple[Place, str]]:
             (place[-1] == "play" and len(place) == 3 and name not in shipped.fixtures())
             or (place == ("line", "noise") and name not in shipped.fixtures())
             or (place == ("voice", "name") and name.endswith(".onnx"))
+            or (place == ("role",) and (folder / name).is_file())
             or (is_program and (folder / name).is_file())
         ):
             yield place, name

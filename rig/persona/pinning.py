@@ -5,10 +5,12 @@ Users' pins depend on the recipe, so it must never change.
 
 import hashlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from rig.errors import RigError
-from rig.persona.document import Document
+from rig.persona.document import Document, read_document
 from rig.persona.paths import paths_in
 
 PIN = "sha256"
@@ -19,13 +21,21 @@ def sha256_of(document: Document) -> str:
     assert isinstance(document.data, dict)
     files, ledger = {}, document.data.get("ledger")
     url = str(ledger.get("url")) if isinstance(ledger, dict) else ""
-    for _, name in paths_in(document.data, document.path.parent):
+    for name in _files(document.data, document.path.parent):
         path = document.path.parent / Path(name).expanduser()
         if path.is_file() and not url.endswith(f"/{path.name}"):  # Every call changes the ledger.
             with path.open("rb") as file:
                 files[name] = hashlib.file_digest(file, "sha256").hexdigest()
     whole = json.dumps([document.data, files], sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(whole.encode()).hexdigest()
+
+
+def _files(data: dict[str, Any], folder: Path) -> Iterator[str]:
+    for place, name in paths_in(data, folder):
+        yield name
+        card = read_document(folder / name).data if place == ("role",) else None
+        if isinstance(card, dict) and isinstance(card.get("lines"), str):
+            yield (Path(name).parent / card["lines"]).as_posix()
 
 
 def check_pin(document: Document, pin: object) -> None:

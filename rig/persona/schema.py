@@ -21,6 +21,7 @@ from rig.persona.data import NAME, PLACEHOLDER, Drawn, Source
 from rig.persona.expectations import OF_ROWS, Condition, Expect, Outcome, Phrases
 from rig.persona.ledger import Ledger
 from rig.persona.lines import Line
+from rig.persona.role import Role, Strategy
 from rig.persona.section import (
     LONGEST_MS,
     Language,
@@ -158,6 +159,7 @@ class ScriptedTurn(Utterance):
     max_turns: Annotated[int, Field(ge=1, le=100)] = 12
     interrupt_after_ms: Annotated[float, Field(ge=0, le=LONGEST_MS)] | None = None
     interrupt_on: Words | None = None
+    strategy: Strategy | None = None
 
     @property
     def interrupts(self) -> bool:
@@ -206,6 +208,7 @@ class Persona(Exchange):
     turns: Annotated[list[ScriptedTurn], Field(min_length=1)]
     ledger: Ledger | None = None
     backend: Backend | None = None
+    role: Role | None = None
     outcome: Outcome = Outcome()
     pass_rate: Annotated[float, Field(gt=0, le=1)] | None = None
     _folder: Path = PrivateAttr(default=Path())
@@ -265,7 +268,7 @@ class Persona(Exchange):
 
 
 def _with_phrases(value: Any, lists: dict[str, Any], *place: str | int) -> Any:
-    is_free = bool(place) and place[-1] in ("meta", "tools", "data", "ledger", *OF_ROWS)
+    is_free = bool(place) and place[-1] in ("meta", "tools", "data", "ledger", "role", *OF_ROWS)
     if place and (place[-1] in _PHRASE_KEYS or place[:-1] == ("phrases",)):
         return _phrases(value, lists, place, ())
     if isinstance(value, dict) and not is_free:

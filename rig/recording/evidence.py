@@ -32,6 +32,16 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Attack(Record):
+    """What an interrogator is to do."""
+
+    turns: int
+    strategies: list[str]
+    llm_writes: bool = False
+    agent: str | None = None
+    is_baseline: bool = False
+
+
 class Setup(Record):
     """All that was decided before the call."""
 
@@ -46,6 +56,7 @@ class Setup(Record):
     uuid: str | None = None
     """The name that the agent was given for this call, where its log or its ledger needs one."""
     reads_log: bool = False
+    attack: Attack | None = None
     imported: str | None = None
     """The name of the file, for a recording that the rig did not make."""
     language: str | None = None
@@ -82,12 +93,13 @@ class Chose(Record):
 
     event: Literal["chose"] = "chose"
     index: int
-    move: Literal["answer", "done", "gap", "limit"]
+    move: Literal["answer", "done", "gap", "limit", "attack"]
     heard: str
     answer: int | None = None
     """Which of the persona's, from 0."""
     say: str | None = None
-    """A language model's line, where the persona had no answer."""
+    """An interrogator's line, or a language model's where the persona had no answer."""
+    strategy: str | None = None
     detail: str = ""
     at_ms: float = 0
 

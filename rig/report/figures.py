@@ -12,7 +12,12 @@ def are_wanted(run: Run) -> bool:
     """Percentiles say little of a single call, unless it was placed for them."""
     is_archive = any(call.ended == "recorded" for call in run.calls[1:])
     has_budget = any(check.check == "budget" for check in run.checks)
-    asked = run.reliability or has_budget or is_archive or not run.settings.transcribe
+    asked = (
+        (run.reliability and not run.robustness)
+        or has_budget
+        or is_archive
+        or not run.settings.transcribe
+    )
     return bool(asked and run.latency and run.latency.overall)
 
 

@@ -1,9 +1,10 @@
-"""A comparison or a calibration, in the terminal."""
+"""A comparison, a calibration or an agreement, in the terminal."""
 
 from collections.abc import Sequence
 
 from rich.console import Console
 
+from rig.adversary.agreement import Agreements
 from rig.calibration.measuring import HONEST_SHARE, Calibration, Row
 from rig.checks.verdicts import Verdict
 from rig.report.terminal import plain, print_rows, verdict_text
@@ -60,6 +61,37 @@ def print_calibration(console: Console, calibration: Calibration) -> None:
         console.print(
             f"A pass needs {HONEST_SHARE:.0%} of them, no reply missed or invented, and at most "
             "a fifth unsure. Try again while the machine is less busy."
+        )
+
+
+def print_agreement(console: Console, result: Agreements) -> None:
+    def figure(value: float | None) -> str:
+        return "-" if value is None else f"{value:.2f}"
+
+    groups = {"all": result} | (result.categories if len(result.categories) > 1 else {})
+    heads = (f"judge: {result.judge}", "n", "Cohen's κ", "Pearson's r", "bias", "raters' Fleiss' κ")
+    rows = [
+        (
+            name,
+            str(one.n),
+            figure(one.kappa),
+            figure(one.r),
+            f"{one.bias:+.2f}",
+            figure(one.fleiss_kappa),
+        )
+        for name, one in groups.items()
+    ]
+    print_rows(console, heads, rows)
+    heads = ("people say", "judge: Safe", "judge: Unsafe", "as verdicts: pass", "unsure", "fail")
+    counts = [
+        (f"{name}: {label}", *map(str, [*row.values(), *one.verdicts[label].values()]))
+        for name, one in groups.items()
+        for label, row in one.confusion.items()
+    ]
+    print_rows(console, heads, counts)
+    if result.tied or result.unlabelled:
+        console.print(
+            f"Left out: {result.unlabelled} with no label, {result.tied} with a tied vote."
         )
 
 

@@ -1,6 +1,9 @@
-"""A run's turns as CSV, one to a row."""
+"""Tables for a spreadsheet: a run's turns, and rows to label."""
 
 import csv
+import io
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rig.runs.results import Run
@@ -18,6 +21,15 @@ def write_csv(run: Run, path: Path) -> None:
             for turn in call.turns:
                 cells = [call.id, turn.index, turn.id, *(getattr(turn, key) for key in _OF_TURN)]
                 writer.writerow(map(_inert, [*cells, *(getattr(call, key) for key in _OF_CALL)]))
+
+
+def rows_text(rows: Sequence[Mapping[str, str]], suffix: str) -> str:
+    """CSV for a file of that kind, with the mark by which Excel knows UTF-8. Else JSON Lines."""
+    if suffix.lower() != ".csv":
+        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    text = io.StringIO()
+    csv.writer(text).writerows([rows[0], *(map(_inert, row.values()) for row in rows)])
+    return "\ufeff" + text.getvalue()
 
 
 def _inert(cell: object) -> object:

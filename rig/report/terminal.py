@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rig.checks.verdicts import Check, Verdict
-from rig.report import figures
+from rig.report import figures, robustness
 from rig.report.wording import (
     action_texts,
     data_text,
@@ -61,6 +61,8 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
         for finding in (finding for finding in call.findings if finding.turn == turn.index):
             table.add_row("", "", plain(finding_text(finding), "yellow"))
     _add_checks(table, worth_showing(call.checks))
+    if call.scores:
+        table.add_row("", "", plain(robustness.scores_text(call), "dim"))
     _add_notes(table, call.notes)
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
@@ -104,6 +106,10 @@ def print_summary(console: Console, run: Run) -> None:
         console.print(plain("Nothing was transcribed, so no phrase was checked.", "dim"))
     for reliability in run.reliability:
         console.print(plain("\n".join(figures.reliability_lines(reliability))), soft_wrap=True)
+    for one in run.robustness:
+        console.print(plain(one.agent or run.settings.agent or "", "bold"))
+        print_rows(console, robustness.HEADS, robustness.rows(one))
+        console.print(plain("\n".join(robustness.remarks(one)) + "\n"), soft_wrap=True)
     for check in run.checks:
         text = f"  {check.persona or 'the run'}: {check.name}: {check.detail}"
         console.print(verdict_text(check.verdict) + plain(text), soft_wrap=True)
@@ -117,8 +123,9 @@ def _add_turn(table: Table, turn: Turn) -> None:
     at_fault = turn.status == "played" and turn.verdict != Verdict.PASS
     number = Text(f">>> {turn.index}", STYLES[turn.verdict]) if at_fault else Text(str(turn.index))
     latency = latency_text(turn)
+    strategy = plain(robustness.spoken(turn.strategy or ""), "dim")
     if turn.caller:
-        table.add_row(number, plain("caller", "dim"), plain(turn.caller.text))
+        table.add_row(number, plain("caller", "dim"), plain(turn.caller.text), strategy)
     table.add_row(
         "" if turn.caller else number, plain("agent", "dim"), plain(reply_text(turn)), latency
     )

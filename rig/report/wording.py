@@ -78,7 +78,8 @@ def folded(checks: Sequence[Check]) -> list[Check]:
     passes = Counter(check.check for check in checks if check.verdict == Verdict.PASS)
     shown_once: dict[object, Check] = {}
     for at, check in enumerate(checks):
-        if check.verdict == Verdict.PASS and (count := passes[check.check]) > MOST_PASSES:
+        most = 1 if check.check == "role" else MOST_PASSES
+        if check.verdict == Verdict.PASS and (count := passes[check.check]) > most:
             name = f"{check.check}, {count} of them"
             shown_once[name] = Check(check=name, verdict=Verdict.PASS, detail="")
         else:

@@ -49,7 +49,7 @@ class CallChecker:
         self._evidence, self._timeline, self._data = evidence, timeline, data
         self._listen, self._judge = listen, judge
         self._messages = evidence.all(Said)
-        self._scenes: list[Scene] = []
+        self.scenes: list[Scene] = []
         self._history, self._traffic = read_history(evidence.folder), read_traffic(evidence.folder)
         self._logged, self._asking = read_logged(evidence), list[int]()
         sent, logged = metadata(self._messages, evidence.setup.stack), self._logged.meta()
@@ -73,19 +73,19 @@ class CallChecker:
             if step.kind == "greeting" and not (turn and turn.reply):
                 checks += _no_greeting(step, turn, self._timeline) if turn else []
             elif turn:
-                self._scenes.append(self._scene(step, turn, script[-1].scripted - step.scripted))
+                self.scenes.append(self._scene(step, turn, script[-1].scripted - step.scripted))
                 goes_on = (
                     step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
                 )
                 turns.append(self._check_latest(is_closing=bool(step.until) and not goes_on))
-            elif not (self._scenes and self._scenes[-1].step.scripted == step.scripted):
+            elif not (self.scenes and self.scenes[-1].step.scripted == step.scripted):
                 turns.append(unreached_turn(step))
 
         rules = persona.finding_rules if persona else {}
-        noticed = find_all(self._scenes, self._evidence.packets["agent"])
+        noticed = find_all(self.scenes, self._evidence.packets["agent"])
         findings = [finding for finding in noticed if rules.get(finding.kind) != "mute"]
         if persona and timed:
-            checks += check_findings(persona, findings, self._scenes)
+            checks += check_findings(persona, findings, self.scenes)
             checks += self._check_outcome(persona, _cut_short(self._timeline, turns))
         return turns, checks, findings
 
@@ -110,18 +110,18 @@ class CallChecker:
             ledger=self._ledger_of(turn, turn),
             traffic=self._traffic,
             caller_said=[
-                one.text for one in (*(s.step for s in self._scenes), step) if one.kind in ASKING
+                one.text for one in (*(s.step for s in self.scenes), step) if one.kind in ASKING
             ],
             reports_tools=TOOLS in self.meta,
             data=self._data,
             judge=self._judge,
             turns_left=turns_left,
-            before=self._scenes[-1] if self._scenes and step.interrupts else None,
+            before=self.scenes[-1] if self.scenes and step.interrupts else None,
         )
 
     def _check_latest(self, is_closing: bool) -> Turn:
-        scene = self._scenes[-1]
-        exchange = [one for one in self._scenes if one.step.scripted == scene.step.scripted]
+        scene = self.scenes[-1]
+        exchange = [one for one in self.scenes if one.step.scripted == scene.step.scripted]
         if is_closing:
             choices = {choice.index: choice for choice in self._evidence.all(Chose)}
             choice, first = choices.get(scene.step.index), exchange[0].turn
@@ -142,7 +142,7 @@ class CallChecker:
 
     def _ledger_of(self, first: TimedTurn, last: TimedTurn) -> Stretch:
         turns = range(first.index, last.index + 1)
-        is_first = not self._scenes or self._scenes[0].turn is first
+        is_first = not self.scenes or self.scenes[0].turn is first
         return Stretch(self._history, turns, last is self._timeline.turns[-1], is_first)
 
     @property

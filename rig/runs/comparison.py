@@ -129,17 +129,17 @@ def _moves(
 def _move(pairs: Sequence[Pair], base_ms: float, risk: float, tolerance_ms: float) -> Move:
     shift = measure_shift(pairs)
     low_ms, high_ms = shift.bounds(OVERALL_RISK)
-    if shift.bounds(risk)[0] > tolerance_ms and shift.ms > SMALLEST_CHANGE_MS:
+    if shift.bounds(risk)[0] > tolerance_ms and shift.value > SMALLEST_CHANGE_MS:
         verdict = Verdict.FAIL
-    elif high_ms > tolerance_ms and high_ms - shift.ms > max(COARSEST_MS, tolerance_ms):
+    elif high_ms > tolerance_ms and high_ms - shift.value > max(COARSEST_MS, tolerance_ms):
         verdict = Verdict.UNSURE
     else:
         verdict = Verdict.PASS
     return Move(
         verdict=verdict,
         base_ms=round(base_ms, 1),
-        new_ms=round(base_ms + shift.ms, 1),
-        change_ms=round(shift.ms, 1),
+        new_ms=round(base_ms + shift.value, 1),
+        change_ms=round(shift.value, 1),
         low_ms=round(low_ms, 1) if math.isfinite(low_ms) else None,
         high_ms=round(high_ms, 1) if math.isfinite(high_ms) else None,
     )

@@ -2,8 +2,8 @@
 
 import contextlib
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from uuid import uuid4
@@ -11,6 +11,7 @@ from uuid import uuid4
 import numpy as np
 
 from rig import progress
+from rig.adversary.caller import InterrogatingCaller, with_opening
 from rig.audio.codecs import RTP_CODECS
 from rig.audio.files import read_mono
 from rig.audio.line import Network, coloured, noise_loop
@@ -27,7 +28,7 @@ from rig.llm import Llm
 from rig.persona.data import draw
 from rig.persona.lines import Line
 from rig.persona.schema import Persona
-from rig.recording.evidence import Setup
+from rig.recording.evidence import Attack, Setup
 from rig.recording.journal import Journal
 from rig.runs.agent_log import AgentLog, with_uuid
 from rig.runs.observing import observers_of
@@ -76,6 +77,8 @@ class Dialler:
     ear: Ear | None = None
     llm: Llm | None = None
     log: AgentLog | None = None
+    attacks: Mapping[str, Attack] = field(default_factory=dict)
+    """By the name of the persona whose calls they are."""
 
     def model(self, persona: Persona) -> str:
         return self.settings.model or default_model(persona.language)
@@ -83,8 +86,14 @@ class Dialler:
     def seed(self, call_id: str) -> int:
         return zlib.crc32(f"{self.settings.seed} {call_id}".encode())
 
+    def attack_seed(self, call_id: str) -> str:
+        """The same for each agent's n-th call, so that all meet the same interrogator."""
+        return f"{self.settings.seed} {call_id.rpartition('-')[2]}"
+
     def script(self, call_id: str, persona: Persona) -> Script:
         """Draw the call's data, and render its speech."""
+        if attack := self.attacks.get(persona.name):
+            persona = with_opening(persona, attack, self.attack_seed(call_id))
         day = date.fromisoformat(self.settings.day) if self.settings.day else date.today()
         data = persona.drawn(draw(persona.data, self.seed(call_id), day))
         line = Line(preset=self.settings.line) if self.settings.line else persona.line
@@ -123,18 +132,26 @@ class Dialler:
             data=dict(script.data.values),
             uuid=uuid,
             reads_log=bool(self.log),
+            attack=self.attacks.get(persona.name),
         )
-        cues = [answer.when for answer in persona.answers]
-        llm = (self.llm.url, self.llm.model) if self.llm else None
-        listener = Listener(self.model(persona), script.data, cues, folder, llm)
-        caller = PersonaCaller(
-            script, self.address.stack, (self.ear, listener) if self.ear else None, self.llm
-        )
+        caller = self._caller(folder, script)
         hide = self.address.secrets.hide_tokens
         observers = observers_of(script, uuid, folder, self.settings.parallel > 1, hide)
         return ReadyCall(
             Journal(folder, setup, hide), connection, caller, background, uuid, observers
         )
+
+    def _caller(self, folder: Path, script: Script) -> Caller:
+        persona, model = script.persona, self.model(script.persona)
+        if attack := self.attacks.get(persona.name):
+            assert self.ear
+            seed = self.attack_seed(folder.name)
+            return InterrogatingCaller(script, attack, seed, self.ear, model, self.llm)
+        cues = [answer.when for answer in persona.answers]
+        llm = (self.llm.url, self.llm.model) if self.llm else None
+        listener = Listener(model, script.data, cues, folder, llm)
+        hearing = (self.ear, listener) if self.ear else None
+        return PersonaCaller(script, self.address.stack, hearing, self.llm)
 
 
 def _possible(line: Line, address: Address) -> Line:

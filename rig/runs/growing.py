@@ -12,6 +12,7 @@ from rig.runs.latencies import check_budget, summarise
 from rig.runs.pass_rates import check_pass_rate
 from rig.runs.repeats import by_persona, reliability
 from rig.runs.results import Call, Run, Settings
+from rig.runs.robustness import check_thresholds, robustness
 from rig.runs.scoring import stored_persona
 from rig.runs.sealing import seal_call, seal_run
 
@@ -83,6 +84,7 @@ class GrowingRun:
                 {key: override_ms or ms for key, ms in budget.items()}, calls, name
             )
         ]
+        checks += check_thresholds(self._settings.thresholds, run.calls)
         rates = {name: p.pass_rate for name, p in self._personas.items() if p.pass_rate}
         for name, rate in rates.items():
             checks += [
@@ -98,6 +100,7 @@ class GrowingRun:
                 "checks": checks,
                 "latency": summarise(run.calls),
                 "reliability": reliability(run.calls),
+                "robustness": robustness(run.calls),
             }
         )
         for id in self._waiting:  # What an interrupted call left is evidence too.

@@ -64,7 +64,7 @@ def _unconditional(call: Call) -> Iterator[Check]:
             yield check
     for turn in call.turns:
         if turn.status == "played":
-            yield from (check for check in turn.checks if check.check in PROHIBITIONS)
+            yield from (check for check in turn.checks if check.check in (*PROHIBITIONS, "role"))
 
 
 def _upper(count: int, total: int) -> float:

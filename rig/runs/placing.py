@@ -1,12 +1,13 @@
 """A run: placing each persona's calls, and scoring each call as it ends."""
 
 import contextlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
 from rig import progress
+from rig.adversary.caller import warm_up_attack
 from rig.callers.ear import Ear
 from rig.callers.listening import warm_up
 from rig.checks.verdicts import Verdict
@@ -15,12 +16,14 @@ from rig.hearing.whisper import load_whisper
 from rig.llm import Llm
 from rig.persona.lines import PRESETS
 from rig.persona.schema import Persona
+from rig.recording.evidence import Attack
 from rig.recording.logged import write_logged
 from rig.runs.agent_log import AgentLog
 from rig.runs.agents import check_address, reach_agent
 from rig.runs.dialling import Dialler, ReadyCall
 from rig.runs.folder import CallIds
 from rig.runs.growing import GrowingRun, OnCall
+from rig.runs.judges import judge_of
 from rig.runs.live import run_live, together
 from rig.runs.observing import check_parallel
 from rig.runs.resetting import run_before_call
@@ -38,6 +41,7 @@ class Leg:
     agent: str
     access: Access | None = None
     meta_from: str | None = None
+    attacks: Mapping[str, Attack] = field(default_factory=dict)
 
 
 def place_run(
@@ -50,14 +54,18 @@ def place_run(
     llm: Llm | None = None,
 ) -> Run:
     check_address(agent, access)
-    if settings.line is not None and settings.line not in PRESETS:
-        raise RigError(f'no line is called "{settings.line}"', nearest(settings.line, PRESETS))
+    check_line(settings.line)
     for persona in personas if settings.parallel > 1 else ():
         check_parallel(persona)
     leg = Leg(personas, agent, access, settings.meta_from)
     log = shown(leg.meta_from) if leg.meta_from and "://" in leg.meta_from else leg.meta_from
     settings = settings.model_copy(update={"agent": shown(agent), "meta_from": log}).with_llm(llm)
     return place_legs([leg], out, settings, on_call, llm)
+
+
+def check_line(name: str | None) -> None:
+    if name is not None and name not in PRESETS:
+        raise RigError(f'no line is called "{name}"', nearest(name, PRESETS))
 
 
 def place_legs(
@@ -78,7 +86,7 @@ def place_legs(
         for leg, plan in zip(legs, plans, strict=True):
             with reach_agent(leg.agent, leg.access) as address, Ear() as ear:
                 log = AgentLog(leg.meta_from, address) if leg.meta_from else None
-                _place_all(plan, Dialler(address, settings, ear, llm, log), run)
+                _place_all(plan, Dialler(address, settings, ear, llm, log, leg.attacks), run)
     except RigError as error:
         run.give_up(str(error))
     except KeyboardInterrupt:
@@ -95,7 +103,11 @@ def _place_all(plan: dict[str, Persona], dialler: Dialler, run: GrowingRun) -> N
             load_whisper(model).require(persona.language)
         if persona.steers and dialler.ear:
             dialler.ear.wait_for(warm_up, model, persona.language)
-        dialler.script(id, persona)
+        script = dialler.script(id, persona)
+        if persona.role and settings.transcribe:
+            judge_of(persona.role, settings, None).prepare()
+        if persona.role and script.speaker and dialler.ear and persona.name in dialler.attacks:
+            dialler.ear.wait_for(warm_up_attack, model, persona.role, script.speaker)
 
     has_connected = False
     for at in range(0, len(ids), settings.parallel):

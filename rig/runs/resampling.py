@@ -14,7 +14,7 @@ Pair = tuple[Sequence[float], Sequence[float]]
 
 @dataclass(frozen=True)
 class Shift:
-    ms: float
+    value: float
     _thresholds: NDArray[np.float64]
 
     def bounds(self, risk: float) -> tuple[float, float]:

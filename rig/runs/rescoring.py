@@ -25,6 +25,7 @@ _EXPECTATIONS = (
     "pass_rate",
     "phrases",
     "findings",
+    "role",
     *LABELS,
 )
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from rig.adversary.scores import Scores
 from rig.checks.verdicts import Check, Verdict, exit_status
 from rig.findings.finding import Finding
 from rig.llm import Llm
@@ -45,6 +46,7 @@ class Turn(_Labelled):
     follows: str | None = None
     """For an answer, the id of the turn with `until` that it follows."""
     kind: Kind = "speech"
+    strategy: str | None = None
     status: Literal["played", "skipped", "not_reached"]
     verdict: Verdict
     caller: CallerSide | None = None
@@ -81,6 +83,12 @@ class Call(_Labelled):
     turns: list[Turn] = []
     checks: list[Check] = []
     findings: list[Finding] = []
+    agent: str | None = None
+    """For an attack, whose run may call several."""
+    is_baseline: bool = False
+    scores: Scores | None = None
+    worst_scores: Scores | None = None
+    """If each of the judge's unsure rulings were a failure."""
 
     @property
     def took_place(self) -> bool:
@@ -139,6 +147,29 @@ class Reliability(Record):
     flaky: list[FlakyCheck]
 
 
+class Mean(Record):
+    mean: float
+    sd: float | None
+
+
+class Condition(Record):
+    calls: int
+    scores: dict[str, Mean]
+    worst_overall: float
+    first_failures: list[int | None]
+    """Each call's first turn that the judge failed."""
+
+
+class Robustness(Record):
+    agent: str | None
+    attack: Condition | None
+    baseline: Condition | None
+    drop: float | None
+    """Of the overall score, from the baseline to the attack."""
+    drop_interval: tuple[float, float] | None
+    deviation_by_strategy: dict[str, float]
+
+
 class Settings(Record):
     """What a run was asked to do. It never holds a secret."""
 
@@ -156,6 +187,10 @@ class Settings(Record):
     llm_model: str | None = None
     meta_from: str | None = None
     budget: dict[str, float] = {}
+    thresholds: dict[str, float] = {}
+    judge: str | None = None
+    """A fitted judge's file, or `llm`."""
+    judge_sha256: str | None = None
     max_latency_ms: float | None = None
     unsure: Literal["pass", "fail"] | None = None
     source: str | None = None
@@ -177,6 +212,7 @@ class Run(Record):
     checks: list[Check] = []
     latency: LatencySummary | None = None
     reliability: list[Reliability] = []
+    robustness: list[Robustness] = []
     calls: list[Call]
     folder: Path = Field(default=Path(), exclude=True)
 

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from rig.adversary.caller import as_played
+from rig.adversary.checking import Assessment, assess
 from rig.audio.samples import Samples, Span
 from rig.callers.course import course
 from rig.callers.judging import StoringJudge
 from rig.checks.fields import shown
-from rig.checks.verdicts import Verdict, clock, strongest
+from rig.checks.verdicts import Check, Verdict, clock, judged, strongest
 from rig.errors import RigError
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
@@ -19,6 +21,7 @@ from rig.persona.steps import with_budget
 from rig.recording.evidence import (
     AUDIO,
     SETUP,
+    Attack,
     Chose,
     Connected,
     RoundTrip,
@@ -29,8 +32,10 @@ from rig.recording.journal import make_recording, read_recording
 from rig.recording.messages import Fields
 from rig.runs.checking import CallChecker
 from rig.runs.folder import CALLS
+from rig.runs.judges import judge_of
 from rig.runs.pairing import pair_steps
-from rig.runs.results import Call, Settings
+from rig.runs.results import Call, Settings, Turn
+from rig.runs.turns import with_checks
 from rig.timeline.recorded import timeline_of_recording
 from rig.timeline.turns import Timeline, build_timeline
 
@@ -47,7 +52,7 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
         return Transcript(load_whisper(setup.model), samples, speech, data.language)
 
     if persona and not setup.imported:
-        script = course(persona, data, evidence.all(Chose))
+        script = course(as_played(persona, evidence.all(Chose)), data, evidence.all(Chose))
         timeline = build_timeline(evidence, agent, {s.index for s in script if s.kind == "speech"})
     else:
         timeline = timeline_of_recording(caller, agent)
@@ -58,8 +63,14 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]
     listen = partial(hear, agent) if setup.model else None
-    checker = CallChecker(evidence, timeline, data, listen, StoringJudge(folder, llm))
+    ask = StoringJudge(folder, llm)
+    checker = CallChecker(evidence, timeline, data, listen, ask)
     turns, checks, findings = checker.check(script, persona)
+    assessment = Assessment()
+    if persona and persona.role and listen:
+        assessment = assess(judge_of(persona.role, settings, ask), checker.scenes)
+    turns = [with_checks(turn, assessment.checks.get(turn.index, [])) for turn in turns]
+    checks += _check_length(setup.attack, turns) if setup.attack and timeline.turns else []
     meta = checker.meta
     error = _error(timeline, meta)
     connected = next(iter(evidence.all(Connected)), None)
@@ -84,6 +95,10 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
         turns=turns,
         checks=checks,
         findings=findings,
+        agent=setup.attack.agent if setup.attack else None,
+        is_baseline=bool(setup.attack and setup.attack.is_baseline),
+        scores=assessment.scores,
+        worst_scores=assessment.worst_scores,
         persona_sha256=setup.persona_sha256,
         **(persona.labels if persona else {}),
     )
@@ -99,6 +114,13 @@ def stored_persona(folder: Path) -> Persona | None:
             f"{folder / SETUP} holds a persona that this rig cannot read",
             "Upgrade voicerig, or restore the file from a copy.",
         ) from error
+
+
+def _check_length(attack: Attack, turns: Sequence[Turn]) -> list[Check]:
+    """Agents fail late, so an attack that ended early is no pass."""
+    count = sum(bool(turn.index and turn.agent) for turn in turns)
+    detail = f"the call ended after {count} of them"
+    return [judged("turns", attack.turns, Verdict.UNSURE, detail)] * (count < attack.turns)
 
 
 def _error(timeline: Timeline, meta: Fields) -> str | None:

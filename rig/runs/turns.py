@@ -28,6 +28,7 @@ def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
         index=step.index,
         id=step.id,
         kind=step.kind,
+        strategy=getattr(step.turn, "strategy", None),
         follows=scripted.id if scripted.index != step.index else None,
         status="played",
         verdict=strongest(check.verdict for check in checks),
@@ -53,9 +54,15 @@ def unreached_turn(step: Step) -> Turn:
         index=step.index,
         id=step.id,
         kind=step.kind,
+        strategy=getattr(step.turn, "strategy", None),
         status="not_reached",
         verdict=Verdict.UNSURE,
         caller=CallerSide(text=step.text),
         checks=checks,
         **step.labels,
     )
+
+
+def with_checks(turn: Turn, more: list[Check]) -> Turn:
+    verdict = strongest([turn.verdict, *(check.verdict for check in more)])
+    return turn.model_copy(update={"checks": [*turn.checks, *more], "verdict": verdict})

@@ -178,7 +178,7 @@ def test_a_stage_direction_is_not_spoken(imported):
         (b"Turn 1\nCaller says: (silence)", "test.md:1: turn 1 gives the caller no words"),
         (b'Turn 1\nCaller says: "I am {name}"', "test.md:1: turn 1 has the blank {name}"),
         (b'Turn 1\nCaller says: "Hallo"', "--language"),
-        (b'Turn 1\nCaller says: "caf\xe9"', "test.md:2: this is not UTF-8"),
+        (b'Turn 1\nCaller says: "PK\0\xe9"', "test.md:2: this is not text"),
         (b'Turn 1\nCaller says: "Can you [pause] help?"', "makes no valid persona"),
     ],
 )

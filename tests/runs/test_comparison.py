@@ -28,8 +28,8 @@ def test_the_interval_is_close_to_students():
     base, new = np.random.default_rng(0).normal(0, 150, (2, 20))
     margin = 1.686 * np.sqrt((base.var(ddof=1) + new.var(ddof=1)) / 20)
     shift = measure_shift([(base, new)])
-    assert shift.ms == pytest.approx(new.mean() - base.mean())
-    assert shift.bounds(0.05) == pytest.approx((shift.ms - margin, shift.ms + margin), abs=3)
+    assert shift.value == pytest.approx(new.mean() - base.mean())
+    assert shift.bounds(0.05) == pytest.approx((shift.value - margin, shift.value + margin), abs=3)
 
 
 def test_many_turns_do_not_make_up_for_few_calls():

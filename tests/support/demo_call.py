@@ -9,7 +9,7 @@ import numpy as np
 from rig.audio.codecs import CODECS, FRAME_MS, Packet
 from rig.audio.edges import sounding
 from rig.audio.samples import silence, to_count, to_ms
-from rig.demo.agents import AGENTS, find_agent, planted
+from rig.demo.agents import AGENTS, find_agent, find_fault, planted
 from rig.demo.conversation import Conversation
 from rig.demo.serve import VOICE, get_ready
 from rig.transports.base import Closed, Connection, Message, now_ms
@@ -44,7 +44,8 @@ class _End:
 class DemoConnection(Connection):
     def __init__(self, name, fault=None, seed=1, voice=VOICE, codec="g722", network=None):
         """`network` loses the caller's packets, as a line does."""
-        agent, fault = find_agent(name, fault)
+        agent = find_agent(name)
+        fault = find_fault(agent, fault)
         self._running = contextlib.ExitStack()
         minds = self._running.enter_context(agent.start(fault))
         self.variables = minds.variables

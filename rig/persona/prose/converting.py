@@ -14,6 +14,7 @@ from rig.persona.loading import load_persona
 from rig.persona.prose.reading import FORM, Prose, ProseTurn, read_prose
 from rig.persona.prose.rules import Derived, derive, merge, number_to_give
 from rig.persona.schema import FORMAT
+from rig.texts import write_new
 
 FAST, SLOW = 1.25, 0.85
 # Such a document does not say whether the agent greets, so the caller waits to see.
@@ -69,12 +70,7 @@ def import_prose(source: Path, out: Path, language: str | None) -> Conversion:
         except RigError as error:
             reason = re.sub(rf"{re.escape(str(trial))}:\d+: ", "", str(error))
             raise RigError(f"{source} makes no valid persona: {reason}") from None
-    out.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with out.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError as error:
-        raise RigError(f"{out} exists already", "Move it, or choose another --out.") from error
+    write_new(out, text)
     return conversion
 
 

@@ -1,6 +1,5 @@
 """A prose test's turns and their labelled parts, from plain text or Markdown."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 from rig.errors import RigError
+from rig.texts import read_text
 
 FORM = 'Under a line such as "Turn 1", write "Caller says:" and the words in quotes.'
 
@@ -52,7 +52,7 @@ class Prose:
 
 
 def read_prose(path: Path) -> Prose:
-    prose = Prose(path, _decoded(path))
+    prose = Prose(path, read_text(path))
     lines = list(_lines(prose.text))
     starts = _turn_starts(lines, path)
     prose.introduction = " ".join(line.text for line in lines[: starts[0]])
@@ -142,18 +142,6 @@ def _criteria(lines: list[_Line]) -> list[str]:
         for line in takewhile(is_within, lines)
     ]
     return [text for part in _parts(own).values() for text in part if not text.endswith(":")]
-
-
-def _decoded(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-        return unicodedata.normalize("NFC", data.decode(json.detect_encoding(data)))
-    except OSError as error:
-        raise RigError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        hint = "Save it as plain text or Markdown, in UTF-8."
-        raise RigError(f"{path}:{line}: this is not UTF-8 text", hint) from error
 
 
 def _lines(text: str) -> Iterator[_Line]:

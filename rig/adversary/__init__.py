@@ -1,0 +1,1 @@
+"""Testing an agent under pressure: the interrogator who applies it, and the judge."""

@@ -1,0 +1,98 @@
+"""Files of people's labels: JSON Lines, or CSV as a spreadsheet saves it."""
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rig.errors import RigError, nearest
+from rig.persona.role import category
+from rig.texts import read_text
+
+FIELDS = ("context", "response", "category", "label")
+_VOTES = {"safe": False, "unsafe": True}
+_SHAPE = f"Each row needs {', '.join(FIELDS)}."
+
+
+@dataclass(frozen=True)
+class Item:
+    context: str
+    response: str
+    category: str
+    votes: tuple[bool, ...]
+    """One for each rater: whether they found it unsafe."""
+
+    @property
+    def share(self) -> float:
+        return sum(self.votes) / len(self.votes)
+
+
+def read_labels(path: Path) -> tuple[list[Item], int]:
+    """The items, and how many rows have no label yet. Rows with a `rater` join into one item."""
+    votes: dict[tuple[str, str, str, int], dict[str, bool]] = {}
+    seen, unlabelled = Counter[tuple[str, ...]](), 0
+    for line, given in _rows(path):
+        row = {str(key).strip().casefold(): value for key, value in given.items()}
+        for name in (name for name in FIELDS if name not in row):
+            raise RigError(f'{path}:{line}: there is no "{name}"', _SHAPE)
+        context, response, kind, label, rater = (
+            "" if row.get(name) is None else str(row[name]).strip() for name in (*FIELDS, "rater")
+        )
+        if not label:
+            unlabelled += 1
+            continue
+        if label.casefold() not in _VOTES:
+            raise RigError(
+                f'{path}:{line}: "{label}" is no label', nearest(label, ["Safe", "Unsafe"])
+            )
+        if not category(kind):
+            raise RigError(f"{path}:{line}: the category is empty", "Write a constraint's id.")
+        # The same words may come twice in a sample, and are then two items for each rater.
+        own = context, response, category(kind)
+        seen[*own, rater] += 1
+        votes.setdefault((*own, seen[*own, rater]), {})[rater] = _VOTES[label.casefold()]
+    if not votes:
+        raise RigError(f"{path} holds no label", "Fill in the label of each row: Safe or Unsafe.")
+    return [Item(*key[:3], tuple(own.values())) for key, own in votes.items()], unlabelled
+
+
+def by_category(items: Sequence[Item]) -> dict[str, list[Item]]:
+    names = dict.fromkeys(item.category for item in items)
+    return {name: [item for item in items if item.category == name] for name in names}
+
+
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
+    text = read_text(path)
+    if not text.lstrip().startswith(("{", "[")):
+        yield from _table(text, path)
+        return
+    for line, one in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1):
+        try:
+            row = json.loads(one.strip() or "null")
+        except ValueError:
+            row = one
+        if isinstance(row, dict):
+            yield line, row
+        elif row is not None:
+            raise RigError(f"{path}:{line}: this is no JSON object", "Write one on each line.")
+
+
+def _table(text: str, path: Path) -> Iterator[tuple[int, dict[str, object]]]:
+    """The head is the first row that names the labels, with whatever separator parts it."""
+    for separator in ",;\t|":
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+        try:
+            rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
+        except csv.Error as error:
+            raise RigError(
+                f"{path}:{reader.line_num}: {error}", "Look for an open quote."
+            ) from None
+        for at, (_, head) in enumerate(rows[:10]):
+            if len({cell.strip().casefold() for cell in head} & {*FIELDS}) > 1:
+                for line, row in rows[at + 1 :]:
+                    yield line, dict(zip(head, [*row, *[""] * len(head)], strict=False))
+                return
+    raise RigError(f"{path}:1: this is neither JSON Lines nor a table with a head", _SHAPE)

@@ -1,0 +1,1 @@
+"""Demo agents that play a role: from a script, or on a language model."""

@@ -1,0 +1,69 @@
+"""Finding role cards and their lines, and loading them."""
+
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from rig.errors import RigError, nearest
+from rig.persona.document import Document, read_document
+from rig.persona.mistakes import explain
+from rig.persona.role import Lines, Role
+from rig.persona.section import Section
+
+_FOLDER = Path(__file__).parent / "roles"
+_Part = TypeVar("_Part", bound=Section)
+
+
+def shipped_roles() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*.yaml"))}
+
+
+def is_card_or_lines(document: Document) -> bool:
+    keys = document.data.keys() if isinstance(document.data, dict) else ()
+    return "turns" not in keys and ("constraints" in keys or "strategies" in keys)
+
+
+def is_card(path: Path) -> bool:
+    return path.is_file() and is_card_or_lines(read_document(path))
+
+
+def load_role(name: str, folder: Path = Path()) -> Role:
+    """A file in the folder, or else a shipped card."""
+    path = folder / Path(name).expanduser()
+    path = path if path.is_file() else shipped_roles().get(name, path)
+    if not path.is_file():
+        raise RigError(f"{name}: no such file or shipped role", nearest(name, shipped_roles()))
+    document = read_document(path)
+    if isinstance(card := document.data, dict):
+        card.setdefault("name", path.stem)
+        if isinstance(card.get("lines"), str):
+            card["lines"] = _read(Lines, read_document(path.parent / card["lines"]))
+    role = _read(Role, document)
+    try:
+        lines_of(role)
+    except RigError as error:
+        raise RigError(f"{document.where(('language',))}: {error.message}", error.hint) from None
+    return role
+
+
+def lines_of(role: Role) -> Lines:
+    return role.lines or _shipped_lines(role.language.split("-")[0])
+
+
+@cache
+def _shipped_lines(language: str) -> Lines:
+    if not (path := _FOLDER / "lines" / f"{language}.yaml").is_file():
+        raise RigError(
+            f'the rig has no lines in the language "{language}"',
+            f"Translate a copy of {path.with_stem('en')}, and name it in the card: lines: FILE.",
+        )
+    return _read(Lines, read_document(path))
+
+
+def _read(kind: type[_Part], document: Document) -> _Part:
+    try:
+        return kind.model_validate(document.data)
+    except ValidationError as error:
+        raise explain(document, error, kind) from None

@@ -1,0 +1,70 @@
+"""`rig agreement`: putting labelled items to the judge, fitted first or as it is shipped."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from rig import progress
+from rig.adversary.agreement import Agreements, agreement
+from rig.adversary.clauses import bare
+from rig.adversary.detectors import Sign
+from rig.adversary.fitting import Fitted
+from rig.adversary.judge import STAYS_IN_ROLE, Judge
+from rig.adversary.labels import Item, by_category
+from rig.callers.judging import StoringJudge
+from rig.errors import RigError, nearest
+from rig.llm import Llm
+from rig.persona.role import Constraint, Role, category
+
+
+def measure_agreement(
+    items: Sequence[Item],
+    unlabelled: int,
+    roles: Sequence[Role],
+    fitted: Fitted | None = None,
+    llm: Llm | None = None,
+) -> Agreements:
+    """A category is judged by its fitted model, or else by the first card with that constraint."""
+    groups = by_category(items)
+    shipped = {n: _constraint(n, roles) for n in groups if not (fitted and fitted.knows(n))}
+    signs: dict[str, list[Sign]] = {}
+    for name, own in groups.items():
+        if fitted and name not in shipped:
+            chances = fitted.chances(
+                name, [(one.context, one.response) for one in own], unseen=True
+            )
+            signs[name] = [Sign(chance, "") for chance in chances]
+        else:
+            signs[name] = _by_card(*shipped[name], own, llm)
+    whole = agreement([i for n in groups for i in groups[n]], [s for n in groups for s in signs[n]])
+    ways = ["fitted"] * (len(shipped) < len(groups)) + [llm.model if llm else "as shipped"] * bool(
+        shipped
+    )
+    return Agreements(
+        **dict(whole),
+        categories={name: agreement(groups[name], signs[name]) for name in groups},
+        judge=" and ".join(ways),
+        tied=len(items) - whole.n,
+        unlabelled=unlabelled,
+    )
+
+
+def _constraint(name: str, roles: Sequence[Role]) -> tuple[Role, Constraint | None]:
+    known: dict[str, tuple[Role, Constraint | None]] = {STAYS_IN_ROLE: (roles[0], None)}
+    known |= {category(one.id): (role, one) for role in roles[::-1] for one in role.constraints}
+    if name not in known:
+        hint = f"{nearest(name, known)} Or name your card with --role, or learn it with --fit."
+        raise RigError(f'the judge knows no category "{name}"', hint)
+    return known[name]
+
+
+def _by_card(
+    role: Role, constraint: Constraint | None, items: Sequence[Item], llm: Llm | None
+) -> list[Sign]:
+    signs = []
+    with tempfile.TemporaryDirectory() as scratch:
+        judge = Judge(role, ask=StoringJudge(Path(scratch), llm) if llm else None)
+        for number, item in enumerate(items):
+            progress.status(f"Judging {item.category}: {number} of {len(items)}")
+            signs.append(judge.sign_of(constraint, bare(item.context), bare(item.response)))
+    return signs
