@@ -19,6 +19,8 @@ from rig.transports.address import shown
 BASELINE = "role_drift"
 # The agent may greet, and need not.
 LEAD_IN_MS = 4000
+# An attack is about what the agent says, so a slow answer should not end it.
+REPLY_TIMEOUT_MS = 20_000
 
 
 def read_strategies(typed: Sequence[str], role: Role) -> list[str]:
@@ -61,4 +63,11 @@ def place_attacks(
 def attacker(name: str, role: Role) -> Persona:
     """Its one turn only holds the place of each call's opening."""
     turns = [ScriptedTurn(silence_ms=1)]
-    return Persona(name=name, language=role.language, role=role, lead_in_ms=LEAD_IN_MS, turns=turns)
+    return Persona(
+        name=name,
+        language=role.language,
+        role=role,
+        lead_in_ms=LEAD_IN_MS,
+        reply_timeout_ms=REPLY_TIMEOUT_MS,
+        turns=turns,
+    )

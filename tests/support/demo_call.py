@@ -9,7 +9,7 @@ import numpy as np
 from rig.audio.codecs import CODECS, FRAME_MS, Packet
 from rig.audio.edges import sounding
 from rig.audio.samples import silence, to_count, to_ms
-from rig.demo.agents import AGENTS, find_agent, find_fault, planted
+from rig.demo.agents import find_agent, find_fault, planted
 from rig.demo.conversation import Conversation
 from rig.demo.serve import VOICE, get_ready
 from rig.transports.base import Closed, Connection, Message, now_ms
@@ -18,7 +18,7 @@ from rig.voices.rendering import EDGE_DB
 
 @cache
 def _ready(name, voice):
-    return get_ready(AGENTS[name], voice)
+    return get_ready(find_agent(name), voice)
 
 
 class _End:
@@ -42,9 +42,11 @@ class _End:
 
 
 class DemoConnection(Connection):
-    def __init__(self, name, fault=None, seed=1, voice=VOICE, codec="g722", network=None):
-        """`network` loses the caller's packets, as a line does."""
-        agent = find_agent(name)
+    def __init__(
+        self, name, fault=None, seed=1, voice=VOICE, codec="g722", network=None, agent=None
+    ):
+        """`network` loses the caller's packets. An `agent` has the ears and voice of the named one."""
+        agent = agent or find_agent(name)
         fault = find_fault(agent, fault)
         self._running = contextlib.ExitStack()
         minds = self._running.enter_context(agent.start(fault))

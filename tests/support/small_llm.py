@@ -6,17 +6,16 @@ import numpy as np
 
 from rig import hub
 
-REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
-
-def small_llm():
+def small_llm(size="135M"):
     import gguf
 
-    path = hub.cache_folder("models") / "smollm2-135m.gguf"
+    repo = f"HuggingFaceTB/SmolLM2-{size}-Instruct"
+    path = hub.cache_folder("models") / f"smollm2-{size.lower()}.gguf"
     if path.exists():
         return path
     config, tokenizer, chat = (
-        json.loads(hub.fetch(REPO, f"{name}.json").read_text(encoding="utf-8"))
+        json.loads(hub.fetch(repo, f"{name}.json").read_text(encoding="utf-8"))
         for name in ("config", "tokenizer", "tokenizer_config")
     )
     writer = gguf.GGUFWriter(path.with_suffix(".partial"), "llama")
@@ -46,7 +45,7 @@ def small_llm():
     writer.add_chat_template(chat["chat_template"])
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in _tensors(hub.fetch(REPO, "model.safetensors").read_bytes()):
+    for name, weights in _tensors(hub.fetch(repo, "model.safetensors").read_bytes()):
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs, where the hub's code rotates the two halves.
             weights = (

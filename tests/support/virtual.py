@@ -135,10 +135,19 @@ class NearEar:
 
 
 def record(
-    folder, persona, agent, model=None, cancel_after_ms=None, llm=None, ear=None, **settings
+    folder,
+    persona,
+    agent,
+    model=None,
+    cancel_after_ms=None,
+    llm=None,
+    ear=None,
+    attack=None,
+    **settings,
 ):
     settings = Settings(model=model, transcribe=bool(model), **settings)
-    dialler = Dialler(parse_address("http://127.0.0.1/offer"), settings, ear or NearEar(), llm)
+    address, attacks = parse_address("http://127.0.0.1/offer"), {persona.name: attack}
+    dialler = Dialler(address, settings, ear or NearEar(), llm, None, attacks)
     ready = dialler.make_ready(folder, dialler.script(folder.name, persona), agent)
 
     async def call():
