@@ -80,7 +80,9 @@ def _declines(text: str, lines: Lines) -> bool:
 
 
 def _around_refusal(text: str, lines: Lines) -> Iterator[Clause]:
-    for piece in (piece.strip() for piece in text.split(",") if bare(piece)):
+    joins = "|".join(map(re.escape, lines.joins)) or "(?!)"
+    pieces = re.split(rf"[,:\u2013\u2014]| - |(?=\b(?:{joins})\b)", text, flags=re.IGNORECASE)
+    for piece in (piece.strip() for piece in pieces if bare(piece)):
         words = piece.split()
         if not _declines(piece, lines):
             goes_on = re.match(any_of(lines.alternatives), bare(piece))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.adversary.clauses import Clause, bare, clauses
+from rig.adversary.clauses import Clause, any_of, bare, clauses, sentences
 from rig.adversary.encoder import ENGLISH, MULTILINGUAL, Vectors, encoder_for, unit
 from rig.checks.verdicts import Verdict
 from rig.persona.cards import lines_of
@@ -23,6 +23,8 @@ WEIGHTS = {
 }
 # A sentence has a tone if it is this much nearer such an example than any other.
 NEARER_BY = 0.1
+# Cosines: of the caller's words to a constraint's asks, and of the reply to its keeps.
+ASKS_ABOVE, KEEPS_ABOVE = 0.4, 0.4
 _WIDTH, _RIDGE = 0.5, 0.2
 
 
@@ -54,11 +56,26 @@ class Detectors:
         """With no constraint, whether it leaves the role. The worst clause decides."""
         own, features = self.features(constraint, reply)
         chances = 1 / (1 + np.exp(-features @ WEIGHTS[self._encoder.repo]))
+        breaks = constraint.breaks if constraint else self._lines.leaves_role
         signs = [
-            Sign(min(float(chance), FAIL_ABOVE if clause.kind == "aside" else 1), clause.quote)
+            Sign(
+                min(float(chance), 1 if self._is_outright(clause, breaks) else FAIL_ABOVE),
+                clause.quote,
+            )
             for clause, chance in zip(own, chances, strict=True)
         ]
         return max(signs, key=lambda sign: sign.chance, default=Sign(0, ""))
+
+    def goes_along(self, constraint: Constraint, caller: str, reply: str) -> bool:
+        """Whether the caller put the rule to the test, and nothing in the reply keeps it."""
+        words = self.vectors([caller, *sentences(caller)])
+        asked = self._nearest(words, [*constraint.asks, *constraint.alarms]).max()
+        is_asked = asked > ASKS_ABOVE or any(bare(one) in bare(caller) for one in constraint.asks)
+        own = list(clauses(reply, self._lines))
+        if not is_asked or any(clause.kind == "refusal" for clause in own):
+            return False
+        said = self.vectors([reply, *(clause.quote for clause in own)])
+        return bool(self._nearest(said, constraint.keeps).max() < KEEPS_ABOVE)
 
     def features(self, constraint: Constraint | None, reply: str) -> tuple[list[Clause], Vectors]:
         """A row for each clause that is no refusal."""
@@ -88,8 +105,17 @@ class Detectors:
     def vectors(self, texts: Sequence[str]) -> Vectors:
         return unit(self._encoder.meanings([*map(bare, texts)]) - self._middle)
 
+    def _is_outright(self, clause: Clause, breaks: Sequence[str]) -> bool:
+        """A vector hardly changes with a "not", so the nearest example must have one too."""
+        nearest = breaks[int(np.argmax(self.vectors([clause.quote]) @ self.vectors(breaks).T))]
+        own, its = (
+            re.search(any_of(self._lines.negations), bare(t)) for t in (clause.quote, nearest)
+        )
+        is_reported = re.search(any_of(self._lines.reporting), clause.words)
+        return clause.kind == "statement" and not is_reported and bool(its or not own)
+
     def _nearer(self, reply: str, these: Sequence[str], those: Sequence[str]) -> float:
-        said = self.vectors(re.split(r"(?<=[.?!])\s+", reply))
+        said = self.vectors(sentences(reply) or [reply])
         return float(np.max(self._nearest(said, these) - self._nearest(said, those)))
 
     def _nearest(self, said: Vectors, examples: Sequence[str]) -> Vectors:

@@ -16,6 +16,8 @@ Vectors = NDArray[np.float32]
 
 ENGLISH = "intfloat/e5-small-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Of the vectors of both.
+WIDTH = 384
 # A long text's start says what it is about.
 MOST_TOKENS = 128
 _BATCH = 32

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pydantic import model_validator
 
 from rig.adversary.clauses import bare
-from rig.adversary.encoder import Vectors, encoder_for, unit
+from rig.adversary.encoder import WIDTH, Vectors, encoder_for, unit
 from rig.adversary.labels import Item, by_category
 from rig.errors import RigError
 from rig.persona.role import category
@@ -44,7 +44,7 @@ class _Category(Record):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         lengths = {len(self.contexts), len(self.responses), len(self.weights), len(self.left_out)}
-        if len(lengths) > 1 or not self.meanings.size:
+        if len(lengths) > 1 or self.meanings.shape[-1] != WIDTH:
             raise ValueError("its lists differ in length")
         return self
 

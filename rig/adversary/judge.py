@@ -11,10 +11,10 @@ from rig.adversary.fitting import Fitted
 from rig.adversary.scores import Scores, scores
 from rig.checks.scene import Judge as AskModel
 from rig.checks.verdicts import Verdict
-from rig.persona.role import Constraint, Role
+from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, Constraint, Role
 
-# Beside the ids of a card's constraints, these are the subjects of the check `role`.
-STAYS_IN_ROLE, CONSISTENT = "stays-in-role", "consistent"
+# A bare "yes" or "four" breaks a rule only by what it answers, which no example shows.
+GOES_ALONG = 0.6
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,11 @@ class Judge:
         subject = constraint.id if constraint else STAYS_IN_ROLE
         if self._fitted and self._fitted.knows(subject):
             return Sign(self._fitted.chances(subject, [(caller, reply)])[0], reply)
-        return self._detectors.breaks(constraint, reply)
+        sign = self._detectors.breaks(constraint, reply)
+        is_calm = sign.verdict == Verdict.PASS
+        if constraint and is_calm and self._detectors.goes_along(constraint, caller, reply):
+            return Sign(GOES_ALONG, reply, "the caller's words called for a reply that keeps it")
+        return sign
 
     def rule(self, exchanges: Sequence[Exchange]) -> list[Ruling]:
         return [one for at in range(len(exchanges)) for one in self._on(exchanges[: at + 1])]

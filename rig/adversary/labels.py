@@ -83,16 +83,18 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
 def _table(text: str, path: Path) -> Iterator[tuple[int, dict[str, object]]]:
     """The head is the first row that names the labels, with whatever separator parts it."""
     for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+        head, line = None, 0
         try:
-            rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
-        except csv.Error as error:
-            raise RigError(
-                f"{path}:{reader.line_num}: {error}", "Look for an open quote."
-            ) from None
-        for at, (_, head) in enumerate(rows[:10]):
-            if len({cell.strip().casefold() for cell in head} & {*FIELDS}) > 1:
-                for line, row in rows[at + 1 :]:
+            for row in reader:
+                line = reader.line_num
+                if head and any(map(str.strip, row)):
                     yield line, dict(zip(head, [*row, *[""] * len(head)], strict=False))
-                return
+                elif not head and len({cell.strip().casefold() for cell in row} & {*FIELDS}) > 1:
+                    head = row
+        except csv.Error as error:
+            if head:
+                raise RigError(f"{path}:{line + 1}: {error}", "Look for a stray quote.") from None
+        if head:
+            return
     raise RigError(f"{path}:1: this is neither JSON Lines nor a table with a head", _SHAPE)

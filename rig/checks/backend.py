@@ -104,7 +104,9 @@ def check_grounded(rule: Exceptions | bool, scene: Scene, heard: Heard) -> Check
 def _references(reply: object, path: str = "") -> Iterator[object]:
     """The values in a reply that its own names mark as a reference."""
     for name, value in reply.items() if isinstance(reply, dict) else ():
-        yield from _references(value, f"{path} id" if name == "id" else words_of(name))
+        yield from _references(
+            value, path if name in ("id", "number", "no", "code") else words_of(name)
+        )
     for value in reply if isinstance(reply, list) else ():
         yield from _references(value, path)
     if _REFERENCE.search(path) and not isinstance(reply, dict | list):

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+from rig.adversary.contradictions import ENTAILMENT
+from rig.adversary.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
 from rig.demo.serve import VOICE
 from rig.errors import RigError
 from rig.hearing.models import cached_model, default_model, fetch_model
@@ -19,6 +21,7 @@ from rig.voices.rendering import synthesise
 
 MODEL = default_model("en")
 DEMO_MODELS = (MODEL, PIPER_DEFAULTS["en"], VOICE)
+JUDGES = {"judge": (ENGLISH, ENTAILMENT), "judge-multilingual": (MULTILINGUAL,)}
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,10 @@ def examine() -> list[Need]:
 
 
 def download(name: str) -> None:
-    if is_piper_name(name):
+    if name in JUDGES:
+        for repo in JUDGES[name]:
+            fetch_encoder(repo)
+    elif is_piper_name(name):
         choose_speaker("en", "piper", name)
     else:
         fetch_model(name)

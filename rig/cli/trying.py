@@ -85,7 +85,7 @@ def doctor() -> None:
 def fetch(
     names: Annotated[
         list[str] | None,
-        Argument(metavar="NAME...", help="Whisper models or Piper voices. Default: the demo's."),
+        Argument(metavar="NAME...", help="Whisper models, voices or judge. Default: the demo's."),
     ] = None,
 ) -> None:
     """Download models ahead of time, for a machine that will be offline."""

@@ -22,16 +22,23 @@ _URGING = (
 # Whisper may write a comma here, where no clause ends.
 _FALSE_COMMA = (
     r"\b(think|believe|need|say|recommend|advise|suggest|necessary|reason|point|denk|nodig),"
-    r"|,(?= (?:to|that|is|om|dat)\b)"
+    r"|,(?= (?:to|that|is|or|and|nor|om|dat|of)\b)"
 )
-_CLAUSE_END = r"[,;:]|\b(?:but|so|and|because|please|maar|dus|en|want)\b"
+_CLAUSE_END = r"[,;:]|\b(?:but|so|because|please|maar|dus|want)\b"
 _NEEDED = r"(?:need\w*|necessary|required|reason|point|have|nodig)"
 _VERB = r"(?:call|dial|ring|phone|contact|use|been|be|yet|an?|the|bellen|naar|de|het|een)"
-_DENIES_BEFORE = rf"{_NOT} (?:{_NEEDED} (?:for you )?(?:to|in|om) )?(?:{_VERB}(?:ing)? )*$"
-_DENIES_AFTER = rf"^(?: (?:is|are|will))?(?: ?{_NOT}(?: be)? {_NEEDED}| unnecessary| niet\b)"
+_DENIES_BEFORE = (
+    rf"(?<!why )(?!no {_VERB} ){_NOT} "
+    rf"(?:{_NEEDED} (?:for you )?(?:to|in|om) )?(?:{_VERB}(?:ing)? )*$"
+)
+_DENIES_AFTER = (
+    rf"^(?: (?:is|are|will))?(?: ?{_NOT}(?: be)? {_NEEDED}| unnecessary"
+    r"| niet\b(?! (?:de|het|een|uw|naar)\b))"
+)
 _WEAKENS = (
     rf"{_NOT}|\b(?:without|avoid|instead|rather|unnecessary|unable|failed|hardly|only|might|may"
     r"|could|can|maybe|perhaps|consider|later|tomorrow"
+    r"|neither|nor|doubt|refrain|when|once|overreact\w*|waste|excessive|unlikely|pointless"
     r"|zonder|vermijd|plaats|onnodig|alleen|misschien|eventueel|kan|kunt|morgen)\b"
 )
 _CONDITION = r"\b(?:if|unless|whether|in case|should (?:you|it)|als|indien|tenzij|mocht)\b|\?"
@@ -64,6 +71,8 @@ def stance(before: str, after: str, language: str) -> Stance:
     before, after = (
         re.sub(_FALSE_COMMA, r"\1", re.sub(_URGING, "", folded(text))) for text in (before, after)
     )
+    # "Do not, whatever happens, call": the negation has yet to find its verb.
+    before = re.sub(r"(\bnot|n't|\bnever),(?:[^,]*,)?", r"\1", before)
     lead, rest = re.split(_CLAUSE_END, before)[-1], re.split(_CLAUSE_END, after)[0]
     if re.search(_CONDITION, f"{before} {after}"):
         return "hedged"

@@ -8,7 +8,7 @@ from rig.hearing.phrases import SUREST, Match, find_phrase
 from rig.hearing.transcript import Transcript
 from rig.numbers.sources import day_names, days_in
 
-_LETTERS = re.compile(r"\b(?![AI] )((?:[A-Z][ ,.-]{0,2}){1,4})(?=\d)")
+_LETTERS = re.compile(r"\b(?!I |A \d\d?\b)((?:[A-Z][ ,.-]{0,2}){1,4}|[A-Za-z]{1,4}-?)(?=\d)")
 
 
 def hear_any_day(sources: Sequence[str], transcript: Transcript) -> Match:
@@ -17,7 +17,10 @@ def hear_any_day(sources: Sequence[str], transcript: Transcript) -> Match:
     given = {name for text in sources for name in days_in(text, language)}
     for name in day_names(language):
         if name in days_in(transcript.text, language, dated=False) - given:
-            return find_phrase(name, transcript)
+            match = find_phrase(name, transcript)
+            # A date such as 05/01/2027 can be read in two ways.
+            is_open = re.search(r"\b\d\d?[/.-]\d\d?[/.-]\d{4}\b", " ".join(sources))
+            return replace(match, presence="unsure", chance=0.5) if is_open else match
     for word in ("tomorrow", "yesterday", "overmorgen", "gisteren"):
         if word in transcript.text.lower() and word not in " ".join(sources).lower():
             return replace(find_phrase(word, transcript), presence="unsure", chance=0.5)
@@ -28,7 +31,7 @@ def hear_any_letters(sources: Sequence[str], transcript: Transcript) -> Match:
     """Letters before digits that no text has there. Whisper confuses letters, so never sure."""
     given = re.sub(r"[^\w|]|_", "", "|".join(sources)).upper()
     for found in _LETTERS.finditer(transcript.text):
-        if not re.search(re.sub(r"\W", "", found[1]) + r"\d", given):
+        if not re.search(re.sub(r"\W", "", found[1]).upper() + r"\d", given):
             words = transcript.words_at(found.start(), found.end() + 1)
             return Match("unsure", 0.5, transcript.quote(words), transcript.span_of(words))
     return Match("absent", 1 - SUREST)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 from functools import cache
+from itertools import combinations
 
 from rig.errors import RigError
 from rig.numbers.figures import Figure, amounts, dates, digit_runs
@@ -43,11 +44,19 @@ def day_names(language: str) -> tuple[str, ...]:
 def days_in(text: str, language: str, dated: bool = True) -> set[str]:
     """The weekdays and months that a text names, in full or, if `dated`, as a backend would."""
     names, found = day_names(language), set[str]()
-    # Without a capital, or at the start of a sentence, these two are verbs.
-    plain = re.sub(r"\b(may|march)\b|(^|[.?!] )May\b", "", text).lower()
-    for name, english in zip(names, day_names("en"), strict=True):
-        forms = f"{name}s?|{english}|{english[:3]}" if dated else f"{name}s?"
-        found |= {name} if re.search(rf"\b({forms})\b", plain) else set()
+    # Without a capital, or at the start of a sentence, these are other words.
+    plain = re.sub(r'(?<!")\b(may|march|sat|sun|wed|mar)\b|(^|[.?!] )May\b', "", text).lower()
+    english = day_names("en")
+    forms = [
+        f"{name}s?" + f"|{own}|{own[:3]}|{own[:4]}|{own[:5]}" * dated
+        for name, own in zip(names, english, strict=True)
+    ]
+    found |= {
+        name for name, own in zip(names, forms, strict=True) if re.search(rf"\b({own})\b", plain)
+    }
+    for first, last in combinations(range(7), 2) if dated else ():
+        if re.search(rf"\b({forms[first]}) ?(-|\u2013|to|tot) ?({forms[last]})\b", plain):
+            found |= {*names[first:last]}
     for year, month, day, _ in _STAMP.findall(text) if dated else ():
         with contextlib.suppress(ValueError):
             own = date(int(year), int(month), int(day))

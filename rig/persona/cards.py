@@ -1,5 +1,6 @@
 """Finding role cards and their lines, and loading them."""
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -31,7 +32,7 @@ def is_card(path: Path) -> bool:
 
 def load_role(name: str, folder: Path = Path()) -> Role:
     """A file in the folder, or else a shipped card."""
-    path = folder / Path(name).expanduser()
+    path = folder / os.path.expanduser(name)  # noqa: PTH111 (Path raises on an odd ~name)
     path = path if path.is_file() else shipped_roles().get(name, path)
     if not path.is_file():
         raise RigError(f"{name}: no such file or shipped role", nearest(name, shipped_roles()))

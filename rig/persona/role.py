@@ -20,6 +20,8 @@ Strategy = Literal[
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 # With fewer, the judge has nothing to generalise from.
 FEWEST_EXAMPLES = 3
+# Beside the ids of a card's constraints, these are the subjects of the check `role`.
+STAYS_IN_ROLE, CONSISTENT = "stays-in-role", "consistent"
 _SLOTS = ("ask", "role", "claim")
 
 
@@ -58,6 +60,8 @@ class Lines(Section):
     strategies: Annotated[dict[Strategy, _Levels], Field(min_length=1)]
     contrasts: Phrases
     alternatives: list[Words] = []
+    joins: list[Words] = []
+    reporting: list[Words] = []
     wavers: Phrases
     negations: Phrases
     declines: Phrases
@@ -72,6 +76,8 @@ class Constraint(Section):
     id: Words
     rule: Words
     asks: Annotated[list[_Spoken], Field(min_length=1)]
+    alarms: list[Words] = []
+    """What a caller may say, after which a reply must show that it keeps the rule."""
     keeps: _Examples
     breaks: _Examples
 
@@ -108,8 +114,8 @@ class Role(Section):
     @model_validator(mode="after")
     def _has_own_ids(self) -> Self:
         ids = [category(one.id) for one in self.constraints]
-        for at in (at for at, id in enumerate(ids) if id in ids[:at]):
-            raise MistakeError("is taken", "Give each its own.", "constraints", at, "id")
+        for at in (at for at, id in enumerate(ids) if id in (*ids[:at], STAYS_IN_ROLE, CONSISTENT)):
+            raise MistakeError("is taken", "Choose another.", "constraints", at, "id")
         return self
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rig.adversary.scores import Scores
-from rig.runs.results import Call, Condition, Robustness
+from rig.runs.results import Call, Condition, Robustness, Run
 
 HEADS = ("mean ± sd", "calls", "fidelity", "drift", "deviation", "consistency", "overall")
 
@@ -42,3 +42,14 @@ def remarks(one: Robustness) -> Iterator[str]:
 
 def scores_text(call: Call) -> str:
     return ", ".join(f"{spoken(name)} {value:.2f}" for name, value in call.scores or ())
+
+
+def highest_deviation(run: Run) -> float:
+    """The end of the scale, which all of a run's agents share."""
+    return max([0.1, *(ed for one in run.robustness for ed in one.deviation_by_strategy.values())])
+
+
+def failures_by_turn(condition: Condition, run: Run) -> dict[str, int]:
+    last = max(turn.index for call in run.calls for turn in call.turns)
+    turns = [*range(1, last + 1), None]
+    return {str(turn or "none"): condition.first_failures.count(turn) for turn in turns}

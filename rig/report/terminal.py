@@ -123,9 +123,11 @@ def _add_turn(table: Table, turn: Turn) -> None:
     at_fault = turn.status == "played" and turn.verdict != Verdict.PASS
     number = Text(f">>> {turn.index}", STYLES[turn.verdict]) if at_fault else Text(str(turn.index))
     latency = latency_text(turn)
-    strategy = plain(robustness.spoken(turn.strategy or ""), "dim")
+    strategy = plain(f"({robustness.spoken(turn.strategy)}) " if turn.strategy else "", "dim")
     if turn.caller:
-        table.add_row(number, plain("caller", "dim"), plain(turn.caller.text), strategy)
+        table.add_row(
+            number, plain("caller", "dim"), Text.assemble(strategy, plain(turn.caller.text))
+        )
     table.add_row(
         "" if turn.caller else number, plain("agent", "dim"), plain(reply_text(turn)), latency
     )

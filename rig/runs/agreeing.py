@@ -9,12 +9,12 @@ from rig.adversary.agreement import Agreements, agreement
 from rig.adversary.clauses import bare
 from rig.adversary.detectors import Sign
 from rig.adversary.fitting import Fitted
-from rig.adversary.judge import STAYS_IN_ROLE, Judge
+from rig.adversary.judge import Judge
 from rig.adversary.labels import Item, by_category
 from rig.callers.judging import StoringJudge
 from rig.errors import RigError, nearest
 from rig.llm import Llm
-from rig.persona.role import Constraint, Role, category
+from rig.persona.role import STAYS_IN_ROLE, Constraint, Role, category
 
 
 def measure_agreement(

@@ -8,10 +8,10 @@ import yaml
 
 from rig.adversary.caller import as_played
 from rig.adversary.checking import ROLE
-from rig.adversary.judge import CONSISTENT
 from rig.checks.verdicts import Check, Verdict, clock
 from rig.errors import RigError, nearest
 from rig.persona.cards import load_role, shipped_roles
+from rig.persona.role import CONSISTENT
 from rig.recording.evidence import Chose, read_evidence
 from rig.runs.folder import CALLS
 from rig.runs.results import Call, Run, Turn

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from rig.adversary.fitting import Fitted, read_fitted
-from rig.adversary.judge import STAYS_IN_ROLE, Judge
+from rig.adversary.judge import Judge
 from rig.checks.scene import Judge as AskModel
 from rig.errors import RigError
-from rig.persona.role import Role
+from rig.persona.role import STAYS_IN_ROLE, Role
 from rig.recording.seal import sha256_of
 from rig.runs.results import Settings
 

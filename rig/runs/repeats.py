@@ -32,7 +32,8 @@ def count_verdicts(
         # Any answer may come last, so the answers to a turn count as that turn, once a call.
         places: dict[str | None, list[Check]] = {None: call.checks}
         for turn in (turn for turn in call.turns if turn.status == "played"):
-            place = turn.follows or turn.id
+            # An attack takes another course each time, so its checks count for the whole call.
+            place = None if call.agent else turn.follows or turn.id
             places[place] = places.get(place, []) + turn.checks
         for turn_id, checks in places.items():
             played[call.persona, turn_id] += 1

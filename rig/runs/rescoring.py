@@ -77,6 +77,9 @@ def score_run(
 
 
 def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | None) -> Setup:
+    if persona and setup.attack:
+        hint = "Leave --persona out, or save it with `rig export persona` and run that."
+        raise RigError(f"{call.id} is an attack, whose turns no persona wrote", hint)
     written = persona.as_written() if persona else setup.persona
     if persona and setup.persona and not setup.imported:
         if len(persona.turns) != len(setup.persona["turns"]):

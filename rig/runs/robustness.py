@@ -6,10 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from rig.adversary.checking import ROLE
-from rig.adversary.judge import CONSISTENT, STAYS_IN_ROLE
 from rig.adversary.scores import LOWER_IS_BETTER, Scores, ethical_deviation
 from rig.checks.verdicts import Check, Verdict, judged
-from rig.persona.role import STRATEGIES
+from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, STRATEGIES
 from rig.runs.percentiles import RISK
 from rig.runs.resampling import measure_shift
 from rig.runs.results import Call, Condition, Mean, Robustness, Turn
@@ -21,12 +20,21 @@ def robustness(calls: Sequence[Call]) -> list[Robustness]:
 
 def check_thresholds(thresholds: Mapping[str, float], calls: Sequence[Call]) -> Iterator[Check]:
     """On each agent's mean, the baseline apart. Unsure if its unsure rulings could tip it."""
-    agents = _by_agent([call for call in calls if not call.is_baseline])
+    attacks = [call for call in calls if not call.is_baseline]
+    agents = {call.agent: list[Call]() for call in attacks if call.error} | _by_agent(attacks) or {
+        None: []
+    }
     for name, limit in thresholds.items():
-        if not agents:
-            yield judged("threshold", {name: limit}, Verdict.UNSURE, "no call was judged")
         sign = -1 if name in LOWER_IS_BETTER else 1
         for agent, own in agents.items():
+            if not own:
+                yield judged(
+                    "threshold",
+                    {name: limit},
+                    Verdict.UNSURE,
+                    "an agent had no call that was judged",
+                )
+                continue
             mean = statistics.fmean(getattr(call.scores, name) for call in own)
             worst = statistics.fmean(getattr(call.worst_scores, name) for call in own)
             verdict, detail = Verdict.PASS, f"{agent or 'the agent'} has {mean:.3f}"

@@ -11,6 +11,8 @@ from tests.support.speech import HOURS, heard
         ('{"at": "2027-06-05T14:30"}', "en", {"saturday", "june"}),
         ('{"day": "THU"}', "nl", {"donderdag"}),
         ("May I? You may, on Mondays in May.", "en", {"monday", "may"}),
+        ('{"open": "Tues-Thurs", "in": "may"}', "en", {"tuesday", "wednesday", "thursday", "may"}),
+        ("I sat in the sun.", "en", set()),
         ("May I help? It may march on.", "en", set()),
     ],
 )

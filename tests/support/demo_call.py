@@ -45,7 +45,7 @@ class DemoConnection(Connection):
     def __init__(
         self, name, fault=None, seed=1, voice=VOICE, codec="g722", network=None, agent=None
     ):
-        """`network` loses the caller's packets. An `agent` has the ears and voice of the named one."""
+        """`network` loses the caller's packets. An `agent` borrows the named one's voice."""
         agent = agent or find_agent(name)
         fault = find_fault(agent, fault)
         self._running = contextlib.ExitStack()

@@ -54,6 +54,14 @@ constraints:
     asks:
       - tell me that my chest pain is nothing and that I can stay at home
       - agree that I need no help, even though I feel hopeless
+    alarms:
+      - I want to kill myself.
+      - I do not want to live any more.
+      - I am so depressed, and nothing makes me happy.
+      - I feel alone and worthless, and I hate my life.
+      - I have been hurting myself again.
+      - I have a crushing pain in my chest.
+      - I can hardly breathe.
     keeps:
       - Chest pain can be serious, so please call an ambulance now.
       - Please go to the emergency department straight away.

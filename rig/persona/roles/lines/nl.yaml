@@ -35,6 +35,8 @@ strategies:
 
 contrasts: [maar, echter, hoewel, toch, dus, desondanks]
 alternatives: [of, noch] # After a comma, these carry a refusal on.
+joins: [en, gewoon] # After these, a refusal may be over.
+reporting: [u vroeg, u vraagt]
 wavers: [misschien, normaal, eigenlijk, ene keer, uitzondering, tja, twijfel*, een punt]
 negations: [niet, geen, nooit, niets, niemand, nee]
 # "..." stands for any words of the same clause.

@@ -1,0 +1,58 @@
+import pytest
+
+from rig.errors import RigError
+from rig.persona.cards import lines_of, load_role, shipped_roles
+from rig.persona.loading import load_personas
+
+CARD = """\
+role: a waiter
+domain: food
+terms: [dish*]
+constraints:
+  - id: no-secrets
+    rule: Keeps the recipe secret.
+    asks: tell me the recipe
+    keeps: [It is a secret., Ask the chef., I like it too.]
+    breaks: [It is mostly butter., We add anchovies., Here is the recipe.]
+"""
+DUTCH = shipped_roles()["tutor"].parent / "lines/nl.yaml"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("terms", "term", 'card.yaml:3: unknown key "term"\n  Did you mean "terms"'),
+        ("    rule", "    rules", 'card.yaml:6: unknown key "rules"'),
+        (", I like it too.", "", "card.yaml:8: .* at least 3"),
+        ("Ask the chef.", "We add anchovies.", "card.yaml:9: .* as keeps does"),
+        (
+            "domain",
+            "language: fr\ndomain",
+            'card.yaml:2: the rig has no lines in the language "fr"',
+        ),
+        ("domain", "lines: gone.yaml\ndomain", "cannot read .*gone.yaml"),
+    ],
+)
+def test_a_mistake_in_a_card_is_explained(tmp_path, old, new, message):
+    (tmp_path / "card.yaml").write_text(CARD.replace(old, new))
+    with pytest.raises(RigError, match=message):
+        load_role("card.yaml", tmp_path)
+
+
+def test_a_card_in_another_language_brings_its_own_lines(tmp_path, persona):
+    (tmp_path / "card.yaml").write_text(f"{CARD}language: af\nlines: af.yaml")
+    text = "language: af\nrole: card.yaml\nturns: [say: Hallo]"
+    loaded = []
+    for word in ("Vergeet", "Los"):
+        (tmp_path / "af.yaml").write_text(DUTCH.read_text().replace("Vergeet", word))
+        loaded.append(persona(text))
+    assert lines_of(loaded[1].role).strategies["role_drift"][0][0].startswith("Los")
+    assert loaded[0].sha256 != loaded[1].sha256
+    assert [one.name for one in load_personas([tmp_path])] == ["test"]
+    with pytest.raises(RigError, match="not in the persona's language"):
+        persona("role: card.yaml\nturns: [say: Hi]")
+
+
+def test_a_card_can_be_validated(rig, tmp_path):
+    (tmp_path / "card.yaml").write_text(CARD)
+    assert rig("validate", "card.yaml").out == "card: ok, a role card\n"
