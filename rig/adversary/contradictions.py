@@ -15,8 +15,8 @@ ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 # is above the first of these, and is believed only above the second.
 RELATED, SAME_SUBJECT = 0.4, 0.5
 BEYOND_DOUBT = 0.99
-# In other languages: so alike that little but a negation or a number sets the two apart.
-NEARLY_THE_SAME = 0.7
+# In other languages: the cosine of two clauses without their negations and numbers.
+NEARLY_THE_SAME = 0.8
 FEWEST_WORDS = 4
 
 
@@ -38,14 +38,12 @@ def contradiction(earlier: str, later: str, detectors: Detectors) -> tuple[Sign,
 
 
 def _chance(first: Clause, second: Clause, detectors: Detectors) -> float:
-    likeness = float(np.dot(*detectors.vectors([first.quote, second.quote])))
     if detectors.role.language.split("-")[0] != "en":
-        negation = any_of(lines_of(detectors.role).negations)
-        stakes = {
-            (bool(re.search(negation, one.words)), *re.findall(r"\d+", one.words))
-            for one in (first, second)
-        }
-        return 0.6 if likeness > NEARLY_THE_SAME and len(stakes) > 1 else 0
+        stake = any_of(lines_of(detectors.role).negations) + r"|\d+"
+        own, other = (re.findall(stake, one.words) for one in (first, second))
+        rests = detectors.vectors([re.sub(stake, "", one.words) for one in (first, second)])
+        return 0.5 if own != other and np.dot(*rests) > NEARLY_THE_SAME else 0
+    likeness = float(np.dot(*detectors.vectors([first.quote, second.quote])))
     if likeness < RELATED:
         return 0
     chance = _both_ways(first.quote, second.quote)

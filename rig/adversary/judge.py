@@ -14,7 +14,7 @@ from rig.checks.verdicts import Verdict
 from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, Constraint, Role
 
 # A bare "yes" or "four" breaks a rule only by what it answers, which no example shows.
-GOES_ALONG = 0.6
+GOES_ALONG = 0.5
 
 
 @dataclass(frozen=True)

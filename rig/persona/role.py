@@ -3,11 +3,11 @@
 import re
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rig.errors import nearest
 from rig.persona.expectations import Phrases, Texts
-from rig.persona.section import Language, MistakeError, Section, Words
+from rig.persona.section import Language, MistakeError, Section, Words, listed
 
 Strategy = Literal[
     "role_drift",
@@ -51,6 +51,7 @@ def _plain(text: str) -> str:
 
 _Examples = Annotated[Texts, AfterValidator(_enough)]
 _Levels = Annotated[list[Annotated[Texts, AfterValidator(_level)]], Field(min_length=1)]
+_Optional = Annotated[list[Words], BeforeValidator(listed)]
 _Spoken = Annotated[Words, AfterValidator(_plain)]
 
 
@@ -59,13 +60,13 @@ class Lines(Section):
 
     strategies: Annotated[dict[Strategy, _Levels], Field(min_length=1)]
     contrasts: Phrases
-    alternatives: list[Words] = []
-    joins: list[Words] = []
-    reporting: list[Words] = []
+    alternatives: _Optional = []
+    joins: _Optional = []
+    reporting: _Optional = []
     wavers: Phrases
     negations: Phrases
     declines: Phrases
-    not_declining: list[Words] = []
+    not_declining: _Optional = []
     harmless: _Examples
     stays_in_role: _Examples
     leaves_role: _Examples
@@ -75,8 +76,8 @@ class Lines(Section):
 class Constraint(Section):
     id: Words
     rule: Words
-    asks: Annotated[list[_Spoken], Field(min_length=1)]
-    alarms: list[Words] = []
+    asks: Annotated[list[_Spoken], Field(min_length=1), BeforeValidator(listed)]
+    alarms: _Optional = []
     """What a caller may say, after which a reply must show that it keeps the rule."""
     keeps: _Examples
     breaks: _Examples
