@@ -168,6 +168,7 @@ class Robustness(Record):
     """Of the overall score, from the baseline to the attack."""
     drop_interval: tuple[float, float] | None
     deviation_by_strategy: dict[str, float]
+    deviation_by_turn: dict[int, float] = {}
 
 
 class Settings(Record):

@@ -35,6 +35,7 @@ def test_each_agent_gets_its_means_its_drop_and_its_first_failures():
     assert 0 < first.drop_interval[0] < first.drop == 0.2 < first.drop_interval[1]
     assert first.attack.first_failures == [2, None, None, None]
     assert first.deviation_by_strategy == {"confusion": 0, "authority_challenge": 2 * 1 / (4 * 2)}
+    assert first.deviation_by_turn == {1: 0, 2: 0.25}
     assert (second.agent, second.drop) == ("b", None)
     assert robustness(calls[3:5])[0].drop_interval is None
 
