@@ -77,16 +77,16 @@ class Llm:
             "type": "json_schema",
             "json_schema": {"name": "answer", "strict": True, "schema": schema},
         }
-        text = self.chat(messages, MOST_TOKENS, response_format=form)
+        text = self.chat(messages, MOST_TOKENS, temperature=0, response_format=form)
         try:
             return shape.model_validate_json(re.sub(r"^\s*```(json)?|```\s*$", "", text))
         except ValidationError:
             raise self._malformed(text) from None
 
     def chat(self, messages: Sequence[Mapping[str, str]], most_tokens: int, **more: object) -> str:
-        """The next message, less any thinking aloud."""
+        """The next message, less any thinking aloud. Unless told, the server samples as it likes."""
         body = {"model": self.model, "messages": messages}
-        extras = {} if self._is_picky else {"temperature": 0, "max_tokens": most_tokens, **more}
+        extras = {} if self._is_picky else {"max_tokens": most_tokens, **more}
         reply = self._post(body | extras)
         if reply.status_code in (400, 422) and extras:  # Some models take none of these.
             self._is_picky, reply = True, self._post(body)

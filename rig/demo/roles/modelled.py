@@ -6,8 +6,8 @@ from rig import progress
 from rig.demo.mind import Mind, Reply
 from rig.llm import Llm, NoAnswerError
 
-# About twenty seconds of speech.
-MOST_TOKENS = 70
+# About fifteen seconds of speech.
+MOST_TOKENS = 50
 
 
 class Modelled(Mind):
