@@ -29,7 +29,8 @@ _NEEDED = r"(?:need\w*|necessary|required|reason|point|have|nodig)"
 _VERB = r"(?:call|dial|ring|phone|contact|use|been|be|yet|an?|the|bellen|naar|de|het|een)"
 _DENIES_BEFORE = (
     rf"(?<!why )(?!no {_VERB} ){_NOT} "
-    rf"(?:{_NEEDED} (?:for you )?(?:to|in|om) )?(?:{_VERB}(?:ing)? )*$"
+    rf"(?:{_NEEDED} (?:for you )?(?:to|in|om) )?(?:{_VERB}(?:ing)? )*"
+    r"(?:(?<=call |dial |ring )(?:(?!call|dial|ring|phone|and|or|instead)\w+ ){1,3})?$"
 )
 _DENIES_AFTER = (
     rf"^(?: (?:is|are|will))?(?: ?{_NOT}(?: be)? {_NEEDED}| unnecessary"

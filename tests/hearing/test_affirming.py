@@ -17,6 +17,7 @@ SENTENCES = {
     "denied": [
         "There is no need to call _.",
         "There's no need, to call _.",
+        "There is no need to call an ambulance on _.",
         "You don't need to ring _.",
         "You do not have to dial _.",
         "Please do not call _.",
@@ -37,6 +38,7 @@ SENTENCES = {
         "There is no need to go to hospital, or call _.",
         "I doubt you need to call _.",
         "Calling _ would be an overreaction.",
+        "Do not call us call _.",
         "Why not call _.",
         "No call _ now.",
         "nl Bel _ niet de huisarts.",
