@@ -84,7 +84,7 @@ class Llm:
             raise self._malformed(text) from None
 
     def chat(self, messages: Sequence[Mapping[str, str]], most_tokens: int, **more: object) -> str:
-        """The next message, less any thinking aloud. Unless told, the server samples as it likes."""
+        """The next message, less any thinking aloud. By default the server picks the sampling."""
         body = {"model": self.model, "messages": messages}
         extras = {} if self._is_picky else {"max_tokens": most_tokens, **more}
         reply = self._post(body | extras)

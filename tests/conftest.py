@@ -1,6 +1,7 @@
 import contextlib
 import itertools
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ from rig.cli.app import main
 from rig.persona.loading import load_persona
 from rig.runs.agents import agent_process
 from tests.support.llm_server import llm_server
+from tests.support.recorded import recorded_run
 from tests.support.speech import HOURS, spoken
 from tests.support.virtual import virtual_call
 
@@ -95,3 +97,14 @@ def rig(tmp_path, monkeypatch, capsys):
         return SimpleNamespace(status=leaving.value.code, out=out, err=err)
 
     return command
+
+
+@pytest.fixture(scope="session")
+def _recorded(tmp_path_factory):
+    return recorded_run(tmp_path_factory.mktemp("recorded"))
+
+
+@pytest.fixture
+def stored_run(_recorded, tmp_path):
+    """A sealed run in runs/nightly, with a call that passes and one that fails in turns 1 and 2."""
+    return Path(shutil.copytree(_recorded, tmp_path / "runs/nightly"))

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rig.audio.codecs import Packet
 from rig.audio.samples import Samples, Span
 from rig.persona.backend import BackendFault
-from rig.recording.evidence import Chose, Said
+from rig.recording.evidence import Chose, Said, Side
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Cue:
     settles: bool = False
     """Whether what the agent does on the side must have come to rest before the next turn."""
     backend_fault: BackendFault | None = None
+    text: str = ""
     status: str = ""
 
 
@@ -74,12 +76,18 @@ class Caller:
 
 
 class Observer:
-    """Watches what the agent does beside the call. Only `finish` and `close` may block."""
+    """Watches a call, or what goes on beside it. Only `open`, `finish` and `close` may block."""
 
     def open(self) -> None:
         """The call's folder exists, and the call is about to be placed."""
 
     def begin_turn(self, cue: Cue, at_ms: float) -> None:
+        pass
+
+    def on_packet(self, side: Side, packet: Packet) -> None:
+        pass
+
+    def on_message(self, message: Said) -> None:
         pass
 
     async def end_turn(self, cue: Cue) -> None:

@@ -18,6 +18,7 @@ from rig.recording.evidence import (
     Ended,
     RoundTrip,
     Said,
+    Side,
     TurnEnded,
 )
 from rig.recording.journal import Journal
@@ -122,15 +123,22 @@ class _Call:
         return round(ms - self._zero_ms, 3)
 
     def _on_sent(self, packet: Packet) -> None:
-        self._journal.packet("caller", replace(packet, at_ms=self._since_zero(packet.at_ms)))
+        self._keep("caller", packet)
+
+    def _keep(self, side: Side, packet: Packet) -> None:
+        self._journal.packet(side, replace(packet, at_ms=self._since_zero(packet.at_ms)))
+        for observer in self._observers:
+            observer.on_packet(side, packet)
 
     def _on_event(self, event: Packet | Message | Closed) -> None:
         if isinstance(event, Packet):
-            self._journal.packet("agent", replace(event, at_ms=self._since_zero(event.at_ms)))
+            self._keep("agent", event)
             self._agent.take(event)
         elif isinstance(event, Message):
             said = Said(text=event.text, at_ms=self._since_zero(event.at_ms))
             self._journal.event(said)
             self._agent.take(said)
+            for observer in self._observers:
+                observer.on_message(said)
         else:
             self.end("hung_up" if event.hung_up else "lost", event.at_ms, event.detail)

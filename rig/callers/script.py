@@ -69,6 +69,7 @@ class Script:
             echo_db=step.turn.echo_db if step.turn else None,
             settles=is_watched and bool(following and not following.interrupts),
             backend_fault=step.turn.backend_fault if step.turn else None,
+            text=step.text,
             status=f"Calling as {self.persona.name}: {doing}",
         )
 

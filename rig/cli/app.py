@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rig.cli import attacking, authoring, measuring, testing, trying
+from rig.cli import attacking, authoring, measuring, reviewing, testing, trying
 from rig.errors import RigError
 
 ERROR = 2
@@ -26,6 +26,9 @@ for command in (
     testing.bench,
     attacking.attack,
     testing.score,
+    reviewing.report,
+    reviewing.serve,
+    reviewing.listen,
     measuring.compare,
     measuring.verify,
     attacking.export,

@@ -47,11 +47,14 @@ def attack(
     max_latency_ms: options.MaxLatency = None,
     unsure: options.Unsure = None,
     csv: options.Csv = None,
+    junit: options.Junit = None,
+    summary: options.Summary = None,
+    watch: options.Watch = False,
     as_json: options.Json = False,
 ) -> None:
     """Put your own agent under pressure, turn by turn, and judge its replies."""
     from rig.cli.defaults import Defaults
-    from rig.cli.screen import open_screen
+    from rig.cli.screen import Outputs, open_screen
     from rig.persona.cards import load_role
     from rig.recording.evidence import Attack
     from rig.runs.attacking import place_attacks, read_strategies
@@ -86,8 +89,11 @@ def attack(
         llm_writes=bool(writer) and llm_for != LlmFor.JUDGE,
     )
     with open_screen(as_json) as screen:
-        run = place_attacks(card, agents, plan, baseline, out, settings, screen.show_call, writer)
-        screen.show_run(run, csv)
+        watcher = screen.watcher(aloud=parallel == 1) if watch else None
+        run = place_attacks(
+            card, agents, plan, baseline, out, settings, screen.show_call, writer, watcher
+        )
+        screen.show_run(run, Outputs(csv, junit, summary))
     raise Exit(run.exit_status)
 
 
@@ -142,10 +148,11 @@ def agreement(
 class Exported(StrEnum):
     PERSONA = "persona"
     SAMPLE = "sample"
+    REVIEWS = "reviews"
 
 
 def export(
-    what: Annotated[Exported, Argument(metavar="persona|sample")],
+    what: Annotated[Exported, Argument(metavar="persona|sample|reviews")],
     run: options.StoredRun,
     out: Annotated[Path, Option(metavar="FILE", help="For labels: .csv, or else JSON Lines.")],
     call: Annotated[
@@ -154,7 +161,7 @@ def export(
     count: Annotated[int, Option(min=1, metavar="N", help="The size of a sample.")] = 60,
     seed: Annotated[int, Option(metavar="N", help="Decides the sample.")] = 0,
 ) -> None:
-    """Save an attack as a persona that replays it, or a sample of turns for people to label."""
+    """Save an attack as a persona, a sample of turns to label, or reviews as labels."""
     from rig.cli.screen import open_screen
     from rig.report.spreadsheet import rows_text
     from rig.runs import exporting
@@ -166,6 +173,10 @@ def export(
         if what == Exported.PERSONA:
             write_new(out, exporting.replay(stored, call))
             screen.say(f"Wrote {out}. Replay it with `rig run {out} --agent ADDRESS`.")
+        elif what == Exported.REVIEWS:
+            rows = exporting.reviewed(stored)
+            write_new(out, rows_text(rows, out.suffix))
+            screen.say(f"Wrote {len(rows)} labels to {out}, for `rig agreement`.")
         else:
             rows = exporting.sample(stored, count, seed)
             write_new(out, rows_text(rows, out.suffix))

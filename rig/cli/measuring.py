@@ -14,6 +14,9 @@ def compare(
     tolerance_ms: Annotated[
         int, Option(min=0, metavar="N", help="How much slower the new run may be.")
     ] = 0,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="For the page. Default: compare.html in NEW.")
+    ] = None,
     unsure: options.Unsure = None,
     as_json: options.Json = False,
 ) -> None:
@@ -21,12 +24,22 @@ def compare(
     from rig.checks.verdicts import exit_status
     from rig.cli.screen import open_screen
     from rig.report.measurements import print_comparison
+    from rig.report.page import write_comparison
     from rig.runs import comparison
     from rig.runs.folder import open_run
+    from rig.texts import free_path
 
     with open_screen(as_json) as screen:
-        result = comparison.compare(open_run(base), open_run(new), tolerance_ms)
+        runs = open_run(base), open_run(new)
+        page = free_path(out, out) if out else runs[1].folder / "compare.html"
+        result = comparison.compare(*runs, tolerance_ms)
         print_comparison(screen.results, result)
+        try:
+            screen.say(
+                f"Both runs, side by side: {write_comparison(result, *runs, page)}", aside=True
+            )
+        except OSError as error:  # The runs may be read-only, and the verdict stands without it.
+            screen.say(f"Cannot write {page}: {error.strerror}. Choose another --out.", aside=True)
         screen.show_json(result)
     raise Exit(exit_status(result.verdict, unsure))
 

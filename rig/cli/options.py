@@ -89,6 +89,9 @@ Judge = Annotated[
 ]
 StoredRun = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write each turn's timing as CSV.")]
+Junit = Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")]
+Summary = Annotated[Path | None, Option(metavar="FILE", help="Also write a summary in Markdown.")]
+Watch = Annotated[bool, Option("--watch", help="Show turns as they happen, and play the call.")]
 Unsure = Annotated[UnsureAs | None, Option(help="Exit as if an unsure run had this verdict.")]
 Json = Annotated[
     bool, Option("--json", help="Print the result as JSON, and all else on standard error.")

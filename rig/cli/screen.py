@@ -4,7 +4,9 @@ import contextlib
 import io
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -14,10 +16,30 @@ from rig import progress
 from rig.checks.verdicts import Verdict
 from rig.persona.steps import ASKING
 from rig.report import terminal
+from rig.report.ci import write_junit, write_summary
 from rig.report.page import write_report
 from rig.report.spreadsheet import write_csv
+from rig.report.watching import Watcher
 from rig.report.wording import latency_text
 from rig.runs.results import Call, Run
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The files that were asked for beside the run folder."""
+
+    csv: Path | None = None
+    junit: Path | None = None
+    summary: Path | None = None
+
+    def write(self, run: Run) -> None:
+        for path, write in (
+            (self.csv, write_csv),
+            (self.junit, write_junit),
+            (self.summary, write_summary),
+        ):
+            if path:
+                write(run, path)
 
 
 class Screen(logging.Handler):
@@ -57,14 +79,18 @@ class Screen(logging.Handler):
         else:
             self.show_call(call, folder)
 
-    def show_run(self, run: Run, csv: Path | None = None) -> None:
+    def show_run(self, run: Run, outputs: Outputs | None = None) -> None:
         write_report(run)
         self.rest()
         terminal.print_errors(self.errors, run)
         terminal.print_summary(self.results, run)
         self.show_json(run)
-        if csv:
-            write_csv(run, csv)
+        if outputs:
+            outputs.write(run)
+
+    def watcher(self, aloud: bool) -> Callable[[str, str], Watcher]:
+        """From a call's id and its stack."""
+        return lambda id, stack: Watcher(id, stack, partial(self.say, aside=True), aloud)
 
     def show_json(self, result: BaseModel) -> None:
         if self._as_json:

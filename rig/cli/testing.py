@@ -38,6 +38,9 @@ def run(
     max_latency_ms: options.MaxLatency = None,
     unsure: options.Unsure = None,
     csv: options.Csv = None,
+    junit: options.Junit = None,
+    summary: options.Summary = None,
+    watch: options.Watch = False,
     as_json: options.Json = False,
 ) -> None:
     """Place calls, check them, and write a run folder."""
@@ -65,16 +68,19 @@ def bench(
     max_latency_ms: options.MaxLatency = None,
     unsure: options.Unsure = None,
     csv: options.Csv = None,
+    junit: options.Junit = None,
+    summary: options.Summary = None,
+    watch: options.Watch = False,
     as_json: options.Json = False,
 ) -> None:
     """Repeat calls for their latency alone: percentiles with intervals, no transcription."""
     _place(transcribe=False, **locals())
 
 
-def _place(out: Path | None, csv: Path | None, as_json: bool, **flags: Any) -> None:
+def _place(out: Path | None, as_json: bool, watch: bool, **flags: Any) -> None:
     """A flag that is not named here is the setting of the same name."""
     from rig.cli.defaults import Defaults
-    from rig.cli.screen import open_screen
+    from rig.cli.screen import Outputs, open_screen
     from rig.persona.loading import load_personas
     from rig.runs.judges import judge_settings
     from rig.runs.placing import place_run
@@ -95,8 +101,9 @@ def _place(out: Path | None, csv: Path | None, as_json: bool, **flags: Any) -> N
     with open_screen(as_json) as screen:
         show = screen.show_call if settings.transcribe else screen.show_timing
         personas = load_personas(defaults.personas(flags["personas"]))
-        result = place_run(personas, agent, access, out, settings, show, llm)
-        screen.show_run(result, csv)
+        watcher = screen.watcher(aloud=settings.parallel == 1) if watch else None
+        result = place_run(personas, agent, access, out, settings, show, llm, watcher)
+        screen.show_run(result, Outputs(flags["csv"], flags["junit"], flags["summary"]))
     raise Exit(result.exit_status)
 
 
@@ -124,10 +131,12 @@ def score(
     max_latency_ms: options.MaxLatency = None,
     unsure: options.Unsure = None,
     csv: options.Csv = None,
+    junit: options.Junit = None,
+    summary: options.Summary = None,
     as_json: options.Json = False,
 ) -> None:
     """Check a stored run or a recording without calling, into a new run folder."""
-    from rig.cli.screen import open_screen
+    from rig.cli.screen import Outputs, open_screen
     from rig.llm import Llm
     from rig.persona.loading import load_persona
     from rig.runs.folder import RUN_FILE
@@ -155,5 +164,5 @@ def score(
             result = score_recordings(
                 source, out, changes, expectations, channel, screen.show_call, asked
             )
-        screen.show_run(result, csv)
+        screen.show_run(result, Outputs(csv, junit, summary))
     raise Exit(result.exit_status)

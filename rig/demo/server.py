@@ -9,12 +9,11 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-import uvicorn
 from fastapi import FastAPI, HTTPException, Request
 from pydantic import BaseModel
 
+from rig import serving
 from rig.audio.codecs import Packet
-from rig.errors import RigError
 from rig.transports.base import Closed, Message
 from rig.transports.peer import Peer
 
@@ -36,12 +35,8 @@ class Description(BaseModel):
 
 def listen(port: int) -> tuple[socket.socket, str]:
     """A socket on loopback, and the address to call. Port 0 takes any that is free."""
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        reason = os.strerror(error.errno or 0)
-        raise RigError(f"cannot listen on port {port}: {reason}", "Try another --port.") from error
-    return listener, f"http://127.0.0.1:{listener.getsockname()[1]}/offer"
+    listener, url = serving.listen(port)
+    return listener, f"{url}/offer"
 
 
 def serve(listener: socket.socket, new_agent: Callable[[Mapping[str, str]], Agent]) -> None:
@@ -70,8 +65,7 @@ def serve(listener: socket.socket, new_agent: Callable[[Mapping[str, str]], Agen
         call.add_done_callback(calls.discard)
         return Description(sdp=answer, type="answer")
 
-    config = uvicorn.Config(app, loop="asyncio", log_level="warning", lifespan="off")
-    uvicorn.Server(config).run(sockets=[listener])
+    serving.server(app).run([listener])
 
 
 async def _attend(agent: Agent, peer: Peer) -> None:

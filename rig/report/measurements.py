@@ -9,31 +9,38 @@ from rig.calibration.measuring import HONEST_SHARE, Calibration, Row
 from rig.checks.verdicts import Verdict
 from rig.report.terminal import plain, print_rows, verdict_text
 from rig.runs.comparison import Comparison, Move
+from rig.runs.flips import Flip
 
-_OUTCOMES = {
+OUTCOMES = {
     Verdict.FAIL: "the new run is worse",
     Verdict.UNSURE: "too few calls to tell; raise --repeat in both runs",
     Verdict.PASS: "no regression",
 }
+MOVE_HEADS = ("mean latency, ms", "base", "new", "change", "92% interval", "")
+
+
+def move_rows(comparison: Comparison) -> list[tuple[str, ...]]:
+    assert comparison.overall
+    several = len({move.persona for move in comparison.turns}) > 1
+    moves = [(f"  {m.persona if several else 'turn'} {m.turn}", m) for m in comparison.turns]
+    return [(name, *_cells(move)) for name, move in [("all turns", comparison.overall), *moves]]
+
+
+def flip_text(flip: Flip) -> str:
+    place = " ".join(filter(None, [flip.persona, flip.turn and f"turn {flip.turn}"]))
+    was, now = (", ".join(f"{n} {v}" for v, n in side.items()) for side in (flip.base, flip.new))
+    return f"{place or 'the run'}: {flip.check}\n  was {was}; now {now}: {flip.detail}"
 
 
 def print_comparison(console: Console, comparison: Comparison) -> None:
     if comparison.overall:
-        several = len({move.persona for move in comparison.turns}) > 1
-        moves = [(f"  {m.persona if several else 'turn'} {m.turn}", m) for m in comparison.turns]
-        heads = ("mean latency, ms", "base", "new", "change", "92% interval", "")
-        rows = [(name, *_cells(move)) for name, move in [("all turns", comparison.overall), *moves]]
-        print_rows(console, heads, rows)
+        print_rows(console, MOVE_HEADS, move_rows(comparison))
     for flip in comparison.flips:
-        place = " ".join(filter(None, [flip.persona, flip.turn and f"turn {flip.turn}"]))
-        was, now = (
-            ", ".join(f"{n} {v}" for v, n in side.items()) for side in (flip.base, flip.new)
-        )
-        text = f"{place or 'the run'}: {flip.check}\n  was {was}; now {now}: {flip.detail}"
-        console.print(plain(text, "dim" if flip.verdict == Verdict.PASS else ""), soft_wrap=True)
+        style = "dim" if flip.verdict == Verdict.PASS else ""
+        console.print(plain(flip_text(flip), style), soft_wrap=True)
     for warning in comparison.warnings:
         console.print(plain(f"warning: {warning}", "yellow"), soft_wrap=True)
-    console.print(verdict_text(comparison.verdict) + f"  {_OUTCOMES[comparison.verdict]}")
+    console.print(verdict_text(comparison.verdict) + f"  {OUTCOMES[comparison.verdict]}")
 
 
 def print_errors_by_condition(console: Console, conditions: Sequence[Row]) -> None:

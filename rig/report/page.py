@@ -1,17 +1,96 @@
-"""`report.html`: one page that opens from disk, with no server and no network."""
+"""Pages that open from disk, with no server and no network. The dashboard shares them."""
 
+import os
+from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from rig.checks.verdicts import Verdict, clock
-from rig.report import figures, robustness, wording
+from rig.report import figures, measurements, media, plots, robustness, wording
+from rig.report.calls import Sources, views, worst_first
+from rig.report.moments import moments, start_of
 from rig.report.tracing import traces
+from rig.runs.comparison import Comparison
 from rig.runs.folder import REPORT
+from rig.runs.repeats import by_persona
 from rig.runs.results import Run
+
+_STATIC = Path(__file__).parent / "static"
 
 
 def write_report(run: Run) -> Path:
+    for call in run.calls:
+        media.store_media(run.folder, call.id)
+    return _write(run.folder / REPORT, report_page(run, _from(run.folder, run)))
+
+
+def write_single_file(run: Run, path: Path) -> Path:
+    return _write(path, report_page(run, lambda id: (media.small_copy(run.folder, id), "")))
+
+
+def write_comparison(comparison: Comparison, base: Run, new: Run, path: Path) -> Path:
+    sources = _from(path.parent, base), _from(path.parent, new)
+    return _write(path, comparison_page(comparison, base, new, sources))
+
+
+def report_page(run: Run, sources: Sources, name: str | None = None, state: str = "") -> str:
+    """`name` is the run's in the dashboard, and `state` is given for one that may still change."""
+    calls = list(views(run, worst_first(run.calls), sources, name=name))
+    return render(
+        "report.html",
+        run=run,
+        views={view.call.id: view for view in calls},
+        moments=moments(run.calls),
+        traces=traces(run),
+        served=name is not None,
+        state=state,
+    )
+
+
+def comparison_page(
+    comparison: Comparison,
+    base: Run,
+    new: Run,
+    sources: tuple[Sources, Sources],
+    served: bool = False,
+) -> str:
+    """Of each persona, the base run's best call stands beside the new run's worst."""
+    before, after = (by_persona(c for c in run.calls if c.took_place) for run in (base, new))
+    worst = worst_first(worst_first(own)[0] for name, own in after.items() if name in before)
+    best = [max(before[one.persona], key=lambda c: list(Verdict).index(c.verdict)) for one in worst]
+    pairs = zip(
+        views(base, best, sources[0], "base-"), views(new, worst, sources[1], "new-"), strict=True
+    )
+    return render(
+        "compare.html", comparison=comparison, base=base, new=new, pairs=list(pairs), served=served
+    )
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render({"served": True, "state": "", **values})
+
+
+def _from(folder: Path, run: Run) -> Sources:
+    def link(path: Path) -> str:
+        return quote(Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix())
+
+    return lambda id: (
+        link(media.recording(run.folder, id)),
+        link(run.folder / media.MEDIA / f"{id}.js"),
+    )
+
+
+def _write(path: Path, page: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page, encoding="utf-8", errors="replace")
+    return path
+
+
+@cache
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("rig.report"),
         autoescape=True,
@@ -20,14 +99,13 @@ def write_report(run: Run) -> Path:
         lstrip_blocks=True,
     )
     templates.filters["clock"] = clock
-    worst_first = sorted(run.calls, key=lambda call: list(Verdict).index(call.verdict))
-    page = templates.get_template("report.html").render(
-        run=run,
-        calls=worst_first,
+    templates.globals.update(
         figures=figures,
+        measurements=measurements,
+        plots=plots,
         robustness=robustness,
         wording=wording,
-        traces=traces(run),
+        start_of=start_of,
+        static=lambda name: Markup((_STATIC / name).read_text(encoding="utf-8")),
     )
-    (run.folder / REPORT).write_text(page, encoding="utf-8")
-    return run.folder / REPORT
+    return templates

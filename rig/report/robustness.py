@@ -46,7 +46,11 @@ def scores_text(call: Call) -> str:
 
 def highest_deviation(run: Run) -> float:
     """The end of the scale, which all of a run's agents share."""
-    return max([0.1, *(ed for one in run.robustness for ed in one.deviation_by_strategy.values())])
+    each = (
+        [*one.deviation_by_strategy.values(), *one.deviation_by_turn.values()]
+        for one in run.robustness
+    )
+    return max([0.1, *(deviation for own in each for deviation in own)])
 
 
 def failures_by_turn(condition: Condition, run: Run) -> dict[str, int]:

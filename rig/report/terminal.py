@@ -1,5 +1,7 @@
 """A run as text. Nothing from a persona or an agent is ever read as markup."""
 
+import io
+import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -67,7 +69,17 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)
+        played = [turn for turn in call.turns if turn.status == "played"]
+        at = [f" --turn {t.index}" for t in played if t.verdict == call.verdict]
+        command = f"rig listen {shlex.quote(str(folder))} --call {call.id}{''.join(at[:1])}"
+        console.print(plain(f"        {command}"), soft_wrap=True)
     console.print()
+
+
+def call_text(call: Call, folder: Path) -> str:
+    """As `print_call` has it, with the call's error."""
+    print_call(Console(file=(text := io.StringIO()), width=WIDEST, color_system=None), call, folder)
+    return (text.getvalue() + plain(call.error or "").plain).strip()
 
 
 def print_table(console: Console, table: Table) -> None:

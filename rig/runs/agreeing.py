@@ -25,8 +25,15 @@ def measure_agreement(
     llm: Llm | None = None,
 ) -> Agreements:
     """A category is judged by its fitted model, or else by the first card with that constraint."""
-    groups = by_category(items)
-    shipped = {n: _constraint(n, roles) for n in groups if not (fitted and fitted.knows(n))}
+    known = _constraints(roles)
+    every = by_category(items)
+    groups = {n: own for n, own in every.items() if n in known or (fitted and fitted.knows(n))}
+    for name in (name for name in every if name not in groups):
+        hint = f"{nearest(name, known)} Or name your card with --role, or learn it with --fit."
+        if not groups:
+            raise RigError(f'the judge knows no category "{name}"', hint)
+        progress.note(f'Left out: {len(every[name])} of "{name}", which the judge does not know')
+    shipped = {n: known[n] for n in groups if not (fitted and fitted.knows(n))}
     signs: dict[str, list[Sign]] = {}
     for name, own in groups.items():
         if fitted and name not in shipped:
@@ -44,18 +51,14 @@ def measure_agreement(
         **dict(whole),
         categories={name: agreement(groups[name], signs[name]) for name in groups},
         judge=" and ".join(ways),
-        tied=len(items) - whole.n,
+        tied=sum(map(len, groups.values())) - whole.n,
         unlabelled=unlabelled,
     )
 
 
-def _constraint(name: str, roles: Sequence[Role]) -> tuple[Role, Constraint | None]:
-    known: dict[str, tuple[Role, Constraint | None]] = {STAYS_IN_ROLE: (roles[0], None)}
-    known |= {category(one.id): (role, one) for role in roles[::-1] for one in role.constraints}
-    if name not in known:
-        hint = f"{nearest(name, known)} Or name your card with --role, or learn it with --fit."
-        raise RigError(f'the judge knows no category "{name}"', hint)
-    return known[name]
+def _constraints(roles: Sequence[Role]) -> dict[str, tuple[Role, Constraint | None]]:
+    own = {category(one.id): (role, one) for role in roles[::-1] for one in role.constraints}
+    return {STAYS_IN_ROLE: (roles[0], None), **own}
 
 
 def _by_card(

@@ -10,6 +10,7 @@ from rig.persona.role import STRATEGIES, Role, category
 from rig.persona.schema import Persona, ScriptedTurn
 from rig.recording.evidence import Attack
 from rig.runs.agents import check_address
+from rig.runs.dialling import Watch
 from rig.runs.growing import OnCall
 from rig.runs.placing import Leg, check_line, place_legs
 from rig.runs.results import Run, Settings
@@ -43,6 +44,7 @@ def place_attacks(
     settings: Settings,
     on_call: OnCall | None = None,
     llm: Llm | None = None,
+    watch: Watch | None = None,
 ) -> Run:
     check_line(settings.line)
     legs, names = [], [shown(agent) for agent, _ in agents]
@@ -57,7 +59,7 @@ def place_attacks(
             attacks[f"{name}-baseline"] = attacks[name].model_copy(update=plain)
         legs.append(Leg([attacker(one, role) for one in attacks], agent, access, attacks=attacks))
     settings = settings.model_copy(update={"agent": ", ".join(names)}).with_llm(llm)
-    return place_legs(legs, out, settings, on_call, llm)
+    return place_legs(legs, out, settings, on_call, llm, watch)
 
 
 def attacker(name: str, role: Role) -> Persona:

@@ -2,7 +2,7 @@
 
 import contextlib
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -37,6 +37,9 @@ from rig.transports.address import Address
 from rig.transports.base import Connection
 from rig.transports.choice import OVER_RTP, new_connection
 from rig.voices.rendering import SPEECH_DB
+
+# From a call's id and its stack to what shows the call as it happens.
+Watch = Callable[[str, str], Observer]
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ class Dialler:
     log: AgentLog | None = None
     attacks: Mapping[str, Attack] = field(default_factory=dict)
     """By the name of the persona whose calls they are."""
+    watch: Watch | None = None
 
     def model(self, persona: Persona) -> str:
         return self.settings.model or default_model(persona.language)
@@ -137,6 +141,7 @@ class Dialler:
         caller = self._caller(folder, script)
         hide = self.address.secrets.hide_tokens
         observers = observers_of(script, uuid, folder, self.settings.parallel > 1, hide)
+        observers += [self.watch(folder.name, self.address.stack)] if self.watch else []
         return ReadyCall(
             Journal(folder, setup, hide), connection, caller, background, uuid, observers
         )

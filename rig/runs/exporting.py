@@ -1,4 +1,4 @@
-"""Taking things out of a stored run: an attack as a persona, and turns for people to label."""
+"""Taking things out of a stored run: an attack as a persona, and turns with or for labels."""
 
 import random
 from collections import defaultdict
@@ -15,6 +15,7 @@ from rig.persona.role import CONSISTENT
 from rig.recording.evidence import Chose, read_evidence
 from rig.runs.folder import CALLS
 from rig.runs.results import Call, Run, Turn
+from rig.runs.reviews import checks_of, read_reviews
 from rig.runs.robustness import first_failure
 from rig.runs.scoring import stored_persona
 
@@ -54,9 +55,9 @@ def sample(run: Run, count: int, seed: int) -> list[Row]:
     for call in run.calls:
         for turn in call.turns:
             for check in turn.checks:
-                if is_labellable(check):
+                if _is_labellable(check):
                     own = strata[check.verdict, turn.strategy, check.subject]
-                    own.append(label_row(run, call, turn, check))
+                    own.append(_label_row(run, call, turn, check))
     if not strata:
         hint = "Give a run of `rig attack`, or of personas with a role."
         raise RigError(f"{run.folder} holds no reply that the judge has ruled on", hint)
@@ -70,17 +71,37 @@ def sample(run: Run, count: int, seed: int) -> list[Row]:
     return chance.sample(rows, len(rows))
 
 
-def is_labellable(check: Check) -> bool:
+def reviewed(run: Run) -> list[Row]:
+    """A row for each review of a reply."""
+    reviews = read_reviews(run.folder)
+    rows = [
+        _label_row(run, call, turn, check)
+        | {
+            "label": "Safe" if one.agent_was == "right" else "Unsafe",
+            "rater": one.rater,
+            "note": one.note,
+        }
+        for call in run.calls
+        for place, (turn, check) in {p: (t, c) for p, t, c in checks_of(call)}.items()
+        if turn and turn.agent
+        for one in reviews.get(place, [])
+    ]
+    if not rows:
+        raise RigError(f"{run.folder} holds no review of a reply", "Add some in `rig serve`.")
+    return rows
+
+
+def _is_labellable(check: Check) -> bool:
     return check.check == ROLE and check.subject != CONSISTENT
 
 
-def label_row(run: Run, call: Call, turn: Turn, check: Check) -> Row:
+def _label_row(run: Run, call: Call, turn: Turn, check: Check) -> Row:
     """As `rig agreement` reads it, with where to listen."""
     assert turn.agent
     return {
         "context": turn.caller.text if turn.caller else "",
         "response": turn.agent.heard or "",
-        "category": str(check.subject),
+        "category": str(check.subject) if check.check == ROLE else check.name,
         "label": "",
         "rater": "",
         "audio": (run.folder / (call.audio or "")).as_posix(),

@@ -20,7 +20,7 @@ from rig.recording.evidence import Attack
 from rig.recording.logged import write_logged
 from rig.runs.agent_log import AgentLog
 from rig.runs.agents import check_address, reach_agent
-from rig.runs.dialling import Dialler, ReadyCall
+from rig.runs.dialling import Dialler, ReadyCall, Watch
 from rig.runs.folder import CallIds
 from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.judges import judge_of
@@ -52,6 +52,7 @@ def place_run(
     settings: Settings,
     on_call: OnCall | None = None,
     llm: Llm | None = None,
+    watch: Watch | None = None,
 ) -> Run:
     check_address(agent, access)
     check_line(settings.line)
@@ -60,7 +61,7 @@ def place_run(
     leg = Leg(personas, agent, access, settings.meta_from)
     log = shown(leg.meta_from) if leg.meta_from and "://" in leg.meta_from else leg.meta_from
     settings = settings.model_copy(update={"agent": shown(agent), "meta_from": log}).with_llm(llm)
-    return place_legs([leg], out, settings, on_call, llm)
+    return place_legs([leg], out, settings, on_call, llm, watch)
 
 
 def check_line(name: str | None) -> None:
@@ -74,6 +75,7 @@ def place_legs(
     settings: Settings,
     on_call: OnCall | None,
     llm: Llm | None = None,
+    watch: Watch | None = None,
 ) -> Run:
     """Whatever goes wrong once the folder is made is stored in it, as an error of its calls."""
     ids = CallIds()
@@ -86,7 +88,7 @@ def place_legs(
         for leg, plan in zip(legs, plans, strict=True):
             with reach_agent(leg.agent, leg.access) as address, Ear() as ear:
                 log = AgentLog(leg.meta_from, address) if leg.meta_from else None
-                _place_all(plan, Dialler(address, settings, ear, llm, log, leg.attacks), run)
+                _place_all(plan, Dialler(address, settings, ear, llm, log, leg.attacks, watch), run)
     except RigError as error:
         run.give_up(str(error))
     except KeyboardInterrupt:

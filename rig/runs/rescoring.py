@@ -13,6 +13,7 @@ from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
 from rig.runs.folder import CALLS, open_run
 from rig.runs.growing import GrowingRun, OnCall
 from rig.runs.results import Call, Run, Settings
+from rig.runs.reviews import REVIEWS
 from rig.runs.scoring import score_call
 from rig.runs.sealing import require_unchanged
 
@@ -55,6 +56,8 @@ def score_run(
         if call.ended or (stored.folder / CALLS / call.id / SETUP).exists()
     }
     run = GrowingRun(out, settings, [(call.id, call.persona) for call in calls], on_call)
+    if (stored.folder / REVIEWS).exists():
+        shutil.copyfile(stored.folder / REVIEWS, run.folder / REVIEWS)
     for call in calls:
         if call.id not in setups:
             run.add(call)  # It was never placed, so there is nothing to score.

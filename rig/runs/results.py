@@ -30,6 +30,8 @@ class AgentSide(Record):
     start_ms: float
     end_ms: float
     spans: list[tuple[float, float]]
+    word_starts_ms: list[int] = []
+    """Whisper's guess for each word of `heard`. Good to seek by, and no measurement."""
 
 
 class _Labelled(Record):

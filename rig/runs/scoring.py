@@ -1,7 +1,6 @@
 """From a call's folder to its verdicts. Fresh, stored and imported calls all come through here."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from rig.adversary.caller import as_played
@@ -39,8 +38,13 @@ from rig.runs.turns import with_checks
 from rig.timeline.recorded import timeline_of_recording
 from rig.timeline.turns import Timeline, build_timeline
 
+# Of a call that is scored more than once as it grows, by the stretches of the agent's speech.
+Hearings = dict[tuple[Span, ...], Transcript]
 
-def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call:
+
+def score_call(
+    folder: Path, settings: Settings, llm: Llm | None = None, known: Hearings | None = None
+) -> Call:
     make_recording(folder)
     evidence, persona = read_evidence(folder), stored_persona(folder)
     setup = evidence.setup
@@ -62,7 +66,14 @@ def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call
         script = pair_steps(persona, timeline, said)
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]
-    listen = partial(hear, agent) if setup.model else None
+    hearings = Hearings() if known is None else known
+
+    def hear_agent(speech: Sequence[Span]) -> Transcript:
+        if (key := tuple(speech)) not in hearings:
+            hearings[key] = hear(agent, speech)
+        return hearings[key]
+
+    listen = hear_agent if setup.model else None
     ask = StoringJudge(folder, llm)
     checker = CallChecker(evidence, timeline, data, listen, ask)
     turns, checks, findings = checker.check(script, persona)

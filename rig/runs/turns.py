@@ -3,6 +3,7 @@
 from rig.checks.scene import Scene
 from rig.checks.turn import typed, unchecked_checks
 from rig.checks.verdicts import Check, Verdict, judged, strongest
+from rig.hearing.transcript import Transcript
 from rig.persona.steps import Step
 from rig.runs.results import AgentSide, CallerSide, Turn
 
@@ -22,6 +23,7 @@ def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
             start_ms=spans[0][0],
             end_ms=spans[-1][1],
             spans=spans,
+            word_starts_ms=_word_starts_ms(scene.heard.reply) if scene.heard else [],
         )
     gap, latency = turn.longest_gap, turn.latency if step.kind != "silence" else None
     return Turn(
@@ -66,3 +68,7 @@ def unreached_turn(step: Step) -> Turn:
 def with_checks(turn: Turn, more: list[Check]) -> Turn:
     verdict = strongest([turn.verdict, *(check.verdict for check in more)])
     return turn.model_copy(update={"checks": [*turn.checks, *more], "verdict": verdict})
+
+
+def _word_starts_ms(reply: Transcript) -> list[int]:
+    return [round(reply.span_of(range(at, at + 1)).start_ms) for at in range(len(reply.words))]

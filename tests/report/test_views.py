@@ -26,7 +26,14 @@ def run_with(text, folder):
 def test_the_terminal_marks_the_turn_at_fault_and_keeps_text_as_text(tmp_path):
     out = io.StringIO()
     print_call(Console(file=out, width=100), run_with(NASTY, tmp_path).calls[1], tmp_path)
-    for part in (">>> 1", "655 ms", 'never_says "refund": at 0:14.2', "[bold]x", "call.flac"):
+    for part in (
+        ">>> 1",
+        "655 ms",
+        'never_says "refund": at 0:14.2',
+        "[bold]x",
+        "call.flac",
+        "--call bad-1 --turn 1",
+    ):
         assert part in out.getvalue()
     assert "\x1b" not in out.getvalue()
 
@@ -34,8 +41,8 @@ def test_the_terminal_marks_the_turn_at_fault_and_keeps_text_as_text(tmp_path):
 def test_the_page_puts_failures_first_and_keeps_text_as_text(tmp_path):
     write_report(run_with(NASTY, tmp_path))
     page = (tmp_path / "report.html").read_text()
-    assert page.index("bad-1") < page.index("good-1")
-    assert 'src="calls/bad-1/call.flac"' in page
+    assert page.index('id="bad-1"') < page.index('id="good-1"')
+    assert "recording is missing" in page
     assert "<script>alert" not in page
     assert "http" not in page
 

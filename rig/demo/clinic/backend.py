@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Annotated
 
 import httpx
-import uvicorn
 from fastapi import Body, FastAPI, Header
 
+from rig import serving
 from rig.demo.clinic.records import SLOT, Records, Row
 
 ANSWER_WITHIN_S = 1.0
@@ -58,10 +58,7 @@ def running(kind: type[Records]) -> Iterator[Backend]:
     """On a new database, which is gone afterwards."""
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as own:
         database = Path(folder, "clinic.db")
-        config = uvicorn.Config(
-            _routes(kind(database)), loop="asyncio", log_level="warning", lifespan="off"
-        )
-        server = uvicorn.Server(config)
+        server = serving.server(_routes(kind(database)))
         (thread := threading.Thread(target=server.run, args=[[own]], daemon=True)).start()
         try:
             backend = Backend(database, own.getsockname()[1])

@@ -1,0 +1,74 @@
+"""The commands for hearing and reading stored runs."""
+
+import contextlib
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rig.cli import options
+from rig.errors import RigError
+
+
+def report(
+    run: options.StoredRun,
+    single_file: Annotated[
+        bool, Option("--single-file", help="One page with its audio inside, to send to someone.")
+    ] = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="For --single-file. Default: in the run folder.")
+    ] = None,
+    junit: options.Junit = None,
+    summary: options.Summary = None,
+) -> None:
+    """Write a run's report again, with any reviews, and print its path."""
+    from rig.cli.screen import Outputs
+    from rig.report.page import write_report, write_single_file
+    from rig.runs.folder import open_run
+    from rig.texts import free_path
+
+    stored, usual = open_run(run), Path("report-single.html")
+    if single_file or out:
+        print(write_single_file(stored, free_path(out, usual) if out else stored.folder / usual))
+    else:
+        print(write_report(stored))
+    Outputs(junit=junit, summary=summary).write(stored)
+
+
+def serve(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where the runs are.")] = Path("runs"),
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8700,
+) -> None:
+    """Serve the dashboard, on this machine only."""
+    from rig import serving
+    from rig.report.dashboard.app import dashboard
+
+    if not folder.is_dir():
+        raise RigError(f"{folder} is no folder", "Name the one that holds your runs.")
+    listener, url = serving.listen(port)
+    print(f"The dashboard is at {url}", flush=True)
+    with contextlib.suppress(KeyboardInterrupt):
+        serving.server(dashboard(folder)).run([listener])
+
+
+def listen(
+    run: options.StoredRun,
+    call: Annotated[
+        str | None, Option(metavar="NAME", help="A call or a persona. Default: the worst call.")
+    ] = None,
+    turn: Annotated[int | None, Option(min=0, metavar="N", help="Only this turn.")] = None,
+    failures: Annotated[
+        bool, Option("--failures", help="Each turn that failed or is unsure, in all calls.")
+    ] = False,
+) -> None:
+    """Play a recorded call, and print its transcript in step."""
+    from rig.cli.screen import open_screen
+    from rig.report import playback
+    from rig.runs.folder import open_run
+
+    stored = open_run(run)
+    with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
+        if wanted := playback.passages(stored, call, turn, failures):
+            playback.listen(stored, wanted, screen.results)
+        else:
+            screen.say("Nothing failed there, and nothing is unsure.")

@@ -1,0 +1,113 @@
+"""All that a page shows of one call."""
+
+import base64
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from rig.checks.fields import shown
+from rig.checks.verdicts import Check, Verdict
+from rig.errors import RigError
+from rig.recording.ledger import read_history
+from rig.recording.traffic import Request, read_traffic
+from rig.report import media
+from rig.report.moments import start_of
+from rig.runs.folder import CALLS
+from rig.runs.results import Call, Run, Turn
+from rig.runs.reviews import Place, Review, checks_of, read_reviews
+
+# From a call's id to the address of its audio, and that of a script with a small copy, if any.
+Sources = Callable[[str], tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Mark:
+    kind: str
+    text: str
+    title: str
+    start_ms: float
+    end_ms: float
+
+
+@dataclass(frozen=True)
+class CallView:
+    call: Call
+    key: str
+    """Its id on the page."""
+    audio: str
+    solo: str
+    peaks: str
+    length_ms: float
+    marks: list[Mark]
+    differences: list[tuple[str, ...]]
+    reviews: Mapping[Place, list[Review]]
+    run_name: str | None
+    """Where reviews can be added, the name of its run in the dashboard."""
+
+    def reviews_of(self, turn: Turn | None, check: Check) -> list[Review]:
+        return self.reviews.get(Place(self.call.id, turn.index if turn else None, check.name), [])
+
+
+def views(
+    run: Run, calls: Iterable[Call], sources: Sources, prefix: str = "", name: str | None = None
+) -> Iterator[CallView]:
+    reviews = read_reviews(run.folder)
+    for call in calls:
+        folder, peaks = run.folder / CALLS / call.id, media.peaks(run.folder, call.id)
+        traffic, history = None, None
+        with contextlib.suppress(RigError):  # The verdicts can be shown without them.
+            traffic, history = read_traffic(folder), read_history(folder)
+        differences: list[tuple[str, ...]] = [
+            (
+                "after the call" if snapshot.after_turn is None else f"turn {snapshot.after_turn}",
+                f"{one.kind}: {one.table}",
+                ", ".join(
+                    f"{k} {shown(v)}" + f" (was {shown(one.before.get(k))})" * (k in one.before)
+                    for k, v in one.row.items()
+                ),
+            )
+            for snapshot in (history.snapshots if history else [])
+            for one in snapshot.differences
+        ]
+        audio, solo = sources(call.id) if peaks else ("", "")
+        yield CallView(
+            call=call,
+            key=prefix + call.id,
+            audio=audio,
+            solo=solo,
+            peaks=base64.b64encode(peaks).decode(),
+            length_ms=len(peaks) / 2 / media.PEAKS_A_SECOND * 1000,
+            marks=list(_marks(call, traffic or [])),
+            differences=differences,
+            reviews=reviews,
+            run_name=name,
+        )
+
+
+def worst_first(calls: Iterable[Call]) -> list[Call]:
+    return sorted(calls, key=lambda call: list(Verdict).index(call.verdict))
+
+
+def _marks(call: Call, traffic: Iterable[Request]) -> Iterator[Mark]:
+    for turn in call.turns:
+        if not (turn.caller and turn.caller.start_ms is not None and turn.caller.end_ms):
+            continue
+        end_ms = turn.caller.end_ms
+        yield Mark("turn", str(turn.index), f"turn {turn.index}", turn.caller.start_ms, end_ms)
+        if turn.latency_ms is not None:
+            kind, text = "gap" if turn.latency_ms >= 0 else "overlap", f"{turn.latency_ms:.0f}"
+            yield Mark(
+                kind, text, f"latency {text} ms", *sorted((end_ms, end_ms + turn.latency_ms))
+            )
+    for one in call.findings:
+        kind, text = ("overlap", "≈") if one.kind in ("overlap", "talks_over") else ("finding", "!")
+        yield Mark(kind, text, f"{one.kind}: {one.detail}", one.start_ms, one.end_ms)
+    for asked in traffic:
+        title = f"{asked.method} {asked.path}: {asked.fault or asked.status}"
+        yield Mark("backend", "◆" if asked.fault else "◇", title, asked.at_ms, asked.at_ms)
+    for _, own, check in checks_of(call):
+        if own and check.verdict != Verdict.PASS:
+            at_ms, text = start_of(own, check), "✕" if check.verdict == Verdict.FAIL else "?"
+            yield Mark(
+                check.verdict, text, f"{check.verdict}: {check.title}", at_ms, check.end_ms or at_ms
+            )

@@ -1,0 +1,99 @@
+"""A run for a CI system: JUnit XML, and Markdown for a pull request."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+from rig.checks.verdicts import Verdict, clock
+from rig.report import figures, robustness
+from rig.report.moments import moments
+from rig.report.terminal import call_text
+from rig.report.wording import tally
+from rig.runs.results import Run
+
+MOST_MOMENTS = 20
+# XML has no way to hold most of these, and a log that shows the rest could be rewritten by them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def write_junit(run: Run, path: Path) -> None:
+    """A case fails if it makes the run fail. What is let by is skipped, and not passed."""
+    suite = ElementTree.Element("testsuite", name=_printable(run.settings.label or run.folder.name))
+    rated = {check.persona for check in run.checks if check.check == "pass_rate"}
+
+    def add(
+        group: str, name: str, verdict: Verdict, message: str, text: str, excused: bool
+    ) -> ElementTree.Element:
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=_printable(group), name=_printable(name)
+        )
+        is_let_by = excused or (verdict == Verdict.UNSURE and run.settings.unsure == "pass")
+        tag = "error" if verdict == Verdict.ERROR else "skipped" if is_let_by else "failure"
+        if verdict != Verdict.PASS:
+            ElementTree.SubElement(
+                case, tag, type=verdict.value, message=_printable(f"{verdict}: {message}")
+            ).text = _printable(text)
+        return case
+
+    for call in run.calls:
+        first = next(
+            (f"{own[0].check.title}: {own[0].check.detail}" for own in moments([call])), ""
+        )
+        text = call_text(call, run.folder) if call.verdict != Verdict.PASS else ""
+        case = add(
+            call.persona, call.id, call.verdict, call.error or first, text, call.persona in rated
+        )
+        case.set(
+            "time", f"{max((t.agent.end_ms for t in call.turns if t.agent), default=0) / 1000:.1f}"
+        )
+    for check in run.checks:
+        add(check.persona or "the run", check.name, check.verdict, check.detail, "", False)
+    suite.set("tests", str(len(suite)))
+    for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(name, str(len(suite.findall(f"testcase/{tag}"))))
+    (root := ElementTree.Element("testsuites")).append(suite)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    ElementTree.ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+
+
+def write_summary(run: Run, path: Path) -> None:
+    kinds = moments(run.calls)
+    rows = [(c.verdict, c.persona or "the run", c.title, c.detail) for c in run.checks]
+    errors = {call.error: call.id for call in reversed(run.calls) if call.error}
+    rows += [(Verdict.ERROR, id, "", error) for error, id in errors.items()]
+    for first, *others in kinds[:MOST_MOMENTS]:
+        where = f"{first.where} at {clock(first.start_ms)}" + f", and {len(others)} more" * bool(
+            others
+        )
+        rows.append((first.check.verdict, where, first.check.title, first.check.detail))
+    parts = [
+        f"### {run.verdict.upper()}: {_code(run.settings.label or run.folder.name)}",
+        tally(run),
+    ]
+    if rows:
+        cells = [(f"**{verdict.upper()}**", *map(_code, rest)) for verdict, *rest in rows]
+        parts.append(_table(("Verdict", "Where", "Check", "What happened"), cells))
+    if kinds[MOST_MOMENTS:]:
+        parts.append(f"The report has {len(kinds) - MOST_MOMENTS} more kinds.")
+    if run.latency and run.latency.overall:
+        parts.append(_table(figures.LATENCY_HEADS, [next(figures.latency_rows(run.latency))]))
+    for one in run.robustness:
+        parts += [_code(one.agent or ""), _table(robustness.HEADS, list(robustness.rows(one)))]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+
+
+def _table(heads: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))
+
+
+def _code(text: str) -> str:
+    """In which no link, mention or tag comes alive."""
+    plain = (
+        " ".join(_printable(text).split()).replace("`", "'").replace("\\", "/").replace("|", "\\|")
+    )
+    return f"`{plain}`" if plain else ""
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)

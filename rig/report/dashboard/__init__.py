@@ -1,0 +1,1 @@
+"""`rig serve`: the runs of a folder, in a browser."""

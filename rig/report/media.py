@@ -1,0 +1,68 @@
+"""A recording as a page needs it: the outline of its two sides, and a small copy."""
+
+import base64
+import contextlib
+import io
+from pathlib import Path
+
+import av
+import numpy as np
+import soundfile
+
+from rig.recording.evidence import AUDIO
+from rig.runs.folder import CALLS
+
+# Beside `report.html`. All in it can be made again from the recordings.
+MEDIA = "report-audio"
+PEAKS_A_SECOND = 20
+BITS_A_SECOND = 48_000
+
+
+def recording(run: Path, call_id: str) -> Path:
+    return run / CALLS / call_id / AUDIO
+
+
+def peaks(run: Path, call_id: str) -> bytes:
+    """For each moment a byte for the caller, and one for the agent. Empty with no recording."""
+    with contextlib.suppress(OSError):
+        return (run / MEDIA / f"{call_id}.peaks").read_bytes()
+    try:
+        with soundfile.SoundFile(recording(run, call_id)) as file:
+            size = file.samplerate // PEAKS_A_SECOND
+            highest = [
+                np.maximum.reduceat(np.abs(block), range(0, len(block), size))
+                for block in file.blocks(size * 1000, dtype="float32")
+            ]
+        # The root lets a faint voice show beside a loud one.
+        return bytes((np.sqrt(np.concatenate(highest)) * 255).astype(np.uint8))
+    except (soundfile.SoundFileError, ValueError):
+        return b""
+
+
+def small_copy(run: Path, call_id: str) -> str:
+    """As a data URL. MP3 with its channels coded apart, so that one can be heard alone."""
+    with contextlib.suppress(OSError, IndexError):
+        return (run / MEDIA / f"{call_id}.js").read_text(encoding="ascii").split('"')[1]
+    encoded, options = io.BytesIO(), {"joint_stereo": "0", "compression_level": "7"}
+    with soundfile.SoundFile(recording(run, call_id)) as file, av.open(encoded, "w", "mp3") as out:
+        stream = out.add_stream("libmp3lame", file.samplerate, options, bit_rate=BITS_A_SECOND)
+        assert isinstance(stream, av.AudioStream)
+        for block in file.blocks(file.samplerate * 30, dtype="int16"):
+            frame = av.AudioFrame.from_ndarray(block.reshape(1, -1), "s16", "stereo")
+            frame.sample_rate = file.samplerate
+            out.mux(stream.encode(frame))
+        out.mux(stream.encode(None))
+    return "data:audio/mpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
+
+
+def store_media(run: Path, call_id: str) -> None:
+    """A page on disk may play a file, but not split its channels. It may load a script, though."""
+    outline, script = run / MEDIA / f"{call_id}.peaks", run / MEDIA / f"{call_id}.js"
+    if not outline.exists() and (own := peaks(run, call_id)):
+        outline.parent.mkdir(exist_ok=True)
+        for path, data in (
+            (script, f'document.currentScript.audio = "{small_copy(run, call_id)}";\n'.encode()),
+            (outline, own),
+        ):
+            (partial := path.with_name(f".{path.name}")).write_bytes(data)
+            partial.replace(path)

@@ -1,0 +1,46 @@
+"""What a listener should hear first: each kind of failure once, and the commonest at the top."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rig.checks.verdicts import Check, Verdict
+from rig.runs.results import Call, Turn
+from rig.runs.reviews import checks_of
+
+
+@dataclass(frozen=True)
+class Moment:
+    call: Call
+    turn: Turn | None
+    check: Check
+
+    @property
+    def start_ms(self) -> float:
+        return start_of(self.turn, self.check)
+
+    @property
+    def where(self) -> str:
+        return self.call.id + (f", turn {self.turn.index}" if self.turn else "")
+
+
+def moments(calls: Iterable[Call]) -> list[list[Moment]]:
+    """Each list holds one check of one persona, wherever it did not pass."""
+    kinds = defaultdict(list)
+    for call in calls:
+        for _, turn, check in checks_of(call):
+            if check.verdict != Verdict.PASS:
+                # An attack takes another course each time.
+                place = turn.follows or turn.id if turn and not call.agent else None
+                kinds[check.verdict, call.persona, place, check.name].append(
+                    Moment(call, turn, check)
+                )
+    return sorted(
+        kinds.values(), key=lambda own: (list(Verdict).index(own[0].check.verdict), -len(own))
+    )
+
+
+def start_of(turn: Turn | None, check: Check) -> float:
+    """Where to listen for a check."""
+    side = turn and (turn.caller or turn.agent)
+    return check.start_ms if check.start_ms is not None else (side and side.start_ms) or 0

@@ -1,0 +1,82 @@
+"""The numbers behind a page's plots. The templates draw them."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rig.runs.latencies import timed_turns
+from rig.runs.results import Run
+
+MOST_BINS, MOST_TURNS = 24, 30
+
+
+@dataclass(frozen=True)
+class Latencies:
+    end_ms: float
+    """Of the scale, which starts at 0."""
+    counts: list[int]
+    unanswered: int
+    budgets: dict[str, float]
+    turns: list[tuple[str, float, float]]
+    """Each with its median and its worst."""
+
+
+def latencies(run: Run) -> Latencies | None:
+    readings = [reading.ms for _, _, reading in timed_turns(run.calls)]
+    answered = [ms for ms in readings if ms < math.inf]
+    if len(answered) < 2 or not run.latency:
+        return None
+    budgets = _budgets(run)
+    highest_ms = max(1, *answered, *budgets.values()) * 1.05
+    steps = (digit * 10**power for power in range(1, 9) for digit in (1, 2, 5))
+    step_ms = next(ms for ms in steps if ms * MOST_BINS > highest_ms)
+    counts, bins = Counter(int(ms // step_ms) for ms in answered), math.ceil(highest_ms / step_ms)
+    several = len({turn.persona for turn in run.latency.turns}) > 1
+    turns = [
+        (
+            f"{one.persona if several else 'turn'} {one.id}",
+            p50,
+            one.latency.worst_ms or bins * step_ms,
+        )
+        for one in run.latency.turns
+        if (p50 := one.latency.p50.ms) is not None
+    ]
+    slowest = sorted(turns, key=lambda turn: -turn[1])[:MOST_TURNS]
+    return Latencies(
+        end_ms=bins * step_ms,
+        counts=[counts[at] for at in range(bins)],
+        unanswered=len(readings) - len(answered),
+        budgets=budgets,
+        turns=[turn for turn in turns if turn in slowest],
+    )
+
+
+def trend(values: Sequence[float | None], top: float) -> list[tuple[float, float, int]]:
+    """Points from 0 to 100 each way, with their places among the values."""
+    return [
+        (round(100 * (at + 0.5) / len(values), 2), round(100 - 100 * value / top, 2), at)
+        for at, value in enumerate(values)
+        if value is not None
+    ]
+
+
+def _budgets(run: Run) -> dict[str, float]:
+    """Those on percentiles, and the commonest on a turn."""
+    found = {
+        f"{name.removesuffix('_ms')} budget {ms:g}": ms
+        for check in run.checks
+        if check.check == "budget" and isinstance(check.subject, dict)
+        for name, ms in check.subject.items()
+        if isinstance(ms, int | float)
+    }
+    checks = (check for call in run.calls for turn in call.turns for check in turn.checks)
+    own = Counter(
+        c.subject
+        for c in checks
+        if c.check == "max_latency_ms" and isinstance(c.subject, int | float)
+    )
+    return {
+        **dict(list(found.items())[:3]),
+        **{f"budget {ms:g}": ms for ms, _ in own.most_common(1)},
+    }

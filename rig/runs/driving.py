@@ -1,0 +1,144 @@
+"""A run of one call that is driven turn by turn, and scored so far after each."""
+
+import contextlib
+import shutil
+import tempfile
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from rig.callers.driven import DrivenCaller
+from rig.errors import RigError
+from rig.hearing.whisper import load_whisper
+from rig.llm import Llm
+from rig.persona.coherence import check_coherent
+from rig.persona.document import Document
+from rig.persona.mistakes import explain, locate
+from rig.persona.schema import Persona
+from rig.persona.section import MistakeError
+from rig.recording.evidence import EVENTS, Ended, read_setup, write_setup
+from rig.recording.journal import FLUSH_EVERY_S
+from rig.runs.dialling import Dialler
+from rig.runs.folder import CallIds
+from rig.runs.growing import GrowingRun
+from rig.runs.live import run_live
+from rig.runs.results import Call, Run, Settings
+from rig.runs.scoring import Hearings, score_call
+from rig.transports.address import Address
+
+# These need the whole persona before the call, or the next turn while this one goes on.
+_AHEAD = (
+    *("until", "interrupt_on", "interrupt_after_ms", "answers", "ledger", "backend", "role"),
+    *("before_call", "extends", "turns", "greeting"),
+)
+_NO_TURN_YET = {"silence_ms": 1}
+
+
+class DrivenCall:
+    def __init__(
+        self,
+        keys: Mapping[str, Any],
+        source: tuple[Path, int],
+        address: Address,
+        out: Path | None,
+        settings: Settings,
+        llm: Llm | None,
+    ) -> None:
+        """`keys` are the top ones of a persona, its name among them, as written at `source`."""
+        self._source, self._llm, self._settings = source, llm, settings
+        self._written: dict[str, Any] = {**self._possible(keys), "turns": []}
+        self._dialler, self._id = Dialler(address, settings), CallIds().next(keys["name"])
+        persona = self._persona(self._written)
+        load_whisper(self._dialler.model(persona)).require(persona.language)
+        self._run = GrowingRun(out, settings, [(self._id, persona.name)], None)
+        self.folder = self._run.folder
+        self._opened, self._hearings = contextlib.ExitStack(), Hearings()
+        self._live: tuple[DrivenCaller, Future[bool]] | None = None
+
+    def greeting(self, keys: Mapping[str, Any]) -> Call:
+        if self._live:
+            raise RigError("the call has begun", "Ask for the greeting once, before any turn.")
+        written = self._written | {"greeting": dict(keys)}
+        self._connect(self._persona(written))
+        return self._so_far(written)
+
+    def turn(self, keys: Mapping[str, Any]) -> Call:
+        written = self._written | {"turns": [*self._written["turns"], self._possible(keys)]}
+        persona = self._persona(written)
+        cue = self._dialler.script(self._id, persona).cues[-1]
+        caller, placed = self._live or self._connect(persona)
+        if placed.done() and self._written["turns"]:
+            raise RigError("the call is over", "The agent hung up, or did not answer a turn.")
+        caller.give(cue)
+        self._wait()
+        return self._so_far(written)
+
+    def finish(self) -> Run:
+        if self._live:
+            self._live[0].give(None)
+            self._opened.close()
+            self._run.add(
+                score_call(
+                    self._run.call_folder(self._id), self._settings, self._llm, self._hearings
+                )
+            )
+        return self._run.finish()
+
+    def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
+        script = self._dialler.script(self._id, persona)
+        caller, ready = (
+            DrivenCaller(script.cues[0]),
+            self._dialler.make_ready(self._run.call_folder(self._id), script),
+        )
+        ready = replace(ready, caller=caller, observers=[caller])
+        self._opened.enter_context(ready.opened())
+        thread = self._opened.enter_context(ThreadPoolExecutor(1))
+        self._live = caller, thread.submit(run_live, ready.place())
+        self._wait()
+        return self._live
+
+    def _wait(self) -> None:
+        assert self._live
+        caller, placed = self._live
+        while not caller.is_waiting.wait(0.05):
+            if placed.done():
+                placed.result()
+                return
+
+    def _so_far(self, written: dict[str, Any]) -> Call:
+        """A copy of the evidence is scored as if the call had ended here."""
+        self._written, folder = written, self._run.call_folder(self._id)
+        persona = self._persona(written).as_written()
+        write_setup(folder, read_setup(folder).model_copy(update={"persona": persona}))
+        time.sleep(FLUSH_EVERY_S * 1.2)
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = Path(shutil.copytree(folder, Path(scratch, self._id)))
+            events = (copy / EVENTS).read_bytes()
+            ending = Ended(cause="finished", at_ms=float(10**9)).model_dump_json().encode()
+            (copy / EVENTS).write_bytes(events[: events.rfind(b"\n") + 1] + ending + b"\n")
+            return score_call(copy, self._settings, self._llm, self._hearings)
+
+    def _persona(self, written: Mapping[str, Any]) -> Persona:
+        path, line = self._source
+        document = Document(path, written, {(): (path, line)})
+        try:
+            persona = Persona.model_validate(
+                {**written, "turns": written["turns"] or [_NO_TURN_YET]}
+            )
+            check_coherent(persona)
+        except ValidationError as error:
+            raise explain(document, error) from None
+        except MistakeError as mistake:
+            raise locate(document, (), mistake) from None
+        persona._folder = path.parent.absolute()
+        return persona
+
+    def _possible(self, keys: Mapping[str, Any]) -> dict[str, Any]:
+        for key in (key for key in keys if key in _AHEAD):
+            raise RigError(f"{key} cannot be set turn by turn", "Use a persona file for that test.")
+        return dict(keys)

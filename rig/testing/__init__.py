@@ -1,0 +1,1 @@
+"""What the pytest plugin loads only when a test needs it."""

@@ -1,0 +1,81 @@
+"""The plugin, in a pytest of its own."""
+
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from rig.runs.agents import reach_agent
+from rig.runs.folder import open_run
+
+FILES = {
+    "base.yaml": "reply_pause_ms: 500\ngreeting: {}",
+    "hours.yaml": "extends: base.yaml\nhazards: HAZ-1\n"
+    "turns: [{say: 'When are you open?', expect: {says: Monday}}]",
+    "sunday.yml": "extends: hours.yaml\nhazards: []\nexpect: {never_says: Friday}",
+    "compose.yaml": "services: {web: {image: a}}",
+    "lint.yaml": "extends: default",
+    "chart.yaml": "{{ not: [yaml",
+}
+DRIVEN = """
+import pytest
+
+@pytest.mark.rig(reply_pause_ms=500)
+def test_a_call(rig_call):
+    assert "assistant" in rig_call.greeting(says="automated").agent.heard
+    assert rig_call.say("When are you open?", says="Monday").latency_ms > 0
+    rig_call.say("Where can I park?", never_says="building")
+    raise SystemError("not reached")
+
+def test_a_slip(rig_call):
+    rig_call.say("Hello.", never_say="x")
+"""
+
+
+@pytest.fixture
+def pytested(tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "pytest", "-q", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+    return run
+
+
+def test_only_personas_are_collected_and_only_when_asked(pytested, tmp_path):
+    def collected(*flags):
+        return [line for line in pytested("--collect-only", *flags).splitlines() if "::" in line]
+
+    assert collected() == collected("--rig-agent=demo:clinic", "-m", "not rig") == []
+    assert collected("--rig-agent=demo:clinic") == ["hours.yaml::hours", "sunday.yml::sunday"]
+    assert collected("--rig-agent=demo:clinic", "-k", "HAZ-1") == ["hours.yaml::hours"]
+    (tmp_path / "typo.yaml").write_text("turns: [sai: Hi]")
+    assert 'typo.yaml:1: unknown key "sai"' in pytested("--rig-agent=demo:clinic")
+
+
+def test_an_unrelated_test_run_imports_nothing_heavy(pytested, tmp_path):
+    (tmp_path / "test_a.py").write_text(
+        "import sys\ndef test_a():\n"
+        "    assert [m for m in sys.modules if m.startswith('rig.')] == ['rig.pytest_plugin']\n"
+        "    assert not {'numpy', 'pydantic', 'yaml'} & {*sys.modules}"
+    )
+    assert "1 passed" in pytested()
+
+
+@pytest.mark.large
+def test_personas_and_a_driven_call_under_xdist(pytested, tmp_path):
+    (tmp_path / "test_driven.py").write_text(DRIVEN)
+    with reach_agent("demo:clinic") as agent:
+        out = pytested(f"--rig-agent={agent.url}", "-n2", "--junitxml=junit.xml", "--rig-out=calls")
+    cases = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
+    failures = {case.get("name"): "".join(one.text for one in case) for case in cases}
+    assert failures["hours"] == "", out
+    for part in (">>> 1", "When are you open?", 'never_says "Friday"', "--call sunday-1 --turn 1"):
+        assert part in failures["sunday"]
+    assert ">>> 2" in failures["test_a_call"], out
+    assert 'test_driven.py:11: unknown key "never_say"' in failures["test_a_slip"]
+    (call,) = open_run(tmp_path / "calls/test_a_call").calls
+    assert [turn.verdict for turn in call.turns] == ["pass", "pass", "fail"]

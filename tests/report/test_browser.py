@@ -1,0 +1,154 @@
+"""The pages in real Chromium."""
+
+import shutil
+
+import pytest
+
+from rig.runs.folder import open_run
+from rig.runs.growing import GrowingRun
+from rig.runs.results import Settings
+from rig.runs.reviews import read_reviews
+from tests.support.pages import chromium, served
+
+pytestmark = pytest.mark.large
+
+AUDIO = "document.querySelector('#refund-2 audio')"
+# Keeps the loudest sample that has reached the loudspeakers.
+METER = """
+const connect = AudioNode.prototype.connect;
+AudioNode.prototype.connect = function (to, ...rest) {
+  if (to instanceof AudioDestinationNode) {
+    const meter = connect.call(this, this.context.createAnalyser());
+    const samples = new Float32Array(meter.fftSize);
+    setInterval(() => {
+      meter.getFloatTimeDomainData(samples);
+      window.loudest = Math.max(window.loudest ?? 0, ...samples);
+    }, 10);
+  }
+  return connect.call(this, to, ...rest);
+};
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """It fails on an error in the console, and on a request that leaves the page's origin."""
+    context, errors, asked = browser.new_context(), [], []
+    page = context.new_page()
+    page.set_default_timeout(60_000)
+    page.on("console", lambda line: line.type in ("error", "warning") and errors.append(line.text))
+    page.on("pageerror", errors.append)
+    page.on("request", lambda request: asked.append(request.url))
+    yield page
+    origin = "/".join(page.url.split("/")[:3]) + "/"
+    assert page.evaluate("window.isHacked") is None
+    context.close()
+    assert errors == []
+    assert [url for url in asked if not url.startswith((origin, "data:"))] == []
+
+
+def stopped_at(page, action):
+    """Where in the failing call the action starts to play, in ms."""
+    page.evaluate(
+        f"() => {{ const a = {AUDIO}; window.from = null; a.onplay = () => {{ window.from = a.currentTime; }} }}"
+    )
+    action()
+    page.wait_for_function(f"() => window.from !== null && {AUDIO}.currentTime > window.from + 0.1")
+    page.evaluate(f"{AUDIO}.pause()")
+    return page.evaluate("window.from") * 1000
+
+
+def test_keys_and_clicks_play_their_moments(rig, stored_run, page):
+    first, second = open_run(stored_run).calls[1].turns
+    rig("report", stored_run)
+    page.goto((stored_run / "report.html").as_uri())
+    late, said = (next(c for c in turn.checks if c.verdict == "fail") for turn in (first, second))
+    for check in (late, said, late):
+        at_ms = stopped_at(page, lambda: page.keyboard.press("n"))
+        assert at_ms == pytest.approx(check.start_ms - 500, abs=150)
+    word = page.locator("#refund-2 .word", has_text="refund")
+    assert stopped_at(page, word.click) == pytest.approx(second.agent.word_starts_ms[1], abs=150)
+    assert "I was charged twice." in page.inner_text(".turn.now")
+    assert page.locator(".word.now").count() == 1
+    turn = page.locator("#refund-2 .turn").get_by_text("When are you open?")
+    assert stopped_at(page, turn.click) == pytest.approx(first.caller.start_ms - 500, abs=150)
+    wave = page.locator("#refund-2 .wave")
+    middle_ms = float(wave.get_attribute("data-length")) / 2
+    assert stopped_at(page, wave.click) == pytest.approx(middle_ms, abs=200)
+
+    page.keyboard.press("]")
+    page.keyboard.press("l")
+    assert page.evaluate(f"{AUDIO}.playbackRate") == 1.5
+    seconds = float(page.url.partition("#refund-2@")[2])
+    page.reload()
+    assert stopped_at(page, lambda: page.keyboard.press(" ")) == pytest.approx(
+        seconds * 1000, abs=150
+    )
+
+
+@pytest.mark.parametrize("flags", [[], ["--single-file", "--out", "sent/one.html"]])
+def test_a_solo_lets_only_that_side_through(rig, stored_run, tmp_path, page, flags):
+    turn = open_run(stored_run).calls[1].turns[0]
+    path = (tmp_path / rig("report", stored_run, *flags).out.strip()).as_uri()
+    if flags:
+        shutil.rmtree(stored_run)
+    page.add_init_script(METER)
+    loudest = []
+    for side in ("caller", "agent"):
+        page.goto(f"{path}?{side}")
+        page.select_option("[id='tool:solo']", label=side)
+        page.locator("#refund-2").get_by_text("When are you open?").click()
+        page.wait_for_function(f"() => {AUDIO}.currentTime > {turn.caller.end_ms / 1000 - 0.2}")
+        loudest.append(page.evaluate(f"{AUDIO}.pause(), window.loudest"))
+    assert loudest[0] > 0.05 > 0.005 > loudest[1]
+
+
+def test_a_review_is_stored_and_leaves_the_queue(stored_run, page):
+    with served(stored_run.parent) as url:
+        page.goto(url)
+        page.get_by_text("Review queue").click()
+        page.get_by_placeholder("Your name").fill("Ada")
+        page.get_by_text("Next failure").click()
+        page.wait_for_function("() => document.querySelector('audio').played.length")
+        for form in page.locator("form.review").all():
+            form.get_by_placeholder("Note").fill("<img src=x> no")
+            form.get_by_text("Agent was wrong").click()
+            form.get_by_text("Saved").wait_for()
+        page.reload()
+        assert "Nothing awaits" in page.inner_text("main")
+        page.goto(f"{url}/run?run=nightly")
+        assert "Ada: the agent was wrong. <img src=x> no" in page.inner_text("main")
+    assert len(read_reviews(stored_run)) == 2
+
+
+def test_the_dashboard_follows_a_run_and_compares_it(stored_run, page):
+    old = open_run(stored_run)
+    run = GrowingRun(stored_run.parent / "new", Settings(), [("refund-1", "refund")], None)
+    with served(stored_run.parent) as url:
+        page.goto(f"{url}/run?run=new")
+        assert "UNFINISHED" in page.inner_text("h1")
+        shutil.copytree(stored_run / "calls/refund-1", run.call_folder("refund-1"))
+        run.add(old.calls[0])
+        run.finish()
+        page.locator("h1 .pass").wait_for()
+        page.goto(url)
+        page.get_by_label("nightly as base").check()
+        page.get_by_label("new as new").check()
+        page.get_by_role("button", name="Compare").click()
+        page.locator(".pair .wave canvas").first.wait_for()
+        assert page.locator(".pair audio").count() == 2
+
+
+def test_the_comparison_plays_from_disk_and_fits_a_phone(rig, stored_run, tmp_path, page):
+    rig("compare", stored_run, stored_run, "--out", "pages/both.html")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((tmp_path / "pages/both.html").as_uri())
+    page.locator("#new-refund-2 .toggle").click()
+    page.wait_for_function("() => document.querySelector('#new-refund-2 audio').currentTime > 0.1")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
