@@ -32,7 +32,10 @@ def check_words(expect: Expect, turn: TimedTurn, heard: Heard, data: Drawn) -> I
     if phrases := expect.says_any:
         yield check("says_any", list(phrases), True, partial(_likeliest, phrases, data))
     for phrase in expect.affirms or []:
-        yield check("affirms", phrase, True, partial(find_affirmed, data.spoken(phrase)))
+        found = check("affirms", phrase, True, partial(find_affirmed, data.spoken(phrase)))
+        yield found.model_copy(
+            update={"detail": found.detail.replace("not heard", "not affirmed", 1)}
+        )
     for phrase in expect.never_says or []:
         yield check("never_says", phrase, False, partial(_find, phrase, data))
     for number in expect.number or []:

@@ -47,6 +47,11 @@ class CallView:
     def reviews_of(self, turn: Turn | None, check: Check) -> list[Review]:
         return self.reviews.get(Place(self.call.id, turn.index if turn else None, check.name), [])
 
+    def sifted(self, turn: Turn | None, checks: list[Check]) -> tuple[list[Check], list[Check]]:
+        """Those that want attention or have a review, and the rest."""
+        wanted = [c for c in checks if c.verdict != Verdict.PASS or self.reviews_of(turn, c)]
+        return wanted, [check for check in checks if check not in wanted]
+
 
 def views(
     run: Run, calls: Iterable[Call], sources: Sources, prefix: str = "", name: str | None = None

@@ -13,6 +13,7 @@ from tests.support.pages import chromium, served
 pytestmark = pytest.mark.large
 
 AUDIO = "document.querySelector('#refund-2 audio')"
+NOTE = "(event) => { window.from = event.target.currentTime; }"
 # Keeps the loudest sample that has reached the loudspeakers.
 METER = """
 const connect = AudioNode.prototype.connect;
@@ -55,9 +56,7 @@ def page(browser):
 
 def stopped_at(page, action):
     """Where in the failing call the action starts to play, in ms."""
-    page.evaluate(
-        f"() => {{ const a = {AUDIO}; window.from = null; a.onplay = () => {{ window.from = a.currentTime; }} }}"
-    )
+    page.evaluate(f"() => {{ window.from = null; {AUDIO}.onplay = {NOTE} }}")
     action()
     page.wait_for_function(f"() => window.from !== null && {AUDIO}.currentTime > window.from + 0.1")
     page.evaluate(f"{AUDIO}.pause()")

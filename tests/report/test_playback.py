@@ -53,7 +53,9 @@ def test_a_turn_is_played_and_printed(stored_run, tmp_path):
 
 @needs_alsa
 def test_with_no_device_the_file_is_named(stored_run, tmp_path):
-    result = with_device(tmp_path, "", "listen", stored_run, "--failures")
+    result = with_device(
+        tmp_path, "pcm.!default {{ type hw; card 99 }}", "listen", stored_run, "--failures"
+    )
     assert (result.returncode, "Traceback" in result.stderr) == (2, False)
     assert "no sound device" in result.stderr
     assert "calls/refund-2/call.flac" in result.stderr

@@ -33,6 +33,7 @@ function playerOf(call) {
   }
   const player = { call, audio, wave };
   wave.on("interaction", (seconds) => play(call, seconds * 1000));
+  wave.once("ready", () => audio.currentTime && audio.paused && wave.setTime(audio.currentTime));
   wave.on("timeupdate", () => follow(player));
   for (const event of ["play", "pause"]) {
     audio.addEventListener(event, () => {
@@ -65,7 +66,10 @@ function seek(call, ms) {
   call.open = true;
   if (current?.call !== call) current?.audio.pause();
   current = playerOf(call);
-  if (ms !== undefined) current.wave.setTime(Math.max(0, ms / 1000));
+  if (ms === undefined) return;
+  // A waveform that is not drawn yet would take any time for 0.
+  current.audio.currentTime = Math.max(0, ms / 1000);
+  if (current.wave.getDuration()) current.wave.setTime(current.audio.currentTime);
 }
 
 async function play(call, ms) {
@@ -200,7 +204,7 @@ document.addEventListener("click", ({ target }) => {
   const [key, moment] = [target.closest("[data-key]"), target.closest("[data-ms]")];
   if (key) KEYS[key.dataset.key]();
   else if (target.matches(".toggle")) toggle(target.closest(".call"));
-  else if (moment && !target.closest("a, form") && getSelection().isCollapsed) playMoment(moment);
+  else if (moment && !target.closest("a, form, summary") && getSelection().isCollapsed) playMoment(moment);
 });
 for (const name of ["speed", "solo"]) {
   tool(name).addEventListener("change", () => current && applySettings(current));
