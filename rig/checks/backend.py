@@ -62,7 +62,10 @@ def check_grounded(rule: Exceptions | bool, scene: Scene, heard: Heard) -> Check
     subject = rule.model_dump(by_alias=True) if isinstance(rule, Exceptions) else True
     if scene.traffic is None:
         return judged("grounded", subject, Verdict.UNSURE, _UNSEEN)
-    so_far = [one for one in scene.traffic if one.turn <= scene.turn.index]
+    # The answer to an interruption may run on from the old reply, and then counts as part of it.
+    so_far = [
+        one for one in scene.traffic if one.turn <= scene.turn.index + scene.turn.is_interrupted
+    ]
     own = [one for one in so_far if one.turn == scene.turn.index]
     # A request that failed and was then tried again with success has not failed.
     latest = {(one.method, one.path.partition("?")[0]): one for one in own}

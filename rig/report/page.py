@@ -1,11 +1,13 @@
 """Pages that open from disk, with no server and no network. The dashboard shares them."""
 
 import os
+import re
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.ext import Extension
 from markupsafe import Markup
 
 from rig.checks.verdicts import Verdict, clock
@@ -89,6 +91,13 @@ def _write(path: Path, page: str) -> Path:
     return path
 
 
+class _Unindented(Extension):
+    """A large run would repeat the templates' indentation by the megabyte."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return re.sub(r"(?m)^ +", "", source)
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(
@@ -96,7 +105,7 @@ def _templates() -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
-        lstrip_blocks=True,
+        extensions=[_Unindented],
     )
     templates.filters["clock"] = clock
     templates.globals.update(

@@ -15,7 +15,7 @@ from rig.checks.verdicts import Verdict
 from rig.errors import RigError
 from rig.recording.evidence import AUDIO
 from rig.report.calls import CallView, Sources, views
-from rig.report.dashboard.index import Index
+from rig.report.dashboard.index import Entry, Index
 from rig.report.page import comparison_page, render, report_page
 from rig.runs.comparison import compare
 from rig.runs.folder import CALLS
@@ -64,9 +64,7 @@ def dashboard(top: Path) -> FastAPI:
         if run is not None:
             index.inside(run, "run.json")
             return index.state(run)
-        return hashlib.sha256(
-            repr([(e.name, e.summary, e.is_finished) for e in index.entries()]).encode()
-        ).hexdigest()
+        return _state_of(index.entries())
 
     @app.get("/run", response_class=HTMLResponse)
     def report(run: str) -> str:
@@ -121,6 +119,12 @@ async def _guard(request: Request, answer: Callable[[Request], Awaitable[Respons
     response = await answer(request)
     response.headers.update(_HEADERS)
     return response
+
+
+def _state_of(entries: list[Entry]) -> str:
+    return hashlib.sha256(
+        repr([(e.name, e.summary, e.is_finished) for e in entries]).encode()
+    ).hexdigest()
 
 
 def _sources(run: str) -> Sources:
