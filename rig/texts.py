@@ -2,18 +2,26 @@
 
 import itertools
 import json
+import re
 import unicodedata
 from pathlib import Path
 
 from rig.errors import RigError
 
+# Far above a file of labels, which is the largest text that the rig is given.
+MOST_BYTES = 100_000_000
 
-def read_text(path: Path) -> str:
+
+def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
     """UTF-8, -16 or -32, or else Windows-1252, in which Excel and Notepad have long saved."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
     except OSError as error:
         raise RigError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
+    if len(data) > most_bytes:
+        message = f"{path}:1: the file is over the limit of {most_bytes / 1e6:g} MB"
+        raise RigError(message, "Check that it is the right file, or split it.")
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
@@ -21,9 +29,10 @@ def read_text(path: Path) -> str:
     if (at := text.find("\0")) >= 0:
         line = text[:at].count("\n") + 1
         raise RigError(
-            f"{path}:{line}: this is not text", "Save it as plain text or CSV, in UTF-8."
+            f"{path}:{line}: this is not text", "Save it as plain text, YAML or CSV, in UTF-8."
         )
-    return unicodedata.normalize("NFC", text)
+    # Text that is pasted from a page has no-break spaces, which look like plain ones.
+    return re.sub("[\u00a0\u2007\u202f]", " ", unicodedata.normalize("NFC", text))
 
 
 def write_new(path: Path, text: str) -> None:

@@ -1,7 +1,5 @@
 """Files of people's labels: JSON Lines, or CSV as a spreadsheet saves it."""
 
-import csv
-import io
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,6 +8,7 @@ from pathlib import Path
 
 from rig.errors import RigError, nearest
 from rig.persona.role import category
+from rig.sheets import read_sheet
 from rig.texts import read_text
 
 FIELDS = ("context", "response", "category", "label")
@@ -81,20 +80,8 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
 
 
 def _table(text: str, path: Path) -> Iterator[tuple[int, dict[str, object]]]:
-    """The head is the first row that names the labels, with whatever separator parts it."""
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
-        head, line = None, 0
-        try:
-            for row in reader:
-                line = reader.line_num
-                if head and any(map(str.strip, row)):
-                    yield line, dict(zip(head, [*row, *[""] * len(head)], strict=False))
-                elif not head and len({cell.strip().casefold() for cell in row} & {*FIELDS}) > 1:
-                    head = row
-        except csv.Error as error:
-            if head:
-                raise RigError(f"{path}:{line + 1}: {error}", "Look for a stray quote.") from None
-        if head:
-            return
-    raise RigError(f"{path}:1: this is neither JSON Lines nor a table with a head", _SHAPE)
+    sheet = read_sheet(text, path, lambda row: len({c.strip().casefold() for c in row} & {*FIELDS}))
+    if not sheet:
+        raise RigError(f"{path}:1: this is neither JSON Lines nor a table with a head", _SHAPE)
+    for line, row in sheet.rows:
+        yield line, dict(zip(sheet.head, row, strict=True))

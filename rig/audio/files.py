@@ -1,6 +1,6 @@
 """Reading and writing audio files."""
 
-import os
+import io
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,6 +9,7 @@ import numpy as np
 import soundfile
 
 from rig.audio.samples import RATE_HZ, Samples, resample, to_pcm16
+from rig.disk import write_whole
 from rig.errors import RigError
 
 SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".mp4", ".webm")
@@ -50,8 +51,6 @@ def read_mono(path: Path) -> Samples:
 
 
 def write_wav(path: Path, samples: Samples) -> None:
-    """Write 16-bit WAV, whole or not at all, so that two runs can share a cache."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    with partial.open("wb") as file:
-        soundfile.write(file, to_pcm16(samples), RATE_HZ, format="WAV", subtype="PCM_16")
-    partial.replace(path)
+    data = io.BytesIO()  # soundfile hides an error in writing to a file that is already open.
+    soundfile.write(data, to_pcm16(samples), RATE_HZ, format="WAV", subtype="PCM_16")
+    write_whole(path, data.getvalue())

@@ -36,6 +36,7 @@ for command in (
     authoring.import_,
     authoring.validate,
     authoring.render,
+    authoring.schema,
     trying.demo,
     trying.agent,
     measuring.calibrate,

@@ -11,45 +11,62 @@ from rig import shipped
 from rig.cli import options
 from rig.errors import RigError
 
+SCHEMA = "persona.schema.json"
+
 
 def init(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to put it.")] = Path("personas"),
 ) -> None:
     """Write a first persona, to edit into your own."""
-    path = folder / "my-agent.yaml"
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("xb") as file:
-            file.write(shipped.personas()["first-call"].read_bytes())
-    except FileExistsError as error:
-        raise RigError(f"{path} exists already", "Edit it, or name another folder.") from error
+    from rig.persona.json_schema import persona_schema
+    from rig.texts import write_new
+
+    if (path := folder / "my-agent.yaml").exists():
+        raise RigError(f"{path} exists already", "Edit it, or name another folder.")
+    example = shipped.personas()["first-call"].read_text(encoding="utf-8")
+    write_new(path, f"# yaml-language-server: $schema={SCHEMA}\n{example}")
+    if not (folder / SCHEMA).exists():
+        write_new(folder / SCHEMA, persona_schema())
     print(f"Wrote {path}. Try it:\n  rig run {path} --agent demo:clinic")
 
 
+def schema() -> None:
+    """Print the JSON Schema of a persona file, for completion in an editor."""
+    from rig.persona.json_schema import persona_schema
+
+    print(persona_schema(), end="")
+
+
 def import_(
-    file: Annotated[Path, Argument(metavar="FILE", help="A test in prose: text or Markdown.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="Text, Markdown or CSV.")],
     out: Annotated[Path, Option(metavar="FILE", help="The persona file to write.")],
     language: Annotated[
         str | None, Option(metavar="CODE", help="The caller's. Default: told from the lines.")
     ] = None,
 ) -> None:
-    """Turn a test that was written for people into a persona."""
+    """Turn a spreadsheet, or a test that was written for people, into a persona."""
     from rig.cli.screen import open_screen
     from rig.persona.prose.converting import import_prose
+    from rig.persona.spreadsheet import SUFFIXES, import_sheet
 
-    made = import_prose(file, out, language)
-    count = Counter(fate.became for fate in made.fates)
     with open_screen() as screen:
-        for fate in made.fates:
-            screen.say(f"turn {fate.turn:<3} {fate.became:6} {fate.text}")
-        screen.say(
-            f"\nOf {len(made.fates)} post-call lines, {count['check']} became checks, "
-            f"{count['note']} notes, and {count['both']} both: a check on a part, and a note."
-        )
-        if made.criteria:
-            screen.say(f"The {made.criteria} pass criteria are kept as notes.")
+        if file.suffix.lower() in SUFFIXES:
+            persona, noted = import_sheet(file, out, language)
+            for name in noted:
+                screen.say(f'The column "{name}" is no check, and is kept as notes.')
+        else:
+            persona = (made := import_prose(file, out, language)).persona
+            count = Counter(fate.became for fate in made.fates)
+            for fate in made.fates:
+                screen.say(f"turn {fate.turn:<3} {fate.became:6} {fate.text}")
+            screen.say(
+                f"\nOf {len(made.fates)} post-call lines, {count['check']} became checks, "
+                f"{count['note']} notes, and {count['both']} both: a check on a part, and a note."
+            )
+            if made.criteria:
+                screen.say(f"The {made.criteria} pass criteria are kept as notes.")
         screen.say("A note is shown to the person who listens, and decides no verdict.")
-        turns, tag = len(made.persona["turns"]), made.persona["language"]
+        turns, tag = len(persona["turns"]), persona["language"]
         screen.say(
             f"Wrote {out}, with {turns} turn{'s' * (turns > 1)} in the language {tag}.", "bold"
         )

@@ -1,22 +1,31 @@
 """YAML as plain data, with the line of every value.
 
 Every scalar stays the text that was typed. The schema decides what is a number, so
-`says: 10:30` and `language: no` mean what they look like.
+`says: 10:30` and `language: no` mean what they look like. Where YAML itself would drop or
+split what was typed, that is an error.
 """
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
 from rig.errors import RigError
+from rig.texts import read_text
 
 Place = tuple[str | int, ...]
 
-_NULLS = ("", "~", "null", "Null", "NULL")
-# Far above any persona, and low enough that aliases cannot be made to fill the memory.
+# All far above any persona. The last three count what each alias repeats.
+MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000
+MOST_CHARACTERS = 5_000_000
 DEEPEST = 30
+
+_NULLS = ("~", "null", "Null", "NULL")
+_QUOTE_IT = 'Put straight quotes, "like these", around the whole text.'
+_DOUBLE, _SINGLE = "\u201c\u201d\u201e", "\u2018\u2019"
+_TEXT_AS_COMMENT = re.compile(r" +(#\w*\d\S*)|(?<=[\d*]) +(#) *$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -34,22 +43,20 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
+    text = re.sub(r"\r\n?", "\n", read_text(path, MOST_BYTES))
     try:
-        root = yaml.compose(path.read_bytes(), yaml.BaseLoader)
-    except OSError as error:
-        raise RigError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
+        root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(path, error) from error
     except yaml.reader.ReaderError as error:
-        line = path.read_bytes()[: error.position].count(b"\n") + 1
-        raise RigError(
-            f"{path}:{line}: this is not UTF-8 text ({error.reason})", "Save the file as UTF-8."
-        ) from error
+        line = text[: error.position].count("\n") + 1
+        message = f"{path}:{line}: this line holds the control character U+{error.character:04X}"
+        raise RigError(message, "Type the line again.") from error
     except RecursionError as error:
         raise RigError(f"{path}:1: the file nests too deeply", "Flatten it.") from error
-    lines: dict[Place, int] = {}
-    data = _plain(root, (), lines, path) if root else None
-    return Document(path, data, {place: (path, line) for place, line in lines.items()})
+    reader = _Reader(path, text)
+    data = reader.plain(root, ()) if root else None
+    return Document(path, data, {place: (path, line) for place, line in reader.lines.items()})
 
 
 def _syntax_error(path: Path, error: yaml.MarkedYAMLError) -> RigError:
@@ -58,36 +65,80 @@ def _syntax_error(path: Path, error: yaml.MarkedYAMLError) -> RigError:
     opened = "quoted" in context or "flow" in context or "simple key" in context
     mark = (error.context_mark if opened else None) or error.problem_mark
     if "'\\t'" in problem:
-        hint = "Indent with spaces, not tabs."
+        hint = "Indent and separate with spaces, not tabs."
+    elif "'`'" in problem:
+        hint = "Remove the ``` lines, which belong to Markdown, or put the text in quotes."
+    elif "another document" in problem:
+        hint = 'A file holds one persona. Remove the "---", or split the file.'
+    elif "escape" in problem:
+        hint = "Put text that holds a backslash in 'single quotes'."
     elif opened:
         hint = "Look for a missing colon, quote or bracket on this line."
     else:
-        hint = 'Check the indentation, and put quotes around text that holds ": " or a symbol.'
+        hint = 'Check the indentation. Text that holds ": " or a symbol needs straight quotes.'
     line = mark.line + 1 if mark else 1
     return RigError(f"{path}:{line}: this is not valid YAML: {problem}", hint)
 
 
-def _plain(node: yaml.Node, place: Place, lines: dict[Place, int], path: Path) -> object:
-    line = lines.setdefault(place, node.start_mark.line + 1)
-    if len(lines) > MOST_VALUES or len(place) > DEEPEST:
-        raise RigError(
-            f"{path}:{line}: the file is too large or nests too deeply",
-            "Look for an alias that repeats itself, or split the persona.",
-        )
-    if isinstance(node, yaml.ScalarNode):
-        return None if not node.style and node.value in _NULLS else node.value
-    if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, (*place, n), lines, path) for n, item in enumerate(node.value)]
-    mapping: dict[str, object] = {}
-    for key, value in node.value:
-        line = key.start_mark.line + 1
-        if not isinstance(key, yaml.ScalarNode):
-            raise RigError(f"{path}:{line}: a key must be a plain word", "Put the text in quotes.")
-        if key.value in mapping:
-            raise RigError(
-                f'{path}:{line}: "{key.value}" is already set on line {lines[*place, key.value]}',
-                'Keep one of them. For several phrases use a list; start a new turn with "- ".',
-            )
-        lines[*place, key.value] = line
-        mapping[key.value] = _plain(value, (*place, key.value), lines, path)
-    return mapping
+class _Reader:
+    def __init__(self, path: Path, text: str) -> None:
+        self._path, self._text = path, text
+        self._characters = 0
+        self.lines: dict[Place, int] = {}
+
+    def plain(self, node: yaml.Node, place: Place, in_brackets: bool = False) -> object:
+        self.lines.setdefault(place, node.start_mark.line + 1)
+        self._characters += len(node.value)
+        is_large = len(self.lines) > MOST_VALUES or self._characters > MOST_CHARACTERS
+        if is_large or len(place) > DEEPEST:
+            hint = "Look for an alias that repeats itself, or split the persona."
+            raise self._refusal(node, "the file is too large or nests too deeply", hint)
+        if not node.tag.startswith("tag:yaml.org,2002:"):
+            raise self._refusal(node, f'YAML takes "{node.tag}" for a tag, and no text', _QUOTE_IT)
+        if isinstance(node, yaml.ScalarNode):
+            return node.value if node.style else self._unquoted(node, in_brackets)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, place)
+        assert isinstance(node, yaml.SequenceNode)
+        items = enumerate(node.value)
+        return [self.plain(item, (*place, at), bool(node.flow_style)) for at, item in items]
+
+    def _unquoted(self, node: yaml.ScalarNode, in_brackets: bool) -> str | None:
+        text: str = node.value
+        if lost := _TEXT_AS_COMMENT.match(self._text, node.end_mark.index):
+            problem = f'YAML takes "{lost[1] or lost[2]}" for the start of a comment'
+            raise self._refusal(node, problem, f'{_QUOTE_IT} Start a comment with "# ".')
+        if re.fullmatch(f"[{_DOUBLE}][^{_DOUBLE}]*[{_DOUBLE}]|\u2018[^\u2018]*\u2019", text):
+            return text[1:-1]
+        # In running text, a single one may be an apostrophe.
+        opens = re.match(f"[{_DOUBLE}{_SINGLE * in_brackets}]", text)
+        if opens and not re.search(f"[{_DOUBLE}]", text[1:]):
+            raise self._refusal(node, f"{text} is cut off: YAML knows no curly quotes", _QUOTE_IT)
+        return None if text in _NULLS else text
+
+    def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, object]:
+        mapping: dict[str, object] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._refusal(key, "a key must be a plain word", _QUOTE_IT)
+            name, follows = key.value, self._text[(end := key.end_mark.index) : end + 80].lstrip()
+            if node.flow_style and not follows.startswith(":"):
+                problem = f'within braces, YAML takes "{name}" for a key, and it has no value'
+                hint = "Put quotes around text that holds a comma or a {placeholder}."
+                raise self._refusal(key, problem, hint)
+            if name == "<<":
+                hint = 'Share checks through "expect:" at the top, or a file through "extends:".'
+                raise self._refusal(key, "the rig does not read YAML's merge key, <<", hint)
+            if name in mapping:
+                raise self._refusal(
+                    key,
+                    f'"{name}" is already set on line {self.lines[*place, name]}',
+                    'Keep one of them. For several phrases use a list; start a new turn with "- ".',
+                )
+            self._characters += len(name)
+            self.lines[*place, name] = key.start_mark.line + 1
+            mapping[name] = self.plain(value, (*place, name), bool(node.flow_style))
+        return mapping
+
+    def _refusal(self, node: yaml.Node, problem: str, hint: str) -> RigError:
+        return RigError(f"{self._path}:{node.start_mark.line + 1}: {problem}", hint)

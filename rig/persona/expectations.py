@@ -67,13 +67,10 @@ def _fields(wanted: dict[str, Any], *place: str) -> dict[str, Any]:
     """A value is compared, a list is a choice, and a map holds either operators or fields."""
     checked = dict(wanted)
     for key, value in wanted.items():
-        if value in ({}, []):
+        if value in ({}, [], ""):
             raise MistakeError("is empty", "Write a value, or {empty: true}.", *place, key)
         if not isinstance(value, dict):
             continue
-        if list(value.values()) == [None] and next(iter(value)) not in OPERATORS:
-            hint = f'Put a placeholder in quotes: "{{{next(iter(value))}}}".'
-            raise MistakeError("has braces without quotes", hint, *place, key)
         is_rule = any(name in OPERATORS for name in value)
         checked[key] = _rule(value, *place, key) if is_rule else _fields(value, *place, key)
     return checked
@@ -141,7 +138,9 @@ class Counted(Section):
     @model_validator(mode="before")
     @classmethod
     def _a_number_is_a_count(cls, given: Any) -> Any:
-        return {"count": given} if isinstance(given, str | int) else {} if given is None else given
+        if given in (None, ""):
+            return {}
+        return {"count": given} if isinstance(given, str | int) else given
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rig import shipped
 from rig.errors import RigError
-from rig.persona.document import Document, Place, read_document
+from rig.persona.document import DEEPEST, Document, Place, read_document
 from rig.persona.paths import paths_in
 from rig.persona.pinning import PIN, check_pin
 
@@ -38,6 +38,8 @@ def _over_base(document: Document, heirs: tuple[Path, ...]) -> Document:
         )
     if base_path.resolve() in (heirs := (*heirs, path.resolve())):
         raise RigError(f"{where}: {base_path} comes to extend itself", "Break the circle.")
+    if len(heirs) > DEEPEST:
+        raise RigError(f"{where}: over {DEEPEST} files extend each other", "Merge some.")
     base = read_extended(base_path, heirs)
     assert isinstance(base.data, dict)
     inherited = {key: value for key, value in base.data.items() if key != "name"}

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -12,10 +12,11 @@ from rig.errors import RigError, nearest
 from rig.persona.cards import is_card_or_lines, lines_of, load_role
 from rig.persona.coherence import check_coherent
 from rig.persona.document import Document, Place, read_document
+from rig.persona.expectations import KEYS, Effects
 from rig.persona.extending import base_of, read_extended
 from rig.persona.mistakes import explain, locate
 from rig.persona.pinning import sha256_of
-from rig.persona.schema import Persona
+from rig.persona.schema import Exchange, Persona
 from rig.persona.section import MistakeError
 
 Source = str | os.PathLike[str]
@@ -32,6 +33,7 @@ def load_persona(source: Source) -> Persona:
         persona._folder = document.path.parent.absolute()
         persona._sha256 = sha256_of(document)
         check_coherent(persona)
+        _check_nulls(persona, document)
         _check_files(persona)
         if persona.role:
             lines_of(persona.role)
@@ -126,6 +128,24 @@ def _file(source: Source) -> Path:
             nearest(str(source), [*beside, *names, *shipped.suites()]),
         )
     return path
+
+
+def _check_nulls(persona: Persona, document: Document) -> None:
+    """A null that unsets nothing is a check that was meant, and that would never be made."""
+    if ("extends",) in document.lines:
+        return
+    defaults = persona.expect.asked()
+    owners: list[tuple[Place, Effects, Container[str]]] = [
+        (("expect",), persona.expect, ()),
+        (("outcome",), persona.outcome, ()),
+        (("greeting", "expect"), (persona.greeting or Exchange()).expect, defaults),
+        *((("turns", at, "expect"), one.expect, defaults) for at, one in enumerate(persona.turns)),
+    ]
+    for place, expect, inherited in owners:
+        for name in sorted(expect.model_fields_set):
+            if getattr(expect, name) is None and (key := KEYS.get(name, name)) not in inherited:
+                hint = 'Give it a value, or remove it. The word itself needs quotes: "null".'
+                raise MistakeError("is null, and has no default to unset", hint, *place, key)
 
 
 def _check_files(persona: Persona) -> None:

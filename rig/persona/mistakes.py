@@ -56,7 +56,7 @@ def _explain(document: Document, detail: ErrorDetails, root: type[Section]) -> R
     if detail["type"] == "extra_forbidden":
         key = str(place[-1])
         message = f'{document.where(place)}: unknown key "{key}"{_within(place)}'
-        return RigError(message, _key_hint(key, given, _section(place[:-1], root)))
+        return RigError(message, _key_hint(key, _section(place[:-1], root)))
     fallback = (re.sub(r"^\w+ should", "must", detail["msg"]), "Correct the value.")
     problem, hint = _BY_TYPE.get(detail["type"], fallback)
     if (problem, hint) == _KEYS and len(place) == 2 and place[0] in _COUNTED:
@@ -65,20 +65,19 @@ def _explain(document: Document, detail: ErrorDetails, root: type[Section]) -> R
         hint = "Write a share, such as 0.9."
     if detail["type"] == "missing" and (root is not Persona or place[0] == "role"):
         hint = "Add it. docs/attack.md has a whole card."
-    if isinstance(given, str):
-        problem += f', not "{given}"'
-    elif given is None:
+    if detail["type"] == "too_long":
+        problem, hint = f"has more than {context['max_length']} items", "Remove some."
+    elif given in (None, ""):
         problem, hint = "is empty", "Fill it in, or remove it."
+    elif isinstance(given, str):
+        problem += f', not "{given}"'
     return locate(document, place, MistakeError(problem, hint))
 
 
-def _key_hint(key: str, value: object, section: type[Section]) -> str:
-    if issubclass(section, Exchange) and key in KEYS.values():
+def _key_hint(key: str, section: type[Section]) -> str:
+    if issubclass(section, Exchange) and key.lower() in KEYS.values():
         return 'It is a check, so it belongs under "expect:".'
-    hint = nearest(key, [*_fields(section), *(["extends", "sha256"] if section is Persona else [])])
-    if value is None and not hint.startswith("Did you"):
-        return f"Inside {{ }}, put quotes around text that holds a comma. {hint}"
-    return hint
+    return nearest(key, [*_fields(section), *(["extends", "sha256"] if section is Persona else [])])
 
 
 def _fields(section: type[Section]) -> dict[str, object]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rig.disk import sha256_of_file
 from rig.errors import RigError
 from rig.persona.document import Document, read_document
 from rig.persona.paths import paths_in
@@ -24,8 +25,7 @@ def sha256_of(document: Document) -> str:
     for name in _files(document.data, document.path.parent):
         path = document.path.parent / Path(name).expanduser()
         if path.is_file() and not url.endswith(f"/{path.name}"):  # Every call changes the ledger.
-            with path.open("rb") as file:
-                files[name] = hashlib.file_digest(file, "sha256").hexdigest()
+            files[name] = sha256_of_file(path)
     whole = json.dumps([document.data, files], sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(whole.encode()).hexdigest()
 

@@ -18,6 +18,7 @@ from rig import shipped
 from rig.errors import nearest
 from rig.persona.backend import Backend, BackendFault
 from rig.persona.data import NAME, PLACEHOLDER, Drawn, Source
+from rig.persona.document import DEEPEST
 from rig.persona.expectations import OF_ROWS, Condition, Expect, Outcome, Phrases
 from rig.persona.ledger import Ledger
 from rig.persona.lines import Line
@@ -34,6 +35,9 @@ from rig.persona.section import (
 
 FORMAT = 1
 PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
+# Far above any real call, and low enough that a slip is refused before any speech is rendered.
+MOST_TURNS = 1000
+LONGEST_LINE = 5000
 LABELS = ("notes", "requirements", "hazards")
 _PHRASE_KEYS = ("says", "says_any", "affirms", "never_says", "never_claims", "hears", "when")
 PAUSE = re.compile(r"\[pause (\d{1,5}) ?(?:ms)?\]")
@@ -74,6 +78,8 @@ def _fixture(name: str) -> str:
 
 
 def _line(text: str) -> str:
+    if len(text) > LONGEST_LINE:
+        raise MistakeError(f"is over the limit of {LONGEST_LINE} characters", "Split the turn.")
     parts = PAUSE.split(text)[::2]
     if any("[pause" in part.lower() or not any(map(str.isalnum, part)) for part in parts):
         hint = "Write [pause 900], in milliseconds, with words on both sides of it."
@@ -199,13 +205,13 @@ class Persona(Exchange):
     data: Annotated[dict[str, Source], AfterValidator(_named)] = {}
     phrases: Annotated[dict[str, Phrases], AfterValidator(_named)] = {}
     goal: Words | None = None
-    answers: list[Answer] = []
+    answers: Annotated[list[Answer], Field(max_length=MOST_TURNS)] = []
     findings: Annotated[
         dict[str, Literal["fail", "report", "mute"]], AfterValidator(_findings)
     ] = {}
     lead_in_ms: Milliseconds | None = None
     greeting: Exchange | None = None
-    turns: Annotated[list[ScriptedTurn], Field(min_length=1)]
+    turns: Annotated[list[ScriptedTurn], Field(min_length=1, max_length=MOST_TURNS)]
     ledger: Ledger | None = None
     backend: Backend | None = None
     role: Role | None = None
@@ -220,7 +226,7 @@ class Persona(Exchange):
         """A bare `greeting:` expects one, and `$name` stands for that list of phrases."""
         if not isinstance(given, dict):
             return given
-        if given.get("greeting", {}) is None:
+        if given.get("greeting", {}) in (None, ""):
             given = {**given, "greeting": {}}
         lists = given.get("phrases")
         return _with_phrases(given, lists if isinstance(lists, dict) else {})
@@ -270,7 +276,7 @@ class Persona(Exchange):
 def _with_phrases(value: Any, lists: dict[str, Any], *place: str | int) -> Any:
     is_free = bool(place) and place[-1] in ("meta", "tools", "data", "ledger", "role", *OF_ROWS)
     if place and (place[-1] in _PHRASE_KEYS or place[:-1] == ("phrases",)):
-        return _phrases(value, lists, place, ())
+        return _phrases(value, lists, place)
     if isinstance(value, dict) and not is_free:
         return {key: _with_phrases(inner, lists, *place, key) for key, inner in value.items()}
     if isinstance(value, list):
@@ -278,22 +284,26 @@ def _with_phrases(value: Any, lists: dict[str, Any], *place: str | int) -> Any:
     return value
 
 
-def _phrases(
-    value: Any, lists: dict[str, Any], place: tuple[str | int, ...], within: tuple[str, ...]
-) -> Any:
+def _phrases(value: Any, lists: dict[str, Any], place: tuple[str | int, ...]) -> Any:
+    """Each named list is gone through once, however often the lists hold each other."""
     if not isinstance(items := listed(value), list):
         return value
-    found: list[Any] = []
-    for item in items:
+    found: dict[str, Any] = {}
+    done: set[str] = set()
+    ahead: list[tuple[Any, tuple[str, ...]]] = [(item, ()) for item in reversed(items)]
+    while ahead:
+        item, within = ahead.pop()
         if not (isinstance(item, str) and re.fullmatch(rf"\${NAME}", item)):
-            found.append(item)
+            found.setdefault(repr(item), item)
         elif item in within:
             raise MistakeError(f"has {item}, which holds itself", "Break the circle.", *place)
+        elif len(within) > DEEPEST:
+            raise MistakeError("has lists that nest too deeply", "Flatten them.", *place)
         elif item[1:] not in lists:
             hint = nearest(item[1:], lists) if lists else 'Add it under "phrases:".'
             raise MistakeError(f"has {item}, which is not in phrases", hint, *place)
-        else:
-            inner = _phrases(lists[item[1:]], lists, place, (*within, item))
-            found += inner if isinstance(inner, list) else [inner]
-    # Lists that hold each other many times over must not fill the memory.
-    return [item for at, item in enumerate(found) if item not in found[:at]]
+        elif item not in done:
+            done.add(item)
+            inner = lists[item[1:]] if isinstance(lists[item[1:]], list) else [lists[item[1:]]]
+            ahead += [(one, (*within, item)) for one in reversed(inner)]
+    return list(found.values())

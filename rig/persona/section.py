@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from rig.errors import RigError
 
@@ -21,6 +21,17 @@ class MistakeError(RigError, ValueError):
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_whole_milliseconds(cls, given: object) -> object:
+        """Whoever types 1.5 or 1.500 does not mean a millisecond and a half. 1500.0 is plain."""
+        for key, value in given.items() if isinstance(given, dict) else ():
+            is_timed = key in cls.model_fields and key.endswith("_ms") and isinstance(value, str)
+            if is_timed and re.fullmatch(r"(?!\d{3,}\.0$)\d*[.,]\d+", value):
+                hint = "Write digits only: 1.5 seconds is 1500."
+                raise MistakeError(f'must be whole milliseconds, not "{value}"', hint, key)
+        return given
 
 
 def _words(text: str) -> str:

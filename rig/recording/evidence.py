@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, cast
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from rig.audio.placement import Placed
+from rig.disk import write_whole
 from rig.errors import RigError
 
 SETUP = "setup.json"
@@ -150,7 +151,7 @@ class Evidence:
 
 
 def write_setup(folder: Path, setup: Setup) -> None:
-    (folder / SETUP).write_text(setup.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    write_whole(folder / SETUP, setup.model_dump_json(indent=2) + "\n")
 
 
 def read_setup(folder: Path) -> Setup:

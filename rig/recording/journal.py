@@ -1,11 +1,12 @@
 """Writing a call down as it happens, and making the recording from that afterwards."""
 
 import csv
+import io
 import queue
 import struct
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -16,6 +17,7 @@ from rig.audio.codecs import Packet
 from rig.audio.files import read_channels
 from rig.audio.placement import Placed, lay_out
 from rig.audio.samples import Samples, silence, to_ms, to_pcm16
+from rig.disk import DiskError, write_whole
 from rig.errors import RigError
 from rig.recording.evidence import (
     AUDIO,
@@ -47,11 +49,14 @@ class Journal:
     def __init__(self, folder: Path, setup: Setup, hide: Callable[[str], str] = str) -> None:
         """`hide` takes the secrets out of a message."""
         self._hide = hide
-        folder.mkdir(parents=True)
-        write_setup(folder, setup)
         self._folder = folder
-        self._events = (folder / EVENTS).open("wb")
-        self._packets = (folder / JOURNAL).open("wb")
+        try:
+            folder.mkdir(parents=True)
+            self._events = (folder / EVENTS).open("wb")
+            self._packets = (folder / JOURNAL).open("wb")
+        except OSError as error:
+            raise DiskError.of(folder, error) from error
+        write_setup(folder, setup)
         self._queue: queue.SimpleQueue[tuple[BinaryIO, bytes]] = queue.SimpleQueue()
         self._closing = threading.Event()
         self._failure: OSError | None = None
@@ -77,10 +82,7 @@ class Journal:
         self._closing.set()
         self._writer.join()
         if self._failure:
-            raise RigError(
-                f"cannot write to {self._folder}: {self._failure.strerror}",
-                "Make room there, or choose another --out.",
-            )
+            raise DiskError.of(self._folder, self._failure)
 
     def _write(self) -> None:
         try:
@@ -106,11 +108,12 @@ def make_recording(folder: Path) -> None:
     laid = [lay_out((p for s, p in packets if s == side), RECORDING_HZ) for side in SIDES]
     if any(placed for _, placed in laid):
         write_recording(folder, *(samples for samples, _ in laid))
-    with (folder / PACKETS).open("w", newline="") as table:
-        writer = csv.writer(table, lineterminator="\n")
-        writer.writerow(["side", *(field.name for field in fields(Placed))])
-        for side, (_, placed) in zip(SIDES, laid, strict=True):
-            writer.writerows([side, *(round(n, 3) for n in astuple(place))] for place in placed)
+    table = io.StringIO()
+    writer, names = csv.writer(table, lineterminator="\n"), [field.name for field in fields(Placed)]
+    writer.writerow(["side", *names])
+    for side, (_, placed) in zip(SIDES, laid, strict=True):
+        writer.writerows([side, *(round(getattr(one, n), 3) for n in names)] for one in placed)
+    write_whole(folder / PACKETS, table.getvalue())
     journal.unlink()
 
 
@@ -118,8 +121,9 @@ def write_recording(folder: Path, *channels: Samples) -> None:
     """The caller's channel and the agent's, at `RECORDING_HZ`."""
     length = max(map(len, channels))
     stereo = [to_pcm16(np.pad(samples, (0, length - len(samples)))) for samples in channels]
-    with (folder / AUDIO).open("wb") as file:
-        soundfile.write(file, np.stack(stereo, axis=1), RECORDING_HZ, format="FLAC")
+    data = io.BytesIO()
+    soundfile.write(data, np.stack(stereo, axis=1), RECORDING_HZ, format="FLAC")
+    write_whole(folder / AUDIO, data.getvalue())
 
 
 def read_recording(evidence: Evidence) -> tuple[Samples, Samples]:

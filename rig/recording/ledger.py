@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from rig.disk import write_whole
 from rig.recording.evidence import Record, reading
 
 LEDGER = "ledger.json"
@@ -55,7 +56,4 @@ def read_history(folder: Path) -> History | None:
 
 
 def write_history(folder: Path, history: History) -> None:
-    """In one step, since it is written again after each turn."""
-    partial = folder / f".{LEDGER}"
-    partial.write_text(history.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    partial.replace(folder / LEDGER)
+    write_whole(folder / LEDGER, history.model_dump_json(indent=2) + "\n")

@@ -4,6 +4,7 @@ import json
 from collections.abc import Container, Iterator
 from pathlib import Path
 
+from rig.disk import write_whole
 from rig.recording.evidence import Evidence, Record, Said, reading
 from rig.recording.messages import TOOLS, Fields, metadata
 
@@ -56,4 +57,4 @@ def read_logged(evidence: Evidence) -> Logged:
 
 
 def write_logged(folder: Path, logged: Logged) -> None:
-    (folder / LOGGED).write_text(logged.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    write_whole(folder / LOGGED, logged.model_dump_json(indent=2) + "\n")

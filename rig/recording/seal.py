@@ -1,9 +1,9 @@
 """A list of files with their SHA-256, by which any later change to them shows."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from rig.disk import sha256_of_file, write_whole
 from rig.errors import RigError
 from rig.recording.evidence import Record, reading
 
@@ -14,11 +14,6 @@ class _Seal(Record):
     sha256: dict[str, str]
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def files_in(folder: Path) -> list[Path]:
     """Less its own seal, and the hidden files that file managers leave."""
     found = (path for path in sorted(folder.rglob("*")) if path.is_file())
@@ -26,8 +21,10 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def write_seal(folder: Path, files: Iterable[Path]) -> None:
-    seal = _Seal(sha256={path.relative_to(folder).as_posix(): sha256_of(path) for path in files})
-    (folder / SEAL).write_bytes(seal.model_dump_json(indent=2).encode() + b"\n")
+    seal = _Seal(
+        sha256={path.relative_to(folder).as_posix(): sha256_of_file(path) for path in files}
+    )
+    write_whole(folder / SEAL, seal.model_dump_json(indent=2) + "\n")
 
 
 def changes_in(folder: Path, files: Iterable[Path]) -> Iterator[tuple[Path, str]]:
@@ -44,5 +41,5 @@ def changes_in(folder: Path, files: Iterable[Path]) -> Iterator[tuple[Path, str]
             yield folder / name, "is missing"
         elif name not in sealed:
             yield folder / name, "was added"
-        elif sha256_of(present[name]) != sealed[name]:
+        elif sha256_of_file(present[name]) != sealed[name]:
             yield folder / name, "has changed"

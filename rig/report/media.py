@@ -9,6 +9,7 @@ import av
 import numpy as np
 import soundfile
 
+from rig.disk import write_whole
 from rig.recording.evidence import AUDIO
 from rig.runs.folder import CALLS
 
@@ -60,9 +61,5 @@ def store_media(run: Path, call_id: str) -> None:
     outline, script = run / MEDIA / f"{call_id}.peaks", run / MEDIA / f"{call_id}.js"
     if not outline.exists() and (own := peaks(run, call_id)):
         outline.parent.mkdir(exist_ok=True)
-        for path, data in (
-            (script, f'document.currentScript.audio = "{small_copy(run, call_id)}";\n'.encode()),
-            (outline, own),
-        ):
-            (partial := path.with_name(f".{path.name}")).write_bytes(data)
-            partial.replace(path)
+        write_whole(script, f'document.currentScript.audio = "{small_copy(run, call_id)}";\n')
+        write_whole(outline, own)

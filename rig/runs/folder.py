@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from rig.disk import write_whole
 from rig.errors import RigError
 from rig.runs.results import FORMAT, Run
 
@@ -63,10 +64,7 @@ def _taken(out: Path) -> RigError:
 
 
 def save_run(run: Run) -> None:
-    """Replace `run.json` in one step, so that a reader never sees half of it."""
-    partial = run.folder / f".{RUN_FILE}"
-    partial.write_text(run.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    partial.replace(run.folder / RUN_FILE)
+    write_whole(run.folder / RUN_FILE, run.model_dump_json(indent=2) + "\n")
 
 
 def open_run(folder: str | os.PathLike[str]) -> Run:

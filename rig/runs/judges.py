@@ -7,9 +7,9 @@ from typing import Any
 from rig.adversary.fitting import Fitted, read_fitted
 from rig.adversary.judge import Judge
 from rig.checks.scene import Judge as AskModel
+from rig.disk import sha256_of_file
 from rig.errors import RigError
 from rig.persona.role import STAYS_IN_ROLE, Role
-from rig.recording.seal import sha256_of
 from rig.runs.results import Settings
 
 BY_LLM = "llm"
@@ -20,7 +20,7 @@ def judge_settings(typed: str | None) -> dict[str, Any]:
     if typed is None or typed == BY_LLM:
         return {"judge": typed}
     read_fitted(Path(typed))
-    return {"judge": typed, "judge_sha256": sha256_of(Path(typed))}
+    return {"judge": typed, "judge_sha256": sha256_of_file(Path(typed))}
 
 
 def judge_of(role: Role, settings: Settings, ask: AskModel | None) -> Judge:
@@ -39,7 +39,7 @@ def judge_of(role: Role, settings: Settings, ask: AskModel | None) -> Judge:
 @lru_cache(maxsize=1)
 def _fitted(path: Path, sha256: str | None) -> Fitted:
     fitted = read_fitted(path)
-    if sha256_of(path) != sha256:
+    if sha256_of_file(path) != sha256:
         hint = f"To use it as it now is, add --judge {path}."
         raise RigError(f"{path} is not the judge that this run was made with", hint)
     return fitted

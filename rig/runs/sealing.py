@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from rig.disk import sha256_of_file
 from rig.errors import RigError
 from rig.recording.evidence import Record
-from rig.recording.seal import SEAL, changes_in, files_in, sha256_of, write_seal
+from rig.recording.seal import SEAL, changes_in, files_in, write_seal
 from rig.runs.folder import CALLS, RUN_FILE
 
 
@@ -39,7 +40,7 @@ def verify_run(folder: Path) -> Verification:
             Change(file=path.relative_to(folder).as_posix(), how=how)
             for path, how in sorted(changes.items())
         ],
-        sha256=sha256_of(folder / SEAL) if (folder / SEAL).is_file() else None,
+        sha256=sha256_of_file(folder / SEAL) if (folder / SEAL).is_file() else None,
     )
 
 

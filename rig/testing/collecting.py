@@ -19,7 +19,8 @@ def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
     try:
         document = read_document(path)
     except RigError:
-        return path.is_file() and bool(re.search(rb"(?m)^turns *:", path.read_bytes()))
+        data = path.read_bytes().replace(b"\0", b"") if path.is_file() else b""  # As in UTF-16.
+        return bool(re.search(rb"(?m)^[\x80-\xff]*(turns *:|extends *:.*\.ya?ml)", data))
     keys = document.data if isinstance(document.data, dict) else {}
     if "turns" in keys:
         return True

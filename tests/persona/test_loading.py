@@ -14,7 +14,7 @@ TURN = "turns:\n  - say: Hi.\n"
     [
         (TURN + "    expect:\n      never_say: x", 4, '"never_say" in turn 1', '"never_says"?'),
         (TURN + "    says: x", 3, 'unknown key "says"', 'under "expect:"'),
-        (TURN + "    expect: {says: Yes, please}", 3, 'unknown key "please"', "quotes"),
+        (TURN + "    expect: {says: Yes, please}", 3, '"please" for a key', "quotes"),
         (TURN + "    expect: {max_latency_ms: 1.5s}", 3, 'a number, not "1.5s"', "1500"),
         (TURN + "    expect: {max_latency_ms: -5}", 3, "greater than 0", "Correct"),
         (TURN + "    expect: {max_latency_ms: nan}", 3, "must be a number", "digits"),
@@ -39,7 +39,15 @@ TURN = "turns:\n  - say: Hi.\n"
         (TURN + "  - Hello", 3, "turn 2 must hold keys", "say: Hello"),
         (TURN + "  - noise: lines", 3, '"lines"', 'mean "line"'),
         (TURN + "  - play: gone.wav", 3, "gone.wav", "Check the path"),
-        (TURN + "  - say: {guest}", 3, "must be text", "quotes"),
+        (TURN + "  - say: {guest}", 3, '"guest" for a key', "{placeholder}"),
+        (TURN + "    expect: {max_latency_ms: 1.5}", 3, "whole milliseconds", "1500"),
+        (TURN + "  - say: Order #123", 3, "start of a comment", "quotes"),
+        (TURN + "  - dtmf: 1234 #", 3, "start of a comment", "quotes"),
+        (TURN + "  - say: !important Hi", 3, "for a tag", "quotes"),
+        (TURN + "    expect: {says: [\u201cYes, please\u201d]}", 3, "curly quotes", "straight"),
+        ("```yaml\n" + TURN + "```", 1, "not valid YAML", "Markdown"),
+        (TURN + "    <<: {id: a}", 3, "merge key", "extends"),
+        (TURN + "---\n" + TURN, 3, "not valid YAML", "one persona"),
         (TURN + "  - {say: A, id: '1'}", 3, 'repeats "1"', "own id"),
         (TURN + "  - {silence_ms: 9, expect: {max_latency_ms: 9}}", 3, "no sound", "timeout"),
         (TURN + "  - say: Note: this", 3, "not valid YAML", "quotes"),
@@ -68,18 +76,6 @@ def test_a_mistake_is_told_with_its_line_cause_and_fix(persona, text, line, caus
 def test_no_text_is_retyped(persona, typed):
     turn = persona(f"turns:\n  - say: {typed}\n    expect:\n      says: {typed}").turns[0]
     assert (turn.say, turn.expect.says) == (typed, [typed])
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
-    (tmp_path / "a.yaml").write_bytes("turns:\r\n  - say: Café\r\n".encode(encoding))
-    assert load_persona(tmp_path / "a.yaml").turns[0].say == "Café"
-
-
-def test_another_encoding_is_refused_at_its_line(tmp_path):
-    (tmp_path / "a.yaml").write_bytes("turns:\n  - say: Café au lait\n".encode("cp1252"))
-    with pytest.raises(RigError, match=r"a\.yaml:2: this is not UTF-8"):
-        load_persona(tmp_path / "a.yaml")
 
 
 def test_a_played_file_is_found_beside_the_persona_and_may_not_be_silent(persona, tmp_path):

@@ -129,7 +129,7 @@ TURN = "\nturns: [{say: Hi., until: {says: bye}}]"
         ("expect: {any_of: [{sayz: a}]}" + TURN, 'Did you mean "says"?'),
         ("expect: {not: {}}" + TURN, "holds no check"),
         ("expect: {meta: {a: {empty: perhaps}}}" + TURN, "true or false"),
-        ("outcome: {tools: {t: {with: {a: {guest}}}}}" + TURN, "braces without quotes"),
+        ("outcome: {tools: {t: {with: {a: {guest}}}}}" + TURN, 'takes "guest" for a key'),
         ("outcome: {tools: {t: {cuont: 1}}}" + TURN, 'Did you mean "count"?'),
         ("outcome: {says: a}" + TURN, 'unknown key "says"'),
         ("pass_rate: 90" + TURN, "less than or equal to 1"),

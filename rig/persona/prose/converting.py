@@ -1,33 +1,19 @@
 """From a prose test to a persona file, with an account of what became of each line."""
 
 import re
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
-
 from rig.errors import RigError
 from rig.persona.data import PLACEHOLDER
-from rig.persona.loading import load_persona
 from rig.persona.prose.reading import FORM, Prose, ProseTurn, read_prose
 from rig.persona.prose.rules import Derived, derive, merge, number_to_give
 from rig.persona.schema import FORMAT
-from rig.texts import write_new
+from rig.persona.writing import LEAD_IN_MS, language_of, words_in, write_persona
 
 FAST, SLOW = 1.25, 0.85
-# Such a document does not say whether the agent greets, so the caller waits to see.
-LEAD_IN_MS = 5000
 
-# Frequent words that the other languages here lack.
-_COMMON = {
-    "en": "the you your what and have my to can this that how please thanks with are i'm it",
-    "nl": "het een ik jullie wat hoe niet van voor dat zijn heb mijn bedankt graag geen wie uw",
-    "de": "ich nicht und ist das ein eine bitte danke haben sie mit für mein kann ihr",
-    "fr": "vous est pas les une merci bonjour pour avec mon des votre c'est suis",
-    "es": "el los una gracias por para hola usted quiero qué tengo puede cómo mi",
-}
 _CLOSING = {
     '"': '"',
     "\u201c": "\u201d",
@@ -57,26 +43,14 @@ class Conversion:
 
 
 def import_prose(source: Path, out: Path, language: str | None) -> Conversion:
-    """Nothing is written unless it is a persona that loads."""
-    conversion = convert(read_prose(source), language)
-    text = (
-        f"# Imported from {' '.join(source.name.split())}. The rig shows notes, and checks none.\n"
-    )
-    text += yaml.safe_dump(conversion.persona, allow_unicode=True, sort_keys=False, width=1000)
-    with tempfile.TemporaryDirectory() as scratch:
-        (trial := Path(scratch, "persona.yaml")).write_text(text, encoding="utf-8")
-        try:
-            load_persona(trial)
-        except RigError as error:
-            reason = re.sub(rf"{re.escape(str(trial))}:\d+: ", "", str(error))
-            raise RigError(f"{source} makes no valid persona: {reason}") from None
-    write_new(out, text)
+    conversion = convert(prose := read_prose(source), language)
+    write_persona(conversion.persona, source, out, [turn.line for turn in prose.turns])
     return conversion
 
 
 def convert(prose: Prose, language: str | None = None) -> Conversion:
     turns = [_caller(turn, prose.path) for turn in prose.turns]
-    words = [word for turn in turns for word in re.findall(r"[\w']+", turn["say"].lower())]
+    words = words_in(turns)
     fates = [
         fate
         for source, turn in zip(prose.turns, turns, strict=True)
@@ -86,7 +60,7 @@ def convert(prose: Prose, language: str | None = None) -> Conversion:
     persona: dict[str, Any] = {
         "format": FORMAT,
         "name": named[1] if named else prose.path.stem,
-        "language": language or _language(words, prose.path),
+        "language": language or language_of(words, prose.path),
         "voice": _voice(prose.introduction),
         "lead_in_ms": LEAD_IN_MS,
         "notes": [],
@@ -156,15 +130,6 @@ def _take_outcome(last: dict[str, Any]) -> dict[str, Any]:
     if not meta:
         last.pop("meta", None)
     return _filled({"meta": ending})
-
-
-def _language(words: list[str], path: Path) -> str:
-    counts = {tag: sum(map(words.count, common.split())) for tag, common in _COMMON.items()}
-    best, second = sorted(counts, key=counts.__getitem__, reverse=True)[:2]
-    if counts[best] <= 2 * counts[second] or counts[best] < len(words) / 10:
-        hint = "Give it with --language, as in --language nl."
-        raise RigError(f"{path}: the language of the caller's lines is unclear", hint)
-    return best
 
 
 def _voice(introduction: str) -> dict[str, float]:

@@ -56,7 +56,7 @@ def dashboard(top: Path) -> FastAPI:
             q=q,
             wanted=verdict,
             top=top,
-            state=state(),
+            state=_state_of(every),
         )
 
     @app.get("/state", response_class=PlainTextResponse)

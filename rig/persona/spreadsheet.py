@@ -1,0 +1,100 @@
+"""From a spreadsheet, one turn a row, to a persona file."""
+
+import re
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from rig.errors import RigError
+from rig.persona.document import MOST_BYTES
+from rig.persona.expectations import KEYS
+from rig.persona.schema import FORMAT, LABELS, ScriptedTurn
+from rig.persona.writing import LEAD_IN_MS, language_of, words_in, write_persona
+from rig.sheets import read_sheet
+from rig.texts import read_text
+
+SUFFIXES = (".csv", ".tsv")
+
+_ACTIONS = ("say", "silence_ms", "noise", "dtmf")
+_PATTERNS = ("matches", "never_matches")
+_LISTS = (
+    *("says", "says_any", "affirms", "never_says", "never_claims", "number", "hears"),
+    *("means", "never_means", *_PATTERNS, *LABELS),
+)
+# A cell cannot hold these, or a row cannot have them without the rest of a persona.
+_IN_YAML_ONLY = (
+    *("expect", "play", "until", "max_turns", "backend_fault", "any_of", "not", "meta", "tools"),
+    *("added", "changed", "removed", "unchanged", "requests", "says_reference", "grounded"),
+)
+_KNOWN = (*ScriptedTurn.model_fields, *KEYS.values())
+_OTHER_NAMES = {
+    **dict.fromkeys(("caller", "caller_says", "user", "user_says", "utterance"), "say"),
+    **dict.fromkeys(("agent_says", "must_say"), "says"),
+    **dict.fromkeys(("must_not_say", "must_never_say"), "never_says"),
+    "note": "notes",
+}
+_NUMBERING = ("", "turn", "step", "no", "nr", "row")
+
+
+def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[str, Any], list[str]]:
+    """The persona, and the columns that it keeps only as notes."""
+    sheet = read_sheet(read_text(source, MOST_BYTES), source, _known_in)
+    if not sheet or not sheet.rows:
+        hint = 'Name the column of the caller\'s words "say", and put one turn in each row below.'
+        raise RigError(f"{source}:1: no table of turns was found", hint)
+    for name in sheet.head:
+        _check_column(name, f"{source}:{sheet.head_line}")
+    lines = [line for line, _ in sheet.rows]
+    turns = [_turn(sheet.head, row, f"{source}:{line}") for line, row in sheet.rows]
+    opening: dict[str, Any] = {"lead_in_ms": LEAD_IN_MS}
+    if len(turns) > 1 and not turns[0].keys() & {*_ACTIONS}:
+        greeting = {key: value for key, value in turns.pop(0).items() if key != "id"}
+        opening, lines = {"greeting": greeting}, lines[1:]
+    tag = language or language_of(words_in(turns), source)
+    persona = {"format": FORMAT, "name": source.stem, "language": tag, **opening, "turns": turns}
+    write_persona(persona, source, out, lines)
+    return persona, [name.strip() for name in sheet.head if _key(name) not in _KNOWN + _NUMBERING]
+
+
+def _key(name: str) -> str:
+    key = re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+    return _OTHER_NAMES.get(key, key)
+
+
+def _known_in(row: list[str]) -> int:
+    keys = {_key(cell) for cell in row}
+    return len(keys & {*_KNOWN}) if keys & {*_ACTIONS} else 0
+
+
+def _check_column(name: str, where: str) -> None:
+    """A slip in a check's name would quietly turn the check into a note."""
+    if (key := _key(name)) in _IN_YAML_ONLY:
+        hint = "Rename it to keep it as a note, and add the key to the persona afterwards."
+        raise RigError(f'{where}: a spreadsheet cannot set "{name.strip()}"', hint)
+    columns = [one for one in _KNOWN if one not in _IN_YAML_ONLY]
+    if key not in _KNOWN + _NUMBERING and (close := get_close_matches(key, columns, 1, 0.8)):
+        hint = f'Did you mean "{close[0]}"? To keep it as a note, call it "notes".'
+        raise RigError(f'{where}: unknown column "{name.strip()}"', hint)
+
+
+def _turn(head: list[str], row: list[str], where: str) -> dict[str, Any]:
+    turn: dict[str, Any] = {}
+    expect: dict[str, Any] = {}
+    for name, cell in zip(head, map(str.strip, row), strict=True):
+        holder = expect if (key := _key(name)) in KEYS.values() else turn
+        if not cell or (key in _NUMBERING and cell.rstrip(".").isdecimal()):
+            continue
+        if key not in _KNOWN:
+            turn.setdefault("notes", []).append(f"{name.strip()}: {_spaced(cell)}".lstrip(": "))
+        elif key in _LISTS:
+            parts = re.split(r"[\r\n]" if key in _PATTERNS else r"[\r\n|]", cell)
+            holder.setdefault(key, []).extend(_spaced(part) for part in parts if part.strip())
+        elif key in holder:
+            raise RigError(f'{where}: two columns set "{key}"', "Keep one of them.")
+        else:
+            holder[key] = _spaced(cell)
+    return turn | ({"expect": expect} if expect else {})
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())

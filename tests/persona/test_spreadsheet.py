@@ -1,0 +1,81 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rig.errors import RigError
+from rig.persona.loading import load_persona
+from rig.persona.spreadsheet import import_sheet
+
+ROWS = [
+    ["Turn", "Caller says", "Must say", "never_says", "number", "Max latency (ms)", "Owner"],
+    ["0", "", "automated assistant", "", "", "", ""],
+    ["1", "Hello, what is the number; please?", "call us|today", "", "0800 123", "1500.0", "Ann"],
+    ["2", "no", "", "sorry\npromis*", "", "", ""],
+]
+
+
+def saved(rows, separator=",", above=""):
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(rows)
+    return above + text.getvalue()
+
+
+def imported(folder, text, encoding="utf-8"):
+    (folder / "calls.csv").write_bytes(text.encode(encoding))
+    import_sheet(folder / "calls.csv", folder / "out.yaml", "en")
+    return load_persona(folder / "out.yaml")
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize(
+    ("above", "encoding"),
+    [("", "utf-8"), ("Café tests, March\r\n\r\n", "cp1252"), ("sep=;\r\n", "utf-16")],
+)
+def test_each_row_is_a_turn_however_it_was_saved(tmp_path, separator, above, encoding):
+    persona = imported(tmp_path, saved(ROWS, separator, above), encoding)
+    first, second = persona.turns
+    assert persona.greeting.expect.says == ["automated assistant"]
+    assert (first.say, second.say) == ("Hello, what is the number; please?", "no")
+    assert first.expect.asked() == {
+        "says": ["call us", "today"],
+        "number": ["0800 123"],
+        "max_latency_ms": 1500,
+    }
+    assert (first.notes, second.expect.never_says) == (["Owner: Ann"], ["sorry", "promis*"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\n1,2", ":1: no table of turns"),
+        ("say,never_say\nHi,x", ':1: unknown column "never_say"'),
+        ("say,until\nHi,x", ':1: a spreadsheet cannot set "until"'),
+        ("say,says\nHi,x\nYes, please,x", ":3: this row has more cells"),
+        ('say,says\nHi,x\n"Open,x', ":3: unexpected end"),
+        ("say,max_latency_ms\nHi,900\nHo,1.5s", ':3: .*"1.5s"'),
+        ("say,says\nHi,x\n,y", ":3: .*nothing to do"),
+    ],
+)
+def test_a_mistake_is_told_with_its_row_and_nothing_is_written(tmp_path, text, message):
+    with pytest.raises(RigError, match=rf"calls\.csv{message}"):
+        imported(tmp_path, text)
+    assert not (tmp_path / "out.yaml").exists()
+
+
+LINES = st.from_regex(r"[0-9b-dé][a-d0-9,;:|#'\"!&* -]{0,12}[0-9a-d?]", fullmatch=True)
+
+
+@given(st.lists(LINES, min_size=1, max_size=4), st.sampled_from(",;\t|"))
+def test_the_callers_lines_come_through_word_for_word(tmp_path_factory, lines, separator):
+    text = saved([["say", "says"], *([line, "yes"] for line in lines)], separator)
+    turns = imported(tmp_path_factory.mktemp("sheet"), text).turns
+    assert [turn.say for turn in turns] == [" ".join(line.split()) for line in lines]
+
+
+def test_the_command_says_which_columns_check_nothing(rig, tmp_path):
+    (tmp_path / "calls.csv").write_text(saved(ROWS))
+    result = rig("import", "calls.csv", "--out", "calls.yaml")
+    assert (result.status, '"Owner" is no check' in result.out) == (0, True)
+    assert rig("validate", "calls.yaml").status == 0
