@@ -8,6 +8,7 @@ from contextvars import ContextVar
 
 from rig.errors import RigError
 
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _PROVIDED: ContextVar[Mapping[str, str] | None] = ContextVar("provided", default=None)
 
 
@@ -22,14 +23,23 @@ def provided(variables: Mapping[str, str]) -> Iterator[None]:
         _PROVIDED.set(before)
 
 
+def variables_in(text: str) -> dict[str, str]:
+    """Those that are set, for a process that will expand the text elsewhere."""
+    return {name: value for name in _VARIABLE.findall(text) if (value := _value(name))}
+
+
+def _value(name: str) -> str | None:
+    return (_PROVIDED.get() or {}).get(name) or os.environ.get(name)
+
+
 def expanded(text: str, key: str) -> str:
     """`key` names the setting in an error."""
 
     def variable(match: re.Match[str]) -> str:
-        if not (value := (_PROVIDED.get() or {}).get(match[1]) or os.environ.get(match[1])):
+        if not (value := _value(match[1])):
             raise RigError(
                 f"{key} needs {match[1]}, which is not set", "Set it in the environment."
             )
         return value
 
-    return re.sub(r"\$\{(\w+)\}", variable, text)
+    return _VARIABLE.sub(variable, text)

@@ -1,7 +1,9 @@
 """The one error that the rig raises on purpose."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 # Stands where a secret was in what an agent sent.
 REDACTED = "[hidden]"
@@ -25,3 +27,15 @@ def nearest(typed: str, known: Iterable[str]) -> str:
     if close := get_close_matches(typed.lower(), names, n=1):
         return f'Did you mean "{close[0]}"?'
     return f"Choose from: {', '.join(names)}."
+
+
+def reason_of(error: BaseException) -> str:
+    """For the record of a call that it ended."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, RigError):
+        return str(error)
+    places = traceback.extract_tb(error.__traceback__)[-1:]
+    where = "".join(f" at {Path(one.filename).name}:{one.lineno}" for one in places)
+    message = f"the rig crashed{where}: {type(error).__name__}: {error}"
+    return str(RigError(message, "This is a bug in the rig, or in a transport. Please report it."))

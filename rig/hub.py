@@ -1,6 +1,8 @@
 """Files from the model hub, and the rig's own cache folder."""
 
+import json
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -9,6 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from rig import progress
+from rig.disk import sha256_of_file
 from rig.errors import RigError
 
 # The hub's client reads this when it is imported.
@@ -32,11 +35,9 @@ def cache_folder(kind: str) -> Path:
 
 
 def cached(repo: str, name: str) -> Path | None:
-    """The file, if it is already on this machine. Never asks the hub."""
-    from huggingface_hub import try_to_load_from_cache
-
-    found = try_to_load_from_cache(repo, name)
-    return Path(found) if isinstance(found, str) else None
+    """The file, if it is already on this machine, and whole. Never asks the hub."""
+    path = _in_cache(repo, name)
+    return path if path and _is_whole(path) else None
 
 
 def fetch(repo: str, name: str) -> Path:
@@ -45,15 +46,44 @@ def fetch(repo: str, name: str) -> Path:
         return found
     from huggingface_hub import hf_hub_download
 
-    if not name.endswith(".json"):  # The small files that come with a model are not news.
+    if broken := _in_cache(repo, name):
+        progress.note(f"{broken} is damaged, and is downloaded again")
+    elif not name.endswith(".json"):  # The small files that come with a model are not news.
         progress.note(f"Downloading {Path(name).name} from {repo} (first use only)")
     try:
-        return Path(hf_hub_download(repo, name))
+        path = Path(hf_hub_download(repo, name, force_download=bool(broken)))
     except Exception as error:  # Its HTTP library, and so its errors, differ between releases.
         raise UnavailableError(
             f"cannot download {name} from {repo} ({type(error.__cause__ or error).__name__})",
             "Check the name, and that this machine reaches huggingface.co.",
         ) from error
+    if not _is_whole(path):
+        hint = "Try again. If it stays so, look for a proxy that changes downloads."
+        raise UnavailableError(f"{name} from {repo} arrived damaged", hint)
+    return path
+
+
+def _in_cache(repo: str, name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(repo, name)
+    return Path(found) if isinstance(found, str) else None
+
+
+def _is_whole(path: Path) -> bool:
+    """The hub's client names a large file by its SHA-256, but only checks its length."""
+    stat, name = path.stat(), path.resolve().name
+    if re.fullmatch(r"[0-9a-f]{64}", name):
+        checked = cache_folder("checked") / f"{name}-{stat.st_size}-{stat.st_mtime_ns}"
+        if not checked.exists() and sha256_of_file(path) == name:
+            checked.touch()
+        return checked.exists()
+    try:
+        return bool(stat.st_size) and (
+            path.suffix != ".json" or bool(json.loads(path.read_bytes()))
+        )
+    except ValueError:
+        return False
 
 
 def converted(

@@ -48,6 +48,10 @@ class Llm:
             headers=dict(access.headers), trust_env=not self._address.is_loopback
         )
 
+    def __reduce__(self) -> tuple[type["Llm"], tuple[str, str]]:
+        """Another process makes its own client, with the key of its own environment."""
+        return Llm, (self.url, self.model)
+
     def __str__(self) -> str:
         return str(self._address)
 

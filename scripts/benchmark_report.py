@@ -14,9 +14,9 @@ from pathlib import Path
 
 import httpx
 
-from rig.report.media import MEDIA, recording
+from rig.report.media import recording
 from rig.report.page import write_report
-from rig.runs.folder import open_run, save_run
+from rig.runs.folder import MEDIA, open_run, save_run
 from rig.runs.latencies import summarise
 from rig.runs.results import Run
 from tests.support.pages import chromium, served

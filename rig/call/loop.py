@@ -8,10 +8,11 @@ from dataclasses import replace
 from rig import progress
 from rig.audio.codecs import Packet
 from rig.audio.samples import Samples
+from rig.call import limits
 from rig.call.cue import Caller, Observer
 from rig.call.incoming import Incoming
 from rig.call.turn_taking import TurnTaker
-from rig.errors import RigError
+from rig.errors import RigError, reason_of
 from rig.recording.evidence import (
     Cause,
     Connected,
@@ -40,13 +41,13 @@ async def place_call(
     call = _Call(connection, journal, observers)
     try:
         await call.run(caller, background)
-    except RigError as error:
-        call.end("failed", detail=str(error))
+    except Exception as error:  # Other calls may share the loop.
+        call.end("failed", detail=reason_of(error))
     except asyncio.CancelledError:
         call.end("interrupted")
         raise
     finally:
-        with contextlib.suppress(TimeoutError):
+        with contextlib.suppress(Exception):
             async with asyncio.timeout(CLOSE_WITHIN_S):
                 if (round_trip_ms := await connection.round_trip_ms()) is not None:
                     journal.event(RoundTrip(ms=round(round_trip_ms, 1)))
@@ -61,6 +62,7 @@ class _Call:
         self._observers = observers
         self._journal = journal
         self._agent = Incoming()
+        self._limits = limits.Limits()
         self._zero_ms: float | None = None
         self._turns: TurnTaker | None = None
         self._ended = asyncio.Event()
@@ -81,7 +83,11 @@ class _Call:
                 group.create_task(pacer.run(self._connection.send, self._on_sent)),
                 group.create_task(self._converse(caller, pacer)),
             ]
-            await self._ended.wait()
+            try:
+                await asyncio.wait_for(self._ended.wait(), limits.LONGEST_CALL_S)
+            except TimeoutError:
+                message = f"the call reached the limit of {limits.LONGEST_CALL_S / 3600:g} hours"
+                self.end("failed", detail=str(RigError(message, "Split the persona.")))
             for task in tasks:
                 task.cancel()
 
@@ -131,14 +137,19 @@ class _Call:
             observer.on_packet(side, packet)
 
     def _on_event(self, event: Packet | Message | Closed) -> None:
-        if isinstance(event, Packet):
+        if isinstance(event, Closed):
+            self.end("hung_up" if event.hung_up else "lost", event.at_ms, event.detail)
+            return
+        self._limits.count(event)
+        if breach := self._limits.breach:
+            hint = "That is the rig's limit. Look for a loop in the agent."
+            self.end("failed", detail=str(RigError(f"the agent sent {breach}", hint)))
+        elif isinstance(event, Packet):
             self._keep("agent", event)
             self._agent.take(event)
-        elif isinstance(event, Message):
+        else:
             said = Said(text=event.text, at_ms=self._since_zero(event.at_ms))
             self._journal.event(said)
             self._agent.take(said)
             for observer in self._observers:
                 observer.on_message(said)
-        else:
-            self.end("hung_up" if event.hung_up else "lost", event.at_ms, event.detail)

@@ -33,6 +33,7 @@ class Script:
     files: dict[str, tuple[Samples, Span]]
     """Each with the edges of its speech."""
     line: Line = field(default_factory=Line)
+    line_noise: Samples | None = None
     _on_line: dict[tuple[object, ...], Samples] = field(default_factory=dict, init=False)
 
     @property

@@ -75,6 +75,26 @@ Line = Annotated[
     str | None,
     Option(metavar="NAME", help="clean, phone, mobile or street, in place of the persona's line."),
 ]
+Lines = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="clean, phone, mobile or street. Several make a matrix."),
+]
+Voices = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="In place of the persona's voice. Several make a matrix."),
+]
+Ramp = Annotated[
+    str | None, Option(metavar="N,N,...", help="Call at each of these loads, as in 1,5,10,20.")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Place the calls from a Dask scheduler's workers.")
+]
+Retries = Annotated[
+    int, Option(min=0, metavar="N", help="How often to place a call again whose worker was lost.")
+]
+Resume = Annotated[
+    bool, Option("--resume", help="Place only the calls that the run in --out is missing.")
+]
 Seed = Annotated[int, Option(metavar="N", help="Decides the data, the noise and the loss.")]
 Budget = Annotated[
     list[str] | None,
@@ -108,6 +128,15 @@ def read_budget(typed: list[str] | None) -> dict[str, float]:
             )
         budget[f"{match[1]}_ms"] = float(match[2])
     return budget
+
+
+def read_ramp(typed: str, parallel: int) -> list[int]:
+    if not re.fullmatch(r"[1-9]\d{0,4}(, *[1-9]\d{0,4})*", typed.strip()):
+        hint = "Write how many calls to place at once in each step, as in 1,5,10,20."
+        raise RigError(f'--ramp cannot read "{typed}"', hint)
+    if parallel > 1:
+        raise RigError("--ramp and --parallel both set the load", "Leave --parallel out.")
+    return sorted({int(step) for step in typed.split(",")})
 
 
 def read_thresholds(typed: list[str] | None) -> dict[str, float]:

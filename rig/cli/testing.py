@@ -27,7 +27,11 @@ def run(
     repeat: options.Repeat = 1,
     model: options.Model = None,
     parallel: options.Parallel = 1,
-    line: options.Line = None,
+    cluster: options.Cluster = None,
+    retries: options.Retries = 0,
+    resume: options.Resume = False,
+    voice: options.Voices = None,
+    line: options.Lines = None,
     seed: options.Seed = 0,
     day: options.Day = None,
     llm: options.Llm = None,
@@ -59,7 +63,12 @@ def bench(
     label: options.Label = None,
     repeat: options.Repeat = 10,
     parallel: options.Parallel = 1,
-    line: options.Line = None,
+    ramp: options.Ramp = None,
+    cluster: options.Cluster = None,
+    retries: options.Retries = 0,
+    resume: options.Resume = False,
+    voice: options.Voices = None,
+    line: options.Lines = None,
     seed: options.Seed = 0,
     day: options.Day = None,
     llm: options.Llm = None,
@@ -77,7 +86,7 @@ def bench(
     _place(transcribe=False, **locals())
 
 
-def _place(out: Path | None, as_json: bool, watch: bool, **flags: Any) -> None:
+def _place(out: Path | None, as_json: bool, watch: bool, resume: bool, **flags: Any) -> None:
     """A flag that is not named here is the setting of the same name."""
     from rig.cli.defaults import Defaults
     from rig.cli.screen import Outputs, open_screen
@@ -89,7 +98,12 @@ def _place(out: Path | None, as_json: bool, watch: bool, **flags: Any) -> None:
     defaults = Defaults()
     agent, access = defaults.agent(flags)
     flags["budget"] = options.read_budget(flags["budget"])
-    flags["line"] = defaults.text("line", flags["line"])
+    flags["voices"], lines = (list(dict.fromkeys(flags[key] or [])) for key in ("voice", "line"))
+    flags["line"] = None if lines[1:] else defaults.text("line", next(iter(lines), None))
+    flags["lines"] = lines if lines[1:] else []
+    if (ramp := flags.pop("ramp", None)) is not None:
+        flags["ramp"] = options.read_ramp(ramp, flags["parallel"])
+        flags["parallel"] = max(flags["ramp"])
     flags["meta_from"] = defaults.place("meta_from", flags["meta_from"])
     if flags["transcribe"]:
         flags["model"] = defaults.path("model", flags["model"])
@@ -102,7 +116,7 @@ def _place(out: Path | None, as_json: bool, watch: bool, **flags: Any) -> None:
         show = screen.show_call if settings.transcribe else screen.show_timing
         personas = load_personas(defaults.personas(flags["personas"]))
         watcher = screen.watcher(aloud=settings.parallel == 1) if watch else None
-        result = place_run(personas, agent, access, out, settings, show, llm, watcher)
+        result = place_run(personas, agent, access, out, settings, show, llm, watcher, resume)
         screen.show_run(result, Outputs(flags["csv"], flags["junit"], flags["summary"]))
     raise Exit(result.exit_status)
 

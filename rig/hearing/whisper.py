@@ -1,8 +1,6 @@
 """The Whisper model: one pass of its encoder over a clip, and the questions put to that pass."""
 
 import math
-import os
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +13,7 @@ from rig.audio.samples import Samples, Span, to_count, to_ms
 from rig.errors import RigError
 from rig.hearing.models import fetch_model
 from rig.hub import UnavailableError
+from rig.process import CORES
 
 FULL_WINDOW_MS = 30_000
 # Whisper's time goes with its window, so the window is fitted to the clip. With less than
@@ -23,8 +22,7 @@ SHORTEST_WINDOW_MS = 8000
 TRAILING_MS = 2000
 # Nobody speaks faster than a token in this time, digits and commas included.
 FASTEST_TOKEN_MS = 70
-_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-THREADS = min(8, _CORES)
+THREADS = min(8, CORES)
 
 
 @dataclass(frozen=True)

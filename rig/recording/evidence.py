@@ -57,6 +57,7 @@ class Setup(Record):
     uuid: str | None = None
     """The name that the agent was given for this call, where its log or its ledger needs one."""
     reads_log: bool = False
+    load: int = 1
     attack: Attack | None = None
     imported: str | None = None
     """The name of the file, for a recording that the rig did not make."""

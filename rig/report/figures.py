@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from rig.runs.latencies import count_lagged
 from rig.runs.results import LatencySummary, Percentile, Reliability, Run, Spread
 
 LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
+LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")
 LATENCY_NOTE = "In brackets: the 90% interval. Unsure: too few to bound it from above."
 
 
@@ -41,6 +43,26 @@ def latency_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
                 *map(_cell, (spread.p50, spread.p90, spread.p95)),
                 _ms(spread.worst_ms),
             )
+
+
+def load_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
+    for step in summary.by_load:
+        own = step.latency
+        cells = [_count(own), *map(_cell, (own.p50, own.p95))] if own else ["0", "-", "-"]
+        yield str(step.load), *cells, str(step.lagged), str(step.errors)
+
+
+def lag_remark(run: Run) -> str:
+    if not (count := count_lagged(run.calls)):
+        return ""
+    advice = (
+        "Place fewer calls at once" if run.settings.parallel > 1 else "Try when it is less busy"
+    )
+    return (
+        f"The machine could not keep time in {count} of "
+        f"{sum(turn.status == 'played' for call in run.calls for turn in call.turns)} turns, "
+        f"whose latencies are unsure. {advice}."
+    )
 
 
 def reliability_lines(reliability: Reliability) -> Iterator[str]:

@@ -11,10 +11,8 @@ import soundfile
 
 from rig.disk import write_whole
 from rig.recording.evidence import AUDIO
-from rig.runs.folder import CALLS
+from rig.runs.folder import CALLS, MEDIA
 
-# Beside `report.html`. All in it can be made again from the recordings.
-MEDIA = "report-audio"
 PEAKS_A_SECOND = 20
 BITS_A_SECOND = 48_000
 

@@ -16,7 +16,7 @@ from rig.report.calls import Sources, views, worst_first
 from rig.report.moments import moments, start_of
 from rig.report.tracing import traces
 from rig.runs.comparison import Comparison
-from rig.runs.folder import REPORT
+from rig.runs.folder import MEDIA, REPORT
 from rig.runs.repeats import by_persona
 from rig.runs.results import Run
 
@@ -81,7 +81,7 @@ def _from(folder: Path, run: Run) -> Sources:
 
     return lambda id: (
         link(media.recording(run.folder, id)),
-        link(run.folder / media.MEDIA / f"{id}.js"),
+        link(run.folder / MEDIA / f"{id}.js"),
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rig.runs.latencies import timed_turns
-from rig.runs.results import Run
+from rig.runs.results import LoadSpread, Run
 
 MOST_BINS, MOST_TURNS = 24, 30
 
@@ -50,6 +50,11 @@ def latencies(run: Run) -> Latencies | None:
         budgets=budgets,
         turns=[turn for turn in turns if turn in slowest],
     )
+
+
+def end_of_loads_ms(steps: Sequence[LoadSpread]) -> float:
+    spreads = [step.latency for step in steps if step.latency]
+    return 1.05 * max([1, *(one.p95.ms or one.p50.ms or 0 for one in spreads)])
 
 
 def trend(values: Sequence[float | None], top: float) -> list[tuple[float, float, int]]:

@@ -16,6 +16,7 @@ from rig.report import figures, robustness
 from rig.report.wording import (
     action_texts,
     data_text,
+    earlier_texts,
     finding_text,
     folded,
     latency_text,
@@ -65,7 +66,7 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     _add_checks(table, worth_showing(call.checks))
     if call.scores:
         table.add_row("", "", plain(robustness.scores_text(call), "dim"))
-    _add_notes(table, call.notes)
+    _add_notes(table, [*call.notes, *earlier_texts(call)])
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)
@@ -113,7 +114,11 @@ def print_errors(console: Console, run: Run) -> None:
 def print_summary(console: Console, run: Run) -> None:
     if run.latency and figures.are_wanted(run):
         print_rows(console, figures.LATENCY_HEADS, figures.latency_rows(run.latency))
+        if run.latency.by_load:
+            print_rows(console, figures.LOAD_HEADS, figures.load_rows(run.latency))
         console.print(plain(figures.LATENCY_NOTE, "dim"))
+    if remark := figures.lag_remark(run):
+        console.print(plain(remark, "yellow"), soft_wrap=True)
     if not run.settings.transcribe:
         console.print(plain("Nothing was transcribed, so no phrase was checked.", "dim"))
     for reliability in run.reliability:

@@ -87,6 +87,11 @@ def folded(checks: Sequence[Check]) -> list[Check]:
     return list(shown_once.values())
 
 
+def earlier_texts(call: Call) -> list[str]:
+    reasons = (error.partition("\n")[0] for error in call.earlier_errors)
+    return [f"An earlier attempt broke off: {reason}" for reason in reasons]
+
+
 def data_text(call: Call) -> str:
     return ", ".join(f"{name} {value}" for name, value in call.data.items())
 
@@ -102,6 +107,8 @@ def tally(run: Run) -> str:
     if not (run.checks or any(c.checks or any(t.checks for t in c.turns) for c in run.calls)):
         parts[-1] += " (nothing was expected of the replies)" if counts[Verdict.PASS] else ""
     text = f"{len(run.calls)} call{'s' if len(run.calls) != 1 else ''}: {', '.join(parts)}"
+    if again := sum(bool(call.earlier_errors) for call in run.calls):
+        text += f"; {again} placed again"
     notes = {note for call in run.calls for note in call.notes}
     notes |= {note for call in run.calls for turn in call.turns for note in turn.notes}
     left = f"{len(notes)} notes are" if len(notes) > 1 else "a note is"

@@ -24,11 +24,12 @@ def check_address(text: str, access: Access) -> None:
 
 
 @contextlib.contextmanager
-def reach_agent(text: str, access: Access | None = None) -> Iterator[Address]:
+def reach_agent(text: str, access: Access | None = None, knock: bool = True) -> Iterator[Address]:
     """`demo:NAME` and `demo:NAME/FAULT` start an agent, and stop it afterwards."""
     if not text.startswith(DEMO):
         address = parse_address(text, access)
-        address.knock()
+        if knock:
+            address.knock()
         yield address
         return
     progress.status(f"Starting {text}")

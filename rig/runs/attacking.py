@@ -12,7 +12,8 @@ from rig.recording.evidence import Attack
 from rig.runs.agents import check_address
 from rig.runs.dialling import Watch
 from rig.runs.growing import OnCall
-from rig.runs.placing import Leg, check_line, place_legs
+from rig.runs.placing import Leg, place_legs
+from rig.runs.planning import check_line
 from rig.runs.results import Run, Settings
 from rig.transports.access import Access
 from rig.transports.address import shown

@@ -10,6 +10,7 @@ from rig.checks.interruption import unless_missed
 from rig.checks.ledger import check_receipts, check_rows
 from rig.checks.metadata import check_metadata
 from rig.checks.scene import Heard, Judge, Scene
+from rig.checks.stalls import unless_stalled
 from rig.checks.stretch import Stretch
 from rig.checks.timing import reply_problem
 from rig.checks.turn import check_turn, unchecked_checks
@@ -87,7 +88,7 @@ class CallChecker:
         if persona and timed:
             checks += check_findings(persona, findings, self.scenes)
             checks += self._check_outcome(persona, _cut_short(self._timeline, turns))
-        return turns, checks, findings
+        return turns, unless_stalled(checks, self._timeline.turns), findings
 
     def _check_outcome(self, persona: Persona, cut_short: str | None) -> Iterator[Check]:
         outcome, meta, whole = persona.outcome, self.meta, Stretch(self._history)
@@ -131,7 +132,9 @@ class CallChecker:
             checks = list(_closing_checks(exchange, choice, meta, ledger))
         else:
             checks = check_turn(scene)
-        return played_turn(scene, unless_missed(checks, scene), exchange[0].step)
+        so_far = [turn for turn in self._timeline.turns if turn.index <= scene.turn.index]
+        checks = unless_stalled(unless_missed(checks, scene), so_far)
+        return played_turn(scene, checks, exchange[0].step)
 
     def _meta_of(self, first: TimedTurn, last: TimedTurn) -> Fields:
         from_ms, to_ms = self._timeline.window(first).start_ms, self._timeline.window(last).end_ms

@@ -150,9 +150,9 @@ def _differences(before: dict[str, list[Call]], after: dict[str, list[Call]]) ->
         if name not in before or name not in after:
             yield f"{name} is only in the {'base' if name in before else 'new'} run"
             continue
-        for field in ("voice", "line", "model", "codec"):
+        for field in ("voice", "line", "model", "codec", "load"):
             was, now = (
-                " and ".join(sorted({getattr(call, field) or "none" for call in side[name]}))
+                " and ".join(sorted({str(getattr(call, field) or "none") for call in side[name]}))
                 for side in (before, after)
             )
             if was != now:

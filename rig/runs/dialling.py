@@ -30,7 +30,7 @@ from rig.persona.lines import Line
 from rig.persona.schema import Persona
 from rig.recording.evidence import Attack, Setup
 from rig.recording.journal import Journal
-from rig.runs.agent_log import AgentLog, with_uuid
+from rig.runs.agent_log import with_uuid
 from rig.runs.observing import observers_of
 from rig.runs.results import Settings
 from rig.transports.address import Address
@@ -79,10 +79,12 @@ class Dialler:
     settings: Settings
     ear: Ear | None = None
     llm: Llm | None = None
-    log: AgentLog | None = None
     attacks: Mapping[str, Attack] = field(default_factory=dict)
     """By the name of the persona whose calls they are."""
     watch: Watch | None = None
+    reads_log: bool = False
+    load: int = 1
+    """How many calls are placed at once, here and elsewhere."""
 
     def model(self, persona: Persona) -> str:
         return self.settings.model or default_model(persona.language)
@@ -102,7 +104,8 @@ class Dialler:
         data = persona.drawn(draw(persona.data, self.seed(call_id), day))
         line = Line(preset=self.settings.line) if self.settings.line else persona.line
         script = render_script(persona, data, improvises=bool(self.llm) and persona.steers)
-        return replace(script, line=_possible(line, self.address))
+        noise = read_mono(persona.sound(line.noise)) if line.noise else None
+        return replace(script, line=_possible(line, self.address), line_noise=noise)
 
     def make_ready(
         self, folder: Path, script: Script, connection: Connection | None = None
@@ -110,15 +113,13 @@ class Dialler:
         """What it gives holds files and ports, so must be `opened`, and then lets go of them."""
         persona, line, seed = script.persona, script.line, self.seed(folder.name)
         background = comfort_noise()
-        if line.noise:
-            noise = coloured(
-                read_mono(persona.sound(line.noise)), 0, line.low_cut_hz, line.muffle_hz
-            )
+        if script.line_noise is not None:
+            noise = coloured(script.line_noise, 0, line.low_cut_hz, line.muffle_hz)
             background = noise_loop(noise, _speech_db(script) - line.snr_db, seed)
         is_rough = line.loss_percent or line.jitter_ms
         network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
         codecs = [line.codec] if line.codec else RTP_CODECS
-        is_named = self.log or (persona.ledger and persona.ledger.tells_calls_apart)
+        is_named = self.reads_log or (persona.ledger and persona.ledger.tells_calls_apart)
         uuid = str(uuid4()) if is_named else None
         connection = connection or new_connection(
             with_uuid(self.address, uuid) if uuid else self.address,
@@ -135,7 +136,8 @@ class Dialler:
             seed=seed,
             data=dict(script.data.values),
             uuid=uuid,
-            reads_log=bool(self.log),
+            reads_log=self.reads_log,
+            load=self.load,
             attack=self.attacks.get(persona.name),
         )
         caller = self._caller(folder, script)

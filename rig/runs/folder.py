@@ -1,14 +1,17 @@
 """The run folder: claiming one, saving to it, and opening it again."""
 
+import contextlib
 import itertools
 import json
 import os
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from rig.disk import write_whole
@@ -18,6 +21,8 @@ from rig.runs.results import FORMAT, Run
 RUN_FILE = "run.json"
 REPORT = "report.html"
 CALLS = "calls"
+# All in it can be made again from the recordings.
+MEDIA = "report-audio"
 
 
 def slug(name: str) -> str:
@@ -59,8 +64,21 @@ def claim_folder(out: Path | None, label: str) -> Path:
     return folder
 
 
+@contextlib.contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """While calls are placed into it. The lock ends with the process, however that ends."""
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            yield
+    except Timeout as error:
+        raise RigError(f"{folder} is still being written", "Wait for that run to end.") from error
+
+
 def _taken(out: Path) -> RigError:
-    return RigError(f"{out} already holds a run", "Choose another --out, or leave it out.")
+    return RigError(
+        f"{out} already holds a run",
+        "Choose another --out. `rig run` and `rig bench` can --resume one.",
+    )
 
 
 def save_run(run: Run) -> None:

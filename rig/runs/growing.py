@@ -1,5 +1,6 @@
 """A run while it is being made."""
 
+import math
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -7,8 +8,9 @@ from pathlib import Path
 
 from rig.checks.verdicts import Verdict, strongest
 from rig.persona.schema import Persona
-from rig.runs.folder import CALLS, claim_folder, save_run
-from rig.runs.latencies import check_budget, summarise
+from rig.recording.seal import SEAL
+from rig.runs.folder import CALLS, MEDIA, REPORT, claim_folder, save_run
+from rig.runs.latencies import check_budget, check_each_load, summarise
 from rig.runs.pass_rates import check_pass_rate
 from rig.runs.repeats import by_persona, reliability
 from rig.runs.results import Call, Run, Settings
@@ -17,6 +19,10 @@ from rig.runs.scoring import stored_persona
 from rig.runs.sealing import seal_call, seal_run
 
 OnCall = Callable[[Call, Path], None]
+
+
+# A large run is saved this many times, and not after each call, or its cost would be quadratic.
+MOST_SAVES = 50
 
 
 class GrowingRun:
@@ -28,44 +34,66 @@ class GrowingRun:
         settings: Settings,
         planned: Iterable[tuple[str, str]],
         on_call: OnCall | None,
+        resumed: Run | None = None,
     ) -> None:
-        self._calls = {
-            id: Call(
-                id=id, persona=persona, verdict=Verdict.ERROR, error="the call was not finished"
-            )
-            for id, persona in planned
-        }
+        self._calls = {id: _unfinished(id, persona) for id, persona in planned}
+        self._calls |= {call.id: call for call in resumed.calls} if resumed else {}
         self._waiting = set(self._calls)
         self._personas: dict[str, Persona] = {}
         self._version = version("voicerig")
-        self._settings = settings
+        self.settings = settings
         self._on_call = on_call
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
-        names = {call.persona for call in self._calls.values()}
-        self.folder = claim_folder(
-            out, settings.label or (names.pop() if len(names) == 1 else "run")
-        )
+        if resumed:
+            self.folder, self._started = resumed.folder, resumed.started
+            for outdated in (SEAL, REPORT):
+                (self.folder / outdated).unlink(missing_ok=True)
+        else:
+            names = {call.persona for call in self._calls.values()}
+            label = settings.label or (names.pop() if len(names) == 1 else "run")
+            self.folder = claim_folder(out, label)
         save_run(self._run())
 
     def call_folder(self, id: str) -> Path:
         return self.folder / CALLS / id
 
+    def awaits(self, id: str) -> bool:
+        return id in self._waiting
+
     def add(self, call: Call, persona: Persona | None = None) -> None:
+        self.keep(call, persona)
+        if len(self._waiting) % math.ceil(len(self._calls) / MOST_SAVES) == 0:
+            save_run(self._run())
+        if self._on_call:
+            self._on_call(self._calls[call.id], self.folder)
+
+    def keep(self, call: Call, persona: Persona | None = None) -> None:
         """A call that was placed has its persona in its folder."""
-        self._calls[call.id] = call
+        earlier = call.earlier_errors or self._calls[call.id].earlier_errors
+        self._calls[call.id] = call.model_copy(update={"earlier_errors": earlier})
         self._waiting.discard(call.id)
         if persona := stored_persona(self.call_folder(call.id)) if call.ended else persona:
             self._personas[call.persona] = persona
         if self.call_folder(call.id).is_dir():
             seal_call(self.call_folder(call.id))
+
+    def set_aside(self, call: Call) -> None:
+        """Make way for another attempt, and keep the evidence of this one."""
+        earlier = [*self._calls[call.id].earlier_errors, call.error or ""]
+        self._calls[call.id] = _unfinished(call.id, call.persona).model_copy(
+            update={"earlier_errors": earlier}
+        )
         save_run(self._run())
-        if self._on_call:
-            self._on_call(call, self.folder)
+        for outdated in (self.folder / MEDIA).glob(f"{call.id}.*"):
+            outdated.unlink()
+        if (folder := self.call_folder(call.id)).is_dir():
+            seal_call(folder)
+            folder.rename(f"{folder}.attempt-{len(earlier)}")
 
     def give_up(self, reason: str) -> None:
         """Mark every call that is still to come with why it never will."""
         for id, call in self._calls.items():
-            if id in self._waiting:
+            if id in self._waiting and not call.ended:
                 self._calls[id] = call.model_copy(update={"error": reason})
 
     def finish(self) -> Run:
@@ -76,21 +104,21 @@ class GrowingRun:
             (name, persona.budget.model_dump(exclude_none=True), groups[name])
             for name, persona in self._personas.items()
         ]
-        override_ms = self._settings.max_latency_ms
+        override_ms, is_ramp = self.settings.max_latency_ms, bool(self.settings.ramp)
         checks = [
             check
-            for name, budget, calls in [*budgets, (None, self._settings.budget, run.calls)]
-            for check in check_budget(
+            for name, budget, calls in [*budgets, (None, self.settings.budget, run.calls)]
+            for check in (check_each_load if is_ramp else check_budget)(
                 {key: override_ms or ms for key, ms in budget.items()}, calls, name
             )
         ]
-        checks += check_thresholds(self._settings.thresholds, run.calls)
+        checks += check_thresholds(self.settings.thresholds, run.calls)
         rates = {name: p.pass_rate for name, p in self._personas.items() if p.pass_rate}
         for name, rate in rates.items():
             checks += [
                 c.model_copy(update={"persona": name}) for c in check_pass_rate(rate, groups[name])
             ]
-        verdicts = [check.verdict for check in checks]
+        verdicts = [check.verdict for check in checks] + [Verdict.ERROR] * bool(self._waiting)
         verdicts += [
             c.verdict for c in run.calls if c.persona not in rates or c.verdict == Verdict.ERROR
         ]
@@ -98,7 +126,7 @@ class GrowingRun:
             update={
                 "verdict": strongest(verdicts),
                 "checks": checks,
-                "latency": summarise(run.calls),
+                "latency": summarise(run.calls, is_ramp),
                 "reliability": reliability(run.calls),
                 "robustness": robustness(run.calls),
             }
@@ -117,7 +145,11 @@ class GrowingRun:
             verdict=strongest([Verdict.ERROR, *(call.verdict for call in calls)]),
             started=self._started,
             rig_version=self._version,
-            settings=self._settings,
+            settings=self.settings,
             calls=calls,
             folder=self.folder,
         )
+
+
+def _unfinished(id: str, persona: str) -> Call:
+    return Call(id=id, persona=persona, verdict=Verdict.ERROR, error="the call was not finished")

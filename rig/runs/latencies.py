@@ -8,7 +8,7 @@ from rig.checks.verdicts import Check, Verdict, judged
 from rig.persona.schema import PERCENTILES
 from rig.persona.steps import ASKING
 from rig.runs.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
-from rig.runs.results import Call, LatencySummary, Spread, Turn, TurnSpread
+from rig.runs.results import Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
 
 
 def timed_turns(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn, Reading]]:
@@ -19,14 +19,17 @@ def timed_turns(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn, Reading]]:
                 c.check == "stays_silent" and c.subject for c in turn.checks
             ):
                 continue
-            if turn.latency_ms is not None:
+            if turn.latency_unsure and (turn.latency_ms or -1) < 0:
+                # The rig's own lag may be why the agent came in early, or not at all.
+                yield call, turn, Reading(call.id, 0, math.inf)
+            elif turn.latency_ms is not None:
                 ms = turn.latency_ms if turn.latency_ms >= 0 else math.inf
                 yield call, turn, Reading(call.id, ms, turn.latency_error_ms or 0.0)
             elif any(c.check == "reply" and c.verdict == Verdict.FAIL for c in turn.checks):
                 yield call, turn, Reading(call.id, math.inf)
 
 
-def summarise(calls: Sequence[Call]) -> LatencySummary:
+def summarise(calls: Sequence[Call], is_ramp: bool = False) -> LatencySummary:
     timed = list(timed_turns(calls))
     by_turn: dict[tuple[str, str], list[Reading]] = defaultdict(list)
     for call, turn, reading in timed:
@@ -55,7 +58,34 @@ def summarise(calls: Sequence[Call]) -> LatencySummary:
         round_trip=_spread(
             Reading(c.id, c.round_trip_ms) for c in calls if c.round_trip_ms is not None
         ),
+        by_load=[
+            LoadSpread(
+                load=load,
+                latency=_spread(reading for _, _, reading in timed_turns(own)),
+                lagged=count_lagged(own),
+                errors=sum(bool(call.error) for call in own),
+            )
+            for load, own in (_by_load(calls) if is_ramp else {}).items()
+        ],
     )
+
+
+def count_lagged(calls: Iterable[Call]) -> int:
+    return sum(turn.latency_unsure for call in calls for turn in call.turns)
+
+
+def check_each_load(
+    budget: Mapping[str, float], calls: Sequence[Call], persona: str | None
+) -> Iterator[Check]:
+    """Pooled, the light steps of a ramp would hide the heavy ones."""
+    for load, own in _by_load(calls).items():
+        for check in check_budget(budget, own, persona):
+            yield check.model_copy(update={"detail": f"at a load of {load}, {check.detail}"})
+
+
+def _by_load(calls: Sequence[Call]) -> dict[int, list[Call]]:
+    loads = sorted({call.load for call in calls if call.load})
+    return {load: [call for call in calls if call.load == load] for load in loads}
 
 
 def check_budget(

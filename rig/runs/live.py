@@ -5,14 +5,14 @@ import contextlib
 import gc
 import threading
 from collections.abc import Coroutine, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any
 
 from rig.audio import vad
 
 
-def run_live(work: Coroutine[Any, Any, object]) -> bool:
-    """Run `work` to its end. Ctrl-C cancels it, lets it close its calls, and gives False.
+def run_live(work: Coroutine[Any, Any, object], stop: threading.Event | None = None) -> bool:
+    """Run `work` to its end. Ctrl-C or `stop` cancels it, lets it close its calls, and gives False.
 
     The loop has a thread of its own, so the rig also works inside a program that has a loop.
     """
@@ -36,6 +36,9 @@ def run_live(work: Coroutine[Any, Any, object]) -> bool:
     gc.freeze()
     try:
         threading.Thread(target=serve, daemon=True).start()
+        while stop and not wait([finished], 0.2).done:
+            if stop.is_set():
+                raise KeyboardInterrupt
         finished.result()
     except KeyboardInterrupt:
         if (task := started.result()) and not finished.done():

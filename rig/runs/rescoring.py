@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rig.checks.verdicts import Verdict
+from rig.disk import DiskError
 from rig.errors import RigError
 from rig.hearing.models import default_model
 from rig.llm import Llm
@@ -12,6 +13,7 @@ from rig.persona.schema import LABELS, Persona
 from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
 from rig.runs.folder import CALLS, open_run
 from rig.runs.growing import GrowingRun, OnCall
+from rig.runs.planning import is_cell_of
 from rig.runs.results import Call, Run, Settings
 from rig.runs.reviews import REVIEWS
 from rig.runs.scoring import score_call
@@ -47,7 +49,7 @@ def score_run(
     settings = stored.settings.model_copy(update=update)
     settings = settings.with_llm(llm) if llm else settings
     # New expectations apply to the calls of that name, or else to all.
-    calls = [c for c in stored.calls if persona and c.persona == persona.name] or stored.calls
+    calls = [c for c in stored.calls if persona and is_cell_of(c.persona, persona)] or stored.calls
     setups = {
         call.id: _new_setup(
             read_setup(stored.folder / CALLS / call.id), call, persona, changes.model
@@ -70,7 +72,10 @@ def score_run(
             # A file that cannot be read at all gets the plainer message.
             scored = score_call(copy, settings, llm)
             require_unchanged(evidence)
-            run.add(scored.model_copy(update={"persona": call.persona}))
+            kept = {"persona": call.persona, "earlier_errors": call.earlier_errors}
+            run.add(scored.model_copy(update=kept))
+        except DiskError:
+            raise
         except RigError as error:
             # The fault lies in the source, of which the copy is only a copy.
             reason = str(error).replace(str(copy), str(evidence))

@@ -69,6 +69,8 @@ class Call(_Labelled):
     persona: str
     verdict: Verdict
     error: str | None = None
+    earlier_errors: list[str] = []
+    """What ended each attempt before this one."""
     audio: str | None = None
     voice: str | None = None
     model: str | None = None
@@ -76,6 +78,8 @@ class Call(_Labelled):
     seed: int | None = None
     data: dict[str, str] = {}
     uuid: str | None = None
+    load: int | None = None
+    """How many calls were placed at once."""
     persona_sha256: str | None = None
     codec: str | None = None
     connect_ms: float | None = None
@@ -122,6 +126,15 @@ class TurnSpread(Record):
     latency: Spread
 
 
+class LoadSpread(Record):
+    load: int
+    latency: Spread | None
+    lagged: int
+    """The turns in which the rig could not keep time."""
+    errors: int
+    """The calls that ended in one."""
+
+
 class LatencySummary(Record):
     overall: Spread | None
     first_turn: Spread | None
@@ -131,6 +144,7 @@ class LatencySummary(Record):
     greeting: Spread | None
     connect: Spread | None
     round_trip: Spread | None
+    by_load: list[LoadSpread] = []
 
 
 class FlakyCheck(Record):
@@ -186,6 +200,12 @@ class Settings(Record):
     """From which dates were drawn."""
     repeat: int = 1
     parallel: int = 1
+    ramp: list[int] = []
+    voices: list[str] = []
+    lines: list[str] = []
+    """Where there are several. A single one is `line`."""
+    cluster: str | None = None
+    retries: int = 0
     llm: str | None = None
     llm_model: str | None = None
     meta_from: str | None = None

@@ -10,7 +10,8 @@ from rig.callers.course import course
 from rig.callers.judging import StoringJudge
 from rig.checks.fields import shown
 from rig.checks.verdicts import Check, Verdict, clock, judged, strongest
-from rig.errors import RigError
+from rig.disk import DiskError
+from rig.errors import RigError, reason_of
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.llm import Llm
@@ -98,6 +99,7 @@ def score_call(
         seed=setup.seed,
         data=setup.data,
         uuid=setup.uuid,
+        load=None if setup.imported else setup.load,
         codec=connected.codec if connected else None,
         connect_ms=connected.connect_ms if connected else None,
         round_trip_ms=next((trip.ms for trip in evidence.all(RoundTrip)), None),
@@ -113,6 +115,16 @@ def score_call(
         persona_sha256=setup.persona_sha256,
         **(persona.labels if persona else {}),
     )
+
+
+def score_or_error(folder: Path, persona: str, settings: Settings, llm: Llm | None) -> Call:
+    """A call that cannot be scored must not keep the others from it."""
+    try:
+        return score_call(folder, settings, llm)
+    except DiskError:
+        raise
+    except Exception as error:
+        return Call(id=folder.name, persona=persona, verdict=Verdict.ERROR, error=reason_of(error))
 
 
 def stored_persona(folder: Path) -> Persona | None:

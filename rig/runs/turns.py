@@ -38,7 +38,7 @@ def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
         agent=agent,
         latency_ms=round(latency.ms, 1) if latency else None,
         latency_error_ms=round(latency.error_ms, 1) if latency else None,
-        latency_unsure=bool(latency and latency.unsure),
+        latency_unsure=bool(turn.stall_ms or (latency and latency.unsure)),
         longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
         yield_ms=turn.yield_ms and round(turn.yield_ms, 1),
         meta=scene.meta,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from rig.audio.edges import Speech
 from rig.audio.placement import Placed
+from rig.audio.samples import Span
 
 # The meter's error on a clean line. docs/latency.md has the measurements.
 CLEAN_ERROR_MS = 5.0
@@ -19,6 +20,10 @@ FADE_ERROR_MS = 20.0
 TIMER_SLACK_MS = 2.0
 # A rig that falls a whole frame behind may have held up the agent as well.
 UNSURE_LAG_MS = 20.0
+# A hole this long in the caller's speech may pass for the end of its turn.
+STALL_IN_SPEECH_MS = 200.0
+# One this long, anywhere, may pass for a dead line, or run down the caller's own patience.
+STALL_MS = 1000.0
 
 
 @dataclass(frozen=True)
@@ -65,12 +70,18 @@ class Meter:
         packet = self._sent[index]
         return packet.at_ms + min(media_ms - packet.media_ms, packet.length_ms)
 
-    def latency(self, caller_end_ms: float, reply: Speech) -> Latency:
+    def stall_ms(self, caller: Span, until_ms: float) -> float:
+        """How far the rig fell behind in a turn, if that may have changed what the agent did."""
+        in_speech_ms = self._lag_ms(caller.start_ms, caller.end_ms)
+        anywhere_ms = self._lag_ms(caller.start_ms, until_ms)
+        return anywhere_ms if in_speech_ms > STALL_IN_SPEECH_MS or anywhere_ms > STALL_MS else 0.0
+
+    def latency(self, caller_end_ms: float, reply: Speech, stall_ms: float = 0) -> Latency:
         """From the caller's last speech sample leaving to the agent's first arriving.
 
         Negative when the agent talked over the caller. Leaves out any jitter buffer.
         """
-        lag_ms = self._lag_ms(*sorted((caller_end_ms, reply.start_ms)))
+        lag_ms = max(stall_ms, self._lag_ms(*sorted((caller_end_ms, reply.start_ms))))
         error_ms = edge_error_ms(reply) + lag_ms + self._network_ms(reply.start_ms)
         return Latency(reply.start_ms - caller_end_ms, error_ms + self._error_ms, lag_ms)
 

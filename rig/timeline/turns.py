@@ -39,6 +39,8 @@ class TimedTurn:
     tail: Sequence[Speech] = ()
     """If this turn interrupted the reply before it: the rest of that reply, from then on."""
     is_interrupted: bool = False
+    stall_ms: float = 0
+    """How far the rig fell behind, if that may have changed what the agent did."""
 
     @property
     def yield_ms(self) -> float | None:
@@ -123,19 +125,21 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
             whole = end.outcome != "endless" and not is_talking
         else:
             whole = ending.cause == "hung_up" and not _stops_dead(agent, reply, evidence)
-        after = cut(agent, caller.end_ms, end.at_ms if end else ending.at_ms)
+        until_ms = end.at_ms if end else ending.at_ms
+        after, stall_ms = cut(agent, caller.end_ms, until_ms), meter.stall_ms(caller, until_ms)
         turns.append(
             TimedTurn(
                 index=start.index,
                 caller=caller,
                 reply=reply,
                 spill=[] if tails[at + 1] else spill_of(at, replies, callers),
-                latency=meter.latency(caller.end_ms, reply[0]) if reply else None,
+                latency=meter.latency(caller.end_ms, reply[0], stall_ms) if reply else None,
                 outcome=end.outcome if end else None,
                 whole=whole,
                 has_sound=level_db(after) > AUDIBLE_DB and not tails[at],
                 tail=tails[at],
                 is_interrupted=bool(tails[at + 1]),
+                stall_ms=stall_ms,
             )
         )
     edges_ms = [

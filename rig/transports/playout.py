@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from rig.audio.codecs import FRAME_MS, Codec, Packet
-from rig.transports.base import Listener, now_ms
+from rig.transports.base import Closed, Listener, now_ms
 
 STALL_MS = 3 * FRAME_MS
+# No reply is this long, and an agent in a loop would fill the memory.
+MOST_AHEAD_MINUTES = 10
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Playout:
         stalled_ms, resumed_ms = self._stall_ms
         if not (now_ms() - resumed_ms < FRAME_MS and self.free_ms > stalled_ms - FRAME_MS):
             self.free_ms = max(self.free_ms, now_ms())
+        if self.free_ms + len(audio) / self._bytes_per_ms - now_ms() > MOST_AHEAD_MINUTES * 60_000:
+            detail = f"The agent sent over {MOST_AHEAD_MINUTES} minutes of audio ahead of time."
+            self._listener(Closed(hung_up=False, at_ms=now_ms(), detail=detail))
+            return
         size = FRAME_MS * self._bytes_per_ms
         for start in range(0, len(audio), size):
             self._queue.append(_Due(self.free_ms, audio[start : start + size]))

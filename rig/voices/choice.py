@@ -1,5 +1,6 @@
 """Which voice speaks."""
 
+import contextlib
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -63,18 +64,31 @@ def is_piper_name(name: str) -> bool:
     return name.endswith(".onnx") or _PIPER_NAME.fullmatch(name) is not None
 
 
+def piper_language(name: str) -> str | None:
+    """Where a voice's name tells."""
+    match = _PIPER_NAME.fullmatch(Path(name).name.removesuffix(".onnx"))
+    return match[1] if match else None
+
+
 def piper_is_cached(name: str) -> bool:
     return all(hub.cached(PIPER_REPO, _hub_path(name) + suffix) for suffix in ("", ".json"))
 
 
 @cache
 def _can_be_had(name: str) -> bool:
-    try:
-        _piper_model(name)
-    except hub.UnavailableError:
-        progress.note(f"The Piper voice {name} cannot be downloaded, so pyttsx3 speaks instead")
-        return False
-    return True
+    """A refusal is remembered, so that a machine with no network does not wait on each run."""
+    refused = hub.cache_folder("refused") / name
+    if piper_is_cached(name):
+        return True
+    if not refused.exists():
+        with contextlib.suppress(hub.UnavailableError):
+            return bool(_piper_model(name))
+        refused.touch()
+    progress.note(
+        f"The Piper voice {name} could not be downloaded, so pyttsx3 speaks instead. "
+        f"`rig fetch {name}` tries again."
+    )
+    return False
 
 
 def _piper_model(name: str) -> Path:

@@ -74,3 +74,22 @@ def test_compare_exits_by_what_it_found(rig, tmp_path, calls, ms, status, words)
     assert (
         json.loads(rig("compare", "base", "new", "--json").out)["overall"]["change_ms"] == ms - 500
     )
+
+
+def test_a_ramp_over_two_lines_gives_latency_by_load(rig, plain_agent, tmp_path):
+    (tmp_path / "p.yaml").write_text(
+        "lead_in_ms: 200\nreply_pause_ms: 400\nturns: [say: When are you open]"
+    )
+    flags = "--ramp 2,4 --repeat 1 --line clean --line phone --out run --json"
+    result = rig("bench", "p.yaml", "--agent", f"{plain_agent}/offer", *flags.split())
+    run = json.loads(result.out)
+    assert [(call["id"], call["codec"], call["load"]) for call in run["calls"][1:3]] == [
+        ("p-phone-1", "pcmu", 2),
+        ("p-clean-2", "opus", 4),
+    ]
+    assert [(s["load"], s["latency"]["count"]) for s in run["latency"]["by_load"]] == [
+        (2, 2),
+        (4, 4),
+    ]
+    assert "calls at once" in result.err
+    assert "Latency against load" in (tmp_path / "run/report.html").read_text()

@@ -61,10 +61,12 @@ def says(*parts, **options):
 class VirtualAgent(Connection):
     """A connection with the agent inside. It finds the end of a turn by a plain threshold."""
 
-    def __init__(self, *replies, greeting=None, codec="g722", continuous=True, stall_at_ms=None):
+    def __init__(
+        self, *replies, greeting=None, codec="g722", continuous=True, stall_at_ms=None, stall_ms=150
+    ):
         self._replies, self._greeting = list(replies), greeting
         self._codec, self._continuous, self._stall_at_ms = CODECS[codec], continuous, stall_at_ms
-        self._decoder = Decoder(self._codec)
+        self._decoder, self._stall_ms = Decoder(self._codec), stall_ms
         self._out = np.zeros(to_count(200_000), np.float32)
         self._last_loud_ms = self._hangs_up_ms = self._dies_ms = None
         self.closed = False
@@ -79,7 +81,7 @@ class VirtualAgent(Connection):
     async def send(self, payload):
         if self._stall_at_ms and now_ms() - self._zero_ms > self._stall_at_ms:
             self._stall_at_ms = None
-            asyncio.get_running_loop().now += 0.15
+            asyncio.get_running_loop().now += self._stall_ms / 1000
         loud = np.flatnonzero(np.abs(self._decoder.decode(payload)) > 0.003)
         if len(loud):
             self._last_loud_ms = now_ms() + to_ms(loud[-1] + 1, self._codec.decoder_hz)
@@ -147,7 +149,7 @@ def record(
 ):
     settings = Settings(model=model, transcribe=bool(model), **settings)
     address, attacks = parse_address("http://127.0.0.1/offer"), {persona.name: attack}
-    dialler = Dialler(address, settings, ear or NearEar(), llm, None, attacks)
+    dialler = Dialler(address, settings, ear or NearEar(), llm, attacks)
     ready = dialler.make_ready(folder, dialler.script(folder.name, persona), agent)
 
     async def call():

@@ -1,0 +1,81 @@
+"""Taking up a run that was cut short."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rig import progress
+from rig.checks.verdicts import Verdict
+from rig.errors import RigError
+from rig.llm import Llm
+from rig.recording.evidence import SETUP, read_setup
+from rig.recording.seal import SEAL
+from rig.runs.folder import CALLS, RUN_FILE, held, open_run
+from rig.runs.growing import GrowingRun
+from rig.runs.planning import Planned
+from rig.runs.results import Call, Run, Settings
+from rig.runs.scoring import score_or_error
+from rig.runs.sealing import require_unchanged, verify_run
+
+# How calls are placed may change. What is asked of them may not.
+_FREE = {"parallel", "cluster", "retries", "label", "unsure"}
+_SAME = "Repeat the command that started it, or choose another --out."
+
+
+@contextlib.contextmanager
+def to_resume(
+    out: Path | None, settings: Settings, planned: Sequence[Planned]
+) -> Iterator[Run | None]:
+    """The run as it stands, for nobody else to resume. None if it has yet to start."""
+    if not out:
+        raise RigError("--resume does not know which run", "Name its folder with --out.")
+    if not (out / RUN_FILE).exists():
+        with contextlib.suppress(OSError):
+            (out / CALLS).rmdir()  # All that a run leaves which is killed as it starts.
+        yield None
+        return
+    with held(out):
+        stored = open_run(out)
+        _check_same(stored, settings, planned)
+        if (out / SEAL).exists() and (changes := verify_run(out).changes):
+            message = f"{out / changes[0].file} {changes[0].how} since the run was sealed"
+            raise RigError(message, "Restore it from a copy.")
+        for call in stored.calls:
+            require_unchanged(out / CALLS / call.id)
+        yield stored
+
+
+def take_over(stored: Run, run: GrowingRun, llm: Llm | None) -> None:
+    """Keep each call that took its course, or that failed. The run then awaits the others."""
+    for call in stored.calls:
+        folder, earlier = run.call_folder(call.id), call.earlier_errors
+        has_evidence = (folder / SETUP).exists()
+        if has_evidence and not call.ended:
+            (folder / SEAL).unlink(missing_ok=True)  # Scoring makes its recording.
+            call = score_or_error(folder, call.persona, run.settings, llm)
+            call = call.model_copy(update={"earlier_errors": earlier})
+        if has_evidence and not (call.ended and is_broken(call)):
+            run.keep(call)
+        elif folder.exists():
+            run.set_aside(call)
+    missing = sum(run.awaits(call.id) for call in stored.calls)
+    progress.note(f"Resuming {run.folder}: {missing} of {len(stored.calls)} calls to place")
+
+
+def is_broken(call: Call) -> bool:
+    """Whether it may be placed again. That must not hide an agent that failed, or vanished."""
+    return call.ended in (None, "interrupted", "failed") and call.verdict != Verdict.FAIL
+
+
+def _check_same(stored: Run, settings: Settings, planned: Sequence[Planned]) -> None:
+    free = _FREE | (set() if settings.day else {"day"})
+    was, now = (one.model_dump(exclude=free) for one in (stored.settings, settings))
+    for key in (key for key in was if was[key] != now[key]):
+        raise RigError(f"{stored.folder} was started with {key} {was[key]}, not {now[key]}", _SAME)
+    if [(c.id, c.persona) for c in stored.calls] != [(c.id, c.persona.name) for c in planned]:
+        raise RigError(f"{stored.folder} was started with other personas", _SAME)
+    for call in planned:
+        folder = stored.folder / CALLS / call.id
+        if (folder / SETUP).exists() and read_setup(folder).persona_sha256 != call.persona.sha256:
+            message = f"{call.persona.name} has changed since {stored.folder} was started"
+            raise RigError(message, "Undo the change, or choose another --out.")

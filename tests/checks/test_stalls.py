@@ -1,0 +1,50 @@
+import pytest
+
+from rig.checks.stalls import unless_stalled
+from rig.checks.verdicts import Check
+from rig.report.figures import lag_remark
+from rig.runs.latencies import check_budget
+from rig.runs.results import Run
+from rig.timeline.turns import TimedTurn
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says
+
+TEXT = """
+expect: {max_latency_ms: 1000}
+outcome: {meta: {booked: true}}
+turns: [say: I would like to know when you are open this week, say: When are you open]
+"""
+
+
+def slow(**stall):
+    return VirtualAgent(*[says(HOURS, after_ms=2500, tells={"booked": False})] * 3, **stall)
+
+
+@pytest.mark.parametrize(("stall_ms", "verdict"), [(100, "fail"), (400, "unsure")])
+def test_after_a_hole_in_the_callers_speech_the_agent_is_not_blamed(call, stall_ms, verdict):
+    start_ms = call(TEXT, slow()).turns[0].caller.start_ms
+    result = call(TEXT, slow(stall_at_ms=start_ms + 300, stall_ms=stall_ms))
+    assert [one.verdict for one in (*result.turns, *result.checks)] == [verdict] * 3
+    assert result.turns[0].latency_unsure == (verdict == "unsure")
+    remark = lag_remark(Run(verdict=verdict, calls=[result]))
+    assert ("could not keep time in 1 of 2 turns" in remark) == (verdict == "unsure")
+
+
+def test_a_stall_excuses_nothing_that_came_before_it(call):
+    start_ms = call(TEXT, slow()).turns[1].caller.start_ms
+    result = call(TEXT, slow(stall_at_ms=start_ms + 300, stall_ms=400))
+    assert [turn.verdict for turn in result.turns] == ["fail", "unsure"]
+
+
+def test_a_reply_that_a_stall_swallowed_neither_fails_nor_passes_a_budget(call):
+    calls = [call(TEXT, VirtualAgent(stall_at_ms=6000, stall_ms=9000))] * 8
+    assert calls[0].verdict == "unsure"
+    calls = [one.model_copy(update={"id": str(n)}) for n, one in enumerate(calls)]
+    (check,) = check_budget({"p50_ms": 500}, calls, None)
+    assert check.verdict == "unsure"
+
+
+def test_what_must_never_be_said_fails_in_spite_of_a_stall():
+    turn = TimedTurn(1, None, [], [], None, None, True, stall_ms=500)
+    checks = [Check(check=key, verdict="fail", detail="") for key in ("says", "never_says")]
+    assert [check.verdict for check in unless_stalled(checks, [turn])] == ["unsure", "fail"]

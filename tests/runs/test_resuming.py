@@ -1,0 +1,91 @@
+"""Whole runs on the virtual clock, with a scripted agent for each call."""
+
+import asyncio
+
+import pytest
+
+from rig.errors import RigError
+from rig.runs import dialling, scoring
+from rig.runs.executors import batch
+from rig.runs.executors.base import InProcess
+from rig.runs.placing import place_run
+from rig.runs.results import Settings
+from rig.transports.access import Access
+from rig.transports.address import Address
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, VirtualLoop, says
+
+TEXT = "expect: {max_latency_ms: 1000}\nturns: [say: When are you open, say: When are you open]"
+
+
+class Crashing(VirtualAgent):
+    """In its second turn."""
+
+    async def send(self, payload):
+        if not self._replies:
+            raise ZeroDivisionError("oops")
+        return await super().send(payload)
+
+
+def healthy(kind=VirtualAgent, after_ms=600):
+    return kind(says(HOURS, after_ms=after_ms), says(HOURS))
+
+
+@pytest.fixture
+def place(persona, tmp_path, monkeypatch):
+    def run_virtually(work, _):
+        with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+            return runner.run(work) is None
+
+    monkeypatch.setattr(batch, "run_live", run_virtually)
+    monkeypatch.setattr(Address, "knock", lambda _: None)
+    monkeypatch.setattr("rig.runs.executors.choice.Pool", InProcess)
+
+    def run(*agents, text=TEXT, resume=False, **settings):
+        left = list(agents)
+        monkeypatch.setattr(dialling, "new_connection", lambda *_: left.pop(0))
+        settings = Settings(**{"transcribe": False, "repeat": 3, "parallel": 3} | settings)
+        address, out = "http://127.0.0.1:9/offer", tmp_path / "run"
+        result = place_run([persona(text)], address, Access(), out, settings, resume=resume)
+        assert not left
+        return result
+
+    return run
+
+
+def test_one_calls_crash_does_not_end_the_others(place):
+    calls = place(healthy(), healthy(Crashing), healthy()).calls
+    assert [call.verdict for call in calls] == ["pass", "error", "pass"]
+    assert "ZeroDivisionError: oops" in calls[1].error
+
+
+def test_a_call_that_cannot_be_scored_is_an_error_and_is_not_placed_again(place, monkeypatch):
+    with monkeypatch.context() as patch:
+        score = scoring.score_call
+        patch.setattr(
+            scoring, "score_call", lambda f, *a: 1 / (f.name != "test-1") and score(f, *a)
+        )
+        calls = place(healthy(), healthy(), healthy()).calls
+    assert [call.verdict for call in calls] == ["error", "pass", "pass"]
+    assert place(resume=True).verdict == "pass"
+
+
+def test_resuming_hides_neither_a_failure_nor_an_agent_that_vanished(place):
+    vanishing = VirtualAgent(says(HOURS, dies_after_ms=500))
+    place(healthy(Crashing, after_ms=2000), vanishing, healthy(Crashing))
+    calls = place(healthy(), resume=True, parallel=1).calls
+    assert [call.verdict for call in calls] == ["fail", "error", "pass"]
+    assert [len(call.earlier_errors) for call in calls] == [0, 0, 1]
+
+
+def test_a_run_is_resumed_only_as_it_was_started_and_sealed(place, tmp_path):
+    budget = {"p50_ms": 100}
+    first = place(healthy(), healthy(), healthy(), resume=True, budget=budget)
+    assert (first.verdict, place(resume=True, budget=budget)) == ("fail", first)
+    with pytest.raises(RigError, match="was started with budget"):
+        place(resume=True)
+    with pytest.raises(RigError, match="test has changed"):
+        place(resume=True, budget=budget, text=TEXT.replace("1000", "9000"))
+    (tmp_path / "run/calls/test-2/events.jsonl").write_text("")
+    with pytest.raises(RigError, match=r"events\.jsonl has changed"):
+        place(resume=True, budget=budget)
