@@ -123,17 +123,26 @@ class Activity:
 
     # Two chunks together are more than a click, and less than the shortest word.
     _NEEDED = 2
+    _BREATH_MS = 500
 
     def __init__(self) -> None:
         self._silero = Silero()
         self._marked: deque[bool] = deque(maxlen=BACKGROUND_CHUNKS)
         self._chances: deque[float] = deque(maxlen=BACKGROUND_CHUNKS)
         self._levels_db: deque[float] = deque(maxlen=BACKGROUND_CHUNKS)
-        self._run = 0
+        self._run = self._fed = 0
         self.last_speech_ms: float | None = None
+        self.resumed_ms = 0.0
+        """When speech was last noticed after more than a breath."""
 
-    def feed(self, samples: Samples, at_ms: float) -> None:
-        for marked, chance, level_db in zip(*self._silero.feed(samples), strict=True):
+    def feed(self, *pieces: tuple[Samples, float]) -> None:
+        """Each with the time at which it came. Many at once cost far less than one by one."""
+        times_ms: list[float] = []
+        for samples, at_ms in pieces:
+            times_ms += [at_ms] * ((self._fed + len(samples)) // CHUNK - self._fed // CHUNK)
+            self._fed += len(samples)
+        found = self._silero.feed(np.concatenate([samples for samples, _ in pieces]))
+        for at_ms, marked, chance, level_db in zip(times_ms, *found, strict=True):
             self._marked.append(marked)
             self._chances.append(chance)
             self._levels_db.append(level_db)
@@ -146,4 +155,6 @@ class Activity:
             )
             self._run = self._run + 1 if loud else 0
             if self._run >= self._NEEDED:
+                if self.last_speech_ms is None or at_ms - self.last_speech_ms > self._BREATH_MS:
+                    self.resumed_ms = at_ms
                 self.last_speech_ms = at_ms

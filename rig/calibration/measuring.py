@@ -76,13 +76,14 @@ def calibrate(
     seed: int,
     voices: Sequence[str] = VOICES,
     listening: bool = False,
+    at_once: int = AT_ONCE,
 ) -> Calibration:
     """A caller who is `listening` transcribes each reply during the call, as in `until`."""
     sizes = [min(TURNS_A_CALL, turns - done) for done in range(0, turns, TURNS_A_CALL)]
     calls = [(c, size, seed + n) for n, size in enumerate(sizes) for c in conditions]
     trials: dict[str, list[Trial]] = {condition.name: [] for condition in conditions}
-    for at in range(0, len(calls), AT_ONCE):
-        batch = calls[at : at + AT_ONCE]
+    for at in range(0, len(calls), at_once):
+        batch = calls[at : at + at_once]
         progress.note(
             f"Calling the reference agent: calls {at + 1} to {at + len(batch)} of {len(calls)}, "
             f"about {5 * batch[0][1]} s"

@@ -1,4 +1,7 @@
-"""The agent's audio as it comes: enough to know when it speaks, and to hand on to a caller."""
+"""The agent's audio as it comes: enough to know when it speaks, and to hand on to a caller.
+
+Packets wait until someone asks, since to decode and judge several at once is far cheaper.
+"""
 
 from collections.abc import Callable
 
@@ -12,50 +15,65 @@ from rig.transports.base import now_ms
 
 # With no packet for this long, the agent has stopped sending, which is silence too.
 NO_PACKETS_MS = 100
-# Speech after this long a silence is no longer the same breath.
-NEW_SPEECH_MS = 500
 NOTICED_AFTER_MS = 70
+# More at once would hold up the loop for over a millisecond or two.
+MOST_WAITING = 12
+LONGEST_SILENCE_MS = 500
 
 
 class Incoming:
     def __init__(self) -> None:
         self._decoder = LiveDecoder()
         self._activity = Activity()
-        self._last_packet_ms = 0.0
-        self.began_ms = 0.0
-        """About when the latest stretch of speech began."""
+        self._waiting: list[tuple[Packet, float]] = []
+        self._last_packet_ms = self._known_until_ms = 0.0
         self._kept: list[Samples] | None = None
         self.messages: list[Said] = []
         self.on_audio: Callable[[Samples], None] | None = None
 
     @property
     def last_speech_ms(self) -> float:
+        self._catch_up()
         return self._activity.last_speech_ms or -1e9
 
+    @property
+    def began_ms(self) -> float:
+        """About when the latest stretch of speech began."""
+        self._catch_up()
+        return self._activity.resumed_ms - NOTICED_AFTER_MS
+
     def start_turn(self, keep: bool) -> None:
+        self._catch_up()
         self._kept, self.messages = [] if keep else None, []
 
     def so_far(self) -> Samples:
         """The audio of this turn, if it is being kept."""
+        self._catch_up()
         return np.concatenate(self._kept or [silence(0)])
 
     def take(self, event: Packet | Said) -> None:
         if isinstance(event, Packet):
-            self._last_packet_ms = now_ms()
-            self._feed(samples := self._decoder.decode(event))
-            if self.on_audio:
-                self.on_audio(samples)
+            self._waiting.append((event, now_ms()))
+            if self.on_audio or len(self._waiting) >= MOST_WAITING:
+                self._catch_up()
         elif self._kept is not None:
             self.messages.append(event)
 
-    def tick(self) -> None:
-        if now_ms() - self._last_packet_ms > NO_PACKETS_MS:
-            self._feed(silence(FRAME_MS))
+    def _catch_up(self) -> None:
+        waiting, self._waiting, pieces = self._waiting, [], []
+        for packet, at_ms in waiting:
+            pieces += self._silence_until(at_ms)
+            pieces.append((self._decoder.decode(packet), at_ms))
+            self._last_packet_ms, self._known_until_ms = at_ms, at_ms + NO_PACKETS_MS
+            if self.on_audio:
+                self.on_audio(pieces[-1][0])
+        if pieces := pieces + self._silence_until(now_ms()):
+            self._activity.feed(*pieces)
+            if self._kept is not None:
+                self._kept += [samples for samples, _ in pieces]
 
-    def _feed(self, samples: Samples) -> None:
-        before_ms = self.last_speech_ms
-        self._activity.feed(samples, self._last_packet_ms)
-        if self.last_speech_ms - before_ms > NEW_SPEECH_MS:
-            self.began_ms = self.last_speech_ms - NOTICED_AFTER_MS
-        if self._kept is not None:
-            self._kept.append(samples)
+    def _silence_until(self, ms: float) -> list[tuple[Samples, float]]:
+        if (length_ms := ms - self._known_until_ms) < FRAME_MS:
+            return []
+        self._known_until_ms = ms
+        return [(silence(min(length_ms, LONGEST_SILENCE_MS)), self._last_packet_ms)]

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rig import progress
 from rig.audio.codecs import Packet
@@ -80,7 +79,7 @@ class _Call:
         pacer = Pacer(codec, background)
         async with asyncio.TaskGroup() as group:
             tasks = [
-                group.create_task(pacer.run(self._connection.send, self._on_sent)),
+                group.create_task(pacer.run(self._connection.send, self._on_sent, in_step=True)),
                 group.create_task(self._converse(caller, pacer)),
             ]
             try:
@@ -132,7 +131,7 @@ class _Call:
         self._keep("caller", packet)
 
     def _keep(self, side: Side, packet: Packet) -> None:
-        self._journal.packet(side, replace(packet, at_ms=self._since_zero(packet.at_ms)))
+        self._journal.packet(side, packet, self._since_zero(packet.at_ms))
         for observer in self._observers:
             observer.on_packet(side, packet)
 

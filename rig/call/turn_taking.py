@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
 
 from rig.audio.codecs import FRAME_MS
 from rig.audio.keypad import released_ms
@@ -30,8 +29,9 @@ ECHO_MS = 120
 STUCK_MS = 2500
 # "Let me look that up for you" takes about this long.
 LONGEST_FILLER_MS = 2000
-
-_T = TypeVar("_T")
+# Unless it is to cut in or to echo, the caller looks and encodes only this often.
+AT_EASE_MS = 120
+LONGEST_NAP_MS = 240
 
 
 class TurnTaker:
@@ -51,6 +51,11 @@ class TurnTaker:
 
     async def take(self, cue: Cue) -> Outcome:
         """Speak, and return when the next turn is due."""
+        is_alert = cue.cut_on_words or cue.cut_after_ms is not None or cue.echo_db is not None
+        tick_ms = FRAME_MS if is_alert else AT_EASE_MS
+        self._pacer.frames_at_once = tick_ms // FRAME_MS
+        if cue.echo_db is not None:
+            await self._until_sent(self._pacer.encoded_ms - FRAME_MS)
         self._agent.start_turn(keep=cue.steers or cue.cut_on_words)
         began_ms = now_ms() if cue.index else -1.0
         clip = await self._speak(cue)
@@ -63,7 +68,7 @@ class TurnTaker:
         while not (has_answered := self._heard_since(finished_ms if cue.spoken else began_ms)):
             if now_ms() - finished_ms >= cue.timeout_ms:
                 break
-            await self._tick()
+            await self._tick(min(tick_ms, finished_ms + cue.timeout_ms - now_ms()))
         outcome: Outcome = "replied" if self._heard_since(began_ms) else "silent"
         if outcome == "silent" and cue.needs_reply:
             return outcome
@@ -73,7 +78,7 @@ class TurnTaker:
             if not (thought := await self._await_thought(cue)):
                 return "endless"
             self.undecided = thought.choice if thought.choice.move != "answer" else None
-            choice = await self._ticking(asyncio.create_task(self._caller.decide(thought)))
+            choice = await self._caller.decide(thought)
             self.undecided = None
             self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
             if choice.move != "done":
@@ -82,9 +87,8 @@ class TurnTaker:
                 return outcome if is_quiet else "endless"
         elif has_answered and not await self._await_pause(cue, cue.filler_pause_ms, cue.pause_ms):
             return "endless"
-        until_ms = now_ms() + cue.linger_ms
-        while now_ms() < until_ms or self._pacer.sent_ms < clip.end_ms:
-            await self._tick()
+        await asyncio.sleep(cue.linger_ms / 1000)
+        await self._until_sent(clip.end_ms)
         # The agent may have taken up its reply again in the meantime.
         return outcome if await self._await_pause(cue, cue.pause_ms, cue.pause_ms) else "endless"
 
@@ -108,11 +112,9 @@ class TurnTaker:
             )
         )
         for position, key in enumerate(keys):
-            while self._pacer.sent_ms < zero_ms + released_ms(position):
-                await self._tick()
+            await self._until_sent(zero_ms + released_ms(position))
             await self._connection.press(key)
-        while self._pacer.sent_ms < zero_ms + cue.edges.end_ms:
-            await self._tick()
+        await self._until_sent(zero_ms + cue.edges.end_ms)
         return clip
 
     async def _await_moment(self, cue: Cue) -> Outcome:
@@ -125,9 +127,7 @@ class TurnTaker:
                 is_time = now_ms() >= began_ms + cue.cut_after_ms
             elif not is_time:
                 reply = self._agent.so_far()
-                is_time = await self._ticking(
-                    asyncio.create_task(self._caller.should_cut_in(reply))
-                )
+                is_time = await self._caller.should_cut_in(reply)
             # In a pause between two sentences there is nothing to interrupt.
             if is_time and self._heard_since(now_ms() - SPEAKING_MS):
                 return "interrupted"
@@ -156,20 +156,12 @@ class TurnTaker:
                     thought = await self._think()
                 if self._agent.last_speech_ms == spoke_ms:
                     return thought
-            await self._tick()
+            await self._tick(spoke_ms + HOPEFUL_MS - now_ms())
         return None
 
     async def _think(self) -> Thought:
         reply, messages = self._agent.so_far(), list(self._agent.messages)
-        return await self._ticking(asyncio.create_task(self._caller.consider(reply, messages)))
-
-    async def _ticking(self, task: asyncio.Task[_T]) -> _T:
-        try:
-            while not task.done():
-                await self._tick()
-        finally:
-            task.cancel()
-        return task.result()
+        return await self._caller.consider(reply, messages)
 
     async def _await_pause(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:
         """Wait until the agent has been quiet for long enough. False if it never is.
@@ -182,12 +174,16 @@ class TurnTaker:
                 return False
             if self._heard_since(started_ms + LONGEST_FILLER_MS):
                 pause_ms = after_more_ms
-            await self._tick()
+            await self._tick(self._agent.last_speech_ms + pause_ms - now_ms())
         return True
 
     def _heard_since(self, ms: float) -> bool:
         return self._agent.last_speech_ms > ms
 
-    async def _tick(self) -> None:
-        await asyncio.sleep(FRAME_MS / 1000)
-        self._agent.tick()
+    async def _until_sent(self, media_ms: float) -> None:
+        while self._pacer.sent_ms < media_ms:
+            await self._tick(media_ms - self._pacer.sent_ms - FRAME_MS)
+
+    async def _tick(self, ms: float = 0) -> None:
+        """`ms` is how long nothing can happen that the caller would act on."""
+        await asyncio.sleep(min(max(ms, FRAME_MS), LONGEST_NAP_MS) / 1000)

@@ -89,7 +89,7 @@ class Conversation:
         self.frames.append(frame)
         self._levels_db.append(level_db(frame))
         self._line_db.append(self._levels_db[-1])
-        self._caller.feed(frame, at_ms := now_ms())
+        self._caller.feed((frame, at_ms := now_ms()))
         loudness_db = max(self._levels_db)
         is_speech = self._caller.last_speech_ms == at_ms
         if is_speech and not self.has_question:

@@ -70,8 +70,9 @@ class Journal:
             event = event.model_copy(update={"detail": self._hide(event.detail)})
         self._queue.put((self._events, event.model_dump_json().encode() + b"\n"))
 
-    def packet(self, side: Side, packet: Packet) -> None:
-        times = packet.sequence, packet.media_ms, packet.at_ms
+    def packet(self, side: Side, packet: Packet, at_ms: float) -> None:
+        """`at_ms` is on the recording's clock."""
+        times = packet.sequence, packet.media_ms, at_ms
         header = _HEADER.pack(SIDES.index(side), packet.codec.encode(), *times, len(packet.payload))
         self._queue.put((self._packets, header + packet.payload))
 

@@ -54,4 +54,4 @@ async def together(calls: Sequence[Coroutine[Any, Any, None]]) -> None:
     async with asyncio.TaskGroup() as group:
         for call in calls:
             group.create_task(call)
-            await asyncio.sleep(0.083)  # No multiple of a frame, so their packets interleave.
+            await asyncio.sleep(0.08)  # To connect takes some work, which would hold up the others.

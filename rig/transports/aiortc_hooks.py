@@ -12,9 +12,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import pylibsrtp
 from aioice import stun
-from aiortc import RTCDtlsTransport, RTCRtpReceiver
+from aiortc import RTCDtlsTransport, RTCRtpReceiver, RTCRtpSender
+from aiortc.rtcrtpsender import random_sequence_number
 from aiortc.rtp import RtpPacket, is_rtcp
+from aiortc.utils import random32
 
 if sys.platform == "linux":
     import fcntl
@@ -66,6 +69,40 @@ def route_rtp(transport: RTCDtlsTransport, delay_ms: Callable[[], float | None])
     private._send_rtp = routed
 
 
+class Spout:
+    """Puts an encoded frame on the wire at once, and keeps the counts for aiortc's own reports.
+
+    The way through a track takes two more turns of the event loop, and twice the CPU.
+    """
+
+    def __init__(self, sender: RTCRtpSender, frame_ms: int) -> None:
+        self._sender: Any = sender
+        self._frame_ms = frame_ms
+        self._sequence, self._timestamp = random_sequence_number(), random32()
+        self._header = b""
+
+    async def send(self, payload: bytes) -> None:
+        sender = self._sender
+        if not (codec := sender._RTCRtpSender__codec):
+            return
+        is_first = not self._header
+        if is_first:
+            packet = RtpPacket(ssrc=sender._ssrc)
+            packet.extensions.mid = sender._RTCRtpSender__mid
+            self._header = packet.serialize(sender._RTCRtpSender__rtp_header_extensions_map)
+        self._sequence = (self._sequence + 1) % 2**16
+        self._timestamp = (self._timestamp + codec.clockRate * self._frame_ms // 1000) % 2**32
+        kind = is_first << 7 | codec.payloadType
+        start = struct.pack("!BBHL", self._header[0], kind, self._sequence, self._timestamp)
+        sender._RTCRtpSender__rtp_clock_rate = codec.clockRate
+        sender._RTCRtpSender__rtp_time = time.monotonic()
+        sender._RTCRtpSender__rtp_timestamp = self._timestamp
+        sender._RTCRtpSender__packet_count += 1
+        sender._RTCRtpSender__octet_count += len(payload)
+        with contextlib.suppress(ConnectionError):  # The listener hears of that.
+            await sender.transport._send_rtp(start + self._header[len(start) :] + payload)
+
+
 class Tap:
     """Takes RTP as it arrives, ahead of the jitter buffer that makes `recv()` read 80 ms late.
 
@@ -78,7 +115,9 @@ class Tap:
     ) -> None:
         self.last_heard_ms = 0.0
         self._arrivals: dict[tuple[int, int], float] = {}
+        self._on_packet = on_packet
         private: Any = receiver
+        self._receiver, self._streams = private, private._RTCRtpReceiver__remote_streams
         handle = private._handle_rtp_packet
 
         async def tapped(packet: RtpPacket, arrival_time_ms: int) -> None:
@@ -99,12 +138,28 @@ class Tap:
         def stamped(data: bytes, address: Any) -> None:
             self.last_heard_ms = _arrival_ms(socket)
             if len(data) >= 12 and data[0] >> 6 == 2 and not is_rtcp(data):
+                key = struct.unpack_from("!2xH4xL", data)
+                if key[1] in self._streams and self._take(data):
+                    return
                 if len(self._arrivals) > 1000:  # Packets of a stream that is not ours.
                     self._arrivals.clear()
-                self._arrivals[struct.unpack_from("!2xH4xL", data)] = self.last_heard_ms
+                self._arrivals[key] = self.last_heard_ms
             receive(data, address)
 
         protocol.datagram_received = stamped
+
+    def _take(self, data: bytes) -> bool:
+        """Once aiortc knows a stream, its packets skip the queue, unless others wait there."""
+        transport = self._receiver.transport
+        if transport.state != "connected" or not transport.transport._connection._queue.empty():
+            return False
+        try:
+            packet = RtpPacket.parse(transport._rx_srtp.unprotect(data))
+        except (pylibsrtp.Error, ValueError):
+            return True
+        self._streams[packet.ssrc].add(packet)
+        self._on_packet(packet, self.last_heard_ms)
+        return True
 
 
 def _arrival_ms(socket: Any) -> float:

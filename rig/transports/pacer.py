@@ -23,6 +23,12 @@ class Pacer:
         self._waiting = self._echo = silence(0)
         self._encoded = 0
         self.sent_ms = 0.0
+        self.frames_at_once = 1
+        """To encode several at once is far cheaper, but what is played must wait behind them."""
+
+    @property
+    def encoded_ms(self) -> float:
+        return self._encoded * FRAME_MS
 
     def play(self, samples: Samples) -> Span:
         """Queue a clip behind any that is still playing, and say where it will lie."""
@@ -42,16 +48,23 @@ class Pacer:
         self,
         send: Callable[[bytes], Awaitable[float]],
         on_sent: Callable[[Packet], None] = lambda _: None,
+        in_step: bool = False,
     ) -> None:
-        started_ms = now_ms()
+        """All streams that are `in_step` send on the same beat, so the loop wakes once for them."""
+        started_ms = now_ms() + (-round(now_ms(), 3) % FRAME_MS if in_step else 0)
         while True:
-            sequence = self._encoded
+            first = self._encoded
+            if in_step:
+                await asyncio.sleep(0)  # The others' frames are due now.
             # Encoding before the wait, not after it, keeps its cost out of the packet's time.
-            payload = self._encoder.encode(self._next_frame())
-            await asyncio.sleep((started_ms + self.sent_ms - now_ms()) / 1000)
-            at_ms = await send(payload)
-            on_sent(Packet(self._codec.name, payload, sequence, self.sent_ms, at_ms))
-            self.sent_ms += FRAME_MS
+            payloads = [
+                self._encoder.encode(self._next_frame()) for _ in range(self.frames_at_once)
+            ]
+            for sequence, payload in enumerate(payloads, start=first):
+                await asyncio.sleep((started_ms + self.sent_ms - now_ms()) / 1000)
+                at_ms = await send(payload)
+                on_sent(Packet(self._codec.name, payload, sequence, self.sent_ms, at_ms))
+                self.sent_ms += FRAME_MS
 
     def _next_frame(self) -> Samples:
         start = self._encoded * FRAME

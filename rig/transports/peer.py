@@ -3,10 +3,8 @@
 import asyncio
 import ssl
 from collections.abc import Sequence
-from fractions import Fraction
-from typing import Literal
+from typing import Literal, NoReturn
 
-import av
 from aiortc import (
     MediaStreamTrack,
     RTCConfiguration,
@@ -37,22 +35,13 @@ class NoCommonCodecError(ValueError):
 
 
 class _Track(MediaStreamTrack):
+    """It only makes aiortc offer to send. The frames go past it."""
+
     kind = "audio"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.queue: asyncio.Queue[tuple[bytes, asyncio.Future[float]]] = asyncio.Queue()
-        self._count = 0
-
-    async def recv(self) -> "av.Packet":  # type: ignore[type-arg]
-        payload, sent = await self.queue.get()
-        packet = av.Packet(payload)
-        packet.pts, packet.time_base = self._count, Fraction(FRAME_MS, 1000)
-        self._count += 1
-        # aiortc puts an encoded packet on the wire without giving way to the loop.
-        if not sent.done():
-            sent.set_result(now_ms())
-        return packet
+    async def recv(self) -> NoReturn:
+        await asyncio.Future()
+        raise AssertionError
 
 
 class Counter:
@@ -82,8 +71,7 @@ class Peer:
         # Always a list, since aiortc would otherwise ask a public STUN server.
         servers = [RTCIceServer(one.url, one.user, one.password) for one in ice_servers]
         self._connection = RTCPeerConnection(RTCConfiguration(iceServers=servers))
-        self._track = _Track()
-        self._connection.addTrack(self._track)
+        self._spout = aiortc_hooks.Spout(self._connection.addTrack(_Track()), FRAME_MS)
         self._audio = self._connection.getTransceivers()[0]
         capabilities = RTCRtpSender.getCapabilities("audio").codecs
         self._audio.setCodecPreferences(
@@ -121,9 +109,9 @@ class Peer:
         return CODECS[next(iter(self._formats.values()))[0]] if self._open else None
 
     async def send(self, payload: bytes) -> float:
-        sent: asyncio.Future[float] = asyncio.get_running_loop().create_future()
-        self._track.queue.put_nowait((payload, sent))
-        return await sent
+        at_ms = now_ms()
+        await self._spout.send(payload)
+        return at_ms
 
     def tell(self, text: str) -> None:
         """Send a message, as soon as there is an open data channel."""

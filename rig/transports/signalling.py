@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import ssl
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,9 +20,14 @@ ANSWER_WITHIN_S = 8.0
 class Signaller:
     def __init__(self, address: Address) -> None:
         self._address = address
+        # To load the authorities is slow, so plain HTTP gets a context that trusts none.
+        is_plain = address.parts.scheme == "http"
+        context = (
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else address.access.ssl_context()
+        )
         # A proxy is for the way out, so it never gets an offer meant for this machine.
         self._client = httpx.AsyncClient(
-            timeout=None, trust_env=not address.is_loopback, verify=address.access.ssl_context()
+            timeout=None, trust_env=not address.is_loopback, verify=context
         )
 
     async def post(self, url: str, headers: dict[str, str] | None = None, **body: Any) -> Reply:

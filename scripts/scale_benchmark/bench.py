@@ -1,0 +1,47 @@
+"""What the parts share: an agent with a core of its own, and a persona of any length."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rig.audio.files import write_wav
+from rig.persona.schema import Persona
+from rig.runs.agents import agent_process
+from rig.transports.address import Address, parse_address
+from tests.support.speech import HOURS, spoken
+
+CORES = sorted(os.sched_getaffinity(0))
+
+
+@contextlib.contextmanager
+def on_cores(*cores: int) -> Iterator[None]:
+    """For this thread, and for the threads and processes that it starts meanwhile."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+@contextlib.contextmanager
+def agent_apart(command: Sequence[str]) -> Iterator[Address]:
+    with on_cores(CORES[-1]), agent_process(command) as address, on_cores(CORES[0]):
+        yield address
+
+
+@contextlib.contextmanager
+def plain_agent(start=agent_process) -> Iterator[tuple[Address, Path]]:
+    """With a scratch folder."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_wav(wav := Path(scratch, "reply.wav"), spoken(HOURS))
+        with start(["tests.support.plain_agent", str(wav)]) as address:
+            yield parse_address(f"{address.url}/offer"), Path(scratch)
+
+
+def asking(turns: int) -> Persona:
+    turn = {"say": "Could you tell me when you are open?", "expect": {"says": "Monday to Friday"}}
+    expect = {"max_latency_ms": 1500, "never_says": "Sunday"}
+    return Persona.model_validate({"name": "hours", "expect": expect, "turns": [turn] * turns})

@@ -1,0 +1,66 @@
+"""Whole runs: placed at once or one by one, and scored at two sizes."""
+
+import shutil
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import soundfile
+
+from rig import run
+from rig.report.page import write_report
+from rig.runs.growing import GrowingRun
+from rig.runs.results import Run, Settings
+from rig.runs.scoring import score_call
+from scripts.scale_benchmark.bench import asking, plain_agent
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, record, says
+
+
+def parallel(calls: int = 20) -> None:
+    """With transcription and the report. The agent shares the machine."""
+    seconds, verdicts = [], []
+    with plain_agent() as (address, scratch):
+        run(asking(1), address.url, out=scratch / "warm")
+        for count in (10, 1):
+            started, out = time.perf_counter(), scratch / str(count)
+            result = run(asking(3), address.url, out=out, repeat=calls, parallel=count)
+            seconds.append(time.perf_counter() - started)
+            verdicts.append(_verdicts(result))
+            print(f"--parallel {count}: {seconds[-1]:.0f} s; checks: {dict(Counter(verdicts[-1]))}")
+    print(
+        f"{seconds[1] / seconds[0]:.1f} times faster; same verdicts: {verdicts[0] == verdicts[1]}"
+    )
+
+
+def scoring() -> None:
+    """In CPU time, from the journal to the report. With no Whisper, nothing hides the rest."""
+    _scored_s("base", 1, 1)
+    for model, calls in (("base", 3), (None, 20)):
+        few, many = (_scored_s(model, count, 3) for count in (calls, 10 * calls))
+        short, long = (_scored_s(model, 3, turns) for turns in (3, 30))
+        print(f"model {model}: ten times the calls {many / few:.1f}, the turns {long / short:.1f}")
+
+
+def _scored_s(model: str | None, calls: int, turns: int) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        first, ids = Path(scratch, "first"), [f"hours-{n}" for n in range(calls)]
+        persona = asking(turns).model_copy(update={"lead_in_ms": 200})
+        record(first, persona, VirtualAgent(*[says(HOURS)] * turns, codec="opus"), model)
+        growing = GrowingRun(Path(scratch, "run"), Settings(), [(id, "hours") for id in ids], None)
+        for id in ids:
+            shutil.copytree(first, growing.call_folder(id))
+        started = time.process_time()
+        for id in ids:
+            growing.add(score_call(growing.call_folder(id), Settings()))
+        write_report(result := growing.finish())
+        used = time.process_time() - started
+        length = soundfile.info(result.folder / result.calls[0].audio).duration
+    print(f"  {calls} calls of {length:.0f} s, {result.verdict}: {used / calls / length:.1%} CPU")
+    return used
+
+
+def _verdicts(result: Run) -> list[str]:
+    turns = [turn for call in result.calls for turn in call.turns]
+    return [str(check.verdict) for turn in turns for check in turn.checks]
