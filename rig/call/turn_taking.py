@@ -29,7 +29,7 @@ ECHO_MS = 120
 STUCK_MS = 2500
 # "Let me look that up for you" takes about this long.
 LONGEST_FILLER_MS = 2000
-# Unless it is to cut in or to echo, the caller looks and encodes only this often.
+# Unless it is to cut in, answer or echo, the caller looks and encodes only this often.
 AT_EASE_MS = 120
 LONGEST_NAP_MS = 240
 
@@ -51,7 +51,8 @@ class TurnTaker:
 
     async def take(self, cue: Cue) -> Outcome:
         """Speak, and return when the next turn is due."""
-        is_alert = cue.cut_on_words or cue.cut_after_ms is not None or cue.echo_db is not None
+        is_cut = cue.cut_on_words or cue.cut_after_ms is not None
+        is_alert = is_cut or cue.steers or cue.echo_db is not None
         tick_ms = FRAME_MS if is_alert else AT_EASE_MS
         self._pacer.frames_at_once = tick_ms // FRAME_MS
         if cue.echo_db is not None:
@@ -72,7 +73,7 @@ class TurnTaker:
         outcome: Outcome = "replied" if self._heard_since(began_ms) else "silent"
         if outcome == "silent" and cue.needs_reply:
             return outcome
-        if has_answered and (cue.cut_on_words or cue.cut_after_ms is not None):
+        if has_answered and is_cut:
             return await self._await_moment(cue)
         if cue.steers:
             if not (thought := await self._await_thought(cue)):

@@ -1,0 +1,45 @@
+"""Files that a release wrote or read. They never change, and every later release opens them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from rig import load_persona, open_run
+
+STORED = Path(__file__).with_name("format_1")
+
+
+def holds(new, old):
+    """Whether all of the old data is in the new, which may have more fields."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("personas/*.yaml")), ids=lambda path: path.stem)
+def test_a_persona_means_what_it_did_and_keeps_its_pin(path):
+    meant = json.loads((STORED / "personas.json").read_text(encoding="utf-8"))[path.stem]
+    persona = load_persona(path)
+    assert persona.sha256 == meant["sha256"]
+    assert holds(persona.model_dump(mode="json", by_alias=True), meant["persona"])
+
+
+def test_a_run_opens_whole():
+    stored = json.loads((STORED / "run/run.json").read_text(encoding="utf-8"))
+    assert holds(open_run(STORED / "run").model_dump(mode="json"), stored)
+
+
+def test_a_run_is_verified_shown_and_scored_again(rig, tmp_path):
+    def checks(run):
+        parts = [part for call in run.calls for part in (*call.turns, call)]
+        return [(check.name, check.verdict) for part in parts for check in part.checks]
+
+    shutil.copytree(STORED / "run", tmp_path / "old")
+    assert (rig("verify", "old").status, rig("report", "old").status) == (0, 0)
+    assert "The receipt has another reference" in (tmp_path / "old/report.html").read_text()
+    assert rig("score", "old", "--out", "new").status == 1
+    assert checks(open_run("new")) == checks(open_run("old"))
