@@ -30,7 +30,9 @@ def members(kind):
 
 def keys(schema, name):
     parts = {name: schema, **schema["$defs"]}
-    return {own: list(part.get("properties") or part["enum"]) for own, part in parts.items()}
+    return {
+        own: list(part.get("properties") or part.get("enum", [])) for own, part in parts.items()
+    }
 
 
 def surface():
