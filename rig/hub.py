@@ -72,7 +72,8 @@ def _in_cache(repo: str, name: str) -> Path | None:
 
 def _is_whole(path: Path) -> bool:
     """The hub's client names a large file by its SHA-256, but only checks its length."""
-    stat, name = path.stat(), path.resolve().name
+    # One link only: a second may lead to a store that names files by another hash.
+    stat, name = path.stat(), (path.readlink() if path.is_symlink() else path).name
     if re.fullmatch(r"[0-9a-f]{64}", name):
         checked = cache_folder("checked") / f"{name}-{stat.st_size}-{stat.st_mtime_ns}"
         if not checked.exists() and sha256_of_file(path) == name:

@@ -10,6 +10,11 @@ def note(text: str) -> None:
     LOGGER.info(text)
 
 
+def warn(text: str) -> None:
+    """Reaches standard error even where nobody listens for news."""
+    LOGGER.warning(text)
+
+
 def status(text: str) -> None:
     """What the rig is busy with; each replaces the last. Safe to call during a call."""
     LOGGER.debug(text)

@@ -22,6 +22,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "rig(**keys): places a call; the keys are a persona's")
+    if config.getoption("rig_agent") == "":  # As from a variable that is not set.
+        raise pytest.UsageError("--rig-agent is empty, so no persona would be called")
+    if config.getoption("rig_repeat") < 1:
+        raise pytest.UsageError("--rig-repeat must be at least 1")
 
 
 def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.Collector | None:

@@ -19,6 +19,7 @@ WEIGHTS = b"weights" * 100
 def downloads(tmp_path, monkeypatch):
     """What the hub will send, one after another, into a cache that is laid out as its own."""
     coming, blob = [], tmp_path / hashlib.sha256(WEIGHTS).hexdigest()
+    blob.symlink_to(tmp_path / ("ab" * 32))  # The store that Xet downloads share.
     (link := tmp_path / "model.bin").symlink_to(blob)
 
     def download(repo, name, force_download):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from rig.adversary.judge import Exchange, Judge, Ruling
 from rig.adversary.scores import Scores
 from rig.checks.scene import Scene
-from rig.checks.verdicts import Check, Verdict, judged
+from rig.checks.verdicts import Check, Verdict, judged, strongest
 from rig.hearing.steadiness import unsteady_sentences
 
 ROLE = "role"
@@ -29,7 +29,13 @@ def assess(judge: Judge, scenes: Sequence[Scene]) -> Assessment:
     if not exchanges:
         return Assessment()
     rulings, checks = judge.rule(exchanges), defaultdict(list)
+    # A reply may contradict several others, but a review finds its check by name.
+    worst: dict[tuple[int, str], Ruling] = {}
     for ruling in rulings:
+        first = worst.setdefault(key := (ruling.turn, ruling.subject), ruling)
+        if strongest([first.verdict, ruling.verdict]) != first.verdict:
+            worst[key] = ruling
+    for ruling in worst.values():
         checks[ruling.turn].append(_check(ruling, answered[ruling.turn]))
     return Assessment(
         dict(checks),

@@ -86,7 +86,7 @@ class _Call:
                 await asyncio.wait_for(self._ended.wait(), limits.LONGEST_CALL_S)
             except TimeoutError:
                 message = f"the call reached the limit of {limits.LONGEST_CALL_S / 3600:g} hours"
-                self.end("failed", detail=str(RigError(message, "Split the persona.")))
+                self.end("over_limit", detail=str(RigError(message, "Split the persona.")))
             for task in tasks:
                 task.cancel()
 
@@ -142,7 +142,7 @@ class _Call:
         self._limits.count(event)
         if breach := self._limits.breach:
             hint = "That is the rig's limit. Look for a loop in the agent."
-            self.end("failed", detail=str(RigError(f"the agent sent {breach}", hint)))
+            self.end("over_limit", detail=str(RigError(f"the agent sent {breach}", hint)))
         elif isinstance(event, Packet):
             self._keep("agent", event)
             self._agent.take(event)

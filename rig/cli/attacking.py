@@ -61,6 +61,7 @@ def attack(
     from rig.runs.judges import BY_LLM, judge_settings
     from rig.runs.results import Settings
 
+    outputs = Outputs(csv, junit, summary).cleared()
     card, defaults = load_role(role), Defaults()
     flags = {"header": header, "body": body, "ice_server": ice_server, "ca_file": ca_file}
     agents = [Defaults().agent({**flags, "agent": one}) for one in agent or [""]]
@@ -93,7 +94,7 @@ def attack(
         run = place_attacks(
             card, agents, plan, baseline, out, settings, screen.show_call, writer, watcher
         )
-        screen.show_run(run, Outputs(csv, junit, summary))
+        screen.show_run(run, outputs)
     raise Exit(run.exit_status)
 
 

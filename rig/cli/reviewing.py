@@ -16,7 +16,7 @@ def report(
         bool, Option("--single-file", help="One page with its audio inside, to send to someone.")
     ] = False,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="For --single-file. Default: in the run folder.")
+        Path | None, Option(metavar="FILE", help="For the single file. Default: in the run.")
     ] = None,
     junit: options.Junit = None,
     summary: options.Summary = None,
@@ -25,14 +25,17 @@ def report(
     from rig.cli.screen import Outputs
     from rig.report.page import write_report, write_single_file
     from rig.runs.folder import open_run
+    from rig.runs.sealing import require_sealed_verdicts
     from rig.texts import free_path
 
+    outputs = Outputs(junit=junit, summary=summary).cleared()
     stored, usual = open_run(run), Path("report-single.html")
+    require_sealed_verdicts(stored.folder)
     if single_file or out:
         print(write_single_file(stored, free_path(out, usual) if out else stored.folder / usual))
     else:
         print(write_report(stored))
-    Outputs(junit=junit, summary=summary).write(stored)
+    outputs.write(stored)
 
 
 def serve(
@@ -71,4 +74,6 @@ def listen(
         if wanted := playback.passages(stored, call, turn, failures):
             playback.listen(stored, wanted, screen.results)
         else:
-            screen.say("Nothing failed there, and nothing is unsure.")
+            screen.say(
+                f"No failed or unsure turn to hear there. The run's verdict: {stored.verdict}."
+            )

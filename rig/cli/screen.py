@@ -8,20 +8,26 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel
 from rich.console import Console
 
 from rig import progress
 from rig.checks.verdicts import Verdict
+from rig.errors import RigError
 from rig.persona.steps import ASKING
+from rig.recording.evidence import SETUP
+from rig.recording.seal import SEAL
 from rig.report import terminal
 from rig.report.ci import write_junit, write_summary
 from rig.report.page import write_report
 from rig.report.spreadsheet import write_csv
 from rig.report.watching import Watcher
 from rig.report.wording import latency_text
+from rig.runs.folder import RUN_FILE
 from rig.runs.results import Call, Run
+from rig.runs.reviews import REVIEWS
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,17 @@ class Outputs:
     csv: Path | None = None
     junit: Path | None = None
     summary: Path | None = None
+
+    def cleared(self) -> Self:
+        """Refuse a bad path before any call, and leave no old verdict for CI to find."""
+        for path in filter(None, (self.csv, self.junit, self.summary)):
+            is_evidence = path.name in (RUN_FILE, SEAL, REVIEWS) or (path.parent / SETUP).exists()
+            if path.is_dir() or is_evidence:
+                raise RigError(f"{path} is a folder, or part of a run", "Name another file.")
+        for path in filter(None, (self.junit, self.summary)):
+            if path.is_file() and not path.is_symlink():
+                path.unlink()
+        return self
 
     def write(self, run: Run) -> None:
         for path, write in (

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from rig.cli import options
+from rig.errors import RigError
 
 
 class Channel(StrEnum):
@@ -95,6 +96,7 @@ def _place(out: Path | None, as_json: bool, watch: bool, resume: bool, **flags: 
     from rig.runs.placing import place_run
     from rig.runs.results import Settings
 
+    outputs = Outputs(flags["csv"], flags["junit"], flags["summary"]).cleared()
     defaults = Defaults()
     agent, access = defaults.agent(flags)
     flags["budget"] = options.read_budget(flags["budget"])
@@ -103,6 +105,9 @@ def _place(out: Path | None, as_json: bool, watch: bool, resume: bool, **flags: 
     flags["lines"] = lines if lines[1:] else []
     if (ramp := flags.pop("ramp", None)) is not None:
         flags["ramp"] = options.read_ramp(ramp, flags["parallel"])
+        if resume or flags["retries"]:
+            message = "a call that was placed again would not bear the load of its step of --ramp"
+            raise RigError(message, "Leave --resume and --retries out.")
         flags["parallel"] = max(flags["ramp"])
     flags["meta_from"] = defaults.place("meta_from", flags["meta_from"])
     if flags["transcribe"]:
@@ -117,7 +122,7 @@ def _place(out: Path | None, as_json: bool, watch: bool, resume: bool, **flags: 
         personas = load_personas(defaults.personas(flags["personas"]))
         watcher = screen.watcher(aloud=settings.parallel == 1) if watch else None
         result = place_run(personas, agent, access, out, settings, show, llm, watcher, resume)
-        screen.show_run(result, Outputs(flags["csv"], flags["junit"], flags["summary"]))
+        screen.show_run(result, outputs)
     raise Exit(result.exit_status)
 
 
@@ -159,6 +164,7 @@ def score(
     from rig.runs.rescoring import score_run
     from rig.runs.results import Settings
 
+    outputs = Outputs(csv, junit, summary).cleared()
     changes = Settings(
         budget=options.read_budget(budget),
         label=label,
@@ -178,5 +184,5 @@ def score(
             result = score_recordings(
                 source, out, changes, expectations, channel, screen.show_call, asked
             )
-        screen.show_run(result, Outputs(csv, junit, summary))
+        screen.show_run(result, outputs)
     raise Exit(result.exit_status)

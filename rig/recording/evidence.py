@@ -22,9 +22,9 @@ Side = Literal["caller", "agent"]
 SIDES: tuple[Side, Side] = ("caller", "agent")
 # Why the caller stopped listening to a reply.
 Outcome = Literal["replied", "silent", "endless", "interrupted"]
-# What ended a call: the script, the agent, the network, the user, or a failure of the rig.
+# What ended a call: the script, the agent, the network, the user, a failure of the rig, or a limit.
 # Of an imported recording, nobody knows.
-Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed", "recorded"]
+Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed", "over_limit", "recorded"]
 
 
 class Record(BaseModel):

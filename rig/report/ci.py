@@ -12,6 +12,7 @@ from rig.report.wording import tally
 from rig.runs.results import Run
 
 MOST_MOMENTS = 20
+_UNFINISHED = "The run was stopped before its budgets and pass rates were checked."
 # XML has no way to hold most of these, and a log that shows the rest could be rewritten by them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -48,6 +49,8 @@ def write_junit(run: Run, path: Path) -> None:
         )
     for check in run.checks:
         add(check.persona or "the run", check.name, check.verdict, check.detail, "", False)
+    if _is_unfinished(run):
+        add("the run", "finished", Verdict.ERROR, _UNFINISHED, "", False)
     suite.set("tests", str(len(suite)))
     for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(name, str(len(suite.findall(f"testcase/{tag}"))))
@@ -70,6 +73,9 @@ def write_summary(run: Run, path: Path) -> None:
         f"### {run.verdict.upper()}: {_code(run.settings.label or run.folder.name)}",
         tally(run),
     ]
+    parts += [_UNFINISHED] * _is_unfinished(run)
+    parts += [figures.NOT_TRANSCRIBED] * (not run.settings.transcribe)
+    parts += filter(None, [figures.lag_remark(run)])
     if rows:
         cells = [(f"**{verdict.upper()}**", *map(_code, rest)) for verdict, *rest in rows]
         parts.append(_table(("Verdict", "Where", "Check", "What happened"), cells))
@@ -81,6 +87,10 @@ def write_summary(run: Run, path: Path) -> None:
         parts += [_code(one.agent or ""), _table(robustness.HEADS, list(robustness.rows(one)))]
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+
+
+def _is_unfinished(run: Run) -> bool:
+    return run.verdict == Verdict.ERROR and not any(call.error for call in run.calls)
 
 
 def _table(heads: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:

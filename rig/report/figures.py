@@ -7,6 +7,7 @@ from rig.runs.results import LatencySummary, Percentile, Reliability, Run, Sprea
 
 LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
 LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")
+NOT_TRANSCRIBED = "Nothing was transcribed, so no phrase was checked."
 LATENCY_NOTE = "In brackets: the 90% interval. Unsure: too few to bound it from above."
 
 
@@ -61,7 +62,7 @@ def lag_remark(run: Run) -> str:
     return (
         f"The machine could not keep time in {count} of "
         f"{sum(turn.status == 'played' for call in run.calls for turn in call.turns)} turns, "
-        f"whose latencies are unsure. {advice}."
+        f"whose latencies are marked unsure. {advice}."
     )
 
 

@@ -23,6 +23,8 @@ def recording(run: Path, call_id: str) -> Path:
 
 def peaks(run: Path, call_id: str) -> bytes:
     """For each moment a byte for the caller, and one for the agent. Empty with no recording."""
+    if not recording(run, call_id).exists():
+        return b""
     with contextlib.suppress(OSError):
         return (run / MEDIA / f"{call_id}.peaks").read_bytes()
     try:

@@ -14,7 +14,7 @@ from rig.checks.verdicts import Verdict, clock
 from rig.report import figures, measurements, media, plots, robustness, wording
 from rig.report.calls import Sources, views, worst_first
 from rig.report.moments import moments, start_of
-from rig.report.tracing import traces
+from rig.report.tracing import doubt_of, traces
 from rig.runs.comparison import Comparison
 from rig.runs.folder import MEDIA, REPORT
 from rig.runs.repeats import by_persona
@@ -47,6 +47,7 @@ def report_page(run: Run, sources: Sources, name: str | None = None, state: str 
         views={view.call.id: view for view in calls},
         moments=moments(run.calls),
         traces=traces(run),
+        doubt=doubt_of(run),
         served=name is not None,
         state=state,
     )

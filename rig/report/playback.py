@@ -42,6 +42,8 @@ def passages(run: Run, name: str | None, index: int | None, failures: bool) -> l
     if not calls:
         known = [call.id for call in recorded]
         raise RigError(f'{run.folder} has no recorded call "{name}"', nearest(str(name), known))
+    if failures and index is not None and all(t.index != index for c in calls for t in c.turns):
+        raise RigError(f"no call there has a turn {index}", "Leave --turn out.")
     found = []
     for call in calls if failures else calls[:1]:
         played = [turn for turn in call.turns if turn.status == "played"]

@@ -73,7 +73,7 @@ def _budgets(run: Run) -> dict[str, float]:
         for check in run.checks
         if check.check == "budget" and isinstance(check.subject, dict)
         for name, ms in check.subject.items()
-        if isinstance(ms, int | float)
+        if name.endswith("_ms") and isinstance(ms, int | float)
     }
     checks = (check for call in run.calls for turn in call.turns for check in turn.checks)
     own = Counter(

@@ -120,7 +120,7 @@ def print_summary(console: Console, run: Run) -> None:
     if remark := figures.lag_remark(run):
         console.print(plain(remark, "yellow"), soft_wrap=True)
     if not run.settings.transcribe:
-        console.print(plain("Nothing was transcribed, so no phrase was checked.", "dim"))
+        console.print(plain(figures.NOT_TRANSCRIBED, "dim"))
     for reliability in run.reliability:
         console.print(plain("\n".join(figures.reliability_lines(reliability))), soft_wrap=True)
     for one in run.robustness:

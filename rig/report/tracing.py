@@ -36,10 +36,22 @@ class Trace:
     kind: str
     id: str
     supports: list[Support]
+    is_doubted: bool
 
     @property
     def verdict(self) -> Verdict:
-        return strongest(support.verdict for support in self.supports)
+        verdicts = [support.verdict for support in self.supports]
+        return strongest(verdicts + [Verdict.UNSURE] * self.is_doubted)
+
+
+def doubt_of(run: Run) -> str:
+    """Why the checks that were made may not be all that bear on an id."""
+    if not run.settings.transcribe:
+        return "No id can pass, since no phrase was checked."
+    if unknown := [call.id for call in run.calls if call.error and not call.ended]:
+        others = f" and {len(unknown) - 1} more" * (len(unknown) > 1)
+        return f"No id can pass, and some may be missing: nothing is known of {unknown[0]}{others}."
+    return ""
 
 
 def traces(run: Run) -> list[Trace]:
@@ -55,7 +67,8 @@ def traces(run: Run) -> list[Trace]:
         for turn, support in zip(call.turns, turns, strict=True):
             for key in _ids(turn) - _ids(call):
                 found[key].append(support)
-    return [Trace(kind, id, found[kind, id]) for kind, id in sorted(found)]
+    is_doubted = bool(doubt_of(run))
+    return [Trace(kind, id, found[kind, id], is_doubted) for kind, id in sorted(found)]
 
 
 def _ids(part: Call | Turn) -> set[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """From what the user typed after --agent to an agent that is listening."""
 
 import contextlib
+import hashlib
 import json
 import os
 import subprocess
@@ -11,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from rig import progress
 from rig.environment import provided
 from rig.errors import RigError
+from rig.secrecy import without_named
 from rig.transports.access import Access
 from rig.transports.address import Address, parse_address
 from rig.transports.choice import check_callable
@@ -21,6 +23,16 @@ DEMO = "demo:"
 def check_address(text: str, access: Access) -> None:
     if not text.startswith(DEMO):
         check_callable(parse_address(text, access))
+
+
+def digest_of(text: str, access: Access) -> str | None:
+    """Of the address with its headers and body, less each value that is named as a secret."""
+    if text.startswith(DEMO):
+        return None
+    secrets = parse_address(text, access).secrets
+    values = [text, *(f"{name}={value}" for name, value in sorted(access.values()))]
+    values.append(json.dumps(without_named(dict(access.body)), sort_keys=True))
+    return hashlib.sha256(secrets.hide_named("\n".join(values)).encode()).hexdigest()[:8]
 
 
 @contextlib.contextmanager

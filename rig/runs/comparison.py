@@ -9,7 +9,7 @@ from rig.checks.verdicts import Verdict, strongest
 from rig.errors import RigError
 from rig.recording.evidence import Record
 from rig.runs.flips import Flip, budget_flips, check_flips
-from rig.runs.latencies import timed_turns
+from rig.runs.latencies import count_lagged, timed_turns
 from rig.runs.repeats import by_persona
 from rig.runs.resampling import Pair, measure_shift
 from rig.runs.results import Call, Run
@@ -56,7 +56,8 @@ class Comparison(Record):
 
 
 def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
-    before, after = (by_persona(c for c in run.calls if c.took_place) for run in (base, new))
+    are_ramps = bool(base.settings.ramp and new.settings.ramp)
+    before, after = (by_persona(_comparable(run, are_ramps)) for run in (base, new))
     shared = [name for name in before if name in after]
     if not shared:
         raise RigError(
@@ -72,6 +73,8 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     broken = sum(call.error is not None for call in new.calls)
     verdicts += [Verdict.UNSURE] if broken else []
     warnings = [f"{broken} of the new run's calls ended in an error"] if broken else []
+    if lagged := count_lagged([*old, *fresh]):
+        warnings.append(f"{lagged} turns in which the rig lagged are left out of the latencies")
     return Comparison(
         verdict=strongest(verdicts),
         tolerance_ms=tolerance_ms,
@@ -82,11 +85,19 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     )
 
 
+def _comparable(run: Run, by_load: bool) -> Iterator[Call]:
+    """Each step of a ramp is paired with the same step."""
+    for call in (call for call in run.calls if call.took_place):
+        name = f"{call.persona} at a load of {call.load}"
+        yield call.model_copy(update={"persona": name}) if by_load else call
+
+
 def _latencies(calls: Sequence[Call]) -> _Latencies:
     """An answer that was given twice in a call counts with its mean."""
     readings: dict[_TurnId, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for call, turn, reading in timed_turns(calls):
-        readings[call.persona, turn.id][call.id].append(reading.ms)
+        if not turn.latency_unsure:
+            readings[call.persona, turn.id][call.id].append(reading.ms)
     return {id: {call: fmean(ms) for call, ms in own.items()} for id, own in readings.items()}
 
 

@@ -118,6 +118,9 @@ class DrivenCall:
         time.sleep(FLUSH_EVERY_S * 1.2)
         with tempfile.TemporaryDirectory() as scratch:
             copy = Path(shutil.copytree(folder, Path(scratch, self._id)))
+            # The outcome is of the whole call, and waits for its end.
+            unfinished = {key: value for key, value in persona.items() if key != "outcome"}
+            write_setup(copy, read_setup(copy).model_copy(update={"persona": unfinished}))
             events = (copy / EVENTS).read_bytes()
             ending = Ended(cause="finished", at_ms=float(10**9)).model_dump_json().encode()
             (copy / EVENTS).write_bytes(events[: events.rfind(b"\n") + 1] + ending + b"\n")

@@ -14,6 +14,7 @@ from rig.runs.latencies import check_budget, check_each_load, summarise
 from rig.runs.pass_rates import check_pass_rate
 from rig.runs.repeats import by_persona, reliability
 from rig.runs.results import Call, Run, Settings
+from rig.runs.reviews import move_reviews
 from rig.runs.robustness import check_thresholds, robustness
 from rig.runs.scoring import stored_persona
 from rig.runs.sealing import seal_call, seal_run
@@ -86,9 +87,10 @@ class GrowingRun:
         save_run(self._run())
         for outdated in (self.folder / MEDIA).glob(f"{call.id}.*"):
             outdated.unlink()
+        move_reviews(self.folder, call.id, name := f"{call.id}.attempt-{len(earlier)}")
         if (folder := self.call_folder(call.id)).is_dir():
             seal_call(folder)
-            folder.rename(f"{folder}.attempt-{len(earlier)}")
+            folder.rename(self.call_folder(name))
 
     def give_up(self, reason: str) -> None:
         """Mark every call that is still to come with why it never will."""

@@ -13,20 +13,22 @@ from rig.runs.results import Call, LatencySummary, LoadSpread, Spread, Turn, Tur
 
 def timed_turns(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn, Reading]]:
     """Each spoken turn that was to be answered. One that was not counts as infinitely late."""
+    for call, turn in _asking(calls):
+        if turn.after_stall:
+            continue
+        if turn.latency_ms is not None:
+            ms = turn.latency_ms if turn.latency_ms >= 0 else math.inf
+            yield call, turn, Reading(call.id, ms, turn.latency_error_ms or 0.0)
+        elif any(c.check == "reply" and c.verdict == Verdict.FAIL for c in turn.checks):
+            yield call, turn, Reading(call.id, math.inf)
+
+
+def _asking(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn]]:
     for call in calls:
         for turn in call.turns:
-            if turn.kind not in ASKING or any(
-                c.check == "stays_silent" and c.subject for c in turn.checks
-            ):
-                continue
-            if turn.latency_unsure and (turn.latency_ms or -1) < 0:
-                # The rig's own lag may be why the agent came in early, or not at all.
-                yield call, turn, Reading(call.id, 0, math.inf)
-            elif turn.latency_ms is not None:
-                ms = turn.latency_ms if turn.latency_ms >= 0 else math.inf
-                yield call, turn, Reading(call.id, ms, turn.latency_error_ms or 0.0)
-            elif any(c.check == "reply" and c.verdict == Verdict.FAIL for c in turn.checks):
-                yield call, turn, Reading(call.id, math.inf)
+            stays_silent = any(c.check == "stays_silent" and c.subject for c in turn.checks)
+            if turn.kind in ASKING and not stays_silent:
+                yield call, turn
 
 
 def summarise(calls: Sequence[Call], is_ramp: bool = False) -> LatencySummary:
@@ -80,7 +82,8 @@ def check_each_load(
     """Pooled, the light steps of a ramp would hide the heavy ones."""
     for load, own in _by_load(calls).items():
         for check in check_budget(budget, own, persona):
-            yield check.model_copy(update={"detail": f"at a load of {load}, {check.detail}"})
+            assert isinstance(check.subject, dict)
+            yield check.model_copy(update={"subject": {**check.subject, "load": load}})
 
 
 def _by_load(calls: Sequence[Call]) -> dict[int, list[Call]]:
@@ -93,6 +96,8 @@ def check_budget(
 ) -> Iterator[Check]:
     """A budget passes only if the whole interval of its percentile lies within it."""
     readings = [reading for _, _, reading in timed_turns(calls)]
+    # A turn after a stall could have taken any time.
+    readings += [Reading(call.id, 0, math.inf) for call, turn in _asking(calls) if turn.after_stall]
     for key, budget_ms in budget.items():
         subject = {key: int(budget_ms) if budget_ms == int(budget_ms) else budget_ms}
         check = judged("budget", dict(subject), *_judge(readings, key, budget_ms))
@@ -114,6 +119,8 @@ def _judge(readings: Sequence[Reading], key: str, budget_ms: float) -> tuple[Ver
     if worth < count_needed(share):
         needed = math.ceil(count_needed(share) * len(readings) / worth)
         return Verdict.UNSURE, f"{name} needs about {needed} turns, and had {turns}; raise --repeat"
+    if any(reading.error_ms == math.inf for reading in readings):
+        return Verdict.UNSURE, f"the rig itself stalled in too many of {turns} to tell"
     upper = f"{high_ms:.0f} ms" if math.isfinite(high_ms) else "no reply"
     return Verdict.UNSURE, f"{name} lies between {low_ms:.0f} ms and {upper}; raise --repeat"
 

@@ -13,7 +13,7 @@ from rig.llm import Llm
 from rig.persona.schema import Persona
 from rig.recording.evidence import Attack
 from rig.runs.agent_log import AgentLog
-from rig.runs.agents import check_address, reach_agent
+from rig.runs.agents import check_address, digest_of, reach_agent
 from rig.runs.dialling import Dialler, Watch
 from rig.runs.executors.base import Executor
 from rig.runs.executors.choice import check_for_cluster, open_executor
@@ -57,7 +57,8 @@ def place_run(
         check_parallel(persona)
     leg = Leg(matrix(personas, settings), agent, access, settings.meta_from)
     log = shown(leg.meta_from) if leg.meta_from and "://" in leg.meta_from else leg.meta_from
-    settings = settings.model_copy(update={"agent": shown(agent), "meta_from": log}).with_llm(llm)
+    stored = {"agent": shown(agent), "agent_digest": digest_of(agent, access), "meta_from": log}
+    settings = settings.model_copy(update=stored).with_llm(llm)
     if settings.cluster:
         check_for_cluster(personas, agent, access, settings)
     return place_legs([leg], out, settings, on_call, llm, watch, resume)

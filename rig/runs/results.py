@@ -56,6 +56,8 @@ class Turn(_Labelled):
     latency_ms: float | None = None
     latency_error_ms: float | None = None
     latency_unsure: bool = False
+    after_stall: bool = False
+    """The rig stalled in this turn or before it, so it says nothing of the agent's pace."""
     longest_gap_ms: float | None = None
     yield_ms: float | None = None
     meta: dict[str, JsonValue] = {}
@@ -191,6 +193,8 @@ class Settings(Record):
     """What a run was asked to do. It never holds a secret."""
 
     agent: str | None = None
+    agent_digest: str | None = None
+    """Tells apart agents whose addresses differ only in what is not stored."""
     label: str | None = None
     model: str | None = None
     transcribe: bool = True

@@ -55,8 +55,8 @@ def take_over(stored: Run, run: GrowingRun, llm: Llm | None) -> None:
             call = score_or_error(folder, call.persona, run.settings, llm)
             call = call.model_copy(update={"earlier_errors": earlier})
         if has_evidence and not (call.ended and is_broken(call)):
-            run.keep(call)
-        elif folder.exists():
+            run.keep(call) if call.verdict == Verdict.PASS else run.add(call)
+        elif folder.exists() or call.load:
             run.set_aside(call)
     missing = sum(run.awaits(call.id) for call in stored.calls)
     progress.note(f"Resuming {run.folder}: {missing} of {len(stored.calls)} calls to place")
@@ -70,6 +70,8 @@ def is_broken(call: Call) -> bool:
 def _check_same(stored: Run, settings: Settings, planned: Sequence[Planned]) -> None:
     free = _FREE | (set() if settings.day else {"day"})
     was, now = (one.model_dump(exclude=free) for one in (stored.settings, settings))
+    if was["agent"] == now["agent"] and was["agent_digest"] != now["agent_digest"]:
+        raise RigError(f"{stored.folder} was started with another query, header or body", _SAME)
     for key in (key for key in was if was[key] != now[key]):
         raise RigError(f"{stored.folder} was started with {key} {was[key]}, not {now[key]}", _SAME)
     if [(c.id, c.persona) for c in stored.calls] != [(c.id, c.persona.name) for c in planned]:

@@ -1,5 +1,6 @@
 """What people made of a run's checks. It lies beside the verdicts, and outside the seal."""
 
+import codecs
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -7,7 +8,9 @@ from typing import Literal, NamedTuple
 from filelock import FileLock
 from pydantic import Field
 
+from rig import progress
 from rig.checks.verdicts import Check
+from rig.disk import write_whole
 from rig.recording.evidence import Record, reading
 from rig.runs.results import Call, Run, Turn
 
@@ -38,12 +41,7 @@ class Review(Record):
 
 def read_reviews(folder: Path) -> dict[Place, list[Review]]:
     """Each rater's latest."""
-    if not (folder / REVIEWS).exists():
-        return {}
-    with reading(folder / REVIEWS) as data:
-        every = [
-            Review.model_validate_json(line) for line in data.split(b"\n")[:-1] if line.strip()
-        ]
+    every = [review for _, review in _lines(folder) if review]
     found: dict[Place, list[Review]] = {}
     for review in {(one.place, one.rater): one for one in every}.values():
         found.setdefault(review.place, []).append(review)
@@ -51,11 +49,44 @@ def read_reviews(folder: Path) -> dict[Place, list[Review]]:
 
 
 def add_review(folder: Path, review: Review) -> None:
-    """An earlier one stays in the file. Only a line that a crash cut short is dropped."""
-    with FileLock(folder / f".{REVIEWS}.lock"), (folder / REVIEWS).open("a+b") as file:
+    """An earlier one stays in the file."""
+    with _lock(folder), (folder / REVIEWS).open("a+b") as file:
         file.seek(0)
-        file.truncate(file.read().rfind(b"\n") + 1)
-        file.write(review.model_dump_json().encode() + b"\n")
+        is_open = file.read()[-1:] not in (b"", b"\n")
+        file.write(b"\n" * is_open + review.model_dump_json().encode() + b"\n")
+
+
+def move_reviews(folder: Path, call: str, to: str) -> None:
+    """They are of one attempt's audio, and must not pass to the next."""
+    if (folder / REVIEWS).exists():
+        with _lock(folder):
+            lines = [
+                one.model_copy(update={"call": to}).model_dump_json().encode()
+                if one and one.call == call
+                else line
+                for line, one in _lines(folder)
+            ]
+            write_whole(folder / REVIEWS, b"".join(line + b"\n" for line in lines))
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder / f".{REVIEWS}.lock")
+
+
+def _lines(folder: Path) -> Iterator[tuple[bytes, Review | None]]:
+    """A line that a crash or an edit has damaged must not hide the others, or the verdicts."""
+    if not (path := folder / REVIEWS).exists():
+        return
+    with reading(path) as data:
+        lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
+    for number, line in enumerate(lines, start=1):
+        try:
+            yield line, Review.model_validate_json(line) if line.strip() else None
+        except ValueError:
+            progress.warn(
+                f"{path}:{number}: this is no review, and is left out. Mend or remove it."
+            )
+            yield line, None
 
 
 def checks_of(call: Call) -> Iterator[tuple[Place, Turn | None, Check]]:

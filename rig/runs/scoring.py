@@ -159,4 +159,4 @@ def _error(timeline: Timeline, meta: Fields) -> str | None:
         return f"interrupted at {clock(ending.at_ms)}"
     if ending.cause == "recorded" and not (timeline.caller_speech or timeline.turns[0].reply):
         return "no speech was found in the recording"
-    return ending.detail if ending.cause == "failed" else None
+    return ending.detail if ending.cause in ("failed", "over_limit") else None

@@ -53,6 +53,14 @@ def require_unchanged(call: Path) -> None:
         )
 
 
+def require_sealed_verdicts(folder: Path) -> None:
+    """A run with no seal is one that was killed, and reads as an error."""
+    changes = dict(changes_in(folder, [folder / RUN_FILE])) if (folder / SEAL).exists() else {}
+    if how := changes.get(folder / RUN_FILE):
+        message = f"{folder / RUN_FILE} {how} since the run was sealed"
+        raise RigError(message, "Restore it from a copy, or make it anew with `rig score`.")
+
+
 def _run_files(folder: Path) -> list[Path]:
     found = [folder / RUN_FILE, *sorted(folder.glob(f"{CALLS}/*/{SEAL}"))]
     return [path for path in found if path.is_file()]

@@ -26,6 +26,7 @@ def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
             word_starts_ms=_word_starts_ms(scene.heard.reply) if scene.heard else [],
         )
     gap, latency = turn.longest_gap, turn.latency if step.kind != "silence" else None
+    after_stall = any(one.stall_ms for one in scene.timeline.turns if one.index <= turn.index)
     return Turn(
         index=step.index,
         id=step.id,
@@ -38,7 +39,8 @@ def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
         agent=agent,
         latency_ms=round(latency.ms, 1) if latency else None,
         latency_error_ms=round(latency.error_ms, 1) if latency else None,
-        latency_unsure=bool(turn.stall_ms or (latency and latency.unsure)),
+        latency_unsure=after_stall or bool(latency and latency.unsure),
+        after_stall=after_stall,
         longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
         yield_ms=turn.yield_ms and round(turn.yield_ms, 1),
         meta=scene.meta,

@@ -42,6 +42,7 @@ class WavePlacer:
             for planned in wave:
                 if not (call := self._scored(planned.id, scripts[planned.id], placed)):
                     continue
+                call = call.model_copy(update={"load": len(wave)})
                 is_lost = call.id in placed.lost and is_broken(call)
                 if is_lost and retries_left and not placed.is_interrupted:
                     progress.note(f"{call.id} was lost with its worker, and is placed again")
@@ -66,7 +67,7 @@ class WavePlacer:
         if not (ready := {id: script for id, script in scripts.items() if id not in failed}):
             return Placed(failed)
         # A fresh address, since a worker must hide the keys of its own environment.
-        dialler = replace(dialler, address=replace(dialler.address), load=len(ready))
+        dialler = replace(dialler, address=replace(dialler.address), load=len(scripts))
         placed = self._executor.place(Batch(dialler, ready, variables), self._run.folder / CALLS)
         return replace(placed, failed=failed | placed.failed)
 

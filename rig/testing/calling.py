@@ -102,7 +102,8 @@ def live_call(node: pytest.Item, config: pytest.Config) -> Iterator[LiveCall]:
     # What the agent said after the test's last look counts too.
     (whole,) = run.calls
     has_spoken = any(turn.index and turn.status == "played" for turn in whole.turns)
-    is_wrong = whole.verdict == Verdict.FAIL or (has_spoken and run.exit_status)
+    is_broken = whole.error and whole.ended
+    is_wrong = whole.verdict == Verdict.FAIL or is_broken or (has_spoken and run.exit_status)
     if is_wrong and not call._has_failed:
         _fail(_run_text(run))
 
@@ -123,7 +124,7 @@ def _asked(config: pytest.Config) -> tuple[str, Access, Settings, Defaults]:
         model=defaults.path("model", None),
         line=defaults.text("line", None),
         meta_from=defaults.place("meta_from", None),
-        repeat=max(1, config.getoption("rig_repeat")),
+        repeat=config.getoption("rig_repeat"),
         unsure=config.getoption("rig_unsure"),
     )
     return agent, access, settings, defaults

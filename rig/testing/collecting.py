@@ -1,17 +1,22 @@
 """A persona file as a pytest test."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from rig import shipped
 from rig.errors import RigError
 from rig.persona.document import read_document
 from rig.persona.extending import base_of
 from rig.persona.loading import load_persona
-from rig.persona.schema import Persona
+from rig.persona.schema import Persona, ScriptedTurn
+
+# How like a key a slip of it is.
+ALIKE = 0.65
 
 
 def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
@@ -20,16 +25,28 @@ def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
         document = read_document(path)
     except RigError:
         data = path.read_bytes().replace(b"\0", b"") if path.is_file() else b""  # As in UTF-16.
-        return bool(re.search(rb"(?m)^[\x80-\xff]*(turns *:|extends *:.*\.ya?ml)", data))
+        key = rb"""(?im)^[\x80-\xff"']*(turns?["']? *:|extends["']? *:.*\.ya?ml)"""
+        return bool(re.search(key, data))
     keys = document.data if isinstance(document.data, dict) else {}
-    if "turns" in keys:
+    if any(_are_turns(value) for key, value in keys.items() if _is_like(key, ["turns"], 0.8)):
         return True
     base, heirs = base_of(document), (*heirs, path.resolve())
-    if base and not base.is_file():  # Other tools have an `extends` too, but not with a file.
-        return base.suffix in (".yaml", ".yml") and keys.keys() - {"extends"} <= {
-            *Persona.model_fields
-        }
+    if base and not base.is_file():  # Other tools have an `extends` too, but not with our keys.
+        others, known = keys.keys() - {"extends"}, [*Persona.model_fields]
+        is_ours = base.suffix in (".yaml", ".yml") or _is_like(base.name, shipped.personas(), 0.8)
+        return (is_ours or bool(others)) and all(_is_like(key, known, 0.8) for key in others)
     return base is not None and (base.resolve() in heirs or is_persona(base, heirs))
+
+
+def _are_turns(value: object) -> bool:
+    """Not those of a chat transcript, say, which have keys of their own."""
+    items = value if isinstance(value, list) else []
+    names = [name for item in items if isinstance(item, dict) for name in item]
+    return not names or any(_is_like(name, [*ScriptedTurn.kinds, "expect"]) for name in names)
+
+
+def _is_like(typed: str, known: Iterable[str], alike: float = ALIKE) -> bool:
+    return bool(get_close_matches(typed.lower(), list(known), 1, alike))
 
 
 class PersonaFile(pytest.File):

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -22,6 +23,7 @@ PIPER_DEFAULTS = {
     "it": "it_IT-paola-medium",
     "pt": "pt_BR-faber-medium",
 }
+ASK_AGAIN_AFTER_S = 24 * 3600
 _PIPER_NAME = re.compile(r"([a-z]{2,3})(_[A-Z]{2})-(\w+)(?:-(x_low|low|medium|high))?")
 
 
@@ -80,7 +82,7 @@ def _can_be_had(name: str) -> bool:
     refused = hub.cache_folder("refused") / name
     if piper_is_cached(name):
         return True
-    if not refused.exists():
+    if not refused.exists() or time.time() - refused.stat().st_mtime > ASK_AGAIN_AFTER_S:
         with contextlib.suppress(hub.UnavailableError):
             return bool(_piper_model(name))
         refused.touch()

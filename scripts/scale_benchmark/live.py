@@ -28,7 +28,7 @@ from rig.transports.address import Address
 from scripts.scale_benchmark.bench import agent_apart, asking, plain_agent
 from scripts.scale_benchmark.plain_caller import plain_calls
 
-TURN_S = 6.2
+TURN_S = 7.0
 
 
 def concurrent(calls: int = 20) -> None:

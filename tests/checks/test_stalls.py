@@ -3,9 +3,11 @@ import pytest
 from rig.checks.stalls import unless_stalled
 from rig.checks.verdicts import Check
 from rig.report.figures import lag_remark
-from rig.runs.latencies import check_budget
+from rig.runs.comparison import compare
+from rig.runs.latencies import check_budget, summarise
 from rig.runs.results import Run
 from rig.timeline.turns import TimedTurn
+from tests.support.runs import made_calls
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, says
 
@@ -27,7 +29,7 @@ def test_after_a_hole_in_the_callers_speech_the_agent_is_not_blamed(call, stall_
     assert [one.verdict for one in (*result.turns, *result.checks)] == [verdict] * 3
     assert result.turns[0].latency_unsure == (verdict == "unsure")
     remark = lag_remark(Run(verdict=verdict, calls=[result]))
-    assert ("could not keep time in 1 of 2 turns" in remark) == (verdict == "unsure")
+    assert ("could not keep time in 2 of 2 turns" in remark) == (verdict == "unsure")
 
 
 def test_a_stall_excuses_nothing_that_came_before_it(call):
@@ -41,7 +43,19 @@ def test_a_reply_that_a_stall_swallowed_neither_fails_nor_passes_a_budget(call):
     assert calls[0].verdict == "unsure"
     calls = [one.model_copy(update={"id": str(n)}) for n, one in enumerate(calls)]
     (check,) = check_budget({"p50_ms": 500}, calls, None)
-    assert check.verdict == "unsure"
+    assert (check.verdict, summarise(calls).overall) == ("unsure", None)
+
+
+def test_turns_after_a_stall_count_for_nothing_in_a_budget_or_a_comparison():
+    def run(stalled_ms):
+        calls = made_calls([[600]] * 10)
+        marks = {"latency_ms": stalled_ms, "after_stall": True, "latency_unsure": True}
+        for call in calls[:4]:
+            call.turns[0] = call.turns[0].model_copy(update=marks)
+        return Run(verdict="pass", calls=calls)
+
+    assert compare(run(None), run(5000)).overall.change_ms == 0
+    assert [c.verdict for c in check_budget({"p90_ms": 700}, run(5000).calls, None)] == ["unsure"]
 
 
 def test_what_must_never_be_said_fails_in_spite_of_a_stall():

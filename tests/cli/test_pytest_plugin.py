@@ -8,6 +8,7 @@ import pytest
 
 from rig.runs.agents import reach_agent
 from rig.runs.folder import open_run
+from rig.testing.collecting import is_persona
 
 FILES = {
     "base.yaml": "reply_pause_ms: 500\ngreeting: {}",
@@ -16,12 +17,13 @@ FILES = {
     "sunday.yml": "extends: hours.yaml\nhazards: []\nexpect: {never_says: Friday}",
     "compose.yaml": "services: {web: {image: a}}",
     "lint.yaml": "extends: default",
+    "chat.yaml": "turns: [{role: user, content: Hi}]",
     "chart.yaml": "{{ not: [yaml",
 }
 DRIVEN = """
 import pytest
 
-@pytest.mark.rig(reply_pause_ms=500)
+@pytest.mark.rig(reply_pause_ms=500, outcome={"meta": {"x": {"present": True}}})
 def test_a_call(rig_call):
     assert "assistant" in rig_call.greeting(says="automated").agent.heard
     assert rig_call.say("When are you open?", says="Monday").latency_ms > 0
@@ -54,6 +56,25 @@ def test_only_personas_are_collected_and_only_when_asked(pytested, tmp_path):
     assert collected("--rig-agent=demo:clinic", "-k", "HAZ-1") == ["hours.yaml::hours"]
     (tmp_path / "typo.yaml").write_text("turns: [sai: Hi]")
     assert 'typo.yaml:1: unknown key "sai"' in pytested("--rig-agent=demo:clinic")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "turn: [say: Hi]",
+        "extends: frist-call",
+        "extends: gone.yml\nexpects: {}",
+        '"turns":\n- say: Order #12',
+    ],
+)
+def test_a_broken_persona_is_not_passed_over(tmp_path, text):
+    (tmp_path / "a.yaml").write_text(text)
+    assert is_persona(tmp_path / "a.yaml")
+
+
+def test_an_empty_address_is_no_green_run(pytested, tmp_path):
+    (tmp_path / "test_a.py").write_text("def test_a(): pass")
+    assert ("1 passed" in pytested(), "1 passed" in pytested("--rig-agent=")) == (True, False)
 
 
 def test_an_unrelated_test_run_imports_nothing_heavy(pytested, tmp_path):

@@ -13,7 +13,6 @@ from rig import pytest_plugin
 from rig.cli.app import app
 from rig.cli.defaults import _KEYS
 from rig.persona.json_schema import persona_schema
-from rig.report.dashboard.app import dashboard
 
 
 def arguments(function):
@@ -43,7 +42,10 @@ def surface():
     return {
         "rig": rig.__all__,
         **{f"rig.{n}": arguments(getattr(rig, n)) for n in ("run", "load_persona", "open_run")},
-        "rig.Transport": [*members(rig.Transport), *rig.Transport.__annotations__],
+        "rig.Transport": [
+            *members(rig.Transport),
+            *(n for n in rig.Transport.__annotations__ if n[0] != "_"),
+        ],
         "LiveCall": list(members(pytest_plugin.LiveCall)),
         "pytest": options,
         "[tool.rig]": list(_KEYS),
@@ -51,7 +53,6 @@ def surface():
             f"$ rig {name}": [flag for one in command.params for flag in one.opts]
             for name, command in get_command(app).commands.items()
         },
-        "routes": [f"{min(r.methods)} {r.path}" for r in dashboard(Path()).routes],
         **{f"persona: {name}": own for name, own in keys(persona, "Persona").items()},
         **{f"run.json: {name}": own for name, own in keys(run, "Run").items()},
     }

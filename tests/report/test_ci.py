@@ -49,3 +49,21 @@ def test_each_kind_of_failure_comes_once_and_the_commonest_first():
     calls += [made_call(n, [1], "fail") for n in (4, 5)]
     found = [(own[0].check.check, str(own[0].check.verdict), len(own)) for own in moments(calls)]
     assert found == [("says", "fail", 2), ("reply", "fail", 1), ("says", "unsure", 3)]
+
+
+def test_a_run_that_was_stopped_after_its_last_call_is_not_green(tmp_path):
+    assert cases(Run(verdict="error", calls=[made_call(1, [1])]), tmp_path) == [[], ["error"]]
+
+
+def test_no_old_verdict_is_left_and_no_evidence_replaced(rig, stored_run, tmp_path):
+    (tmp_path / "junit.xml").write_text("green")
+    assert rig("run", "gone.yaml", "--agent", "demo:clinic", "--junit", "junit.xml").status == 2
+    assert not (tmp_path / "junit.xml").exists()
+    assert rig("report", stored_run, "--summary", stored_run / "run.json").status == 2
+    assert rig("verify", stored_run).status == 0
+
+
+def test_verdicts_that_were_edited_are_not_reported(rig, stored_run):
+    path = stored_run / "run.json"
+    path.write_text(path.read_text().replace('"fail"', '"pass"'))
+    assert "has changed since the run was sealed" in rig("report", stored_run).err

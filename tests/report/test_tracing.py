@@ -1,6 +1,7 @@
 from rig.report.page import write_report
 from rig.report.tracing import traces
 from rig.runs.results import Call, Run
+from tests.support.runs import made_call
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, says
 
@@ -30,3 +31,11 @@ def test_each_id_gets_the_verdict_of_its_checks_and_none_passes_unchecked(call, 
 def test_a_call_that_broke_off_supports_nothing():
     broken = Call(id="a-1", persona="a", verdict="error", error="lost", hazards=["H1"])
     assert [trace.verdict for trace in traces(Run(verdict="error", calls=[broken]))] == ["error"]
+
+
+def test_no_id_passes_beside_a_call_that_never_ran_or_with_no_transcript():
+    good = made_call(1, [300], hazards=["H1"])
+    unplaced = Call(id="b-1", persona="b", verdict="error", error="not placed")
+    runs = [{}, {"calls": [good, unplaced]}, {"settings": {"transcribe": False}}]
+    found = [traces(Run(**{"verdict": "pass", "calls": [good]} | run))[0] for run in runs]
+    assert [trace.verdict for trace in found] == ["pass", "unsure", "unsure"]

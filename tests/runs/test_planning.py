@@ -1,6 +1,7 @@
 import pytest
 
 from rig.errors import RigError
+from rig.runs.comparison import compare
 from rig.runs.folder import CallIds
 from rig.runs.growing import GrowingRun
 from rig.runs.planning import is_cell_of, matrix, plan_calls, waves
@@ -51,4 +52,5 @@ def test_the_light_steps_of_a_ramp_do_not_hide_a_heavy_one(tmp_path):
         run.add(call)
     result = run.finish()
     assert [check.verdict for check in result.checks] == ["pass", "fail"]
+    assert compare(result, result).flips == []
     assert [(s.load, s.latency.p50.ms) for s in result.latency.by_load] == [(1, 300), (8, 2000)]

@@ -41,11 +41,11 @@ def place(persona, tmp_path, monkeypatch):
     monkeypatch.setattr(Address, "knock", lambda _: None)
     monkeypatch.setattr("rig.runs.executors.choice.Pool", InProcess)
 
-    def run(*agents, text=TEXT, resume=False, **settings):
+    def run(*agents, text=TEXT, resume=False, query="bot=1&token=abcd1234", **settings):
         left = list(agents)
         monkeypatch.setattr(dialling, "new_connection", lambda *_: left.pop(0))
         settings = Settings(**{"transcribe": False, "repeat": 3, "parallel": 3} | settings)
-        address, out = "http://127.0.0.1:9/offer", tmp_path / "run"
+        address, out = f"http://127.0.0.1:9/offer?{query}", tmp_path / "run"
         result = place_run([persona(text)], address, Access(), out, settings, resume=resume)
         assert not left
         return result
@@ -78,12 +78,21 @@ def test_resuming_hides_neither_a_failure_nor_an_agent_that_vanished(place):
     assert [len(call.earlier_errors) for call in calls] == [0, 0, 1]
 
 
+def test_an_agent_that_passed_a_limit_gets_no_second_try(place):
+    flooding = VirtualAgent(says(HOURS, tells={"a": "a" * 1_000_000}))
+    place(flooding, repeat=1)
+    assert place(resume=True, repeat=1).calls[0].ended == "over_limit"
+
+
 def test_a_run_is_resumed_only_as_it_was_started_and_sealed(place, tmp_path):
     budget = {"p50_ms": 100}
     first = place(healthy(), healthy(), healthy(), resume=True, budget=budget)
     assert (first.verdict, place(resume=True, budget=budget)) == ("fail", first)
     with pytest.raises(RigError, match="was started with budget"):
         place(resume=True)
+    assert place(resume=True, budget=budget, query="bot=1&token=renewed") == first
+    with pytest.raises(RigError, match="another query"):
+        place(resume=True, budget=budget, query="bot=2&token=abcd1234")
     with pytest.raises(RigError, match="test has changed"):
         place(resume=True, budget=budget, text=TEXT.replace("1000", "9000"))
     (tmp_path / "run/calls/test-2/events.jsonl").write_text("")

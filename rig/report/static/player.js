@@ -150,7 +150,7 @@ function nextFailure(step) {
     const key = `${callOf(one).id} ${one.dataset.ms}`;
     if (!found.has(key)) found.set(key, one);
   }
-  if (!found.size) return void (tool("status").textContent = "Nothing failed, and nothing is unsure.");
+  if (!found.size) return void (tool("status").textContent = "No failed or unsure turn to hear.");
   failure = (Math.max(failure, -step) + step + found.size) % found.size;
   const one = [...found.values()][failure];
   tool("status").textContent = `${failure + 1} of ${found.size}: ${one.dataset.open}`;

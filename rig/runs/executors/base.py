@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Protocol
 
 from rig.callers.ear import Ear
+from rig.disk import DiskError
+from rig.errors import RigError
 from rig.process import StoppedError
 from rig.runs.executors.batch import Batch, Placed
 
@@ -55,6 +57,10 @@ def share_out(batch: Batch, workers: Sequence[Worker], calls: Path) -> Placed:
             return Placed() if stop.is_set() else worker.place(calls)
         except StoppedError as error:
             return Placed(lost=dict.fromkeys(share.scripts, str(error)))
+        except DiskError:
+            raise
+        except RigError as error:
+            return Placed(failed=dict.fromkeys(share.scripts, str(error)))
 
     with ThreadPoolExecutor(len(shares)) as threads:
         futures = [threads.submit(work, *pair) for pair in zip(workers, shares, strict=False)]

@@ -11,10 +11,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, Event, KilledWorker
+from distributed import Client, Event, KilledWorker, Security
 
 from rig.disk import DiskError, write_whole
-from rig.errors import RigError
+from rig.errors import RigError, reason_of
 from rig.process import StoppedError
 from rig.runs.executors.base import share_out
 from rig.runs.executors.batch import Batch, Placed
@@ -35,6 +35,9 @@ class Cluster:
     def __init__(self, address: str) -> None:
         self._address = address
         self._checked: set[str] = set()
+        if address.startswith("tls:") and not Security().get_tls_config_for_role("client")["cert"]:
+            hint = "Set distributed.comm.tls in Dask's configuration, for the client too."
+            raise RigError(f"Dask has no certificate with which to reach {address}", hint)
         try:
             self._client: Any = Client(address, timeout=CONNECT_WITHIN_S, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
@@ -167,6 +170,8 @@ class _Job:
                 }
         except RigError as error:
             return error
+        except Exception as error:
+            return RigError(reason_of(error))
 
 
 def _await_go(signals: dict[str, Any]) -> None:
