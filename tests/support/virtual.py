@@ -67,7 +67,7 @@ class VirtualAgent(Connection):
         self._replies, self._greeting = list(replies), greeting
         self._codec, self._continuous, self._stall_at_ms = CODECS[codec], continuous, stall_at_ms
         self._decoder, self._stall_ms = Decoder(self._codec), stall_ms
-        self._out = np.zeros(to_count(200_000), np.float32)
+        self._out = np.zeros(to_count(max(200_000, 10_000 * len(replies))), np.float32)
         self._last_loud_ms = self._hangs_up_ms = self._dies_ms = None
         self.closed = False
 
