@@ -1,8 +1,9 @@
 """Checks on a reply as a whole: its language and its length."""
 
 from rig.checks.verdicts import Check, Verdict, clock, judged
-from rig.hearing.languages import Sentence, identify, sentence_languages
+from rig.hearing.languages import SHORTEST_MS, Sentence, identify, sentence_languages
 from rig.hearing.transcript import Transcript
+from rig.hearing.whisper import larger_whisper
 from rig.timeline.latency import span_error_ms
 from rig.timeline.turns import TimedTurn
 
@@ -20,23 +21,25 @@ def check_language(language: str, turn: TimedTurn, reply: Transcript) -> Check:
     if not sentences:
         detail = f"the model {reply.whisper.name} knows no other language; give another --model"
         return judged("language", language, Verdict.UNSURE, detail)
-    doubtful = []
+    doubtful, wholes = [], []
     for first in sentences:
         if first.chance > IN_LANGUAGE_ABOVE:
             continue
         sentence = identify(reply, first.span, language, full=True) or first
         if (
             _is_foreign(sentence, language)
-            and not first.is_half
+            and not first.cut_from
             and first.chance < IN_LANGUAGE_ABOVE / 2
         ):
-            detail = (
-                f'the sentence at {clock(sentence.span.start_ms)} sounds like "{sentence.other}"'
-            )
-            check = judged("language", language, Verdict.FAIL, detail, sentence.span)
-            return check.model_copy(update={"confidence": round(1 - sentence.chance, 2)})
+            return _failed(language, sentence)
         if sentence.chance <= max(IN_LANGUAGE_ABOVE / 2, sentence.other_chance):
             doubtful.append(sentence)
+            wholes.append(first.cut_from or first.span)
+    for span in dict.fromkeys(span for span in wholes if span.length_ms >= SHORTEST_MS):
+        larger = larger_whisper(reply.whisper.name)
+        third = larger and identify(reply, span, language, full=True, by=larger)
+        if third and _is_foreign(third, language):
+            return _failed(language, third)
     if doubtful:
         span, other = doubtful[0].span, doubtful[0].other
         doubt = "is too short to tell" if doubtful[0].is_short else f'may be in "{other}"'
@@ -81,6 +84,12 @@ def _so_far(key: str, subject: str | float, turn: TimedTurn, detail: str) -> Che
             key, subject, Verdict.UNSURE, f"{detail}, but {turn.unheard}", turn.reply_span
         )
     return judged(key, subject, Verdict.PASS, detail, turn.reply_span)
+
+
+def _failed(language: str, sentence: Sentence) -> Check:
+    detail = f'the sentence at {clock(sentence.span.start_ms)} sounds like "{sentence.other}"'
+    check = judged("language", language, Verdict.FAIL, detail, sentence.span)
+    return check.model_copy(update={"confidence": round(1 - sentence.chance, 2)})
 
 
 def _is_foreign(sentence: Sentence, language: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from rig.audio.samples import Span, cut
 from rig.hearing.transcript import Transcript, quietest_ms
-from rig.hearing.whisper import Encoded
+from rig.hearing.whisper import Encoded, Whisper
 
 # A longer pause ends a sentence, whatever Whisper's punctuation says.
 SENTENCE_PAUSE_MS = 350
@@ -29,8 +29,8 @@ class Sentence:
     """That it is in the language asked for."""
     other: str
     other_chance: float
-    is_half: bool = False
-    """Whether it was cut out of longer speech, perhaps in the middle of a word."""
+    cut_from: Span | None = None
+    """The longer speech that it is half of. The cut may lie in the middle of a word."""
 
     @property
     def is_short(self) -> bool:
@@ -51,16 +51,18 @@ def _sentences_in(span: Span, transcript: Transcript, language: str) -> Iterator
     if is_mixed and span.length_ms > TWO_SENTENCES_MS:
         middle_ms = quietest_ms(transcript.samples, span)
         for half in (Span(span.start_ms, middle_ms), Span(middle_ms, span.end_ms)):
-            yield from (replace(s, is_half=True) for s in _sentences_in(half, transcript, language))
+            yield from (
+                replace(s, cut_from=span) for s in _sentences_in(half, transcript, language)
+            )
     elif sentence:
         yield sentence
 
 
 def identify(
-    transcript: Transcript, span: Span, language: str, full: bool = False
+    transcript: Transcript, span: Span, language: str, full: bool = False, by: Whisper | None = None
 ) -> Sentence | None:
     clip = cut(transcript.samples, span.start_ms - 50, span.end_ms + 50)
-    chances = Encoded(transcript.whisper, clip, transcript.language, full).languages()
+    chances = Encoded(by or transcript.whisper, clip, transcript.language, full).languages()
     if not chances:
         return None
     family = language.split("-")[0]

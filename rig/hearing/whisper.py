@@ -142,7 +142,7 @@ def larger_whisper(name: str) -> Whisper | None:
     try:
         return load_whisper("small")
     except UnavailableError:
-        progress.note(f"Whisper small cannot be downloaded, so {name} alone will hear numbers")
+        progress.note(f"Whisper small cannot be downloaded, so {name} gets no second opinion")
         return None
 
 
