@@ -37,10 +37,12 @@ def parallel(calls: int = 20) -> None:
 def scoring() -> None:
     """In CPU time, from the journal to the report. With no Whisper, nothing hides the rest."""
     _scored_s("base", 1, 1)
-    for model, calls in (("base", 3), (None, 20)):
-        few, many = (_scored_s(model, count, 3) for count in (calls, 10 * calls))
-        short, long = (_scored_s(model, 3, turns) for turns in (3, 30))
-        print(f"model {model}: ten times the calls {many / few:.1f}, the turns {long / short:.1f}")
+    for model, calls in (("base", 3), (None, 6)):
+        # The small case is taken before, between and after, since a machine's speed drifts.
+        sizes = [(calls, 3), (10 * calls, 3), (calls, 3), (calls, 30), (calls, 3)]
+        used = [_scored_s(model, *size) for size in sizes]
+        many, long = (used[n] / ((used[n - 1] + used[n + 1]) / 2) for n in (1, 3))
+        print(f"model {model}: ten times the calls {many:.1f}, the turns {long:.1f}")
 
 
 def _scored_s(model: str | None, calls: int, turns: int) -> float:
