@@ -10,9 +10,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import httpx
+from playwright.sync_api import Browser
 
 from rig.report.media import recording
 from rig.report.page import write_report
@@ -40,27 +42,30 @@ def copies(folder: Path, count: int, with_audio: bool) -> Run:
     return run
 
 
-def seconds(work: Callable[[], object], times: int = 3) -> float:
-    taken = []
-    for _ in range(times):
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def median(measure: Callable[[], float]) -> float:
+    return round(statistics.median(measure() for _ in range(5)), 2)
+
+
+def hear_a_failure(browser: Browser, address: str) -> float:
+    with browser.new_page() as page:
         started = time.perf_counter()
-        work()
-        taken.append(time.perf_counter() - started)
-    return round(statistics.median(taken), 2)
+        page.goto(address)
+        page.keyboard.press("n")
+        page.wait_for_function("() => current.audio.readyState > 2 && !current.audio.paused")
+        return time.perf_counter() - started
 
 
 with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
     for count in (2, 200):
         address = write_report(copies(Path(scratch, f"report-{count}"), count, True)).as_uri()
-        pages = [browser.new_page() for _ in range(3)]
-
-        def hear_a_failure(address: str = address, pages: list = pages) -> None:
-            (page := pages.pop()).goto(address)
-            page.keyboard.press("n")
-            page.wait_for_function("() => current.audio.readyState > 2 && !current.audio.paused")
-            page.close()
-
-        print(f"{count} calls: {seconds(hear_a_failure)} s from opening to a failure that plays")
+        taken = median(partial(hear_a_failure, browser, address))
+        print(f"{count} calls: {taken} s from opening to a failure that plays")
     for count in (10, 1000):
         for number in range(count):
             copies(Path(scratch, f"runs-{count}", f"run-{number}"), 1, False)
@@ -69,7 +74,7 @@ with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
             httpx.get(url, trust_env=False, timeout=60)
             first = time.perf_counter() - started
             page = browser.new_page()
-            later = seconds(lambda page=page, url=url: page.goto(url))
+            later = median(partial(seconds, partial(page.goto, url)))
             print(
                 f"{count} runs: {first:.2f} s from start to the first list; {later} s in Chromium"
             )

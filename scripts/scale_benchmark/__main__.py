@@ -2,7 +2,7 @@
 
 .venv/bin/python -m scripts.scale_benchmark [concurrent] [cpu] [parallel] [memory] [scoring]
 
-They take about 3, 2, 9, 30 and 8 minutes. All but `memory` want two idle cores.
+They take about 5, 2, 13, 30 and 8 minutes. All but `memory` want two idle cores.
 """
 
 import sys

@@ -16,6 +16,7 @@ from rich.console import Console
 from rig.calibration import measuring
 from rig.calibration.conditions import Condition
 from rig.callers.ear import Ear
+from rig.errors import RigError
 from rig.recording.evidence import AUDIO
 from rig.recording.journal import JOURNAL, make_recording
 from rig.report.measurements import print_errors_by_condition
@@ -31,7 +32,15 @@ from scripts.scale_benchmark.plain_caller import plain_calls
 TURN_S = 7.0
 
 
-def concurrent(calls: int = 20) -> None:
+def concurrent() -> None:
+    for calls in (10, 20):
+        try:
+            _at_once(calls)
+        except RigError as error:
+            print(f"{calls} at once: {error.message}")
+
+
+def _at_once(calls: int) -> None:
     with patch.object(measuring, "agent_process", agent_apart):
         turns = calls * measuring.TURNS_A_CALL
         result = measuring.calibrate([Condition(f"{calls} at once")], turns, 0, at_once=calls)
