@@ -1,5 +1,7 @@
 """Checks on a reply as a whole: its language and its length."""
 
+from dataclasses import replace
+
 from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.hearing.languages import SHORTEST_MS, Sentence, identify, sentence_languages
 from rig.hearing.transcript import Transcript
@@ -21,7 +23,7 @@ def check_language(language: str, turn: TimedTurn, reply: Transcript) -> Check:
     if not sentences:
         detail = f"the model {reply.whisper.name} knows no other language; give another --model"
         return judged("language", language, Verdict.UNSURE, detail)
-    doubtful, wholes = [], []
+    doubtful = []
     for first in sentences:
         if first.chance > IN_LANGUAGE_ABOVE:
             continue
@@ -33,8 +35,8 @@ def check_language(language: str, turn: TimedTurn, reply: Transcript) -> Check:
         ):
             return _failed(language, sentence)
         if sentence.chance <= max(IN_LANGUAGE_ABOVE / 2, sentence.other_chance):
-            doubtful.append(sentence)
-            wholes.append(first.cut_from or first.span)
+            doubtful.append(replace(sentence, cut_from=first.cut_from))
+    wholes = (sentence.cut_from or sentence.span for sentence in doubtful)
     for span in dict.fromkeys(span for span in wholes if span.length_ms >= SHORTEST_MS):
         larger = larger_whisper(reply.whisper.name)
         third = larger and identify(reply, span, language, full=True, by=larger)

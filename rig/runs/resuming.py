@@ -55,7 +55,10 @@ def take_over(stored: Run, run: GrowingRun, llm: Llm | None) -> None:
             call = score_or_error(folder, call.persona, run.settings, llm)
             call = call.model_copy(update={"earlier_errors": earlier})
         if has_evidence and not (call.ended and is_broken(call)):
-            run.keep(call) if call.verdict == Verdict.PASS else run.add(call)
+            if call.verdict == Verdict.PASS:
+                run.keep(call)
+            else:
+                run.add(call)
         elif folder.exists() or call.load:
             run.set_aside(call)
     missing = sum(run.awaits(call.id) for call in stored.calls)

@@ -15,8 +15,8 @@ from rig.persona.extending import base_of
 from rig.persona.loading import load_persona
 from rig.persona.schema import Persona, ScriptedTurn
 
-# How like a key a slip of it is.
-ALIKE = 0.65
+# How like a name a slip of it is. Under `turns` less is enough, since that key already matched.
+ALIKE, ALIKE_IN_A_TURN = 0.8, 0.65
 
 
 def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
@@ -28,13 +28,13 @@ def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
         key = rb"""(?im)^[\x80-\xff"']*(turns?["']? *:|extends["']? *:.*\.ya?ml)"""
         return bool(re.search(key, data))
     keys = document.data if isinstance(document.data, dict) else {}
-    if any(_are_turns(value) for key, value in keys.items() if _is_like(key, ["turns"], 0.8)):
+    if any(_are_turns(value) for key, value in keys.items() if _is_like(key, ["turns"])):
         return True
     base, heirs = base_of(document), (*heirs, path.resolve())
     if base and not base.is_file():  # Other tools have an `extends` too, but not with our keys.
         others, known = keys.keys() - {"extends"}, [*Persona.model_fields]
-        is_ours = base.suffix in (".yaml", ".yml") or _is_like(base.name, shipped.personas(), 0.8)
-        return (is_ours or bool(others)) and all(_is_like(key, known, 0.8) for key in others)
+        is_ours = base.suffix in (".yaml", ".yml") or _is_like(base.name, shipped.personas())
+        return (is_ours or bool(others)) and all(_is_like(key, known) for key in others)
     return base is not None and (base.resolve() in heirs or is_persona(base, heirs))
 
 
@@ -42,7 +42,8 @@ def _are_turns(value: object) -> bool:
     """Not those of a chat transcript, say, which have keys of their own."""
     items = value if isinstance(value, list) else []
     names = [name for item in items if isinstance(item, dict) for name in item]
-    return not names or any(_is_like(name, [*ScriptedTurn.kinds, "expect"]) for name in names)
+    known = [*ScriptedTurn.kinds, "expect"]
+    return not names or any(_is_like(name, known, ALIKE_IN_A_TURN) for name in names)
 
 
 def _is_like(typed: str, known: Iterable[str], alike: float = ALIKE) -> bool:
