@@ -62,7 +62,7 @@ def _context(codec: Codec, mode: str, rate_hz: int) -> av.AudioCodecContext:
 
 
 class Encoder:
-    """One stream's encoder: a frame of `FRAME_MS` in, one payload out."""
+    """One stream's encoder."""
 
     def __init__(self, codec: Codec) -> None:
         self._rate_hz = codec.encoder_hz
@@ -75,7 +75,9 @@ class Encoder:
         self._history = np.zeros(len(_TAPS) - 1, np.float32)
         self._count = 0
 
-    def encode(self, samples: Samples) -> bytes:
+    def encode(self, samples: Samples) -> list[bytes]:
+        """A payload for each frame of `FRAME_MS`. Several at once cost less, and give the same."""
+        frames = len(samples) // FRAME
         if self._rate_hz != RATE_HZ:
             joined = np.concatenate([self._history, samples])
             self._history = joined[-len(self._history) :]
@@ -83,7 +85,12 @@ class Encoder:
         frame = av.AudioFrame.from_ndarray(to_pcm16(samples)[None], format="s16", layout="mono")
         frame.sample_rate, frame.pts = self._rate_hz, self._count
         self._count += len(samples)
-        return b"".join(bytes(packet) for packet in self._context.encode(frame))
+        payloads = [bytes(packet) for packet in self._context.encode(frame)]
+        if len(payloads) == frames:
+            return payloads
+        joined_up = b"".join(payloads)  # A codec with no frames of its own has a steady rate.
+        size = len(joined_up) // frames
+        return [joined_up[at : at + size] for at in range(0, len(joined_up), size)]
 
 
 class Decoder:
@@ -92,13 +99,15 @@ class Decoder:
     def __init__(self, codec: Codec) -> None:
         self._context = _context(codec, "r", codec.decoder_hz)
 
-    def decode(self, payload: bytes) -> Samples:
-        """The payload's samples: none if it is empty or broken."""
-        try:
-            frames = self._context.decode(av.Packet(payload)) if payload else []
-        except av.FFmpegError:
-            frames = []
-        pcm = b"".join(bytes(frame.planes[0])[: 2 * frame.samples] for frame in frames)
+    def decode(self, *payloads: bytes) -> Samples:
+        """Their samples. One that is empty or broken gives none."""
+        frames = []
+        for payload in filter(None, payloads):
+            try:
+                frames += self._context.decode(av.Packet(payload))
+            except av.FFmpegError:
+                continue
+        pcm = b"".join([bytes(frame.planes[0])[: 2 * frame.samples] for frame in frames])
         return np.frombuffer(pcm, np.int16).astype(np.float32) / np.float32(32768)
 
 
@@ -108,10 +117,12 @@ class LiveDecoder:
     def __init__(self) -> None:
         self._streams: dict[str, tuple[Decoder, soxr.ResampleStream]] = {}
 
-    def decode(self, packet: Packet) -> Samples:
-        if packet.codec not in self._streams:
-            codec = CODECS[packet.codec]
+    def decode(self, *packets: Packet) -> Samples:
+        """They must all be of one codec."""
+        codec = CODECS[packets[0].codec]
+        if codec.name not in self._streams:
             resampler = soxr.ResampleStream(codec.decoder_hz, RATE_HZ, 1, quality="LQ")
-            self._streams[packet.codec] = Decoder(codec), resampler
-        decoder, resampler = self._streams[packet.codec]
-        return cast(Samples, resampler.resample_chunk(decoder.decode(packet.payload)))
+            self._streams[codec.name] = Decoder(codec), resampler
+        decoder, resampler = self._streams[codec.name]
+        samples = decoder.decode(*[packet.payload for packet in packets])
+        return cast(Samples, resampler.resample_chunk(samples))

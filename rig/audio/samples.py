@@ -63,4 +63,4 @@ def at_level(samples: Samples, target_db: float) -> Samples:
 
 
 def to_pcm16(samples: Samples) -> NDArray[np.int16]:
-    return np.clip(np.rint(samples * 32768), -32768, 32767).astype(np.int16)
+    return np.rint(samples * 32768).clip(-32768, 32767).astype(np.int16)

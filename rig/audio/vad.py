@@ -1,7 +1,6 @@
 """Whether someone is speaking, judged every 32 ms. Enough to steer a call, too coarse to time."""
 
 import os
-from collections import deque
 from functools import cache
 from typing import Any
 
@@ -33,6 +32,9 @@ AS_LOUD_DB = 14.0
 NEAR_CHUNKS = round(1200 / CHUNK_MS)
 # Long enough to hold a pause, however fluent the speaker.
 BACKGROUND_CHUNKS = round(10_000 / CHUNK_MS)
+# Hardly over the dither, so no speech can be found in it. Silero needs a moment of it to settle.
+FAINT_DB = -64.0
+SETTLES_CHUNKS = round(320 / CHUNK_MS)
 
 
 @cache
@@ -45,9 +47,13 @@ def session() -> Any:
 
 
 class Silero:
-    """Follows one stream. Feed it pieces of any length."""
+    """Follows one stream. Feed it pieces of any length.
 
-    def __init__(self) -> None:
+    If it `rests`, it passes over most of a near-silence, which would cost as much as speech.
+    """
+
+    def __init__(self, rests: bool = False) -> None:
+        self._rests, self._faint = rests, 0
         self._session = session()
         self._h = self._c = np.zeros((1, 1, 128), np.float32)
         self._pending = np.zeros(_CONTEXT, np.float32)
@@ -58,17 +64,29 @@ class Silero:
         joined = np.concatenate([self._pending, samples])
         count = (len(joined) - _CONTEXT) // CHUNK
         self._pending = joined[count * CHUNK :]
-        marked = np.zeros(count, bool)
+        marked, chances = np.zeros(count, bool), np.zeros(count, np.float32)
         if not count:
-            return marked, np.zeros(0, np.float32), np.zeros(0, np.float32)
-        chunks = np.stack([joined[i * CHUNK : (i + 1) * CHUNK + _CONTEXT] for i in range(count)])
-        inputs = {"input": chunks + _DITHER, "h": self._h, "c": self._c}
-        probabilities, self._h, self._c = self._session.run(None, inputs)
-        for index, probability in enumerate(probabilities.ravel()):
-            self._speaking = probability > (GOES_ON_ABOVE if self._speaking else STARTS_ABOVE)
+            return marked, chances, chances
+        levels_db = 10 * np.log10(
+            joined[_CONTEXT:][: count * CHUNK].reshape(count, CHUNK).var(axis=1) + 1e-12
+        )
+        if heeded := self._heeded(levels_db):
+            chunks = np.array([joined[i * CHUNK : (i + 1) * CHUNK + _CONTEXT] for i in heeded])
+            inputs = {"input": chunks + _DITHER, "h": self._h, "c": self._c}
+            found, self._h, self._c = self._session.run(None, inputs)
+            chances[heeded] = found.ravel()
+        for index, chance in enumerate(chances.tolist()):
+            self._speaking = chance > (GOES_ON_ABOVE if self._speaking else STARTS_ABOVE)
             marked[index] = self._speaking
-        levels_db = 10 * np.log10(chunks[:, _CONTEXT:].var(axis=1) + 1e-12)
-        return marked, probabilities.ravel(), levels_db
+        return marked, chances, levels_db
+
+    def _heeded(self, levels_db: Samples) -> list[int]:
+        heeded = []
+        for index, level_db in enumerate(levels_db.tolist()):
+            self._faint = self._faint + 1 if self._rests and level_db < FAINT_DB else 0
+            if self._faint <= SETTLES_CHUNKS:
+                heeded.append(index)
+        return heeded
 
 
 def runs(flags: Flags, bridge: int = 0) -> list[tuple[int, int]]:
@@ -126,10 +144,8 @@ class Activity:
     _BREATH_MS = 500
 
     def __init__(self) -> None:
-        self._silero = Silero()
-        self._marked: deque[bool] = deque(maxlen=BACKGROUND_CHUNKS)
-        self._chances: deque[float] = deque(maxlen=BACKGROUND_CHUNKS)
-        self._levels_db: deque[float] = deque(maxlen=BACKGROUND_CHUNKS)
+        self._silero = Silero(rests=True)
+        self._recent: tuple[NDArray[Any], ...] = self._silero.feed(np.zeros(0, np.float32))
         self._run = self._fed = 0
         self.last_speech_ms: float | None = None
         self.resumed_ms = 0.0
@@ -142,17 +158,16 @@ class Activity:
             times_ms += [at_ms] * ((self._fed + len(samples)) // CHUNK - self._fed // CHUNK)
             self._fed += len(samples)
         found = self._silero.feed(np.concatenate([samples for samples, _ in pieces]))
-        for at_ms, marked, chance, level_db in zip(times_ms, *found, strict=True):
-            self._marked.append(marked)
-            self._chances.append(chance)
-            self._levels_db.append(level_db)
-            if not marked and chance > WAVERS_ABOVE and self.last_speech_ms is not None:
-                so_far = np.array(self._marked), np.array(self._chances), np.array(self._levels_db)
-                self._marked[-1] = marked = with_lone_words(*so_far)[-1]
-                self._run += marked  # Such a word is longer than the moment of wavering.
-            loud = (
-                marked and level_db > gates_db(np.array(self._marked), np.array(self._levels_db))[0]
-            )
+        marks, chances, levels_db = self._recent = tuple(
+            np.concatenate([old[-BACKGROUND_CHUNKS:], new])
+            for old, new in zip(self._recent, found, strict=True)
+        )
+        for now, at_ms in enumerate(times_ms, start=len(marks) - len(times_ms)):
+            so_far = slice(max(0, now + 1 - BACKGROUND_CHUNKS), now + 1)
+            if not marks[now] and chances[now] > WAVERS_ABOVE and self.last_speech_ms is not None:
+                marks[now] = with_lone_words(marks[so_far], chances[so_far], levels_db[so_far])[-1]
+                self._run += bool(marks[now])  # Such a word is longer than the moment of wavering.
+            loud = marks[now] and levels_db[now] > gates_db(marks[so_far], levels_db[so_far])[0]
             self._run = self._run + 1 if loud else 0
             if self._run >= self._NEEDED:
                 if self.last_speech_ms is None or at_ms - self.last_speech_ms > self._BREATH_MS:

@@ -4,6 +4,7 @@ Packets wait until someone asks, since to decode and judge several at once is fa
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from rig.transports.base import now_ms
 # With no packet for this long, the agent has stopped sending, which is silence too.
 NO_PACKETS_MS = 100
 NOTICED_AFTER_MS = 70
-# More at once would hold up the loop for over a millisecond or two.
-MOST_WAITING = 12
+# More than come during the caller's longest nap, and few enough not to hold up the loop.
+MOST_WAITING = 18
 LONGEST_SILENCE_MS = 500
 
 
@@ -61,12 +62,15 @@ class Incoming:
 
     def _catch_up(self) -> None:
         waiting, self._waiting, pieces = self._waiting, [], []
-        for packet, at_ms in waiting:
-            pieces += self._silence_until(at_ms)
-            pieces.append((self._decoder.decode(packet), at_ms))
-            self._last_packet_ms, self._known_until_ms = at_ms, at_ms + NO_PACKETS_MS
+        for burst in _bursts(waiting):
+            pieces += self._silence_until(burst[0][1])
+            samples = self._decoder.decode(*[packet for packet, _ in burst])
+            size = -(-len(samples) // len(burst))
+            pieces += [(samples[n * size :][:size], at_ms) for n, (_, at_ms) in enumerate(burst)]
+            self._last_packet_ms = burst[-1][1]
+            self._known_until_ms = self._last_packet_ms + NO_PACKETS_MS
             if self.on_audio:
-                self.on_audio(pieces[-1][0])
+                self.on_audio(samples)
         if pieces := pieces + self._silence_until(now_ms()):
             self._activity.feed(*pieces)
             if self._kept is not None:
@@ -77,3 +81,13 @@ class Incoming:
             return []
         self._known_until_ms = ms
         return [(silence(min(length_ms, LONGEST_SILENCE_MS)), self._last_packet_ms)]
+
+
+def _bursts(waiting: list[tuple[Packet, float]]) -> list[list[tuple[Packet, float]]]:
+    """Runs of packets in one codec, with no silence between them."""
+    bursts = [waiting[:1]] if waiting else []
+    for (before, before_ms), (packet, at_ms) in pairwise(waiting):
+        if packet.codec != before.codec or at_ms - before_ms > NO_PACKETS_MS:
+            bursts.append([])
+        bursts[-1].append((packet, at_ms))
+    return bursts

@@ -188,3 +188,4 @@ class TurnTaker:
     async def _tick(self, ms: float = 0) -> None:
         """`ms` is how long nothing can happen that the caller would act on."""
         await asyncio.sleep(min(max(ms, FRAME_MS), LONGEST_NAP_MS) / 1000)
+        await self._pacer.give_way()  # To catch up with the agent's audio takes a while.

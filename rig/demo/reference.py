@@ -6,6 +6,7 @@ As a module, it serves the calls that `rig calibrate` prepared in a folder.
 """
 
 import asyncio
+import gc
 import json
 import sys
 from pathlib import Path
@@ -25,6 +26,8 @@ from rig.transports.peer import Peer
 LOUD = 0.01
 # The caller's clip is sought this far before its first loud packet, which may follow a loss.
 SEARCH_MS = 600
+# They and the wait for the end of the clip leave time for the shortest delay.
+FRAMES_AT_ONCE = 6
 
 
 class Reference:
@@ -33,10 +36,12 @@ class Reference:
         self._decoder: Decoder | None = None
         self._heard: dict[float, tuple[float, Samples]] = {}
         self._loud_ms: float | None = None
+        self._deaf_until_ms = 0.0
+        """The caller waits for the reply's end, and to decode that wait would cost calls."""
         self._turns: asyncio.Queue[float] = asyncio.Queue()
 
     def on_event(self, event: Packet | Message | Closed) -> None:
-        if not isinstance(event, Packet):
+        if not isinstance(event, Packet) or event.at_ms < self._deaf_until_ms:
             return
         codec = CODECS[event.codec]
         self._decoder = self._decoder or Decoder(codec)
@@ -71,6 +76,7 @@ class Reference:
         if material.loss_percent or material.jitter_ms:
             peer.roughen(Network(material.loss_percent, 100, material.jitter_ms, material.seed))
         pacer, sent_ms = Pacer(codec, material.background), dict[float, float]()
+        pacer.frames_at_once = FRAMES_AT_ONCE
         speaks_from_ms = speaks_until_ms = 0.0
 
         async def send(payload: bytes) -> float:
@@ -89,6 +95,7 @@ class Reference:
                 pacer.play(silence(max(0.0, due_ms - next_ms)))
                 span = pacer.play(reply.samples)
                 speaks_from_ms, speaks_until_ms = span.start_ms, span.end_ms + codec.delay_ms
+                self._deaf_until_ms = zero_ms + speaks_until_ms
                 onset_ms = span.start_ms + reply.lead_ms + codec.delay_ms
                 while pacer.sent_ms <= onset_ms:
                     await asyncio.sleep(FRAME_MS / 1000)
@@ -100,5 +107,6 @@ if __name__ == "__main__":
     server.end_with_standard_input()
     materials = {path.stem: load_material(path) for path in Path(sys.argv[1]).glob("*.npz")}
     listener, url = server.listen(0)
+    gc.freeze()  # A full collection would stall every call.
     print(url, flush=True)
     server.serve(listener, lambda query: Reference(materials[query["call"]]))

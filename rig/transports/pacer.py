@@ -1,6 +1,7 @@
 """An outgoing stream that never stops and keeps to the clock."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable
 
 import numpy as np
@@ -22,6 +23,7 @@ class Pacer:
         self._background = background
         self._waiting = self._echo = silence(0)
         self._encoded = 0
+        self._started_ms = math.inf
         self.sent_ms = 0.0
         self.frames_at_once = 1
         """To encode several at once is far cheaper, but what is played must wait behind them."""
@@ -44,6 +46,13 @@ class Pacer:
     def hush(self) -> None:
         self._waiting = self._waiting[:0]
 
+    async def give_way(self) -> None:
+        """If a frame is overdue, let it go first, and with it those of all streams in step."""
+        for _ in range(FRAME_MS):
+            if now_ms() <= self._started_ms + self.sent_ms + 1:
+                return
+            await asyncio.sleep(0.001)
+
     async def run(
         self,
         send: Callable[[bytes], Awaitable[float]],
@@ -51,27 +60,25 @@ class Pacer:
         in_step: bool = False,
     ) -> None:
         """All streams that are `in_step` send on the same beat, so the loop wakes once for them."""
-        started_ms = now_ms() + (-round(now_ms(), 3) % FRAME_MS if in_step else 0)
+        self._started_ms = now_ms() + (-round(now_ms(), 3) % FRAME_MS if in_step else 0)
         while True:
             first = self._encoded
             if in_step:
                 await asyncio.sleep(0)  # The others' frames are due now.
             # Encoding before the wait, not after it, keeps its cost out of the packet's time.
-            payloads = [
-                self._encoder.encode(self._next_frame()) for _ in range(self.frames_at_once)
-            ]
+            payloads = self._encoder.encode(self._next_frames(self.frames_at_once))
             for sequence, payload in enumerate(payloads, start=first):
-                await asyncio.sleep((started_ms + self.sent_ms - now_ms()) / 1000)
+                await asyncio.sleep((self._started_ms + self.sent_ms - now_ms()) / 1000)
                 at_ms = await send(payload)
                 on_sent(Packet(self._codec.name, payload, sequence, self.sent_ms, at_ms))
                 self.sent_ms += FRAME_MS
 
-    def _next_frame(self) -> Samples:
-        start = self._encoded * FRAME
-        frame = self._background.take(np.arange(FRAME) + start % len(self._background), mode="wrap")
-        clip, self._waiting = self._waiting[:FRAME], self._waiting[FRAME:]
-        echo, self._echo = self._echo[:FRAME], self._echo[FRAME:]
-        frame[: len(clip)] += clip
-        frame[: len(echo)] += echo
-        self._encoded += 1
-        return frame
+    def _next_frames(self, count: int) -> Samples:
+        start, size = self._encoded * FRAME % len(self._background), count * FRAME
+        frames = self._background.take(np.arange(start, start + size), mode="wrap")
+        clip, self._waiting = self._waiting[:size], self._waiting[size:]
+        echo, self._echo = self._echo[:size], self._echo[size:]
+        frames[: len(clip)] += clip
+        frames[: len(echo)] += echo
+        self._encoded += count
+        return frames

@@ -75,8 +75,7 @@ def by_phone(samples: Samples) -> Samples:
     noise = noise_loop(read_mono(shipped.fixtures()["line"]), level_db(speech) - line.snr_db, 1)
     mixed = np.pad(speech + np.resize(noise, len(speech)), (0, -len(speech) % FRAME))
     encoder, decoder = Encoder(CODECS["pcmu"]), Decoder(CODECS["pcmu"])
-    decoded = [decoder.decode(encoder.encode(frame)) for frame in mixed.reshape(-1, FRAME)]
-    return resample(np.concatenate(decoded), 8000)
+    return resample(decoder.decode(*encoder.encode(mixed)), 8000)
 
 
 def words_of(text: str) -> list[str]:

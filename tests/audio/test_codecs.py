@@ -7,9 +7,16 @@ from rig.audio.samples import resample, to_ms
 
 
 def through(codec, samples):
-    encoder, decoder = Encoder(codec), Decoder(codec)
-    decoded = [decoder.decode(encoder.encode(frame)) for frame in samples.reshape(-1, FRAME)]
-    return resample(np.concatenate(decoded), codec.decoder_hz)
+    return resample(Decoder(codec).decode(*Encoder(codec).encode(samples)), codec.decoder_hz)
+
+
+@pytest.mark.parametrize("codec", CODECS.values(), ids=CODECS)
+def test_frames_give_the_same_payloads_at_once_as_one_by_one(codec):
+    frames = np.random.default_rng(1).normal(0, 0.05, (12, FRAME)).astype(np.float32)
+    single, many = Encoder(codec), Encoder(codec)
+    one_by_one = [payload for frame in frames for payload in single.encode(frame)]
+    assert many.encode(frames[:7].ravel()) + many.encode(frames[7:].ravel()) == one_by_one
+    assert len(one_by_one) == 12
 
 
 @pytest.mark.parametrize("codec", CODECS.values(), ids=CODECS)
@@ -28,4 +35,5 @@ def test_comfort_noise_is_never_encoded_to_exact_zeros(codec):
 def test_a_broken_payload_gives_no_samples_and_the_stream_goes_on():
     decoder = Decoder(CODECS["opus"])
     assert len(decoder.decode(b"")) == len(decoder.decode(b"\xff\xff\xff")) == 0
-    assert len(decoder.decode(Encoder(CODECS["opus"]).encode(np.zeros(FRAME, np.float32)))) == 960
+    first, second = Encoder(CODECS["opus"]).encode(np.zeros(2 * FRAME, np.float32))
+    assert len(decoder.decode(first, b"\xff\xff\xff", second)) == 1920

@@ -7,7 +7,7 @@ from rig.audio.codecs import CODECS, FRAME, Encoder, Packet
 from rig.audio.placement import lay_out
 
 QUIET, LOUD = (
-    Encoder(CODECS["pcmu"]).encode(np.full(FRAME, level, np.float32)) for level in (0, 0.2)
+    Encoder(CODECS["pcmu"]).encode(np.full(FRAME, level, np.float32))[0] for level in (0, 0.2)
 )
 
 

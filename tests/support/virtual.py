@@ -120,7 +120,7 @@ class VirtualAgent(Connection):
                 self._listener(Closed(hung_up=True, at_ms=now_ms()))
                 return
             if self._continuous or frame.any():
-                payload, media_ms = encoder.encode(frame), sequence * FRAME_MS
+                payload, media_ms = encoder.encode(frame)[0], sequence * FRAME_MS
                 self._listener(Packet(self._codec.name, payload, sequence, media_ms, now_ms()))
                 sequence += 1
 

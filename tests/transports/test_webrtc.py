@@ -33,7 +33,7 @@ def run(work):
 def test_a_lone_packet_is_seen_at_once_and_a_hang_up_after_it(codec):
     async def scenario():
         near, far, events = await pair(codec)
-        payload = Encoder(CODECS[codec]).encode(silence(20))
+        payload = Encoder(CODECS[codec]).encode(silence(20))[0]
         for sequence in range(2):
             await far.send(payload)
             packet = await events.get()  # A jitter buffer would hold it back for ever.
@@ -50,7 +50,7 @@ def test_a_busy_loop_does_not_shift_an_arrival():
     async def scenario():
         near, far, events = await pair()
         await asyncio.sleep(0.2)
-        sent_ms = await far.send(Encoder(CODECS["opus"]).encode(silence(20)))
+        sent_ms = await far.send(Encoder(CODECS["opus"]).encode(silence(20))[0])
         blocked_ms = now_ms()
         time.sleep(0.1)
         assert sent_ms - 1 < (await events.get()).at_ms < blocked_ms + 50
@@ -85,7 +85,7 @@ def test_loss_leaves_holes_in_the_sequence_and_jitter_reorders_real_packets():
         near, far, events = await pair()
         far.roughen(Fates)
         for _ in range(5):
-            await far.send(Encoder(CODECS["opus"]).encode(silence(20)))
+            await far.send(Encoder(CODECS["opus"]).encode(silence(20))[0])
         assert [(await events.get()).sequence for _ in range(3)] == [0, 4, 3]
         await near.close()
         await far.close()
