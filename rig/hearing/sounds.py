@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import threading
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -19,6 +20,7 @@ _VOICES = {"en": "en-us", "fr": "fr-fr"}
 _FAMILIES = ("aɑɐæʌɒ", "eɛəɜɚᵻ", "iɪj", "oɔ", "uʊwʋ", "yøœɵʏ", "pb", "tdɾʔ", "kɡg", "fvθð", "szʃʒ", "xɣhɦç", "mnŋɲ", "rɹʀʁ")  # fmt: skip  # noqa: E501, RUF001
 _COARSE = str.maketrans({sound: family[0] for family in _FAMILIES for sound in family})
 _known: dict[tuple[str, str], str] = {}
+_ASKING = threading.Lock()
 
 
 def sounds(words: Sequence[str], language: str) -> list[str]:
@@ -26,11 +28,13 @@ def sounds(words: Sequence[str], language: str) -> list[str]:
     family = language.split("-")[0]
     voice, plain = _VOICES.get(family, family), [_plain(word) for word in words]
     if new := sorted({word for word in plain if (voice, word) not in _known}):
-        worker = _worker()
-        assert worker.stdin
-        assert worker.stdout
-        print(json.dumps([voice, new]), file=worker.stdin, flush=True)
-        if not (answer := worker.stdout.readline()):
+        with _ASKING:  # Or one thread could read the answer to another.
+            worker = _worker()
+            assert worker.stdin
+            assert worker.stdout
+            print(json.dumps([voice, new]), file=worker.stdin, flush=True)
+            answer = worker.stdout.readline()
+        if not answer:
             raise RigError("eSpeak NG stopped while it read a phrase", "Reinstall piper-tts.")
         for word, phonemes in zip(new, json.loads(answer), strict=True):
             letters = (c for c in phonemes if unicodedata.category(c) in ("Ll", "Lo"))

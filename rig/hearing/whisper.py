@@ -1,6 +1,7 @@
 """The Whisper model: one pass of its encoder over a clip, and the questions put to that pass."""
 
 import math
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -23,6 +24,9 @@ TRAILING_MS = 2000
 # Nobody speaks faster than a token in this time, digits and commas included.
 FASTEST_TOKEN_MS = 70
 THREADS = min(8, CORES)
+# One clip keeps its threads poorly fed: on two cores, two at once take a third less time.
+CLIPS_AT_ONCE = min(8, CORES, 2 * CORES // THREADS)
+_LOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -134,9 +138,14 @@ def load_whisper(name: str) -> Whisper:
     return Whisper(name)
 
 
-@cache
 def larger_whisper(name: str) -> Whisper | None:
     """`small`, for a model that is smaller, if it can be had."""
+    with _LOADING:  # Calls that are scored at once may all find that they need it.
+        return _larger_whisper(name)
+
+
+@cache
+def _larger_whisper(name: str) -> Whisper | None:
     if name.removesuffix(".en") not in ("tiny", "base"):
         return None
     try:
@@ -149,7 +158,10 @@ def larger_whisper(name: str) -> Whisper | None:
 def _load(folder: str, device: str, compute_type: str) -> Any:
     from faster_whisper import WhisperModel
 
-    return WhisperModel(folder, device=device, compute_type=compute_type, cpu_threads=THREADS)
+    workers = CLIPS_AT_ONCE if device == "cpu" else 1  # They share the weights.
+    return WhisperModel(
+        folder, device=device, compute_type=compute_type, cpu_threads=THREADS, num_workers=workers
+    )
 
 
 def _on_gpu(folder: str) -> Any:

@@ -11,6 +11,7 @@ from jinja2.ext import Extension
 from markupsafe import Markup
 
 from rig.checks.verdicts import Verdict, clock
+from rig.process import CORES
 from rig.report import figures, measurements, media, plots, robustness, wording
 from rig.report.calls import Sources, views, worst_first
 from rig.report.moments import moments, start_of
@@ -19,13 +20,13 @@ from rig.runs.comparison import Comparison
 from rig.runs.folder import MEDIA, REPORT
 from rig.runs.repeats import by_persona
 from rig.runs.results import Run
+from rig.threads import for_each
 
 _STATIC = Path(__file__).parent / "static"
 
 
 def write_report(run: Run) -> Path:
-    for call in run.calls:
-        media.store_media(run.folder, call.id)
+    for_each(lambda call: media.store_media(run.folder, call.id), run.calls, CORES)
     return _write(run.folder / REPORT, report_page(run, _from(run.folder, run)))
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from rig import progress
 from rig.callers.script import Script
 from rig.checks.verdicts import Verdict, strongest
 from rig.environment import variables_in
 from rig.errors import RigError
+from rig.hearing.whisper import CLIPS_AT_ONCE
 from rig.recording.evidence import SETUP, read_setup
 from rig.recording.logged import write_logged
 from rig.runs.agent_log import AgentLog
@@ -21,6 +23,10 @@ from rig.runs.resetting import run_before_call
 from rig.runs.results import Call
 from rig.runs.resuming import is_broken
 from rig.runs.scoring import score_or_error
+from rig.threads import for_each, in_threads
+
+# To read a log is mostly to wait until it has stopped growing.
+LOGS_AT_ONCE = 10
 
 
 class WavePlacer:
@@ -38,22 +44,29 @@ class WavePlacer:
         """Ctrl-C is raised again once all that was recorded has been scored."""
         for retries_left in reversed(range(self._dialler.settings.retries + 1)):
             scripts = {call.id: self._dialler.script(call.id, call.persona) for call in wave}
-            placed, again = self._dial(scripts), []
-            for planned in wave:
-                if not (call := self._scored(planned.id, scripts[planned.id], placed)):
-                    continue
-                call = call.model_copy(update={"load": len(wave)})
-                is_lost = call.id in placed.lost and is_broken(call)
-                if is_lost and retries_left and not placed.is_interrupted:
-                    progress.note(f"{call.id} was lost with its worker, and is placed again")
-                    self._run.set_aside(call)
-                    again.append(planned)
-                else:
-                    self._run.add(call, planned.persona)
+            placed = self._dial(scripts)
+            if self._log and not placed.is_interrupted:
+                for_each(partial(self._store_log, self._log), list(scripts), LOGS_AT_ONCE)
+            score = partial(self._scored, scripts, placed)
+            with in_threads(score, list(scripts), CLIPS_AT_ONCE) as calls:
+                again = [
+                    planned
+                    for planned, call in zip(wave, calls, strict=True)
+                    if call and not self._add(call, planned, placed, bool(retries_left))
+                ]
             if placed.is_interrupted:
                 raise KeyboardInterrupt
             if not (wave := again):
                 return
+
+    def _add(self, call: Call, planned: Planned, placed: Placed, may_retry: bool) -> bool:
+        """False for a call that is set aside, to be placed again."""
+        if call.id in placed.lost and is_broken(call) and may_retry and not placed.is_interrupted:
+            progress.note(f"{call.id} was lost with its worker, and is placed again")
+            self._run.set_aside(call)
+            return False
+        self._run.add(call, planned.persona)
+        return True
 
     def _dial(self, scripts: dict[str, Script]) -> Placed:
         dialler, failed, variables = self._dialler, dict[str, str](), dict[str, str]()
@@ -71,18 +84,24 @@ class WavePlacer:
         placed = self._executor.place(Batch(dialler, ready, variables), self._run.folder / CALLS)
         return replace(placed, failed=failed | placed.failed)
 
-    def _scored(self, id: str, script: Script, placed: Placed) -> Call | None:
+    def _store_log(self, log: AgentLog, id: str) -> None:
+        folder = self._run.call_folder(id)
+        if (folder / SETUP).exists() and (uuid := read_setup(folder).uuid):
+            write_logged(folder, log.read(uuid))
+
+    def _scored(self, scripts: dict[str, Script], placed: Placed, id: str) -> Call | None:
         """None for a call that Ctrl-C kept from being placed."""
-        folder, name = self._run.call_folder(id), script.persona.name
+        folder, name = self._run.call_folder(id), scripts[id].persona.name
         reason = placed.failed.get(id)
         if not (folder / SETUP).exists():
             if not (reason := reason or placed.lost.get(id)):
                 return None
-            values = dict(script.data.values)
-            return Call(id=id, persona=name, verdict=Verdict.ERROR, error=reason, data=values)
-        if self._log and (uuid := read_setup(folder).uuid) and not placed.is_interrupted:
-            write_logged(folder, self._log.read(uuid))
+            data, load = dict(scripts[id].data.values), len(scripts)
+            return Call(
+                id=id, persona=name, verdict=Verdict.ERROR, error=reason, data=data, load=load
+            )
         call = score_or_error(folder, name, self._dialler.settings, self._dialler.llm)
+        call = call.model_copy(update={"load": len(scripts)})  # One that cannot be scored has none.
         if call.ended and id not in placed.lost and not reason:
             self._have_connected.append(call.audio is not None)
         if reason := reason or (placed.lost.get(id) if call.ended == "failed" else None):

@@ -13,6 +13,7 @@ from rig.transports.address import Address, parse_address
 from tests.support.speech import HOURS, spoken
 
 CORES = sorted(os.sched_getaffinity(0))
+PLAIN, LIGHT = "tests.support.plain_agent", "scripts.scale_benchmark.light_agent"
 
 
 @contextlib.contextmanager
@@ -33,12 +34,12 @@ def agent_apart(command: Sequence[str]) -> Iterator[Address]:
 
 
 @contextlib.contextmanager
-def plain_agent(start=agent_process) -> Iterator[tuple[Address, Path]]:
+def an_agent(module: str, start=agent_process) -> Iterator[tuple[Address, Path]]:
     """With a scratch folder."""
     with tempfile.TemporaryDirectory() as scratch:
         write_wav(wav := Path(scratch, "reply.wav"), spoken(HOURS))
-        with start(["tests.support.plain_agent", str(wav)]) as address:
-            yield parse_address(f"{address.url}/offer"), Path(scratch)
+        with start([module, str(wav)]) as address:
+            yield parse_address(address.url.removesuffix("/offer") + "/offer"), Path(scratch)
 
 
 def asking(turns: int) -> Persona:

@@ -26,7 +26,7 @@ from rig.runs.executors.pool import LocalWorker
 from rig.runs.results import Settings
 from rig.runs.scoring import score_call
 from rig.transports.address import Address
-from scripts.scale_benchmark.bench import agent_apart, asking, plain_agent
+from scripts.scale_benchmark.bench import PLAIN, agent_apart, an_agent, asking
 from scripts.scale_benchmark.plain_caller import plain_calls
 
 TURN_S = 7.0
@@ -50,7 +50,7 @@ def _at_once(calls: int) -> None:
 def cpu(calls: int = 5, rounds: int = 3) -> None:
     """Both callers send the same audio to the same agent, in turn."""
     ours, theirs = [], []
-    with plain_agent(agent_apart) as (address, scratch):
+    with an_agent(PLAIN, agent_apart) as (address, scratch):
         for folder in (scratch / str(number) for number in range(rounds)):
             batch = _batch(address, calls, turns=3)
             batch.warm_up(Ear())
@@ -72,7 +72,7 @@ def cpu(calls: int = 5, rounds: int = 3) -> None:
 
 def memory() -> None:
     """The highest resident size of the process that places the call, read each second."""
-    with plain_agent() as (address, scratch), ThreadPoolExecutor() as threads:
+    with an_agent(PLAIN) as (address, scratch), ThreadPoolExecutor() as threads:
         lengths = [threads.submit(_peak_mb, address, scratch / str(n), n) for n in (3, 30)]
         short, long = (one.result() for one in lengths)
     print(f"memory: ratio {long / short:.2f}")

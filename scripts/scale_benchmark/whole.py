@@ -13,7 +13,7 @@ from rig.report.page import write_report
 from rig.runs.growing import GrowingRun
 from rig.runs.results import Run, Settings
 from rig.runs.scoring import score_call
-from scripts.scale_benchmark.bench import asking, plain_agent
+from scripts.scale_benchmark.bench import LIGHT, an_agent, asking
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, record, says
 
@@ -21,7 +21,7 @@ from tests.support.virtual import VirtualAgent, record, says
 def parallel(calls: int = 20) -> None:
     """With transcription and the report. The agent shares the machine."""
     seconds, verdicts = [], []
-    with plain_agent() as (address, scratch):
+    with an_agent(LIGHT) as (address, scratch):
         run(asking(1), address.url, out=scratch / "warm")
         for count in (10, 1):
             started, out = time.perf_counter(), scratch / str(count)
