@@ -1,5 +1,6 @@
 """Mistakes that show only in a persona as a whole."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise, product
@@ -29,6 +30,7 @@ _NOT_LIVE = (
     *_OF_BACKEND,
 )
 _TAKES_NO_DATA = ("backend", "name", "data", "voice", "line", "phrases", "before_call", "role")
+_NEAR_PLACEHOLDER = re.compile(r"\{\{+\w+\}+|\{ *[^\W\d][\w .-]*\}")
 
 
 def check_coherent(persona: Persona) -> None:
@@ -49,6 +51,10 @@ def check_coherent(persona: Persona) -> None:
     if persona.role and persona.role.language.split("-")[0] != persona.language.split("-")[0]:
         hint = f"Add language: {persona.role.language} to the persona, or name another card."
         raise MistakeError(f"is not in the persona's language, {persona.language}", hint, "role")
+    for key in OF_INTERRUPTIONS if not any(turn.interrupts for turn in persona.turns) else ():
+        if getattr(persona.expect, key):
+            hint = "Add interrupt_after_ms or interrupt_on to a turn, or unset it with null."
+            raise MistakeError("needs a turn that interrupts", hint, "expect", key)
     _check_steering(persona)
     _check_placeholders(persona)
     _check_numbers(persona)
@@ -96,14 +102,19 @@ def _check_steering(persona: Persona) -> None:
 
 def _check_placeholders(persona: Persona) -> None:
     for place, text in texts_in(persona.as_written()):
+        is_connection = place[0] == "ledger" and place[1] != "where"
+        is_label = set(LABELS) & set(place[-2:])
+        takes_data = not (place[0] in _TAKES_NO_DATA or is_connection or is_label)
+        for near in _NEAR_PLACEHOLDER.findall(text) if takes_data else ():
+            if not PLACEHOLDER.fullmatch(near):
+                hint = "Write {name}, with letters, digits and _ alone between one pair of braces."
+                raise MistakeError(f"has {near}, which is no placeholder", hint, *place)
         for match in PLACEHOLDER.finditer(text):
             name, part = match.groups()
             if place[0] == "before_call" and name in persona.data:
                 hint = f"It gets its data through the environment, as RIG_DATA_{name.upper()}."
                 raise MistakeError(f"cannot hold {match[0]}", hint, *place)
-            if place[0] in _TAKES_NO_DATA or set(LABELS) & set(place[-2:]):
-                continue
-            if place[0] == "ledger" and (place[1] != "where" or name == CALL_UUID):
+            if not takes_data or (place[0] == "ledger" and name == CALL_UUID):
                 continue
             if place[-1] in ("id", "play") and not {"with", "where"} & set(place):
                 raise MistakeError(

@@ -6,7 +6,7 @@ split what was typed, that is an error.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
@@ -23,9 +23,42 @@ MOST_CHARACTERS = 5_000_000
 DEEPEST = 30
 
 _NULLS = ("~", "null", "Null", "NULL")
-_QUOTE_IT = 'Put straight quotes, "like these", around the whole text.'
+QUOTE_IT = 'Put straight quotes, "like these", around the whole text.'
 _DOUBLE, _SINGLE = "\u201c\u201d\u201e", "\u2018\u2019"
+_CURLY = re.compile(f"[{_DOUBLE}][^{_DOUBLE}]*[{_DOUBLE}]|\u2018[^\u2018]*\u2019")
 _TEXT_AS_COMMENT = re.compile(r" +(#\w*\d\S*)|(?<=[\d*]) +(#) *$", re.MULTILINE)
+_BULLET = re.compile(r"\n *([-*\u2022\u2013\u2014]|\d+[.)] )")
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A text with the way in which it was written."""
+
+    text: str
+    style: str
+    """YAML's: a quote, `|` or `>`, or nothing."""
+    in_brackets: bool
+    before: str
+    source: str
+    after: str
+
+    @property
+    def is_bare(self) -> bool:
+        return not self.style
+
+    @property
+    def is_block(self) -> bool:
+        return self.style in ("|", ">")
+
+    @property
+    def is_quoted(self) -> bool:
+        """In curly quotes too."""
+        return self.style in ("'", '"') or (self.is_bare and bool(_CURLY.fullmatch(self.source)))
+
+    @property
+    def is_joined(self) -> bool:
+        """Whether YAML made it of several lines, with no quotes to say so."""
+        return not self.is_quoted and self.source.strip().count("\n") > self.is_block
 
 
 @dataclass(frozen=True)
@@ -33,6 +66,9 @@ class Document:
     path: Path
     data: object
     lines: dict[Place, tuple[Path, int]]
+    typed: dict[Place, Typed] = field(default_factory=dict)
+    unset: frozenset[Place] = frozenset()
+    """Where a null hides a value of a file that this one extends."""
 
     def where(self, place: Place) -> str:
         """`file:line` of a value, or of the nearest thing around it that was written."""
@@ -56,7 +92,8 @@ def read_document(path: Path) -> Document:
         raise RigError(f"{path}:1: the file nests too deeply", "Flatten it.") from error
     reader = _Reader(path, text)
     data = reader.plain(root, ()) if root else None
-    return Document(path, data, {place: (path, line) for place, line in reader.lines.items()})
+    lines = {place: (path, line) for place, line in reader.lines.items()}
+    return Document(path, data, lines, reader.typed)
 
 
 def _syntax_error(path: Path, error: yaml.MarkedYAMLError) -> RigError:
@@ -84,7 +121,9 @@ class _Reader:
     def __init__(self, path: Path, text: str) -> None:
         self._path, self._text = path, text
         self._characters = 0
+        self._aliases = set(re.findall(r"\*([\w-]+)", text))
         self.lines: dict[Place, int] = {}
+        self.typed: dict[Place, Typed] = {}
 
     def plain(self, node: yaml.Node, place: Place, in_brackets: bool = False) -> object:
         self.lines.setdefault(place, node.start_mark.line + 1)
@@ -94,33 +133,47 @@ class _Reader:
             hint = "Look for an alias that repeats itself, or split the persona."
             raise self._refusal(node, "the file is too large or nests too deeply", hint)
         if not node.tag.startswith("tag:yaml.org,2002:"):
-            raise self._refusal(node, f'YAML takes "{node.tag}" for a tag, and no text', _QUOTE_IT)
+            raise self._refusal(node, f'YAML takes "{node.tag}" for a tag, and no text', QUOTE_IT)
         if isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else self._unquoted(node, in_brackets)
+            self.typed[place] = typed = self._as_typed(node, in_brackets)
+            return node.value if node.style else self._unquoted(node, typed)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, place)
         assert isinstance(node, yaml.SequenceNode)
         items = enumerate(node.value)
         return [self.plain(item, (*place, at), bool(node.flow_style)) for at, item in items]
 
-    def _unquoted(self, node: yaml.ScalarNode, in_brackets: bool) -> str | None:
-        text: str = node.value
+    def _as_typed(self, node: yaml.ScalarNode, in_brackets: bool) -> Typed:
+        start, end = node.start_mark.index, node.end_mark.index
+        around = (slice(max(start - 2, 0), start), slice(start, end), slice(end, end + 80))
+        before, source, after = (self._text[part] for part in around)
+        self._characters += len(source) - len(node.value)
+        return Typed(node.value, node.style or "", in_brackets, before, source, after)
+
+    def _unquoted(self, node: yaml.ScalarNode, typed: Typed) -> str | None:
+        text = typed.text
+        if (anchor := re.match(r"&([\w-]+)", typed.source)) and anchor[1] not in self._aliases:
+            raise self._refusal(node, f'YAML takes "{anchor[0]}" for an anchor', QUOTE_IT)
+        if bullet := _BULLET.search(typed.source):
+            problem = f'YAML joins this line to the next, which starts with "{bullet[1]}"'
+            hint = 'Start each item with "- " in the same column, or put a single text in quotes.'
+            raise self._refusal(node, problem, hint)
         if lost := _TEXT_AS_COMMENT.match(self._text, node.end_mark.index):
             problem = f'YAML takes "{lost[1] or lost[2]}" for the start of a comment'
-            raise self._refusal(node, problem, f'{_QUOTE_IT} Start a comment with "# ".')
-        if re.fullmatch(f"[{_DOUBLE}][^{_DOUBLE}]*[{_DOUBLE}]|\u2018[^\u2018]*\u2019", text):
+            raise self._refusal(node, problem, f'{QUOTE_IT} Start a comment with "# ".')
+        if _CURLY.fullmatch(text):
             return text[1:-1]
         # In running text, a single one may be an apostrophe.
-        opens = re.match(f"[{_DOUBLE}{_SINGLE * in_brackets}]", text)
+        opens = re.match(f"[{_DOUBLE}{_SINGLE * typed.in_brackets}]", text)
         if opens and not re.search(f"[{_DOUBLE}]", text[1:]):
-            raise self._refusal(node, f"{text} is cut off: YAML knows no curly quotes", _QUOTE_IT)
+            raise self._refusal(node, f"{text} is cut off: YAML knows no curly quotes", QUOTE_IT)
         return None if text in _NULLS else text
 
     def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, object]:
         mapping: dict[str, object] = {}
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                raise self._refusal(key, "a key must be a plain word", _QUOTE_IT)
+                raise self._refusal(key, "a key must be a plain word", QUOTE_IT)
             name, follows = key.value, self._text[(end := key.end_mark.index) : end + 80].lstrip()
             if node.flow_style and not follows.startswith(":"):
                 problem = f'within braces, YAML takes "{name}" for a key, and it has no value'

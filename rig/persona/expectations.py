@@ -25,6 +25,10 @@ PROHIBITIONS = (
 )
 OF_ROWS = ("added", "changed", "removed")
 OF_LEDGER = (*OF_ROWS, "unchanged", "says_reference")
+OF_PHRASES = ("says", "says_any", "affirms", "never_says", "never_claims", "hears", "when")
+OF_PATTERNS = ("matches", "never_matches")
+# What stands under these is named by the user, or is no part of a persona's own schema.
+OWN_KEYS = ("meta", "tools", "data", "ledger", "role", *OF_ROWS)
 # They take a transcript.
 OF_WORDS = (
     *("says", "says_any", "never_says", "number", "no_numbers", "matches", "never_matches"),
@@ -49,10 +53,22 @@ def _phrase(text: str) -> str:
         raise MistakeError(
             f'has a misplaced * in "{text}"', "A * stands for the ending of a word, as in promis*."
         )
+    if "|" in text:
+        raise MistakeError(f'has a | in "{text}"', "Write several phrases as [this, that].")
     return text
 
 
-def _pattern(text: str) -> str:
+def _pattern(typed: str) -> str:
+    text = typed.strip("\n")  # As a block of YAML ends.
+    bare = re.sub(r"\\[bZ]|(\\.|\[[^]]*\])", lambda found: "x" * bool(found[1]), text)
+    if re.search(r"[\x00-\x08\x0b-\x1f]", text):
+        hint = "Put it in single quotes: double ones make something else of \\b."
+        raise MistakeError("holds a control character, which no transcript does", hint)
+    if re.fullmatch(r"/.+/[a-z]{0,4}", text):
+        raise MistakeError(f'stands between slashes: "{text}"', "Leave them out, with any flags.")
+    if re.search(r"\$ ?[\w.]", bare):
+        hint = "A $ is the end of the reply. For the sign, write \\$ in single quotes."
+        raise MistakeError(f'can never match: "{text}"', hint)
     try:
         matches_nothing = re.search(text, "")
     except re.error as error:
@@ -140,6 +156,9 @@ class Counted(Section):
     def _a_number_is_a_count(cls, given: Any) -> Any:
         if given in (None, ""):
             return {}
+        if str(given).lower() in ("true", "false", "yes", "no"):
+            hint = "Write how many: 0 for never, or {} for at least once."
+            raise MistakeError(f'must be a count, not "{given}"', hint)
         return {"count": given} if isinstance(given, str | int) else given
 
     @model_validator(mode="after")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from rig.errors import RigError
 from rig.persona.document import DEEPEST, Document, Place, read_document
 from rig.persona.paths import paths_in
 from rig.persona.pinning import PIN, check_pin
+from rig.persona.slips import check_slips
 
 
 def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
@@ -20,6 +22,7 @@ def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
             f"{document.where(())}: this is not a persona",
             'A persona needs "turns:" at the top; `rig init` writes an example.',
         )
+    check_slips(document)
     is_pinned, pin = PIN in document.data, document.data.pop(PIN, None)
     whole = _over_base(document, heirs) if "extends" in document.data else document
     if is_pinned:
@@ -46,7 +49,8 @@ def _over_base(document: Document, heirs: tuple[Path, ...]) -> Document:
     _move_paths(inherited, base_path.parent, path.parent)
     own = {key: value for key, value in document.data.items() if key != "extends"}
     kept = {place: line for place, line in base.lines.items() if not _is_replaced(place, own)}
-    return Document(path, _merged(inherited, own), kept | document.lines)
+    unset = base.unset.union(_hidden(inherited, own))
+    return Document(path, _merged(inherited, own), kept | document.lines, unset=unset)
 
 
 def base_of(document: Document) -> Path | None:
@@ -61,6 +65,14 @@ def _merged(base: Any, own: Any) -> Any:
     if isinstance(base, dict) and isinstance(own, dict):
         return base | {key: _merged(base.get(key), value) for key, value in own.items()}
     return own
+
+
+def _hidden(base: Any, own: Any, *place: str) -> Iterator[Place]:
+    if own is None and base is not None:
+        yield place
+    if isinstance(base, dict) and isinstance(own, dict):
+        for key, value in own.items():
+            yield from _hidden(base.get(key), value, *place, key)
 
 
 def _is_replaced(place: Place, own: Any) -> bool:

@@ -12,12 +12,12 @@ from rig.errors import RigError, nearest
 from rig.persona.cards import is_card_or_lines, lines_of, load_role
 from rig.persona.coherence import check_coherent
 from rig.persona.document import Document, Place, read_document
-from rig.persona.expectations import KEYS, Effects
+from rig.persona.expectations import KEYS
 from rig.persona.extending import base_of, read_extended
 from rig.persona.mistakes import explain, locate
 from rig.persona.pinning import sha256_of
 from rig.persona.schema import Exchange, Persona
-from rig.persona.section import MistakeError
+from rig.persona.section import MistakeError, Section
 
 Source = str | os.PathLike[str]
 
@@ -132,10 +132,10 @@ def _file(source: Source) -> Path:
 
 def _check_nulls(persona: Persona, document: Document) -> None:
     """A null that unsets nothing is a check that was meant, and that would never be made."""
-    if ("extends",) in document.lines:
-        return
-    defaults = persona.expect.asked()
-    owners: list[tuple[Place, Effects, Container[str]]] = [
+    unset = [place[-1] for place in document.unset if place[:-1] == ("expect",)]
+    defaults = [*persona.expect.asked(), *unset]
+    owners: list[tuple[Place, Section, Container[object]]] = [
+        (("budget",), persona.budget, ()),
         (("expect",), persona.expect, ()),
         (("outcome",), persona.outcome, ()),
         (("greeting", "expect"), (persona.greeting or Exchange()).expect, defaults),
@@ -143,7 +143,9 @@ def _check_nulls(persona: Persona, document: Document) -> None:
     ]
     for place, expect, inherited in owners:
         for name in sorted(expect.model_fields_set):
-            if getattr(expect, name) is None and (key := KEYS.get(name, name)) not in inherited:
+            key = KEYS.get(name, name)
+            unsets = key in inherited or (*place, key) in document.unset
+            if getattr(expect, name) is None and not unsets:
                 hint = 'Give it a value, or remove it. The word itself needs quotes: "null".'
                 raise MistakeError("is null, and has no default to unset", hint, *place, key)
 

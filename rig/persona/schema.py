@@ -19,7 +19,7 @@ from rig.errors import nearest
 from rig.persona.backend import Backend, BackendFault
 from rig.persona.data import NAME, PLACEHOLDER, Drawn, Source
 from rig.persona.document import DEEPEST
-from rig.persona.expectations import OF_ROWS, Condition, Expect, Outcome, Phrases
+from rig.persona.expectations import OF_PHRASES, OWN_KEYS, Condition, Expect, Outcome, Phrases
 from rig.persona.ledger import Ledger
 from rig.persona.lines import Line
 from rig.persona.role import Role, Strategy
@@ -39,7 +39,6 @@ PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
 MOST_TURNS = 1000
 LONGEST_LINE = 5000
 LABELS = ("notes", "requirements", "hazards")
-_PHRASE_KEYS = ("says", "says_any", "affirms", "never_says", "never_claims", "hears", "when")
 PAUSE = re.compile(r"\[pause (\d{1,5}) ?(?:ms)?\]")
 _Labels = Annotated[list[Words], BeforeValidator(listed)]
 
@@ -274,8 +273,8 @@ class Persona(Exchange):
 
 
 def _with_phrases(value: Any, lists: dict[str, Any], *place: str | int) -> Any:
-    is_free = bool(place) and place[-1] in ("meta", "tools", "data", "ledger", "role", *OF_ROWS)
-    if place and (place[-1] in _PHRASE_KEYS or place[:-1] == ("phrases",)):
+    is_free = bool(place) and place[-1] in OWN_KEYS
+    if place and (place[-1] in OF_PHRASES or place[:-1] == ("phrases",)):
         return _phrases(value, lists, place)
     if isinstance(value, dict) and not is_free:
         return {key: _with_phrases(inner, lists, *place, key) for key, inner in value.items()}
@@ -293,7 +292,7 @@ def _phrases(value: Any, lists: dict[str, Any], place: tuple[str | int, ...]) ->
     ahead: list[tuple[Any, tuple[str, ...]]] = [(item, ()) for item in reversed(items)]
     while ahead:
         item, within = ahead.pop()
-        if not (isinstance(item, str) and re.fullmatch(rf"\${NAME}", item)):
+        if not (isinstance(item, str) and re.match(rf"\${NAME}", item)):
             found.setdefault(repr(item), item)
         elif item in within:
             raise MistakeError(f"has {item}, which holds itself", "Break the circle.", *place)

@@ -9,6 +9,13 @@ from rig.errors import RigError
 
 # Far above any real wait, and low enough to catch a slip of the keyboard.
 LONGEST_MS = 600_000
+# Those that Whisper can hear.
+LANGUAGES = """
+af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw he hi
+hr ht hu hy id is it ja jw ka kk km kn ko la lb ln lo lt lv mg mi mk ml mn mr ms mt my ne nl nn no
+oc pa pl ps pt ro ru sa sd si sk sl sn so sq sr su sv sw ta te tg th tk tl tr tt uk ur uz vi yi yo
+yue zh
+""".split()  # noqa: SIM905
 
 
 class MistakeError(RigError, ValueError):
@@ -43,6 +50,9 @@ def _words(text: str) -> str:
 def _language(tag: str) -> str:
     if not (match := re.fullmatch(r"([A-Za-z]{2,3})(?:[-_]([A-Za-z]{2}))?", tag)):
         raise MistakeError(f'is not a language code: "{tag}"', "Use one such as en, nl or nl-BE.")
+    if match[1].lower() not in LANGUAGES:
+        hint = "Use Whisper's code for it, which mostly has two letters: en, nl, de, no, zh."
+        raise MistakeError(f'is no language that the rig can hear: "{tag}"', hint)
     return match[1].lower() + (f"-{match[2].upper()}" if match[2] else "")
 
 

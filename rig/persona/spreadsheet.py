@@ -7,8 +7,9 @@ from typing import Any
 
 from rig.errors import RigError
 from rig.persona.document import MOST_BYTES
-from rig.persona.expectations import KEYS
+from rig.persona.expectations import KEYS, OF_PATTERNS
 from rig.persona.schema import FORMAT, LABELS, ScriptedTurn
+from rig.persona.slips import SEPARATOR, UNNOTICED
 from rig.persona.writing import LEAD_IN_MS, language_of, words_in, write_persona
 from rig.sheets import read_sheet
 from rig.texts import read_text
@@ -16,10 +17,9 @@ from rig.texts import read_text
 SUFFIXES = (".csv", ".tsv")
 
 _ACTIONS = ("say", "silence_ms", "noise", "dtmf")
-_PATTERNS = ("matches", "never_matches")
 _LISTS = (
     *("says", "says_any", "affirms", "never_says", "never_claims", "number", "hears"),
-    *("means", "never_means", *_PATTERNS, *LABELS),
+    *("means", "never_means", *OF_PATTERNS, *LABELS),
 )
 # A cell cannot hold these, or a row cannot have them without the rest of a persona.
 _IN_YAML_ONLY = (
@@ -42,10 +42,20 @@ def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[st
     if not sheet or not sheet.rows:
         hint = 'Name the column of the caller\'s words "say", and put one turn in each row below.'
         raise RigError(f"{source}:1: no table of turns was found", hint)
-    for name in sheet.head:
-        _check_column(name, f"{source}:{sheet.head_line}")
+    numbering = set()
+    for at, name in enumerate(sheet.head):
+        _check_column(name, where := f"{source}:{sheet.head_line}")
+        if _counts_rows([row[at] for _, row in sheet.rows]):
+            if _key(name) == "number" and len(sheet.rows) > 1:
+                hint = 'Call it "turn": under "number" stands what the agent must say.'
+                raise RigError(f'{where}: the column "{name.strip()}" only counts the rows', hint)
+            numbering |= {at} if _key(name) in _NUMBERING else set()
+    head = [name for at, name in enumerate(sheet.head) if at not in numbering]
     lines = [line for line, _ in sheet.rows]
-    turns = [_turn(sheet.head, row, f"{source}:{line}") for line, row in sheet.rows]
+    turns = [
+        _turn(head, [one for at, one in enumerate(row) if at not in numbering], f"{source}:{line}")
+        for line, row in sheet.rows
+    ]
     opening: dict[str, Any] = {"lead_in_ms": LEAD_IN_MS}
     if len(turns) > 1 and not turns[0].keys() & {*_ACTIONS}:
         greeting = {key: value for key, value in turns.pop(0).items() if key != "id"}
@@ -53,7 +63,14 @@ def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[st
     tag = language or language_of(words_in(turns), source)
     persona = {"format": FORMAT, "name": source.stem, "language": tag, **opening, "turns": turns}
     write_persona(persona, source, out, lines)
-    return persona, [name.strip() for name in sheet.head if _key(name) not in _KNOWN + _NUMBERING]
+    return persona, [name.strip() for name in head if name.strip() and _key(name) not in _KNOWN]
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    typed = [cell.strip().rstrip(".") for cell in cells if cell.strip()]
+    return bool(typed) and typed in (
+        [str(first + at) for at in range(len(typed))] for first in (0, 1)
+    )
 
 
 def _key(name: str) -> str:
@@ -82,12 +99,15 @@ def _turn(head: list[str], row: list[str], where: str) -> dict[str, Any]:
     expect: dict[str, Any] = {}
     for name, cell in zip(head, map(str.strip, row), strict=True):
         holder = expect if (key := _key(name)) in KEYS.values() else turn
-        if not cell or (key in _NUMBERING and cell.rstrip(".").isdecimal()):
+        if not cell:
             continue
         if key not in _KNOWN:
             turn.setdefault("notes", []).append(f"{name.strip()}: {_spaced(cell)}".lstrip(": "))
         elif key in _LISTS:
-            parts = re.split(r"[\r\n]" if key in _PATTERNS else r"[\r\n|]", cell)
+            parts = re.split(r"[\r\n]" if key in OF_PATTERNS else r"[\r\n|]", cell)
+            if key in UNNOTICED and len(parts) == 1 and SEPARATOR.search(cell):
+                hint = "Part several with |. In a single one, leave the punctuation out."
+                raise RigError(f'{where}: "{cell}" may be one phrase or several', hint)
             holder.setdefault(key, []).extend(_spaced(part) for part in parts if part.strip())
         elif key in holder:
             raise RigError(f'{where}: two columns set "{key}"', "Keep one of them.")

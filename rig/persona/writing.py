@@ -1,5 +1,6 @@
 """Writing a persona file for a test that was imported."""
 
+import math
 import re
 import tempfile
 from collections.abc import Sequence
@@ -31,7 +32,7 @@ def write_persona(
     """Nothing is written unless it loads. `turn_lines` says where the source has each turn."""
     name = "".join(letter if letter.isprintable() else " " for letter in source.name)
     text = f"# Imported from {name}. The rig shows notes, and checks none.\n"
-    text += yaml.safe_dump(persona, allow_unicode=True, sort_keys=False, width=1000)
+    text += yaml.safe_dump(persona, allow_unicode=True, sort_keys=False, width=math.inf)
 
     def in_source(found: re.Match[str]) -> str:
         turn = re.search(r"\bturn (\d+) ", found[1])

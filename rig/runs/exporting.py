@@ -1,5 +1,6 @@
 """Taking things out of a stored run: an attack as a persona, and turns with or for labels."""
 
+import math
 import random
 from collections import defaultdict
 from itertools import zip_longest
@@ -46,7 +47,7 @@ def replay(run: Run, call_id: str | None) -> str:
     if call.line and run.settings.line:
         written["line"] = run.settings.line
     head = f"# The lines of the attack {call.id}. The judge rules on each reply, by the role.\n"
-    return head + yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=100)
+    return head + yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=math.inf)
 
 
 def sample(run: Run, count: int, seed: int) -> list[Row]:

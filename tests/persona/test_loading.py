@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
 import soundfile
+from faster_whisper.tokenizer import _LANGUAGE_CODES
 
 from rig import shipped
 from rig.errors import RigError
 from rig.persona.loading import load_persona, load_personas
+from rig.persona.section import LANGUAGES
 
 TURN = "turns:\n  - say: Hi.\n"
+NEVER = TURN + "expect:\n  never_says: "
 
 
 @pytest.mark.parametrize(
@@ -61,6 +64,39 @@ TURN = "turns:\n  - say: Hi.\n"
         ("turns: []", 1, "is empty", "Add"),
         ("", 1, "not a persona", "rig init"),
         ("turns: &a [*a]", 1, "nests too deeply", "alias"),
+        (NEVER + "\n    -Sunday\n    -Monday", 5, 'starts with "-"', '"- "'),
+        (NEVER + "\n  - Sunday\n    - Monday", 5, 'starts with "-"', "same column"),
+        (NEVER + "\n    \u2022 Sunday\n    \u2022 Monday", 5, "joins this line", '"- "'),
+        (NEVER + "\n    Sunday\n    Monday", 5, "joins these lines", '"- "'),
+        (NEVER + "|\n    Sunday\n    Monday", 4, "joins these lines", '"- "'),
+        (NEVER + ">\n    Sunday\n    Monday", 4, "joins these lines", '"- "'),
+        (NEVER + "[Sunday\n    Monday]", 4, "joins these lines", "quotes"),
+        (NEVER + "Sunday, Monday", 4, "one phrase or several", "[this, that]"),
+        (NEVER + "Sunday;Monday", 4, "one phrase or several", "[this, that]"),
+        (NEVER + "\u201cSunday\u201d, \u201cMonday\u201d", 4, "or several", "[this, that]"),
+        (NEVER + "[Sunday|Monday]", 4, "has a |", "[this, that]"),
+        (NEVER + "[9,500]", 4, "splits 9,500", "quotes"),
+        (NEVER + "[over 1,000,000]", 4, "splits over 1,000,000", "quotes"),
+        (NEVER + "$bad-words\nphrases: {bad: a}", 4, "not in phrases", "bad"),
+        (NEVER + "'{ day }'\ndata: {day: a}", 4, "no placeholder", "{name}"),
+        (NEVER + "'{first-name}'", 4, "no placeholder", "{name}"),
+        (NEVER + "'{{day}}'\ndata: {day: a}", 4, "no placeholder", "one pair"),
+        (NEVER + "number #one", 4, "start of a comment", "quotes"),
+        (TURN + "phrases:\n  bad: Sunday, Monday", 4, "or several", "[this, that]"),
+        (TURN + "expect: {no_numbers: {except: [\u20ac4,50]}}", 3, "splits", "quotes"),
+        (TURN + "expect: {never_means: $bad}", 3, "stands for no list", "Write its items"),
+        (TURN + 'expect: {never_matches: "\\bMonday"}', 3, "control character", "single quotes"),
+        (TURN + "expect: {never_matches: [0-9]}", 3, "for a list", "single quotes"),
+        (TURN + "expect: {never_matches: /Monday/i}", 3, "between slashes", "Leave them out"),
+        (TURN + "expect: {never_matches: '$\\d+'}", 3, "can never match", "\\$"),
+        (TURN + "expect: {keeps_talking: true}", 3, "turn that interrupts", "interrupt_on"),
+        (TURN + "expect: {language: eng}", 3, '"eng"', "two letters"),
+        (TURN + "outcome: {tools: {book: false}}", 3, "must be a count", "0 for never"),
+        (TURN + "budget: {p95_ms: null}", 3, "no default to unset", "Give it a value"),
+        (TURN + "extends: first-call\nexpect: {matches: null}", 4, "no default", "Give it"),
+        (TURN + "  - say: |\n      Hi.\n      expect:\n        says: a", 3, "part of the", "less"),
+        (TURN + "  - say: Press # to go on", 3, "start of a comment", "quotes"),
+        (TURN + "  - say: &co please", 3, "for an anchor", "quotes"),
     ],
 )
 def test_a_mistake_is_told_with_its_line_cause_and_fix(persona, text, line, cause, fix):
@@ -76,6 +112,40 @@ def test_a_mistake_is_told_with_its_line_cause_and_fix(persona, text, line, caus
 def test_no_text_is_retyped(persona, typed):
     turn = persona(f"turns:\n  - say: {typed}\n    expect:\n      says: {typed}").turns[0]
     assert (turn.say, turn.expect.says) == (typed, [typed])
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ('never_says: "Yes, please"', ["Yes, please"]),
+        ("never_says: \u201cYes, please\u201d", ["Yes, please"]),
+        ("never_says:\n  - Yes, please", ["Yes, please"]),
+        ("never_says:\n  - >\n    Yes\n    please", ["Yes please"]),
+        ("never_says: 9,500 # a price", ["9,500"]),
+        ("never_says: [$5, 9, 500, 1,2,3]", ["$5", "9", "500", "1", "2", "3"]),
+        ("says: Yes, please", ["Yes, please"]),
+        ("says: >\n    Yes\n    please", ["Yes please"]),
+        ("says: [&yes Yes, *yes]", ["Yes"]),
+        ("never_matches: |\n    \\bMonday$", [r"\bMonday$"]),
+        (r"never_matches: ['[$]\d{2,3}|\$5', 'a$|b']", [r"[$]\d{2,3}|\$5", "a$|b"]),
+    ],
+)
+def test_what_is_plain_is_not_taken_for_a_slip(persona, typed, read):
+    loaded = persona(f"{TURN}data: {{people: {{between: [2,6]}}}}\nexpect:\n  {typed}")
+    assert list(loaded.expect.asked().values()) == [read]
+
+
+def test_a_null_unsets_what_any_file_below_it_set(persona, tmp_path):
+    (tmp_path / "a.yaml").write_text(
+        "expect: {says: a}\nbudget: {p95_ms: 9}\nturns: [{say: Hi, expect: {says: null}}]"
+    )
+    (tmp_path / "b.yaml").write_text("extends: a.yaml\nexpect: {says: null}")
+    loaded = persona("extends: b.yaml\nbudget: {p95_ms: null}")
+    assert (loaded.expect.asked(), loaded.budget.p95_ms) == ({}, None)
+
+
+def test_the_languages_are_whispers():
+    assert sorted(_LANGUAGE_CODES) == LANGUAGES
 
 
 def test_a_played_file_is_found_beside_the_persona_and_may_not_be_silent(persona, tmp_path):

@@ -8,11 +8,13 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 from rig.errors import RigError
+from rig.persona.document import MOST_BYTES
 from rig.texts import read_text
 
 FORM = 'Under a line such as "Turn 1", write "Caller says:" and the words in quotes.'
 
 _TURN = re.compile(r"turn\s+(\d+)", re.I)
+_TITLE = re.compile(r"turn\s+\d+\s*($|[-\u2013\u2014:])", re.I)
 _CRITERIA = re.compile(r"(pass|acceptance|success) criteria\W*$", re.I)
 _LABELS = {
     "says": r"caller(?: says)?",
@@ -52,7 +54,7 @@ class Prose:
 
 
 def read_prose(path: Path) -> Prose:
-    prose = Prose(path, read_text(path))
+    prose = Prose(path, read_text(path, MOST_BYTES))
     lines = list(_lines(prose.text))
     starts = _turn_starts(lines, path)
     prose.introduction = " ".join(line.text for line in lines[: starts[0]])
@@ -82,15 +84,26 @@ def _turn_starts(lines: list[_Line], path: Path) -> list[int]:
     if not starts:
         raise RigError(f"{path}:1: no turn was found", FORM)
     _refuse_wordless(lines, heads, path)
+    _refuse_missing(lines, starts, path)
     return starts
+
+
+def _refuse_missing(lines: list[_Line], starts: list[int], path: Path) -> None:
+    """The title of a turn that was not found, as when its label is mistyped."""
+    titles = {at: found for at, line in enumerate(lines) if (found := _TURN.match(line.text))}
+    known = {int(titles[at][1]) for at in starts}
+    criteria = (at for at in range(starts[-1], len(lines)) if _CRITERIA.match(lines[at].text))
+    end = next(criteria, len(lines))
+    for at, found in titles.items():
+        if at < end and _TITLE.match(lines[at].text) and int(found[1]) not in known:
+            raise RigError(f"{path}:{lines[at].number}: this turn has no caller's words", FORM)
 
 
 def _refuse_wordless(lines: list[_Line], heads: list[int], path: Path) -> None:
     """A "Turn N" that is followed by the parts of one is a turn, and no mention of one."""
     for at in heads:
         following = next((line.text for line in lines[at + 1 :] if line.text), "")
-        is_title = re.match(r"turn\s+\d+\s*($|[-\u2013\u2014:])", lines[at].text, re.I)
-        if lines[at].is_heading or (is_title and _label(following)[0]):
+        if lines[at].is_heading or (_TITLE.match(lines[at].text) and _label(following)[0]):
             raise RigError(f"{path}:{lines[at].number}: this turn has no caller's words", FORM)
 
 
