@@ -94,8 +94,8 @@ class _Call:
         if not self._ended.is_set():
             self._ended.set()
             at_ms = self._since_zero(at_ms or now_ms())
-            if self._turns and self._turns.undecided:
-                self._journal.event(self._turns.undecided.model_copy(update={"at_ms": at_ms}))
+            if self._turns:
+                self._turns.break_off(at_ms)
             self._journal.event(Ended(cause=cause, at_ms=at_ms, detail=detail))
 
     async def _converse(self, caller: Caller, pacer: Pacer) -> None:

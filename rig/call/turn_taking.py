@@ -10,10 +10,12 @@ from rig.call.cue import Caller, Cue, Thought
 from rig.call.incoming import Incoming
 from rig.recording.evidence import (
     Chose,
+    Late,
     Outcome,
     TurnStarted,
 )
 from rig.recording.journal import Journal
+from rig.timeline.waiting import STUCK_MS
 from rig.transports.base import Connection, now_ms
 from rig.transports.pacer import Pacer
 
@@ -25,8 +27,8 @@ TAIL_PAUSE_MS = 450
 SPEAKING_MS = 70
 # The way from a loudspeaker to its microphone and back through a phone's buffers.
 ECHO_MS = 120
-# An agent that hangs up after this long may have given up on a caller who had no answer.
-STUCK_MS = 2500
+# Up to this, a caller's thinking is a part of its usual pace.
+LATE_MS = 500
 # "Let me look that up for you" takes about this long.
 LONGEST_FILLER_MS = 2000
 # Unless it is to cut in, answer or echo, the caller looks and encodes only this often.
@@ -46,8 +48,16 @@ class TurnTaker:
     ) -> None:
         self._caller, self._connection, self._pacer, self._agent = caller, connection, pacer, agent
         self._journal, self._since_zero = journal, since_zero
-        self.undecided: Chose | None = None
+        self._undecided: Chose | None = None
         """What the caller has made of the reply, should the call end before it can act."""
+        self._thinking: tuple[int, float] | None = None
+        """In which turn, and when the agent had last been heard as the caller began to think."""
+
+    def break_off(self, at_ms: float) -> None:
+        """The call has ended, perhaps while the caller was making up its mind."""
+        self._stop_thinking(at_ms)
+        if self._undecided:
+            self._journal.event(self._undecided.model_copy(update={"at_ms": at_ms}))
 
     async def take(self, cue: Cue) -> Outcome:
         """Speak, and return when the next turn is due."""
@@ -78,9 +88,11 @@ class TurnTaker:
         if cue.steers:
             if not (thought := await self._await_thought(cue)):
                 return "endless"
-            self.undecided = thought.choice if thought.choice.move != "answer" else None
+            self._undecided = thought.choice if thought.choice.move != "answer" else None
+            self._thinking = cue.index, max(self._agent.last_speech_ms, now_ms() - STUCK_MS)
             choice = await self._caller.decide(thought)
-            self.undecided = None
+            self._stop_thinking(self._since_zero(now_ms()))
+            self._undecided = None
             self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
             if choice.move != "done":
                 # The agent may have spoken up while the caller thought.
@@ -142,27 +154,38 @@ class TurnTaker:
             spoke_ms = self._agent.last_speech_ms
             known = spoke_ms, len(self._agent.messages)
             is_stale = not thought_of or thought_of[0] != spoke_ms
+            is_short = not self._heard_since(started_ms + LONGEST_FILLER_MS)
+            usual_ms = cue.filler_pause_ms if is_short else cue.pause_ms
             if now_ms() - spoke_ms > HOPEFUL_MS and is_stale:
-                thought, thought_of = await self._think(), known
+                thought, thought_of = await self._think(cue, usual_ms), known
                 continue
             if thought and not is_stale:
                 move, is_stuck = thought.choice.move, now_ms() - spoke_ms > STUCK_MS
                 if move == "done" or (move == "gap" and is_stuck):
-                    self.undecided = thought.choice
-            is_short = not self._heard_since(started_ms + LONGEST_FILLER_MS)
-            usual_ms = cue.filler_pause_ms if is_short else cue.pause_ms
+                    self._undecided = thought.choice
             if thought and not is_stale and now_ms() - spoke_ms >= (thought.pause_ms or usual_ms):
                 # A message that came meanwhile may be what `until` waits for.
                 if thought_of != known and thought.choice.move != "answer":
-                    thought = await self._think()
+                    thought = await self._think(cue, usual_ms)
                 if self._agent.last_speech_ms == spoke_ms:
                     return thought
             await self._tick(spoke_ms + HOPEFUL_MS - now_ms())
         return None
 
-    async def _think(self) -> Thought:
+    async def _think(self, cue: Cue, usual_pause_ms: float) -> Thought:
         reply, messages = self._agent.so_far(), list(self._agent.messages)
-        return await self._caller.consider(reply, messages)
+        self._thinking = cue.index, self._agent.last_speech_ms
+        thought = await self._caller.consider(reply, messages)
+        self._stop_thinking(self._since_zero(now_ms()), thought.pause_ms or usual_pause_ms)
+        return thought
+
+    def _stop_thinking(self, at_ms: float, pause_ms: float = 0) -> None:
+        """`pause_ms` is how long the caller would have kept quiet anyway."""
+        if self._thinking:
+            (index, spoke_ms), self._thinking = self._thinking, None
+            due_ms = self._since_zero(spoke_ms + max(pause_ms, STUCK_MS))
+            if at_ms > due_ms + LATE_MS:
+                self._journal.event(Late(index=index, due_ms=due_ms, at_ms=at_ms))
 
     async def _await_pause(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:
         """Wait until the agent has been quiet for long enough. False if it never is.

@@ -106,6 +106,15 @@ class Chose(Record):
     at_ms: float = 0
 
 
+class Late(Record):
+    """The caller was due to speak, and was still hearing the reply or choosing its words."""
+
+    event: Literal["late"] = "late"
+    index: int
+    due_ms: float
+    at_ms: float
+
+
 class Said(Record):
     """A message from the agent, as it came but for any token in it."""
 
@@ -128,7 +137,7 @@ class Ended(Record):
     detail: str = ""
 
 
-Event = Connected | TurnStarted | TurnEnded | Chose | Said | RoundTrip | Ended
+Event = Connected | TurnStarted | TurnEnded | Chose | Late | Said | RoundTrip | Ended
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
 _E = TypeVar("_E", bound=Event)
 

@@ -8,8 +8,9 @@ from itertools import chain, pairwise
 from rig.audio.codecs import CODECS
 from rig.audio.edges import Speech, find_speech
 from rig.audio.samples import Samples, Span, cut, level_db
-from rig.recording.evidence import Connected, Ended, Evidence, Outcome, TurnEnded, TurnStarted
+from rig.recording.evidence import Connected, Ended, Evidence, Late, Outcome, TurnEnded, TurnStarted
 from rig.timeline.latency import Latency, Meter
+from rig.timeline.waiting import kept_waiting_ms
 
 # Speech that resumes this soon is still the same sentence, whoever else has begun to speak.
 BREATH_MS = 400
@@ -106,7 +107,8 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         for turn in starts
     ]
     cutting = {at for at, start in enumerate(starts) if start.interrupts}
-    replies = share_out(find_speech(agent), callers, cutting)
+    speech, lates = find_speech(agent), evidence.all(Late)
+    replies = share_out(speech, callers, cutting)
     tails = [
         _tail(replies[at - 1], callers[at]) if at in cutting else []
         for at in range(len(starts) + 1)
@@ -127,6 +129,8 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
             whole = ending.cause == "hung_up" and not _stops_dead(agent, reply, evidence)
         until_ms = end.at_ms if end else ending.at_ms
         after, stall_ms = cut(agent, caller.end_ms, until_ms), meter.stall_ms(caller, until_ms)
+        own = [late for late in lates if late.index == start.index]
+        waited_ms = kept_waiting_ms(own, speech, ending) if own else 0
         turns.append(
             TimedTurn(
                 index=start.index,
@@ -139,7 +143,7 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
                 has_sound=level_db(after) > AUDIBLE_DB and not tails[at],
                 tail=tails[at],
                 is_interrupted=bool(tails[at + 1]),
-                stall_ms=stall_ms,
+                stall_ms=max(stall_ms, waited_ms),
             )
         )
     edges_ms = [

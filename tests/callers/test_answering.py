@@ -73,6 +73,21 @@ def test_thinking_time_is_not_the_agents(talk):
     assert result.verdict == "pass"
 
 
+@pytest.mark.parametrize(
+    "reply", [says(NAME, 4000, "Are you still there?"), says(NAME, hangs_up_after_ms=4000)]
+)
+def test_an_agent_that_tires_of_a_slow_caller_is_not_blamed(talk, reply):
+    text = PERSONA.replace("says: table,", "max_gap_ms: 2000,")
+    result = talk(reply, says(BOOKED, tells=BOOKS), GOODBYE, text=text, ear=NearEar(7000))
+    assert (result.verdict, result.turns[0].after_stall) == ("unsure", True)
+    assert any("the rig itself stalled" in check.detail for check in result.turns[0].checks)
+
+
+def test_a_slow_caller_excuses_nothing_if_the_agent_waited(talk):
+    result = talk(*[NAME] * 4, ear=NearEar(7000))
+    assert (result.verdict, result.turns[0].after_stall) == ("fail", False)
+
+
 def test_the_question_counts_before_what_led_up_to_it_and_a_filler_is_waited_out(talk):
     led_up = says("Thank you, I have your name.", 400, PARTY)
     result = talk(

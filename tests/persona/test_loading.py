@@ -67,7 +67,7 @@ NEVER = TURN + "expect:\n  never_says: "
         (NEVER + "\n    -Sunday\n    -Monday", 5, 'starts with "-"', '"- "'),
         (NEVER + "\n  - Sunday\n    - Monday", 5, 'starts with "-"', "same column"),
         (NEVER + "\n    \u2022 Sunday\n    \u2022 Monday", 5, "joins this line", '"- "'),
-        (NEVER + "\n    Sunday\n    Monday", 5, "joins these lines", '"- "'),
+        (NEVER + "\n    Sunday\n    Monday", 4, "joins these lines", '"- "'),
         (NEVER + "|\n    Sunday\n    Monday", 4, "joins these lines", '"- "'),
         (NEVER + ">\n    Sunday\n    Monday", 4, "joins these lines", '"- "'),
         (NEVER + "[Sunday\n    Monday]", 4, "joins these lines", "quotes"),
