@@ -41,7 +41,9 @@ def attack(
     parallel: options.Parallel = 1,
     line: options.Line = None,
     seed: options.Seed = 0,
-    llm: options.Llm = None,
+    llm: Annotated[
+        str | None, Option(metavar="URL", help="An OpenAI-compatible model; see --llm-for.")
+    ] = None,
     llm_model: options.LlmModel = None,
     llm_for: Annotated[LlmFor | None, Option(help="What the model does. Default: both.")] = None,
     max_latency_ms: options.MaxLatency = None,
@@ -153,9 +155,14 @@ class Exported(StrEnum):
 
 
 def export(
-    what: Annotated[Exported, Argument(metavar="persona|sample|reviews")],
+    what: Annotated[Exported, Argument(metavar="persona|sample|reviews", help="What to save.")],
     run: options.StoredRun,
-    out: Annotated[Path, Option(metavar="FILE", help="For labels: .csv, or else JSON Lines.")],
+    out: Annotated[
+        Path,
+        Option(
+            metavar="FILE", help="The file to write. Labels are CSV or JSON Lines, by its name."
+        ),
+    ],
     call: Annotated[
         str | None, Option(metavar="NAME", help="The attack. Default: the first that failed.")
     ] = None,

@@ -72,21 +72,21 @@ def import_(
         )
 
 
-def validate(personas: options.Personas) -> None:
+def validate(personas: options.PersonasOrDefault = None) -> None:
     """Find mistakes in personas and role cards without calling."""
+    from rig.cli.defaults import Defaults
     from rig.cli.screen import open_screen
-    from rig.persona.cards import is_card, load_role
-    from rig.persona.loading import load_personas
+    from rig.persona.role import Role
+    from rig.persona.schema import Persona
+    from rig.persona.validating import load_all
 
-    cards = [name for name in personas if is_card(Path(name))]
-    others = [name for name in personas if name not in cards]
     with open_screen() as screen:
-        for role in map(load_role, cards):
-            screen.say(f"{role.name}: ok, a role card")
-        for persona in load_personas(others) if others else ():
-            count = len(persona.turns)
-            screen.say(f"{persona.name}: ok, {count} turn{'s' if count > 1 else ''}")
-            screen.say(f"  sha256: {persona.sha256}", aside=True)
+        for name, one in load_all(personas or Defaults().personas(None)):
+            if isinstance(one, Persona):
+                screen.say(f"{name}: ok, {len(one.turns)} turn{'s' * (len(one.turns) > 1)}")
+                screen.say(f"  sha256: {one.sha256}", aside=True)
+            else:
+                screen.say(f"{name}: ok, a role card" + "'s lines" * (not isinstance(one, Role)))
 
 
 def render(

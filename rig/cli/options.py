@@ -20,7 +20,7 @@ Personas = Annotated[
     list[str],
     Argument(metavar="PERSONA...", help="Persona files, folders of them, or shipped names."),
 ]
-PersonasToCall = Annotated[
+PersonasOrDefault = Annotated[
     list[str] | None,
     Argument(metavar="PERSONA...", help="Files, folders or shipped names. Default: personas/."),
 ]

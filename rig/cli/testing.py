@@ -16,7 +16,7 @@ class Channel(StrEnum):
 
 
 def run(
-    personas: options.PersonasToCall = None,
+    personas: options.PersonasOrDefault = None,
     agent: options.Agent = None,
     header: options.Header = None,
     body: options.Body = None,
@@ -53,7 +53,7 @@ def run(
 
 
 def bench(
-    personas: options.PersonasToCall = None,
+    personas: options.PersonasOrDefault = None,
     agent: options.Agent = None,
     header: options.Header = None,
     body: options.Body = None,

@@ -26,8 +26,9 @@ def is_card_or_lines(document: Document) -> bool:
     return "turns" not in keys and ("constraints" in keys or "strategies" in keys)
 
 
-def is_card(path: Path) -> bool:
-    return path.is_file() and is_card_or_lines(read_document(path))
+def load_card_or_lines(path: Path) -> Role | Lines:
+    document = read_document(path)
+    return _read(Lines, document) if ("strategies",) in document.lines else load_role(str(path))
 
 
 def load_role(name: str, folder: Path = Path()) -> Role:

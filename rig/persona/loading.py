@@ -66,6 +66,15 @@ def load_personas(sources: Iterable[Source | Persona]) -> list[Persona]:
     return [persona for persona, _ in loaded.values()]
 
 
+def yaml_files(folder: Path) -> list[Path]:
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in (".yaml", ".yml")
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+
+
 def _card(document: Document) -> dict[str, object]:
     """A role that is named is read in, so that a call's evidence holds the whole card."""
     assert isinstance(document.data, dict)
@@ -83,13 +92,7 @@ def _expanded(sources: Iterable[Source | Persona]) -> Iterable[Source | Persona]
         if isinstance(source, Persona) or not Path(source).is_dir():
             yield source
             continue
-        files = [
-            path
-            for path in sorted(Path(source).rglob("*"))
-            if path.suffix.lower() in (".yaml", ".yml")
-            and not any(part.startswith(".") for part in path.relative_to(source).parts)
-        ]
-        if files:
+        if files := yaml_files(Path(source)):
             yield from _without_bases(files)
         elif str(source) in shipped.personas():
             yield source

@@ -56,3 +56,22 @@ def test_a_card_in_another_language_brings_its_own_lines(tmp_path, persona):
 def test_a_card_can_be_validated(rig, tmp_path):
     (tmp_path / "card.yaml").write_text(CARD)
     assert rig("validate", "card.yaml").out == "card: ok, a role card\n"
+    assert rig("validate", "healthcare").out == "healthcare: ok, a role card\n"
+
+
+def test_validating_a_project_finds_the_mistakes_of_its_cards_lines_and_personas(rig, tmp_path):
+    (folder := tmp_path / "personas").mkdir()
+    texts = {"card": CARD, "nl": DUTCH.read_text(), "one": "turns: [say: Hi]"}
+    for name, text in texts.items():
+        (folder / f"{name}.yaml").write_text(text)
+    assert rig("validate").out.splitlines() == [
+        "card: ok, a role card",
+        "nl: ok, a role card's lines",
+        "one: ok, 1 turn",
+    ]
+    for name, text in texts.items():
+        (folder / f"{name}.yaml").write_text(f"{text}\nstray: 1")
+    (folder / "broken.yaml").write_text("turns: [")
+    result = rig("validate")
+    assert result.status == 2
+    assert all(f"{name}.yaml:" in result.err for name in (*texts, "broken"))
