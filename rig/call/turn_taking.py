@@ -55,7 +55,7 @@ class TurnTaker:
 
     def break_off(self, at_ms: float) -> None:
         """The call has ended, perhaps while the caller was making up its mind."""
-        self._stop_thinking(at_ms)
+        self._stop_thinking(at_ms, grace_ms=0)
         if self._undecided:
             self._journal.event(self._undecided.model_copy(update={"at_ms": at_ms}))
 
@@ -179,12 +179,12 @@ class TurnTaker:
         self._stop_thinking(self._since_zero(now_ms()), thought.pause_ms or usual_pause_ms)
         return thought
 
-    def _stop_thinking(self, at_ms: float, pause_ms: float = 0) -> None:
+    def _stop_thinking(self, at_ms: float, pause_ms: float = 0, grace_ms: float = LATE_MS) -> None:
         """`pause_ms` is how long the caller would have kept quiet anyway."""
         if self._thinking:
             (index, spoke_ms), self._thinking = self._thinking, None
             due_ms = self._since_zero(spoke_ms + max(pause_ms, STUCK_MS))
-            if at_ms > due_ms + LATE_MS:
+            if at_ms > due_ms + grace_ms:
                 self._journal.event(Late(index=index, due_ms=due_ms, at_ms=at_ms))
 
     async def _await_pause(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:

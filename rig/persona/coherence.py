@@ -122,6 +122,9 @@ def _check_placeholders(persona: Persona) -> None:
                 )
             if name not in persona.data:
                 hint = nearest(name, persona.data) if persona.data else 'Add it under "data:".'
+                hint = (
+                    f"For the list of phrases, write ${name}." if name in persona.phrases else hint
+                )
                 raise MistakeError(f"has {match[0]}, which is not in data", hint, *place)
             if part and not (part in DATE_PARTS and is_date_source(persona.data[name])):
                 hint = f"Only a date has parts: {', '.join(DATE_PARTS)}."

@@ -7,6 +7,7 @@ split what was typed, that is an error.
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
@@ -27,7 +28,9 @@ QUOTE_IT = 'Put straight quotes, "like these", around the whole text.'
 _DOUBLE, _SINGLE = "\u201c\u201d\u201e", "\u2018\u2019"
 _CURLY = re.compile(f"[{_DOUBLE}][^{_DOUBLE}]*[{_DOUBLE}]|\u2018[^\u2018]*\u2019")
 _TEXT_AS_COMMENT = re.compile(r" +(#\w*\d\S*)|(?<=[\d*]) +(#) *$", re.MULTILINE)
-_BULLET = re.compile(r"\n *([-*\u2022\u2013\u2014]|\d+[.)] )")
+# A line that runs to here was wrapped for its length, as programs that write YAML do.
+_WRAPPED_AT = 78
+_BULLET = re.compile(r" *([-*\u2022\u2013\u2014]|\d+[.)] )")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Typed:
     """YAML's: a quote, `|` or `>`, or nothing."""
     in_brackets: bool
     before: str
+    """On its first line, as far as that matters."""
     source: str
     after: str
 
@@ -58,7 +62,13 @@ class Typed:
     @property
     def is_joined(self) -> bool:
         """Whether YAML made it of several lines, with no quotes to say so."""
-        return not self.is_quoted and self.source.strip().count("\n") > self.is_block
+        return not self.is_quoted and bool(self.new_lines)
+
+    @property
+    def new_lines(self) -> list[str]:
+        """Those of its lines that were begun on purpose."""
+        lines = (self.before + self.source).rstrip().split("\n")[self.is_block :]
+        return [line for last, line in pairwise(lines) if len(last) < _WRAPPED_AT]
 
 
 @dataclass(frozen=True)
@@ -145,7 +155,8 @@ class _Reader:
 
     def _as_typed(self, node: yaml.ScalarNode, in_brackets: bool) -> Typed:
         start, end = node.start_mark.index, node.end_mark.index
-        around = (slice(max(start - 2, 0), start), slice(start, end), slice(end, end + 80))
+        first = start - min(node.start_mark.column, _WRAPPED_AT)
+        around = (slice(first, start), slice(start, end), slice(end, end + 80))
         before, source, after = (self._text[part] for part in around)
         self._characters += len(source) - len(node.value)
         return Typed(node.value, node.style or "", in_brackets, before, source, after)
@@ -153,8 +164,9 @@ class _Reader:
     def _unquoted(self, node: yaml.ScalarNode, typed: Typed) -> str | None:
         text = typed.text
         if (anchor := re.match(r"&([\w-]+)", typed.source)) and anchor[1] not in self._aliases:
-            raise self._refusal(node, f'YAML takes "{anchor[0]}" for an anchor', QUOTE_IT)
-        if bullet := _BULLET.search(typed.source):
+            problem = f'YAML takes "{anchor[0]}" for an anchor, and no alias uses it'
+            raise self._refusal(node, problem, f"Remove it, or if it is text: {QUOTE_IT.lower()}")
+        if bullet := next(filter(None, map(_BULLET.match, typed.new_lines)), None):
             problem = f'YAML joins this line to the next, which starts with "{bullet[1]}"'
             hint = 'Start each item with "- " in the same column, or put a single text in quotes.'
             raise self._refusal(node, problem, hint)

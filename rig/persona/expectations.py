@@ -15,6 +15,7 @@ from pydantic import (
 
 from rig.errors import nearest
 from rig.persona.backend import RequestPattern
+from rig.persona.patterns import usable_pattern
 from rig.persona.section import Language, Milliseconds, MistakeError, Section, Words, listed
 
 OPERATORS = ("equals", "one_of", "present", "empty")
@@ -53,29 +54,9 @@ def _phrase(text: str) -> str:
         raise MistakeError(
             f'has a misplaced * in "{text}"', "A * stands for the ending of a word, as in promis*."
         )
-    if "|" in text:
-        raise MistakeError(f'has a | in "{text}"', "Write several phrases as [this, that].")
-    return text
-
-
-def _pattern(typed: str) -> str:
-    text = typed.strip("\n")  # As a block of YAML ends.
-    bare = re.sub(r"\\[bZ]|(\\.|\[[^]]*\])", lambda found: "x" * bool(found[1]), text)
-    if re.search(r"[\x00-\x08\x0b-\x1f]", text):
-        hint = "Put it in single quotes: double ones make something else of \\b."
-        raise MistakeError("holds a control character, which no transcript does", hint)
-    if re.fullmatch(r"/.+/[a-z]{0,4}", text):
-        raise MistakeError(f'stands between slashes: "{text}"', "Leave them out, with any flags.")
-    if re.search(r"\$ ?[\w.]", bare):
-        hint = "A $ is the end of the reply. For the sign, write \\$ in single quotes."
-        raise MistakeError(f'can never match: "{text}"', hint)
-    try:
-        matches_nothing = re.search(text, "")
-    except re.error as error:
-        hint = "Write a Python regular expression, in single quotes."
-        raise MistakeError(f"is not a valid pattern: {error}", hint) from None
-    if matches_nothing:
-        raise MistakeError(f'matches even silence: "{text}"', "Make it require some text.")
+    if sign := re.search(r"[|\\]", text):
+        hint = "List each phrase apart, as in [this, that]. A pattern goes under (never_)matches."
+        raise MistakeError(f'has a {sign[0]} in "{text}"', hint)
     return text
 
 
@@ -122,7 +103,9 @@ Phrases = Annotated[
     list[Annotated[Words, AfterValidator(_phrase)]], Field(min_length=1), BeforeValidator(listed)
 ]
 Patterns = Annotated[
-    list[Annotated[str, AfterValidator(_pattern)]], Field(min_length=1), BeforeValidator(listed)
+    list[Annotated[str, AfterValidator(usable_pattern)]],
+    Field(min_length=1),
+    BeforeValidator(listed),
 ]
 Texts = Annotated[list[Words], Field(min_length=1), BeforeValidator(listed)]
 Fields = Annotated[dict[str, JsonValue], Field(min_length=1), AfterValidator(_fields)]
@@ -154,11 +137,11 @@ class Counted(Section):
     @model_validator(mode="before")
     @classmethod
     def _a_number_is_a_count(cls, given: Any) -> Any:
-        if given in (None, ""):
+        if given == "":
             return {}
-        if str(given).lower() in ("true", "false", "yes", "no"):
+        if given is None or str(given).lower() in ("true", "false", "yes", "no"):
             hint = "Write how many: 0 for never, or {} for at least once."
-            raise MistakeError(f'must be a count, not "{given}"', hint)
+            raise MistakeError("must be a count", hint)
         return {"count": given} if isinstance(given, str | int) else given
 
     @model_validator(mode="after")

@@ -22,9 +22,10 @@ def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
             f"{document.where(())}: this is not a persona",
             'A persona needs "turns:" at the top; `rig init` writes an example.',
         )
-    check_slips(document)
     is_pinned, pin = PIN in document.data, document.data.pop(PIN, None)
     whole = _over_base(document, heirs) if "extends" in document.data else document
+    lists = whole.data.get("phrases") if isinstance(whole.data, dict) else None
+    check_slips(document, lists if isinstance(lists, dict) else ())
     if is_pinned:
         check_pin(whole, pin)
     return whole

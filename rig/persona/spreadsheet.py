@@ -2,6 +2,7 @@
 
 import re
 from difflib import get_close_matches
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[st
     for at, name in enumerate(sheet.head):
         _check_column(name, where := f"{source}:{sheet.head_line}")
         if _counts_rows([row[at] for _, row in sheet.rows]):
-            if _key(name) == "number" and len(sheet.rows) > 1:
+            if _key(name) == "number" and sum(bool(row[at].strip()) for _, row in sheet.rows) > 1:
                 hint = 'Call it "turn": under "number" stands what the agent must say.'
                 raise RigError(f'{where}: the column "{name.strip()}" only counts the rows', hint)
             numbering |= {at} if _key(name) in _NUMBERING else set()
@@ -67,10 +68,11 @@ def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[st
 
 
 def _counts_rows(cells: list[str]) -> bool:
-    typed = [cell.strip().rstrip(".") for cell in cells if cell.strip()]
-    return bool(typed) and typed in (
-        [str(first + at) for at in range(len(typed))] for first in (0, 1)
-    )
+    """A row may have been deleted, and the greeting may have no number."""
+    typed = [cell.strip().rstrip(".") for cell in [cells[0].strip() or "0", *cells[1:]]]
+    if not all(re.fullmatch(r"\d{1,4}", cell) for cell in typed):
+        return False
+    return all(0 < after - before < 5 for before, after in pairwise([-1, *map(int, typed)]))
 
 
 def _key(name: str) -> str:

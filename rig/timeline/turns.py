@@ -130,7 +130,8 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         until_ms = end.at_ms if end else ending.at_ms
         after, stall_ms = cut(agent, caller.end_ms, until_ms), meter.stall_ms(caller, until_ms)
         own = [late for late in lates if late.index == start.index]
-        waited_ms = kept_waiting_ms(own, speech, ending) if own else 0
+        answered_ms = callers[at + 1].end_ms if at + 1 < len(callers) else math.inf
+        waited_ms = kept_waiting_ms(own, speech, ending, answered_ms) if own else 0
         turns.append(
             TimedTurn(
                 index=start.index,

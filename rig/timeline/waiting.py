@@ -12,14 +12,19 @@ STUCK_MS = 2500
 NOTICED_MS = 1000
 
 
-def kept_waiting_ms(lates: Iterable[Late], speech: Sequence[Span], ending: Ended) -> float:
-    """By how much the caller was late, if the agent broke a long silence meanwhile. Else 0."""
+def kept_waiting_ms(
+    lates: Iterable[Late], speech: Sequence[Span], ending: Ended, answered_ms: float
+) -> float:
+    """By how much the caller was late, if the agent broke a long silence meanwhile. Else 0.
+
+    What the agent does after `answered_ms`, the end of the caller's next words, is a reply.
+    """
     acts_ms = [span.start_ms for span in speech] + [ending.at_ms] * (ending.cause == "hung_up")
     quiet_since_ms = [math.inf, *(span.end_ms for span in speech)]
     impatient_ms = [
         at_ms
         for at_ms, since_ms in zip(acts_ms, quiet_since_ms, strict=False)
-        if at_ms - since_ms >= STUCK_MS
+        if at_ms - since_ms >= STUCK_MS and at_ms < answered_ms
     ]
     return max(
         (

@@ -74,7 +74,7 @@ def test_thinking_time_is_not_the_agents(talk):
 
 
 @pytest.mark.parametrize(
-    "reply", [says(NAME, 4000, "Are you still there?"), says(NAME, hangs_up_after_ms=4000)]
+    "reply", [says(NAME, 4000, "Are you still there?"), says(NAME, hangs_up_after_ms=2800)]
 )
 def test_an_agent_that_tires_of_a_slow_caller_is_not_blamed(talk, reply):
     text = PERSONA.replace("says: table,", "max_gap_ms: 2000,")

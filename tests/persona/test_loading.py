@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import soundfile
+import yaml
 from faster_whisper.tokenizer import _LANGUAGE_CODES
 
 from rig import shipped
@@ -75,6 +76,21 @@ NEVER = TURN + "expect:\n  never_says: "
         (NEVER + "Sunday;Monday", 4, "one phrase or several", "[this, that]"),
         (NEVER + "\u201cSunday\u201d, \u201cMonday\u201d", 4, "or several", "[this, that]"),
         (NEVER + "[Sunday|Monday]", 4, "has a |", "[this, that]"),
+        (NEVER + "[Sunday; Monday]", 4, "or several", "[this, that]"),
+        (NEVER + "Sunday/Monday", 4, "or several", "[this, that]"),
+        (NEVER + r"'\d+'", 4, "has a \\", "matches"),
+        (NEVER + "bad\nphrases: {bad: a}", 4, "also a list", "$bad"),
+        (NEVER + "'{bad}'\nphrases: {bad: a}", 4, "not in data", "$bad"),
+        (TURN + "expect:\n  not:\n    says: a, b", 5, "or several", "[this, that]"),
+        (TURN + "expect:\n  never_matches: a, b", 4, "or several", "[this, that]"),
+        (TURN + "expect:\n  matches: r'a'", 4, "starts with an r", "Leave"),
+        (TURN + r"expect: {matches: '\\d'}", 3, "double backslash", "Write one"),
+        (TURN + r"expect: {matches: '(a|$)\d'}", 3, "can never match", "the sign"),
+        (TURN + "expect: {matches: '[[:digit:]]'}", 3, "POSIX", "[a-z]"),
+        (TURN + "expect: {matches: 'a{99999999999999}'}", 3, "not a valid", "regular"),
+        (TURN + "    notes: >\n      A note.\n      expect:", 3, "part of the", "less"),
+        (TURN + "  - say: Order # 12 is late", 3, "start of a comment", "two spaces"),
+        (TURN + "outcome: {tools: {book: null}}", 3, "must be a count", "0 for never"),
         (NEVER + "[9,500]", 4, "splits 9,500", "quotes"),
         (NEVER + "[over 1,000,000]", 4, "splits over 1,000,000", "quotes"),
         (NEVER + "$bad-words\nphrases: {bad: a}", 4, "not in phrases", "bad"),
@@ -133,6 +149,19 @@ def test_no_text_is_retyped(persona, typed):
 def test_what_is_plain_is_not_taken_for_a_slip(persona, typed, read):
     loaded = persona(f"{TURN}data: {{people: {{between: [2,6]}}}}\nexpect:\n  {typed}")
     assert list(loaded.expect.asked().values()) == [read]
+
+
+@pytest.mark.parametrize("flow", [False, None])
+def test_what_a_program_wrapped_is_read_whole(persona, flow):
+    long = " - ".join(["we cannot promise that"] * 9)
+    written = {"turns": [{"say": long, "expect": {"says": [long], "never_says": [long + " a"]}}]}
+    loaded = persona(yaml.safe_dump(written, default_flow_style=flow))
+    assert loaded.as_written()["turns"] == written["turns"]
+
+
+def test_comments_and_facts_in_a_block_are_no_slips(persona):
+    loaded = persona("goal: |\n  A table.\n  number: 12\nturns:\n  - say: I am the press  # 1st")
+    assert (loaded.goal, loaded.turns[0].say) == ("A table.\nnumber: 12", "I am the press")
 
 
 def test_a_null_unsets_what_any_file_below_it_set(persona, tmp_path):

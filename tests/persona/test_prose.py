@@ -174,7 +174,7 @@ def test_a_stage_direction_is_not_spoken(imported):
     [
         (b"Just some words.", "test.md:1: no turn was found"),
         (b'Turn 1\nCaller: "Hi"\nTurn 2\nPost-call: none', "test.md:3: this turn has no caller"),
-        (b'Turn 1\nCaller: "Hi"\nTurn 2\nCallr: "Bye"', "test.md:3: this turn has no caller"),
+        (b'Turn 1\nCaller: "Hi"\nTurn 2 (end)\nUser: "Bye"', "test.md:3: this turn has no caller"),
         (b'Turn 1\nCallr: "Hi"\nTurn 2\nCaller: "Bye"', "test.md:1: this turn has no caller"),
         pytest.param(b"Turn 1\n" * 150_000, "limit of 1 MB", id="size"),
         (b'Turn 1\nCaller: "Hi"\nRound 2\nCaller: "Bye"', "test.md:4: these words belong to no"),

@@ -57,7 +57,7 @@ def test_each_row_is_a_turn_however_it_was_saved(tmp_path, separator, above, enc
         ("say,max_latency_ms\nHi,900\nHo,1.5s", ':3: .*"1.5s"'),
         ("say,says\nHi,x\n,y", ":3: .*nothing to do"),
         ('say,never_says\nHi,"Sunday, Monday"', ":2: .* one phrase or several"),
-        ("Number,say\n1,Hi\n2,Ho", ':1: the column "Number" only counts'),
+        ("Number,say\n1,Hi\n3,Ho", ':1: the column "Number" only counts'),
     ],
 )
 def test_a_mistake_is_told_with_its_row_and_nothing_is_written(tmp_path, text, message):
@@ -69,6 +69,8 @@ def test_a_mistake_is_told_with_its_row_and_nothing_is_written(tmp_path, text, m
 def test_only_a_column_that_counts_the_rows_is_left_out(tmp_path):
     turns = imported(tmp_path, ",say,\n1,Hi,1500\n2,Ho,").turns
     assert [turn.notes for turn in turns] == [["1500"], []]
+    (tmp_path / "out.yaml").unlink()
+    assert imported(tmp_path, "say,number\nHi,0\nHo,").turns[0].expect.number == ["0"]
 
 
 LINES = st.from_regex(r"[0-9b-dé][a-d0-9,;:|#'\"!&* -]{0,12}[0-9a-d?]", fullmatch=True)

@@ -23,6 +23,7 @@ _LABELS = {
     "purpose": r"what['\u2019]?s tested|what is tested",
 }
 _OTHER_LABEL = re.compile(r"[A-Z][\w'()/ -]{2,30}:(\s|$)")
+_SPOKEN = re.compile(r"[^:]{1,30}:\s*([\"\u201c\u201e]|$)")
 _MARKS = re.compile(r"(?:[\s>]|#+(?=\s))*(?P<bullet>(?:[-*+\u2022]|\d+[.)])\s+(?:\[[ xX]\]\s+)?)?")
 _EMPHASIS = re.compile(r"(?<![\w\\])(\*{1,3}|_{1,3})(?=\S)(.+?)(?<=[^\s\\])\1(?!\w)")
 
@@ -89,14 +90,15 @@ def _turn_starts(lines: list[_Line], path: Path) -> list[int]:
 
 
 def _refuse_missing(lines: list[_Line], starts: list[int], path: Path) -> None:
-    """The title of a turn that was not found, as when its label is mistyped."""
-    titles = {at: found for at, line in enumerate(lines) if (found := _TURN.match(line.text))}
-    known = {int(titles[at][1]) for at in starts}
+    """A turn of a number that was not found, as when its label is mistyped."""
     criteria = (at for at in range(starts[-1], len(lines)) if _CRITERIA.match(lines[at].text))
-    end = next(criteria, len(lines))
-    for at, found in titles.items():
-        if at < end and _TITLE.match(lines[at].text) and int(found[1]) not in known:
-            raise RigError(f"{path}:{lines[at].number}: this turn has no caller's words", FORM)
+    body = lines[: next(criteria, None)]
+    numbers = {at: int(one[1]) for at, line in enumerate(body) if (one := _TURN.match(line.text))}
+    known = {numbers[at] for at in starts}
+    for at, stop in pairwise([*numbers, len(body)]):
+        own = (line.text for line in body[at + 1 : stop])
+        if numbers[at] not in known and any(_label(t)[0] or _SPOKEN.match(t) for t in own):
+            raise RigError(f"{path}:{body[at].number}: this turn has no caller's words", FORM)
 
 
 def _refuse_wordless(lines: list[_Line], heads: list[int], path: Path) -> None:
