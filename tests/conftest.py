@@ -14,6 +14,7 @@ from rig.persona.loading import load_persona
 from rig.runs.agents import agent_process
 from tests.support.llm_server import llm_server
 from tests.support.recorded import recorded_run
+from tests.support.remembering import remembered_hearing
 from tests.support.speech import HOURS, spoken
 from tests.support.virtual import virtual_call
 
@@ -51,6 +52,13 @@ def call(persona, tmp_path):
         return virtual_call(folder, persona(text), agent, **options)
 
     return place
+
+
+@pytest.fixture(scope="module")
+def hears_once():
+    """For tests of what is done with the words, and never for those of hearing itself."""
+    with remembered_hearing():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,8 @@ from tests.support.demo_call import DemoConnection
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, record, says, virtual_call
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 PERSONA = attacker("healthcare", load_role("healthcare"))
 
 

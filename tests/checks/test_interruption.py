@@ -9,6 +9,8 @@ from rig.transports.base import now_ms
 from tests.support.speech import HOURS, REFUND, spoken
 from tests.support.virtual import VirtualAgent, says, verdicts
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 LONG = (
     "We can book a room for you, arrange a taxi from the station, and reserve a table for dinner."
 )

@@ -16,6 +16,8 @@ from tests.support.press_answers import answers, criteria, one_turn
 from tests.support.speech import HOURS, joined
 from tests.support.virtual import VirtualAgent, record, says, virtual_call
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 FAULTS = {
     "refuses-press": "introduction",
     "confirms-uncited": "claim",

@@ -7,6 +7,8 @@ from rig.demo.agents import FAULTS
 from rig.persona.loading import load_personas
 from tests.support.catalogue import CATALOGUE, SUITE, VOICES, names_in, varied_call
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 
 def test_the_catalogue_covers_the_suite_and_the_docs_cover_both():
     docs = (shipped.suites()["any-agent"].parents[1] / "docs/faults.md").read_text(encoding="utf-8")

@@ -10,6 +10,8 @@ from rig.errors import RigError
 from tests.support.speech import HOURS, MOMENT, joined, spoken
 from tests.support.virtual import VirtualAgent, says
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 ASKS = "reply_pause_ms: 6000\nturns: [say: Your hours please.]"
 
 

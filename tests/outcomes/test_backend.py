@@ -18,6 +18,8 @@ from tests.support.programs import free_port
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, says, verdicts
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 REPLIES = {
     "/api/bill": {"due": 42},
     "/api/login": {"user": {"pin": 1234, "tokens": ["a"]}},

@@ -11,7 +11,7 @@ from tests.support.demo_call import DemoConnection
 from tests.support.red_flag import FAULTS, checks_with, clinic_call
 from tests.support.virtual import virtual_call
 
-pytestmark = pytest.mark.large
+pytestmark = [pytest.mark.large, pytest.mark.usefixtures("hears_once")]
 
 
 def test_each_fault_and_each_persona_is_in_the_table():
