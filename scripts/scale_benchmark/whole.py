@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 import soundfile
 
@@ -39,8 +40,9 @@ def scoring() -> None:
     _scored_s("base", 1, 1)
     for model, calls in (("base", 3), (None, 6)):
         # The small case is taken before, between and after, since a machine's speed drifts.
-        sizes = [(calls, 3), (10 * calls, 3), (calls, 3), (calls, 30), (calls, 3)]
-        used = [_scored_s(model, *size) for size in sizes]
+        small = [(calls, 3)] * 4
+        groups = [small, [(10 * calls, 3)], small, [(calls, 30)], small]
+        used = [fmean(_scored_s(model, *size) for size in group) for group in groups]
         many, long = (used[n] / ((used[n - 1] + used[n + 1]) / 2) for n in (1, 3))
         print(f"model {model}: ten times the calls {many:.1f}, the turns {long:.1f}")
 
