@@ -26,9 +26,8 @@ def is_card_or_lines(document: Document) -> bool:
     return "turns" not in keys and ("constraints" in keys or "strategies" in keys)
 
 
-def load_card_or_lines(path: Path) -> Role | Lines:
-    document = read_document(path)
-    return _read(Lines, document) if ("strategies",) in document.lines else load_role(str(path))
+def load_card_or_lines(document: Document) -> Role | Lines:
+    return _read(Lines, document) if ("strategies",) in document.lines else _role(document)
 
 
 def load_role(name: str, folder: Path = Path()) -> Role:
@@ -37,7 +36,11 @@ def load_role(name: str, folder: Path = Path()) -> Role:
     path = path if path.is_file() else shipped_roles().get(name, path)
     if not path.is_file():
         raise RigError(f"{name}: no such file or shipped role", nearest(name, shipped_roles()))
-    document = read_document(path)
+    return _role(read_document(path))
+
+
+def _role(document: Document) -> Role:
+    path = document.path
     if isinstance(card := document.data, dict):
         card.setdefault("name", path.stem)
         if isinstance(card.get("lines"), str):

@@ -75,6 +75,14 @@ def yaml_files(folder: Path) -> list[Path]:
     ]
 
 
+def readable(files: Iterable[Path]) -> list[Document]:
+    documents = []
+    for path in files:
+        with contextlib.suppress(RigError):  # Loading it will say what is wrong.
+            documents.append(read_document(path))
+    return documents
+
+
 def _card(document: Document) -> dict[str, object]:
     """A role that is named is read in, so that a call's evidence holds the whole card."""
     assert isinstance(document.data, dict)
@@ -110,10 +118,7 @@ def _shipped_suite(source: Source) -> Source:
 
 def _without_bases(files: list[Path]) -> list[Path]:
     """A file that has no turns, and that another extends, is no persona. Nor is a role card."""
-    documents = []
-    for path in files:
-        with contextlib.suppress(RigError):  # Loading it will say what is wrong.
-            documents.append(read_document(path))
+    documents = readable(files)
     bases = {base.resolve() for document in documents if (base := base_of(document))}
     parts = {d.path for d in documents if isinstance(d.data, dict) and "turns" not in d.data}
     cards = {document.path for document in documents if is_card_or_lines(document)}
