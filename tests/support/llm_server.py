@@ -15,7 +15,10 @@ def verdict(answer, reason="Because."):
 
 @contextlib.contextmanager
 def llm_server():
-    """Each of `answers` is a text, an HTTP status or STALL. The last one is given for ever."""
+    """Each of `answers` is a text, an HTTP status or STALL. The last one is given for ever.
+
+    It can also be a function from the request to a status and a body.
+    """
     state = SimpleNamespace(answers=[], requests=[], models=["tiny"], headers=None)
     leaving = threading.Event()
 
@@ -30,6 +33,8 @@ def llm_server():
             answer = state.answers.pop(0) if state.answers[1:] else state.answers[0]
             if answer is STALL:
                 leaving.wait()
+            elif callable(answer):
+                self.reply(*answer(state.requests[-1]))
             elif isinstance(answer, int):
                 self.reply(answer, {"error": f"no, {self.headers['Authorization']}"})
             else:
