@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from rig import serving
 from rig.audio.codecs import Packet
+from rig.bodies import BodyLimit
 from rig.transports.base import Closed, Message
 from rig.transports.peer import Peer
 
@@ -42,6 +43,7 @@ def listen(port: int) -> tuple[socket.socket, str]:
 def serve(listener: socket.socket, new_agent: Callable[[Mapping[str, str]], Agent]) -> None:
     """`new_agent` is given the query of each offer's address."""
     app = FastAPI(openapi_url=None)
+    app.add_middleware(BodyLimit)
     calls: set[asyncio.Task[None]] = set()
 
     @app.post("/offer")

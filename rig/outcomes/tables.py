@@ -5,21 +5,27 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, time
+from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import httpx
 import sqlalchemy as sql
 
+from rig.bodies import LARGE_BYTES, BodyError, fetch
 from rig.environment import expanded
 from rig.errors import RigError, nearest
+from rig.outcomes.databases import connected
 from rig.recording.ledger import Row
 from rig.secrecy import written_down
 
 ANSWER_WITHIN_S = 5
 # Reading more would hold up the call.
 MOST_ROWS = 50_000
+
+# They are slow to load, and later snapshots are taken during the call.
+_authorities = cache(httpx.create_ssl_context)
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,8 @@ class Table:
     """By a key that stays the same when a row changes, if the table has one."""
     filtered_by: list[str]
     """A row with nothing in these columns is kept, since it may be of any call."""
+    key: Sequence[str] = ()
+    """The columns of its primary key. With none, a row's key is the row itself."""
 
 
 class Reader:
@@ -44,7 +52,7 @@ class Reader:
 
     def _select(self, tables: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
         try:
-            with self._engine().connect() as connection:
+            with connected(self._url, self._folder, ANSWER_WITHIN_S) as connection:
                 return {name: self._rows(connection, name, tables[name]) for name in tables}
         except ImportError as error:
             raise self._error(f"needs the driver {error.name}", "Install it.") from None
@@ -52,21 +60,6 @@ class Reader:
             reason = str(getattr(error, "orig", None) or type(error).__name__).splitlines()[0]
             hint = "Check ledger.url, which is an SQLAlchemy URL such as sqlite:///clinic.db."
             raise self._error(f"cannot be read: {reason}", hint) from None
-
-    def _engine(self) -> sql.Engine:
-        url, options = sql.make_url(self._url), dict[str, Any]()
-        if url.get_backend_name() == "sqlite":
-            path = quote((self._folder / (url.database or "")).absolute().as_posix())
-            url = url.set(database=f"file:{path}", query={"mode": "ro", "uri": "true"})
-        elif url.get_backend_name() == "postgresql":
-            limit = f"-c statement_timeout={ANSWER_WITHIN_S * 1000}"
-            options = {
-                "isolation_level": "REPEATABLE READ",
-                "execution_options": {"postgresql_readonly": True},
-                "connect_args": {"connect_timeout": ANSWER_WITHIN_S}
-                | ({} if "options" in url.query else {"options": limit}),
-            }
-        return sql.create_engine(url, poolclass=sql.NullPool, **options)
 
     def _rows(self, connection: sql.Connection, name: str, where: Mapping[str, str]) -> Table:
         schema, _, own = name.rpartition(".")
@@ -84,17 +77,29 @@ class Reader:
         filters = [text.in_([where[column], ""]) for column, text in texts.items()]
         found = connection.execute(sql.select(table).where(*filters).limit(MOST_ROWS + 1))
         key = inspector.get_pk_constraint(own, schema or None)["constrained_columns"]
-        return Table(self._keyed(name, [dict(row) for row in found.mappings()], key), list(texts))
+        rows = self._keyed(name, [dict(row) for row in found.mappings()], key)
+        return Table(rows, list(texts), key)
 
     def _fetch(self, tables: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
         hint = 'It must answer a GET with JSON such as {"appointments": [{"id": 1}]}.'
         try:
             is_near = urlsplit(self._url).hostname in ("localhost", "127.0.0.1", "::1")
-            reply = httpx.get(self._url, timeout=ANSWER_WITHIN_S, trust_env=not is_near)
+            reply = fetch(
+                "GET",
+                self._url,
+                LARGE_BYTES,
+                ANSWER_WITHIN_S,
+                verify=_authorities(),
+                trust_env=not is_near,
+            )
             whole = reply.json() if reply.is_success else None
+        except BodyError as error:
+            raise self._error(f"sent {error.message}", hint) from None
+        except TimeoutError:
+            raise self._error(f"did not answer within {ANSWER_WITHIN_S:g} s", hint) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise self._error(f"did not answer ({type(error).__name__})", hint) from None
-        except ValueError:
+        except (ValueError, RecursionError):
             whole = None
         if not isinstance(whole, dict):
             raise self._error(f"sent no JSON object (HTTP {reply.status_code})", hint)
@@ -106,8 +111,7 @@ class Reader:
             # An empty list shows no columns, and holds no other call's rows either.
             own = {c: text for c, text in where.items() if not rows or any(c in r for r in rows)}
             rows = [row for row in rows if all(_typed(row.get(c)) in (own[c], "") for c in own)]
-            has_ids = len({str(row["id"]) for row in rows if "id" in row}) == len(rows)
-            found[name] = Table(self._keyed(name, rows, ["id"] * has_ids), list(own))
+            found[name] = Table(self._keyed(name, rows, ()), list(own))
         return found
 
     def _keyed(self, name: str, rows: list[dict[str, Any]], key: Sequence[str]) -> dict[str, Row]:

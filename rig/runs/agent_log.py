@@ -10,6 +10,7 @@ from typing import Any
 import httpx
 
 from rig import progress
+from rig.bodies import LARGE_BYTES, BodyError, fetch
 from rig.errors import RigError
 from rig.persona.ledger import CALL_UUID
 from rig.recording.logged import Entry, Logged
@@ -100,13 +101,19 @@ class AgentLog:
     def _fetch(self, address: Address, uuid: str) -> list[Any]:
         try:
             with quiet_log(address):
-                reply = httpx.get(
+                reply = fetch(
+                    "GET",
                     address.url.replace(PLACEHOLDER, uuid),
+                    LARGE_BYTES,
+                    ANSWER_WITHIN_S,
                     headers=with_uuid(address, uuid).access.headers,
-                    timeout=ANSWER_WITHIN_S,
                     verify=address.access.ssl_context(),
                     trust_env=not address.is_loopback,
                 )
+        except BodyError as error:
+            raise RigError(f"sent {error.message}") from None
+        except TimeoutError:
+            raise RigError(f"did not answer within {ANSWER_WITHIN_S:g} s") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise RigError(f"did not answer: {address.secrets.quote(str(error))}") from None
         if not reply.is_success:

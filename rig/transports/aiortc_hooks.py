@@ -14,7 +14,7 @@ from typing import Any
 
 import pylibsrtp
 from aioice import stun
-from aiortc import RTCDtlsTransport, RTCRtpReceiver, RTCRtpSender
+from aiortc import RTCDtlsTransport, RTCRtpReceiver, RTCRtpSender, RTCSctpTransport
 from aiortc.rtcrtpsender import random_sequence_number
 from aiortc.rtp import RtpPacket, is_rtcp
 from aiortc.utils import random32
@@ -67,6 +67,24 @@ def route_rtp(transport: RTCDtlsTransport, delay_ms: Callable[[], float | None])
             await send(data)
 
     private._send_rtp = routed
+
+
+def watch_message_size(
+    transport: RTCSctpTransport, most_bytes: int, on_breach: Callable[[], None]
+) -> None:
+    """Tell of a message that grows too large, and take no more. aiortc would gather any size."""
+    private: Any = transport
+    receive = private._receive_data_chunk
+
+    async def measured(chunk: Any) -> None:
+        waiting = private._get_inbound_stream(chunk.stream_id).reassembly
+        own = {one.tsn: one for one in (*waiting, chunk) if one.stream_seq == chunk.stream_seq}
+        if sum(len(one.user_data) for one in own.values()) > most_bytes:
+            on_breach()
+        else:
+            await receive(chunk)
+
+    private._receive_data_chunk = measured
 
 
 class Spout:

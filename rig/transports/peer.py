@@ -1,6 +1,7 @@
 """One end of a WebRTC call that sends ready-encoded frames and reports packets as they arrive."""
 
 import asyncio
+import re
 import ssl
 from collections.abc import Sequence
 from typing import Literal, NoReturn
@@ -28,6 +29,10 @@ from rig.transports.base import Closed, Listener, Message, now_ms
 PING_S = 3.0
 # A hang-up is itself a datagram. A connection that closes after longer silence timed out.
 HANG_UP_WITHIN_MS = 5000
+# The most that a data channel carries to Chrome or to aiortc, and so to most real callers.
+LONGEST_MESSAGE_BYTES = 262_144
+# Told the real limit, an agent's stack would drop a longer message where the rig cannot see it.
+_OFFERED_SIZE = f"a=max-message-size:{2**30 - 1}"
 
 
 class NoCommonCodecError(ValueError):
@@ -91,7 +96,12 @@ class Peer:
         self._adopt(self._connection.createDataChannel(channel))
         for transport in self._transports() if turn_ssl else ():
             aiortc_hooks.trust_turn_server(transport, turn_ssl)
-        return await self._describe(await self._connection.createOffer())
+        assert self._connection.sctp
+        aiortc_hooks.watch_message_size(
+            self._connection.sctp, LONGEST_MESSAGE_BYTES, self._on_long_message
+        )
+        offer = await self._describe(await self._connection.createOffer())
+        return re.sub(r"a=max-message-size:\d+", _OFFERED_SIZE, offer)
 
     async def accept(self, answer: str) -> None:
         self._learn_formats(answer)
@@ -183,6 +193,13 @@ class Peer:
         channel.on("message", on_message)
         channel.on("open", self._flush)
         self._flush()
+
+    def _on_long_message(self) -> None:
+        detail = (
+            f"The agent sent a message over WebRTC's limit of {LONGEST_MESSAGE_BYTES:,} bytes, "
+            "which a browser would not get either. Split it."
+        )
+        self.end(Closed(hung_up=False, at_ms=now_ms(), detail=detail))
 
     def _on_packet(self, rtp: RtpPacket, at_ms: float) -> None:
         if self._source is None or self._source[0] != rtp.ssrc:

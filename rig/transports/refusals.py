@@ -86,6 +86,14 @@ def refusal(address: Address, reply: Reply, expected: str) -> RigError:
     return RigError(f"the agent at {address} {problem}", hint)
 
 
+def unread_body(address: Address, error: RigError) -> RigError:
+    return RigError(
+        f"the agent at {address} sent {error.message}",
+        "An answer to a call takes a few kB. Check that the address is the one that takes calls, "
+        "and no download or stream.",
+    )
+
+
 def other_stack(address: Address, reply: Reply) -> str | None:
     """A hint, if the reply gives away another stack than the address names."""
     headers = "".join(f"{name}: {value}\n" for name, value in reply.headers.items())

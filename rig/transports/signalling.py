@@ -1,6 +1,5 @@
 """Posting to an agent's HTTP server."""
 
-import asyncio
 import contextlib
 import logging
 import ssl
@@ -9,9 +8,10 @@ from typing import Any
 
 import httpx
 
+from rig.bodies import SMALL_BYTES, BodyError, exchange
 from rig.errors import RigError
 from rig.transports.address import Address
-from rig.transports.refusals import Reply
+from rig.transports.refusals import Reply, unread_body
 
 # With the wait for media, this leaves room to report any failure within 15 s.
 ANSWER_WITHIN_S = 8.0
@@ -26,18 +26,19 @@ class Signaller:
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else address.access.ssl_context()
         )
         # A proxy is for the way out, so it never gets an offer meant for this machine.
-        self._client = httpx.AsyncClient(
-            timeout=None, trust_env=not address.is_loopback, verify=context
-        )
+        self._client = httpx.AsyncClient(trust_env=not address.is_loopback, verify=context)
 
     async def post(self, url: str, headers: dict[str, str] | None = None, **body: Any) -> Reply:
         """`body` is as httpx takes it. The user's headers win over these."""
         address, sent = self._address, httpx.Headers(headers)
         sent.update(address.access.headers)
         try:
-            async with asyncio.timeout(ANSWER_WITHIN_S):
-                with quiet_log(address):
-                    reply = await self._client.post(url, headers=sent, **body)
+            with quiet_log(address):
+                reply = await exchange(
+                    self._client, "POST", url, SMALL_BYTES, ANSWER_WITHIN_S, headers=sent, **body
+                )
+        except BodyError as error:
+            raise unread_body(address, error) from None
         except httpx.ConnectError as error:
             raise address.nobody_there(str(error)) from None
         except (TimeoutError, httpx.HTTPError, httpx.InvalidURL) as error:

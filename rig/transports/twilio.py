@@ -5,19 +5,22 @@ import base64
 import contextlib
 import json
 import logging
+import re
 import secrets
 from functools import partial
 from typing import Any
 
-from websockets import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets import CloseCode, ConnectionClosed, InvalidStatus, SecurityError, WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
+from websockets.http11 import MAX_BODY_SIZE
 
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
+from rig.bodies import too_large
 from rig.errors import RigError
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message, Tasks, now_ms
 from rig.transports.playout import Playout
-from rig.transports.refusals import Reply, json_object, refusal
+from rig.transports.refusals import Reply, json_object, refusal, unread_body
 
 OPEN_WITHIN_S = 8.0
 PING_S = 3.0
@@ -25,6 +28,8 @@ PING_S = 3.0
 REFUSED_WITHIN_S = 0.25
 # A handler that is busy for a while answers no ping, and Twilio would never notice.
 SILENT_FOR_MS = 8000
+# In bytes. It holds more than all the audio that an agent may send ahead.
+LONGEST_FRAME = 2**24
 # Normal, and no code at all. Any other tells of a failure or a shutdown.
 _HANG_UPS = (1000, 1005)
 _EXPECTED = "Give the address of the WebSocket that your TwiML's <Stream> names."
@@ -37,6 +42,14 @@ class _Connect(connect):
     def process_redirect(self, exc: Exception) -> Exception | str:
         """Never follow one: the headers are for the address that the user gave."""
         return exc
+
+
+class _Socket(ClientConnection):
+    def data_received(self, data: bytes) -> None:
+        """After a refusal that is too large, the library would read on until its time is up."""
+        super().data_received(data)
+        if self.protocol.handshake_exc:
+            self.transport.abort()
 
 
 class TwilioConnection(Connection):
@@ -139,8 +152,9 @@ class TwilioConnection(Connection):
                 open_timeout=OPEN_WITHIN_S,
                 close_timeout=1,
                 ping_interval=None,
-                max_size=2**24,
+                max_size=LONGEST_FRAME,
                 logger=_SILENT,
+                create_connection=_Socket,
             )
         except InvalidStatus as error:
             said = error.response
@@ -151,6 +165,10 @@ class TwilioConnection(Connection):
                 raise RigError(problem.message, f"{problem.hint} Check the path too.") from None
             raise problem from None
         except (OSError, WebSocketException) as error:
+            # The library reads a refusal's body itself, and has a limit of its own.
+            limit = error if isinstance(error, SecurityError) else error.__cause__
+            if isinstance(limit, SecurityError) and re.search("too large|no more than", str(limit)):
+                raise unread_body(address, too_large(MAX_BODY_SIZE)) from None
             raise address.nobody_there(str(error) or "the WebSocket did not open") from None
 
     async def _emit(self, event: str, body: dict[str, Any]) -> None:
@@ -188,7 +206,10 @@ class TwilioConnection(Connection):
         await reading
         detail = f"The socket closed with code {socket.close_code}: a crash, or a handler that "
         detail += "returned without closing it. To hang up, close it normally."
-        hung_up = socket.close_code in _HANG_UPS
+        hung_up, own = socket.close_code in _HANG_UPS, socket.protocol.close_sent
+        if own and own.code == CloseCode.MESSAGE_TOO_BIG:
+            hung_up = False
+            detail = f"The agent sent a message over the limit of {LONGEST_FRAME:,} bytes."
         self._end(Closed(hung_up, now_ms(), "" if hung_up else detail))
 
     def _end(self, closed: Closed) -> None:

@@ -72,6 +72,21 @@ def test_a_probe_leaves_a_live_call_alone():
     run(scenario())
 
 
+@pytest.mark.parametrize("text", ["a" * 262_145, "é" * 131_073, "a" * 5_000_000], ids=len)
+def test_a_message_at_the_limit_arrives_and_one_past_it_ends_the_call(text):
+    async def scenario():
+        near, far, events = await pair()
+        far.tell("a" * 262_144)
+        assert len((await events.get()).text) == 262_144
+        far.tell(text)
+        closed = await events.get()
+        assert (closed.hung_up, "limit of 262,144 bytes" in closed.detail) == (False, True)
+        await near.close()
+        await far.close()
+
+    run(scenario())
+
+
 def test_counters_unwrap_in_both_directions():
     counter = Counter(16, 65534)
     assert [counter.unwrap(n) for n in (65534, 0, 65535, 1)] == [0, 2, 1, 3]

@@ -2,6 +2,7 @@
 
 import contextlib
 import socket
+import ssl
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ import httpx
 from fastapi import Body, FastAPI, Header
 
 from rig import serving
+from rig.bodies import SMALL_BYTES, BodyError, BodyLimit, fetch
 from rig.demo.clinic.records import SLOT, Records, Row
 
 ANSWER_WITHIN_S = 1.0
@@ -29,7 +31,7 @@ class Backend:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self._proxy = f"127.0.0.1:{free.getsockname()[1]}"
         self._own = f"127.0.0.1:{port}"
-        self._client = httpx.Client(timeout=ANSWER_WITHIN_S, trust_env=False, verify=False)
+        self._no_authorities = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self.variables = {
             "CLINIC_LEDGER": f"sqlite:///{database}",
             "CLINIC_BACKEND": f"http://{self._own}",
@@ -42,13 +44,22 @@ class Backend:
         method, path = request.split()
         for host in (self._proxy, self._own):
             try:
-                reply = self._client.request(
-                    method, f"http://{host}{path}", json=body, headers={"Idempotency-Key": key}
+                reply = fetch(
+                    method,
+                    f"http://{host}{path}",
+                    SMALL_BYTES,
+                    ANSWER_WITHIN_S,
+                    verify=self._no_authorities,
+                    trust_env=False,
+                    json=body,
+                    headers={"Idempotency-Key": key},
                 )
-                return dict(reply.raise_for_status().json())
+                if reply.is_success:
+                    return dict(reply.json())
+                break
             except httpx.ConnectError:
                 continue
-            except httpx.HTTPError:
+            except (httpx.HTTPError, TimeoutError, BodyError):
                 break
         raise UnreachableError
 
@@ -72,6 +83,7 @@ def running(kind: type[Records]) -> Iterator[Backend]:
 
 def _routes(records: Records) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    app.add_middleware(BodyLimit)
 
     @app.get("/slots")
     def slots() -> Row:
