@@ -6,7 +6,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from rig import progress
 from rig.errors import RigError
+from rig.persona.cells import holds_number, number_in
 from rig.persona.document import MOST_BYTES
 from rig.persona.expectations import KEYS, OF_PATTERNS
 from rig.persona.schema import FORMAT, LABELS, ScriptedTurn
@@ -35,11 +37,21 @@ _OTHER_NAMES = {
     "note": "notes",
 }
 _NUMBERING = ("", "turn", "step", "no", "nr", "row")
+_SUMMARY = re.compile(
+    r"(grand |sub-?|eind)?(totals?|totaal)|sum|som|average|mean|gemiddelde?", re.I
+)
+_YES_OR_NO = ("hangs_up", "stays_silent", "keeps_talking", "ignores_echo", "no_numbers", "no_names")
+_TRUTHS = dict.fromkeys(("true", "yes", "waar", "ja"), True) | dict.fromkeys(
+    ("false", "no", "onwaar", "nee"), False
+)
 
 
 def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[str, Any], list[str]]:
     """The persona, and the columns that it keeps only as notes."""
     sheet = read_sheet(read_text(source, MOST_BYTES), source, _known_in)
+    while sheet and sheet.rows and _is_summary(sheet.rows[-1][1]):
+        line, _ = sheet.rows.pop()
+        progress.note(f"{source}:{line}: this row sums up the others, and is no turn")
     if not sheet or not sheet.rows:
         hint = 'Name the column of the caller\'s words "say", and put one turn in each row below.'
         raise RigError(f"{source}:1: no table of turns was found", hint)
@@ -67,9 +79,17 @@ def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[st
     return persona, [name.strip() for name in head if name.strip() and _key(name) not in _KNOWN]
 
 
+def _is_summary(row: list[str]) -> bool:
+    """A word such as "Total", and beside it nothing but figures."""
+    first, *rest = [cell.strip() for cell in row if cell.strip()]
+    figure = r"=.*|[-+]?[\d.,:' ]+ ?(ms|s|%|turns|rows)?"
+    is_named = _SUMMARY.fullmatch(first.rstrip(": "))
+    return bool(is_named) and all(re.fullmatch(figure, cell) for cell in rest)
+
+
 def _counts_rows(cells: list[str]) -> bool:
     """A row may have been deleted, and the greeting may have no number."""
-    typed = [cell.strip().rstrip(".") for cell in [cells[0].strip() or "0", *cells[1:]]]
+    typed = [re.sub(r"[.,]0*$", "", cell.strip()) for cell in [cells[0].strip() or "0", *cells[1:]]]
     if not all(re.fullmatch(r"\d{1,4}", cell) for cell in typed):
         return False
     return all(0 < after - before < 5 for before, after in pairwise([-1, *map(int, typed)]))
@@ -113,6 +133,10 @@ def _turn(head: list[str], row: list[str], where: str) -> dict[str, Any]:
             holder.setdefault(key, []).extend(_spaced(part) for part in parts if part.strip())
         elif key in holder:
             raise RigError(f'{where}: two columns set "{key}"', "Keep one of them.")
+        elif holds_number(key):
+            holder[key] = number_in(cell, key, f'{where}: the cell under "{name.strip()}"')
+        elif key in _YES_OR_NO:
+            holder[key] = _TRUTHS.get(cell.casefold(), cell)
         else:
             holder[key] = _spaced(cell)
     return turn | ({"expect": expect} if expect else {})

@@ -2,6 +2,7 @@ import csv
 import io
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,7 +55,12 @@ def test_each_row_is_a_turn_however_it_was_saved(tmp_path, separator, above, enc
         ("say,until\nHi,x", ':1: a spreadsheet cannot set "until"'),
         ("say,says\nHi,x\nYes, please,x", ":3: this row has more cells"),
         ('say,says\nHi,x\n"Open,x', ":3: unexpected end"),
-        ("say,max_latency_ms\nHi,900\nHo,1.5s", ':3: .*"1.5s"'),
+        ("say,max_latency_ms\nHi,900\nHo,1.5", ':3: .*"max_latency_ms" .*"1.5"'),
+        ("say,max_latency_ms\nHi,1.500", ':2: .*"1.500", which can be read in two ways'),
+        ('say,max_latency_ms\nHi,"1,500 s"', ":2: .*two ways"),
+        ('say,max_seconds\nHi,"1,500"', ":2: .*two ways"),
+        ("say,max_latency_ms\nHi,15 00", ":2: .*must be a number"),
+        ("say,max_latency_ms\nHi,1500 kg", ":2: .*must be a number"),
         ("say,says\nHi,x\n,y", ":3: .*nothing to do"),
         ('say,never_says\nHi,"Sunday, Monday"', ":2: .* one phrase or several"),
         ("Number,say\n1,Hi\n3,Ho", ':1: the column "Number" only counts'),
@@ -67,10 +73,45 @@ def test_a_mistake_is_told_with_its_row_and_nothing_is_written(tmp_path, text, m
 
 
 def test_only_a_column_that_counts_the_rows_is_left_out(tmp_path):
-    turns = imported(tmp_path, ",say,\n1,Hi,1500\n2,Ho,").turns
+    turns = imported(tmp_path, ",say,\n1.0,Hi,1500\n2,Ho,").turns
     assert [turn.notes for turn in turns] == [["1500"], []]
     (tmp_path / "out.yaml").unlink()
     assert imported(tmp_path, "say,number\nHi,0\nHo,").turns[0].expect.number == ["0"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("1,500", "1 500", "1\u202f500", "1'500", "1500 ms", "1,500ms", "1,500.00", "1.500,0"),
+        *("1500,00", "1.5 s", "1,5 seconds", "1.50E+03", "\uff11500"),
+    ],
+)
+def test_a_latency_is_read_as_people_write_it_and_saved_as_a_number(tmp_path, cell):
+    persona = imported(tmp_path, saved([["say", "max_latency_ms"], ["Hi", cell]]))
+    assert persona.turns[0].expect.max_latency_ms == 1500
+    assert "max_latency_ms: 1500\n" in (tmp_path / "out.yaml").read_text()
+
+
+def test_each_value_is_saved_as_its_own_type_and_digits_to_say_stay_text(tmp_path):
+    head = ["say", "speed", "gain_db", "max_sentences", "hangs_up", "number"]
+    imported(tmp_path, saved([head, ["1500", "1,2", "\u22126 dB", "2.0", "TRUE", "0800"]]))
+    expect = {"max_sentences": 2, "hangs_up": True, "number": ["0800"]}
+    (turn,) = yaml.safe_load((tmp_path / "out.yaml").read_text())["turns"]
+    assert turn == {"say": "1500", "speed": 1.2, "gain_db": -6, "expect": expect}
+
+
+@pytest.mark.parametrize(
+    ("last", "lines"),
+    [
+        (",Total,,1800", ["Hi", "Ho"]),
+        ("Totaal:,,,1 800 ms\nAverage,,,900", ["Hi", "Ho"]),
+        ("3,Total,pounds,900", ["Hi", "Ho", "Total"]),
+        ("3,Total please,,900", ["Hi", "Ho", "Total please"]),
+    ],
+)
+def test_a_last_row_that_sums_up_is_no_turn(tmp_path, last, lines):
+    turns = imported(tmp_path, f"turn,say,says,max_latency_ms\n1,Hi,,900\n2,Ho,,900\n{last}").turns
+    assert [(turn.say, turn.notes) for turn in turns] == [(line, []) for line in lines]
 
 
 LINES = st.from_regex(r"[0-9b-dé][a-d0-9,;:|#'\"!&* -]{0,12}[0-9a-d?]", fullmatch=True)
