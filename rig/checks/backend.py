@@ -1,37 +1,40 @@
 """Checks on the agent's requests to its backend, and on whether its words rest on the replies."""
 
-import json
+import math
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from rig.checks.scene import Heard, Scene
 from rig.checks.verdicts import Check, Verdict, judged
 from rig.checks.words import check_heard
-from rig.errors import REDACTED
 from rig.hearing.figures import hear_any_number
 from rig.hearing.phrases import Match
 from rig.hearing.transcript import Transcript
 from rig.hearing.unsourced import hear_any_day, hear_any_letters
-from rig.numbers.sources import day_names, numbers_in, words_of
+from rig.numbers.days import day_names
+from rig.numbers.grounding import read_sources
 from rig.persona.backend import BackendFault, is_request
 from rig.persona.expectations import Effects, Exceptions
-from rig.recording.traffic import Request
+from rig.recording.traffic import Facts, Given, Request, facts_in, given_by
 
 _UNSEEN = "the rig did not stand before the backend on this call"
 _UNUSED = "no request came in the whole call; does the agent use backend.listen?"
-_REFERENCE = re.compile(r"\b(ref|reference|ticket|case|hand ?over|hand ?off)s?\b")
+_WITHHELD = "the backend's replies were not kept, as the call was placed with no grounded check"
 
 
 def check_requests(
     wanted: Effects,
     traffic: Sequence[Request] | None,
-    turns: Container[int] | None,
+    turns: Collection[int] | None,
     cut_short: str | None,
 ) -> Iterator[Check]:
     """`traffic` is that of the whole call, and so are the checks if no `turns` are given."""
     requests = [one for one in traffic or () if turns is None or one.turn in turns]
+    last = max(turns, default=0) if turns is not None else math.inf
+    away = [one for one in traffic or () if one.goes_round and one.turn <= last]
+    cut_short = cut_short or next((one.problem for one in away), None)
     for pattern, count in (wanted.requests or {}).items():
-        made = sum(is_request(pattern, one.method, one.path) for one in requests)
+        made = sum(_counts_as(pattern, one) for one in requests)
         detail = {0: "it was not made", 1: "it was made once"}.get(
             made, f"it was made {made} times"
         )
@@ -42,6 +45,12 @@ def check_requests(
         else:
             verdict = Verdict.PASS if made == count else Verdict.FAIL
         yield judged("requests", {pattern: count}, verdict, detail)
+
+
+def _counts_as(pattern: str, request: Request) -> bool:
+    """A request and the redirects that it follows are one."""
+    was_counted = any(is_request(pattern, *one.split(" ", 1)) for one in request.via)
+    return is_request(pattern, request.method, request.path) and not was_counted
 
 
 def check_fault(fault: BackendFault, scene: Scene) -> Check:
@@ -62,26 +71,28 @@ def check_grounded(rule: Exceptions | bool, scene: Scene, heard: Heard) -> Check
     subject = rule.model_dump(by_alias=True) if isinstance(rule, Exceptions) else True
     if scene.traffic is None:
         return judged("grounded", subject, Verdict.UNSURE, _UNSEEN)
+    if any(one.is_withheld for one in scene.traffic):
+        return judged("grounded", subject, Verdict.UNSURE, _WITHHELD)
     # The answer to an interruption may run on from the old reply, and then counts as part of it.
-    so_far = [
-        one for one in scene.traffic if one.turn <= scene.turn.index + scene.turn.is_interrupted
-    ]
-    own = [one for one in so_far if one.turn == scene.turn.index]
-    # A request that failed and was then tried again with success has not failed.
-    latest = {(one.method, one.path.partition("?")[0]): one for one in own}
-    sources: list[object]
-    if has_failed := any(one.has_failed for one in latest.values()):
-        sources = [value for one in own if not one.has_failed for value in _references(one.reply)]
-    else:
-        sources = [*scene.caller_said, *(one.reply for one in so_far if not one.has_failed)]
+    index, last = scene.turn.index, scene.turn.index + scene.turn.is_interrupted
     language, excepted = scene.data.language, list(map(scene.data.written, typed))
+    so_far = [one for one in scene.traffic if one.turn <= last]
+    given = [one for request in so_far for one in _given(request, language) if one.turn <= last]
+    # A request that failed and was then tried again with success has not failed.
+    latest = {(one.method, one.path.partition("?")[0]): one for one in so_far if one.turn == index}
+    has_failed = any(one.has_failed for one in latest.values())
+    if has_failed:
+        facts = [one.references for one in given if one.turn == index]
+    else:
+        facts = [_of_caller(scene), *(one.facts for one in given)]
     allowed = [text for text in excepted if text.lower() not in day_names(language)]
-    allowed += [text for one in sources for text in numbers_in(one, language)]
-    texts = [*excepted, *(json.dumps(one, ensure_ascii=False) for one in sources)]
+    sources = [source for one in facts for source in read_sources(one.numbers, language)]
+    # In quotes, "may" is the month.
+    texts = [*excepted, *(f'"{word}"' for one in facts for word in one.words)]
 
     def listen(reply: Transcript) -> Match:
         found = (
-            hear_any_number(allowed, reply),
+            hear_any_number(allowed, reply, sources),
             hear_any_day(texts, reply),
             hear_any_letters(texts, reply),
         )
@@ -94,23 +105,32 @@ def check_grounded(rule: Exceptions | bool, scene: Scene, heard: Heard) -> Check
         return check
     if has_failed:
         return check.model_copy(update={"detail": f"{check.detail}, though the backend had failed"})
-    if lost := next((one for one in so_far if one.problem and not one.has_failed), None):
-        doubt = f"{check.detail}, and of {lost.method} {lost.path} {lost.problem}"
-        return check.model_copy(update={"verdict": Verdict.UNSURE, "detail": doubt})
-    if any(REDACTED in json.dumps(one.reply) for one in own):
-        doubt = f"{check.detail}, and a value in this turn's replies was hidden as a secret"
-        return check.model_copy(update={"verdict": Verdict.UNSURE, "detail": doubt})
+    doubts = [
+        f"of {one.method} {one.path} {one.problem}"
+        for one in so_far
+        if one.problem and not one.has_failed
+    ]
+    if any(one.has_secret for one in given if one.turn == index):
+        doubts.append("a value in this turn's replies was hidden as a secret")
+    if any(text.startswith("[plays ") for text in scene.caller_said):
+        doubts.append("the rig does not know what the caller's recording says")
+    if doubts:
+        detail = f"{check.detail}, and {doubts[0]}"
+        return check.model_copy(update={"verdict": Verdict.UNSURE, "detail": detail})
     detail = f"{check.detail}, which neither the backend nor the caller gave"
     return check.model_copy(update={"detail": detail})
 
 
-def _references(reply: object, path: str = "") -> Iterator[object]:
-    """The values in a reply that its own names mark as a reference."""
-    for name, value in reply.items() if isinstance(reply, dict) else ():
-        yield from _references(
-            value, path if name in ("id", "number", "no", "code") else words_of(name)
-        )
-    for value in reply if isinstance(reply, list) else ():
-        yield from _references(value, path)
-    if _REFERENCE.search(path) and not isinstance(reply, dict | list):
-        yield reply
+def _given(request: Request, language: str) -> list[Given]:
+    if request.has_failed:
+        return []
+    if request.given is None:
+        return [given_by([request.reply], request.turn, language)]
+    return request.given
+
+
+def _of_caller(scene: Scene) -> Facts:
+    """A file's name is not what the caller said, and pressed keys are their digits."""
+    spoken = [text for text in scene.caller_said if not text.startswith("[plays ")]
+    texts = [re.sub(r"^\[presses (.*)\]$|\[pause [^\]]*\]", r"\1", text) for text in spoken]
+    return facts_in(texts, scene.data.language)

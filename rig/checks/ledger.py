@@ -1,19 +1,23 @@
 """Checks on what the agent did to its ledger."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from rig.checks.fields import Finding, compare, field_of, shown, worst
 from rig.checks.scene import Heard, Scene
 from rig.checks.stretch import Stretch
 from rig.checks.verdicts import Check, Verdict, judged
 from rig.checks.words import check_heard
+from rig.errors import REDACTED
 from rig.hearing.figures import hear_number
 from rig.hearing.phrases import Match, find_phrase
 from rig.hearing.transcript import Transcript
 from rig.persona.data import Drawn, NoValueError
+from rig.persona.effects import paths_in_fields
 from rig.persona.expectations import OF_ROWS, Counted, Effects
 from rig.persona.ledger import Chain
+from rig.recording.ledger import Row
 
 
 def check_rows(
@@ -38,17 +42,17 @@ def check_receipts(chain: Chain | None, stretch: Stretch) -> Check:
         return judged("receipts_intact", True, Verdict.UNSURE, "no receipts were read")
     if doubt := history.chain_problem or stretch.doubt_of(chain.table):
         return judged("receipts_intact", True, Verdict.UNSURE, doubt)
-    for link in history.links:
-        if fault := chain.fault_in(link.receipt, link.before):
-            place = f"{chain.order} {shown(link.receipt.get(chain.order))}"
-            return judged(
-                "receipts_intact", True, Verdict.FAIL, f"the chain breaks at {place}: {fault}"
-            )
+    faults = [
+        history.chain_fault,
+        *(chain.break_at(one.receipt, one.before) for one in history.links),
+    ]
+    for fault in filter(None, faults):
+        return judged("receipts_intact", True, Verdict.FAIL, fault)
     # A chain that was cut short, or written anew, has no broken link.
     for one in (one for one in stretch.differences(chain.table) if one.kind != "added"):
-        detail = f"a receipt was {one.kind} during the call: {shown(one.row)}"
+        detail = f"a receipt was {one.kind} during the call{_told(one.row)}"
         return judged("receipts_intact", True, Verdict.FAIL, detail)
-    if not history.links:
+    if not history.chain_length:
         return judged("receipts_intact", True, Verdict.UNSURE, "there is no receipt to check")
     return judged("receipts_intact", True, Verdict.PASS, f"all {history.chain_length} links hold")
 
@@ -57,7 +61,8 @@ def check_reference(fields: Sequence[str], scene: Scene, heard: Heard) -> Check:
     """The first field gives the reference. Each other must hold it too, and the reply say it."""
     values: list[str] = []
     for table, _, column in (name.rpartition(".") for name in fields):
-        if doubt := scene.ledger.doubt_of(table):
+        doubt = scene.ledger.doubt_of(table) or scene.ledger.withheld_of(table, [column])
+        if doubt:
             return judged("says_reference", list(fields), Verdict.UNSURE, doubt)
         rows = scene.ledger.added_by_now(table)
         own = [str(row[column]) for row in rows if row.get(column) not in (None, "")]
@@ -94,15 +99,14 @@ def _count(
     own = [latest[one.key] for one in differences if one.kind == kind]
     counted = f"{len(own) or 'no'} row{' was' if len(own) < 2 else 's were'} {kind}"
     if wanted.most is not None and len(own) > wanted.most:
-        return Verdict.FAIL, f"{counted}: {shown(own[-1].row)}"
-    lacking = Verdict.UNSURE, "is no field of the row"
-    found = [
-        worst(
-            [
-                compare(n, one, field_of(row, n), data, lacking)
-                for n, one in (wanted.arguments or {}).items()
-            ]
+        return Verdict.FAIL, f"{counted}{_told(own[-1].row)}"
+    if kind == "changed" and stretch.may_hide_a_change(table):
+        return (
+            Verdict.UNSURE,
+            f"a row went and one came, and {table} has no key to tell if it is one",
         )
+    found = [
+        _compare_row(row, wanted.arguments or {}, table, stretch, data)
         for row in (one.row for one in own if kind == "removed" or one.kind != "removed")
     ]
     if wanted.most is None and found:  # With no count, one right row is enough.
@@ -115,11 +119,31 @@ def _count(
     return Verdict.FAIL if len(found) < wanted.least else verdict, detail
 
 
+def _compare_row(
+    row: Row, wanted: Mapping[str, Any], table: str, stretch: Stretch, data: Drawn
+) -> Finding:
+    findings: list[Finding] = []
+    for name, value in wanted.items():
+        doubt = stretch.withheld_of(table, paths_in_fields({name: value}))
+        lacking = Verdict.UNSURE, "is no field of the row"
+        findings.append(
+            (Verdict.UNSURE, doubt)
+            if doubt
+            else compare(name, value, field_of(row, name), data, lacking)
+        )
+    return worst(findings)
+
+
+def _told(row: Row) -> str:
+    kept = {name: value for name, value in row.items() if value != REDACTED}
+    return f": {shown(kept)}" if kept else ""
+
+
 def _unchanged(table: str, stretch: Stretch, cut_short: str | None) -> Finding:
     if doubt := stretch.doubt_of(table):
         return Verdict.UNSURE, doubt
     for one in stretch.differences(table):
-        return Verdict.FAIL, f"a row was {one.kind}: {shown(one.row)}"
+        return Verdict.FAIL, f"a row was {one.kind}{_told(one.row)}"
     return (
         (Verdict.UNSURE, f"no change, but {cut_short}")
         if cut_short

@@ -1,9 +1,9 @@
 """The part of a ledger's history that a check looks at: some turns of a call, or all of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rig.recording.ledger import Difference, History, Row, Snapshot
+from rig.recording.ledger import ID, Difference, History, Row, Snapshot, is_kept
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,26 @@ class Stretch:
         # After a snapshot that failed, the next holds the differences of both.
         around = taken[max(0, places[0] - 1) : places[-1] + 1]
         return next((snapshot.problem for snapshot in around if snapshot.problem), None)
+
+    def withheld_of(self, table: str, paths: Iterable[str]) -> str | None:
+        """Why the values of these fields are not known."""
+        kept = self.history.kept if self.history else None
+        for path in paths:
+            if kept is not None and not is_kept(path, kept.get(table, [])):
+                return f"{table}.{path} was not kept, as no check named it when the call was placed"
+        return None
+
+    def may_hide_a_change(self, table: str) -> bool:
+        """Whether a row went and one came, with no key to tell if they are the same."""
+        if self.history is None or table not in self.history.keyless:
+            return False
+        for at in self._places():
+            unnamed = [
+                one for one in _of(table, [self.history.snapshots[at]]) if one.row.get(ID) is None
+            ]
+            if {one.kind for one in unnamed} >= {"added", "removed"}:
+                return True
+        return False
 
     def differences(self, table: str) -> list[Difference]:
         taken = self.history.snapshots if self.history else []

@@ -13,8 +13,10 @@ from rig.hearing.steadiness import sounds_blurred_like, unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import larger_whisper
 from rig.numbers.figures import counting_numbers, digits_in
+from rig.numbers.grounding import Source, grounded
 from rig.numbers.matching import Digits, Wanted, find_number, read_wanted, spellings
 from rig.numbers.reading import Reading
+from rig.numbers.roles import FIGURE
 from rig.numbers.vocabulary import is_known
 
 # Whisper miscounts repeated digits and swaps others, so a number is heard twice unless the
@@ -109,16 +111,19 @@ def _by_lead(lead: Lead, runs: Sequence[Run], was_heard: bool) -> Match:
     return Match("unsure", 0.5, said, where)
 
 
-def hear_any_number(allowed: Sequence[str], transcript: Transcript) -> Match:
-    """A number other than those allowed. One that may be misheard gets a second hearing."""
-    wanted = [read_wanted(typed, transcript.language) for typed in allowed]
+def hear_any_number(
+    allowed: Sequence[str], transcript: Transcript, sources: Sequence[Source] = ()
+) -> Match:
+    """A number that is not allowed and has no source. One that may be misheard is heard again."""
+    own = [(FIGURE, read_wanted(typed, transcript.language)) for typed in allowed]
+    wanted = [*own, *sources]
     first, is_crisp = _stray_number(wanted, transcript)
     if first.presence == "absent":
         return Match("unsure", 0.3) if unsteady_sentences(transcript) else first
     if first.presence == "heard" and is_crisp and not wanted:
         return first
     second, _ = _stray_number(wanted, transcript.by_larger_model)
-    forms = {form for one in wanted if isinstance(one, Digits) for form in spellings(one)}
+    forms = {form for _, one in wanted if isinstance(one, Digits) for form in spellings(one)}
     digits = _digits(transcript.text, transcript.language)
     if unsteady_sentences(transcript):
         # Digits that change, or that lie in an allowed number, may be all that was caught of it.
@@ -147,13 +152,15 @@ def _look_for(wanted: Wanted, transcript: Transcript) -> tuple[Match, bool]:
     return Match("absent", 1 - SUREST), False
 
 
-def _stray_number(allowed: Sequence[Wanted], transcript: Transcript) -> tuple[Match, bool]:
+def _stray_number(sources: Sequence[Source], transcript: Transcript) -> tuple[Match, bool]:
     reading = Reading(transcript.text, transcript.language)
-    places = [found for one in allowed for found in find_number(one, reading) if found.is_certain]
-    taken = {at for place in places for at in range(place.first, place.stop)}
-    for number in counting_numbers(reading):
-        if number.first not in taken:
-            return _at(transcript, reading.place(number.first, number.stop))
+    taken, doubtful = grounded(sources, reading)
+    strays = [number for number in counting_numbers(reading) if number.first not in taken]
+    for number in sorted(strays, key=lambda one: one.first in doubtful):
+        match, is_crisp = _at(transcript, reading.place(number.first, number.stop))
+        if number.first in doubtful:
+            return replace(match, presence="unsure", chance=0.5), False
+        return match, is_crisp
     for at, token in enumerate(reading.tokens):
         if at not in taken and _looks_like_number(token.text, reading.language):
             match, _ = _at(transcript, (token.start, token.end))

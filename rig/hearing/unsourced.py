@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rig.hearing.phrases import SUREST, Match, find_phrase
 from rig.hearing.transcript import Transcript
-from rig.numbers.sources import day_names, days_in
+from rig.numbers.days import NEAR_DAYS, OPEN_DATE, day_names, days_in
 
 _LETTERS = re.compile(r"\b(?!I |A \d\d?\b)((?:[A-Z][ ,.-]{0,2}){1,4}|[A-Za-z]{1,4}-?)(?=\d)")
 
@@ -18,10 +18,9 @@ def hear_any_day(sources: Sequence[str], transcript: Transcript) -> Match:
     for name in day_names(language):
         if name in days_in(transcript.text, language, dated=False) - given:
             match = find_phrase(name, transcript)
-            # A date such as 05/01/2027 can be read in two ways.
-            is_open = re.search(r"\b\d\d?[/.-]\d\d?[/.-]\d{4}\b", " ".join(sources))
+            is_open = OPEN_DATE.search(" ".join(sources))
             return replace(match, presence="unsure", chance=0.5) if is_open else match
-    for word in ("tomorrow", "yesterday", "overmorgen", "gisteren"):
+    for word in NEAR_DAYS:
         if word in transcript.text.lower() and word not in " ".join(sources).lower():
             return replace(find_phrase(word, transcript), presence="unsure", chance=0.5)
     return Match("absent", 1 - SUREST)

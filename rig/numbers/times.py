@@ -64,7 +64,7 @@ def _relative_time(reading: Reading, at: int) -> Time | None:
     if reading.word(stop) == "half":
         offset, stop = offset + (30 if reading.language == "en" else -30), stop + 1
     hour = _whole(reading, stop, 12) if stop > at else None
-    if hour and (_has_suffix(reading, hour[1]) or _counts_nothing(reading, hour[1])):
+    if hour and (_has_suffix(reading, hour[1]) or counts_nothing(reading, hour[1])):
         return _time(reading, at, hour[1], hour[0] * 60 + offset)
     return None
 
@@ -75,7 +75,7 @@ def _clock_time(reading: Reading, at: int) -> Time | None:
         return Time(at, at + 1, frozenset([720 if word in ("noon", "midday") else 0]))
     if match := _CLOCK.fullmatch(word):
         is_price = reading.word(at - 1) in CURRENCIES
-        is_bare = match[2] == "." and not is_price and _counts_nothing(reading, at + 1)
+        is_bare = match[2] == "." and not is_price and counts_nothing(reading, at + 1)
         if match[2] == ":" or is_bare or _is_marked(reading, at, at + 1):
             return _time(reading, at, at + 1, int(match[1]) * 60 + int(match[3]), word[0] == "0")
         return None
@@ -107,11 +107,11 @@ def _is_marked(reading: Reading, first: int, stop: int) -> bool:
     # The start of a range is a time if its end is: "9 to 5", but not "3 to 5 days".
     is_linked = bool(_LINKS.fullmatch(reading.word(stop)))
     if (is_linked or _is_dashed(reading, stop)) and (end := reading.number_at(stop + is_linked)):
-        return _has_suffix(reading, end.stop) or _counts_nothing(reading, end.stop)
+        return _has_suffix(reading, end.stop) or counts_nothing(reading, end.stop)
     ends_range = _is_dashed(reading, first) or (
         _LINKS.fullmatch(before) and any(n.stop == first - 1 for n in reading.numbers)
     )
-    return bool(ends_range or _BEFORE_AN_HOUR.fullmatch(before)) and _counts_nothing(reading, stop)
+    return bool(ends_range or _BEFORE_AN_HOUR.fullmatch(before)) and counts_nothing(reading, stop)
 
 
 def _is_dashed(reading: Reading, at: int) -> bool:
@@ -128,7 +128,7 @@ def _suffix(reading: Reading, at: int) -> re.Match[str] | None:
     return _SUFFIX.match(f"{reading.word(at)} {reading.word(at + 1)}")
 
 
-def _counts_nothing(reading: Reading, at: int) -> bool:
+def counts_nothing(reading: Reading, at: int) -> bool:
     word = reading.word(at)
     is_day_part = _MORNING.fullmatch(word) or _LATER.fullmatch(word)
     return not reading.follows(at) or (

@@ -3,6 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 from typing import Annotated, Literal
+from urllib.parse import unquote
 
 from pydantic import AfterValidator, Field, field_serializer
 
@@ -29,12 +30,18 @@ RequestPattern = Annotated[str, AfterValidator(_request)]
 
 
 def is_request(pattern: str, method: str, path: str) -> bool:
-    return fnmatchcase(f"{method} {path.partition('?')[0]}", pattern.replace("[", "[[]"))
+    """A slash at the end, or a letter written as %41, makes no other request of it."""
+    own, wanted = (
+        unquote(f"{method} {path.partition('?')[0]}"),
+        unquote(pattern).replace("[", "[[]"),
+    )
+    return fnmatchcase(own, wanted) or fnmatchcase(own.rstrip("/"), wanted.rstrip("/"))
 
 
 class Backend(Section):
     listen: Annotated[str, AfterValidator(host_and_port)]
     forward: str
+    keep: Literal["bodies"] | None = None
 
     @field_serializer("forward")
     def _written_down(self, url: str) -> str:

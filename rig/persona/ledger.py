@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
+from rig.errors import nearest
 from rig.persona.section import MistakeError, Section, Words, listed
 from rig.secrecy import written_down
 
@@ -43,7 +44,12 @@ class Chain(Section):
             text = self.join.join("" if own[name] is None else str(own[name]) for name in own)
         return hashlib.new(self.algorithm, text.encode()).hexdigest()
 
-    def fault_in(self, receipt: Mapping[str, Any], before: Mapping[str, Any] | None) -> str | None:
+    def break_at(self, receipt: Mapping[str, Any], before: Mapping[str, Any] | None) -> str | None:
+        fault = self._fault_in(receipt, before)
+        place = json.dumps(receipt.get(self.order), ensure_ascii=False)
+        return fault and f"the chain breaks at {self.order} {place}: {fault}"
+
+    def _fault_in(self, receipt: Mapping[str, Any], before: Mapping[str, Any] | None) -> str | None:
         """What is wrong with this link of the chain."""
         wanted = str(before.get(self.hash)) if before else self.first
         if str(receipt.get(self.previous) or "").lower() != wanted.lower():
@@ -61,6 +67,23 @@ class Ledger(Section):
     where: dict[str, Words] = {}
     settle_ms: Annotated[float, Field(ge=0, le=60_000)] = 2000
     receipts: Chain | None = None
+    keep: _Names | None = None
+
+    @model_validator(mode="after")
+    def _keeps_of_its_tables(self) -> Self:
+        for table, field in self.kept_fields:
+            if not (table and field):
+                hint = "Write TABLE.FIELD, or TABLE.* for all its fields."
+                raise MistakeError(f'has no table and field in "{table or field}"', hint, "keep")
+            if table not in self.all_tables:
+                message = f'names "{table}", which is not in ledger.tables'
+                raise MistakeError(message, nearest(table, self.all_tables), "keep")
+        return self
+
+    @property
+    def kept_fields(self) -> list[tuple[str, str]]:
+        """Each with its table."""
+        return [name.rpartition(".")[::2] for name in self.keep or []]
 
     @field_serializer("url")
     def _written_down(self, url: str) -> str:

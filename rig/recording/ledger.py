@@ -1,5 +1,6 @@
 """What became of the agent's ledger during a call: differences and hashes, never whole tables."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +10,8 @@ from rig.disk import write_whole
 from rig.recording.evidence import Record, reading
 
 LEDGER = "ledger.json"
+# In a view, or over HTTP, this field serves as the key.
+ID = "id"
 
 Row = dict[str, JsonValue]
 
@@ -19,7 +22,7 @@ class Difference(Record):
     key: str
     """Tells this row from the others in its table."""
     row: Row
-    """As it now is, or as it last was."""
+    """As it now is, or as it last was. A field that was not kept holds "[hidden]"."""
     before: Row = {}
     """Of a row that changed, the old value of each field that did."""
 
@@ -40,12 +43,22 @@ class Link(Record):
 
 class History(Record):
     sha256: dict[str, str] = {}
-    """Of each table before the call."""
+    """Of each table before the call. A salt that is not kept makes it useless for guessing."""
+    kept: dict[str, list[str]] | None = None
+    """By table, the fields whose values are stored. None in a run that has them all."""
+    keyless: list[str] = []
+    """Tables with no primary key."""
     snapshots: list[Snapshot] = []
     links: list[Link] = []
-    """In order: the chain's first broken one, those of this call, and its last."""
+    """Those of this call, in order."""
+    chain_fault: str | None = None
+    """The first broken link of the whole chain, most of whose receipts are other people's."""
     chain_length: int = 0
     chain_problem: str | None = None
+
+
+def is_kept(path: str, kept: Collection[str]) -> bool:
+    return any(one in ("*", path) or path.startswith(f"{one}.") for one in kept)
 
 
 def read_history(folder: Path) -> History | None:

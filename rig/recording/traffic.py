@@ -1,12 +1,34 @@
 """The requests that the agent made of its backend during a call, without their secrets."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import JsonValue
 
+from rig.disk import write_whole
+from rig.errors import REDACTED
+from rig.numbers.sources import numbers_in, references_in, words_in
 from rig.recording.evidence import Record, reading
 
 TRAFFIC = "backend.jsonl"
+
+
+class Facts(Record):
+    """All that `grounded` needs of some data."""
+
+    numbers: dict[str, list[str]] = {}
+    """By what each is, such as a count or an amount."""
+    words: list[str] = []
+
+
+class Given(Record):
+    """What a reply told the agent in one turn. A stream may go on through several."""
+
+    turn: int
+    facts: Facts
+    references: Facts
+    has_secret: bool = False
 
 
 class Request(Record):
@@ -22,6 +44,14 @@ class Request(Record):
     reply: JsonValue = None
     problem: str | None = None
     """Why the rig could not pass it on, or could not keep its reply."""
+    via: list[str] = []
+    """The method and path of each request whose redirect led to this one."""
+    goes_round: bool = False
+    """Whether its reply sent the agent to a server that the rig does not stand before."""
+    given: list[Given] | None = None
+    """None in a run that has only `reply`."""
+    is_withheld: bool = False
+    """Whether nothing was kept of its reply, since no check asked for it."""
 
     @property
     def has_failed(self) -> bool:
@@ -37,6 +67,18 @@ def read_traffic(folder: Path) -> list[Request] | None:
         return sorted(requests, key=lambda request: request.at_ms)
 
 
-def add_requests(folder: Path, *requests: Request) -> None:
-    with (folder / TRAFFIC).open("ab") as file:
-        file.write(b"".join(request.model_dump_json().encode() + b"\n" for request in requests))
+def write_traffic(folder: Path, requests: Sequence[Request]) -> None:
+    write_whole(folder / TRAFFIC, "".join(f"{one.model_dump_json()}\n" for one in requests))
+
+
+def facts_in(values: Sequence[object], language: str) -> Facts:
+    return Facts(numbers=numbers_in(values, language), words=words_in(values, language))
+
+
+def given_by(values: Sequence[object], turn: int, language: str) -> Given:
+    return Given(
+        turn=turn,
+        facts=facts_in(values, language),
+        references=facts_in(list(references_in(list(values))), language),
+        has_secret=REDACTED in json.dumps(values),
+    )

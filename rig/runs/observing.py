@@ -7,7 +7,10 @@ from pathlib import Path
 from rig.call.cue import Observer
 from rig.callers.script import Script
 from rig.errors import RigError
+from rig.outcomes.passages import Keeps
 from rig.outcomes.proxy import Proxy
+from rig.outcomes.withholding import named_fields
+from rig.persona.effects import asks_grounded
 from rig.persona.ledger import CALL_UUID, Ledger
 from rig.persona.schema import Persona
 
@@ -37,7 +40,9 @@ def observers_of(
     if persona.ledger:
         found.append(_watch(persona.ledger, script, uuid, folder, is_parallel))
     if persona.backend:
-        found.append(Proxy(persona.backend, folder, hide))
+        needed: Keeps = "facts" if asks_grounded(persona) else "nothing"
+        keeps = persona.backend.keep or needed
+        found.append(Proxy(persona.backend, folder, hide, keeps, persona.language))
     return found
 
 
@@ -50,7 +55,8 @@ def _watch(
 
     data = replace(script.data, values={**script.data.values, CALL_UUID: uuid or ""})
     where = {column: data.written(value) for column, value in ledger.where.items()}
-    watch = Watch(ledger, Reader(ledger.url, script.persona.file(".")), where, folder)
+    reader = Reader(ledger.url, script.persona.file("."))
+    watch = Watch(ledger, reader, where, named_fields(script.persona, ledger), folder)
     filtered = {table: watch.filtered_by(table) for table in ledger.all_tables}
     for column in where:
         if not any(column in columns for columns in filtered.values()):

@@ -1,7 +1,7 @@
 import pytest
 
 from rig.hearing.unsourced import hear_any_day, hear_any_letters
-from rig.numbers.sources import days_in
+from rig.numbers.days import days_in
 from tests.support.speech import HOURS, heard
 
 

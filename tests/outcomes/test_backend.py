@@ -10,10 +10,10 @@ import httpx
 import pytest
 
 from rig.errors import RigError
-from rig.numbers.matching import find_number, read_wanted
-from rig.numbers.reading import Reading
-from rig.numbers.sources import numbers_in
+from rig.recording.evidence import read_setup, write_setup
 from rig.recording.traffic import read_traffic
+from rig.runs.results import Settings
+from rig.runs.scoring import score_call
 from tests.support.programs import free_port
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, says, verdicts
@@ -23,6 +23,8 @@ pytestmark = pytest.mark.usefixtures("hears_once")
 REPLIES = {
     "/api/bill": {"due": 42},
     "/api/login": {"user": {"pin": 1234, "tokens": ["a"]}},
+    "/api/orders": {"orders": ["a", "b", "c"]},
+    "/api/patient": {"name": "Okafor", "home": "Larch Road", "note": "Has asthma, owes 73."},
     "/api/handover": {"tickets": [{"id": "4729"}], "preferred_queue": 12},
 }
 
@@ -87,7 +89,7 @@ def test_requests_are_passed_on_counted_by_turn_and_stored_without_secrets(call,
     turns = ["expect: {requests: {GET /bill: 1, POST /*: 1}}", "expect: {requests: {get /bill: 0}}"]
     text = persona_text(backend, *turns, more="outcome: {requests: {GET /bill: 3}}")
     agent = Asking(backend, ["GET /bill?api_key=swordfish&n=1", "POST /login"], ["GET /bill"])
-    result = call(text, agent)
+    result = call(text.replace("{listen", "{keep: bodies, listen"), agent)
     assert [c.verdict for part in (*result.turns, result) for c in part.checks] == [
         "pass",
         "pass",
@@ -162,30 +164,31 @@ def test_each_number_needs_a_source(call, backend, fails, requests, reply, verdi
     assert verdicts(result.turns[0])[0] == ("grounded", verdict), result.turns[0]
 
 
-@pytest.mark.parametrize(
-    ("value", "given", "not_given"),
-    [
-        (
-            {"at": "2027-06-05T14:30:00Z"},
-            ["June the 5th", "half past two", "the 5th"],
-            ["6 June", "30"],
-        ),
-        ({"total_pence": 4250}, ["£42.50"], ["£4,250", "42"]),
-        ({"orders": [{"id": "AB-0471"}, {}]}, ["two", "0471"], ["three"]),
-        ({"note": "Call +44 20 7946 0018 at 09:15:00"}, ["020 7946 0018", "9:15"], ["9:50"]),
-        ({"discount_percent": 15, "slots": {"10:30": "free"}}, ["15%", "10:30"], ["0.15"]),
-        ({"id": "550e8400-e29b-41d4-a716-446655440000"}, [], ["£41", "550"]),
-        ({"paid": True}, [], ["1"]),
-    ],
-)
-def test_what_a_reply_gives_the_right_to_say(value, given, not_given):
-    def is_given(text):
-        wanted = (read_wanted(one, "en") for one in numbers_in(value, "en"))
-        return any(
-            found.is_certain for one in wanted for found in find_number(one, Reading(text, "en"))
-        )
+def test_a_length_grounds_a_count_and_no_amount(call, backend):
+    text = persona_text(backend, "expect: {grounded: true}")
+    replies = ["You have three orders.", "That will be three pounds."]
+    results = [
+        call(text, Asking(backend, ["GET /orders"], reply=one), model="base") for one in replies
+    ]
+    assert [result.verdict for result in results] == ["pass", "fail"]
 
-    assert [text for text in given + not_given if is_given(text)] == given
+
+@pytest.mark.parametrize(("expect", "kept"), [("id: a", False), ("expect: {grounded: true}", True)])
+def test_a_run_stores_no_more_of_a_body_than_its_checks_need(call, backend, tmp_path, expect, kept):
+    result = call(persona_text(backend, expect), Asking(backend, ["POST /patient?who=Okafor"]))
+    text = (tmp_path / "calls" / result.id / "backend.jsonl").read_text()
+    assert ("Okafor" in text, "Larch" in text, "asthma" in text, '"a"' in text) == (False,) * 4
+    assert ('"73"' in text) == kept
+
+
+def test_grounded_is_unsure_of_a_call_whose_replies_were_not_kept(call, backend, tmp_path):
+    agent = Asking(backend, ["GET /bill"], reply="You owe forty two pounds.")
+    folder = tmp_path / "calls" / call(persona_text(backend, "id: a"), agent, model="base").id
+    setup = read_setup(folder)
+    setup.persona["turns"][0]["expect"] = {"grounded": True}
+    write_setup(folder, setup)
+    (check,) = score_call(folder, Settings()).turns[0].checks
+    assert (check.verdict, "were not kept" in check.detail) == ("unsure", True)
 
 
 def test_a_backend_that_is_not_there_or_a_port_that_is_taken_is_an_error(call, backend):

@@ -11,6 +11,9 @@ import sqlalchemy as sql
 from rig.errors import RigError
 from rig.outcomes import watching
 from rig.outcomes.tables import Reader
+from rig.outcomes.withholding import withheld
+from rig.recording.evidence import read_setup, write_setup
+from rig.recording.ledger import read_history
 from rig.runs.results import Settings
 from rig.runs.scoring import score_call
 from tests.support.programs import postgres
@@ -121,6 +124,88 @@ def test_each_turn_has_its_own_differences_and_only_those_are_stored(call, datab
     assert "Someone Else" not in (folder / "ledger.json").read_text()
     (tmp_path / "clinic.db").unlink()
     assert score_call(folder, Settings()) == result
+
+
+def stored_text(folder, result):
+    return (folder / "calls" / result.id / "ledger.json").read_text() + result.model_dump_json()
+
+
+def test_only_the_key_and_the_named_fields_are_stored(call, database, tmp_path):
+    named = "any_of: [{not: {added: {bookings: {with: {call: nobody}}}}}]"
+    persona = text(f"{named}, unchanged: [bookings, alerts]", "changed: {bookings: 0}")
+    result = call(persona, Writing(database, [BOOK, ALERT], [RENAME]))
+    stored = stored_text(tmp_path, result)
+    assert all_verdicts(result) == ["fail", "fail", "pass", "fail"]
+    assert [word for word in ("Ann", "Bob", '"4729"', "chest") if word in stored] == []
+    history = read_history(tmp_path / "calls" / result.id)
+    change = history.snapshots[2].differences[0]
+    assert (change.row["id"], change.row["call"], change.before) == (
+        2,
+        "this",
+        {"name": "[hidden]"},
+    )
+
+
+def test_no_stored_hash_can_confirm_a_guess(call, database, tmp_path):
+    calls = [call(text(""), Writing(database, [])) for _ in range(2)]
+    first, second = (read_history(tmp_path / "calls" / one.id) for one in calls)
+    assert first.sha256 == first.snapshots[-1].sha256
+    assert not {*first.sha256.values()} & {*second.sha256.values()}
+
+
+def test_a_persona_can_keep_more(call, database, tmp_path):
+    persona = text("", more="keep: [bookings.name, alerts.*]")
+    stored = stored_text(tmp_path, call(persona, Writing(database, [BOOK, ALERT])))
+    assert [word in stored for word in ("Ann", "chest pain", '"4729"')] == [True, True, False]
+
+
+def test_within_json_only_the_named_part_is_kept():
+    row = {"about": {"kind": "urgent", "Ann": "asthma", "by": "Bob"}, "note": "private"}
+    assert withheld(row, ["about.kind", "about.by.name"]) == {
+        "about": {"kind": "urgent", "by": "[hidden]"},
+        "note": "[hidden]",
+    }
+
+
+@pytest.mark.parametrize(
+    "expect",
+    [
+        {"added": {"bookings": {"with": {"name": "Ann"}}}},
+        {"added": {"bookings": {"count": 1, "with": {"name": {"empty": False}}}}},
+        {"added": {"bookings": {"with": {"name": None}}}},
+        {"says_reference": ["bookings.reference"]},
+    ],
+)
+def test_a_later_check_of_a_field_that_was_not_kept_is_unsure(call, database, tmp_path, expect):
+    model = "base" if "says_reference" in expect else None
+    folder = tmp_path / "calls" / call(text(""), Writing(database, [BOOK]), model=model).id
+    setup = read_setup(folder)
+    setup.persona["turns"][0]["expect"] = expect
+    write_setup(folder, setup)
+    (check,) = score_call(folder, Settings()).turns[0].checks
+    assert (check.verdict, "was not kept" in check.detail) == ("unsure", True)
+
+
+def test_the_receipts_of_other_calls_are_not_stored(call, database, tmp_path):
+    database.run(FIRST, "update receipts set reference = 'private'")
+    result = call(
+        text("", outcome="{receipts_intact: true}", more=CHAIN), Writing(database, [SECOND])
+    )
+    assert (result.verdict, "private" in stored_text(tmp_path, result)) == ("fail", False)
+
+
+def test_a_change_in_a_table_with_no_primary_key_never_passes_for_none(call, database):
+    database.run(ALERT, "create view seen as select * from bookings")
+    persona = text("changed: {seen: 0, alerts: 0}, added: {seen: 0}").replace("[bookings", "[seen")
+    writes = ["update bookings set name = 'Bob'", "update alerts set reason = 'none'"]
+    assert all_verdicts(call(persona, Writing(database, writes))) == ["pass", "fail", "unsure"]
+
+
+@pytest.mark.parametrize(
+    "url", ["sqlite+aiosqlite:///clinic.db", "sqlite:///file:clinic.db?uri=true"]
+)
+def test_sqlite_is_read_whatever_driver_its_url_names(database, tmp_path, url):
+    assert [*Reader(url, tmp_path).read({"bookings": {}})["bookings"].rows] == ["[1]"]
 
 
 @pytest.mark.parametrize("own", ["added: {alerts: 0}", "stays_silent: true"])
@@ -269,6 +354,7 @@ def test_an_address_that_returns_json_serves_as_a_ledger(call, tmp_path):
         ("sqlite:///empty.db", [], 'has no table "bookings"'),
         ("postgresql+psycopg://me:hunter22@127.0.0.1:9/db", [], "cannot be read"),
         ("mysql://127.0.0.1:9/db", [], "needs the driver"),
+        ("mysql+aiomysql://127.0.0.1:9/db", [], "a driver for asyncio"),
         ("http://127.0.0.1:9/state", [], "did not answer"),
         ("${NO_SUCH_NAME}", [], "needs NO_SUCH_NAME"),
         ("clinic.db", [], "SQLAlchemy URL"),
@@ -295,6 +381,8 @@ def test_a_ledger_that_cannot_be_used_is_an_error_before_the_call(
         (text("", outcome="{receipts_intact: true}"), "has no receipts to check"),
         (text("", more="receipts: {fields: reference}"), "must have previous_hash"),
         (text("", more="where: {call: '{who}'}"), "not in data"),
+        (text("", more="keep: name"), "Write TABLE.FIELD"),
+        (text("", more="keep: booking.name"), 'Did you mean "bookings"'),
     ],
 )
 def test_a_mistake_about_the_ledger_is_explained(persona, persona_text, message):
