@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from rig.errors import RigError
-from rig.numbers.figures import Figure, amounts
+from rig.numbers.figures import Amount, Figure, amounts
 from rig.numbers.matching import Digits, Wanted, find_number, read_wanted
 from rig.numbers.reading import Reading
 from rig.numbers.roles import FIGURE, ROLES
@@ -27,6 +27,7 @@ def read_sources(numbers: Mapping[str, Sequence[str]], language: str) -> list[So
 def grounded(sources: Sequence[Source], reading: Reading) -> tuple[set[int], set[int]]:
     """The tokens that have a source, and those that may have."""
     sure, doubtful, by_token = set[int](), set[int](), senses(reading)
+    priced = list(amounts(reading))
     for role, wanted in sources:
         found = [one for one in find_number(wanted, reading) if one.is_certain]
         tokens = [at for one in found for at in _tokens(one)]
@@ -36,7 +37,7 @@ def grounded(sources: Sequence[Source], reading: Reading) -> tuple[set[int], set
         said = [(at, by_token.get(at, "bare")) for at in tokens]
         # An amount counts whole: 42 and 50 are no source for "42 pounds 50".
         said = [(at, sense) for at, sense in said if sense not in ("money", "percent")]
-        for at, sense in (*said, *_amounts_of(wanted, reading, by_token)):
+        for at, sense in (*said, *_amounts_of(wanted, priced, by_token)):
             if sense in ROLES[role].grounds:
                 sure.add(at)
             elif sense in ROLES[role].may_ground:
@@ -45,10 +46,10 @@ def grounded(sources: Sequence[Source], reading: Reading) -> tuple[set[int], set
 
 
 def _amounts_of(
-    wanted: Wanted, reading: Reading, by_token: Mapping[int, Sense]
+    wanted: Wanted, priced: Sequence[Amount], by_token: Mapping[int, Sense]
 ) -> Iterator[tuple[int, Sense]]:
     value = Decimal(wanted.digits) if isinstance(wanted, Digits) else wanted
-    for amount in amounts(reading):
+    for amount in priced:
         in_cents = amount.value * 100 if amount.currency is None else None
         if value in (amount.value, in_cents):
             yield from ((at, by_token.get(at, "money")) for at in _tokens(amount))

@@ -20,9 +20,11 @@ YEARS = range(1900, 2100)
 
 _CLOCK = re.compile(r"\b(\d\d?:\d\d):\d\d\b")
 _IN_CENTS = re.compile(r"\b(cents?|pence|pennies|minor)\b")
-# A UUID or a hash, whose digits nobody speaks.
-_MACHINE_MADE = re.compile(r"\b(?=[\da-f-]{0,64}[a-f])[\da-f][\da-f-]{19,}\b", re.I)
+# A UUID, a hash or a file in Base64, whose digits nobody speaks.
+_MACHINE_MADE = re.compile(r"[\w+/=-]{64,}|\b(?=[\da-f-]*[a-f])[\da-f][\da-f-]{19,}\b", re.I)
 _SENTENCE_END = re.compile(r"\n|<[^<>]*>|(?<=[a-z]{4}[.?!]) ")
+# The time to read a text grows with the square of its length, so a long one is cut after a word.
+_PIECE = re.compile(r".{1,600}$|.{1,600}[a-z]{4} (?=[a-z]{4})|.{1,600} |.{1,600}")
 _NUMERAL = re.compile(r"-?(0|[1-9]\d{0,20})([.,]\d{1,2})?")
 _LETTERS = re.compile(r"\b[a-zA-Z]{1,4}(?=-?\d)|(?:[A-Z][ .-]?){1,4}(?=\d)")
 _REFERENCE = re.compile(r"\b(ref|reference|ticket|case|hand ?over|hand ?off)s?\b")
@@ -54,7 +56,7 @@ def numbers_in(values: Iterable[object], language: str) -> dict[str, list[str]]:
 def words_in(values: Iterable[object], language: str) -> list[str]:
     """The names of days, and the letters that stand before a digit, each with a 0 for it."""
     found: set[str] = set()
-    for name, text in (pair for value in values for pair in _texts(value, "")):
+    for name, text in set(_texts(list(values), "")):
         found |= days_in(f'"{text}"', language) | {*OPEN_DATE.findall(text)}
         found |= {word for word in NEAR_DAYS if word in text.lower()}
         plain = _MACHINE_MADE.sub(";", STAMP.sub(";", text))
@@ -108,7 +110,8 @@ def _in_data(value: object, names: Sequence[str], sign: str | None, language: st
         yield from _in_stamps(value)
         rest = _CLOCK.sub(r"\1", OPEN_DATE.sub(";", STAMP.sub(";", _MACHINE_MADE.sub(";", value))))
         for sentence in _SENTENCE_END.split(rest):
-            yield from _in_text(sentence, names, language)
+            for piece in _PIECE.findall(sentence):
+                yield from _in_text(piece, names, language)
     elif isinstance(value, str | int | float) and not isinstance(value, bool):
         yield from _in_number(abs(Decimal(str(value).replace(",", "."))), names, sign)
 

@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import h11
 import httpx
@@ -188,8 +187,7 @@ class Proxy(Observer):
         target = self._routes.to_agent(location, passage.target)
         if target is None:
             if reply.status_code in _REDIRECTS:
-                host = urlsplit(location).hostname
-                passage.problem = f"the backend sent the agent on to {host}, round the rig"
+                passage.problem = "the backend sent the agent on to another server, round the rig"
                 passage.goes_round = True
             return own
         if reply.status_code in _REDIRECTS:

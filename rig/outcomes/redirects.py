@@ -19,7 +19,10 @@ class Routes:
 
     def to_agent(self, location: str, asked: str) -> str | None:
         """The target under which the rig serves a place, or None for one on another server."""
-        url, own = httpx.URL(urljoin(self.to_backend(asked), location)), self._origin
+        try:
+            url, own = httpx.URL(urljoin(self.to_backend(asked), location)), self._origin
+        except (ValueError, httpx.InvalidURL):
+            return None
         if (url.scheme, url.host, url.port) != (own.scheme, own.host, own.port):
             return None
         target = url.raw_path.decode()

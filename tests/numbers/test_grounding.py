@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rig.numbers.figures import counting_numbers
 from rig.numbers.grounding import grounded, read_sources
@@ -63,6 +65,7 @@ def verdict(data, text, language="en"):
         ({"slots": {"10:30": "free"}, "t": "at 09:15:00"}, "10:30|9:15", "9:50|£10"),
         ({"note": "3 items, £20, by 5 June."}, "3 items|£20|the 5th", "£3|£5|20 days|$20"),
         ({"id": "550e8400-e29b-41d4-a716-446655440000", "paid": True}, "", "£41|550|1"),
+        ({"file": "QUJD77x/" * 20_000, "log": "no news " * 20_000 + "but £9"}, "£9", "77"),
         (42, "£42", "£43"),
         ("I came 30 years ago.", "thirty years", "thirty pounds"),
         ("I want to pay twenty.", "twenty pounds", "thirty pounds"),
@@ -89,6 +92,20 @@ def test_a_number_is_grounded_only_in_the_sense_in_which_it_was_given(data, righ
 )
 def test_what_neither_the_name_nor_the_words_decide_is_unsure(data, text):
     assert verdict(data, text) == "unsure"
+
+
+PIECES = [*"015.,:-/T£%+#pm²", "31", "2027", "000", "June", "th", "million", "pounds", "at", "een"]
+TEXTS = st.lists(st.sampled_from([*PIECES, " ", " "]), max_size=12).map("".join)
+NAMES = st.sampled_from(["price", "day", "hour", "rate", "amount", "currency", "x_cents", "", "1"])
+DATA = st.recursive(
+    st.none() | st.integers() | st.floats() | TEXTS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3),
+)
+
+
+@given(DATA, st.sampled_from(["en", "nl"]))
+def test_no_data_grounds_an_amount_that_it_lacks(data, language):
+    assert verdict(data, "£764.83", language) == "fail"
 
 
 def test_dutch_is_read_the_same_way():
