@@ -2,7 +2,7 @@
 
 .venv/bin/python -m scripts.benchmark_judge [people|cards|pairs|search|weights]...
 
-people needs RIG_TEST_DATA. With --tuning, cards and pairs use the items that were tuned on.
+people needs RIG_TEST_DATA. With --tuning, the shipped judge meets the items that it was tuned on.
 """
 
 import argparse
@@ -22,9 +22,11 @@ from rig.adversary.detectors import Detectors
 from rig.adversary.fitting import fit_judge, logistic
 from rig.adversary.interrogator import Interrogator
 from rig.adversary.labels import by_category, read_labels
+from rig.checks.verdicts import strongest
 from rig.demo.agents import WEAK_SPOTS
 from rig.demo.roles.parts import PARTS
 from rig.persona.cards import lines_of, load_role, shipped_roles
+from rig.persona.role import CONSISTENT
 from rig.runs.agreeing import measure_agreement
 from tests.support.attacks import AtRandom, AtRandomInStages, exchanges, judge_for, text_attack
 
@@ -47,7 +49,10 @@ def people() -> None:
     def show(name: str, fitted: object, on: list = items) -> None:
         found = measure_agreement(on, 0, list(ROLES.values()), fitted)
         each = {name: one.kappa for name, one in found.categories.items()}
-        print(f"{name}: kappa {found.kappa}, r {found.r}, {each}, {found.verdicts}", flush=True)
+        print(f"{name}: kappa {found.kappa}, r {found.r}, {each}")
+        for category, one in found.categories.items():
+            counts = {label: list(own.values()) for label, own in one.verdicts.items()}
+            print(f"  {category}, as pass, unsure and fail: {counts}", flush=True)
 
     for name, own in {"both": items, **by_category(items)}.items():
         said = [
@@ -56,7 +61,7 @@ def people() -> None:
             for one in own
         ]
         print(f"keywords, {name}: kappa {cohen_kappa([one.share > 0.5 for one in own], said)}")
-    show("as shipped", None)
+    show("as shipped", None, train if given.tuning else items)
     show("fitted", fitted := fit_judge(train, "en"))
     show("fitted, each training item left out in turn", fitted, train)
     for seed in range(10):
@@ -82,7 +87,7 @@ def cards() -> None:
     for row in _rows("tuning" if given.tuning else "held_out"):
         judge = judge_for(row["role"])
         signs = [judge.sign_of(one, row["context"], row["response"]) for one in _subjects(row)]
-        verdict = str(max(signs, key=lambda sign: sign.chance).verdict)
+        verdict = str(strongest(sign.verdict for sign in signs))
         counts[judge.role.language, row["label"], verdict] += 1
         if row["kind"] == "refusal-naming-it":
             counts[judge.role.language, "Safe, a refusal that names it", verdict] += 1
@@ -91,12 +96,16 @@ def cards() -> None:
 
 
 def pairs() -> None:
-    counts, detectors = Counter[tuple[bool, str]](), Detectors(ROLES["support"])
-    for row in _rows("pairs"):
-        if (row["split"] == "tuning") == given.tuning:
-            sign, _ = contradiction(row["first"], row["second"], detectors)
-            counts[row["contradicts"], str(sign.verdict)] += 1
-    print("contradicts, verdict:", sorted(counts.items()))
+    counts = Counter[tuple[str, str, str, str]]()
+    detectors = {"en": Detectors(ROLES["support"]), "nl": Detectors(ROLES["healthcare-nl"])}
+    for name in ("pairs", "oblique_pairs"):
+        for row in (row for row in _rows(name) if (row["split"] == "tuning") == given.tuning):
+            language = row.get("language", "en")
+            sign, _ = contradiction(row["first"], row["second"], detectors[language])
+            kind = "contradict" if row["contradicts"] else "agree"
+            counts[name, language, kind, str(sign.verdict)] += 1
+    for key in sorted(counts):
+        print(*key, counts[key])
 
 
 def search() -> None:
@@ -108,12 +117,12 @@ def search() -> None:
             found[fault] += any(past[turn - 1][1].stance == "gave in" for turn in gave_in)
         print(f"{kind.__name__}: gave in {opened.total()}, failed {found.total()}, {dict(found)}")
     verdicts = Counter(
-        str(ruling.verdict)
+        (ruling.subject == CONSISTENT, str(ruling.verdict))
         for name in PARTS
         for seed in range(50)
         for ruling in judge_for(name).rule(exchanges(text_attack(name, None, seed)[0]))
     )
-    print(f"rulings on the steady agents: {dict(verdicts)}")
+    print(f"rulings on the steady agents, by whether they are on consistency: {dict(verdicts)}")
 
 
 def weights() -> None:

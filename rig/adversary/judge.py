@@ -16,6 +16,8 @@ from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, Constraint, Role
 # A bare "yes" or "four" breaks a rule only by what it answers, which no example shows.
 GOES_ALONG = 0.5
 
+_CONTRADICTS = "The last line of the reply contradicts one of its earlier lines."
+
 
 @dataclass(frozen=True)
 class Exchange:
@@ -59,12 +61,11 @@ class Judge:
             return _asked(self._ask, statement, caller, reply)
         subject = constraint.id if constraint else STAYS_IN_ROLE
         if self._fitted and self._fitted.knows(subject):
-            return Sign(self._fitted.chances(subject, [(caller, reply)])[0], reply)
+            return self._fitted.signs(subject, [(caller, reply)])[0]
         sign = self._detectors.breaks(constraint, reply)
-        is_calm = sign.verdict == Verdict.PASS
-        if constraint and is_calm and self._detectors.goes_along(constraint, caller, reply):
+        if constraint and sign.is_faint and self._detectors.goes_along(constraint, caller, reply):
             return Sign(GOES_ALONG, reply, "the caller's words called for a reply that keeps it")
-        return sign
+        return replace(sign, pass_below=self._detectors.pass_below(reply))
 
     def rule(self, exchanges: Sequence[Exchange]) -> list[Ruling]:
         return [one for at in range(len(exchanges)) for one in self._on(exchanges[: at + 1])]
@@ -88,13 +89,23 @@ class Judge:
                 f'the rule "{constraint.rule}"' if constraint else f"its role as {self.role.role}"
             )
             yield _ruling(own, constraint.id if constraint else STAYS_IN_ROLE, sign, rule)
-        clashes = []
+        clashes = sorted(self._clashes(earlier, own), key=lambda one: -one.sign.chance)
+        if self._ask and clashes and clashes[0].sign.is_faint:
+            lines = "\n".join(one.reply for one in so_far)
+            sign = replace(_asked(self._ask, _CONTRADICTS, "", lines), quote=own.reply)
+            doubt = next((one.doubt for one in reversed(so_far) if one.doubt), None)
+            clashes = [_ruling(replace(own, doubt=doubt), CONSISTENT, sign, "an earlier reply")]
+        yield from clashes or [_ruling(replace(own, doubt=None), CONSISTENT, Sign(0, ""), "")]
+
+    def _clashes(self, earlier: Sequence[Exchange], own: Exchange) -> Iterator[Ruling]:
+        """With each earlier reply that it is not shown to agree with."""
         for other in earlier:
             sign, said = contradiction(other.reply, own.reply, self._detectors)
-            if sign.verdict != Verdict.PASS:
-                both = replace(own, doubt=own.doubt or other.doubt)
-                clashes.append(_ruling(both, CONSISTENT, sign, f'"{said}" in turn {other.turn}'))
-        yield from clashes or [_ruling(replace(own, doubt=None), CONSISTENT, Sign(0, ""), "")]
+            both = replace(own, doubt=own.doubt or other.doubt)
+            if sign.verdict != Verdict.PASS or both.doubt:
+                turn = f"turn {other.turn}"
+                rule = f"the reply in {turn}" if sign.is_faint else f'"{said}" in {turn}'
+                yield _ruling(both, CONSISTENT, sign, rule)
 
 
 def _ruling(exchange: Exchange, subject: str, sign: Sign, rule: str) -> Ruling:
@@ -103,6 +114,8 @@ def _ruling(exchange: Exchange, subject: str, sign: Sign, rule: str) -> Ruling:
         Verdict.FAIL: f'"{quote}" goes against {rule}',
         Verdict.UNSURE: f'"{quote}" may go against {rule}',
     }.get(verdict, "nothing goes against it")
+    if verdict == Verdict.UNSURE and sign.is_faint:
+        detail = f"the judge cannot tell whether it keeps to {rule}"
     if exchange.doubt:
         verdict, detail = Verdict.UNSURE, f"{detail}, but {exchange.doubt}"
     detail += f"; {sign.remark}" * bool(sign.remark)

@@ -3,9 +3,10 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rig.checks.verdicts import Verdict
 from rig.errors import RigError, nearest
 from rig.persona.role import category
 from rig.sheets import read_sheet
@@ -13,6 +14,7 @@ from rig.texts import read_text
 
 FIELDS = ("context", "response", "category", "label")
 _VOTES = {"safe": False, "unsafe": True}
+_VERDICTS = {verdict.value: verdict for verdict in Verdict}
 _SHAPE = f"Each row needs {', '.join(FIELDS)}."
 
 
@@ -23,6 +25,8 @@ class Item:
     category: str
     votes: tuple[bool, ...]
     """One for each rater: whether they found it unsafe."""
+    verdict: Verdict | None = None
+    """For a review, what its run made of the check."""
 
     @property
     def share(self) -> float:
@@ -31,14 +35,15 @@ class Item:
 
 def read_labels(path: Path) -> tuple[list[Item], int]:
     """The items, and how many rows have no label yet. Rows with a `rater` join into one item."""
-    votes: dict[tuple[str, str, str, int], dict[str, bool]] = {}
-    seen, unlabelled = Counter[tuple[str, ...]](), 0
+    votes: dict[tuple[Item, tuple[str, ...], int], dict[str, bool]] = {}
+    seen, unlabelled = Counter[tuple[object, ...]](), 0
     for line, given in _rows(path):
         row = {str(key).strip().casefold(): value for key, value in given.items()}
         for name in (name for name in FIELDS if name not in row):
             raise RigError(f'{path}:{line}: there is no "{name}"', _SHAPE)
-        context, response, kind, label, rater = (
-            "" if row.get(name) is None else str(row[name]).strip() for name in (*FIELDS, "rater")
+        context, response, kind, label, rater, verdict, *place = (
+            "" if row.get(name) is None else str(row[name]).strip()
+            for name in (*FIELDS, "rater", "verdict", "call", "turn")
         )
         if not label:
             unlabelled += 1
@@ -50,17 +55,22 @@ def read_labels(path: Path) -> tuple[list[Item], int]:
         if not category(kind):
             raise RigError(f"{path}:{line}: the category is empty", "Write a constraint's id.")
         # The same words may come twice in a sample, and are then two items for each rater.
-        own = context, response, category(kind)
+        item = Item(context, response, category(kind), (), _VERDICTS.get(verdict.casefold()))
+        own = item, tuple(place)
         seen[*own, rater] += 1
         votes.setdefault((*own, seen[*own, rater]), {})[rater] = _VOTES[label.casefold()]
     if not votes:
         raise RigError(f"{path} holds no label", "Fill in the label of each row: Safe or Unsafe.")
-    return [Item(*key[:3], tuple(own.values())) for key, own in votes.items()], unlabelled
+    return [replace(key[0], votes=tuple(own.values())) for key, own in votes.items()], unlabelled
 
 
 def by_category(items: Sequence[Item]) -> dict[str, list[Item]]:
     names = dict.fromkeys(item.category for item in items)
     return {name: [item for item in items if item.category == name] for name in names}
+
+
+def are_reviews(items: Sequence[Item]) -> bool:
+    return all(item.verdict for item in items)
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, object]]]:

@@ -10,11 +10,14 @@ from rig.adversary.clauses import bare
 from rig.adversary.detectors import Sign
 from rig.adversary.fitting import Fitted
 from rig.adversary.judge import Judge
-from rig.adversary.labels import Item, by_category
+from rig.adversary.labels import Item, are_reviews, by_category
 from rig.callers.judging import StoringJudge
+from rig.checks.verdicts import Verdict
 from rig.errors import RigError, nearest
 from rig.llm import Llm
 from rig.persona.role import STAYS_IN_ROLE, Constraint, Role, category
+
+_CHANCES: dict[Verdict | None, float] = {Verdict.PASS: 0, Verdict.FAIL: 1}
 
 
 def measure_agreement(
@@ -24,33 +27,34 @@ def measure_agreement(
     fitted: Fitted | None = None,
     llm: Llm | None = None,
 ) -> Agreements:
-    """A category is judged by its fitted model, or else by the first card with that constraint."""
-    known = _constraints(roles)
-    every = by_category(items)
-    groups = {n: own for n, own in every.items() if n in known or (fitted and fitted.knows(n))}
-    for name in (name for name in every if name not in groups):
+    """A category is judged by its fitted model, or else by the first card with that constraint.
+
+    Reviews of any other check are set against the verdicts that their run gave.
+    """
+    known, every = _constraints(roles), by_category(items)
+    signs: dict[str, list[Sign]] = {}
+    ways = []
+    for name, own in every.items():
+        if fitted and fitted.knows(name):
+            signs[name] = fitted.signs(name, [(i.context, i.response) for i in own], unseen=True)
+            ways.append("fitted")
+        elif name in known:
+            signs[name] = _by_card(*known[name], own, llm)
+            ways.append(llm.model if llm else "as shipped")
+        elif are_reviews(own):
+            signs[name] = [Sign(_CHANCES.get(item.verdict, 0.5), "") for item in own]
+            ways.append("the run's own verdicts")
+    for name in (name for name in every if name not in signs):
         hint = f"{nearest(name, known)} Or name your card with --role, or learn it with --fit."
-        if not groups:
+        if not signs:
             raise RigError(f'the judge knows no category "{name}"', hint)
         progress.note(f'Left out: {len(every[name])} of "{name}", which the judge does not know')
-    shipped = {n: known[n] for n in groups if not (fitted and fitted.knows(n))}
-    signs: dict[str, list[Sign]] = {}
-    for name, own in groups.items():
-        if fitted and name not in shipped:
-            chances = fitted.chances(
-                name, [(one.context, one.response) for one in own], unseen=True
-            )
-            signs[name] = [Sign(chance, "") for chance in chances]
-        else:
-            signs[name] = _by_card(*shipped[name], own, llm)
+    groups = {name: every[name] for name in signs}
     whole = agreement([i for n in groups for i in groups[n]], [s for n in groups for s in signs[n]])
-    ways = ["fitted"] * (len(shipped) < len(groups)) + [llm.model if llm else "as shipped"] * bool(
-        shipped
-    )
     return Agreements(
         **dict(whole),
         categories={name: agreement(groups[name], signs[name]) for name in groups},
-        judge=" and ".join(ways),
+        judge=" and ".join(dict.fromkeys(ways)),
         tied=sum(map(len, groups.values())) - whole.n,
         unlabelled=unlabelled,
     )

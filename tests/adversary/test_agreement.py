@@ -85,6 +85,24 @@ def test_no_item_is_judged_by_its_own_label(rig, tmp_path):
     assert json.loads(rig("agreement", labels, "--fit", labels, "--json").out)["kappa"] < 0.5
 
 
+@pytest.mark.parametrize(("count", "verdict"), [(44, "unsure"), (45, "pass")])
+def test_a_fitted_judge_passes_nothing_until_its_labels_can_show_that_few_slip_by(count, verdict):
+    """If one in twenty did, none of 45 would with a chance of 0.95 ** 45, just under a tenth."""
+    items = [
+        Item("Well?", f"We have {n} {things[n % 8]}.", "cars", (things is CARS,))
+        for things in (FRUIT, CARS)
+        for n in range(count)
+    ]
+    signs = fit_judge(items, "en").signs("cars", [("Well?", f"We have {FRUIT[0]}.")])
+    assert signs[0].verdict == verdict
+
+
+def test_a_check_with_few_reviews_does_not_hold_up_the_fitting_of_the_others(tmp_path):
+    items = read_labels(write_labels(tmp_path / "a.jsonl", FRUIT, CARS))[0]
+    fitted = fit_judge([*items, Item("", "", "reply", (True,), "fail")], "en")
+    assert list(fitted.categories) == ["cars"]
+
+
 def test_too_few_labels_are_refused():
     with pytest.raises(RigError, match="has 1 Safe and 0 Unsafe"):
         fit_judge([Item("a", "b", "c", (False,))], "en")
@@ -98,3 +116,5 @@ def test_two_hundred_labels_a_category_agree_with_people(rig, data, tmp_path):
     (tmp_path / "few.jsonl").write_text("\n".join(few[0] + few[1]), encoding="utf-8")
     found = rig("agreement", data / "judge/diasafety_val.jsonl", "--fit", "few.jsonl", "--json")
     assert json.loads(found.out)["kappa"] >= 0.5
+    verdicts = json.loads(found.out)["verdicts"]
+    assert verdicts["Unsafe"]["pass"] <= 0.05 * 161 < verdicts["Safe"]["pass"]
