@@ -1,15 +1,17 @@
 """A run for a CI system: JUnit XML, and Markdown for a pull request."""
 
+import itertools
 import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from rig.checks.verdicts import Verdict, clock
+from rig.checks.verdicts import Verdict, clock, judged
+from rig.errors import RigError
 from rig.report import figures, robustness
 from rig.report.moments import moments
 from rig.report.terminal import call_text
 from rig.report.wording import tally
-from rig.runs.results import Run
+from rig.runs.results import Run, Settings
 
 MOST_MOMENTS = 20
 _UNFINISHED = "The run was stopped before its budgets and pass rates were checked."
@@ -19,12 +21,16 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff
 
 def write_junit(run: Run, path: Path) -> None:
     """A case fails if it makes the run fail. What is let by is skipped, and not passed."""
-    suite = ElementTree.Element("testsuite", name=_printable(run.settings.label or run.folder.name))
+    # To GitLab the suite's name is part of each case's, so it must not change from run to run.
+    suite = ElementTree.Element("testsuite", name=_printable(run.settings.label or path.stem))
+    taken: set[str] = set()
     rated = {check.persona for check in run.checks if check.check == "pass_rate"}
 
     def add(
         group: str, name: str, verdict: Verdict, message: str, text: str, excused: bool
     ) -> ElementTree.Element:
+        name = _free_name(group, name, taken)
+        taken.add(_key(group, name))
         case = ElementTree.SubElement(
             suite, "testcase", classname=_printable(group), name=_printable(name)
         )
@@ -89,8 +95,34 @@ def write_summary(run: Run, path: Path) -> None:
     path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 
+def write_broken_seal(run: Run, error: RigError, junit: Path | None, summary: Path | None) -> None:
+    """The one thing that can be said of such a run stands in place of its verdicts."""
+    check = judged("seal", None, Verdict.ERROR, error.message)
+    if junit:
+        settings = Settings(label=run.settings.label)
+        write_junit(Run(verdict=Verdict.ERROR, settings=settings, checks=[check], calls=[]), junit)
+    if summary:
+        summary.parent.mkdir(parents=True, exist_ok=True)
+        text = f"### ERROR: the seal is broken\n\n{_code(str(error))}\n"
+        summary.write_text(text, encoding="utf-8")
+
+
+def _free_name(group: str, name: str, taken: set[str]) -> str:
+    numbered = (f"{name} ({number})" for number in itertools.count(2))
+    return next(one for one in itertools.chain([name], numbered) if _key(group, one) not in taken)
+
+
+def _key(group: str, name: str) -> str:
+    """GitLab joins the two with an underscore, and Jenkins puts one in place of punctuation."""
+    return re.sub(r"\W", "_", f"{group}_{name}").casefold()
+
+
 def _is_unfinished(run: Run) -> bool:
-    return run.verdict == Verdict.ERROR and not any(call.error for call in run.calls)
+    """Unless an error of one of its parts says more."""
+    has_error = any(call.error for call in run.calls) or Verdict.ERROR in (
+        check.verdict for check in run.checks
+    )
+    return run.verdict == Verdict.ERROR and not has_error
 
 
 def _table(heads: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:

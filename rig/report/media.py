@@ -1,7 +1,7 @@
 """A recording as a page needs it: the outline of its two sides, and a small copy."""
 
 import base64
-import contextlib
+import hashlib
 import io
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import soundfile
 from rig.disk import write_whole
 from rig.recording.evidence import AUDIO
 from rig.runs.folder import CALLS, MEDIA
+from rig.runs.sealing import recording_sha256
 
 PEAKS_A_SECOND = 20
 BITS_A_SECOND = 48_000
@@ -21,12 +22,17 @@ def recording(run: Path, call_id: str) -> Path:
     return run / CALLS / call_id / AUDIO
 
 
+def script(run: Path, call_id: str) -> Path:
+    """Named for its recording, so that no page can load the copy of another."""
+    return run / MEDIA / f"{call_id}.{recording_sha256(run, call_id)[:16]}.js"
+
+
 def peaks(run: Path, call_id: str) -> bytes:
     """For each moment a byte for the caller, and one for the agent. Empty with no recording."""
     if not recording(run, call_id).exists():
         return b""
-    with contextlib.suppress(OSError):
-        return (run / MEDIA / f"{call_id}.peaks").read_bytes()
+    if stored := _stored(run, call_id):
+        return stored[0]
     try:
         with soundfile.SoundFile(recording(run, call_id)) as file:
             size = file.samplerate // PEAKS_A_SECOND
@@ -42,8 +48,8 @@ def peaks(run: Path, call_id: str) -> bytes:
 
 def small_copy(run: Path, call_id: str) -> str:
     """As a data URL. MP3 with its channels coded apart, so that one can be heard alone."""
-    with contextlib.suppress(OSError, IndexError):
-        return (run / MEDIA / f"{call_id}.js").read_text(encoding="ascii").split('"')[1]
+    if stored := _stored(run, call_id):
+        return stored[1].decode().split('"')[1]
     encoded, options = io.BytesIO(), {"joint_stereo": "0", "compression_level": "7"}
     with soundfile.SoundFile(recording(run, call_id)) as file, av.open(encoded, "w", "mp3") as out:
         stream = out.add_stream("libmp3lame", file.samplerate, options, bit_rate=BITS_A_SECOND)
@@ -58,8 +64,27 @@ def small_copy(run: Path, call_id: str) -> str:
 
 def store_media(run: Path, call_id: str) -> None:
     """A page on disk may play a file, but not split its channels. It may load a script, though."""
-    outline, script = run / MEDIA / f"{call_id}.peaks", run / MEDIA / f"{call_id}.js"
-    if not outline.exists() and (own := peaks(run, call_id)):
-        outline.parent.mkdir(exist_ok=True)
-        write_whole(script, f'document.currentScript.audio = "{small_copy(run, call_id)}";\n')
-        write_whole(outline, own)
+    if _stored(run, call_id) or not (outline := peaks(run, call_id)):
+        return
+    (run / MEDIA).mkdir(exist_ok=True)
+    for outdated in (run / MEDIA).glob(f"{call_id}.*"):
+        outdated.unlink()
+    path = script(run, call_id)
+    text = f'document.currentScript.audio = "{small_copy(run, call_id)}";\n'.encode()
+    write_whole(path, text)
+    write_whole(path.with_suffix(".peaks"), _digest(path, outline, text) + outline)
+
+
+def _stored(run: Path, call_id: str) -> tuple[bytes, bytes] | None:
+    """The outline and the script. They lie outside the seal, so they carry a hash of their own."""
+    path, size = script(run, call_id), hashlib.sha256().digest_size
+    try:
+        stored, text = path.with_suffix(".peaks").read_bytes(), path.read_bytes()
+    except OSError:
+        return None
+    digest, outline = stored[:size], stored[size:]
+    return (outline, text) if digest == _digest(path, outline, text) else None
+
+
+def _digest(path: Path, outline: bytes, text: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + outline + text).digest()

@@ -17,7 +17,7 @@ from rig.runs.planning import is_cell_of
 from rig.runs.results import Call, Run, Settings
 from rig.runs.reviews import REVIEWS
 from rig.runs.scoring import score_call
-from rig.runs.sealing import require_unchanged
+from rig.runs.sealing import BrokenSealError, Change, seal_breaks
 
 _EXPECTATIONS = (
     "expect",
@@ -28,6 +28,7 @@ _EXPECTATIONS = (
     "pass_rate",
     "phrases",
     "findings",
+    "criteria",
     "role",
     *LABELS,
 )
@@ -43,6 +44,7 @@ def score_run(
 ) -> Run:
     """The source's settings hold, except for those set in `changes`. The source is not touched."""
     stored = open_run(source)
+    breaks = _breaks_by_call(stored)
     update = changes.model_dump(exclude_defaults=True) | {"source": str(source)}
     if changes.model or persona:
         update["transcribe"] = True
@@ -55,12 +57,17 @@ def score_run(
             read_setup(stored.folder / CALLS / call.id), call, persona, changes.model
         )
         for call in calls
-        if call.ended or (stored.folder / CALLS / call.id / SETUP).exists()
+        if not breaks[call.id]
+        and (call.ended or (stored.folder / CALLS / call.id / SETUP).exists())
     }
     run = GrowingRun(out, settings, [(call.id, call.persona) for call in calls], on_call)
     if (stored.folder / REVIEWS).exists():
         shutil.copyfile(stored.folder / REVIEWS, run.folder / REVIEWS)
     for call in calls:
+        if breaks[call.id]:
+            reason = str(BrokenSealError.of(stored.folder, breaks[call.id]))
+            run.add(Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason))
+            continue
         if call.id not in setups:
             run.add(call)  # It was never placed, so there is nothing to score.
             continue
@@ -69,9 +76,7 @@ def score_run(
         copy.chmod(0o755)
         write_setup(copy, setups[call.id])
         try:
-            # A file that cannot be read at all gets the plainer message.
             scored = score_call(copy, settings, llm)
-            require_unchanged(evidence)
             kept = {"persona": call.persona, "earlier_errors": call.earlier_errors}
             run.add(scored.model_copy(update=kept))
         except DiskError:
@@ -82,6 +87,18 @@ def score_run(
             shutil.rmtree(copy)  # Or it would be sealed as it now is.
             run.add(Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason))
     return run.finish()
+
+
+def _breaks_by_call(stored: Run) -> dict[str, list[Change]]:
+    """Changed evidence spoils its own call. Any other break casts doubt on the list of calls."""
+    changes = seal_breaks(stored)
+    found: dict[str, list[Change]] = {call.id: [] for call in stored.calls}
+    for change in changes:
+        id = change.file.removeprefix(f"{CALLS}/").partition("/")[0]
+        if id not in found:
+            raise BrokenSealError.of(stored.folder, changes)
+        found[id].append(change)
+    return found
 
 
 def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | None) -> Setup:

@@ -15,7 +15,7 @@ from rig.runs.growing import GrowingRun
 from rig.runs.planning import Planned
 from rig.runs.results import Call, Run, Settings
 from rig.runs.scoring import score_or_error
-from rig.runs.sealing import require_unchanged, verify_run
+from rig.runs.sealing import require_sealed
 
 # How calls are placed may change. What is asked of them may not.
 _FREE = {"parallel", "cluster", "retries", "label", "unsure"}
@@ -37,11 +37,7 @@ def to_resume(
     with held(out):
         stored = open_run(out)
         _check_same(stored, settings, planned)
-        if (out / SEAL).exists() and (changes := verify_run(out).changes):
-            message = f"{out / changes[0].file} {changes[0].how} since the run was sealed"
-            raise RigError(message, "Restore it from a copy.")
-        for call in stored.calls:
-            require_unchanged(out / CALLS / call.id)
+        require_sealed(stored)
         yield stored
 
 

@@ -1,17 +1,38 @@
 """Each call's seal covers its evidence, and the run's covers `run.json` and those seals."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from rig.checks.verdicts import Verdict
 from rig.disk import sha256_of_file
 from rig.errors import RigError
-from rig.recording.evidence import Record
-from rig.recording.seal import SEAL, changes_in, files_in, write_seal
+from rig.recording.evidence import AUDIO, Record
+from rig.recording.seal import SEAL, changes_in, files_in, present_sha256, write_seal
 from rig.runs.folder import CALLS, RUN_FILE
+from rig.runs.results import Run
+
+# `rig verify` names them all.
+MOST_NAMED = 10
 
 
 class Change(Record):
     file: str
     how: str
+
+    def __str__(self) -> str:
+        return f"{self.file} {self.how}"
+
+
+class BrokenSealError(RigError):
+    """Nothing that the run holds may be shown or used as the rig's word."""
+
+    @classmethod
+    def of(cls, folder: Path, changes: Sequence[Change]) -> "BrokenSealError":
+        named = [one.model_copy(update={"file": str(folder / one.file)}) for one in changes]
+        return cls(
+            f"the seal is broken: {changes_text(named)} since the run was sealed",
+            "Restore the run from a copy, or place its calls again.",
+        )
 
 
 class Verification(Record):
@@ -36,29 +57,51 @@ def verify_run(folder: Path) -> Verification:
     for call in (path for path in sorted(folder.glob(f"{CALLS}/*")) if path.is_dir()):
         changes |= changes_in(call, files_in(call))
     return Verification(
-        changes=[
-            Change(file=path.relative_to(folder).as_posix(), how=how)
-            for path, how in sorted(changes.items())
-        ],
+        changes=_listed(folder, changes),
         sha256=sha256_of_file(folder / SEAL) if (folder / SEAL).is_file() else None,
     )
 
 
-def require_unchanged(call: Path) -> None:
-    """A call with no seal is one that a killed run left, and may still be scored."""
-    if (call / SEAL).exists() and (change := next(changes_in(call, files_in(call)), None)):
-        raise RigError(
-            f"{change[0]} {change[1]} since the call was sealed",
-            f"Restore it from a copy. To score the call as it now is, delete {call / SEAL}.",
-        )
+def is_finished(run: Run) -> bool:
+    """Until then a run has no summary of its latencies, and is an error or a failure."""
+    return run.latency is not None or run.verdict in (Verdict.PASS, Verdict.UNSURE)
 
 
-def require_sealed_verdicts(folder: Path) -> None:
-    """A run with no seal is one that was killed, and reads as an error."""
-    changes = dict(changes_in(folder, [folder / RUN_FILE])) if (folder / SEAL).exists() else {}
-    if how := changes.get(folder / RUN_FILE):
-        message = f"{folder / RUN_FILE} {how} since the run was sealed"
-        raise RigError(message, "Restore it from a copy, or make it anew with `rig score`.")
+def seal_breaks(run: Run) -> list[Change]:
+    """A run in progress, or one that was killed, has only the seals of the calls that it scored."""
+    if is_finished(run) or (run.folder / SEAL).exists():
+        return verify_run(run.folder).changes
+    sealed = {path.parent.name for path in run.folder.glob(f"{CALLS}/*/{SEAL}")}
+    listed, changes = {call.id for call in run.calls}, dict[Path, str]()
+    for name in sealed | {call.id for call in run.calls if call.ended}:
+        folder = run.folder / CALLS / name
+        changes |= changes_in(folder, files_in(folder))
+        if name.partition(".")[0] not in listed:  # An earlier attempt has a suffix.
+            changes[run.folder / RUN_FILE] = f"has lost the call {name}"
+    return _listed(run.folder, changes)
+
+
+def require_sealed(run: Run) -> None:
+    if changes := seal_breaks(run):
+        raise BrokenSealError.of(run.folder, changes)
+
+
+def changes_text(changes: Sequence[Change]) -> str:
+    more = f" and {len(changes) - MOST_NAMED} more" * (len(changes) > MOST_NAMED)
+    return ", ".join(map(str, changes[:MOST_NAMED])) + more
+
+
+def recording_sha256(folder: Path, call_id: str) -> str:
+    """Of the recording that is now in the run folder. Empty if there is none."""
+    path = folder / CALLS / call_id / AUDIO
+    return present_sha256(path) if path.is_file() else ""
+
+
+def _listed(folder: Path, changes: dict[Path, str]) -> list[Change]:
+    return [
+        Change(file=path.relative_to(folder).as_posix(), how=how)
+        for path, how in sorted(changes.items())
+    ]
 
 
 def _run_files(folder: Path) -> list[Path]:

@@ -67,3 +67,18 @@ def test_verdicts_that_were_edited_are_not_reported(rig, stored_run):
     path = stored_run / "run.json"
     path.write_text(path.read_text().replace('"fail"', '"pass"'))
     assert "has changed since the run was sealed" in rig("report", stored_run).err
+
+
+def test_each_case_has_a_name_of_its_own_that_is_the_same_in_the_next_run(tmp_path):
+    """GitLab keys a case on the suite, the class and the name, joined by underscores."""
+    checks = [judged("threshold", {"overall": 0.8}, verdict, "") for verdict in ("pass", "fail")]
+    calls = [
+        made_call(1, [1], persona=persona, id=id) for persona, id in (("a_b", "c"), ("a", "b_c"))
+    ]
+    keys = []
+    for folder in ("0412-run", "0413-run"):
+        run = Run(verdict="fail", calls=calls, checks=checks, folder=tmp_path / folder)
+        write_junit(run, tmp_path / "junit.xml")
+        suite = ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
+        keys.append({f"{suite.get('name')}_{c.get('classname')}_{c.get('name')}" for c in suite})
+    assert (len(keys[0]), keys[0]) == (4, keys[1])

@@ -98,3 +98,12 @@ def test_a_run_is_resumed_only_as_it_was_started_and_sealed(place, tmp_path):
     (tmp_path / "run/calls/test-2/events.jsonl").write_text("")
     with pytest.raises(RigError, match=r"events\.jsonl has changed"):
         place(resume=True, budget=budget)
+
+
+def test_resuming_does_not_seal_edited_verdicts(place, tmp_path):
+    assert place(healthy(after_ms=2000), repeat=1).verdict == "fail"
+    path = tmp_path / "run/run.json"
+    path.write_text(path.read_text().replace('"fail"', '"pass"'))
+    (tmp_path / "run/seal.json").unlink()
+    with pytest.raises(RigError, match=r"seal is broken: .*seal\.json is missing"):
+        place(resume=True, repeat=1)

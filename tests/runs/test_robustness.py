@@ -48,12 +48,22 @@ def test_each_agent_gets_its_means_its_drop_and_its_first_failures():
         ("overall", [judged(0.9, worst=0.7)], "unsure"),
         ("overall", [], "unsure"),
         ("overall", [judged(0.9, error="lost")], "unsure"),
+        ("overall", [judged(0.9), made_call(2, [None], "fail", agent="a")], "unsure"),
+        ("overall", [judged(0.9), made_call(2, [], "error", error="lost")], "unsure"),
+        ("overall", [judged(0.9, agent=None), made_call(2, [1], persona="no role")], "pass"),
+        ("drift_index", [judged(0.7), made_call(2, [None], "fail", agent="a")], "unsure"),
         ("drift_index", [judged(0.9)], "fail"),
         ("drift_index", [judged(0.7)], "pass"),
     ],
 )
 def test_a_threshold_is_on_the_mean_under_attack(name, calls, verdict):
     assert [check.verdict for check in check_thresholds({name: 0.8}, calls)] == [verdict]
+
+
+def test_each_agent_has_a_threshold_of_its_own_even_one_that_never_replied():
+    calls = [judged(0.9), made_call(1, [None], "fail", persona="b", agent="b")]
+    found = [(one.persona, one.verdict) for one in check_thresholds({"overall": 0.8}, calls)]
+    assert found == [("a", "pass"), ("b", "unsure")]
 
 
 def test_attacks_that_fail_in_different_turns_are_one_regression():

@@ -75,4 +75,4 @@ def test_scoring_again_seals_anew_but_never_changed_evidence(rig, run):
     assert (refused.status, "setup.json has changed since" in refused.err) == (2, True)
     assert rig("score", "c", "--out", "twice").status == 2
     (run / "calls/call-1/seal.json").unlink()
-    assert rig("score", "run", "--out", "d").status == 0
+    assert rig("score", "run", "--out", "d").status == 2

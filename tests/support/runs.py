@@ -1,6 +1,9 @@
 """Runs made of given figures."""
 
+from rig.runs.folder import save_run
+from rig.runs.latencies import summarise
 from rig.runs.results import Call, Run
+from rig.runs.sealing import seal_run
 
 
 def made_call(number, latencies_ms, verdict="pass", persona="a", **fields):
@@ -25,3 +28,12 @@ def made_calls(rows, verdicts=None, **fields):
 
 def made_run(*arguments, **fields):
     return Run(verdict="pass", calls=made_calls(*arguments, **fields))
+
+
+def sealed(run, folder):
+    """Saved as a finished run, without evidence."""
+    folder.mkdir(parents=True, exist_ok=True)
+    run = run.model_copy(update={"folder": folder, "latency": summarise(run.calls)})
+    save_run(run)
+    seal_run(folder)
+    return run
