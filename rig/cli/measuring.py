@@ -1,5 +1,6 @@
 """The commands about latency and change."""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated
 
@@ -20,18 +21,27 @@ def compare(
     unsure: options.Unsure = None,
     as_json: options.Json = False,
 ) -> None:
-    """Say what got worse between two runs. Exit 1 on a regression, 3 on too few calls to tell."""
+    """Say what got worse between two runs. Exit 1 on a regression, 3 where it cannot tell."""
     from rig.checks.verdicts import exit_status
     from rig.cli.screen import open_screen
     from rig.report.measurements import print_comparison
-    from rig.report.page import write_comparison
+    from rig.report.page import write_comparison, write_refusal
     from rig.runs import comparison
     from rig.runs.folder import open_run
+    from rig.runs.sealing import BrokenSealError, require_sealed
     from rig.texts import free_path
 
     with open_screen(as_json) as screen:
         runs = open_run(base), open_run(new)
         page = free_path(out, out) if out else runs[1].folder / "compare.html"
+        try:
+            for one in runs:
+                require_sealed(one)
+        except BrokenSealError as error:
+            # An older page in its place would still show the runs as genuine.
+            with contextlib.suppress(OSError):
+                write_refusal(error, page)
+            raise
         result = comparison.compare(*runs, tolerance_ms)
         print_comparison(screen.results, result)
         try:
@@ -55,7 +65,7 @@ def verify(
     with open_screen(as_json) as screen:
         result = verify_run(run)
         for change in result.changes:
-            screen.say(f"{change.file} {change.how}")
+            screen.say(str(change))
         if not result.changes:
             screen.say(f"{run} is as it was sealed. The seal's SHA-256 is {result.sha256}")
         elif result.sha256:

@@ -11,12 +11,19 @@ from rig.report.terminal import plain, print_rows, verdict_text
 from rig.runs.comparison import Comparison, Move
 from rig.runs.flips import Flip
 
-OUTCOMES = {
-    Verdict.FAIL: "the new run is worse",
-    Verdict.UNSURE: "too few calls to tell; raise --repeat in both runs",
-    Verdict.PASS: "no regression",
-}
 MOVE_HEADS = ("mean latency, ms", "base", "new", "change", "92% interval", "")
+
+
+def outcome(comparison: Comparison) -> str:
+    if comparison.verdict != Verdict.UNSURE:
+        return "the new run is worse" if comparison.verdict == Verdict.FAIL else "no regression"
+    doubted = [flip for flip in comparison.flips if flip.verdict == Verdict.UNSURE]
+    is_lost = any(set(flip.new) <= {Verdict.UNSURE} for flip in doubted)
+    if comparison.untested or is_lost:
+        return "the new run does not test all that the base run did"
+    if any(set(flip.base) <= {Verdict.UNSURE} for flip in doubted):
+        return "the new run fails a check that the base run did not decide"
+    return "too few calls to tell; raise --repeat in both runs"
 
 
 def move_rows(comparison: Comparison) -> list[tuple[str, ...]]:
@@ -28,7 +35,7 @@ def move_rows(comparison: Comparison) -> list[tuple[str, ...]]:
 
 def flip_text(flip: Flip) -> str:
     place = " ".join(filter(None, [flip.persona, flip.turn and f"turn {flip.turn}"]))
-    was, now = (", ".join(f"{n} {v}" for v, n in side.items()) for side in (flip.base, flip.new))
+    was, now = _counts_text(flip.base), _counts_text(flip.new)
     return f"{place or 'the run'}: {flip.check}\n  was {was}; now {now}: {flip.detail}"
 
 
@@ -38,9 +45,11 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
     for flip in comparison.flips:
         style = "dim" if flip.verdict == Verdict.PASS else ""
         console.print(plain(flip_text(flip), style), soft_wrap=True)
+    for gap in comparison.untested:
+        console.print(plain(f"not tested: {gap}"), soft_wrap=True)
     for warning in comparison.warnings:
         console.print(plain(f"warning: {warning}", "yellow"), soft_wrap=True)
-    console.print(verdict_text(comparison.verdict) + f"  {OUTCOMES[comparison.verdict]}")
+    console.print(verdict_text(comparison.verdict) + f"  {outcome(comparison)}")
 
 
 def print_errors_by_condition(console: Console, conditions: Sequence[Row]) -> None:
@@ -100,6 +109,10 @@ def print_agreement(console: Console, result: Agreements) -> None:
         console.print(
             f"Left out: {result.unlabelled} with no label, {result.tied} with a tied vote."
         )
+
+
+def _counts_text(counts: dict[Verdict, int]) -> str:
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "not checked"
 
 
 def _cells(move: Move) -> tuple[str, ...]:

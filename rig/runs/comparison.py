@@ -8,6 +8,7 @@ from statistics import fmean
 from rig.checks.verdicts import Verdict, strongest
 from rig.errors import RigError
 from rig.recording.evidence import Record
+from rig.runs.coverage import untested
 from rig.runs.flips import Flip, budget_flips, check_flips
 from rig.runs.latencies import count_lagged, timed_turns
 from rig.runs.repeats import by_persona
@@ -45,13 +46,15 @@ class Move(Record):
 
 
 class Comparison(Record):
-    """`fail` is a regression, and `unsure` too few calls to tell."""
+    """`fail` is a regression, and `unsure` too little evidence to tell."""
 
     verdict: Verdict
     tolerance_ms: float
     overall: Move | None
     turns: list[Move]
     flips: list[Flip]
+    untested: list[str]
+    """What keeps the new run from standing for all that the base run tested."""
     warnings: list[str]
 
 
@@ -66,13 +69,14 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
         )
     old, fresh = ([call for name in shared for call in side[name]] for side in (before, after))
     overall, turns = _moves(_latencies(old), _latencies(fresh), tolerance_ms)
-    flips = [*check_flips(old, fresh, CHECKS_RISK), *budget_flips(base, new)]
+    # A persona that is new has nothing to be compared with, but its failures are still news.
+    added = [call for name in after if name not in before for call in after[name]]
+    flips = [*check_flips(old, [*fresh, *added], CHECKS_RISK), *budget_flips(base, new)]
     verdicts = [flip.verdict for flip in flips] + [overall.verdict if overall else Verdict.UNSURE]
     verdicts += [turn.verdict for turn in turns if turn.verdict == Verdict.FAIL]
-    # What the new run failed to test cannot be said to be as good as before.
-    broken = sum(call.error is not None for call in new.calls)
-    verdicts += [Verdict.UNSURE] if broken else []
-    warnings = [f"{broken} of the new run's calls ended in an error"] if broken else []
+    gaps = list(untested(base, new, before, after))
+    verdicts += [Verdict.UNSURE] if gaps else []
+    warnings = []
     if lagged := count_lagged([*old, *fresh]):
         warnings.append(f"{lagged} turns in which the rig lagged are left out of the latencies")
     return Comparison(
@@ -81,6 +85,7 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
         overall=overall,
         turns=turns,
         flips=flips,
+        untested=gaps,
         warnings=[*warnings, *_differences(before, after)],
     )
 
@@ -157,9 +162,9 @@ def _move(pairs: Sequence[Pair], base_ms: float, risk: float, tolerance_ms: floa
 
 
 def _differences(before: dict[str, list[Call]], after: dict[str, list[Call]]) -> Iterator[str]:
-    for name in before | after:
-        if name not in before or name not in after:
-            yield f"{name} is only in the {'base' if name in before else 'new'} run"
+    for name in after:
+        if name not in before:
+            yield f"{name} is only in the new run"
             continue
         for field in ("voice", "line", "model", "codec", "load"):
             was, now = (
@@ -168,14 +173,3 @@ def _differences(before: dict[str, list[Call]], after: dict[str, list[Call]]) ->
             )
             if was != now:
                 yield f"{name}: the {field} differs ({was}, now {now})"
-        old, new = (
-            {
-                # Drawn values and answers are meant to vary.
-                turn.id: "" if side[name][0].data else turn.caller.text
-                for turn in side[name][0].turns
-                if turn.caller and not turn.follows
-            }
-            for side in (before, after)
-        )
-        if changed := [id for id in old | new if old.get(id) != new.get(id)]:
-            yield f"{name}: the caller's turns differ ({', '.join(changed)})"

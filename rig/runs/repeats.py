@@ -1,6 +1,7 @@
 """What repeated calls show: how reliably a persona passes, and which checks come and go."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,7 +10,9 @@ from rig.checks.verdicts import Check, Verdict, strongest
 from rig.runs.results import Call, FlakyCheck, Reliability
 
 # These are listed only when something is wrong, so a call without one has passed it.
-_UNASKED = ("greeting", "reply", "hangs_up false")
+_UNASKED = re.compile(r"greeting|reply|hangs_up false|answers|turns \d+")
+# A kind of finding that passes with this says nothing of the agent.
+_NOT_LOOKED_FOR = "not looked for"
 
 
 class CheckId(NamedTuple):
@@ -37,13 +40,19 @@ def count_verdicts(
             places[place] = places.get(place, []) + turn.checks
         for turn_id, checks in places.items():
             played[call.persona, turn_id] += 1
-            for name in dict.fromkeys(check.name for check in checks):
-                verdict = strongest(check.verdict for check in checks if check.name == name)
+            made = [check for check in checks if not _is_idle(check)]
+            for name in dict.fromkeys(check.name for check in made):
+                verdict = strongest(check.verdict for check in made if check.name == name)
                 counts[CheckId(call.persona, turn_id, name)][verdict] += 1
     for id in {*counts, *known}:
-        if id.name in _UNASKED and played[id.persona, id.turn]:
+        if _UNASKED.fullmatch(id.name) and played[id.persona, id.turn]:
             counts[id][Verdict.PASS] += played[id.persona, id.turn] - counts[id].total()
     return dict(counts)
+
+
+def _is_idle(check: Check) -> bool:
+    is_passed_finding = (check.check, check.verdict) == ("findings", Verdict.PASS)
+    return is_passed_finding and _NOT_LOOKED_FOR in check.detail
 
 
 def by_persona(calls: Iterable[Call]) -> dict[str, list[Call]]:

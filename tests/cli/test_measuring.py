@@ -6,8 +6,7 @@ import pytest
 import rig as api
 from rig.audio.files import read_channels
 from rig.audio.samples import cut, level_db
-from rig.runs.folder import save_run
-from tests.support.runs import made_run
+from tests.support.runs import made_run, sealed
 
 PERSONA = """
 reply_pause_ms: 600
@@ -66,14 +65,24 @@ def test_a_bad_flag_is_refused_before_any_call(rig, tmp_path, flag, message):
 )
 def test_compare_exits_by_what_it_found(rig, tmp_path, calls, ms, status, words):
     for name, latency_ms in (("base", 500), ("new", ms)):
-        (tmp_path / name).mkdir()
-        run = made_run([[latency_ms + n] for n in range(calls)])
-        save_run(run.model_copy(update={"folder": tmp_path / name}))
+        sealed(made_run([[latency_ms + n] for n in range(calls)]), tmp_path / name)
     result = rig("compare", "base", "new")
     assert (result.status, words in result.out) == (status, True)
     assert (
         json.loads(rig("compare", "base", "new", "--json").out)["overall"]["change_ms"] == ms - 500
     )
+
+
+def test_compare_exits_3_where_the_new_run_lacks_a_persona(rig, tmp_path):
+    both = made_run([[500]] * 8)
+    both.calls.extend(made_run([[500]] * 8, persona="b").calls)
+    sealed(both, tmp_path / "base")
+    sealed(made_run([[500]] * 8), tmp_path / "new")
+    result = rig("compare", "base", "new")
+    assert (result.status, rig("compare", "new", "base").status) == (3, 0)
+    for said in (result.out, (tmp_path / "new/compare.html").read_text(encoding="utf-8")):
+        assert "b is only in the base run" in said
+        assert "does not test all that the base run did" in said
 
 
 def test_a_ramp_over_two_lines_gives_latency_by_load(rig, plain_agent, tmp_path):

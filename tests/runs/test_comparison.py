@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from rig.checks.verdicts import judged
 from rig.errors import RigError
 from rig.runs.comparison import compare
 from rig.runs.resampling import measure_shift
-from rig.runs.results import Run
+from rig.runs.results import CallerSide, Run, Settings
 from tests.support.runs import made_call, made_run
 
 
@@ -103,3 +104,88 @@ def test_another_voice_line_or_model_is_warned_of():
 def test_runs_with_nothing_in_common_are_an_error():
     with pytest.raises(RigError, match="no calls of the same persona"):
         compare(made_run([[1]]), made_run([[1]], persona="b"))
+
+
+def steady(turns=2, **fields):
+    return made_run([[500] * turns] * 8, **fields)
+
+
+def with_turn(run, index, **fields):
+    for call in run.calls:
+        call.turns[index] = call.turns[index].model_copy(update=fields)
+    return run
+
+
+def ramp(*loads):
+    calls = [made_call(f"{load}-{n}", [500, 500], load=load) for load in loads for n in range(8)]
+    return Run(verdict="pass", calls=calls, settings=Settings(ramp=loads))
+
+
+def saying(text):
+    return with_turn(steady(), 1, caller=CallerSide(text=text))
+
+
+def budget(verdict):
+    return steady().model_copy(update={"checks": [judged("budget", {"p95_ms": 900}, verdict, "")]})
+
+
+def checked(name, verdict, detail=""):
+    return steady(checks=[judged(name, "gaps", verdict, detail)])
+
+
+def reached_once():
+    run = with_turn(steady(), 0, status="not_reached", latency_ms=None)
+    run.calls[0] = steady().calls[0]
+    return run
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "words"),
+    [
+        (ramp(1, 4), ramp(1), "a at a load of 4 is only in the base run"),
+        (ramp(1, 4), steady(load=1), "no step at a load of 4"),
+        (steady(3), steady(2), "never played turn 3"),
+        (steady(), with_turn(steady(), 1, status="not_reached"), "never played turn 2"),
+        (steady(), with_turn(steady(), 1, latency_unsure=True), "never timed turn 2"),
+        (saying("Cancel it."), saying("Goodbye."), "says something else in turn 2"),
+        (with_turn(steady(), 1, strategy="confusion"), steady(), "never tried confusion"),
+        (steady(), steady().model_copy(update={"verdict": "error"}), "new run was not finished"),
+        (steady(), with_turn(steady(), 0, checks=[]), "no longer decided"),
+        (steady(), reached_once(), "decided less often"),
+        (budget("pass"), steady(), "no longer decided"),
+        (budget("pass"), budget("unsure"), "budget"),
+        (checked("criteria", "pass"), checked("criteria", "unsure"), "no longer decided"),
+        (
+            checked("findings", "pass", "not found"),
+            checked("findings", "pass", "not looked for: the agent sends no text"),
+            "no longer decided",
+        ),
+    ],
+)
+def test_what_only_the_base_run_tested_is_never_no_regression(base, new, words):
+    found = compare(base, new)
+    assert (found.verdict, words in found.model_dump_json()) == ("unsure", True)
+    assert compare(base, base).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "verdict"),
+    [
+        (steady(), checked("findings", "pass", "not found"), "pass"),
+        (steady(), checked("findings", "pass", "not looked for"), "pass"),
+        (checked("findings", "pass", "not looked for"), steady(), "pass"),
+        (checked("criteria", "unsure"), checked("criteria", "unsure"), "pass"),
+        (steady(), checked("findings", "fail"), "unsure"),
+        (checked("findings", "pass", "not looked for"), checked("findings", "fail"), "unsure"),
+        (steady(), budget("fail"), "unsure"),
+    ],
+)
+def test_a_check_that_the_base_run_lacks_matters_only_if_it_fails(base, new, verdict):
+    assert compare(base, new).verdict == verdict
+
+
+def test_a_new_persona_that_fails_is_not_overlooked():
+    new = steady()
+    new.calls.append(made_call(1, [500], "fail", persona="b"))
+    found = compare(steady(), new)
+    assert (found.verdict, [flip.persona for flip in found.flips]) == ("unsure", ["b"])
