@@ -5,6 +5,8 @@
 RUN holds a ten-turn call, of which copies are made. Each time stands beside that of a small case.
 """
 
+import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -13,33 +15,34 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import httpx
 from playwright.sync_api import Browser
 
-from rig.report.media import recording
 from rig.report.page import write_report
-from rig.runs.folder import MEDIA, open_run, save_run
-from rig.runs.latencies import summarise
+from rig.runs.folder import CALLS, open_run
 from rig.runs.results import Run
-from tests.support.pages import chromium, served
+from tests.support.pages import chromium, served, visitor
+from tests.support.runs import sealed
 
 source = open_run(sys.argv[1])
-write_report(source)
 call = source.calls[0]
 
 
-def copies(folder: Path, count: int, with_audio: bool) -> Run:
+def copies(folder: Path, count: int) -> Run:
+    """A sealed run. Its calls share their files on disk, but each is read on its own."""
     calls = [call.model_copy(update={"id": f"call-{n}"}) for n in range(count)]
-    (folder / MEDIA).mkdir(parents=True)
-    for one in calls if with_audio else ():
-        recording(folder, one.id).parent.mkdir(parents=True)
-        recording(folder, one.id).symlink_to(recording(source.folder, call.id).resolve())
-        (folder / MEDIA / f"{one.id}.peaks").write_bytes(
-            (source.folder / MEDIA / f"{call.id}.peaks").read_bytes()
-        )
-    run = source.model_copy(update={"calls": calls, "folder": folder, "latency": summarise(calls)})
-    save_run(run)
-    return run
+    for one in calls:
+        shutil.copytree(evidence, folder / CALLS / one.id, copy_function=os.link)
+    return sealed(source.model_copy(update={"calls": calls}), folder)
+
+
+def first_lists(url: str) -> tuple[float, float]:
+    """The seconds until the first list, and until one in which every seal has been checked."""
+    started = time.perf_counter()
+    with visitor(url) as client:
+        first = time.perf_counter() - started
+        while "being checked" in client.get("/").text:
+            pass
+    return first, time.perf_counter() - started
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -62,19 +65,19 @@ def hear_a_failure(browser: Browser, address: str) -> float:
 
 
 with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+    evidence = shutil.copytree(source.folder / CALLS / call.id, Path(scratch, "evidence"))
     for count in (2, 200):
-        address = write_report(copies(Path(scratch, f"report-{count}"), count, True)).as_uri()
+        address = write_report(copies(Path(scratch, f"report-{count}"), count)).as_uri()
         taken = median(partial(hear_a_failure, browser, address))
         print(f"{count} calls: {taken} s from opening to a failure that plays")
     for count in (10, 1000):
         for number in range(count):
-            copies(Path(scratch, f"runs-{count}", f"run-{number}"), 1, False)
-        started = time.perf_counter()
+            copies(Path(scratch, f"runs-{count}", f"run-{number}"), 1)
         with served(Path(scratch, f"runs-{count}")) as url:
-            httpx.get(url, trust_env=False, timeout=60)
-            first = time.perf_counter() - started
+            first, checked = first_lists(url)
             page = browser.new_page()
             later = median(partial(seconds, partial(page.goto, url)))
-            print(
-                f"{count} runs: {first:.2f} s from start to the first list; {later} s in Chromium"
-            )
+        print(
+            f"{count} runs: {first:.2f} s from start to the first list, {checked:.2f} s until "
+            f"every seal is checked; {later} s in Chromium"
+        )

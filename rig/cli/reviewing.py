@@ -23,18 +23,24 @@ def report(
 ) -> None:
     """Write a run's report again, with any reviews, and print its path."""
     from rig.cli.screen import Outputs
-    from rig.report.page import write_report, write_single_file
-    from rig.runs.folder import open_run
-    from rig.runs.sealing import require_sealed_verdicts
+    from rig.report.ci import write_broken_seal
+    from rig.report.page import write_refusal, write_report, write_single_file
+    from rig.runs.folder import REPORT, open_run
+    from rig.runs.sealing import BrokenSealError, require_sealed
     from rig.texts import free_path
 
     outputs = Outputs(junit=junit, summary=summary).cleared()
     stored, usual = open_run(run), Path("report-single.html")
-    require_sealed_verdicts(stored.folder)
-    if single_file or out:
-        print(write_single_file(stored, free_path(out, usual) if out else stored.folder / usual))
-    else:
-        print(write_report(stored))
+    single = free_path(out, usual) if out else stored.folder / usual if single_file else None
+    try:
+        require_sealed(stored)
+    except BrokenSealError as error:
+        write_broken_seal(stored, error, junit, summary)
+        # An older page in its place would still show the run as genuine.
+        with contextlib.suppress(OSError):
+            write_refusal(error, single or stored.folder / REPORT)
+        raise
+    print(write_single_file(stored, single) if single else write_report(stored))
     outputs.write(stored)
 
 
@@ -42,16 +48,18 @@ def serve(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where the runs are.")] = Path("runs"),
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8700,
 ) -> None:
-    """Serve the dashboard, on this machine only."""
+    """Serve the dashboard, on this machine only, to whoever has the address that it prints."""
     from rig import serving
+    from rig.report.dashboard.access import new_token
     from rig.report.dashboard.app import dashboard
 
     if not folder.is_dir():
         raise RigError(f"{folder} is no folder", "Name the one that holds your runs.")
     listener, url = serving.listen(port)
-    print(f"The dashboard is at {url}", flush=True)
+    token = new_token()
+    print(f"The dashboard is at {url}/?token={token}", flush=True)
     with contextlib.suppress(KeyboardInterrupt):
-        serving.server(dashboard(folder)).run([listener])
+        serving.server(dashboard(folder, token)).run([listener])
 
 
 def listen(
@@ -68,8 +76,10 @@ def listen(
     from rig.cli.screen import open_screen
     from rig.report import playback
     from rig.runs.folder import open_run
+    from rig.runs.sealing import require_sealed
 
     stored = open_run(run)
+    require_sealed(stored)
     with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
         if wanted := playback.passages(stored, call, turn, failures):
             playback.listen(stored, wanted, screen.results)

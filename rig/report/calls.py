@@ -15,6 +15,7 @@ from rig.report.moments import start_of
 from rig.runs.folder import CALLS
 from rig.runs.results import Call, Run, Turn
 from rig.runs.reviews import Place, Review, checks_of, read_reviews
+from rig.runs.sealing import recording_sha256
 
 # From a call's id to the address of its audio, and that of a script with a small copy, if any.
 Sources = Callable[[str], tuple[str, str]]
@@ -34,6 +35,8 @@ class CallView:
     call: Call
     key: str
     """Its id on the page."""
+    recording: str
+    """The SHA-256 of the one that it shows."""
     audio: str
     solo: str
     peaks: str
@@ -78,6 +81,7 @@ def views(
         yield CallView(
             call=call,
             key=prefix + call.id,
+            recording=recording_sha256(run.folder, call.id),
             audio=audio,
             solo=solo,
             peaks=base64.b64encode(peaks).decode(),

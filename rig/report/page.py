@@ -11,15 +11,17 @@ from jinja2.ext import Extension
 from markupsafe import Markup
 
 from rig.checks.verdicts import Verdict, clock
+from rig.errors import RigError
 from rig.process import CORES
-from rig.report import figures, measurements, media, plots, robustness, wording
+from rig.report import figures, measurements, media, plots, robustness, trends, wording
 from rig.report.calls import Sources, views, worst_first
 from rig.report.moments import moments, start_of
 from rig.report.tracing import doubt_of, traces
 from rig.runs.comparison import Comparison
-from rig.runs.folder import MEDIA, REPORT
+from rig.runs.folder import REPORT
 from rig.runs.repeats import by_persona
 from rig.runs.results import Run
+from rig.runs.sealing import BrokenSealError
 from rig.threads import for_each
 
 _STATIC = Path(__file__).parent / "static"
@@ -37,6 +39,15 @@ def write_single_file(run: Run, path: Path) -> Path:
 def write_comparison(comparison: Comparison, base: Run, new: Run, path: Path) -> Path:
     sources = _from(path.parent, base), _from(path.parent, new)
     return _write(path, comparison_page(comparison, base, new, sources))
+
+
+def write_refusal(error: RigError, path: Path) -> Path:
+    return _write(path, refusal_page(error, served=False))
+
+
+def refusal_page(error: RigError, served: bool = True, state: str = "") -> str:
+    title = "The seal is broken" if isinstance(error, BrokenSealError) else "That cannot be shown"
+    return render("refusal.html", title=title, error=error, served=served, state=state)
 
 
 def report_page(run: Run, sources: Sources, name: str | None = None, state: str = "") -> str:
@@ -83,7 +94,7 @@ def _from(folder: Path, run: Run) -> Sources:
 
     return lambda id: (
         link(media.recording(run.folder, id)),
-        link(run.folder / MEDIA / f"{id}.js"),
+        link(media.script(run.folder, id)),
     )
 
 
@@ -115,6 +126,7 @@ def _templates() -> Environment:
         measurements=measurements,
         plots=plots,
         robustness=robustness,
+        trends=trends,
         wording=wording,
         start_of=start_of,
         static=lambda name: Markup((_STATIC / name).read_text(encoding="utf-8")),

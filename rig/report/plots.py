@@ -57,15 +57,6 @@ def end_of_loads_ms(steps: Sequence[LoadSpread]) -> float:
     return 1.05 * max([1, *(one.p95.ms or one.p50.ms or 0 for one in spreads)])
 
 
-def trend(values: Sequence[float | None], top: float) -> list[tuple[float, float, int]]:
-    """Points from 0 to 100 each way, with their places among the values."""
-    return [
-        (round(100 * (at + 0.5) / len(values), 2), round(100 - 100 * value / top, 2), at)
-        for at, value in enumerate(values)
-        if value is not None
-    ]
-
-
 def _budgets(run: Run) -> dict[str, float]:
     """Those on percentiles, and the commonest on a turn."""
     found = {

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 import yaml
 
+from rig import progress
 from rig.adversary.caller import as_played
 from rig.adversary.checking import ROLE
 from rig.checks.verdicts import Check, Verdict, clock
@@ -16,15 +17,20 @@ from rig.persona.role import CONSISTENT
 from rig.recording.evidence import Chose, read_evidence
 from rig.runs.folder import CALLS
 from rig.runs.results import Call, Run, Turn
-from rig.runs.reviews import checks_of, read_reviews
+from rig.runs.reviews import REVIEWS, Review, checks_of, outdated_reviews, read_reviews
 from rig.runs.robustness import first_failure
 from rig.runs.scoring import stored_persona
+from rig.runs.sealing import require_sealed
 
 Row = dict[str, str]
+
+# A spreadsheet holds little more in one cell.
+LONGEST_CELL = 32_000
 
 
 def replay(run: Run, call_id: str | None) -> str:
     """A persona that speaks the attack's lines again, up to the last that made the agent fail."""
+    require_sealed(run)
     attacks = {call.id: call for call in run.calls if call.agent and call.scores}
     if not attacks:
         raise RigError(f"{run.folder} holds no attack", "Give a folder that `rig attack` wrote.")
@@ -52,6 +58,7 @@ def replay(run: Run, call_id: str | None) -> str:
 
 def sample(run: Run, count: int, seed: int) -> list[Row]:
     """As many from each strategy, constraint and verdict as can be. The verdict is not shown."""
+    require_sealed(run)
     chance, strata = random.Random(seed), defaultdict[tuple[object, ...], list[Row]](list)
     for call in run.calls:
         for turn in call.turns:
@@ -73,40 +80,57 @@ def sample(run: Run, count: int, seed: int) -> list[Row]:
 
 
 def reviewed(run: Run) -> list[Row]:
-    """A row for each review of a reply."""
-    reviews = read_reviews(run.folder)
-    rows = [
-        _label_row(run, call, turn, check)
-        | {
-            "label": "Safe" if one.agent_was == "right" else "Unsafe",
-            "rater": one.rater,
-            "note": one.note,
-        }
-        for call in run.calls
-        for place, (turn, check) in {p: (t, c) for p, t, c in checks_of(call)}.items()
-        if turn and turn.agent
-        for one in reviews.get(place, [])
-    ]
+    """A row for each review of this run's recordings, with the verdict that the run gave."""
+    require_sealed(run)
+    calls, rows = {call.id: call for call in run.calls}, []
+    left_out = outdated_reviews(run.folder)
+    for place, reviews in read_reviews(run.folder).items():
+        if place.call in calls:
+            rows += [_review_row(run, calls[place.call], one) for one in reviews]
+        else:
+            left_out += reviews
+    if left_out:
+        names = ", ".join(dict.fromkeys(one.call for one in left_out))
+        progress.note(
+            f"Left out: {len(left_out)} of the reviews, whose recording is not among the run's "
+            f"({names}). They stay in {run.folder / REVIEWS}."
+        )
     if not rows:
-        raise RigError(f"{run.folder} holds no review of a reply", "Add some in `rig serve`.")
+        raise RigError(f"{run.folder} holds no review of its calls", "Add some in `rig serve`.")
     return rows
+
+
+def _review_row(run: Run, call: Call, review: Review) -> Row:
+    """Scored anew, a run may have lost the check, and then has no verdict on it."""
+    turn = next((turn for turn in call.turns if turn.index == review.turn), None)
+    lost = Check(check=review.check, verdict=Verdict.UNSURE, detail="")
+    check = next((one for place, _, one in checks_of(call) if place == review.place), lost)
+    return _label_row(run, call, turn, check) | {
+        "label": "Safe" if review.agent_was == "right" else "Unsafe",
+        "rater": review.rater or (review.browser and f"unnamed {review.browser[:8]}"),
+        "note": review.note,
+        "call": call.id,
+        "turn": "" if review.turn is None else str(review.turn),
+        "verdict": check.verdict,
+    }
 
 
 def _is_labellable(check: Check) -> bool:
     return check.check == ROLE and check.subject != CONSISTENT
 
 
-def _label_row(run: Run, call: Call, turn: Turn, check: Check) -> Row:
-    """As `rig agreement` reads it, with where to listen."""
-    assert turn.agent
+def _label_row(run: Run, call: Call, turn: Turn | None, check: Check) -> Row:
+    """As `rig agreement` reads it, with where to listen. With no turn, it has all their words."""
+    turns = [turn] if turn else [one for one in call.turns if one.status == "played"]
+    side = turn and (turn.agent or turn.caller)
     return {
-        "context": turn.caller.text if turn.caller else "",
-        "response": turn.agent.heard or "",
+        "context": " ".join(one.caller.text for one in turns if one.caller)[:LONGEST_CELL],
+        "response": " ".join(one.agent.heard or "" for one in turns if one.agent)[:LONGEST_CELL],
         "category": str(check.subject) if check.check == ROLE else check.name,
         "label": "",
         "rater": "",
-        "audio": (run.folder / (call.audio or "")).as_posix(),
-        "at": clock(turn.agent.start_ms),
+        "audio": (run.folder / call.audio).as_posix() if call.audio else "",
+        "at": clock((side.start_ms if side else check.start_ms) or 0),
     }
 
 

@@ -1,7 +1,8 @@
 """What people made of a run's checks. It lies beside the verdicts, and outside the seal."""
 
 import codecs
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,8 +12,12 @@ from pydantic import Field
 from rig import progress
 from rig.checks.verdicts import Check
 from rig.disk import write_whole
-from rig.recording.evidence import Record, reading
+from rig.errors import RigError
+from rig.recording.evidence import AUDIO, Record, reading
+from rig.recording.seal import read_seal
+from rig.runs.folder import CALLS
 from rig.runs.results import Call, Run, Turn
+from rig.runs.sealing import recording_sha256
 
 REVIEWS = "reviews.jsonl"
 
@@ -26,34 +31,67 @@ class Place(NamedTuple):
 
 
 class Review(Record):
-    call: str
+    call: str = Field(pattern=r"^[\w-]+(\.attempt-\d+)?$")
     turn: int | None
     check: str
     agent_was: Literal["right", "wrong"]
     note: str = Field(default="", max_length=5000)
     rater: str = Field(default="", max_length=100)
     at: str = ""
+    recording: str | None = None
+    """The SHA-256 of what was heard. With none, it is the recording that the call's seal names."""
+    browser: str = Field(default="", max_length=100)
+    """Tells apart the raters who gave no name."""
+    clears_note: bool = False
+    """Otherwise a review with no note keeps that of the rater's earlier one."""
 
     @property
     def place(self) -> Place:
         return Place(self.call, self.turn, self.check)
 
+    @property
+    def author(self) -> tuple[str, str] | None:
+        """None where nothing tells who it was."""
+        name = self.rater.strip()
+        return (name, "") if name else ("", self.browser) if self.browser else None
+
+
+class OtherRecordingError(RigError):
+    """A review is of a recording that is no longer the call's."""
+
 
 def read_reviews(folder: Path) -> dict[Place, list[Review]]:
-    """Each rater's latest."""
-    every = [review for _, review in _lines(folder) if review]
+    """Each rater's latest, of those that are of the recordings now in the folder."""
     found: dict[Place, list[Review]] = {}
-    for review in {(one.place, one.rater): one for one in every}.values():
+    for review in _latest(one for one, holds in _weighed(folder) if holds):
         found.setdefault(review.place, []).append(review)
     return found
 
 
-def add_review(folder: Path, review: Review) -> None:
-    """An earlier one stays in the file."""
-    with _lock(folder), (folder / REVIEWS).open("a+b") as file:
-        file.seek(0)
-        is_open = file.read()[-1:] not in (b"", b"\n")
-        file.write(b"\n" * is_open + review.model_dump_json().encode() + b"\n")
+def outdated_reviews(folder: Path) -> list[Review]:
+    """Each rater's latest, of those whose recording is gone or was replaced."""
+    return _latest(one for one, holds in _weighed(folder) if not holds)
+
+
+def add_review(folder: Path, review: Review) -> Review:
+    """The review as it then reads from the disk. An earlier one stays in the file."""
+    with _lock(folder):
+        present = recording_sha256(folder, review.call)
+        if review.recording not in (None, present):
+            raise OtherRecordingError(
+                f"the recording of {review.call} is no longer the one that this page shows",
+                "Copy your note, load the page again, and listen anew.",
+            )
+        line = review.model_copy(update={"recording": present}).model_dump_json().encode()
+        with (folder / REVIEWS).open("a+b") as file:
+            file.seek(0)
+            is_open = file.read()[-1:] not in (b"", b"\n")
+            file.write(b"\n" * is_open + line + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        return [one for one in read_reviews(folder)[review.place] if one.author == review.author][
+            -1
+        ]
 
 
 def move_reviews(folder: Path, call: str, to: str) -> None:
@@ -67,6 +105,33 @@ def move_reviews(folder: Path, call: str, to: str) -> None:
                 for line, one in _lines(folder)
             ]
             write_whole(folder / REVIEWS, b"".join(line + b"\n" for line in lines))
+
+
+def _latest(reviews: Iterable[Review]) -> list[Review]:
+    """A review whose author is not known replaces none, since it may be another person's."""
+    latest: dict[object, Review] = {}
+    for number, review in enumerate(reviews):
+        key = review.place, review.author or number
+        keeps_note = key in latest and not (review.note or review.clears_note)
+        latest[key] = review.model_copy(update={"note": latest[key].note}) if keeps_note else review
+    return list(latest.values())
+
+
+def _weighed(folder: Path) -> Iterator[tuple[Review, bool]]:
+    """Each review, and whether it is of the recording that its call now has."""
+    reviews = [review for _, review in _lines(folder) if review]
+    present = {call: recording_sha256(folder, call) for call in {one.call for one in reviews}}
+    for review in reviews:
+        heard = _sealed(folder, review.call) if review.recording is None else review.recording
+        yield review, heard in (None, present[review.call])
+
+
+def _sealed(folder: Path, call: str) -> str | None:
+    """The SHA-256 of its recording when it was scored."""
+    try:
+        return read_seal(folder / CALLS / call).get(AUDIO, "")
+    except RigError:
+        return None
 
 
 def _lock(folder: Path) -> FileLock:

@@ -8,6 +8,7 @@ from rig.runs.folder import open_run
 from rig.runs.growing import GrowingRun
 from rig.runs.results import Settings
 from rig.runs.reviews import read_reviews
+from rig.runs.sealing import seal_call, seal_run
 from tests.support.pages import chromium, served
 
 pytestmark = pytest.mark.large
@@ -52,6 +53,10 @@ def page(browser):
     context.close()
     assert errors == []
     assert [url for url in asked if not url.startswith((origin, "data:"))] == []
+
+
+def report_of(run, url):
+    return url.replace("/?", f"/run?run={run}&")
 
 
 def stopped_at(page, action):
@@ -121,16 +126,58 @@ def test_a_review_is_stored_and_leaves_the_queue(stored_run, page):
             form.get_by_text("Saved").wait_for()
         page.reload()
         assert "Nothing awaits" in page.inner_text("main")
-        page.goto(f"{url}/run?run=nightly")
+        page.goto(report_of("nightly", url))
         assert "Ada: the agent was wrong. <img src=x> no" in page.inner_text("main")
     assert len(read_reviews(stored_run)) == 2
+
+
+def test_saved_is_shown_only_for_what_is_on_disk(stored_run, browser):
+    def on_disk():
+        form.get_by_text("Saved").wait_for()
+        return [
+            (one.agent_was, one.note) for own in read_reviews(stored_run).values() for one in own
+        ]
+
+    with served(stored_run.parent) as url, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(report_of("nightly", url))
+        form = page.locator("form.review").first
+        form.get_by_text("Agent was wrong").click()
+        assert on_disk() == [("wrong", "")]
+        form.get_by_placeholder("Note").press_sequentially("too slow")
+        assert on_disk() == [("wrong", "too slow")]
+        page.reload()
+        form.get_by_text("Agent was right").click()
+        assert on_disk() == [("right", "too slow")]
+        assert form.get_by_placeholder("Note").input_value() == "too slow"
+        form.get_by_placeholder("Note").clear()
+        assert on_disk() == [("right", "")]
+
+        shutil.copy(stored_run / "calls/refund-1/call.flac", stored_run / "calls/refund-2")
+        seal_call(stored_run / "calls/refund-2")
+        seal_run(stored_run)
+        form.get_by_text("Agent was wrong").click()
+        form.get_by_text("Not stored: the recording of refund-2 is no longer").wait_for()
+        assert read_reviews(stored_run) == {}
+
+
+def test_the_token_is_in_no_copied_link_and_no_later_request(stored_run, page):
+    asked = []
+    with served(stored_run.parent) as url:
+        page.on("request", lambda request: asked.append(f"{request.url} {request.headers}"))
+        page.goto(report_of("nightly", url))
+        stopped_at(page, lambda: page.keyboard.press("n"))
+        page.keyboard.press("l")
+        assert page.url.partition("@")[0].endswith("/run?run=nightly#refund-2")
+        assert page.evaluate("document.cookie") == ""
+    assert [url.partition("token=")[2] in one for one in asked[:2]] == [True, False]
 
 
 def test_the_dashboard_follows_a_run_and_compares_it(stored_run, page):
     old = open_run(stored_run)
     run = GrowingRun(stored_run.parent / "new", Settings(), [("refund-1", "refund")], None)
     with served(stored_run.parent) as url:
-        page.goto(f"{url}/run?run=new")
+        page.goto(report_of("new", url))
         assert "UNFINISHED" in page.inner_text("h1")
         shutil.copytree(stored_run / "calls/refund-1", run.call_folder("refund-1"))
         run.add(old.calls[0])

@@ -4,9 +4,11 @@ import contextlib
 import os
 import threading
 
+import httpx
 from playwright.sync_api import sync_playwright
 
 from rig import serving
+from rig.report.dashboard.access import new_token
 from rig.report.dashboard.app import dashboard
 from tests.support.programs import installed
 
@@ -30,11 +32,20 @@ def chromium():
 
 @contextlib.contextmanager
 def served(folder):
-    listener, url = serving.listen(0)
-    server = serving.server(dashboard(folder))
+    """Its address as `rig serve` prints it, with the token."""
+    (listener, url), token = serving.listen(0), new_token()
+    server = serving.server(dashboard(folder, token))
     (thread := threading.Thread(target=server.run, args=[[listener]], daemon=True)).start()
     try:
-        yield url
+        yield f"{url}/?token={token}"
     finally:
         server.should_exit = server.force_exit = True
         thread.join()
+
+
+@contextlib.contextmanager
+def visitor(url):
+    """A client that has opened the printed address, and holds its cookies."""
+    with httpx.Client(base_url=url.partition("?")[0], trust_env=False, timeout=60) as client:
+        client.get(url).raise_for_status()
+        yield client

@@ -2,8 +2,6 @@
 
 import contextlib
 import hashlib
-import re
-from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlencode
@@ -15,29 +13,27 @@ from rig.checks.verdicts import Verdict
 from rig.errors import RigError
 from rig.recording.evidence import AUDIO
 from rig.report.calls import CallView, Sources, views
+from rig.report.dashboard.access import guard
 from rig.report.dashboard.index import Entry, Index
-from rig.report.page import comparison_page, render, report_page
+from rig.report.page import comparison_page, refusal_page, render, report_page
 from rig.runs.comparison import compare
-from rig.runs.folder import CALLS
-from rig.runs.reviews import Review, add_review, awaiting_review, checks_of
+from rig.runs.folder import CALLS, RUN_FILE
+from rig.runs.reviews import OtherRecordingError, Review, add_review, awaiting_review, checks_of
+from rig.runs.sealing import BrokenSealError, is_finished, require_sealed
 
 CALLS_IN_QUEUE = 10
-_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' data: blob:",
-    "X-Frame-Options": "DENY",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
-def dashboard(top: Path) -> FastAPI:
+def dashboard(top: Path, token: str) -> FastAPI:
     app, index = FastAPI(openapi_url=None), Index(top)
-    app.middleware("http")(_guard)
+    app.middleware("http")(guard(token))
 
     @app.exception_handler(RigError)
-    def refuse(_: Request, error: RigError) -> Response:
-        return HTMLResponse(render("refusal.html", error=error), 404)
+    def refuse(request: Request, error: RigError) -> Response:
+        status = 409 if isinstance(error, BrokenSealError | OtherRecordingError) else 404
+        if request.method == "POST":
+            return PlainTextResponse(f"{error.message}. {error.hint}", status)
+        return HTMLResponse(refusal_page(error), status)
 
     @app.exception_handler(OSError)
     def fail(_: Request, error: OSError) -> Response:
@@ -62,63 +58,70 @@ def dashboard(top: Path) -> FastAPI:
     @app.get("/state", response_class=PlainTextResponse)
     def state(run: str | None = None) -> str:
         if run is not None:
-            index.inside(run, "run.json")
+            index.inside(run, RUN_FILE)
             return index.state(run)
         return _state_of(index.entries())
 
     @app.get("/run", response_class=HTMLResponse)
     def report(run: str) -> str:
-        before, stored = state(run), index.run(run)
-        return report_page(stored, _sources(run), run, "" if stored.latency else before)
+        before = state(run)
+        try:
+            stored = index.run(run)
+        except BrokenSealError as error:
+            # It follows the run, which may have been caught between its last save and its seal.
+            return refusal_page(error, state=before)
+        return report_page(stored, _sources(run), run, "" if is_finished(stored) else before)
 
     @app.get("/audio")
     def audio(run: str, call: str) -> Response:
-        return FileResponse(index.inside(run, CALLS, call, AUDIO), media_type="audio/flac")
+        path = index.inside(run, CALLS, call, AUDIO)
+        index.run(run)
+        return FileResponse(path, media_type="audio/flac")
 
     @app.get("/compare", response_class=HTMLResponse)
     def comparison(base: str = "", new: str = "") -> str:
         if not (base and new):
             raise RigError("it takes two runs to compare", "Pick one as base, and one as new.")
-        runs = index.run(base), index.run(new)
+        try:
+            runs = index.run(base), index.run(new)
+        except BrokenSealError as error:
+            return refusal_page(error)
         return comparison_page(compare(*runs), *runs, (_sources(base), _sources(new)), served=True)
 
     @app.get("/review", response_class=HTMLResponse)
     def queue() -> str:
         found: list[CallView] = []
-        for number, entry in enumerate(index.entries()):
-            if len(found) < CALLS_IN_QUEUE and (entry.verdict, entry.pass_rate) != (
-                Verdict.PASS,
-                1,
-            ):
+        entries = index.entries()
+        for number, entry in enumerate(entries):
+            has_passed = (entry.verdict, entry.standing.pass_rate) == (Verdict.PASS, 1)
+            if len(found) < CALLS_IN_QUEUE and not has_passed:
                 with contextlib.suppress(RigError):  # The list of runs says what is wrong with it.
-                    run = index.run(entry.name)
-                    calls = awaiting_review(run)[: CALLS_IN_QUEUE - len(found)]
-                    found += views(run, calls, _sources(entry.name), f"run{number}-", entry.name)
-        return render("queue.html", views=found, is_full=len(found) == CALLS_IN_QUEUE)
+                    found += awaiting(entry.name, f"run{number}-", CALLS_IN_QUEUE - len(found))
+        return render(
+            "queue.html",
+            views=found,
+            is_full=len(found) == CALLS_IN_QUEUE,
+            broken=[entry for entry in entries if entry.is_broken],
+        )
 
-    @app.post("/review", response_class=HTMLResponse)
-    def review(run: str, review: Review) -> str:
+    def awaiting(name: str, prefix: str, most: int) -> list[CallView]:
+        """The seal is checked last, and only of a run that has something to show."""
+        run = index.run_as_found(name)
+        calls = awaiting_review(run)[:most]
+        if calls:
+            require_sealed(run)
+        return list(views(run, calls, _sources(name), prefix, name))
+
+    @app.post("/review")
+    def review(run: str, review: Review, request: Request) -> Review:
         stored = index.run(run)
         if not any(place == review.place for call in stored.calls for place, *_ in checks_of(call)):
-            raise RigError(f"{run} has no such check")
+            raise RigError(f"{run} has no such check", "Copy your note, and load the page again.")
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        add_review(stored.folder, review.model_copy(update={"at": now}))
-        return ""
+        known = {"at": now, "browser": request.state.browser}
+        return add_review(stored.folder, review.model_copy(update=known))
 
     return app
-
-
-async def _guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-    """Any page that the user has open can send requests here, or make its own name lead here."""
-    host = request.headers.get("host", "")
-    if (
-        not _OWN_HOST.fullmatch(host)
-        or request.headers.get("origin", f"http://{host}") != f"http://{host}"
-    ):
-        return PlainTextResponse("The dashboard answers only its own pages, on this machine.", 403)
-    response = await answer(request)
-    response.headers.update(_HEADERS)
-    return response
 
 
 def _state_of(entries: list[Entry]) -> str:

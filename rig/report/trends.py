@@ -1,0 +1,98 @@
+"""A run's point in each of the dashboard's trends. What went wrong never flatters it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from rig.checks.verdicts import Verdict
+from rig.runs.latencies import timed_turns
+from rig.runs.results import Call, Run
+from rig.runs.robustness import under_pressure
+
+# More would run together.
+MOST_DOTS = 100
+
+
+@dataclass(frozen=True)
+class Standing:
+    pass_rate: float | None = None
+    p95_ms: float | None = None
+    """Infinite where it lies beyond any reply."""
+    robustness: float | None = None
+    trouble: str = ""
+    """The errors and missing replies behind the figures."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """From 0 to 100 each way, from the top left."""
+
+    x: float
+    y: float
+    at: int
+    """Its place among the runs."""
+    value: float | None
+    trouble: str
+
+
+def standing(run: Run) -> Standing:
+    """A call that ended in an error did not pass, got no reply, and scores 0."""
+    errors = sum(_is_error(call) for call in run.calls)
+    silent = sum(_lacks_reply(call) for call in run.calls if not _is_error(call))
+    counts = {"ended in an error": errors, "lacked a reply": silent}
+    scores = [
+        call.scores.overall if call.scores and not call.error else 0
+        for call in under_pressure(run.calls)
+    ]
+    passes = [call.verdict == Verdict.PASS for call in run.calls]
+    return Standing(
+        pass_rate=fmean(passes) if passes else None,
+        p95_ms=_p95_ms(run, errors),
+        robustness=fmean(scores) if scores else None,
+        trouble=", ".join(f"{n} of {len(passes)} calls {how}" for how, n in counts.items() if n),
+    )
+
+
+def highest_ms(standings: Sequence[Standing]) -> float:
+    """The end of the scale, with room above the slowest for a run that got no reply."""
+    return 1.2 * max([1, *(one.p95_ms for one in standings if one.p95_ms not in (None, math.inf))])
+
+
+def points(standings: Sequence[Standing], field: str, top: float) -> list[Point]:
+    """A run in trouble that has no figure stands at the worst edge."""
+    worst = top if field == "p95_ms" else 0
+    found = []
+    for at, one in enumerate(standings):
+        value = getattr(one, field)
+        if value is not None or one.trouble:
+            x = 100 * (at + 0.5) / len(standings)
+            y = 100 - 100 * (worst if value is None else min(value, top)) / top
+            found.append(Point(round(x, 2), round(y, 2), at, value, one.trouble))
+    return found
+
+
+def figure_text(value: float | None, form: str) -> str:
+    return "" if value is None else "no reply" if value == math.inf else form.format(value)
+
+
+def _p95_ms(run: Run, errors: int) -> float | None:
+    """By the nearest rank, as a run's own is."""
+    readings = sorted(reading.ms for _, _, reading in timed_turns(run.calls)) + [math.inf] * errors
+    return readings[math.ceil(0.95 * len(readings) - 1e-9) - 1] if readings else None
+
+
+def _is_error(call: Call) -> bool:
+    return call.error is not None or call.verdict == Verdict.ERROR
+
+
+def _lacks_reply(call: Call) -> bool:
+    """An agent that left before any turn has one of the call's own checks against it."""
+    missed = (
+        check
+        for turn in call.turns
+        for check in turn.checks
+        if turn.status == "played" and check.check == "reply" and not turn.agent
+    )
+    is_mute = not any(turn.agent or turn.latency_ms is not None for turn in call.turns)
+    return any(missed) or (is_mute and call.verdict != Verdict.PASS)
