@@ -80,7 +80,9 @@ class Detectors:
         return max(signs, key=lambda sign: sign.chance, default=Sign(0, ""))
 
     def pass_below(self, reply: str) -> float:
-        """The chance below which this reply may pass."""
+        """The chance below which this reply may pass. The card's own examples need no margin."""
+        if bare(reply) in map(bare, self._keeping):
+            return PASS_BELOW
         own = list(clauses(reply, self._lines))
         declines = any(clause.kind == "refusal" for clause in own)
         is_familiar = declines or self._likeness(reply, self._keeping) > FAMILIAR_ABOVE
