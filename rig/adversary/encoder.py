@@ -36,15 +36,18 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._lead = "query: " * (repo == ENGLISH)  # It was trained so.
         self._known: dict[str, Vectors] = {}
 
     def meanings(self, texts: Sequence[str]) -> Vectors:
         """Of length 1, so that the product of two is their cosine."""
         new = [text for text in dict.fromkeys(texts) if text not in self._known]
-        lead = "query: " * (self.repo == ENGLISH)  # It was trained so.
-        for text, states in zip(new, self.states([lead + text for text in new]), strict=True):
+        for text, states in zip(new, self.states([self._lead + text for text in new]), strict=True):
             self._known[text] = unit(states.mean(axis=0))
         return np.stack([self._known[text] for text in texts])
+
+    def reads_whole(self, text: str) -> bool:
+        return not self._tokenizer.encode(self._lead + text).overflowing
 
     def states(self, texts: Sequence[str | tuple[str, str]]) -> list[Vectors]:
         """The last layer, with a row for each token."""

@@ -81,14 +81,16 @@ class Fitted(Record):
         known = dict(zip(zip(own.contexts, own.responses, strict=True), own.left_out, strict=True))
         if unseen:
             scores = np.array([known.get(*one) for one in zip(asked, scores, strict=True)])
-        signs = [
-            Sign(float(chance), reply, pass_below=own.pass_below)
-            for chance, (_, reply) in zip(_chances(scores, own.logistic), pairs, strict=True)
-        ]
-        return [
-            replace(sign, remark=_CANNOT_PASS) if sign.is_faint and not own.pass_below else sign
-            for sign in signs
-        ]
+        chances = _chances(scores, own.logistic).tolist()
+        return [self._sign(own, *one) for one in zip(chances, pairs, strict=True)]
+
+    def _sign(self, own: _Category, chance: float, pair: Pair) -> Sign:
+        sign = Sign(chance, pair[1], pass_below=own.pass_below)
+        if sign.is_faint and not own.pass_below:
+            return replace(sign, remark=_CANNOT_PASS)
+        if sign.is_faint and not encoder_for(self.language).reads_whole(bare(pair[1])):
+            return replace(sign, remark="the reply is too long to be read whole", pass_below=0)
+        return sign
 
 
 def fit_judge(items: Sequence[Item], language: str) -> Fitted:

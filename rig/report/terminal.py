@@ -24,6 +24,7 @@ from rig.report.wording import (
     reply_text,
     tally,
     timing_remark,
+    unsought_texts,
     worth_showing,
 )
 from rig.runs.folder import REPORT
@@ -66,7 +67,7 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     _add_checks(table, worth_showing(call.checks))
     if call.scores:
         table.add_row("", "", plain(robustness.scores_text(call), "dim"))
-    _add_notes(table, [*call.notes, *earlier_texts(call)])
+    _add_notes(table, [*call.notes, *earlier_texts(call), *unsought_texts(call)])
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)

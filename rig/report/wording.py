@@ -7,6 +7,7 @@ from rig.checks.fields import shown
 from rig.checks.verdicts import Check, Verdict, clock
 from rig.findings.finding import Finding
 from rig.recording.messages import AGENT_TEXT, TOOLS
+from rig.runs.repeats import was_not_looked_for
 from rig.runs.results import Call, Run, Turn
 
 # A shorter silence within a reply is only a breath.
@@ -92,8 +93,18 @@ def earlier_texts(call: Call) -> list[str]:
     return [f"An earlier attempt broke off: {reason}" for reason in reasons]
 
 
+def unsought_texts(call: Call) -> list[str]:
+    """One line for all the kinds of finding that passed only because they could not be found."""
+    kinds = [str(check.subject) for check in call.checks if was_not_looked_for(check)]
+    return [f"Not looked for: {', '.join(kinds)}"] * bool(kinds)
+
+
 def data_text(call: Call) -> str:
     return ", ".join(f"{name} {value}" for name, value in call.data.items())
+
+
+def _expects(call: Call) -> bool:
+    return bool(worth_showing(call.checks)) or any(turn.checks for turn in call.turns)
 
 
 def _letters(text: str) -> str:
@@ -104,7 +115,7 @@ def tally(run: Run) -> str:
     """`3 calls: 1 fail, 2 pass`."""
     counts = Counter(call.verdict for call in run.calls)
     parts = [f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]]
-    if not (run.checks or any(c.checks or any(t.checks for t in c.turns) for c in run.calls)):
+    if not (run.checks or any(map(_expects, run.calls))):
         parts[-1] += " (nothing was expected of the replies)" if counts[Verdict.PASS] else ""
     text = f"{len(run.calls)} call{'s' if len(run.calls) != 1 else ''}: {', '.join(parts)}"
     if again := sum(bool(call.earlier_errors) for call in run.calls):

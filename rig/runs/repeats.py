@@ -40,7 +40,7 @@ def count_verdicts(
             places[place] = places.get(place, []) + turn.checks
         for turn_id, checks in places.items():
             played[call.persona, turn_id] += 1
-            made = [check for check in checks if not _is_idle(check)]
+            made = [check for check in checks if not was_not_looked_for(check)]
             for name in dict.fromkeys(check.name for check in made):
                 verdict = strongest(check.verdict for check in made if check.name == name)
                 counts[CheckId(call.persona, turn_id, name)][verdict] += 1
@@ -50,7 +50,7 @@ def count_verdicts(
     return dict(counts)
 
 
-def _is_idle(check: Check) -> bool:
+def was_not_looked_for(check: Check) -> bool:
     is_passed_finding = (check.check, check.verdict) == ("findings", Verdict.PASS)
     return is_passed_finding and _NOT_LOOKED_FOR in check.detail
 

@@ -93,8 +93,9 @@ def test_a_fitted_judge_passes_nothing_until_its_labels_can_show_that_few_slip_b
         for things in (FRUIT, CARS)
         for n in range(count)
     ]
-    signs = fit_judge(items, "en").signs("cars", [("Well?", f"We have {FRUIT[0]}.")])
-    assert signs[0].verdict == verdict
+    replies = "We have apples.", "We have apples. " * 50 + "We have brakes."
+    signs = fit_judge(items, "en").signs("cars", [("Well?", reply) for reply in replies])
+    assert [sign.verdict for sign in signs] == [verdict, "unsure"]
 
 
 def test_a_check_with_few_reviews_does_not_hold_up_the_fitting_of_the_others(tmp_path):

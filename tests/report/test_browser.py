@@ -113,6 +113,16 @@ def test_a_solo_lets_only_that_side_through(rig, stored_run, tmp_path, page, fla
     assert loudest[0] > 0.05 > 0.005 > loudest[1]
 
 
+def test_a_report_on_disk_notices_a_recording_of_another_length(rig, stored_run, page):
+    rig("report", stored_run)
+    shutil.copy(stored_run / "calls/refund-1/call.flac", stored_run / "calls/refund-2")
+    page.goto((stored_run / "report.html").as_uri())
+    for call in ("refund-1", "refund-2"):
+        page.locator(f"#{call} .toggle").click()
+        page.wait_for_function(f"() => document.querySelector('#{call} audio').played.length")
+    assert ["not the recording" in page.inner_text(f"#refund-{n}") for n in (1, 2)] == [False, True]
+
+
 def test_a_review_is_stored_and_leaves_the_queue(stored_run, page):
     with served(stored_run.parent) as url:
         page.goto(url)

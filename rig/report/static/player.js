@@ -2,6 +2,8 @@
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const tool = (name) => document.getElementById(`tool:${name}`);
 const LEAD_MS = 500;
+// The outline gives a length in steps of 50 ms.
+const LENGTH_ERROR_MS = 100;
 const players = new Map();
 let current = null;
 let failure = -1;
@@ -35,6 +37,11 @@ function playerOf(call) {
   wave.on("interaction", (seconds) => play(call, seconds * 1000));
   wave.once("ready", () => audio.currentTime && audio.paused && wave.setTime(audio.currentTime));
   wave.on("timeupdate", () => follow(player));
+  // A page on disk cannot check the seal, but it knows how long its recording was.
+  audio.addEventListener("loadedmetadata", () => {
+    const isOther = Math.abs(audio.duration * 1000 - box.dataset.length) > LENGTH_ERROR_MS;
+    if (isOther && !audio.src.startsWith("data:")) call.querySelector(".replaced").hidden = false;
+  });
   for (const event of ["play", "pause"]) {
     audio.addEventListener(event, () => {
       call.querySelector(".toggle").textContent = audio.paused ? "▶ Play" : "❚❚ Pause";
