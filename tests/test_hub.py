@@ -2,14 +2,21 @@
 
 import hashlib
 import os
+import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import huggingface_hub
+import numpy as np
 import pytest
 
 from rig import hub
+from rig.errors import RigError
+from rig.hearing import models
 from rig.voices import choice
+from rig.voices.cache import clip_path, damaged_clips
+from rig.voices.rendering import speak
 from tests.support.running import running
 
 WEIGHTS = b"weights" * 100
@@ -91,3 +98,74 @@ def test_two_commands_fill_one_cache_at_once_and_never_ask_the_hub(tmp_path):
             silent_hub.accept()
     names = [[p.name for p in sorted(tmp_path.glob(f"{own}/*/*.wav"))] for own in "ab"]
     assert names[0] == names[1] != []
+
+
+def zero_in_place(path):
+    """As a disk does it, with no new size or time."""
+    stat = path.stat()
+    path.write_bytes(bytes(stat.st_size))
+    os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+
+
+def test_a_download_that_is_damaged_after_its_first_use_is_fetched_again(downloads):
+    downloads += [WEIGHTS, WEIGHTS]
+    zero_in_place(hub.fetch("a/b", "model.bin"))
+    assert hub.fetch("a/b", "model.bin").read_bytes() == WEIGHTS
+
+
+@pytest.fixture
+def own_model(downloads, monkeypatch):
+    """Whisper `tiny`, as the rig converts it."""
+
+    def convert(_, folder):
+        (folder / "model.bin").write_bytes(WEIGHTS)
+
+    monkeypatch.setattr(models, "_ORIGINAL", [])
+    monkeypatch.setattr("rig.hearing.conversion.convert", convert)
+    return hub.converted("whisper-tiny", "a/b", [], convert) / "model.bin"
+
+
+@pytest.mark.parametrize("harm", [zero_in_place, Path.unlink, lambda path: path.write_bytes(b"w")])
+def test_a_converted_model_that_is_damaged_is_made_again(own_model, harm):
+    harm(own_model)
+    assert (models.cached_model("tiny"), models.is_damaged_model("tiny")) == (None, True)
+    assert (models.fetch_model("tiny") / "model.bin").read_bytes() == WEIGHTS
+
+
+def test_a_damaged_copy_of_such_a_model_is_refused(own_model, tmp_path):
+    copy = shutil.copytree(own_model.parent, tmp_path / "copy")
+    assert models.fetch_model(str(copy)) == copy
+    zero_in_place(copy / "model.bin")
+    with pytest.raises(RigError, match=r"copy/model\.bin is damaged"):
+        models.fetch_model(str(copy))
+
+
+def halve(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def silence_samples(path):
+    data = path.read_bytes()
+    path.write_bytes(data[:44] + bytes(len(data) - 76) + data[-32:])
+
+
+@pytest.mark.parametrize("harm", [zero_in_place, halve, silence_samples])
+def test_cached_speech_that_is_damaged_is_rendered_again(tmp_path, monkeypatch, harm):
+    monkeypatch.setenv("RIG_CACHE", str(tmp_path))
+    speaker = choice.choose_speaker("en")
+    (first,) = speak(speaker, ["Hello there."])
+    harm(clip_path(speaker, "Hello there."))
+    assert len(damaged_clips()) == 1
+    assert np.array_equal(speak(speaker, ["Hello there."])[0], first)
+    assert damaged_clips() == []
+
+
+def test_the_doctor_names_what_is_damaged(rig, tmp_path, monkeypatch):
+    monkeypatch.setenv("RIG_CACHE", str(tmp_path))
+    folder = hub.converted("whisper-base", "", [], lambda _, to: (to / "model.bin").write_text("w"))
+    zero_in_place(folder / "model.bin")
+    clip_path(choice.choose_speaker("en"), "Hello.").write_bytes(b"RIFF")
+    result = rig("doctor")
+    assert result.status == 2
+    assert "DAMAGED  Whisper model base" in result.out
+    assert "DAMAGED  cache of rendered speech" in result.out

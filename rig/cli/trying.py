@@ -68,18 +68,17 @@ def agent(
 
 
 def doctor() -> None:
-    """Say what is missing on this machine, and how to get it."""
+    """Say what is missing or damaged on this machine, and how to get it."""
     from rig.cli.needs import examine
     from rig.cli.screen import open_screen
 
     with open_screen() as screen:
         needs = examine()
         for need in needs:
-            state = "ok" if need.met else "MISSING" if need.blocks else "missing"
-            screen.say(f"{state:8} {need.name}", "" if need.met else "bold")
+            screen.say(f"{need.state:8} {need.name}", "" if need.met else "bold")
             if not need.met:
                 screen.say(f"         {need.why}\n         {need.command}")
-    raise Exit(2 if any(need.blocks and not need.met for need in needs) else 0)
+    raise Exit(2 if any(need.state in ("MISSING", "DAMAGED") for need in needs) else 0)
 
 
 def fetch(

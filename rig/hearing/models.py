@@ -18,8 +18,11 @@ def default_model(language: str) -> str:
 def cached_model(name: str) -> Path | None:
     """The model's folder, if it is whole on this machine."""
     if Path(name, "model.bin").is_file():
+        for file in hub.damaged_in(Path(name)):
+            hint = "Restore the folder from a copy, or give --model a name, such as base."
+            raise RigError(f"{Path(name, file)} is damaged: it differs from its SHA-256", hint)
         return Path(name)
-    if _own_folder(name).is_dir():
+    if hub.is_converted(_own_folder(name)):
         return _own_folder(name)
     repo = _repo(name)
     files = [hub.cached(repo, file) for file in _CONVERTED]
@@ -27,10 +30,19 @@ def cached_model(name: str) -> Path | None:
     return vocabulary.parent if vocabulary and all(files) else None
 
 
+def is_damaged_model(name: str) -> bool:
+    """Whether it is on this machine, and would have to be made or downloaded again."""
+    is_converted = (_own_folder(name) / hub.SUMS).exists()
+    is_there = is_converted or any(hub.is_damaged(_repo(name), file) for file in _CONVERTED)
+    return is_there and not cached_model(name)
+
+
 def fetch_model(name: str) -> Path:
     """The model's folder. Where faster-whisper's copy is out of reach, OpenAI's is converted."""
     if found := cached_model(name):
         return found
+    if _own_folder(name).is_dir():
+        return _convert(name)
     try:
         return _download(_repo(name))
     except hub.UnavailableError:

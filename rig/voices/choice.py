@@ -76,6 +76,10 @@ def piper_is_cached(name: str) -> bool:
     return all(hub.cached(PIPER_REPO, _hub_path(name) + suffix) for suffix in ("", ".json"))
 
 
+def piper_is_damaged(name: str) -> bool:
+    return any(hub.is_damaged(PIPER_REPO, _hub_path(name) + suffix) for suffix in ("", ".json"))
+
+
 @cache
 def _can_be_had(name: str) -> bool:
     """A refusal is remembered, so that a machine with no network does not wait on each run."""
