@@ -11,6 +11,8 @@ Samples = NDArray[np.float32]
 
 # What Whisper and Silero take, and the width of a wideband call.
 RATE_HZ = 16_000
+# Also of any file that is a call, or is played into one.
+LONGEST_CALL_S = 2 * 3600
 # Stands in for the level of digital silence, which has none.
 SILENCE_DB = -120.0
 

@@ -3,7 +3,6 @@
 from rig.audio.codecs import Packet
 from rig.transports.base import Message
 
-LONGEST_CALL_S = 2 * 3600
 LONGEST_MESSAGE = 1_000_000
 # Each within one window.
 WINDOW_S = 10

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rig import progress
 from rig.audio.codecs import Packet
-from rig.audio.samples import Samples
+from rig.audio.samples import LONGEST_CALL_S, Samples
 from rig.call import limits
 from rig.call.cue import Caller, Observer
 from rig.call.incoming import Incoming
@@ -83,9 +83,9 @@ class _Call:
                 group.create_task(self._converse(caller, pacer)),
             ]
             try:
-                await asyncio.wait_for(self._ended.wait(), limits.LONGEST_CALL_S)
+                await asyncio.wait_for(self._ended.wait(), LONGEST_CALL_S)
             except TimeoutError:
-                message = f"the call reached the limit of {limits.LONGEST_CALL_S / 3600:g} hours"
+                message = f"the call reached the limit of {LONGEST_CALL_S / 3600:g} hours"
                 self.end("over_limit", detail=str(RigError(message, "Split the persona.")))
             for task in tasks:
                 task.cancel()

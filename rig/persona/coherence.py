@@ -6,11 +6,12 @@ from datetime import date
 from itertools import pairwise, product
 
 from rig.errors import RigError, nearest
+from rig.numbers.days import day_names
 from rig.numbers.matching import read_wanted
-from rig.numbers.sources import day_names
 from rig.persona.data import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
 from rig.persona.document import Place
 from rig.persona.expectations import OF_LEDGER, Effects, Exceptions, Expect
+from rig.persona.garbling import check_speakable
 from rig.persona.ledger import CALL_UUID
 from rig.persona.schema import LABELS, Persona
 from rig.persona.section import MistakeError
@@ -55,6 +56,7 @@ def check_coherent(persona: Persona) -> None:
         if getattr(persona.expect, key):
             hint = "Add interrupt_after_ms or interrupt_on to a turn, or unset it with null."
             raise MistakeError("needs a turn that interrupts", hint, "expect", key)
+    check_speakable(persona)
     _check_steering(persona)
     _check_placeholders(persona)
     _check_numbers(persona)
@@ -103,7 +105,7 @@ def _check_steering(persona: Persona) -> None:
 def _check_placeholders(persona: Persona) -> None:
     for place, text in texts_in(persona.as_written()):
         is_connection = place[0] == "ledger" and place[1] != "where"
-        is_label = set(LABELS) & set(place[-2:])
+        is_label = {*LABELS, "criteria"} & set(place[-2:])
         takes_data = not (place[0] in _TAKES_NO_DATA or is_connection or is_label)
         for near in _NEAR_PLACEHOLDER.findall(text) if takes_data else ():
             if not PLACEHOLDER.fullmatch(near):

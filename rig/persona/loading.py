@@ -14,6 +14,7 @@ from rig.persona.coherence import check_coherent
 from rig.persona.document import Document, Place, read_document
 from rig.persona.expectations import KEYS
 from rig.persona.extending import base_of, read_extended
+from rig.persona.length import check_length
 from rig.persona.mistakes import explain, locate
 from rig.persona.pinning import sha256_of
 from rig.persona.schema import Exchange, Persona
@@ -34,7 +35,7 @@ def load_persona(source: Source) -> Persona:
         persona._sha256 = sha256_of(document)
         check_coherent(persona)
         _check_nulls(persona, document)
-        _check_files(persona)
+        check_length(persona, _check_files(persona))
         if persona.role:
             lines_of(persona.role)
     except ValidationError as error:
@@ -158,16 +159,19 @@ def _check_nulls(persona: Persona, document: Document) -> None:
                 raise MistakeError("is null, and has no default to unset", hint, *place, key)
 
 
-def _check_files(persona: Persona) -> None:
+def _check_files(persona: Persona) -> dict[str, float]:
+    """Gives the length of each, in seconds."""
     named: dict[Place, str | None] = {("line", "noise"): persona.line.noise}
     for key, turns in (("turns", persona.turns), ("answers", persona.answers)):
         named |= {(key, index, "play"): turn.play for index, turn in enumerate(turns)}
+    lengths_s: dict[str, float] = {}
     for place, name in named.items():
         if name is None or (name in shipped.fixtures() and (name, place[0]) != ("silence", "line")):
             continue
-        from rig.audio.files import read_mono
+        from rig.audio.files import checked_length_s, read_mono
 
         try:
+            lengths_s[name] = checked_length_s(persona.sound(name))
             samples = read_mono(persona.sound(name))
         except RigError as error:
             hint = error.hint
@@ -177,3 +181,4 @@ def _check_files(persona: Persona) -> None:
         if abs(samples).max(initial=0) < 1e-4:
             hint = "Name one with sound in it. For a silent turn, use silence_ms."
             raise MistakeError("is a silent file", hint, *place)
+    return lengths_s

@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from typing import Any
 PYTTSX3_RATE = 165
 PYTTSX3_WAIT_S = 30
 UNKNOWN_VOICE = 3
+# Piper's memory grows with the square of what it says in one go. This is about 12 s of speech.
+MOST_PHONEMES = 220
 
 
 @lru_cache(maxsize=2)
@@ -24,6 +27,19 @@ def _piper_voice(model: str, changed_ns: int) -> Any:
     from piper import PiperVoice
 
     return PiperVoice.load(model)
+
+
+def _breaths(phonemes: list[str]) -> Iterator[list[str]]:
+    """A sentence in parts that are short enough, ending at a comma or a word where they can."""
+    while len(phonemes) > MOST_PHONEMES:
+        places = range(MOST_PHONEMES // 2, MOST_PHONEMES)
+        spaces = [at for at in places if phonemes[at] == " "]
+        commas = [at for at in spaces if phonemes[at - 1] in ",;:"]
+        stop = (commas or spaces or [MOST_PHONEMES - 1])[-1] + 1
+        yield phonemes[:stop]
+        phonemes = phonemes[stop:]
+    if phonemes:
+        yield phonemes
 
 
 def speak_piper(model: str, speed: float, outputs: dict[str, str]) -> None:
@@ -38,8 +54,12 @@ def speak_piper(model: str, speed: float, outputs: dict[str, str]) -> None:
     def render(text: str, scale: float) -> Any:
         # With no noise a text always sounds the same, and gets no pauses by chance.
         config = SynthesisConfig(length_scale=scale, noise_scale=0, noise_w_scale=0)
-        sentences = [chunk.audio_float_array for chunk in voice.synthesize(text, config)]
-        return np.concatenate([np.pad(sentence, (0, rate_hz // 10)) for sentence in sentences])
+        parts = []
+        for sentence in voice.phonemize(text):
+            for breath in _breaths(sentence):
+                audio = voice.phoneme_ids_to_audio(voice.phonemes_to_ids(breath), config)
+                parts.append(np.pad(audio / max(1e-8, np.abs(audio).max()), (0, rate_hz // 10)))
+        return np.concatenate(parts)
 
     for path, text in outputs.items():
         scale = voice.config.length_scale

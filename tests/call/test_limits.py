@@ -3,7 +3,6 @@ import asyncio
 import pytest
 
 from rig.audio.codecs import CODECS, Packet
-from rig.call import limits
 from rig.transports.base import Closed, Message, now_ms
 from rig.transports.playout import Playout
 from tests.support.speech import HOURS
@@ -43,7 +42,7 @@ def test_a_talkative_agent_is_within_the_limits(call):
 
 
 def test_a_call_ends_at_the_longest_length(call, monkeypatch):
-    monkeypatch.setattr(limits, "LONGEST_CALL_S", 9)
+    monkeypatch.setattr("rig.call.loop.LONGEST_CALL_S", 9)
     result = call("turns: [{silence_ms: 60000}]", VirtualAgent())
     assert (result.verdict, "reached the limit" in result.error) == ("error", True)
 
