@@ -66,7 +66,7 @@ def attack(
     outputs = Outputs(csv, junit, summary).cleared()
     card, defaults = load_role(role), Defaults()
     flags = {"header": header, "body": body, "ice_server": ice_server, "ca_file": ca_file}
-    agents = [Defaults().agent({**flags, "agent": one}) for one in agent or [""]]
+    agents = [defaults.agent({**flags, "agent": one}) for one in agent or [""]]
     # A project's default model is for `means`, and joins an attack only when asked to.
     asks_model = llm or llm_for or judge == BY_LLM
     writer = defaults.llm(llm, llm_model) if asks_model else None

@@ -3,85 +3,63 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rig.environment import expanded
-from rig.errors import RigError, nearest
+from rig import progress
+from rig.cli.project import Table, read_project
+from rig.errors import RigError
 from rig.llm import Llm
 from rig.runs.agents import DEMO
 from rig.transports.access import Access, read_access
+from rig.transports.address import parse_address, shown
 
-# Each key of `[tool.rig]` with its type. Its variable is RIG_ and the key in capitals.
-_KEYS: dict[str, type] = {
-    "agent": str,
-    "personas": list,
-    "headers": dict,
-    "body": dict,
-    "ice_servers": list,
-    "ca_file": str,
-    "meta_from": str,
-    "model": str,
-    "line": str,
-    "llm": str,
-    "llm_model": str,
-}
-_EXAMPLES: dict[type, str] = {str: '"text"', list: '["text"]', dict: '{ Name = "text" }'}
+# What gets a caller in. Each goes only to the origin of the agent that it is stored with.
+_CREDENTIALS = ("headers", "body", "ice_servers")
 
 
 class Defaults:
     def __init__(self) -> None:
-        self._file, self._table = _nearest_table()
-        for key, value in self._table.items():
-            if key not in _KEYS:
-                hint = nearest(key, _KEYS)
-                raise RigError(f'{self._file}: unknown key "{key}" in [tool.rig]', hint)
-            if not _fits(key, value):
-                raise RigError(
-                    f'{self._file}: "{key}" in [tool.rig] is of the wrong kind',
-                    f"Write it as {key} = {_EXAMPLES[_KEYS[key]]}.",
-                )
+        self._project = read_project()
 
     def text(self, key: str, flag: str | None) -> str | None:
-        return flag or _variable(key) or self._stored(key) or None
+        return flag or _variable(key) or self._project.get(key) or None
 
     def path(self, key: str, flag: str | None) -> str | None:
         """As `text`, for what may name a file beside pyproject.toml."""
-        return flag or _variable(key) or self._beside(self._stored(key) or "") or None
+        return flag or _variable(key) or self._project.beside(self._project.get(key) or "") or None
 
     def place(self, key: str, flag: str | None) -> str | None:
         """As `text`, for an address, or a file beside pyproject.toml that may be yet to come."""
         if given := flag or _variable(key):
             return given
-        stored: str = self._stored(key) or ""
+        stored: str = self._project.get(key) or ""
         if not stored or "://" in stored:
             return stored or None
-        return os.path.relpath(self._file.parent / Path(stored).expanduser())
+        return os.path.relpath(self._project.file.parent / Path(stored).expanduser())
 
     def agent(self, flags: Mapping[str, Any]) -> tuple[str, Access]:
         """The address, and what gets a caller in there."""
-        agent = self.text("agent", flags["agent"])
-        if agent is None:
+        given = self.text("agent", flags["agent"])
+        if given is None:
             raise RigError(
                 "no agent was given",
                 "Add --agent ADDRESS, set RIG_AGENT, or put agent under [tool.rig] in "
                 "pyproject.toml. To try the rig, use --agent demo:clinic.",
             )
+        named = self._project.agents.get(given)
+        agent: str = named.get("agent") if named else given
         if agent.startswith(DEMO):
             return agent, Access()
-        if agent.startswith("openai:") and not self._table.get("agent", agent).startswith(
-            "openai:"
-        ):
-            # What gets a caller in to the project's own agent is not for a third party.
-            self._table = {k: v for k, v in self._table.items() if k not in ("headers", "body")}
-        servers = flags["ice_server"] or _variable("ice_servers").split()
+        stored, variables = self._stored_for(agent, named), self._variables_for(agent)
+        servers = flags["ice_server"] or variables["ice_servers"].split()
         return agent, read_access(
-            self._headers(flags["header"]),
-            self._body(flags["body"]),
-            servers or self._listed("ice_servers"),
-            self.path("ca_file", flags["ca_file"]),
+            _headers(stored, [*variables["headers"].splitlines(), *(flags["header"] or [])]),
+            _body(stored, [variables["body"], *(flags["body"] or [])]),
+            servers or stored.listed("ice_servers"),
+            flags["ca_file"] or _variable("ca_file") or stored.beside(stored.get("ca_file") or ""),
         )
 
     def llm(self, url: str | None, model: str | None) -> Llm | None:
@@ -90,8 +68,8 @@ class Defaults:
 
     def personas(self, typed: Sequence[str] | None) -> list[str]:
         listed = _variable("personas").split(os.pathsep)
-        stored = [self._beside(name) for name in self._listed("personas")]
-        usual = self._file.parent / "personas"
+        stored = [self._project.beside(name) for name in self._project.listed("personas")]
+        usual = self._project.file.parent / "personas"
         found = list(typed or filter(None, listed)) or stored
         if not (found or usual.is_dir()):
             raise RigError(
@@ -100,77 +78,104 @@ class Defaults:
             )
         return found or [os.path.relpath(usual)]
 
-    def _headers(self, typed: Sequence[str] | None) -> dict[str, str]:
-        """All three sources add up, name by name."""
-        found = {
-            name.lower(): (name, value) for name, value in self._table.get("headers", {}).items()
-        }
-        stored = set(found)
-        lines = [line for line in _variable("headers").splitlines() if line.strip()]
-        for line in [*lines, *(typed or [])]:
-            name, colon, value = (part.strip() for part in line.partition(":"))
-            if not colon:
-                raise RigError("a header has no colon", 'Write --header "Name: value".')
-            found[name.lower()] = name, value
-            stored.discard(name.lower())
-        return {
-            name: self._expanded(value) if key in stored else value
-            for key, (name, value) in found.items()
-        }
+    def _stored_for(self, agent: str, named: Table | None) -> Table:
+        """The agent's own table, over what at the top is no secret or is for the same origin."""
+        project = self._project
+        is_own = self._origin(project) == _origin(agent)
+        top = dict(project.values) if is_own else _without_credentials(project)
+        own = named or self._named_at(agent)
+        if own is None and any(top.get(key) != project.values.get(key) for key in _CREDENTIALS):
+            progress.warn(
+                f"{project.file}: the headers, fields and TURN server of [tool.rig] are not sent "
+                f"to {shown(agent)}. They go only to the agent that is stored with them; give "
+                "this one its own under [tool.rig.agents.NAME]."
+            )
+        return replace(own, values=top | dict(own.values)) if own else replace(project, values=top)
 
-    def _body(self, typed: Sequence[str] | None) -> dict[str, Any]:
-        fields: dict[str, Any] = self._stored("body") or {}
-        for text in filter(None, [_variable("body"), *(typed or [])]):
-            fields |= _body_fields(text)
-        return fields
+    def _named_at(self, agent: str) -> Table | None:
+        """The one with that very address, or else the only one with its origin."""
+        tables = [t for t in self._project.agents.values() if self._origin(t) == _origin(agent)]
+        if self._origin(self._project) == _origin(agent):
+            tables = [table for table in tables if self._address(table) == agent]
+        tables = [table for table in tables if self._address(table) == agent] or tables
+        if len(tables) > 1:
+            names = " and ".join(f"[{table.name}]" for table in tables)
+            message = f"{self._project.file}: {names} could each be meant by {shown(agent)}"
+            raise RigError(message, "Give the agent by its name.")
+        return next(iter(tables), None)
 
-    def _stored(self, key: str) -> Any:
-        return self._expanded(self._table.get(key))
+    def _variables_for(self, agent: str) -> dict[str, str]:
+        """Beside RIG_AGENT they are that agent's. With none, they are for whichever is called."""
+        variables = {key: _variable(key) for key in _CREDENTIALS}
+        owner = replace(self._project, values={"agent": _variable("agent")})
+        if not _variable("agent") or self._origin(owner) == _origin(agent):
+            return variables
+        stun = " ".join(filter(_is_stun, variables["ice_servers"].split()))
+        allowed = dict.fromkeys(_CREDENTIALS, "") | {"ice_servers": stun}
+        withheld = [f"RIG_{key.upper()}" for key in variables if variables[key] != allowed[key]]
+        if withheld:
+            progress.warn(
+                f"{' and '.join(withheld)}: not sent to {shown(agent)}, which is not RIG_AGENT."
+            )
+        return allowed
 
-    def _listed(self, key: str) -> list[str]:
-        stored = self._stored(key) or []
-        return [stored] if isinstance(stored, str) else stored
+    def _address(self, table: Table) -> str:
+        """Empty where there is none, as when it needs a variable that is not set."""
+        try:
+            given: str = table.get("agent") or ""
+            named = self._project.agents.get(given)
+            return named.get("agent") if named else given
+        except RigError:
+            return ""
 
-    def _beside(self, name: str) -> str:
-        path = self._file.parent / name
-        return os.path.relpath(path) if name and path.exists() else name
+    def _origin(self, table: Table) -> str | None:
+        try:
+            return _origin(self._address(table))
+        except RigError:
+            return None
 
-    def _expanded(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: self._expanded(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [self._expanded(inner) for inner in value]
-        if isinstance(value, str):
-            return expanded(value, f"{self._file}: [tool.rig]")
-        return value if isinstance(value, int | float | None) else str(value)
+
+def _origin(agent: str) -> str:
+    return parse_address(agent).origin
+
+
+def _without_credentials(table: Table) -> dict[str, Any]:
+    kept = {key: value for key, value in table.values.items() if key not in _CREDENTIALS}
+    servers = table.values.get("ice_servers", [])
+    if all(map(_is_stun, [servers] if isinstance(servers, str) else servers)):
+        return kept | {"ice_servers": table.values.get("ice_servers")}
+    return kept
+
+
+def _is_stun(server: str) -> bool:
+    return server.startswith("stun:")
 
 
 def _variable(key: str) -> str:
     return os.environ.get(f"RIG_{key.upper()}", "").strip()
 
 
-def _fits(key: str, value: object) -> bool:
-    if isinstance(value, str):
-        return _KEYS[key] is not dict
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
-    return isinstance(value, _KEYS[key]) and (
-        key == "body" or all(isinstance(one, str) for one in inner)
-    )
+def _headers(stored: Table, lines: Sequence[str]) -> dict[str, str]:
+    """All the sources add up, name by name."""
+    typed: dict[str, tuple[str, str]] = {}
+    for line in filter(str.strip, lines):
+        name, colon, value = (part.strip() for part in line.partition(":"))
+        if not colon:
+            raise RigError("a header has no colon", 'Write --header "Name: value".')
+        typed[name.lower()] = name, value
+    kept = {
+        name: stored.expanded(value)
+        for name, value in stored.values.get("headers", {}).items()
+        if name.lower() not in typed
+    }
+    return kept | dict(typed.values())
 
 
-def _nearest_table() -> tuple[Path, dict[str, Any]]:
-    """Of the first pyproject.toml from here upwards that has one."""
-    for path in (folder / "pyproject.toml" for folder in (Path.cwd(), *Path.cwd().parents)):
-        text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
-        try:
-            table = tomllib.loads(text).get("tool", {}).get("rig")
-        except tomllib.TOMLDecodeError as error:
-            if "tool.rig" in text:
-                raise RigError(f"{path} is not valid TOML: {error}", "Correct it.") from None
-            continue
-        if isinstance(table, dict):
-            return path, table
-    return Path("pyproject.toml"), {}
+def _body(stored: Table, texts: Sequence[str]) -> dict[str, Any]:
+    fields: dict[str, Any] = stored.get("body") or {}
+    for text in filter(None, texts):
+        fields |= _body_fields(text)
+    return fields
 
 
 def _body_fields(text: str) -> dict[str, Any]:

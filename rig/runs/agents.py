@@ -12,9 +12,10 @@ from collections.abc import Iterator, Sequence
 from rig import progress
 from rig.environment import provided
 from rig.errors import RigError
+from rig.runs.results import Settings
 from rig.secrecy import without_named
 from rig.transports.access import Access
-from rig.transports.address import Address, parse_address
+from rig.transports.address import Address, parse_address, shown
 from rig.transports.choice import check_callable
 
 DEMO = "demo:"
@@ -25,7 +26,18 @@ def check_address(text: str, access: Access) -> None:
         check_callable(parse_address(text, access))
 
 
-def digest_of(text: str, access: Access) -> str | None:
+def for_agent(settings: Settings, text: str, access: Access) -> Settings:
+    """The settings as a run stores them, with the agent in them, and no secret."""
+    log = settings.meta_from
+    stored = {
+        "agent": shown(text),
+        "agent_digest": _digest_of(text, access),
+        "meta_from": shown(log) if log and "://" in log else log,
+    }
+    return settings.model_copy(update=stored)
+
+
+def _digest_of(text: str, access: Access) -> str | None:
     """Of the address with its headers and body, less each value that is named as a secret."""
     if text.startswith(DEMO):
         return None

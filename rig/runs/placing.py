@@ -13,7 +13,7 @@ from rig.llm import Llm
 from rig.persona.schema import Persona
 from rig.recording.evidence import Attack
 from rig.runs.agent_log import AgentLog
-from rig.runs.agents import check_address, digest_of, reach_agent
+from rig.runs.agents import check_address, for_agent, reach_agent
 from rig.runs.dialling import Dialler, Watch
 from rig.runs.executors.base import Executor
 from rig.runs.executors.choice import check_for_cluster, open_executor
@@ -26,7 +26,6 @@ from rig.runs.results import Run, Settings
 from rig.runs.resuming import take_over, to_resume
 from rig.runs.waves import WavePlacer
 from rig.transports.access import Access
-from rig.transports.address import shown
 
 
 @dataclass(frozen=True)
@@ -56,9 +55,7 @@ def place_run(
     for persona in personas if settings.parallel > 1 else ():
         check_parallel(persona)
     leg = Leg(matrix(personas, settings), agent, access, settings.meta_from)
-    log = shown(leg.meta_from) if leg.meta_from and "://" in leg.meta_from else leg.meta_from
-    stored = {"agent": shown(agent), "agent_digest": digest_of(agent, access), "meta_from": log}
-    settings = settings.model_copy(update=stored).with_llm(llm)
+    settings = for_agent(settings, agent, access).with_llm(llm)
     if settings.cluster:
         check_for_cluster(personas, agent, access, settings)
     return place_legs([leg], out, settings, on_call, llm, watch, resume)

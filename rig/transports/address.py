@@ -49,6 +49,15 @@ class Address:
         return urlsplit(self.url)
 
     @property
+    def origin(self) -> str:
+        """The server behind it. A WebSocket has that of the HTTP address from which it starts."""
+        if not is_url(self.url, (*_HTTP, *_WS)):
+            return self.typed  # An added transport's, which only it can read.
+        is_secure = self.parts.scheme in ("https", "wss")
+        scheme, usual_port = ("https", 443) if is_secure else ("http", 80)
+        return f"{scheme}://{self.parts.hostname}:{self.parts.port or usual_port}"
+
+    @property
     def is_loopback(self) -> bool:
         host = self.parts.hostname or ""
         try:

@@ -10,6 +10,7 @@ from rig.runs.agents import DEMO
 from rig.runs.executors.base import Executor, InProcess
 from rig.runs.executors.pool import Pool
 from rig.runs.results import Settings
+from rig.secrecy import without_secrets
 from rig.transports.access import Access
 
 
@@ -19,6 +20,9 @@ def open_executor(settings: Settings, is_watched: bool) -> Executor:
         return InProcess() if settings.parallel == 1 or is_watched else Pool()
     if is_watched:
         raise RigError("--watch cannot follow a call on a cluster", "Leave one of the two out.")
+    if without_secrets(settings.cluster) != settings.cluster:
+        hint = "Write tcp://HOST:8786. Dask takes no password or token there, but a certificate."
+        raise RigError(f"--cluster has more than {without_secrets(settings.cluster)}", hint)
     try:
         from rig.runs.executors.cluster import Cluster
     except ImportError:
