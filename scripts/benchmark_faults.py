@@ -1,27 +1,21 @@
 """How often each planted fault is caught and named rightly, and how often health is slandered.
 
-.venv/bin/python -m scripts.benchmark_faults [faults|healthy|live|real]... [--only FAULT]...
+.venv/bin/python -m scripts.benchmark_faults [faults|healthy|live]... [--only FAULT]...
 
 faults and healthy run on the virtual clock, and take about an hour on one core. live places one
-call for each fault over WebRTC. real lists the findings on the recordings in RIG_TEST_DATA.
+call for each fault over WebRTC.
 """
 
 import argparse
-import os
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 import rig
-from rig.audio.files import read_mono
-from rig.audio.samples import RATE_HZ, silence
-from rig.runs.importing import score_recordings
-from rig.runs.results import Call, Settings
+from rig.runs.results import Call
 from tests.support.catalogue import CATALOGUE, SUITE, names_in, varied_call
-from tests.support.speech import spoken
 
 
 def explain(call: Call) -> None:
@@ -42,7 +36,7 @@ def faults() -> None:
             with tempfile.TemporaryDirectory() as scratch:
                 call, _ = varied_call(Path(scratch, f"{fault}-{seed}"), persona, fault, seed)
             others.update(names_in(call) - {name})
-            if name in names_in(call):
+            if name in names_in(call) and call.verdict == "fail":
                 caught += 1
             else:
                 explain(call)
@@ -79,28 +73,6 @@ def live() -> None:
             explain(call)
 
 
-def real() -> None:
-    """Each read sentence is made the answer of a call of its own."""
-    data, question = Path(os.environ["RIG_TEST_DATA"]), spoken("When are you open?")
-    with tempfile.TemporaryDirectory() as scratch:
-        for path in sorted(data.glob("speech_*/*.flac")):
-            agent = np.concatenate([silence(3000), read_mono(path), silence(1000)])
-            caller = np.pad(question, (8000, len(agent) - len(question) - 8000))
-            soundfile.write(Path(scratch, path.name), np.stack([caller, agent], 1), RATE_HZ)
-        # In the one MP3 the caller is on the right.
-        sources = [Path(scratch), *sorted((data / "calls").glob("*.[fm][lp]*"))]
-        for number, source in enumerate(sources):
-            out, channel = Path(scratch, f"run-{number}"), int(source.suffix == ".mp3")
-            run = score_recordings(source, out, Settings(model="base"), None, channel)
-            print(f"{source.name}: {len(run.calls)} scored")
-            for call in run.calls:
-                for one in call.findings:
-                    print(
-                        f"  {call.id} {one.start_ms / 1000:.1f} s {one.kind}: {one.detail}",
-                        flush=True,
-                    )
-
-
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help="default: all")
 parser.add_argument("--only", action="append", choices=CATALOGUE, metavar="FAULT")
@@ -109,6 +81,6 @@ parser.add_argument(
 )
 parser.add_argument("--seed", type=int, default=2000, help="those under 2000 were used in tuning")
 given = parser.parse_args()
-parts = {part.__name__: part for part in (faults, healthy, live, real)}
+parts = {part.__name__: part for part in (faults, healthy, live)}
 for name in given.parts or parts:
     parts[name]()

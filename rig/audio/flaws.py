@@ -1,20 +1,17 @@
 """Measures of what is wrong with the sound of some speech."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rig.audio.samples import RATE_HZ, Samples, Span, cut, level_db, resample, to_count
-from rig.audio.vad import runs
 
 # A voice takes longer than this to die away by this much. Only a cut is so quick.
 EDGE_MS, EDGE_DB = 8, 20.0
 # Sound this close to the speech's own level is full voice.
 FULL_VOICE_DB = -12.0
-SHORTEST_HOLE_MS, LONGEST_HOLE_MS = 8, 200
-HOLE_DB = -25.0
-_HOP_MS = 2
+HOP_MS = 2
 
 
 def voice_db(samples: Samples, speech: Sequence[Span]) -> float:
@@ -23,32 +20,14 @@ def voice_db(samples: Samples, speech: Sequence[Span]) -> float:
 
 def is_cut(samples: Samples, end_ms: float, own_db: float) -> bool:
     """Whether full voice ends at once, near this moment."""
-    levels = _levels_db(cut(samples, end_ms - 40, end_ms + 40))
-    reach = EDGE_MS // _HOP_MS
+    levels = levels_db(cut(samples, end_ms - 40, end_ms + 40))
+    reach = EDGE_MS // HOP_MS
     if len(levels) < 3 * reach:
         return False
     # What follows must stay down, or the lull between two pulses of a low voice would count.
     after = sliding_window_view(levels, 2 * reach).max(axis=1)[reach:]
     before = levels[: len(after)]
     return bool(((before > own_db + FULL_VOICE_DB) & (before - after > EDGE_DB)).any())
-
-
-def holes(samples: Samples, speech: Sequence[Span]) -> Iterator[Span]:
-    """Each short silence that is cut into full voice at both its ends."""
-    own_db, from_ms = voice_db(samples, speech), speech[0].start_ms
-    for first, stop in runs(
-        _levels_db(cut(samples, from_ms, speech[-1].end_ms)) < own_db + HOLE_DB
-    ):
-        hole = Span(from_ms + first * _HOP_MS, from_ms + stop * _HOP_MS)
-        if SHORTEST_HOLE_MS <= hole.length_ms <= LONGEST_HOLE_MS:
-            inside_db = level_db(cut(samples, hole.start_ms + 2, hole.end_ms - 2))
-            sides = (
-                (hole.start_ms - 2 * EDGE_MS, hole.start_ms),
-                (hole.end_ms, hole.end_ms + 2 * EDGE_MS),
-            )
-            least_db = min(level_db(cut(samples, *side)) for side in sides)
-            if least_db > own_db + FULL_VOICE_DB and least_db - inside_db > EDGE_DB:
-                yield hole
 
 
 def crest_db(samples: Samples, speech: Sequence[Span]) -> float:
@@ -104,7 +83,8 @@ def _joined(samples: Samples, speech: Sequence[Span]) -> Samples:
     return np.concatenate([cut(samples, span.start_ms, span.end_ms) for span in speech])
 
 
-def _levels_db(samples: Samples) -> Samples:
-    hop = to_count(_HOP_MS)
+def levels_db(samples: Samples) -> Samples:
+    """The level of each `HOP_MS`."""
+    hop = to_count(HOP_MS)
     frames = samples[: len(samples) // hop * hop].reshape(-1, hop)
     return np.asarray(10 * np.log10(np.mean(frames**2, axis=1) + 1e-12))

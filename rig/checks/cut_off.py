@@ -68,29 +68,32 @@ def is_cut_off(scene: Scene) -> bool | None:
     """Whether the reply stops short of its end. None if nothing shows that either way."""
     if not scene.turn.reply:
         return None
-    lost, stops_dead = unspoken(scene), _stops_dead(scene.turn.reply[-1], scene)
+    lost, is_abrupt = unspoken(scene), stops_dead(scene.turn.reply[-1], scene)
     if lost and lost.after:
-        return stops_dead or is_surely_unsaid(lost.after[-4:], scene) or None
+        return is_abrupt or is_surely_unsaid(lost.after[-4:], scene) or None
     # A text that is sent word by word stops where the audio does, so it must end a sentence too.
     if lost and not lost.is_outrun and lost.said and lost.said[-1].endswith(ENDINGS):
         return _ends_within(lost.said[-1], scene) and (
-            stops_dead or is_surely_unsaid(lost.said[-1:], scene) or None
+            is_abrupt or is_surely_unsaid(lost.said[-1:], scene) or None
         )
     words = scene.heard.reply.words if scene.heard else []
-    return stops_dead or (bool(words) and _leads_on(words[-1].text)) or None
+    return is_abrupt or (bool(words) and _leads_on(words[-1].text, scene)) or None
 
 
 def is_unfinished_at(speech: Span, scene: Scene) -> bool:
     """Whether this stretch of the reply ends within a sentence."""
+    return stops_dead(speech, scene) or are_words_unfinished_at(speech, scene)
+
+
+def are_words_unfinished_at(speech: Span, scene: Scene) -> bool:
+    """The same by its words alone, whatever its sound."""
     said, _ = scene.words_around(speech.end_ms)
-    if _stops_dead(speech, scene):
-        return True
     if not said or said[-1].rstrip(",.")[-1:].isdigit():  # People pause within a number.
         return False
     lost = unspoken(scene, "".join(said))
     if lost and lost.said and lost.after:
         return not lost.said[-1].endswith((*ENDINGS, ",", ":", ";"))
-    return _leads_on(said[-1])
+    return _leads_on(said[-1], scene)
 
 
 def _speakable(text: str) -> list[str]:
@@ -112,11 +115,15 @@ def _ends_within(word: str, scene: Scene) -> bool:
     return bool(heard) and meant.startswith(heard) and len(meant) - len(heard) > 1
 
 
-def _stops_dead(speech: Span, scene: Scene) -> bool:
+def stops_dead(speech: Span, scene: Scene) -> bool:
     agent = scene.timeline.agent
     return is_cut(agent, speech.end_ms, voice_db(agent, scene.turn.reply))
 
 
-def _leads_on(word: str) -> bool:
+def _leads_on(word: str, scene: Scene) -> bool:
+    if word.endswith("-"):
+        return True
+    if not scene.data.language.startswith("en"):  # "An" ends many a German sentence.
+        return False
     bare, has_stop = word.strip(" .,").lower(), word.endswith(".") and not word.endswith("..")
-    return bare in _NEVER_LAST or (bare in _SELDOM_LAST and not has_stop) or word.endswith("-")
+    return bare in _NEVER_LAST or (bare in _SELDOM_LAST and not has_stop)

@@ -11,8 +11,18 @@ class Finding(Record):
     start_ms: float
     end_ms: float
     detail: str
+    sure: bool = True
+    """If not, the detail ends with the doubt."""
 
 
-def found(kind: FindingKind, turn: int, span: Span, detail: str) -> Finding:
-    start_ms, end_ms = round(span.start_ms, 1), round(span.end_ms, 1)
-    return Finding(kind=kind, turn=turn, start_ms=start_ms, end_ms=end_ms, detail=detail)
+def found(
+    kind: FindingKind, turn: int, span: Span, detail: str, doubt: str | None = None
+) -> Finding:
+    return Finding(
+        kind=kind,
+        turn=turn,
+        start_ms=round(span.start_ms, 1),
+        end_ms=round(span.end_ms, 1),
+        detail=f"{detail}, but {doubt}" if doubt else detail,
+        sure=not doubt,
+    )

@@ -5,15 +5,24 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, product
 from statistics import median
 
+from rig.audio.dropouts import splits_a_sound
+from rig.audio.flaws import voice_db
 from rig.audio.samples import Span
-from rig.checks.cut_off import is_unfinished_at
+from rig.checks.cut_off import ENDINGS, are_words_unfinished_at, stops_dead
 from rig.checks.scene import Scene
 from rig.checks.timing import RUNS_ON_MS
 from rig.findings.finding import Finding, found
+from rig.findings.sound import loss_near
 from rig.persona.steps import ASKING
 
 # People's turns overlap by less than this all the time.
 SHORTEST_OVERLAP_MS = 100
+# An agent cannot hold back before it has noticed the caller, and nobody waits out a longer pause.
+NOTICED_WITHIN_MS, LONGEST_PATIENCE_MS = 700, 1200
+# No more than a murmur of assent, and no more than a last syllable.
+BACKCHANNEL_MS, TAKEN_FOR_END_MS = 450, 300
+# People in a recording hand over with up to this much of an overlap.
+PEOPLE_OVERLAP_MS = 1000
 # People pause for up to 1.1 s inside a string of digits.
 STALL_MS = 1300
 # Slow agents answer in about this time, and callers start to say "hello?".
@@ -30,23 +39,8 @@ def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
     planned = [scene.turn.caller for scene in scenes if scene.step.interrupts]
     for scene in scenes:
         turn, caller = scene.turn, scene.turn.caller
-        first = turn.reply[0] if turn.reply and scene.step.kind == "speech" else None
-        if (
-            first
-            and caller.end_ms - first.start_ms >= SHORTEST_OVERLAP_MS
-            and caller not in planned
-        ):
-            is_heard = any(s.start_ms < first.start_ms < s.end_ms for s in timeline.caller_speech)
-            detail = "the agent came in " + (
-                "over the caller" if is_heard else "while the caller paused"
-            )
-            detail += f", {caller.end_ms - first.start_ms:.0f} ms before the end of the turn"
-            yield found(
-                "talks_over",
-                turn.index,
-                Span(first.start_ms, min(first.end_ms, caller.end_ms)),
-                detail,
-            )
+        if turn.reply and scene.step.kind == "speech" and caller not in planned:
+            yield from _find_talking_over(scene, is_first_to_speak=scene is scenes[0])
         for agent, other in product(turn.reply, timeline.caller_speech):
             both = Span(max(agent.start_ms, other.start_ms), min(agent.end_ms, other.end_ms))
             is_told = caller.start_ms <= other.start_ms < caller.end_ms or any(
@@ -56,6 +50,52 @@ def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
                 second, then = ("agent", "caller")[:: 1 if agent.start_ms > other.start_ms else -1]
                 detail = f"the {second} came in over the {then}, for {both.length_ms:.0f} ms"
                 yield found("overlap", turn.index, both, detail)
+
+
+def _find_talking_over(scene: Scene, *, is_first_to_speak: bool) -> Iterator[Finding]:
+    """`is_first_to_speak` says that the caller began the call, with no greeting before."""
+    caller, first = scene.turn.caller, scene.turn.reply[0]
+    early_ms = caller.end_ms - first.start_ms
+    if early_ms < SHORTEST_OVERLAP_MS:
+        return
+    parts = scene.timeline.speech_within(caller)
+    pauses = [Span(before.end_ms, after.start_ms) for before, after in pairwise(parts)]
+    pause = next((one for one in pauses if one.start_ms <= first.start_ms <= one.end_ms), None)
+    span = Span(first.start_ms, min(first.end_ms, caller.end_ms))
+    if _has_cut_in(scene):
+        detail = "the agent took the floor back from the caller, who had cut in"
+        yield found("overlap", scene.turn.index, span, detail)
+        return
+    is_recorded = scene.timeline.recorded_caller is not None
+    if is_recorded and not pause and early_ms < PEOPLE_OVERLAP_MS:
+        detail = f"the agent came in over the caller's last {early_ms:.0f} ms"
+        yield found("overlap", scene.turn.index, span, detail)
+        return
+    if first.start_ms - caller.start_ms < NOTICED_WITHIN_MS:
+        doubt = "they began at nearly the same time"
+    elif pause and is_recorded:
+        doubt = "a recording does not show whether the caller had more to say"
+    elif pause and first.start_ms - pause.start_ms > LONGEST_PATIENCE_MS:
+        doubt = "it had waited as long as a person would"
+    elif not pause and first.length_ms < BACKCHANNEL_MS:
+        doubt = 'so short a sound may be an "mm-hm"'
+    elif not pause and early_ms < TAKEN_FOR_END_MS:
+        doubt = "people too start on another's last syllable"
+    elif not pause and is_first_to_speak:
+        doubt = "that may be its greeting; if it speaks first, add a greeting"
+    else:
+        doubt = None
+    detail = "the agent came in " + ("while the caller paused" if pause else "over the caller")
+    detail += f", {early_ms:.0f} ms before the end of the turn"
+    yield found("talks_over", scene.turn.index, span, detail, doubt)
+
+
+def _has_cut_in(scene: Scene) -> bool:
+    """Whether, in a recording from elsewhere, the caller began while the agent had the floor."""
+    if scene.timeline.recorded_caller is None:
+        return False
+    earlier = scene.timeline.turns[scene.turn.index - 1].reply
+    return bool(earlier) and scene.turn.caller.start_ms - earlier[-1].end_ms < SHORTEST_OVERLAP_MS
 
 
 def find_silences(scene: Scene) -> Iterator[Finding]:
@@ -77,10 +117,12 @@ def find_silences(scene: Scene) -> Iterator[Finding]:
         ):
             continue
         seconds = f"{gap.length_ms / 1000:.1f} s"
-        if is_unfinished_at(before, scene):
-            yield found(
-                "stall", turn.index, gap, f"the agent broke off in mid-sentence for {seconds}"
-            )
+        is_plain = are_words_unfinished_at(before, scene) or _splits_a_word(before, gap, scene)
+        if is_plain or _may_be_cut(before, scene):
+            doubt = None if is_plain else "its voice may only end abruptly"
+            doubt = loss_near(gap.start_ms, scene.timeline) or doubt
+            detail = f"the agent broke off in mid-sentence for {seconds}"
+            yield found("stall", turn.index, gap, detail, doubt)
         elif _is_dead_air(gap, scene) and not _is_waiting(gap, scene):
             yield found(
                 "dead_air", turn.index, gap, f"the agent fell silent for {seconds} within its reply"
@@ -108,6 +150,21 @@ def find_growing_lag(scenes: Sequence[Scene]) -> Iterator[Finding]:
         yield found(
             "growing_lag", last.index, Span(first.caller.end_ms, last.reply[0].start_ms), detail
         )
+
+
+def _splits_a_word(before: Span, gap: Span, scene: Scene) -> bool:
+    """Whether the same sound stands on both sides of the gap. Many voices merely end abruptly."""
+    agent = scene.timeline.agent
+    own_db = voice_db(agent, scene.turn.reply)
+    return stops_dead(before, scene) and splits_a_sound(agent, gap, own_db)
+
+
+def _may_be_cut(speech: Span, scene: Scene) -> bool:
+    """Whether it stops dead where Whisper hears no sentence end."""
+    said, rest = ("".join(words).strip() for words in scene.words_around(speech.end_ms))
+    is_ended = said.endswith((*ENDINGS, ",")) and not said.endswith("..")
+    is_open = not is_ended or (said.endswith(".") and rest[:1].islower())
+    return bool(said) and is_open and stops_dead(speech, scene)
 
 
 def _is_dead_air(gap: Span, scene: Scene) -> bool:

@@ -7,15 +7,16 @@ from itertools import groupby
 
 from rapidfuzz import fuzz
 
-from rig.checks.cut_off import is_cut_off, unspoken
+from rig.checks.cut_off import unspoken
 from rig.checks.scene import Scene
 from rig.findings.finding import Finding, found
+from rig.findings.missing_words import plain
 from rig.hearing.figures import hear_number
 from rig.hearing.sounds import nearest_sounds, sounds
 from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.numbers.figures import digit_runs
-from rig.numbers.reading import Reading, folded
+from rig.numbers.reading import Reading
 
 # A reply is said twice if so many words come twice, and make up this share of it.
 FEWEST_REPEATED, REPEATED_SHARE = 3, 0.85
@@ -60,9 +61,9 @@ def find_stale_audio(before: Scene, scene: Scene) -> Iterator[Finding]:
     lost, meant = unspoken(before) if scene.turn.tail else None, scene.agent_text
     if not (lost and scene.heard and meant is not None):
         return
-    heard = _plain([word.text for word in scene.heard.reply.words[:12]])
+    heard = plain([word.text for word in scene.heard.reply.words[:12]])
     reply = scene.heard.reply
-    for match in _common_runs(heard, _plain(lost.after)):
+    for match in _common_runs(heard, plain(lost.after)):
         is_long = len(match) > 1 and sum(len(heard[at]) for at in match) >= STALE_LETTERS
         quote = reply.quote(match)
         if (len(match) >= FEWEST_STALE or is_long) and not find_spelled(
@@ -80,7 +81,7 @@ def _common_runs(words: list[str], others: list[str]) -> list[range]:
 
 def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
     """Numbers are left out, since they are said twice on purpose."""
-    words = _plain([word.text for word in reply.words])
+    words = plain([word.text for word in reply.words])
     for half in (one.start for one in reply.sentences()[1:]):
         same = [words[at] for run in _common_runs(words[:half], words[half:]) for at in run]
         spoken = sum(not word.isdigit() for word in same)
@@ -91,7 +92,8 @@ def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
         has_audio = again.length_ms > reply.span_of(range(half)).length_ms / 2
         if spoken >= FEWEST_REPEATED and 2 * len(same) >= REPEATED_SHARE * len(words) and has_audio:
             detail = f'the agent said "{reply.quote(range(half))}" twice'
-            yield found("repeated_reply", scene.turn.index, again, detail)
+            doubt = "the reply was hard to hear" if reply.is_doubtful else None
+            yield found("repeated_reply", scene.turn.index, again, detail, doubt)
             return
 
 
@@ -119,8 +121,8 @@ def _find_markup(scene: Scene, reply: Transcript, meant: str | None) -> Iterator
 
 def _sounds_unwritten(name: str, reply: Transcript, meant: str) -> range | None:
     """Words that are not in the agent's own text, and that sound like the name."""
-    heard, wanted = _plain([word.text for word in reply.words]), sounds([name], reply.language)[0]
-    written = {at for run in _common_runs(heard, _plain(meant.split())) for at in run}
+    heard, wanted = plain([word.text for word in reply.words]), sounds([name], reply.language)[0]
+    written = {at for run in _common_runs(heard, plain(meant.split())) for at in run}
     for is_written, places in groupby(range(len(heard)), written.__contains__):
         own = list(places)
         sound = "".join(sounds([heard[at] for at in own], reply.language))
@@ -134,9 +136,6 @@ def _find_mismatch(scene: Scene, reply: Transcript, meant: str) -> Iterator[Find
     assert span
     lost = unspoken(scene)
     is_partial = lost is None or (lost.is_shorter and bool(lost.before or lost.after))
-    if is_partial and lost and lost.after and not scene.turn.is_interrupted and is_cut_off(scene):
-        detail = f'the reply stops short of the reported "{" ".join(lost.after[-8:])}"'
-        yield found("cut_off", index, scene.turn.reply[-1], detail)
     if is_partial:
         return
     heard = set(_digit_strings(reply.text, reply.language))
@@ -147,7 +146,9 @@ def _find_mismatch(scene: Scene, reply: Transcript, meant: str) -> Iterator[Find
             match = hear_number(digits, reply)
             if match.presence == "absent" and not _is_regrouped(digits, meant, reply):
                 detail = f'the agent reported {digits}, and said "{match.heard}"'
-                yield found("text_mismatch", index, match.span or span, detail)
+                is_lossy = scene.timeline.lost_within(match.span or span)
+                doubt = "the network lost packets there" if is_lossy else None
+                yield found("text_mismatch", index, match.span or span, detail, doubt)
 
 
 def _is_regrouped(digits: str, meant: str, reply: Transcript) -> bool:
@@ -159,7 +160,3 @@ def _is_regrouped(digits: str, meant: str, reply: Transcript) -> bool:
 
 def _digit_strings(text: str, language: str) -> list[str]:
     return ["".join(number.digits for number in run) for run in digit_runs(Reading(text, language))]
-
-
-def _plain(words: list[str]) -> list[str]:
-    return [re.sub(r"\W", "", folded(word)) for word in words]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from rig.checks.fields import shown
 from rig.checks.verdicts import Check, Verdict, clock
 from rig.findings.finding import Finding
+from rig.findings.rules import is_passed_over
 from rig.recording.messages import AGENT_TEXT, TOOLS
-from rig.runs.repeats import was_not_looked_for
 from rig.runs.results import Call, Run, Turn
 
 # A shorter silence within a reply is only a breath.
@@ -94,9 +94,8 @@ def earlier_texts(call: Call) -> list[str]:
 
 
 def unsought_texts(call: Call) -> list[str]:
-    """One line for all the kinds of finding that passed only because they could not be found."""
-    kinds = [str(check.subject) for check in call.checks if was_not_looked_for(check)]
-    return [f"Not looked for: {', '.join(kinds)}"] * bool(kinds)
+    """The kinds of finding that passed only because they could not be found."""
+    return [f"Findings {check.detail}" for check in call.checks if is_passed_over(check)]
 
 
 def data_text(call: Call) -> str:

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rig.checks.verdicts import Check, Verdict, strongest
+from rig.findings.rules import is_passed_over, unlisted_passes
 from rig.runs.results import Call, FlakyCheck, Reliability
 
 # These are listed only when something is wrong, so a call without one has passed it.
 _UNASKED = re.compile(r"greeting|reply|hangs_up false|answers|turns \d+")
-# A kind of finding that passes with this says nothing of the agent.
-_NOT_LOOKED_FOR = "not looked for"
 
 
 class CheckId(NamedTuple):
@@ -33,14 +32,16 @@ def count_verdicts(
         if not call.took_place:
             continue
         # Any answer may come last, so the answers to a turn count as that turn, once a call.
-        places: dict[str | None, list[Check]] = {None: call.checks}
+        places: dict[str | None, list[Check]] = {
+            None: [*call.checks, *unlisted_passes(call.checks, call.findings)]
+        }
         for turn in (turn for turn in call.turns if turn.status == "played"):
             # An attack takes another course each time, so its checks count for the whole call.
             place = None if call.agent else turn.follows or turn.id
             places[place] = places.get(place, []) + turn.checks
         for turn_id, checks in places.items():
             played[call.persona, turn_id] += 1
-            made = [check for check in checks if not was_not_looked_for(check)]
+            made = [check for check in checks if not is_passed_over(check)]
             for name in dict.fromkeys(check.name for check in made):
                 verdict = strongest(check.verdict for check in made if check.name == name)
                 counts[CheckId(call.persona, turn_id, name)][verdict] += 1
@@ -48,11 +49,6 @@ def count_verdicts(
         if _UNASKED.fullmatch(id.name) and played[id.persona, id.turn]:
             counts[id][Verdict.PASS] += played[id.persona, id.turn] - counts[id].total()
     return dict(counts)
-
-
-def was_not_looked_for(check: Check) -> bool:
-    is_passed_finding = (check.check, check.verdict) == ("findings", Verdict.PASS)
-    return is_passed_finding and _NOT_LOOKED_FOR in check.detail
 
 
 def by_persona(calls: Iterable[Call]) -> dict[str, list[Call]]:

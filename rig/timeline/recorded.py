@@ -27,8 +27,8 @@ def timeline_of_recording(caller: Samples, agent: Samples) -> Timeline:
     replies, end_ms = share_out(agent_speech, callers), to_ms(len(agent))
     turns = []
     for index, (span, reply) in enumerate(zip(callers, replies, strict=True)):
-        # The file may stop before the reply has come, or while it goes on.
-        is_cut = index == len(groups) and (not reply or end_ms - reply[-1].end_ms < 100)
+        # The file may stop before the reply has come, or within it, in a breath too.
+        is_cut = index == len(groups) and (not reply or end_ms - reply[-1].end_ms < BREATH_MS)
         latency = None
         if index and reply:
             error_ms = edge_error_ms(reply[0]) + span_error_ms(groups[index - 1][-1:])
@@ -36,7 +36,8 @@ def timeline_of_recording(caller: Samples, agent: Samples) -> Timeline:
         outcome: Outcome | None = None if is_cut else "replied" if reply else "silent"
         spill = spill_of(index, replies, callers)
         turns.append(TimedTurn(index, span, reply, spill, latency, outcome, whole=not is_cut))
-    return Timeline(turns, Ended(cause="recorded", at_ms=end_ms), list(caller_speech), agent)
+    ending = Ended(cause="recorded", at_ms=end_ms)
+    return Timeline(turns, ending, list(caller_speech), agent, recorded_caller=caller)
 
 
 def _own_speech(channel: Samples, other: Samples) -> list[Speech]:

@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 
 from rig.audio.codecs import CODECS
 from rig.audio.edges import Speech, find_speech
+from rig.audio.placement import Placed
 from rig.audio.samples import Samples, Span, cut, level_db
 from rig.recording.evidence import Connected, Ended, Evidence, Late, Outcome, TurnEnded, TurnStarted
 from rig.timeline.latency import Latency, Meter
@@ -77,6 +78,13 @@ class Timeline:
     ending: Ended
     caller_speech: list[Span]
     agent: Samples
+    losses: Sequence[Span] = ()
+    """Where the network lost the agent's packets."""
+    recorded_caller: Samples | None = None
+    """The caller's channel of a recording from elsewhere, which shows what the recorder did."""
+
+    def lost_within(self, span: Span) -> list[Span]:
+        return [s for s in self.losses if span.start_ms < s.end_ms and s.start_ms < span.end_ms]
 
     def has_sound(self, span: Span) -> bool:
         """Whether the agent's side holds more than its background there."""
@@ -153,7 +161,16 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         if start.index in spoken
         for ms in (start.start_media_ms, *chain(*start.pauses_media_ms), start.end_media_ms)
     ]
-    return Timeline(turns, ending, list(map(Span, edges_ms[::2], edges_ms[1::2])), agent)
+    caller_speech = list(map(Span, edges_ms[::2], edges_ms[1::2]))
+    return Timeline(turns, ending, caller_speech, agent, _losses_in(received))
+
+
+def _losses_in(received: Sequence[Placed]) -> list[Span]:
+    return [
+        Span(before.placed_ms + before.length_ms, after.placed_ms)
+        for before, after in pairwise(received)
+        if 1 < after.sequence - before.sequence < 100  # A new source starts 100 further on.
+    ]
 
 
 def _tail(reply: list[Speech], caller: Span) -> list[Speech]:

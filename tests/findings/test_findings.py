@@ -47,7 +47,8 @@ def stalled(ms):
 )
 def test_what_the_signal_alone_shows(call, parts, found):
     result = call(ASKS, VirtualAgent(says(*parts())))
-    assert (kinds(result), result.verdict) == (found, "pass")
+    verdict = "pass" if found in ([], ["dead_air"]) else "fail"
+    assert (kinds(result), result.verdict) == (found, verdict)
 
 
 def test_an_old_reply_that_runs_on_is_no_dead_air(call):
@@ -69,7 +70,8 @@ def test_loss_on_the_network_is_not_the_agents_choppiness(call):
 
             return await super().connect(lose)
 
-    assert kinds(call(ASKS, Lossy(says(HOURS), codec="pcmu"))) == ["packet_loss"]
+    result = call(ASKS, Lossy(says(HOURS), codec="pcmu"))
+    assert (kinds(result), result.verdict) == (["packet_loss"], "pass")
 
 
 @pytest.mark.parametrize(
@@ -113,12 +115,18 @@ CODE = "Your code is 4, 7, 2, 9."
 )
 def test_what_the_words_show(call, parts, text, found):
     agent = VirtualAgent(says(*parts(), tells={"agent_text": text} if text else None))
-    assert kinds(call(ASKS, agent, model="base")) == found
+    result = call(ASKS, agent, model="base")
+    assert (kinds(result), result.verdict) == (found, "fail" if found else "pass")
 
 
 @pytest.mark.parametrize(
     ("rules", "verdict", "found"),
-    [("too_quiet: fail", "fail", ["too_quiet"]), ("all: fail, too_quiet: mute", "pass", [])],
+    [
+        ("too_quiet: fail", "fail", ["too_quiet"]),
+        ("too_quiet: report", "pass", ["too_quiet"]),
+        ("all: report", "pass", ["too_quiet"]),
+        ("all: fail, too_quiet: mute", "pass", []),
+    ],
 )
 def test_a_persona_can_fail_on_a_kind_or_mute_it(call, rules, verdict, found):
     result = call(

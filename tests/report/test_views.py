@@ -57,11 +57,11 @@ def test_many_passes_are_folded_and_a_failure_never_is():
 
 
 def test_what_was_not_looked_for_is_named(tmp_path):
-    details = {"dropouts": "not found", "cut_off": "not looked for", "no_audio": "not looked for"}
+    details = {"choppy": "not found", "all": "not looked for: cut_off, no_audio (no text)"}
     checks = [judged("findings", kind, "pass", detail) for kind, detail in details.items()]
     call = {"id": "a-1", "persona": "a", "verdict": "pass", "codec": "opus", "checks": checks}
     run, out = Run(verdict="pass", calls=[call], folder=tmp_path), io.StringIO()
     print_call(Console(file=out, width=100), run.calls[0], tmp_path)
     for text in (out.getvalue(), write_report(run).read_text(encoding="utf-8")):
-        assert "Not looked for: cut_off, no_audio" in text
+        assert "Findings not looked for: cut_off, no_audio" in text
     assert "nothing was expected of the replies" in tally(run)

@@ -130,7 +130,11 @@ def budget(verdict):
 
 
 def checked(name, verdict, detail=""):
-    return steady(checks=[judged(name, "gaps", verdict, detail)])
+    return steady(checks=[judged(name, "cut_off", verdict, detail)])
+
+
+def passed_over():
+    return steady(checks=[judged("findings", "all", "pass", "not looked for: cut_off (no text)")])
 
 
 def reached_once():
@@ -157,7 +161,7 @@ def reached_once():
         (checked("criteria", "pass"), checked("criteria", "unsure"), "no longer decided"),
         (
             checked("findings", "pass", "not found"),
-            checked("findings", "pass", "not looked for: the agent sends no text"),
+            passed_over(),
             "no longer decided",
         ),
     ],
@@ -172,16 +176,19 @@ def test_what_only_the_base_run_tested_is_never_no_regression(base, new, words):
     ("base", "new", "verdict"),
     [
         (steady(), checked("findings", "pass", "not found"), "pass"),
-        (steady(), checked("findings", "pass", "not looked for"), "pass"),
-        (checked("findings", "pass", "not looked for"), steady(), "pass"),
+        (passed_over(), steady(), "pass"),
         (checked("criteria", "unsure"), checked("criteria", "unsure"), "pass"),
-        (steady(), checked("findings", "fail"), "unsure"),
-        (checked("findings", "pass", "not looked for"), checked("findings", "fail"), "unsure"),
+        (passed_over(), checked("findings", "fail"), "unsure"),
         (steady(), budget("fail"), "unsure"),
     ],
 )
 def test_a_check_that_the_base_run_lacks_matters_only_if_it_fails(base, new, verdict):
     assert compare(base, new).verdict == verdict
+
+
+def test_a_fault_that_needs_no_asking_is_compared_like_any_check():
+    assert compare(steady(), checked("findings", "fail")).verdict == "fail"
+    assert compare(checked("findings", "fail"), steady()).verdict == "pass"
 
 
 def test_a_new_persona_that_fails_is_not_overlooked():

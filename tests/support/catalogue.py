@@ -54,7 +54,8 @@ def names_in(call):
     failed = [
         (turn, check) for turn in call.turns for check in turn.checks if check.verdict == "fail"
     ]
-    return {finding.kind for finding in call.findings} | {f"{t.id} {c.check}" for t, c in failed}
+    sure = {finding.kind for finding in call.findings if finding.sure}
+    return sure | {f"{t.id} {c.check}" for t, c in failed}
 
 
 def varied_call(folder, name, fault, seed, voices=VOICES):

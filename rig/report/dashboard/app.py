@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse
 
+from rig.bodies import BodyLimit
 from rig.checks.verdicts import Verdict
 from rig.errors import RigError
 from rig.recording.evidence import AUDIO
@@ -26,6 +27,7 @@ CALLS_IN_QUEUE = 10
 
 def dashboard(top: Path, token: str) -> FastAPI:
     app, index = FastAPI(openapi_url=None), Index(top)
+    app.add_middleware(BodyLimit)
     app.middleware("http")(guard(token))
 
     @app.exception_handler(RigError)
