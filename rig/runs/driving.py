@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,13 @@ from rig.llm import Llm
 from rig.persona.coherence import check_coherent
 from rig.persona.document import Document
 from rig.persona.mistakes import explain, locate
-from rig.persona.schema import Persona
+from rig.persona.schema import ONE_TURN, Persona
 from rig.persona.section import MistakeError
+from rig.persona.steps import steps, within
 from rig.recording.evidence import EVENTS, Ended, read_setup, write_setup
 from rig.recording.journal import FLUSH_EVERY_S
+from rig.recording.logged import write_logged
+from rig.runs.agent_log import AgentLog
 from rig.runs.dialling import Dialler
 from rig.runs.folder import CallIds
 from rig.runs.growing import GrowingRun
@@ -36,7 +40,8 @@ _AHEAD = (
     *("until", "interrupt_on", "interrupt_after_ms", "answers", "ledger", "backend", "role"),
     *("before_call", "extends", "turns", "greeting"),
 )
-_NO_TURN_YET = {"silence_ms": 1}
+# These are of the whole call, and wait for its end.
+_AT_END = ("outcome", "criteria")
 
 
 class DrivenCall:
@@ -48,17 +53,26 @@ class DrivenCall:
         out: Path | None,
         settings: Settings,
         llm: Llm | None,
+        log: AgentLog | None,
     ) -> None:
         """`keys` are the top ones of a persona, its name among them, as written at `source`."""
         self._source, self._llm, self._settings = source, llm, settings
         self._written: dict[str, Any] = {**self._possible(keys), "turns": []}
-        self._dialler, self._id = Dialler(address, settings), CallIds().next(keys["name"])
+        self._dialler = Dialler(address, settings, reads_log=bool(log))
+        self._id, self._out, self._log = CallIds().next(keys["name"]), out, log
         persona = self._persona(self._written)
         load_whisper(self._dialler.model(persona)).require(persona.language)
-        self._run = GrowingRun(out, settings, [(self._id, persona.name)], None)
-        self.folder = self._run.folder
         self._opened, self._hearings = contextlib.ExitStack(), Hearings()
         self._live: tuple[DrivenCaller, Future[bool]] | None = None
+
+    @cached_property
+    def _run(self) -> GrowingRun:
+        """Made on dialling, so that a test which never does leaves no run."""
+        return GrowingRun(self._out, self._settings, [(self._id, self._written["name"])], None)
+
+    @property
+    def folder(self) -> Path:
+        return self._run.folder
 
     def greeting(self, keys: Mapping[str, Any]) -> Call:
         if self._live:
@@ -78,16 +92,24 @@ class DrivenCall:
         self._wait()
         return self._so_far(written)
 
-    def finish(self) -> Run:
-        if self._live:
-            self._live[0].give(None)
-            self._opened.close()
-            self._run.add(
-                score_call(
-                    self._run.call_folder(self._id), self._settings, self._llm, self._hearings
-                )
-            )
+    def finish(self) -> Run | None:
+        """None if the test never dialled."""
+        if not self._live:
+            return None
+        self._live[0].give(None)
+        self._opened.close()
+        folder = self._run.call_folder(self._id)
+        self._store_log(folder)
+        self._run.add(self._scored(folder))
         return self._run.finish()
+
+    def _store_log(self, folder: Path) -> None:
+        uuid = read_setup(folder).uuid
+        if self._log and uuid:
+            write_logged(folder, self._log.read(uuid))
+
+    def _scored(self, folder: Path) -> Call:
+        return score_call(folder, self._settings, self._llm, self._hearings)
 
     def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
         script = self._dialler.script(self._id, persona)
@@ -118,20 +140,21 @@ class DrivenCall:
         time.sleep(FLUSH_EVERY_S * 1.2)
         with tempfile.TemporaryDirectory() as scratch:
             copy = Path(shutil.copytree(folder, Path(scratch, self._id)))
-            # The outcome is of the whole call, and waits for its end.
-            unfinished = {key: value for key, value in persona.items() if key != "outcome"}
+            unfinished = {key: value for key, value in persona.items() if key not in _AT_END}
             write_setup(copy, read_setup(copy).model_copy(update={"persona": unfinished}))
             events = (copy / EVENTS).read_bytes()
             ending = Ended(cause="finished", at_ms=float(10**9)).model_dump_json().encode()
             (copy / EVENTS).write_bytes(events[: events.rfind(b"\n") + 1] + ending + b"\n")
-            return score_call(copy, self._settings, self._llm, self._hearings)
+            if _reads_metadata(self._persona(written)):  # The log takes seconds to settle.
+                self._store_log(copy)
+            return self._scored(copy)
 
     def _persona(self, written: Mapping[str, Any]) -> Persona:
         path, line = self._source
         document = Document(path, written, {(): (path, line)})
         try:
             persona = Persona.model_validate(
-                {**written, "turns": written["turns"] or [_NO_TURN_YET]}
+                written if written["turns"] else {**written, **ONE_TURN}
             )
             check_coherent(persona)
         except ValidationError as error:
@@ -139,9 +162,14 @@ class DrivenCall:
         except MistakeError as mistake:
             raise locate(document, (), mistake) from None
         persona._folder = path.parent.absolute()
-        return persona
+        return persona if written["turns"] else persona.model_copy(update={"turns": []})
 
     def _possible(self, keys: Mapping[str, Any]) -> dict[str, Any]:
         for key in (key for key in keys if key in _AHEAD):
             raise RigError(f"{key} cannot be set turn by turn", "Use a persona file for that test.")
         return dict(keys)
+
+
+def _reads_metadata(persona: Persona) -> bool:
+    keys = ("meta", "tools", "hears")
+    return any(within(step.expect, key) for step in steps(persona) for key in keys)

@@ -13,14 +13,17 @@ from rig.errors import RigError
 from rig.persona.schema import Persona
 from rig.report.page import write_report
 from rig.report.terminal import call_text, plain
-from rig.runs.agents import reach_agent
+from rig.runs.agent_log import AgentLog
+from rig.runs.agents import for_agent, reach_agent
 from rig.runs.driving import DrivenCall
 from rig.runs.folder import slug
 from rig.runs.placing import place_run
 from rig.runs.results import Call, Run, Settings, Turn
+from rig.testing.exclusion import needs_the_agent_alone, turn_to_call
 from rig.texts import free_path
 from rig.transports.access import Access
-from rig.transports.address import shown
+
+_CHECKS_OF_A_CALL = ("expect", "outcome", "criteria", "findings", "budget", "pass_rate")
 
 
 class LiveCall:
@@ -35,7 +38,7 @@ class LiveCall:
         """Connect, and hear the agent speak first."""
         __tracebackhide__ = True
         with readable():
-            return self._checked(self._driven.greeting({"expect": expect}), 0)
+            return self._checked(self._driven.greeting({"expect": expect}))
 
     def say(self, text: str, **expect: Any) -> Turn:
         """Speak, and return when the reply is over. The test fails if a check does not pass."""
@@ -46,19 +49,20 @@ class LiveCall:
         """Any turn as a persona has it, such as `noise="line"`."""
         __tracebackhide__ = True
         with readable():
-            return self._checked(self._driven.turn(keys), None)
+            return self._checked(self._driven.turn(keys))
 
     def __str__(self) -> str:
         """The conversation so far."""
         return call_text(self._latest, self._driven.folder) if self._latest else ""
 
-    def _checked(self, call: Call, index: int | None) -> Turn:
+    def _checked(self, call: Call) -> Turn:
         __tracebackhide__ = True
-        # Until the first turn is given, one that was never reached holds its place.
-        turns = [turn for turn in call.turns if index in (None, turn.index)]
-        verdicts = [turn.verdict for turn in turns] + [check.verdict for check in call.checks]
+        turns = call.turns
+        # What leaves a finding unsure may yet come, so that waits for the end of the call.
+        own = [c for c in call.checks if (c.check, c.verdict) != ("findings", Verdict.UNSURE)]
+        verdicts = [turn.verdict for turn in turns] + [check.verdict for check in own]
         verdict = strongest([*verdicts, Verdict.ERROR if call.error else Verdict.PASS])
-        self._latest = call.model_copy(update={"turns": turns, "verdict": verdict})
+        self._latest = call.model_copy(update={"verdict": verdict})
         if not (turns and _passes(verdict, self._unsure_passes)):
             self._has_failed = True
             _fail(str(self))
@@ -66,7 +70,7 @@ class LiveCall:
 
 
 def run_persona(persona: Persona, config: pytest.Config) -> None:
-    with readable():
+    with readable(), turn_to_call(config, alone=needs_the_agent_alone(persona)):
         agent, access, settings, defaults = _asked(config)
         run = place_run(
             [persona],
@@ -88,23 +92,25 @@ def live_call(node: pytest.Item, config: pytest.Config) -> Iterator[LiveCall]:
     with contextlib.ExitStack() as stack:
         with readable():
             agent, access, settings, defaults = _asked(config)
+            stack.enter_context(turn_to_call(config, alone=False))
             address = stack.enter_context(reach_agent(agent, access))
-            settings = settings.model_copy(update={"agent": shown(agent)})
+            log = AgentLog(settings.meta_from, address) if settings.meta_from else None
             source, llm = (node.path, (node.location[1] or 0) + 1), defaults.llm(None, None)
-            driven = DrivenCall(
-                keys, source, address, _out(config, keys["name"]), settings.with_llm(llm), llm
-            )
+            settings = for_agent(settings, agent, access).with_llm(llm)
+            out = _out(config, keys["name"])
+            driven = DrivenCall(keys, source, address, out, settings, llm, log)
         call = LiveCall(driven, settings.unsure == "pass")
         try:
             yield call
         finally:
-            write_report(run := driven.finish())
+            run = driven.finish()
+            if run:
+                write_report(run)
     # What the agent said after the test's last look counts too.
-    (whole,) = run.calls
-    has_spoken = any(turn.index and turn.status == "played" for turn in whole.turns)
-    is_broken = whole.error and whole.ended
-    is_wrong = whole.verdict == Verdict.FAIL or is_broken or (has_spoken and run.exit_status)
-    if is_wrong and not call._has_failed:
+    unmet = [key for key in _CHECKS_OF_A_CALL if keys.get(key)]
+    if unmet and not run:
+        _fail(f"UNSURE  the marker's {unmet[0]} was not checked, since the test placed no call")
+    if run and run.exit_status and not call._has_failed:
         _fail(_run_text(run))
 
 

@@ -100,3 +100,53 @@ def test_personas_and_a_driven_call_under_xdist(pytested, tmp_path):
     assert 'test_driven.py:11: unknown key "never_say"' in failures["test_a_slip"]
     (call,) = open_run(tmp_path / "calls/test_a_call").calls
     assert [turn.verdict for turn in call.turns] == ["pass", "pass", "fail"]
+
+
+# In place of each run: it notes when it began and ended.
+NOTING = """
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import rig.testing.calling as calling
+
+def place_run(personas, *_, **__):
+    for mark in "<>":
+        with Path("order").open("a") as file:
+            file.write(f"{mark}{personas[0].name} ")
+        time.sleep(0.3)
+    return SimpleNamespace(exit_status=0)
+
+calling.place_run, calling.write_report = place_run, id
+"""
+SHARED = {
+    "ledger": "ledger: {url: 'sqlite:///a.db', tables: [a]}",
+    "backend": "backend: {listen: '127.0.0.1:8099', forward: 'http://127.0.0.1:8000'}",
+    "reset": "before_call: [./reset]",
+    "plain": "",
+}
+
+
+def test_under_xdist_a_persona_that_shares_state_has_the_agent_to_itself(pytested, tmp_path):
+    (tmp_path / "conftest.py").write_text(NOTING)
+    (tmp_path / "all").mkdir()
+    for number in range(2):
+        for name, keys in SHARED.items():
+            (tmp_path / f"all/{number}{name}.yaml").write_text(f"turns: [say: Hi]\n{keys}")
+    assert "8 passed" in pytested("all", "--rig-agent=http://127.0.0.1:9/offer", "-n3")
+    under_way = set()
+    for mark in (tmp_path / "order").read_text().split():
+        under_way ^= {mark[1:]}
+        assert len(under_way) < 2 or all("plain" in name for name in under_way)
+
+
+def test_a_test_that_places_no_call_passes_no_check_of_its_marker(pytested, tmp_path, plain_agent):
+    (tmp_path / "test_a.py").write_text(
+        "import pytest\n"
+        "@pytest.mark.rig(outcome={'tools': {'charge_card': 0}})\n"
+        "def test_a(rig_call): pass\n"
+        "def test_b(rig_call): pass\n"
+    )
+    out = pytested("test_a.py", f"--rig-agent={plain_agent}/offer")
+    assert "the marker's outcome was not checked" in out
+    assert ("2 passed, 1 error" in out, (tmp_path / "runs").exists()) == (True, False)
