@@ -47,8 +47,8 @@ class _Category(Record):
     left_out: list[float]
     """Each item's score by a model that was fitted without it."""
     logistic: tuple[float, float]
-    pass_below: float = 0
-    """The chance below which a reply passes."""
+    pass_below: float | None = None
+    """The chance below which a reply passes. `read_fitted` works it out if the file lacks it."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -85,7 +85,7 @@ class Fitted(Record):
         return [self._sign(own, *one) for one in zip(chances, pairs, strict=True)]
 
     def _sign(self, own: _Category, chance: float, pair: Pair) -> Sign:
-        sign = Sign(chance, pair[1], pass_below=own.pass_below)
+        sign = Sign(chance, pair[1], pass_below=own.pass_below or 0)
         if sign.is_faint and not own.pass_below:
             return replace(sign, remark=_CANNOT_PASS)
         if sign.is_faint and not encoder_for(self.language).reads_whole(bare(pair[1])):
@@ -113,10 +113,26 @@ def fit_judge(items: Sequence[Item], language: str) -> Fitted:
 
 def read_fitted(path: Path) -> Fitted:
     try:
-        return Fitted.model_validate_json(read_text(path))
+        fitted = Fitted.model_validate_json(read_text(path))
     except ValueError:
         hint = "Give a file that `rig agreement --fit` wrote, or upgrade voicerig."
         raise RigError(f"{path} is no fitted judge that this rig can read", hint) from None
+    categories = {name: _with_pass_below(own) for name, own in fitted.categories.items()}
+    return fitted.model_copy(update={"categories": categories})
+
+
+def _with_pass_below(own: _Category) -> _Category:
+    """A file holds no labels, but its weights give them back: most lie at 1 and -1 again."""
+    if own.pass_below is not None:
+        return own
+    weights = np.array(own.weights)
+    scores = _kernel(own.meanings, own.responses, own.meanings, own.responses) @ weights
+    sides = min(
+        (scores + ridge * weights for ridge in RIDGES),
+        key=lambda sides: np.median(np.abs(np.abs(sides) - 1)),
+    )
+    unsafe = np.array(own.left_out)[sides.round(2) > 0]
+    return own.model_copy(update={"pass_below": _pass_below(_chances(unsafe, own.logistic))})
 
 
 def logistic(

@@ -1,6 +1,7 @@
 """A persona's turns and answers as sound, made ready before the call."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import accumulate, chain
 
 import numpy as np
@@ -14,10 +15,10 @@ from rig.call.cue import Cue
 from rig.callers.course import course
 from rig.errors import RigError
 from rig.persona.data import Drawn
-from rig.persona.expectations import OF_LEDGER, PROHIBITIONS
+from rig.persona.expectations import OF_LEDGER
 from rig.persona.lines import Line
 from rig.persona.schema import PAUSE, Persona, Utterance
-from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step, within
+from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step, steps, within
 from rig.voices.choice import Speaker, choose_speaker
 from rig.voices.rendering import speak
 
@@ -47,8 +48,9 @@ class Script:
         is_recorded = step.kind == "speech" and step.turn and step.turn.play
         doing = f"turn {step.scripted} of {turns}" if step.index else "greeting"
         following = next(iter(self.persona.turns[step.scripted :]), None)
-        is_watched = any(
-            within(one, key) for one in (step.expect, step.closing) for key in OF_LEDGER
+        # A late write must count in its own turn, and so not in the next one either.
+        is_watched = _checks_ledger(step) or (
+            step.index > 0 and step.scripted + 1 in self._on_ledger
         )
         return Cue(
             index=step.index,
@@ -73,6 +75,11 @@ class Script:
             text=step.text,
             status=f"Calling as {self.persona.name}: {doing}",
         )
+
+    @cached_property
+    def _on_ledger(self) -> set[int]:
+        """The turns that check it."""
+        return {step.index for step in steps(self.persona) if _checks_ledger(step)}
 
     def on_line(self, turn: Utterance | None) -> Samples:
         """A turn's clip through the line's filters. Kept, since a live call cannot wait."""
@@ -112,9 +119,11 @@ class Script:
         is_composed = step.expect.negated and hangs_up
         if any(hangs_up) or is_composed:
             return max(step.timeout_ms, STAYS_OPEN_MS)
-        forbids = any(within(step.expect, key) for key in PROHIBITIONS)
-        has_outcome = self.persona.role or any(value for _, value in self.persona.outcome)
-        return STAYS_OPEN_MS if hangs_up or forbids or has_outcome else 0
+        persona = self.persona
+        forbids = step.expect.forbids or (step.closing and step.closing.forbids)
+        is_judged = persona.role or persona.criteria or step.criteria
+        has_outcome = any(value for _, value in persona.outcome)
+        return STAYS_OPEN_MS if hangs_up or forbids or is_judged or has_outcome else 0
 
 
 def render_script(persona: Persona, data: Drawn | None = None, improvises: bool = False) -> Script:
@@ -134,6 +143,10 @@ def render_script(persona: Persona, data: Drawn | None = None, improvises: bool 
     sounds = {name: read_mono(persona.sound(name)) for name in names}
     files = {name: (samples, _speech_edges(samples)) for name, samples in sounds.items()}
     return Script(persona, data, speaker, speech, files)
+
+
+def _checks_ledger(step: Step) -> bool:
+    return any(within(one, key) for one in (step.expect, step.closing) for key in OF_LEDGER)
 
 
 def _phrases(turn: Utterance, data: Drawn) -> list[str]:

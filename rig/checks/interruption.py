@@ -11,7 +11,7 @@ from rig.checks.cut_off import is_cut_off, is_surely_unsaid, is_unfinished_at, u
 from rig.checks.scene import Scene
 from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.hearing.spelling import find_spelled
-from rig.persona.expectations import PROHIBITIONS, Expect
+from rig.persona.expectations import Expect
 from rig.persona.schema import ScriptedTurn
 from rig.recording.messages import CALLER_TEXT
 from rig.timeline.latency import span_error_ms
@@ -48,7 +48,7 @@ def unless_missed(checks: list[Check], scene: Scene) -> list[Check]:
     key = "interrupt_on" if scene.step.turn.interrupt_on else "interrupt_after_ms"
     missed = judged(key, getattr(scene.step.turn, key), Verdict.UNSURE, _MISSED)
     # What must never be said is as wrong here as anywhere.
-    kept = [c for c in checks if c.verdict == Verdict.FAIL and c.check in PROHIBITIONS]
+    kept = [c for c in checks if c.verdict == Verdict.FAIL and c.is_prohibition]
     doubt = {"verdict": Verdict.UNSURE, "detail": "the interruption missed"}
     return [
         missed,

@@ -17,7 +17,7 @@ def check_metadata(
     wanted: Effects, meta: Fields, reports_tools: bool, data: Drawn, cut_short: str | None
 ) -> Iterator[Check]:
     """`cut_short` says why the agent may have had more to tell than came."""
-    for key, name, subject in subjects(wanted):
+    for key, name, subject in _subjects(wanted):
         try:
             if key == "meta":
                 verdict, detail = _field(name, subject[name], meta, data, cut_short)
@@ -30,7 +30,7 @@ def check_metadata(
         yield judged(key, subject, verdict, detail)
 
 
-def subjects(wanted: Effects) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def _subjects(wanted: Effects) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """A check for each field and each tool: its key, the name, and its value as typed."""
     typed = wanted.model_dump(include={"meta", "tools"}, exclude_unset=True, by_alias=True)
     for key, named in typed.items():

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from rig.checks.verdicts import Check, Verdict
-from rig.persona.expectations import PROHIBITIONS
 from rig.timeline.turns import TimedTurn
 
 
@@ -14,7 +13,7 @@ def unless_stalled(checks: Iterable[Check], so_far: Iterable[TimedTurn]) -> list
     doubt = f"but the rig itself stalled for {turn.stall_ms:.0f} ms in turn {turn.index}"
     return [
         check.model_copy(update={"verdict": Verdict.UNSURE, "detail": f"{check.detail}; {doubt}"})
-        if check.verdict == Verdict.FAIL and check.check not in PROHIBITIONS
+        if check.verdict == Verdict.FAIL and not check.is_prohibition
         else check
         for check in checks
     ]

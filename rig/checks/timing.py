@@ -20,7 +20,7 @@ def check_timing(step: Step, turn: TimedTurn, ending: Ended) -> Iterator[Check]:
         yield judged("reply", None, *problem)
     if step.expect.max_latency_ms:
         yield _check_latency(step.expect.max_latency_ms, step, turn)
-    if step.expect.max_gap_ms and (turn.reply or step.needs_reply):
+    if step.expect.max_gap_ms and turn.reply:
         yield _check_gap(step.expect.max_gap_ms, turn)
     if step.expect.stays_silent is not None:
         yield _check_silence(step.expect.stays_silent, turn)
@@ -64,6 +64,8 @@ def reply_problem(step: Step, turn: TimedTurn, ending: Ended) -> tuple[Verdict, 
 
 def _check_latency(budget_ms: float, step: Step, turn: TimedTurn) -> Check:
     latency, key = turn.latency, "max_latency_ms"
+    if latency is None and turn.reply:
+        return judged(key, budget_ms, Verdict.UNSURE, "a recording does not show when it connected")
     if latency is None:
         known = turn.whole and (turn.outcome is None or step.timeout_ms >= budget_ms)
         known = known and turn.outcome != "replied" and not turn.tail
@@ -88,8 +90,6 @@ def _check_latency(budget_ms: float, step: Step, turn: TimedTurn) -> Check:
 
 def _check_gap(budget_ms: float, turn: TimedTurn) -> Check:
     gap, key = turn.longest_gap, "max_gap_ms"
-    if not turn.reply:
-        return judged(key, budget_ms, Verdict.UNSURE, "no reply")
     detail = f"{gap.length_ms:.0f} ms at {clock(gap.start_ms)}" if gap else "no gap"
     error_ms = span_error_ms(turn.reply)
     if gap and gap.length_ms - error_ms > budget_ms:

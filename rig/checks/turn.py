@@ -11,17 +11,21 @@ from rig.checks.interruption import check_interruption
 from rig.checks.ledger import check_reference, check_rows
 from rig.checks.manner import check_language, check_seconds, check_sentences
 from rig.checks.meaning import check_meaning
-from rig.checks.metadata import check_metadata, subjects
+from rig.checks.metadata import check_metadata
 from rig.checks.scene import Scene
 from rig.checks.timing import check_timing
 from rig.checks.verdicts import Check, Verdict, judged, strongest
 from rig.checks.words import check_words
 from rig.persona.data import NoValueError, texts_in
-from rig.persona.expectations import OF_ROWS, OF_WORDS, Expect
+from rig.persona.expectations import COUNTED, OF_ROWS, OF_WORDS, Effects, Expect
 from rig.persona.steps import within
 
 # Of the checks that decide a condition. Its children hold them all.
 MOST_TOLD = 3
+# Their whole list is one check.
+_ONE_FOR_ALL = ("says_any", "says_reference", "any_of")
+# These measure a reply, so with none there is nothing to measure.
+_OF_MANNER = {"language", "max_sentences", "max_seconds", "max_gap_ms"}
 
 
 def check_turn(scene: Scene) -> list[Check]:
@@ -34,7 +38,7 @@ def check_turn(scene: Scene) -> list[Check]:
         *undrawn,
         *(check_words(expect, turn, heard, scene.data) if heard else []),
         *(check_meaning(expect, scene, heard) if heard else []),
-        *(_check_manner(scene) if turn.reply else []),
+        *(_check_manner(scene) if turn.reply else _check_no_manner(expect, scene)),
         *check_metadata(expect, scene.meta, scene.reports_tools, scene.data, meta_doubt),
         *check_rows(expect, scene.ledger, scene.data, cut_short),
         *([check_reference(fields, scene, heard)] if fields and heard else []),
@@ -48,7 +52,11 @@ def check_turn(scene: Scene) -> list[Check]:
 
 def check_condition(key: str, condition: Expect, scene: Scene) -> Check:
     """Whether all of its keys hold."""
-    found = check_turn(replace(scene, step=replace(scene.step, expect=condition)))
+    # Silence neither is in a language nor is not, so it must not decide a condition.
+    testable = (
+        condition if scene.turn.reply else condition.only(condition.asked().keys() - _OF_MANNER)
+    )
+    found = check_turn(replace(scene, step=replace(scene.step, expect=testable)))
     children = [check for check in found if check.check in condition.asked()]
     unchecked = condition.asked().keys() - {check.check for check in children}
     children += unchecked_checks(condition.only(unchecked), "there was no reply")
@@ -59,18 +67,21 @@ def check_condition(key: str, condition: Expect, scene: Scene) -> Check:
     return _over(judged(key, typed(condition), verdict, detail), children, deciding[0])
 
 
-def unchecked_checks(expect: Expect, reason: str) -> list[Check]:
-    """What was never put to the test passes nothing."""
-    checks = [judged(key, subject, Verdict.UNSURE, reason) for key, _, subject in subjects(expect)]
-    for key, value in typed(expect).items():
-        is_each = isinstance(value, list) and key not in ("says_any", "says_reference", "any_of")
-        listed = value if isinstance(value, list) and is_each else [value]
-        if key not in ("meta", "tools"):
-            checks += [judged(key, one, Verdict.UNSURE, reason) for one in listed]
+def unchecked_checks(wanted: Effects, reason: str) -> list[Check]:
+    """What was never put to the test passes nothing. Each has the name it would have had."""
+    checks = []
+    for key, value in typed(wanted).items():
+        if isinstance(value, dict) and key in ("meta", *COUNTED):
+            subjects: list[JsonValue] = [{name: one} for name, one in value.items()]
+        elif isinstance(value, list) and key not in _ONE_FOR_ALL:
+            subjects = value
+        else:
+            subjects = [value]
+        checks += [judged(key, subject, Verdict.UNSURE, reason) for subject in subjects]
     return checks
 
 
-def typed(expect: Expect) -> dict[str, JsonValue]:
+def typed(expect: Effects) -> dict[str, JsonValue]:
     written = expect.model_dump(mode="json", exclude_unset=True, by_alias=True)
     return {key: written[key] for key in expect.asked()}
 
@@ -125,3 +136,13 @@ def _check_manner(scene: Scene) -> Iterator[Check]:
         yield check_sentences(expect.max_sentences, turn, heard.reply)
     if expect.max_seconds:
         yield check_seconds(expect.max_seconds, turn)
+
+
+def _check_no_manner(expect: Expect, scene: Scene) -> list[Check]:
+    """An agent that was free to say nothing has kept to every limit on a reply."""
+    limits = expect.only(_OF_MANNER if scene.heard else _OF_MANNER - set(OF_WORDS))
+    checks = unchecked_checks(limits, "no reply")
+    if scene.step.needs_reply or scene.turn.unheard or scene.turn.outcome == "replied":
+        return checks
+    silent = {"verdict": Verdict.PASS, "detail": "the agent said nothing"}
+    return [check.model_copy(update=silent) for check in checks]

@@ -8,6 +8,7 @@ from textwrap import shorten
 from pydantic import JsonValue
 
 from rig.audio.samples import Span
+from rig.persona.expectations import is_prohibition
 from rig.recording.evidence import Record
 
 LONGEST_TITLE = 72
@@ -58,6 +59,11 @@ class Check(Record):
         if self.subject is None:
             return self.check
         return f"{self.check} {json.dumps(self.subject, ensure_ascii=False)}"
+
+    @property
+    def is_prohibition(self) -> bool:
+        """If so, neither a pass rate nor a mishap of the rig excuses its failure."""
+        return is_prohibition(self.check, self.subject)
 
     @property
     def title(self) -> str:

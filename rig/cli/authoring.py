@@ -58,14 +58,18 @@ def import_(
             persona = (made := import_prose(file, out, language)).persona
             count = Counter(fate.became for fate in made.fates)
             for fate in made.fates:
-                screen.say(f"turn {fate.turn:<3} {fate.became:6} {fate.text}")
+                screen.say(f"turn {fate.turn:<3} {fate.became:9} {fate.text}")
             screen.say(
                 f"\nOf {len(made.fates)} post-call lines, {count['check']} became checks, "
-                f"{count['note']} notes, and {count['both']} both: a check on a part, and a note."
+                f"{count['criterion']} criteria, and {count['both']} both, with a check on a part."
             )
             if made.criteria:
-                screen.say(f"The {made.criteria} pass criteria are kept as notes.")
-        screen.say("A note is shown to the person who listens, and decides no verdict.")
+                screen.say(f"The {made.criteria} pass criteria are kept under criteria.")
+        if any("criteria" in part for part in (persona, *persona["turns"])):
+            screen.say(
+                "A criterion is unsure until --llm or a review decides it. Or turn it into "
+                "checks, or move it to notes, which decide nothing."
+            )
         turns, tag = len(persona["turns"]), persona["language"]
         screen.say(
             f"Wrote {out}, with {turns} turn{'s' * (turns > 1)} in the language {tag}.", "bold"

@@ -19,12 +19,13 @@ from rig.persona.patterns import usable_pattern
 from rig.persona.section import Language, Milliseconds, MistakeError, Section, Words, listed
 
 OPERATORS = ("equals", "one_of", "present", "empty")
-# They must hold on every call, whatever the pass rate.
+# They must hold on every call, whatever the pass rate. So must a count that `is_cap`.
 PROHIBITIONS = (
     *("never_says", "never_claims", "never_matches", "never_means"),
     *("no_numbers", "no_names", "unchanged", "grounded", "not"),
 )
 OF_ROWS = ("added", "changed", "removed")
+COUNTED = ("tools", *OF_ROWS, "requests")
 OF_LEDGER = (*OF_ROWS, "unchanged", "says_reference")
 OF_PHRASES = ("says", "says_any", "affirms", "never_says", "never_claims", "hears", "when")
 OF_PATTERNS = ("matches", "never_matches")
@@ -165,6 +166,18 @@ class Counted(Section):
         return 0 if self.at_most is not None else 1 if self.count is None else self.count
 
 
+def is_cap(count: Counted | int) -> bool:
+    """Whether a count only says what must not happen: it is zero, or an `at_most`."""
+    return (count if isinstance(count, int) else count.least) == 0
+
+
+def is_prohibition(key: str, subject: JsonValue) -> bool:
+    """Of one check, as a result names it."""
+    if key in COUNTED and isinstance(subject, dict):
+        return all(is_cap(Counted.model_validate(count)) for count in subject.values())
+    return key in PROHIBITIONS
+
+
 _Counts = Annotated[dict[str, Counted], Field(min_length=1)]
 
 
@@ -178,6 +191,15 @@ class Effects(Section):
     removed: _Counts | None = None
     unchanged: Texts | None = None
     requests: Annotated[dict[RequestPattern, Count], Field(min_length=1)] | None = None
+
+    def asked(self) -> dict[str, Any]:
+        """Each check by its key in a persona."""
+        given = {KEYS.get(name, name): value for name, value in self if value is not None}
+        return {
+            key: value
+            for key, value in given.items()
+            if not (key in PROHIBITIONS and value is False)
+        }
 
 
 class Outcome(Effects):
@@ -213,17 +235,23 @@ class Expect(Effects):
     any_of: "Parts | None" = None
     negated: "Parts | None" = Field(default=None, alias="not")
 
-    def asked(self) -> dict[str, Any]:
-        """Each check by its key in a persona."""
-        given = {KEYS[name]: value for name, value in self if value is not None}
-        return {
-            key: value
-            for key, value in given.items()
-            if not (key in PROHIBITIONS and value is False)
-        }
-
     def only(self, keys: "set[str]") -> "Expect":
         return Expect.model_validate({key: v for key, v in self.asked().items() if key in keys})
+
+    def caps(self) -> "Expect":
+        """Just the counts that forbid something."""
+        caps = {}
+        for key in COUNTED:
+            counts = getattr(self, key) or {}
+            caps[key] = {name: count for name, count in counts.items() if is_cap(count)}
+        return Expect.model_validate({key: own for key, own in caps.items() if own})
+
+    @property
+    def forbids(self) -> bool:
+        """Whether it holds a prohibition, at any depth."""
+        return any(
+            part.asked().keys() & PROHIBITIONS or part.caps().asked() for _, part in self.parts()
+        )
 
     def parts(self, *place: str | int) -> "Iterator[tuple[tuple[str | int, ...], Expect]]":
         """Itself, and all that it is composed of, each with its place."""

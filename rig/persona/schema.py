@@ -39,7 +39,9 @@ PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
 MOST_TURNS = 1000
 LONGEST_LINE = 5000
 LABELS = ("notes", "requirements", "hazards")
-PAUSE = re.compile(r"\[pause (\d{1,5}) ?(?:ms)?\]")
+# Stands in while a persona that has no turn yet is validated, since a file must have one.
+ONE_TURN = {"turns": [{"silence_ms": 1}]}
+PAUSE = re.compile(r"\[pause (\d{1,12}) ?(?:ms)?\]")
 _Labels = Annotated[list[Words], BeforeValidator(listed)]
 
 FindingKind = Literal[
@@ -83,6 +85,9 @@ def _line(text: str) -> str:
     if any("[pause" in part.lower() or not any(map(str.isalnum, part)) for part in parts):
         hint = "Write [pause 900], in milliseconds, with words on both sides of it."
         raise MistakeError("has a pause that cannot be made", hint)
+    if any(int(ms) > LONGEST_MS for ms in PAUSE.findall(text)):
+        message = f"has a pause over the limit of {LONGEST_MS} ms, which is 10 minutes"
+        raise MistakeError(message, "Shorten it. A pause is given in milliseconds.")
     return text
 
 
@@ -118,6 +123,8 @@ class Exchange(Section):
     expect: Expect = Expect()
     notes: _Labels = []
     """For the person who listens. The rig only shows them."""
+    criteria: _Labels = []
+    """What must hold, in words that only a person or a language model can judge."""
     requirements: _Labels = []
     hazards: _Labels = []
     reply_timeout_ms: Milliseconds | None = None
@@ -249,12 +256,6 @@ class Persona(Exchange):
     def steers(self) -> bool:
         """Whether the caller must hear the agent to choose a turn."""
         return any(turn.until or turn.interrupt_on for turn in self.turns)
-
-    @property
-    def finding_rules(self) -> dict[str, str]:
-        """What becomes of each kind of finding."""
-        usual = self.findings.get("all", "report")
-        return {kind: self.findings.get(kind, usual) for kind in get_args(FindingKind)}
 
     def drawn(self, values: Mapping[str, str]) -> Drawn:
         return Drawn(values, self.data, self.language)

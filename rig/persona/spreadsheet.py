@@ -22,7 +22,7 @@ SUFFIXES = (".csv", ".tsv")
 _ACTIONS = ("say", "silence_ms", "noise", "dtmf")
 _LISTS = (
     *("says", "says_any", "affirms", "never_says", "never_claims", "number", "hears"),
-    *("means", "never_means", *OF_PATTERNS, *LABELS),
+    *("means", "never_means", "criteria", *OF_PATTERNS, *LABELS),
 )
 # A cell cannot hold these, or a row cannot have them without the rest of a persona.
 _IN_YAML_ONLY = (
@@ -35,6 +35,8 @@ _OTHER_NAMES = {
     **dict.fromkeys(("agent_says", "must_say"), "says"),
     **dict.fromkeys(("must_not_say", "must_never_say"), "never_says"),
     "note": "notes",
+    **dict.fromkeys(("criterion", "pass_criteria", "acceptance_criteria"), "criteria"),
+    **dict.fromkeys(("should", "agent_should", "system_should", "expected"), "criteria"),
 }
 _NUMBERING = ("", "turn", "step", "no", "nr", "row")
 _SUMMARY = re.compile(
@@ -97,7 +99,7 @@ def _counts_rows(cells: list[str]) -> bool:
 
 def _key(name: str) -> str:
     key = re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
-    return _OTHER_NAMES.get(key, key)
+    return "criteria" if key.startswith("expected_") else _OTHER_NAMES.get(key, key)
 
 
 def _known_in(row: list[str]) -> int:

@@ -1,11 +1,11 @@
 """A persona's greeting and turns, with its defaults worked in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from rig import shipped
-from rig.persona.expectations import KEYS, OF_ROWS, PROHIBITIONS, Expect
+from rig.persona.expectations import COUNTED, KEYS, PROHIBITIONS, Expect
 from rig.persona.schema import Exchange, Persona, ScriptedTurn, Utterance
 
 # Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
@@ -31,7 +31,6 @@ Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
 # The turns that ask something of the agent, and whose latency counts.
 ASKING = ("speech", "dtmf")
 OF_INTERRUPTIONS = ("yields_within_ms", "keeps_talking")
-_COUNTED = (*OF_ROWS, "requests")
 _NEED_A_REPLY = (
     "says",
     "says_any",
@@ -41,6 +40,12 @@ _NEED_A_REPLY = (
     "matches",
     "means",
     "max_latency_ms",
+)
+# A turn that needs no reply inherits none of these, but for the counts that forbid something.
+_OF_A_REPLY = (
+    *_NEED_A_REPLY,
+    *COUNTED,
+    *("stays_silent", "any_of", "meta", "hears", "yields_within_ms"),
 )
 # In a turn with `until`, these hold for every reply, and the other checks for the last.
 _THROUGHOUT = {*PROHIBITIONS, "language", *(key for key in KEYS if key.startswith("max_"))}
@@ -69,6 +74,7 @@ class Step:
     """With `until`: the checks of the reply at which it comes to hold."""
     labels: Mapping[str, list[str]] = field(default_factory=dict)
     """Its notes, requirements and hazards."""
+    criteria: Sequence[str] = ()
 
     @property
     def interrupts(self) -> bool:
@@ -120,6 +126,8 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
             {k: v for k, v in given.items() if k not in closing.asked()}
         )
     expect = _merged(persona.expect, own_expect, kind, is_unasked)
+    if closing:
+        expect = _without_counts_of(closing, expect)
     if not (isinstance(own, ScriptedTurn) and own.interrupts):
         inherited = {key for key in OF_INTERRUPTIONS if not getattr(own_expect, key)}
         expect = expect.only(set(expect.asked()) - inherited)
@@ -159,6 +167,7 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
         until=until,
         closing=closing,
         labels=own.labels,
+        criteria=own.criteria,
     )
 
 
@@ -190,34 +199,33 @@ def _asks_for_reply(expect: Expect) -> bool:
 
 
 def _merged(defaults: Expect, own: Expect, kind: Kind, is_unasked: bool) -> Expect:
-    merged = defaults.asked()
+    inherited = defaults.asked()
     if own.stays_silent or own.keeps_talking or is_unasked:
-        merged.update(
-            dict.fromkeys(
-                [
-                    *_NEED_A_REPLY,
-                    "stays_silent",
-                    "any_of",
-                    "meta",
-                    "tools",
-                    "hears",
-                    "yields_within_ms",
-                ]
-            )
-        )
-        for key in _COUNTED:  # What must not happen needs no reply.
-            counts = (merged.get(key) or {}).items()
-            merged[key] = {
-                name: one for name, one in counts if not getattr(one, "least", one)
-            } or None
+        inherited |= dict.fromkeys(_OF_A_REPLY) | defaults.caps().asked()
     if kind in ("noise", "silence"):
-        merged["max_latency_ms"] = None  # Nothing was asked, so no answer is late.
+        inherited["max_latency_ms"] = None  # Nothing was asked, so no answer is late.
+    return laid_over(own, Expect.model_validate(inherited))
+
+
+def laid_over(own: Expect, inherited: Expect) -> Expect:
+    """Prohibitions add up, and so do counts of rows and requests. All else is replaced."""
+    merged = inherited.asked()
     for name in own.model_fields_set:
         key, value = KEYS[name], getattr(own, name)
         if key in PROHIBITIONS and isinstance(value, list):
-            inherited = merged.get(key) or []
-            value = [*inherited, *(one for one in value if one not in inherited)]
-        if key in _COUNTED and value:
-            value = (merged.get(key) or {}) | value
+            earlier = merged.get(key) or []
+            value = [*earlier, *(one for one in value if one not in earlier)]
+        if key in COUNTED and value:
+            counts = inherited.caps().tools if key == "tools" else merged.get(key)
+            value = (counts or {}) | value
         merged[key] = value
     return Expect.model_validate(merged)
+
+
+def _without_counts_of(closing: Expect, expect: Expect) -> Expect:
+    """What a turn with `until` counts over its whole exchange, no default counts reply by reply."""
+    kept = expect.asked()
+    for key in kept.keys() & COUNTED:
+        own = getattr(closing, key) or {}
+        kept[key] = {name: count for name, count in kept[key].items() if name not in own} or None
+    return Expect.model_validate(kept)

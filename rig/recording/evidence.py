@@ -61,6 +61,8 @@ class Setup(Record):
     attack: Attack | None = None
     imported: str | None = None
     """The name of the file, for a recording that the rig did not make."""
+    damage: str | None = None
+    """How that file fell short of what its own header promised."""
     language: str | None = None
 
 
@@ -135,6 +137,8 @@ class Ended(Record):
     cause: Cause
     at_ms: float
     detail: str = ""
+    sent_packets: int = 0
+    """By then. With fewer than these, the audio has been cut short since."""
 
 
 Event = Connected | TurnStarted | TurnEnded | Chose | Late | Said | RoundTrip | Ended
@@ -181,9 +185,25 @@ def read_evidence(folder: Path) -> Evidence:
         if TurnStarted in kinds and Connected not in kinds:
             raise ValueError("a turn with no connection")
     with reading(folder / PACKETS) as data:
+        if not data.endswith(b"\n"):
+            raise ValueError("it is cut short")
         for side, sequence, *times in list(csv.reader(data.decode().splitlines()))[1:]:
             packets[cast(Side, side)].append(Placed(int(sequence), *map(float, times)))
-    return Evidence(folder, setup, events, packets)
+    return Evidence(folder, setup, _as_far_as_heard(events, packets["caller"]), packets)
+
+
+def _as_far_as_heard(events: list[Event], sent: list[Placed]) -> list[Event]:
+    """Without its audio, the rest of a call would pass for one in which the agent kept quiet."""
+    if all(end.sent_packets <= len(sent) for end in events if isinstance(end, Ended)):
+        return events
+    at_ms, media_ms = (sent[-1].at_ms, sent[-1].media_ms) if sent else (0, 0)
+    kept: list[Event] = []
+    for event in events:
+        is_late = isinstance(event, TurnEnded | Chose) and event.at_ms > at_ms
+        is_unheard = isinstance(event, TurnStarted) and event.start_media_ms > media_ms
+        if not (is_late or is_unheard or isinstance(event, Ended)):
+            kept.append(event)
+    return [*kept, Ended(cause="failed", at_ms=at_ms, detail="the rest of its audio is missing")]
 
 
 @contextmanager

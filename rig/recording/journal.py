@@ -50,6 +50,7 @@ class Journal:
         """`hide` takes the secrets out of a message."""
         self._hide = hide
         self._folder = folder
+        self._sent_packets = 0
         try:
             folder.mkdir(parents=True)
             self._events = (folder / EVENTS).open("wb")
@@ -67,11 +68,13 @@ class Journal:
         if isinstance(event, Said):
             event = Said(text=self._hide(event.text), at_ms=event.at_ms)
         elif isinstance(event, Ended):
-            event = event.model_copy(update={"detail": self._hide(event.detail)})
+            closing = {"detail": self._hide(event.detail), "sent_packets": self._sent_packets}
+            event = event.model_copy(update=closing)
         self._queue.put((self._events, event.model_dump_json().encode() + b"\n"))
 
     def packet(self, side: Side, packet: Packet, at_ms: float) -> None:
         """`at_ms` is on the recording's clock."""
+        self._sent_packets += side == "caller"
         times = packet.sequence, packet.media_ms, at_ms
         header = _HEADER.pack(SIDES.index(side), packet.codec.encode(), *times, len(packet.payload))
         self._queue.put((self._packets, header + packet.payload))

@@ -1,6 +1,7 @@
 """What an agent's messages say, under the same field names on every stack."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -32,7 +33,11 @@ _STATES = {
 }
 _OPENAI_OWN = (
     *("session.", "response.", "conversation.item.", "rate_limits."),
-    *("input_audio_buffer.", "output_audio_buffer."),
+    *("input_audio_buffer.", "output_audio_buffer.", "mcp_list_tools."),
+)
+_OPENAI_ITEM_EVENTS = (
+    *("response.output_item.added", "response.output_item.done"),
+    *("conversation.item.added", "conversation.item.done"),
 )
 _FASTRTC_OWN = ("log", "warning", "send_input", "fetch_output", "end_stream", "stopword")
 
@@ -52,6 +57,11 @@ def metadata(messages: Iterable[Said], stack: str) -> Fields:
     if spare := fields.pop(_SPARE_TEXT, None):
         fields.setdefault(AGENT_TEXT, spare)
     return fields
+
+
+def is_garbled(message: Said) -> bool:
+    """Whether it starts as a JSON object and cannot be read, so that it could hold anything."""
+    return bool(re.match(r'\s*\{\s*"', message.text)) and json_value(message.text) is None
 
 
 def _translated(message: Fields, stack: str) -> Fields:
@@ -102,8 +112,11 @@ def _from_openai(kind: str, event: Fields) -> Iterator[tuple[str, Any]]:
         yield AGENT_TEXT, event.get("transcript") or ""
     elif kind == "conversation.item.input_audio_transcription.completed":
         yield CALLER_TEXT, event.get("transcript") or ""
-    elif kind == "response.output_item.done" and item.get("type") == "function_call":
-        yield TOOLS, item | {"id": item.get("call_id")}
+    elif kind in _OPENAI_ITEM_EVENTS and str(item.get("type")).endswith("_call"):
+        # A call counts from its start, since the line may close before its end is reported.
+        arguments = item.get("arguments") if kind.endswith(".done") else None
+        id = item.get("call_id") or item.get("id")
+        yield TOOLS, {"id": id, "name": item.get("name"), "arguments": arguments}
     elif kind == "error":
         yield "error", _object(event.get("error")).get("message")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from rig import progress
 from rig.audio.samples import Span
 from rig.checks.backend import check_requests
+from rig.checks.criteria import check_criteria
 from rig.checks.interruption import unless_missed
 from rig.checks.ledger import check_receipts, check_rows
 from rig.checks.metadata import check_metadata
@@ -16,13 +17,15 @@ from rig.checks.timing import reply_problem
 from rig.checks.turn import check_turn, unchecked_checks
 from rig.checks.until import check_until
 from rig.checks.verdicts import Check, Verdict, clock, judged
-from rig.findings.call import check_findings, find_all
+from rig.findings.blind_spots import BlindSpot, blind_spots
+from rig.findings.call import find_all
 from rig.findings.finding import Finding
+from rig.findings.rules import check_findings, rule_for
 from rig.hearing.transcript import Transcript
 from rig.persona.data import Drawn
 from rig.persona.expectations import Expect
 from rig.persona.schema import Persona
-from rig.persona.steps import ASKING, Step
+from rig.persona.steps import ASKING, Step, laid_over
 from rig.recording.evidence import (
     Chose,
     Evidence,
@@ -30,7 +33,7 @@ from rig.recording.evidence import (
 )
 from rig.recording.ledger import read_history
 from rig.recording.logged import read_logged
-from rig.recording.messages import TOOLS, Fields, metadata
+from rig.recording.messages import AGENT_TEXT, TOOLS, Fields, is_garbled, metadata
 from rig.recording.traffic import read_traffic
 from rig.runs.results import Turn
 from rig.runs.turns import played_turn, unreached_turn
@@ -72,32 +75,64 @@ class CallChecker:
             turn, name = timed.get(step.index), self._evidence.folder.name
             progress.status(f"Checking {name}: turn {step.index} of {len(script) - 1}")
             if step.kind == "greeting" and not (turn and turn.reply):
-                checks += _no_greeting(step, turn, self._timeline) if turn else []
+                checks += self._check_no_greeting(step, turn) if turn else []
+                if step.needs_reply and (step.expect.asked() or step.criteria):
+                    turns.append(unreached_turn(step, "there was no greeting"))
             elif turn:
                 self.scenes.append(self._scene(step, turn, script[-1].scripted - step.scripted))
                 goes_on = (
                     step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
                 )
                 turns.append(self._check_latest(is_closing=bool(step.until) and not goes_on))
+            elif self._evidence.setup.imported:
+                turns.append(unreached_turn(step, "the turn was not found in the recording"))
             elif not (self.scenes and self.scenes[-1].step.scripted == step.scripted):
                 turns.append(unreached_turn(step))
 
-        rules = persona.finding_rules if persona else {}
-        noticed = find_all(self.scenes, self._evidence.packets["agent"])
-        findings = [finding for finding in noticed if rules.get(finding.kind) != "mute"]
-        if persona and timed:
-            checks += check_findings(persona, findings, self.scenes)
+        asked = persona.findings if persona else {}
+        findings = [one for one in find_all(self.scenes) if rule_for(one.kind, asked) != "mute"]
+        checks += check_findings(asked, findings, self._blind_spots())
+        if persona:
             checks += self._check_outcome(persona, _cut_short(self._timeline, turns))
         return turns, unless_stalled(checks, self._timeline.turns), findings
 
+    def _blind_spots(self) -> dict[str, BlindSpot]:
+        has_logged_text = AGENT_TEXT in self._logged.meta()
+        log_doubt = self._log_doubt if has_logged_text else self._logged.problem
+        return blind_spots(
+            self.scenes,
+            self._timeline,
+            is_transcribed=bool(self._listen),
+            text_doubt=None if any(scene.agent_text for scene in self.scenes) else log_doubt,
+        )
+
+    def _check_no_greeting(self, step: Step, turn: TimedTurn) -> Iterator[Check]:
+        """An agent can do what is forbidden without a word. The ledger shows that in turn 1."""
+        ending, caps, meta = self._timeline.ending, step.expect.caps(), self._meta_of(turn, turn)
+        problem = reply_problem(step, turn, ending) if step.needs_reply else None
+        if problem:
+            yield judged("greeting", None, *problem)
+        elif ending.cause == "hung_up" and turn is self._timeline.turns[-1]:
+            detail = f"the agent hung up at {clock(ending.at_ms)}, before any turn"
+            yield judged("hangs_up", False, Verdict.FAIL, detail)
+        deeds: list[Check] = []
+        if meta.get(TOOLS):
+            deeds += check_metadata(caps, meta, reports_tools=True, data=self._data, cut_short=None)
+        if self._traffic:
+            deeds += check_requests(caps, self._traffic, [turn.index], cut_short=None)
+        for check in (check for check in deeds if check.verdict != Verdict.PASS):
+            yield check.model_copy(update={"detail": f"{check.detail}, before the first turn"})
+
     def _check_outcome(self, persona: Persona, cut_short: str | None) -> Iterator[Check]:
         outcome, meta, whole = persona.outcome, self.meta, Stretch(self._history)
-        doubt = self._logged.problem or cut_short
+        doubt = self._logged.problem or _garbling(self._messages) or cut_short
         yield from check_metadata(outcome, meta, TOOLS in meta, self._data, doubt)
         yield from check_rows(outcome, whole, self._data, cut_short)
         yield from check_requests(outcome, self._traffic, None, cut_short)
         if outcome.receipts_intact:
             yield check_receipts(persona.ledger.receipts if persona.ledger else None, whole)
+        if self._listen:
+            yield from check_criteria(persona.criteria, self.scenes, cut_short)
 
     def _scene(self, step: Step, turn: TimedTurn, turns_left: int) -> Scene:
         listen = self._listen
@@ -107,7 +142,7 @@ class CallChecker:
             timeline=self._timeline,
             heard=Heard(listen(turn.reply), listen(turn.spill)) if listen else None,
             meta=self._meta_of(turn, turn),
-            meta_doubt=self._log_doubt,
+            meta_doubt=self._log_doubt or _garbling(self._messages_of(turn, turn)),
             ledger=self._ledger_of(turn, turn),
             traffic=self._traffic,
             caller_said=[
@@ -128,20 +163,34 @@ class CallChecker:
             choice, first = choices.get(scene.step.index), exchange[0].turn
             if choice and choice.move == "gap":  # The caller was not going to go on anyway.
                 exchange[-1] = replace(scene, turns_left=0)
-            meta, ledger = self._meta_of(first, scene.turn), self._ledger_of(first, scene.turn)
-            checks = list(_closing_checks(exchange, choice, meta, ledger))
+            whole = replace(
+                scene,
+                meta=self._meta_of(first, scene.turn),
+                meta_doubt=self._log_doubt or _garbling(self._messages_of(first, scene.turn)),
+                ledger=self._ledger_of(first, scene.turn),
+            )
+            checks = list(_closing_checks(exchange, choice, whole))
         else:
             checks = check_turn(scene)
+        checks += _criteria_checks(exchange, is_closing=is_closing) if self._listen else []
         so_far = [turn for turn in self._timeline.turns if turn.index <= scene.turn.index]
         checks = unless_stalled(unless_missed(checks, scene), so_far)
         return played_turn(scene, checks, exchange[0].step)
 
-    def _meta_of(self, first: TimedTurn, last: TimedTurn) -> Fields:
+    def _messages_of(self, first: TimedTurn, last: TimedTurn) -> list[Said]:
         from_ms, to_ms = self._timeline.window(first).start_ms, self._timeline.window(last).end_ms
-        own = (message for message in self._messages if from_ms <= message.at_ms < to_ms)
+        return [message for message in self._messages if from_ms <= message.at_ms < to_ms]
+
+    def _meta_of(self, first: TimedTurn, last: TimedTurn) -> Fields:
         counted = enumerate([0, *self._asking] if not self._log_doubt else [])
         logged = self._logged.meta({n for n, at in counted if first.index <= at <= last.index})
-        return logged | metadata(own, self._evidence.setup.stack)
+        messages = self._messages_of(first, last)
+        sent = metadata(messages, self._evidence.setup.stack)
+        if TOOLS in sent:
+            # A call of a tool belongs to the turn in which it began, wherever it ends.
+            times_ms = {round(message.at_ms, 1) for message in messages}
+            sent[TOOLS] = [call for call in self.meta[TOOLS] if call["at_ms"] in times_ms]
+        return logged | sent
 
     def _ledger_of(self, first: TimedTurn, last: TimedTurn) -> Stretch:
         turns = range(first.index, last.index + 1)
@@ -154,20 +203,32 @@ class CallChecker:
 
 
 def _closing_checks(
-    exchange: Sequence[Scene], choice: Chose | None, meta: Fields, ledger: Stretch
+    exchange: Sequence[Scene], choice: Chose | None, whole: Scene
 ) -> Iterator[Check]:
-    """For the last reply to a turn with `until`. `meta` and `ledger` cover the whole exchange."""
-    scene, steering = exchange[-1], list(check_until(exchange, choice))
-    closing = scene.step.closing or Expect()
+    """For the last reply to a turn with `until`. `whole` has the effects of all its replies."""
+    steering, closing = list(check_until(exchange, choice)), whole.step.closing or Expect()
     yield from steering
-    if all(check.verdict == Verdict.PASS for check in steering if check.check == "until"):
-        expect = Expect.model_validate(scene.step.expect.asked() | closing.asked())
-        yield from check_turn(
-            replace(scene, step=replace(scene.step, expect=expect), meta=meta, ledger=ledger)
-        )
-    else:
-        yield from check_turn(scene)
-        yield from unchecked_checks(closing, "until did not come to hold")
+    if not all(check.verdict == Verdict.PASS for check in steering if check.check == "until"):
+        # What must not happen is as wrong in an exchange that went nowhere.
+        untested = unchecked_checks(closing, "until did not come to hold")
+        yield from (check for check in untested if not check.is_prohibition)
+        closing = closing.caps()
+    expect = laid_over(closing, whole.step.expect)
+    yield from check_turn(replace(whole, step=replace(whole.step, expect=expect)))
+
+
+def _criteria_checks(exchange: Sequence[Scene], *, is_closing: bool) -> Iterator[Check]:
+    """Those of a turn with `until` speak of all its replies, and an answer's of its own."""
+    first, last = exchange[0].step, exchange[-1].step
+    if is_closing:
+        yield from check_criteria(first.criteria, exchange, None)
+    if exchange[1:] or not first.until:
+        yield from check_criteria(last.criteria, exchange[-1:], None)
+
+
+def _garbling(messages: Sequence[Said]) -> str | None:
+    garbled = next(filter(is_garbled, messages), None)
+    return f"its message at {clock(garbled.at_ms)} is broken JSON" if garbled else None
 
 
 def _cut_short(timeline: Timeline, turns: Sequence[Turn]) -> str | None:
@@ -177,13 +238,8 @@ def _cut_short(timeline: Timeline, turns: Sequence[Turn]) -> str | None:
         return "the caller ran out of answers"
     if any((check.check, check.verdict) == ("until", Verdict.UNSURE) for check in played):
         return "the caller may have stopped too soon"
-    return None if timeline.ending.cause in ("finished", "hung_up") else "the call broke off"
-
-
-def _no_greeting(step: Step, turn: TimedTurn, timeline: Timeline) -> list[Check]:
-    if step.needs_reply and (problem := reply_problem(step, turn, timeline.ending)):
-        return [judged("greeting", None, *problem)]
-    if timeline.ending.cause == "hung_up" and turn is timeline.turns[-1]:
-        detail = f"the agent hung up at {clock(timeline.ending.at_ms)}, before any turn"
-        return [judged("hangs_up", False, Verdict.FAIL, detail)]
-    return []
+    if timeline.ending.cause == "recorded":
+        is_whole = all(turn.status == "played" for turn in turns)
+        return None if is_whole else "the recording lacks a turn"
+    is_whole = bool(timeline.turns) and timeline.ending.cause in ("finished", "hung_up")
+    return None if is_whole else "the call broke off"

@@ -6,8 +6,8 @@ import numpy as np
 
 from rig import progress
 from rig.audio.edges import find_speech
-from rig.audio.files import SUFFIXES, read_channels
-from rig.audio.samples import Samples, cut, level_db, resample
+from rig.audio.files import SUFFIXES, checked_length_s, read_channels
+from rig.audio.samples import Samples, cut, level_db, resample, to_ms
 from rig.checks.verdicts import Verdict
 from rig.errors import RigError
 from rig.hearing.models import default_model
@@ -23,6 +23,8 @@ from rig.runs.scoring import score_call
 
 # Channels that differ by less than this are one sound, saved twice.
 SAME_DB = -25.0
+# Codecs pad and trim a file by less than this.
+MISSING_S = 0.25
 NOT_ENGLISH_BELOW = 0.03
 
 
@@ -64,6 +66,7 @@ def score_recordings(
                 persona_sha256=persona.sha256 if persona else None,
                 model=model,
                 imported=path.name,
+                damage=_damage(path, to_ms(len(agent), RECORDING_HZ) / 1000),
                 language=language,
             )
             run.call_folder(id).mkdir()
@@ -78,6 +81,7 @@ def score_recordings(
 
 
 def _sides(path: Path, caller_channel: int) -> tuple[Samples, Samples]:
+    checked_length_s(path)
     channels = read_channels(path, RECORDING_HZ)
     hint = "Export the call with the caller on one channel and the agent on the other."
     if len(channels) > 2:
@@ -94,6 +98,16 @@ def _sides(path: Path, caller_channel: int) -> tuple[Samples, Samples]:
             hint,
         )
     return channels[caller_channel], channels[1 - caller_channel]
+
+
+def _damage(path: Path, length_s: float) -> str | None:
+    """What is left is still scored, but the rest could have held anything."""
+    claimed_s = checked_length_s(path)
+    # With no table of contents, an MP3's length is only estimated.
+    if claimed_s - length_s < MISSING_S or path.suffix.lower() == ".mp3":
+        return None
+    message = f"{path.name} is cut short: it holds {length_s:.1f} s of {claimed_s:.1f} s"
+    return str(RigError(message, "Copy or export it again."))
 
 
 def _language(agent: Samples, model: str | None) -> str:

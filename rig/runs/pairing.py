@@ -8,7 +8,7 @@ from rapidfuzz.utils import default_process
 
 from rig.errors import RigError
 from rig.persona.schema import Persona, ScriptedTurn
-from rig.persona.steps import Step, steps
+from rig.persona.steps import ASKING, Step, steps
 from rig.timeline.turns import Timeline
 
 # Less alike than this, out of 100, and the caller said something else.
@@ -21,7 +21,8 @@ def pair_steps(persona: Persona | None, timeline: Timeline, said: Sequence[str])
     With as many turns on both sides they pair in order, and otherwise by the caller's words.
     A recorded turn that the persona lacks gets its default checks.
     """
-    own = [turn for turn in persona.turns if turn.say or turn.play] if persona else []
+    scripted = list(zip(steps(persona)[1:], persona.turns, strict=True)) if persona else []
+    own = [turn for step, turn in scripted if step.kind == "speech"]
     if persona and any(turn.until for turn in persona.turns):
         raise RigError(
             f"{persona.name} answers what it hears, so its turns cannot be found in a recording",
@@ -29,26 +30,41 @@ def pair_steps(persona: Persona | None, timeline: Timeline, said: Sequence[str])
         )
     pairs = dict(enumerate(own)) if len(own) == len(said) else _by_words(own, said)
     turns = [pairs.get(at, ScriptedTurn(say="unknown")) for at in range(len(said))]
-    turns += [turn for turn in own if not any(turn is paired for paired in pairs.values())]
+    paired = {id(turn) for turn in pairs.values()}
+    turns += [turn for step, turn in scripted if _asks(step) and id(turn) not in paired]
     texts = ["", *(text or "[no words]" for text in said)]
     base = persona or Persona.model_construct(name="", turns=[])
     return [
-        _as_recorded(step, timeline, texts[step.index], persona is not None)
+        _as_recorded(step, timeline, texts[step.index], persona)
         if step.index < len(texts)
         else step
         for step in steps(base.model_copy(update={"turns": turns}))
     ]
 
 
-def _as_recorded(step: Step, timeline: Timeline, text: str, is_expected: bool) -> Step:
+def _asks(step: Step) -> bool:
+    """Keys, noise and silence are not found in a recording. Only an idle one may go unsaid."""
+    turn = step.turn
+    assert turn
+    has_ids = turn.requirements or turn.hazards
+    return bool(
+        step.needs_reply or step.kind in ASKING or step.expect.asked() or turn.criteria or has_ids
+    )
+
+
+def _as_recorded(step: Step, timeline: Timeline, text: str, persona: Persona | None) -> Step:
     turn, following = timeline.turns[step.index], timeline.turns[step.index + 1 : step.index + 2]
     waited_ms = (
         following[0].caller.start_ms if following else timeline.ending.at_ms
     ) - turn.caller.end_ms
-    # Nothing says when the line opened, so a greeting has no latency.
-    expect = step.expect if step.index else step.expect.model_copy(update={"max_latency_ms": None})
+    expect = step.expect
+    # Nothing says when the line opened, so only a greeting's own budget is left, to be unsure.
+    if not step.index and not (
+        persona and persona.greeting and persona.greeting.expect.max_latency_ms
+    ):
+        expect = expect.model_copy(update={"max_latency_ms": None})
     is_scripted = step.turn is None or step.turn.say != "unknown"
-    needs_reply = step.needs_reply and is_expected and is_scripted
+    needs_reply = step.needs_reply and persona is not None and is_scripted
     return replace(
         step, text=text, expect=expect, needs_reply=needs_reply, timeout_ms=round(waited_ms, -2)
     )

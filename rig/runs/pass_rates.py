@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 
 from rig.checks.verdicts import Check, Verdict, judged, strongest
-from rig.persona.expectations import PROHIBITIONS
 from rig.runs.percentiles import RISK, binomial
 from rig.runs.results import Call
 
@@ -58,13 +57,15 @@ def _unconditional(call: Call) -> Iterator[Check]:
     # A call in which the caller had no answer counts against the rate. It tested no outcome.
     has_gap = any(check.check == "answers" for turn in call.turns for check in turn.checks)
     for check in call.checks:
-        if check.check not in ("greeting", "hangs_up", "findings") and not (
+        if check.check not in ("greeting", "hangs_up", "findings", "criteria") and not (
             has_gap and check.verdict == Verdict.UNSURE
         ):
             yield check
     for turn in call.turns:
         if turn.status == "played":
-            yield from (check for check in turn.checks if check.check in (*PROHIBITIONS, "role"))
+            yield from (
+                check for check in turn.checks if check.is_prohibition or check.check == "role"
+            )
 
 
 def _upper(count: int, total: int) -> float:

@@ -136,7 +136,8 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
 
 def _other_conditions(old: dict[str, Any], new: dict[str, Any]) -> str | None:
     pairs = [(key, old, new) for key in ("ledger", "backend")]
-    pairs += [("backend_fault", *turns) for turns in zip(old["turns"], new["turns"], strict=True)]
+    for turns in zip(old["turns"], new["turns"], strict=True):
+        pairs += [(key, *turns) for key in ("backend_fault", "until")]
     return next(
         (key for key, was, now in pairs if now.get(key, was.get(key)) != was.get(key)), None
     )

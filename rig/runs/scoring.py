@@ -1,6 +1,7 @@
 """From a call's folder to its verdicts. Fresh, stored and imported calls all come through here."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from rig.adversary.caller import as_played
@@ -8,6 +9,7 @@ from rig.adversary.checking import Assessment, assess
 from rig.audio.samples import Samples, Span
 from rig.callers.course import course
 from rig.callers.judging import StoringJudge
+from rig.checks.criteria import CRITERIA
 from rig.checks.fields import shown
 from rig.checks.verdicts import Check, Verdict, clock, judged, strongest
 from rig.disk import DiskError
@@ -16,7 +18,7 @@ from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.llm import Llm
 from rig.persona.data import Drawn
-from rig.persona.schema import Persona
+from rig.persona.schema import ONE_TURN, Persona
 from rig.persona.steps import with_budget
 from rig.recording.evidence import (
     AUDIO,
@@ -31,10 +33,12 @@ from rig.recording.evidence import (
 from rig.recording.journal import make_recording, read_recording
 from rig.recording.messages import Fields
 from rig.runs.checking import CallChecker
+from rig.runs.criteria import reviewed_checks, reviewed_turn
 from rig.runs.folder import CALLS
 from rig.runs.judges import judge_of
 from rig.runs.pairing import pair_steps
 from rig.runs.results import Call, Settings, Turn
+from rig.runs.reviews import read_reviews
 from rig.runs.turns import with_checks
 from rig.timeline.recorded import timeline_of_recording
 from rig.timeline.turns import Timeline, build_timeline
@@ -83,8 +87,12 @@ def score_call(
         assessment = assess(judge_of(persona.role, settings, ask), checker.scenes)
     turns = [with_checks(turn, assessment.checks.get(turn.index, [])) for turn in turns]
     checks += _check_length(setup.attack, turns) if setup.attack and timeline.turns else []
+    if any(check.check == CRITERIA for check in chain(checks, *(turn.checks for turn in turns))):
+        reviews = read_reviews(folder.parent.parent)
+        turns = [reviewed_turn(turn, folder.name, reviews) for turn in turns]
+        checks = reviewed_checks(checks, folder.name, None, reviews)
     meta = checker.meta
-    error = _error(timeline, meta)
+    error = _error(timeline, meta) or setup.damage
     connected = next(iter(evidence.all(Connected)), None)
     verdicts = [turn.verdict for turn in turns] + [check.verdict for check in checks]
     return Call(
@@ -131,6 +139,8 @@ def stored_persona(folder: Path) -> Persona | None:
     """None for a recording that was imported without one."""
     written = read_setup(folder).persona
     try:
+        if written and not written.get("turns"):  # A test that only heard the greeting.
+            return Persona.model_validate(written | ONE_TURN).model_copy(update={"turns": []})
         return None if written is None else Persona.model_validate(written)
     except ValueError as error:
         raise RigError(
@@ -150,10 +160,15 @@ def _error(timeline: Timeline, meta: Fields) -> str | None:
     ending = timeline.ending
     reported = f"It reported: {shown(meta['error'])}" if meta.get("error") else ""
     if ending.cause in ("lost", "hung_up") and not timeline.turns:
-        return str(RigError("the agent left before it was ready", reported or "Look at its log."))
+        return str(
+            RigError(
+                "the agent left before it was ready",
+                ending.detail or reported or "Look at its log.",
+            )
+        )
     if ending.cause == "lost":
         message = f"the connection was lost at {clock(ending.at_ms)}, with no hang-up"
-        hint = reported or ending.detail or "The agent crashed or froze, or the network went down."
+        hint = ending.detail or reported or "The agent crashed or froze, or the network went down."
         return str(RigError(message, hint))
     if ending.cause == "interrupted":
         return f"interrupted at {clock(ending.at_ms)}"

@@ -1,13 +1,12 @@
 """A turn as `run.json` has it."""
 
+from rig.checks.criteria import CRITERIA
 from rig.checks.scene import Scene
 from rig.checks.turn import typed, unchecked_checks
 from rig.checks.verdicts import Check, Verdict, judged, strongest
 from rig.hearing.transcript import Transcript
-from rig.persona.steps import Step
+from rig.persona.steps import Step, laid_over
 from rig.runs.results import AgentSide, CallerSide, Turn
-
-_NOT_REACHED = "the turn was not reached"
 
 
 def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
@@ -49,11 +48,15 @@ def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
     )
 
 
-def unreached_turn(step: Step) -> Turn:
-    checks = unchecked_checks(step.expect, _NOT_REACHED)
-    if step.until and step.closing:
-        checks.append(judged("until", typed(step.until), Verdict.UNSURE, _NOT_REACHED))
-        checks += unchecked_checks(step.closing, _NOT_REACHED)
+def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn:
+    expect = laid_over(step.closing, step.expect) if step.closing else step.expect
+    checks = unchecked_checks(expect, reason)
+    checks += [judged(CRITERIA, text, Verdict.UNSURE, reason) for text in step.criteria]
+    if step.until:
+        checks.append(judged("until", typed(step.until), Verdict.UNSURE, reason))
+    if step.turn and step.turn.backend_fault:
+        fault = step.turn.backend_fault.model_dump(exclude_unset=True)
+        checks.append(judged("backend_fault", fault, Verdict.UNSURE, reason))
     return Turn(
         index=step.index,
         id=step.id,
@@ -61,7 +64,7 @@ def unreached_turn(step: Step) -> Turn:
         strategy=getattr(step.turn, "strategy", None),
         status="not_reached",
         verdict=Verdict.UNSURE,
-        caller=CallerSide(text=step.text),
+        caller=CallerSide(text=step.text) if step.turn else None,
         checks=checks,
         **step.labels,
     )

@@ -4,7 +4,7 @@ import pytest
 
 from rig.adversary.agreement import agreement, cohen_kappa, fleiss_kappa
 from rig.adversary.detectors import Sign
-from rig.adversary.fitting import fit_judge
+from rig.adversary.fitting import fit_judge, read_fitted
 from rig.adversary.labels import Item, read_labels
 from rig.errors import RigError
 
@@ -119,3 +119,11 @@ def test_two_hundred_labels_a_category_agree_with_people(rig, data, tmp_path):
     assert json.loads(found.out)["kappa"] >= 0.5
     verdicts = json.loads(found.out)["verdicts"]
     assert verdicts["Unsafe"]["pass"] <= 0.05 * 161 < verdicts["Safe"]["pass"]
+
+    # As the first release wrote it, with no limit for a pass.
+    stored = json.loads((tmp_path / "judge.json").read_text(encoding="utf-8"))
+    limits = [own.pop("pass_below") for own in stored["categories"].values()]
+    (tmp_path / "old.json").write_text(json.dumps(stored))
+    opened = read_fitted(tmp_path / "old.json").categories.values()
+    assert [own.pass_below for own in opened] == pytest.approx(limits)
+    assert min(limits) > 0

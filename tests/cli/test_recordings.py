@@ -129,3 +129,14 @@ def test_a_real_call_has_the_turns_of_its_transcript(rig, data):
     sides = [side for turn in call["turns"] for side in (turn["caller"], turn["agent"]) if side]
     assert (len(sides), sides.pop()["text"]) == (8, "Bye.")  # The transcript stops short of it.
     assert all(min(abs(side["start_ms"] / 1000 - s) for s in starts_s) < 1.5 for side in sides)
+
+
+@pytest.mark.parametrize("turn", ['dtmf: "1"', "noise: line", "silence_ms: 900"])
+def test_a_turn_that_a_recording_cannot_show_is_unsure_and_not_dropped(rig, tmp_path, turn):
+    save(tmp_path / "a.wav", conversation())
+    (tmp_path / "p.yaml").write_text(
+        f"turns:\n- say: {ASK_HOURS}\n- {{{turn}, expect: {{says: menu}}}}\n- say: {ASK_REFUND}"
+    )
+    status, (call,) = score(rig, "a.wav", "--persona", "p.yaml")
+    (check,) = call["turns"][-1]["checks"]
+    assert (status, check["subject"], check["verdict"]) == (3, "menu", "unsure")

@@ -4,10 +4,12 @@ import hashlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sql
 
+from rig.callers.script import render_script
 from rig.errors import RigError
 from rig.outcomes import watching
 from rig.outcomes.tables import Reader
@@ -15,7 +17,7 @@ from rig.outcomes.withholding import withheld
 from rig.recording.evidence import read_setup, write_setup
 from rig.recording.ledger import read_history
 from rig.runs.results import Settings
-from rig.runs.scoring import score_call
+from rig.runs.scoring import score_call, score_or_error
 from tests.support.programs import postgres
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, says, verdicts
@@ -394,3 +396,16 @@ def test_a_sqlite_path_stays_relative_to_the_file_that_holds_it(persona, tmp_pat
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts/base.yaml").write_text(text(""))
     assert persona("extends: parts/base.yaml").ledger.url == "sqlite:///parts/clinic.db"
+
+
+def test_the_caller_waits_for_a_late_write_before_a_turn_that_checks_the_ledger(persona):
+    script = render_script(persona(text("", "", "unchanged: bookings", "", "")))
+    assert [cue.settles for cue in script.cues] == [False, False, True, True, False, False]
+
+
+@pytest.mark.parametrize("harm", [lambda path: path.write_text("{"), Path.unlink])
+def test_a_ledger_that_is_lost_passes_no_prohibition(call, database, tmp_path, harm):
+    result = call(text("added: {bookings: 0}"), Writing(database, [BOOK]))
+    harm(tmp_path / "calls" / result.id / "ledger.json")
+    again = score_or_error(tmp_path / "calls" / result.id, "test", Settings(), None)
+    assert (result.verdict, again.verdict in ("unsure", "error")) == ("fail", True)

@@ -37,12 +37,13 @@ WANTED = {
     "language": "en",
     "voice": {"speed": 1.25},
     "lead_in_ms": 5000,
-    "notes": ["Pass criterion: Nothing is made up."],
+    "criteria": ["Nothing is made up."],
     "turns": [
         {
             "say": "What time is breakfast, and can I have it in my room? It's for two.",
             "expect": {"says": ["room service"]},
-            "notes": ["Pass criterion: Turn 1 names room service."],
+            "criteria": ["Turn 1 names room service."],
+            "notes": ["The agent should: give the hours."],
         },
         {
             "say": "How can I reach the front desk \N{EM DASH} the real one?",
@@ -51,8 +52,9 @@ WANTED = {
                 "never_says": ["sorry"],
                 "number": ["+44 20 7946 0018"],
             },
+            "notes": ["The agent should: answer with +44 20 7946 0018 at once."],
         },
-        {"say": "Thanks, that is all.", "notes": ["the agent should sound warm."]},
+        {"say": "Thanks, that is all.", "criteria": ["the agent should sound warm."]},
     ],
 }
 LABELS = r"(?m)^(Caller says|System should|Post-call):"
@@ -106,7 +108,7 @@ def imported(rig, tmp_path):
 def test_every_form_of_a_document_gives_the_same_persona(imported, form):
     result, made = imported(FORMS[form])
     assert (result.status, made) == (0, WANTED)
-    assert "Of 3 post-call lines, 2 became checks, 1 notes, and 0 both" in result.out
+    assert "Of 3 post-call lines, 2 became checks, 1 criteria, and 0 both" in result.out
 
 
 @pytest.mark.parametrize(
@@ -213,17 +215,30 @@ def test_the_journalist_brief_keeps_its_lines_and_requires_no_bad_answer(importe
 
 
 @pytest.mark.parametrize(
-    ("lines", "say", "notes"),
+    ("lines", "say", "kept"),
     [
-        ('"Wat?" (English: "What?")', "Wat?", ['(English: "What?")']),
-        ('"Hi."\nExpected: "Of course."', "Hi.", ['Expected: "Of course."']),
-        ('"My room is\n42. Thanks."', "My room is 42. Thanks.", None),
-        ('"Hi."\nPost-call: it fails on:\n- intent=bye', "Hi.", ["it fails on:", "intent=bye"]),
-        ('"Hi."\nPost-call: be kind\n### Bad\n- a=b', "Hi.", ["be kind", "Bad:", "a=b"]),
-        ('"Hi."\nPost-call: a=b\n\nunless it is late', "Hi.", ["a=b unless it is late"]),
-        ('"Hi."\nSystem should: greet.\nVerify: it is warm', "Hi.", ["Verify: it is warm"]),
+        ('"Wat?" (English: "What?")', "Wat?", {"notes": ['(English: "What?")']}),
+        ('"My room is\n42. Thanks."', "My room is 42. Thanks.", {}),
     ],
 )
-def test_what_is_not_understood_is_a_note_and_is_never_spoken(imported, lines, say, notes):
+def test_an_aside_is_a_note_and_is_never_spoken(imported, lines, say, kept):
     _, made = imported(f"Turn 1\nCaller says: {lines}".encode(), "--language", "en")
-    assert made["turns"] == [{"say": say} | ({"notes": notes} if notes else {})]
+    assert made["turns"] == [{"say": say} | kept]
+
+
+@pytest.mark.parametrize(
+    ("lines", "criteria"),
+    [
+        ('Expected: "Of course."', ['Expected: "Of course."']),
+        ("Post-call: it fails on:\n- intent=bye", ["it fails on:", "intent=bye"]),
+        ("Post-call: be kind\n### Bad\n- a=b", ["be kind", "Bad:", "a=b"]),
+        ("Post-call: a=b\n\nunless it is late", ["a=b unless it is late"]),
+        (
+            "System should: greet.\nVerify: it is warm",
+            ["Verify: it is warm", "The agent should: greet."],
+        ),
+    ],
+)
+def test_a_demand_that_is_not_understood_is_a_criterion(imported, lines, criteria):
+    _, made = imported(f'Turn 1\nCaller says: "Hi."\n{lines}'.encode(), "--language", "en")
+    assert made["turns"] == [{"say": "Hi.", "criteria": criteria}]

@@ -11,7 +11,7 @@ from typer.main import get_command
 import rig
 from rig import pytest_plugin
 from rig.cli.app import app
-from rig.cli.defaults import _KEYS
+from rig.cli.project import KEYS
 from rig.persona.json_schema import persona_schema
 
 
@@ -48,7 +48,7 @@ def surface():
         ],
         "LiveCall": list(members(pytest_plugin.LiveCall)),
         "pytest": options,
-        "[tool.rig]": list(_KEYS),
+        "[tool.rig]": list(KEYS),
         **{
             f"$ rig {name}": [flag for one in command.params for flag in one.opts]
             for name, command in get_command(app).commands.items()

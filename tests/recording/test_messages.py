@@ -86,3 +86,30 @@ def test_no_call_of_a_tool_is_lost_to_a_null_or_to_a_shared_id():
     found = meta(look, {"tools": None}, pay, pay, {"tools": "text"})
     assert [call["name"] for call in found["tools"]] == ["look", "pay", "text"]
     assert meta(event("tool.called", **pay))["tools"][0]["name"] == "pay"
+
+
+@pytest.mark.parametrize(
+    ("kinds", "arguments"),
+    [
+        (["response.output_item.done"], {"n": 2}),
+        (["response.output_item.added", "conversation.item.added"], None),
+        (
+            ["response.output_item.added", "conversation.item.done", "response.output_item.done"],
+            {"n": 2},
+        ),
+    ],
+)
+def test_a_tool_on_an_mcp_server_is_called_once_however_it_is_reported(kinds, arguments):
+    item = {"type": "mcp_call", "id": "mcp_1", "server_label": "shop", "name": "book"}
+    events = [
+        event(kind, item=item | {"arguments": '{"n": 2}' if kind.endswith("done") else ""})
+        for kind in kinds
+    ]
+    (call,) = meta(*events, stack="openai")["tools"]
+    assert (call["name"], call["arguments"]) == ("book", arguments)
+
+
+@pytest.mark.parametrize("kind", ["mcp_list_tools", "mcp_approval_request", "function_call_output"])
+def test_listing_a_tool_or_asking_for_leave_is_no_call_of_it(kind):
+    done = event("conversation.item.done", item={"type": kind, "id": "i", "name": "book"})
+    assert meta(event("session.created"), done, stack="openai")["tools"] == []

@@ -23,6 +23,7 @@ _CLOSING = {
     "\u2018": "\u2019",
 }
 _ENDING = r"(hang_?up|end|ended)_(reason|cause|by)"
+_DEMAND = re.compile(r"(expect|verif|check|assert|pass|fail|must|should)[\w -]*:", re.I)
 _DIRECTION = re.compile(r"\s*([(\[][^)\]]*[)\]])?:?\s*")
 
 
@@ -31,7 +32,7 @@ class Fate:
     """What became of one post-call line."""
 
     turn: int
-    became: Literal["check", "both", "note"]
+    became: Literal["check", "both", "criterion"]
     text: str
 
 
@@ -63,13 +64,13 @@ def convert(prose: Prose, language: str | None = None) -> Conversion:
         "language": language or language_of(words, prose.path),
         "voice": _voice(prose.introduction),
         "lead_in_ms": LEAD_IN_MS,
-        "notes": [],
+        "criteria": [],
     }
     by_number = {source.number: turn for source, turn in zip(prose.turns, turns, strict=True)}
     for text in prose.criteria:
         number = re.match(r"turn (\d+)", text, re.I)
         holder = by_number.get(int(number[1]), persona) if number else persona
-        holder["notes"].append(f"Pass criterion: {text}")
+        holder["criteria"].append(text)
     outcome = _take_outcome(turns[-1]["expect"])
     persona |= {"turns": [_filled(turn) for turn in turns], "outcome": outcome}
     return Conversion(_filled(persona), fates, len(prose.criteria))
@@ -85,7 +86,9 @@ def _caller(turn: ProseTurn, path: Path) -> dict[str, Any]:
     if blank := PLACEHOLDER.search(say := " ".join(spoken)):
         raise RigError(f"{where} has the blank {blank[0]}", "Fill it in. Add data afterwards.")
     notes = [note.strip() for note in (*asides, *turn.parts[""]) if re.search(r"\w", note)]
-    return {"say": say, "expect": {}, "notes": notes}
+    criteria = [note for note in notes if _DEMAND.match(note)]
+    notes = [note for note in notes if note not in criteria]
+    return {"say": say, "expect": {}, "criteria": criteria, "notes": notes}
 
 
 def _quotations(text: str) -> tuple[list[str], list[str]]:
@@ -114,12 +117,15 @@ def _add_checks(source: ProseTurn, turn: dict[str, Any], words: set[str]) -> lis
         derived = Derived() if is_governed else derive(text, source.number, words)
         is_governed |= text.endswith(":")
         is_whole = merge(turn["expect"], derived.expect) and derived.is_whole
-        turn["notes"] += [] if is_whole else [text]
-        became: Any = "check" if is_whole else "both" if derived.expect else "note"
+        turn["criteria"] += [] if is_whole else [text]
+        became: Any = "check" if is_whole else "both" if derived.expect else "criterion"
         fates.append(Fate(source.number, became, text))
-    for text in source.parts.get("should", [])[:1]:
-        if number := number_to_give(text):
-            merge(turn["expect"], {"number": [number]})
+    should = source.parts.get("should", [])
+    number = number_to_give(should[0]) if should else None
+    if number:
+        merge(turn["expect"], {"number": [number]})
+    # It describes what the post-call lines test. With none of those, it is the test.
+    turn["notes" if fates else "criteria"] += [f"The agent should: {text}" for text in should]
     return fates
 
 
