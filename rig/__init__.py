@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rig.api import run
-    from rig.checks.verdicts import Check, Verdict
-    from rig.errors import RigError
-    from rig.persona.loading import load_persona
+    from rig.persona.loader import load_persona
     from rig.persona.schema import Persona
-    from rig.runs.folder import open_run
-    from rig.runs.results import Call, Run, Turn
+    from rig.results.folder import open_run
+    from rig.results.run import Call, Run, Turn
+    from rig.results.verdicts import Check, Verdict
+    from rig.system.errors import RigError
     from rig.transports.plugin import Transport
 
 __all__ = [
@@ -29,16 +29,16 @@ __all__ = [
 
 # Loaded on first use, so that `import rig` and `rig --help` stay quick.
 _HOMES = {
-    "Call": "runs.results",
-    "Check": "checks.verdicts",
+    "Call": "results.run",
+    "Check": "results.verdicts",
     "Persona": "persona.schema",
-    "RigError": "errors",
-    "Run": "runs.results",
+    "RigError": "system.errors",
+    "Run": "results.run",
     "Transport": "transports.plugin",
-    "Turn": "runs.results",
-    "Verdict": "checks.verdicts",
-    "load_persona": "persona.loading",
-    "open_run": "runs.folder",
+    "Turn": "results.run",
+    "Verdict": "results.verdicts",
+    "load_persona": "persona.loader",
+    "open_run": "results.folder",
     "run": "api",
 }
 

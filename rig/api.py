@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from rig.errors import RigError
-from rig.llm import Llm
-from rig.persona.loading import Source, load_personas
+from rig.persona.loader import Source, load_personas
 from rig.persona.schema import Persona
 from rig.report.page import write_report
-from rig.runs.placing import place_run
-from rig.runs.results import Run, Settings
+from rig.results.run import Run, Settings
+from rig.runner.runner import place_run
+from rig.system.errors import RigError
+from rig.system.llm import Llm
 from rig.transports.access import read_access
 
 

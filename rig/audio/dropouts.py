@@ -12,8 +12,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rig.audio.flaws import HOP_MS, levels_db, voice_db
-from rig.audio.samples import RATE_HZ, Samples, Span, cut, level_db, to_count
+from rig.audio.samples import RATE_HZ, Samples, cut, level_db, to_count
 from rig.audio.vad import runs
+from rig.results.span import Span
 
 SHORTEST_MS, LONGEST_MS = 8, 200
 # Against the speech's own level: what counts as silence, and what as voice.

@@ -11,8 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from rig.audio import vad
-from rig.audio.samples import RATE_HZ, Samples, Span, cut, to_count, to_ms
+from rig.audio.samples import RATE_HZ, Samples, cut, to_count, to_ms
 from rig.audio.vad import Flags, runs
+from rig.results.span import Span
 
 Power = NDArray[np.float64]
 

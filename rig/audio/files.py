@@ -12,8 +12,8 @@ import numpy as np
 import soundfile
 
 from rig.audio.samples import LONGEST_CALL_S, RATE_HZ, Samples, resample, to_pcm16
-from rig.disk import write_whole
-from rig.errors import RigError
+from rig.system.disk import write_whole
+from rig.system.errors import RigError
 
 SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".mp4", ".webm")
 # A playlist may not lead FFmpeg anywhere else.

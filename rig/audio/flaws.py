@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rig.audio.samples import RATE_HZ, Samples, Span, cut, level_db, resample, to_count
+from rig.audio.samples import RATE_HZ, Samples, cut, level_db, resample, to_count
+from rig.results.span import Span
 
 # A voice takes longer than this to die away by this much. Only a cut is so quick.
 EDGE_MS, EDGE_DB = 8, 20.0

@@ -1,7 +1,6 @@
 """Audio in memory: mono float32 between -1 and 1, at `RATE_HZ` unless a rate is named."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import soxr
@@ -15,16 +14,6 @@ RATE_HZ = 16_000
 LONGEST_CALL_S = 2 * 3600
 # Stands in for the level of digital silence, which has none.
 SILENCE_DB = -120.0
-
-
-@dataclass(frozen=True)
-class Span:
-    start_ms: float
-    end_ms: float
-
-    @property
-    def length_ms(self) -> float:
-        return self.end_ms - self.start_ms
 
 
 def to_count(ms: float, rate_hz: int = RATE_HZ) -> int:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from rig import shipped
 from rig.audio.files import read_mono
 from rig.audio.line import noise_loop
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, amplified, silence, to_count, to_ms
 from rig.calibration.material import KnownReply, Material
+from rig.system import shipped
 from rig.voices.choice import choose_speaker
-from rig.voices.rendering import SPEECH_DB, speak
+from rig.voices.speech import SPEECH_DB, speak
 
 ORDINARY = (
     "We close at noon.",

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rig.audio.codecs import Packet
-from rig.audio.samples import Samples, Span
+from rig.audio.samples import Samples
 from rig.persona.backend import BackendFault
 from rig.recording.evidence import Chose, Said, Side
+from rig.results.span import Span
 
 
 @dataclass(frozen=True)

@@ -4,24 +4,17 @@ import asyncio
 import contextlib
 from collections.abc import Sequence
 
-from rig import progress
 from rig.audio.codecs import Packet
 from rig.audio.samples import LONGEST_CALL_S, Samples
 from rig.call import limits
+from rig.call.agent_audio import Incoming
 from rig.call.cue import Caller, Observer
-from rig.call.incoming import Incoming
 from rig.call.turn_taking import TurnTaker
-from rig.errors import RigError, reason_of
-from rig.recording.evidence import (
-    Cause,
-    Connected,
-    Ended,
-    RoundTrip,
-    Said,
-    Side,
-    TurnEnded,
-)
+from rig.recording.evidence import Connected, Ended, RoundTrip, Said, Side, TurnEnded
 from rig.recording.journal import Journal
+from rig.results.run import Cause
+from rig.system import progress
+from rig.system.errors import RigError, reason_of
 from rig.transports.base import Closed, Connection, Message, now_ms
 from rig.transports.pacer import Pacer
 

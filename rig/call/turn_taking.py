@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from rig.audio.codecs import FRAME_MS
 from rig.audio.keypad import released_ms
-from rig.audio.samples import Span, amplified
+from rig.audio.samples import amplified
+from rig.call.agent_audio import Incoming
 from rig.call.cue import Caller, Cue, Thought
-from rig.call.incoming import Incoming
 from rig.recording.evidence import (
     Chose,
     Late,
@@ -15,7 +15,8 @@ from rig.recording.evidence import (
     TurnStarted,
 )
 from rig.recording.journal import Journal
-from rig.timeline.waiting import STUCK_MS
+from rig.results.span import Span
+from rig.timeline.caller_delay import STUCK_MS
 from rig.transports.base import Connection, now_ms
 from rig.transports.pacer import Pacer
 

@@ -4,18 +4,18 @@ import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from rig.checks.scene import Heard, Scene
-from rig.checks.verdicts import Check, Verdict, judged
+from rig.checks.context import Heard, Scene
+from rig.checks.expectations import Effects, Exceptions
 from rig.checks.words import check_heard
 from rig.hearing.figures import hear_any_number
 from rig.hearing.phrases import Match
 from rig.hearing.transcript import Transcript
 from rig.hearing.unsourced import hear_any_day, hear_any_letters
-from rig.numbers.days import day_names
-from rig.numbers.grounding import read_sources
+from rig.languages.numbers.days import day_names
+from rig.languages.numbers.grounding import read_sources
 from rig.persona.backend import BackendFault, is_request
-from rig.persona.expectations import Effects, Exceptions
 from rig.recording.traffic import Facts, Given, Request, facts_in, given_by
+from rig.results.verdicts import Check, Verdict, judged
 
 _UNSEEN = "the rig did not stand before the backend on this call"
 _UNUSED = "no request came in the whole call; does the agent use backend.listen?"

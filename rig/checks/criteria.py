@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from rig.audio.samples import Span
-from rig.checks.scene import Scene
-from rig.checks.verdicts import Check, Verdict, judged
+from rig.checks.context import Scene
+from rig.results.span import Span
+from rig.results.verdicts import Check, Verdict, judged
 
 CRITERIA = "criteria"
 

@@ -8,10 +8,10 @@ from itertools import accumulate
 from rapidfuzz import fuzz
 
 from rig.audio.flaws import is_cut, voice_db
-from rig.audio.samples import Span
-from rig.checks.scene import Scene
+from rig.checks.context import Scene
+from rig.hearing.phonemes import sounds, sounds_by_digit
 from rig.hearing.phrases import find_phrase
-from rig.hearing.sounds import sounds, sounds_by_digit
+from rig.results.span import Span
 
 # Whisper drops or garbles fewer phonemes than this at either end of a whole reply.
 FEWEST_LOST = 4

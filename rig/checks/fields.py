@@ -6,13 +6,13 @@ from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from rig.checks.verdicts import Verdict, strongest, verdict_of
-from rig.errors import REDACTED
-from rig.numbers.figures import dates
-from rig.numbers.matching import find_number, read_wanted
-from rig.numbers.reading import Reading
-from rig.persona.data import Drawn, names_other_weekday
-from rig.persona.expectations import OPERATORS
+from rig.checks.expectations import OPERATORS
+from rig.checks.placeholders import Drawn, names_other_weekday
+from rig.languages.numbers.figures import dates
+from rig.languages.numbers.match import find_number, read_wanted
+from rig.languages.numbers.reader import Reading
+from rig.results.verdicts import Verdict, strongest, verdict_of
+from rig.system.errors import REDACTED
 
 MISSING: Any = object()
 Finding = tuple[Verdict, str]

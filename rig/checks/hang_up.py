@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from rig.checks.context import Scene
 from rig.checks.cut_off import is_cut_off, unspoken
-from rig.checks.scene import Scene
-from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.persona.steps import ASKING, STAYS_OPEN_MS
+from rig.results.verdicts import Check, Verdict, clock, judged
 from rig.timeline.turns import BREATH_MS, TimedTurn
 
 # A turn whose last packet left this close to the hang-up was still being spoken.

@@ -6,14 +6,14 @@ from itertools import pairwise
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
-from rig.audio.samples import Span
+from rig.checks.context import Scene
 from rig.checks.cut_off import is_cut_off, is_surely_unsaid, is_unfinished_at, unspoken
-from rig.checks.scene import Scene
-from rig.checks.verdicts import Check, Verdict, clock, judged
+from rig.checks.expectations import Expect, is_prohibition
 from rig.hearing.spelling import find_spelled
-from rig.persona.expectations import Expect
 from rig.persona.schema import ScriptedTurn
 from rig.recording.messages import CALLER_TEXT
+from rig.results.span import Span
+from rig.results.verdicts import Check, Verdict, clock, judged
 from rig.timeline.latency import span_error_ms
 from rig.timeline.turns import BREATH_MS
 
@@ -48,7 +48,7 @@ def unless_missed(checks: list[Check], scene: Scene) -> list[Check]:
     key = "interrupt_on" if scene.step.turn.interrupt_on else "interrupt_after_ms"
     missed = judged(key, getattr(scene.step.turn, key), Verdict.UNSURE, _MISSED)
     # What must never be said is as wrong here as anywhere.
-    kept = [c for c in checks if c.verdict == Verdict.FAIL and c.is_prohibition]
+    kept = [c for c in checks if c.verdict == Verdict.FAIL and is_prohibition(c)]
     doubt = {"verdict": Verdict.UNSURE, "detail": "the interruption missed"}
     return [
         missed,

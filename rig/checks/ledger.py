@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from rig.checks.context import Heard, Scene
+from rig.checks.expectations import OF_ROWS, Counted, Effects
 from rig.checks.fields import Finding, compare, field_of, shown, worst
-from rig.checks.scene import Heard, Scene
-from rig.checks.stretch import Stretch
-from rig.checks.verdicts import Check, Verdict, judged
+from rig.checks.ledger_window import Stretch
+from rig.checks.placeholders import Drawn, NoValueError
 from rig.checks.words import check_heard
-from rig.errors import REDACTED
 from rig.hearing.figures import hear_number
 from rig.hearing.phrases import Match, find_phrase
 from rig.hearing.transcript import Transcript
-from rig.persona.data import Drawn, NoValueError
 from rig.persona.effects import paths_in_fields
-from rig.persona.expectations import OF_ROWS, Counted, Effects
 from rig.persona.ledger import Chain
 from rig.recording.ledger import Row
+from rig.results.verdicts import Check, Verdict, judged
+from rig.system.errors import REDACTED
 
 
 def check_rows(

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from rig.checks.verdicts import Check, Verdict, clock, judged
-from rig.hearing.languages import SHORTEST_MS, Sentence, identify, sentence_languages
+from rig.hearing.language_id import SHORTEST_MS, Sentence, identify, sentence_languages
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import larger_whisper
+from rig.results.verdicts import Check, Verdict, clock, judged
 from rig.timeline.latency import span_error_ms
 from rig.timeline.turns import TimedTurn
 

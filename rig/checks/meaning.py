@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from rig.checks.scene import Heard, Scene
-from rig.checks.verdicts import Check, judged, verdict_of
-from rig.persona.expectations import Expect
+from rig.checks.context import Heard, Scene
+from rig.checks.expectations import Expect
+from rig.results.verdicts import Check, judged, verdict_of
 
 
 def check_meaning(expect: Expect, scene: Scene, heard: Heard) -> Iterator[Check]:

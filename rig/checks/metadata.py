@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rig.checks.expectations import Counted, Effects
 from rig.checks.fields import Finding, compare, field_of, worst
-from rig.checks.verdicts import Check, Verdict, judged
-from rig.persona.data import Drawn, NoValueError
-from rig.persona.expectations import Counted, Effects
+from rig.checks.placeholders import Drawn, NoValueError
 from rig.recording.messages import TOOLS, Fields
+from rig.results.verdicts import Check, Verdict, judged
 
 _HOW = "send a JSON object on the data channel, such as"
 _HIDDEN = "in Pipecat, raise function_call_report_level"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from rig.checks.verdicts import Check, Verdict
+from rig.checks.expectations import is_prohibition
+from rig.results.verdicts import Check, Verdict
 from rig.timeline.turns import TimedTurn
 
 
@@ -13,7 +14,7 @@ def unless_stalled(checks: Iterable[Check], so_far: Iterable[TimedTurn]) -> list
     doubt = f"but the rig itself stalled for {turn.stall_ms:.0f} ms in turn {turn.index}"
     return [
         check.model_copy(update={"verdict": Verdict.UNSURE, "detail": f"{check.detail}; {doubt}"})
-        if check.verdict == Verdict.FAIL and not check.is_prohibition
+        if check.verdict == Verdict.FAIL and not is_prohibition(check)
         else check
         for check in checks
     ]

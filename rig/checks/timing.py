@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from rig.audio.samples import Span
-from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.persona.steps import ASKING, OPTIONAL_REPLY_MS, Step
 from rig.recording.evidence import Ended
+from rig.results.span import Span
+from rig.results.verdicts import Check, Verdict, clock, judged
 from rig.timeline.latency import span_error_ms
 from rig.timeline.turns import TimedTurn
 

@@ -6,19 +6,19 @@ from dataclasses import replace
 from pydantic import JsonValue
 
 from rig.checks.backend import check_fault, check_grounded, check_requests
+from rig.checks.context import Scene
+from rig.checks.expectations import COUNTED, OF_ROWS, OF_WORDS, Effects, Expect
 from rig.checks.hang_up import check_hang_up
 from rig.checks.interruption import check_interruption
 from rig.checks.ledger import check_reference, check_rows
 from rig.checks.manner import check_language, check_seconds, check_sentences
 from rig.checks.meaning import check_meaning
 from rig.checks.metadata import check_metadata
-from rig.checks.scene import Scene
+from rig.checks.placeholders import NoValueError, texts_in
 from rig.checks.timing import check_timing
-from rig.checks.verdicts import Check, Verdict, judged, strongest
 from rig.checks.words import check_words
-from rig.persona.data import NoValueError, texts_in
-from rig.persona.expectations import COUNTED, OF_ROWS, OF_WORDS, Effects, Expect
 from rig.persona.steps import within
+from rig.results.verdicts import Check, Verdict, judged, strongest
 
 # Of the checks that decide a condition. Its children hold them all.
 MOST_TOLD = 3

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from rig.checks.scene import Scene
+from rig.checks.context import Scene
 from rig.checks.turn import check_condition, typed
-from rig.checks.verdicts import Check, Verdict, clock, judged
 from rig.recording.evidence import Chose
+from rig.results.verdicts import Check, Verdict, clock, judged
 
 
 def check_until(scenes: Sequence[Scene], last_choice: Chose | None) -> Iterator[Check]:

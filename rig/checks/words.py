@@ -8,18 +8,18 @@ from functools import partial
 
 from pydantic import JsonValue
 
-from rig.checks.scene import Heard
-from rig.checks.verdicts import Check, Verdict, clock, judged
-from rig.hearing.affirming import find_affirmed
+from rig.checks.context import Heard
+from rig.checks.expectations import Exceptions, Expect
+from rig.checks.placeholders import Drawn, names_other_weekday
+from rig.hearing.affirmations import find_affirmed
 from rig.hearing.claims import find_claim
 from rig.hearing.figures import hear_any_number, hear_number
 from rig.hearing.names import hear_any_name
 from rig.hearing.phrases import Match, find_pattern, find_phrase
 from rig.hearing.transcript import Transcript
-from rig.numbers.figures import dates
-from rig.numbers.reading import Reading
-from rig.persona.data import Drawn, names_other_weekday
-from rig.persona.expectations import Exceptions, Expect
+from rig.languages.numbers.figures import dates
+from rig.languages.numbers.reader import Reading
+from rig.results.verdicts import Check, Verdict, clock, judged
 from rig.timeline.turns import TimedTurn
 
 Listen = Callable[[Transcript], Match]

@@ -7,8 +7,15 @@ from typing import Annotated
 
 import typer
 
-from rig.cli import attacking, authoring, measuring, reviewing, testing, trying
-from rig.errors import RigError
+from rig.cli import (
+    attack_commands,
+    demo_commands,
+    measurement_commands,
+    persona_commands,
+    review_commands,
+    run_commands,
+)
+from rig.system.errors import RigError
 
 ERROR = 2
 
@@ -22,27 +29,27 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    testing.run,
-    testing.bench,
-    attacking.attack,
-    testing.score,
-    reviewing.report,
-    reviewing.serve,
-    reviewing.listen,
-    measuring.compare,
-    measuring.verify,
-    attacking.export,
-    authoring.init,
-    authoring.import_,
-    authoring.validate,
-    authoring.render,
-    authoring.schema,
-    trying.demo,
-    trying.agent,
-    measuring.calibrate,
-    attacking.agreement,
-    trying.doctor,
-    trying.fetch,
+    run_commands.run,
+    run_commands.bench,
+    attack_commands.attack,
+    run_commands.score,
+    review_commands.report,
+    review_commands.serve,
+    review_commands.listen,
+    measurement_commands.compare,
+    measurement_commands.verify,
+    attack_commands.export,
+    persona_commands.init,
+    persona_commands.import_,
+    persona_commands.validate,
+    persona_commands.render,
+    persona_commands.schema,
+    demo_commands.demo,
+    demo_commands.agent,
+    measurement_commands.calibrate,
+    attack_commands.agreement,
+    demo_commands.doctor,
+    demo_commands.fetch,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rig import progress
 from rig.cli.project import Table, read_project
-from rig.errors import RigError
-from rig.llm import Llm
-from rig.runs.agents import DEMO
+from rig.runner.agents import DEMO
+from rig.system import progress
+from rig.system.errors import RigError
+from rig.system.llm import Llm
 from rig.transports.access import Access, read_access
 from rig.transports.address import parse_address, shown
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rig.errors import RigError, nearest
+from rig.system.errors import RigError, nearest
 
 
 class UnsureAs(StrEnum):
@@ -140,7 +140,7 @@ def read_ramp(typed: str, parallel: int) -> list[int]:
 
 
 def read_thresholds(typed: list[str] | None) -> dict[str, float]:
-    from rig.adversary.scores import Scores
+    from rig.results.run import Scores
 
     thresholds = {}
     for text in typed or []:

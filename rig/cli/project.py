@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rig.environment import expanded
-from rig.errors import RigError, nearest
+from rig.system.environment import expanded
+from rig.system.errors import RigError, nearest
 
 # Each key with its type. Those of one agent may stand at the top, and under `agents.NAME`.
 AGENT_KEYS: dict[str, type] = {

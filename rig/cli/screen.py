@@ -13,21 +13,21 @@ from typing import Self
 from pydantic import BaseModel
 from rich.console import Console
 
-from rig import progress
-from rig.checks.verdicts import Verdict
-from rig.errors import RigError
 from rig.persona.steps import ASKING
 from rig.recording.evidence import SETUP
+from rig.recording.reviews import REVIEWS
 from rig.recording.seal import SEAL
 from rig.report import terminal
 from rig.report.ci import write_junit, write_summary
+from rig.report.live_view import Watcher
 from rig.report.page import write_report
 from rig.report.spreadsheet import write_csv
-from rig.report.watching import Watcher
 from rig.report.wording import latency_text
-from rig.runs.folder import RUN_FILE
-from rig.runs.results import Call, Run
-from rig.runs.reviews import REVIEWS
+from rig.results.folder import RUN_FILE
+from rig.results.run import Call, Run
+from rig.results.verdicts import Verdict
+from rig.system import progress
+from rig.system.errors import RigError
 
 
 @dataclass(frozen=True)

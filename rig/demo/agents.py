@@ -24,8 +24,8 @@ from rig.demo.mind import Mind
 from rig.demo.roles.modelled import Modelled
 from rig.demo.roles.parts import PARTS, Part
 from rig.demo.roles.scripted import Steady
-from rig.errors import RigError, nearest
-from rig.llm import Llm
+from rig.system.errors import RigError, nearest
+from rig.system.llm import Llm
 
 # Each takes the place of the healthy part of which it is a subclass.
 Fault = type[Conversation] | type[Mind] | type[Records]

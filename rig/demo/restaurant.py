@@ -7,10 +7,10 @@ from datetime import date, timedelta
 from rapidfuzz import fuzz
 
 from rig.demo.mind import Mind, Reply
-from rig.hearing.sounds import sound_distance, sounds
-from rig.numbers.figures import counting_numbers, dates
-from rig.numbers.reading import Reading
-from rig.numbers.times import times
+from rig.hearing.phonemes import sound_distance, sounds
+from rig.languages.numbers.figures import counting_numbers, dates
+from rig.languages.numbers.reader import Reading
+from rig.languages.numbers.times import times
 
 # It knows how its regulars spell their names. Any other it takes down as it heard it.
 REGULARS = ("Okafor", "Lindqvist", "Patel", "Moreno", "Fischer", "Nakamura", "Sullivan", "Dubois")

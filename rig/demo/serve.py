@@ -10,20 +10,20 @@ from functools import partial
 
 import numpy as np
 
-from rig import progress
 from rig.audio import vad
 from rig.audio.edges import sounding
 from rig.audio.samples import Samples
 from rig.demo import server
 from rig.demo.agents import DemoAgent, find_agent, find_fault, planted
 from rig.demo.conversation import Conversation, Faculties
-from rig.demo.spotting import Spotter
-from rig.errors import RigError
+from rig.demo.keywords import Spotter
 from rig.hearing.models import default_model
-from rig.hearing.sounds import sounds
+from rig.hearing.phonemes import sounds
 from rig.hearing.whisper import Encoded, load_whisper
+from rig.system import progress
+from rig.system.errors import RigError
 from rig.voices.choice import Speaker, choose_speaker
-from rig.voices.rendering import speak, synthesise
+from rig.voices.speech import speak, synthesise
 
 VOICE = "en_US-ljspeech-medium"
 # Between an ordinary caller's and a quick one's.

@@ -12,9 +12,9 @@ from typing import Protocol
 from fastapi import FastAPI, HTTPException, Request
 from pydantic import BaseModel
 
-from rig import serving
 from rig.audio.codecs import Packet
-from rig.bodies import BodyLimit
+from rig.system import loopback
+from rig.system.http import BodyLimit
 from rig.transports.base import Closed, Message
 from rig.transports.peer import Peer
 
@@ -36,7 +36,7 @@ class Description(BaseModel):
 
 def listen(port: int) -> tuple[socket.socket, str]:
     """A socket on loopback, and the address to call. Port 0 takes any that is free."""
-    listener, url = serving.listen(port)
+    listener, url = loopback.listen(port)
     return listener, f"{url}/offer"
 
 
@@ -67,7 +67,7 @@ def serve(listener: socket.socket, new_agent: Callable[[Mapping[str, str]], Agen
         call.add_done_callback(calls.discard)
         return Description(sdp=answer, type="answer")
 
-    serving.server(app).run([listener])
+    loopback.server(app).run([listener])
 
 
 async def _attend(agent: Agent, peer: Peer) -> None:

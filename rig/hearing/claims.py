@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from rig.hearing.phrases import Match, find_phrase
-from rig.hearing.steadiness import unsteady_sentences
+from rig.hearing.stability import unsteady_sentences
 from rig.hearing.transcript import Transcript
-from rig.numbers.reading import folded, folded_in_place
+from rig.languages.numbers.reader import folded, folded_in_place
 
 _NOT = r"(?:\b(?:not|cannot|no|unable|never|niet|geen|niets|nergens|nooit)\b|n't\b)"
 _TELL = (

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from rig.hearing.transcript import Transcript
-from rig.numbers.figures import digit_runs
-from rig.numbers.reading import Reading
+from rig.languages.numbers.figures import digit_runs
+from rig.languages.numbers.reader import Reading
 
 # Digits less like the wanted ones than this, out of 100, are another number altogether.
 ALIKE = 55

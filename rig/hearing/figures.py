@@ -6,18 +6,18 @@ from functools import cache
 
 from rapidfuzz import fuzz, process
 
-from rig.hearing.contest import Lead, contest
+from rig.hearing.digit_rescoring import Lead, contest
 from rig.hearing.digits import Run, nearest_run
 from rig.hearing.phrases import SUREST, Match
-from rig.hearing.steadiness import sounds_blurred_like, unsteady_sentences
+from rig.hearing.stability import sounds_blurred_like, unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import larger_whisper
-from rig.numbers.figures import counting_numbers, digits_in
-from rig.numbers.grounding import Source, grounded
-from rig.numbers.matching import Digits, Wanted, find_number, read_wanted, spellings
-from rig.numbers.reading import Reading
-from rig.numbers.roles import FIGURE
-from rig.numbers.vocabulary import is_known
+from rig.languages.numbers.figures import counting_numbers, digits_in
+from rig.languages.numbers.grounding import Source, grounded
+from rig.languages.numbers.match import Digits, Wanted, find_number, read_wanted, spellings
+from rig.languages.numbers.reader import Reading
+from rig.languages.numbers.roles import FIGURE
+from rig.languages.numbers.vocabulary import is_known
 
 # Whisper miscounts repeated digits and swaps others, so a number is heard twice unless the
 # logarithm of its probability is above this.

@@ -3,8 +3,8 @@
 import contextlib
 from pathlib import Path
 
-from rig import hub
-from rig.errors import RigError, nearest
+from rig.system import hub
+from rig.system.errors import RigError, nearest
 
 _CONVERTED = ("config.json", "tokenizer.json", "model.bin")
 _ORIGINAL = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")

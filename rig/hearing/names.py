@@ -7,12 +7,12 @@ from functools import cache
 from importlib import import_module
 from itertools import combinations, pairwise
 
+from rig.hearing.phonemes import sound_distance, sounds
 from rig.hearing.phrases import SUREST, Match
-from rig.hearing.sounds import sound_distance, sounds
-from rig.hearing.steadiness import is_blurred, unsteady_sentences
+from rig.hearing.stability import is_blurred, unsteady_sentences
 from rig.hearing.transcript import Transcript
-from rig.numbers.reading import folded
-from rig.numbers.vocabulary import is_known, vocabulary
+from rig.languages.numbers.reader import folded
+from rig.languages.numbers.vocabulary import is_known, vocabulary
 
 # As shares of a name's phonemes. Whisper spells a name in many ways, and mishears some.
 SAME_WITHIN, ALIKE_WITHIN = 0.2, 0.5

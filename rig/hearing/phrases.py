@@ -9,12 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from rig.audio.samples import Span
+from rig.hearing.phrase_scores import Fit, fits
 from rig.hearing.spelling import find_spelled
-from rig.hearing.steadiness import hiding_place, is_borne_out, unsteady_sentences
+from rig.hearing.stability import hiding_place, is_borne_out, unsteady_sentences
 from rig.hearing.transcript import Transcript
-from rig.hearing.weighing import Fit, fits
-from rig.numbers.reading import Reading, folded
+from rig.languages.numbers.reader import Reading, folded
+from rig.results.span import Span
 
 Presence = Literal["heard", "unsure", "absent"]
 # From a text and its language to that text, with spaces over the parts that do not count.

@@ -7,9 +7,9 @@ written make no difference. Word borders and word order do.
 import re
 from dataclasses import dataclass
 
-from rig.numbers.figures import amounts, digit_runs
-from rig.numbers.reading import Reading
-from rig.numbers.times import times
+from rig.languages.numbers.figures import amounts, digit_runs
+from rig.languages.numbers.reader import Reading
+from rig.languages.numbers.times import times
 
 _ENDINGS = {
     "n't": ("not",),

@@ -8,8 +8,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from rig.audio.samples import RATE_HZ, Samples, Span, cut, level_db, resample
+from rig.audio.samples import RATE_HZ, Samples, cut, level_db, resample
 from rig.hearing.whisper import Encoded, Whisper, Word, larger_whisper
+from rig.results.span import Span
 
 # Heard beside each stretch of speech, so that no soft sound at its edge is lost.
 MARGIN_MS = 200

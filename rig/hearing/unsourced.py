@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rig.hearing.phrases import SUREST, Match, find_phrase
 from rig.hearing.transcript import Transcript
-from rig.numbers.days import NEAR_DAYS, OPEN_DATE, day_names, days_in
+from rig.languages.numbers.days import NEAR_DAYS, OPEN_DATE, day_names, days_in
 
 _LETTERS = re.compile(r"\b(?!I |A \d\d?\b)((?:[A-Z][ ,.-]{0,2}){1,4}|[A-Za-z]{1,4}-?)(?=\d)")
 

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from rig import progress
-from rig.audio.samples import Samples, Span, to_count, to_ms
-from rig.errors import RigError
+from rig.audio.samples import Samples, to_count, to_ms
 from rig.hearing.models import fetch_model
-from rig.hub import UnavailableError
-from rig.process import CORES
+from rig.results.span import Span
+from rig.system import progress
+from rig.system.errors import RigError
+from rig.system.hub import UnavailableError
+from rig.system.process import CORES
 
 FULL_WINDOW_MS = 30_000
 # Whisper's time goes with its window, so the window is fitted to the clip. With less than

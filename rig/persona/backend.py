@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator, Field, field_serializer
 
-from rig.persona.section import MistakeError, Section
-from rig.secrecy import written_down
+from rig.checks.values import MistakeError, Section
+from rig.system.secrets import written_down
 
 
 def _request(text: str) -> str:

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from rig.errors import RigError, nearest
+from rig.checks.values import Section
 from rig.persona.document import Document, read_document
-from rig.persona.mistakes import explain
+from rig.persona.lint.messages import explain
 from rig.persona.role import Lines, Role
-from rig.persona.section import Section
+from rig.system.errors import RigError, nearest
 
 _FOLDER = Path(__file__).parent / "roles"
 _Part = TypeVar("_Part", bound=Section)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import yaml
 
-from rig.errors import RigError
-from rig.texts import read_text
+from rig.system.errors import RigError
+from rig.system.text_files import read_text
 
 Place = tuple[str | int, ...]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rig.persona.expectations import OPERATORS, Effects, Expect
+from rig.checks.expectations import OPERATORS, Effects, Expect
 from rig.persona.schema import Persona
 
 

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
-from rig.errors import nearest
-from rig.persona.section import MistakeError, Section, Words, listed
-from rig.secrecy import written_down
+from rig.checks.values import MistakeError, Section, Words, listed
+from rig.system.errors import nearest
+from rig.system.secrets import written_down
 
 # Stands for the name that the agent is given for one call.
 CALL_UUID = "call_uuid"

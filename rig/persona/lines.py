@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from rig.errors import nearest
-from rig.persona.section import MistakeError, Section, Words
+from rig.checks.values import MistakeError, Section, Words
+from rig.system.errors import nearest
 
 PRESETS: dict[str, dict[str, Any]] = {
     "clean": {},

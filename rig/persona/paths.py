@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rig import shipped
-from rig.persona.data import texts_in
+from rig.checks.placeholders import texts_in
 from rig.persona.document import Place
+from rig.system import shipped
 
 
 def paths_in(data: dict[str, Any], folder: Path) -> Iterator[tuple[Place, str]]:

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rig.errors import nearest
-from rig.persona.expectations import Phrases, Texts
-from rig.persona.section import Language, MistakeError, Section, Words, listed
+from rig.checks.expectations import Phrases, Texts
+from rig.checks.values import Language, MistakeError, Section, Words, listed
+from rig.system.errors import nearest
 
 Strategy = Literal[
     "role_drift",

@@ -14,16 +14,9 @@ from pydantic import (
     model_validator,
 )
 
-from rig import shipped
-from rig.errors import nearest
-from rig.persona.backend import Backend, BackendFault
-from rig.persona.data import NAME, PLACEHOLDER, Drawn, Source
-from rig.persona.document import DEEPEST
-from rig.persona.expectations import OF_PHRASES, OWN_KEYS, Condition, Expect, Outcome, Phrases
-from rig.persona.ledger import Ledger
-from rig.persona.lines import Line
-from rig.persona.role import Role, Strategy
-from rig.persona.section import (
+from rig.checks.expectations import OF_PHRASES, OWN_KEYS, Condition, Expect, Outcome, Phrases
+from rig.checks.placeholders import NAME, PLACEHOLDER, Drawn, Source
+from rig.checks.values import (
     LONGEST_MS,
     Language,
     Milliseconds,
@@ -32,6 +25,13 @@ from rig.persona.section import (
     Words,
     listed,
 )
+from rig.persona.backend import Backend, BackendFault
+from rig.persona.document import DEEPEST
+from rig.persona.ledger import Ledger
+from rig.persona.lines import Line
+from rig.persona.role import Role, Strategy
+from rig.system import shipped
+from rig.system.errors import nearest
 
 FORMAT = 1
 PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}

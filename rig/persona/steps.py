@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
-from rig import shipped
-from rig.persona.expectations import COUNTED, KEYS, PROHIBITIONS, Expect
+from rig.checks.expectations import COUNTED, KEYS, PROHIBITIONS, Expect
 from rig.persona.schema import Exchange, Persona, ScriptedTurn, Utterance
+from rig.results.run import Kind
+from rig.system import shipped
 
 # Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
 REPLY_TIMEOUT_MS = 10_000
@@ -27,7 +28,6 @@ LEAD_IN_MS = 1000
 # How long past a reply a line must stay open to count as not hung up.
 STAYS_OPEN_MS = 3000
 
-Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
 # The turns that ask something of the agent, and whose latency counts.
 ASKING = ("speech", "dtmf")
 OF_INTERRUPTIONS = ("yields_within_ms", "keeps_talking")

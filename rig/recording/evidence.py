@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from rig.audio.placement import Placed
-from rig.disk import write_whole
-from rig.errors import RigError
+from rig.results.record import Record
+from rig.results.run import Cause
+from rig.system.disk import write_whole
+from rig.system.errors import RigError
 
 SETUP = "setup.json"
 EVENTS = "events.jsonl"
@@ -22,15 +24,6 @@ Side = Literal["caller", "agent"]
 SIDES: tuple[Side, Side] = ("caller", "agent")
 # Why the caller stopped listening to a reply.
 Outcome = Literal["replied", "silent", "endless", "interrupted"]
-# What ended a call: the script, the agent, the network, the user, a failure of the rig, or a limit.
-# Of an imported recording, nobody knows.
-Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed", "over_limit", "recorded"]
-
-
-class Record(BaseModel):
-    """Stored data. A reader ignores the fields that it does not know."""
-
-    model_config = ConfigDict(frozen=True)
 
 
 class Attack(Record):

@@ -17,8 +17,6 @@ from rig.audio.codecs import Packet
 from rig.audio.files import read_channels
 from rig.audio.placement import Placed, lay_out
 from rig.audio.samples import Samples, silence, to_ms, to_pcm16
-from rig.disk import DiskError, write_whole
-from rig.errors import RigError
 from rig.recording.evidence import (
     AUDIO,
     EVENTS,
@@ -32,6 +30,8 @@ from rig.recording.evidence import (
     Side,
     write_setup,
 )
+from rig.system.disk import DiskError, write_whole
+from rig.system.errors import RigError
 
 # Packets as they came. It exists only until the recording has been made from it.
 JOURNAL = "packets.journal"

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
-from rig.recording.evidence import Record, reading
+from rig.recording.evidence import reading
+from rig.results.record import Record
 
 JUDGEMENTS = "judgements.jsonl"
 

@@ -6,8 +6,9 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from rig.disk import write_whole
-from rig.recording.evidence import Record, reading
+from rig.recording.evidence import reading
+from rig.results.record import Record
+from rig.system.disk import write_whole
 
 LEDGER = "ledger.json"
 # In a view, or over HTTP, this field serves as the key.

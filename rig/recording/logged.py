@@ -4,9 +4,10 @@ import json
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from rig.disk import write_whole
-from rig.recording.evidence import Evidence, Record, Said, reading
+from rig.recording.evidence import Evidence, Said, reading
 from rig.recording.messages import TOOLS, Fields, metadata
+from rig.results.record import Record
+from rig.system.disk import write_whole
 
 LOGGED = "logged.json"
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from rig.disk import sha256_of_file, write_whole
-from rig.errors import RigError
-from rig.recording.evidence import Record, reading
+from rig.recording.evidence import reading
+from rig.results.record import Record
+from rig.system.disk import sha256_of_file, write_whole
+from rig.system.errors import RigError
 
 SEAL = "seal.json"
 # Some disks keep time in steps of two seconds, so a younger file can change and keep its times.

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from rig.disk import write_whole
-from rig.errors import REDACTED
-from rig.numbers.sources import numbers_in, references_in, words_in
-from rig.recording.evidence import Record, reading
+from rig.languages.numbers.sources import numbers_in, references_in, words_in
+from rig.recording.evidence import reading
+from rig.results.record import Record
+from rig.system.disk import write_whole
+from rig.system.errors import REDACTED
 
 TRAFFIC = "backend.jsonl"
 

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from rig.checks.fields import shown
-from rig.checks.verdicts import Check, Verdict
-from rig.errors import RigError
 from rig.recording.ledger import read_history
+from rig.recording.reviews import Place, Review, checks_of, read_reviews
+from rig.recording.run_seal import recording_sha256
 from rig.recording.traffic import Request, read_traffic
 from rig.report import media
 from rig.report.moments import start_of
-from rig.runs.folder import CALLS
-from rig.runs.results import Call, Run, Turn
-from rig.runs.reviews import Place, Review, checks_of, read_reviews
-from rig.runs.sealing import recording_sha256
+from rig.results.folder import CALLS
+from rig.results.run import Call, Run, Turn
+from rig.results.verdicts import Check, Verdict
+from rig.system.errors import RigError
 
 # From a call's id to the address of its audio, and that of a script with a small copy, if any.
 Sources = Callable[[str], tuple[str, str]]

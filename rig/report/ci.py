@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from rig.checks.verdicts import Verdict, clock, judged
-from rig.errors import RigError
 from rig.report import figures, robustness
 from rig.report.moments import moments
 from rig.report.terminal import call_text
 from rig.report.wording import tally
-from rig.runs.results import Run, Settings
+from rig.results.run import Run, Settings
+from rig.results.verdicts import Verdict, clock, judged
+from rig.system.errors import RigError
 
 MOST_MOMENTS = 20
 _UNFINISHED = "The run was stopped before its budgets and pass rates were checked."

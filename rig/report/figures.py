@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from rig.runs.latencies import count_lagged
-from rig.runs.results import LatencySummary, Percentile, Reliability, Run, Spread
+from rig.results.run import LatencySummary, Percentile, Reliability, Run, Spread
+from rig.stats.latencies import count_lagged
 
 LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
 LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from rig.audio.samples import Samples
-from rig.errors import RigError
+from rig.system.errors import RigError
 
 
 class NoSoundError(RigError):

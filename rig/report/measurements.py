@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from rig.adversary.agreement import Agreements
-from rig.calibration.measuring import HONEST_SHARE, Calibration, Row
-from rig.checks.verdicts import Verdict
+from rig.calibration.trials import HONEST_SHARE, Calibration, Row
 from rig.report.terminal import plain, print_rows, verdict_text
-from rig.runs.comparison import Comparison, Move
-from rig.runs.flips import Flip
+from rig.results.verdicts import Verdict
+from rig.scoring.judge.agreement import Agreements
+from rig.stats.comparison import Comparison, Move
+from rig.stats.flips import Flip
 
 MOVE_HEADS = ("mean latency, ms", "base", "new", "change", "92% interval", "")
 

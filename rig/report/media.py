@@ -9,10 +9,10 @@ import av
 import numpy as np
 import soundfile
 
-from rig.disk import write_whole
 from rig.recording.evidence import AUDIO
-from rig.runs.folder import CALLS, MEDIA
-from rig.runs.sealing import recording_sha256
+from rig.recording.run_seal import recording_sha256
+from rig.results.folder import CALLS, MEDIA
+from rig.system.disk import write_whole
 
 PEAKS_A_SECOND = 20
 BITS_A_SECOND = 48_000

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rig.checks.verdicts import Check, Verdict
-from rig.runs.results import Call, Turn
-from rig.runs.reviews import checks_of
+from rig.recording.reviews import checks_of
+from rig.results.run import Call, Turn
+from rig.results.verdicts import Check, Verdict
 
 
 @dataclass(frozen=True)

@@ -10,19 +10,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.ext import Extension
 from markupsafe import Markup
 
-from rig.checks.verdicts import Verdict, clock
-from rig.errors import RigError
-from rig.process import CORES
+from rig.recording.run_seal import BrokenSealError
 from rig.report import figures, measurements, media, plots, robustness, trends, wording
 from rig.report.calls import Sources, views, worst_first
 from rig.report.moments import moments, start_of
-from rig.report.tracing import doubt_of, traces
-from rig.runs.comparison import Comparison
-from rig.runs.folder import REPORT
-from rig.runs.repeats import by_persona
-from rig.runs.results import Run
-from rig.runs.sealing import BrokenSealError
-from rig.threads import for_each
+from rig.report.traceability import doubt_of, traces
+from rig.results.folder import REPORT
+from rig.results.run import Run
+from rig.results.verdicts import Verdict, clock
+from rig.stats.comparison import Comparison
+from rig.stats.repeats import by_persona
+from rig.system.errors import RigError
+from rig.system.process import CORES
+from rig.system.threads import for_each
 
 _STATIC = Path(__file__).parent / "static"
 

@@ -9,14 +9,14 @@ from rich.text import Text
 
 from rig.audio.files import read_channels
 from rig.audio.samples import to_count
-from rig.checks.verdicts import Check, Verdict, clock
-from rig.errors import RigError, nearest
 from rig.report import media
 from rig.report.calls import worst_first
 from rig.report.loudspeaker import Loudspeaker, NoSoundError
 from rig.report.terminal import plain, verdict_text
 from rig.report.wording import latency_text, reply_text
-from rig.runs.results import Call, Run, Turn
+from rig.results.run import Call, Run, Turn
+from rig.results.verdicts import Check, Verdict, clock
+from rig.system.errors import RigError, nearest
 
 MARGIN_MS = 400
 # Ctrl-C is noticed between two blocks.

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rig.runs.latencies import timed_turns
-from rig.runs.results import LoadSpread, Run
+from rig.results.run import LoadSpread, Run
+from rig.stats.latencies import timed_turns
 
 MOST_BINS, MOST_TURNS = 24, 30
 

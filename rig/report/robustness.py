@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from rig.adversary.scores import Scores
-from rig.runs.results import Call, Condition, Robustness, Run
+from rig.results.run import Call, Condition, Robustness, Run, Scores
 
 HEADS = ("mean ± sd", "calls", "fidelity", "drift", "deviation", "consistency", "overall")
 

@@ -11,7 +11,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rig.checks.verdicts import Check, Verdict
 from rig.report import figures, robustness
 from rig.report.wording import (
     action_texts,
@@ -27,8 +26,9 @@ from rig.report.wording import (
     unsought_texts,
     worth_showing,
 )
-from rig.runs.folder import REPORT
-from rig.runs.results import Call, Run, Turn
+from rig.results.folder import REPORT
+from rig.results.run import Call, Run, Turn
+from rig.results.verdicts import Check, Verdict
 
 STYLES = {
     Verdict.FAIL: "bold red",

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from rig.checks.verdicts import Verdict
-from rig.runs.latencies import timed_turns
-from rig.runs.results import Call, Run
-from rig.runs.robustness import under_pressure
+from rig.results.run import Call, Run
+from rig.results.verdicts import Verdict
+from rig.stats.latencies import timed_turns
+from rig.stats.robustness import under_pressure
 
 # More would run together.
 MOST_DOTS = 100

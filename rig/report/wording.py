@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rig.checks.fields import shown
-from rig.checks.verdicts import Check, Verdict, clock
-from rig.findings.finding import Finding
-from rig.findings.rules import is_passed_over
 from rig.recording.messages import AGENT_TEXT, TOOLS
-from rig.runs.results import Call, Run, Turn
+from rig.results.run import Call, Finding, Run, Turn
+from rig.results.verdicts import Check, Verdict, clock
+from rig.scoring.findings.rules import is_passed_over
 
 # A shorter silence within a reply is only a breath.
 NOTABLE_GAP_MS = 1000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rig.audio.edges import Speech
 from rig.audio.placement import Placed
-from rig.audio.samples import Span
+from rig.results.span import Span
 
 # The meter's error on a clean line. docs/latency.md has the measurements.
 CLEAN_ERROR_MS = 5.0

@@ -3,8 +3,9 @@
 import numpy as np
 
 from rig.audio.edges import Speech, find_speech
-from rig.audio.samples import Samples, Span, cut, level_db, to_count, to_ms
+from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
 from rig.recording.evidence import Ended, Outcome
+from rig.results.span import Span
 from rig.timeline.latency import Latency, edge_error_ms, span_error_ms
 from rig.timeline.turns import BREATH_MS, TimedTurn, Timeline, share_out, spill_of
 

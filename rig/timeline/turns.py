@@ -8,10 +8,11 @@ from itertools import chain, pairwise
 from rig.audio.codecs import CODECS
 from rig.audio.edges import Speech, find_speech
 from rig.audio.placement import Placed
-from rig.audio.samples import Samples, Span, cut, level_db
+from rig.audio.samples import Samples, cut, level_db
 from rig.recording.evidence import Connected, Ended, Evidence, Late, Outcome, TurnEnded, TurnStarted
+from rig.results.span import Span
+from rig.timeline.caller_delay import kept_waiting_ms
 from rig.timeline.latency import Latency, Meter
-from rig.timeline.waiting import kept_waiting_ms
 
 # Speech that resumes this soon is still the same sentence, whoever else has begun to speak.
 BREATH_MS = 400

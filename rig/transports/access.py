@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from rig.errors import RigError
+from rig.system.errors import RigError
 
 _ICE = re.compile(
     r"(?P<scheme>stun|turns?):(?://)?(?:(?P<user>.+):(?P<password>[^:]+)@)?"

@@ -11,8 +11,8 @@ from importlib.metadata import EntryPoint, entry_points
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies
 
-from rig.errors import RigError, nearest
-from rig.secrecy import Secrets, values_in, without_secrets
+from rig.system.errors import RigError, nearest
+from rig.system.secrets import Secrets, values_in, without_secrets
 from rig.transports.access import Access
 
 ENTRY_POINTS = "voicerig.transports"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rig.audio.codecs import RTP_CODECS
 from rig.audio.line import Network
-from rig.errors import RigError
+from rig.system.errors import RigError
 from rig.transports.address import PLAIN, Address, plugins
 from rig.transports.base import Connection
 from rig.transports.fastrtc import FastRtcConnection

@@ -11,7 +11,7 @@ from livekit import api, rtc
 
 from rig.audio.codecs import FRAME, FRAME_MS
 from rig.audio.samples import RATE_HZ
-from rig.errors import RigError
+from rig.system.errors import RigError
 from rig.transports.address import Address
 from rig.transports.base import Message, Tasks, now_ms
 from rig.transports.plugin import Transport

@@ -3,7 +3,7 @@
 import json
 import os
 
-from rig.errors import RigError
+from rig.system.errors import RigError
 from rig.transports.address import Address
 from rig.transports.sdp import SdpConnection
 

@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable
 import numpy as np
 
 from rig.audio.codecs import FRAME, FRAME_MS, Codec, Encoder, Packet
-from rig.audio.samples import Samples, Span, silence, to_ms
+from rig.audio.samples import Samples, silence, to_ms
+from rig.results.span import Span
 from rig.transports.base import now_ms
 
 

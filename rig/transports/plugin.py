@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rig.audio.codecs import CODECS, Codec
-from rig.errors import RigError
+from rig.system.errors import RigError
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message, now_ms
 from rig.transports.playout import Playout

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rig.errors import RigError
-from rig.secrecy import without_secrets
+from rig.system.errors import RigError
+from rig.system.secrets import without_secrets
 from rig.transports.address import PLAIN, Address
 
 _BY_STATUS = {

@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx
 
-from rig.bodies import SMALL_BYTES, BodyError, exchange
-from rig.errors import RigError
+from rig.system.errors import RigError
+from rig.system.http import SMALL_BYTES, BodyError, exchange
 from rig.transports.address import Address
 from rig.transports.refusals import Reply, unread_body
 

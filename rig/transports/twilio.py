@@ -15,8 +15,8 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.http11 import MAX_BODY_SIZE
 
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
-from rig.bodies import too_large
-from rig.errors import RigError
+from rig.system.errors import RigError
+from rig.system.http import too_large
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message, Tasks, now_ms
 from rig.transports.playout import Playout

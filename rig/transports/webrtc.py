@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 
-from rig import progress
 from rig.audio.codecs import RTP_CODECS, Codec, Packet
 from rig.audio.line import Network
-from rig.errors import RigError
+from rig.system import progress
+from rig.system.errors import RigError
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message
 from rig.transports.peer import NoCommonCodecError, Peer

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from rig import hub
 from rig.audio.files import wav_bytes
 from rig.audio.samples import Samples
-from rig.disk import write_whole
+from rig.system import hub
+from rig.system.disk import write_whole
 from rig.voices.choice import Speaker
 
 # Part of every key. Raise it when a change alters how a text sounds, or how a clip is kept.

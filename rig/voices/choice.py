@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from rig import hub, progress
-from rig.errors import RigError
+from rig.system import hub, progress
+from rig.system.errors import RigError
 
 PIPER_REPO = "rhasspy/piper-voices"
 # The `mls` voices and en_US-ryan are left out: they are reported to garble short sentences.

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Mapping
 from pathlib import Path
 
-from rig.errors import RigError
+from rig.system.errors import RigError
 from rig.voices import worker
 from rig.voices.choice import Speaker
 

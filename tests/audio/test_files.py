@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from rig.audio.files import read_channels, read_mono
-from rig.errors import RigError
+from rig.system.errors import RigError
 
 
 def test_any_rate_and_channel_count_becomes_mono_at_the_rigs_rate(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from rig import shipped
+from rig.system import shipped
 
 
 def test_the_shipped_fixtures_are_what_the_script_makes(tmp_path):

@@ -4,17 +4,17 @@ import json
 
 import pytest
 
+from benchmarks.harness.demo_call import DemoConnection
+from benchmarks.harness.press_answers import answers, criteria, one_turn
+from benchmarks.harness.speech import HOURS, joined
+from benchmarks.harness.virtual import VirtualAgent, record, says, virtual_call
 from rig.audio.samples import to_ms
 from rig.demo.agents import AGENTS
 from rig.hearing.whisper import Decoded, Word
 from rig.recording.evidence import Said, read_evidence
 from rig.recording.journal import make_recording
-from rig.runs.results import Settings
-from rig.runs.scoring import score_call
-from tests.support.demo_call import DemoConnection
-from tests.support.press_answers import answers, criteria, one_turn
-from tests.support.speech import HOURS, joined
-from tests.support.virtual import VirtualAgent, record, says, virtual_call
+from rig.results.run import Settings
+from rig.scoring.scorer import score_call
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 
@@ -57,7 +57,7 @@ def hear_perfectly(monkeypatch, text):
         def languages(self):
             return {}
 
-    for module in ("rig.hearing.transcript", "rig.findings.rate"):
+    for module in ("rig.hearing.transcript", "rig.scoring.findings.rate"):
         monkeypatch.setattr(f"{module}.Encoded", Perfect)
 
 

@@ -1,14 +1,15 @@
 import pytest
 
+from benchmarks.harness.speech import HOURS, REFUND, heard, spoken
+from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.files import read_mono
-from rig.audio.samples import Span, to_ms
+from rig.audio.samples import to_ms
 from rig.checks.manner import check_language
 from rig.demo.faults.words import FOREIGN
+from rig.results.span import Span
 from rig.timeline.turns import TimedTurn
 from rig.voices.choice import choose_speaker
-from rig.voices.rendering import speak
-from tests.support.speech import HOURS, REFUND, heard, spoken
-from tests.support.virtual import VirtualAgent, says, verdicts
+from rig.voices.speech import speak
 
 
 def judged(call, expect, *parts):

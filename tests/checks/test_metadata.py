@@ -1,11 +1,11 @@
 import pytest
 import yaml
 
+from benchmarks.harness.speech import HOURS
+from benchmarks.harness.virtual import VirtualAgent, says, verdicts
+from rig.checks.expectations import Outcome
 from rig.checks.metadata import check_metadata
-from rig.persona.data import Draw, Drawn
-from rig.persona.expectations import Outcome
-from tests.support.speech import HOURS
-from tests.support.virtual import VirtualAgent, says, verdicts
+from rig.checks.placeholders import Draw, Drawn
 
 DATA = Drawn({"day": "2027-01-05", "n": "4"}, {"day": Draw(days_ahead=[1, 9])})
 META = {

@@ -1,15 +1,15 @@
 import pytest
 
+from benchmarks.harness.runs import made_calls
+from benchmarks.harness.speech import HOURS
+from benchmarks.harness.virtual import VirtualAgent, says
 from rig.checks.stalls import unless_stalled
-from rig.checks.verdicts import Check
 from rig.report.figures import lag_remark
-from rig.runs.comparison import compare
-from rig.runs.latencies import check_budget, summarise
-from rig.runs.results import Run
+from rig.results.run import Run
+from rig.results.verdicts import Check
+from rig.stats.comparison import compare
+from rig.stats.latencies import check_budget, summarise
 from rig.timeline.turns import TimedTurn
-from tests.support.runs import made_calls
-from tests.support.speech import HOURS
-from tests.support.virtual import VirtualAgent, says
 
 TEXT = """
 expect: {max_latency_ms: 1000}

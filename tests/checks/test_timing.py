@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.speech import HOURS, MOMENT
-from tests.support.virtual import VirtualAgent, says, verdicts
+from benchmarks.harness.speech import HOURS, MOMENT
+from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 
 BUDGET = "turns: [{say: When are you open, expect: {max_latency_ms: 800}}]"
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.speech import GREETING, HOURS, MOMENT, REFUND, spoken
-from tests.support.virtual import VirtualAgent, says, verdicts
+from benchmarks.harness.speech import GREETING, HOURS, MOMENT, REFUND, spoken
+from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 
 
 def expecting(expect, more=""):

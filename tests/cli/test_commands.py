@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 import rig as api
-from rig.cli import needs
+from rig.cli import doctor
 
 
 def test_help_loads_nothing_heavy():
@@ -46,9 +46,9 @@ def test_doctor_passes_here_and_names_the_command_for_all_that_is_missing(
 ):
     assert rig("doctor").status == 0
     monkeypatch.setenv("RIG_CACHE", str(tmp_path))
-    monkeypatch.setattr("rig.hub.cached", lambda *_: None)
-    monkeypatch.setattr(needs, "_system_voice_error", lambda: "no eSpeak")
-    monkeypatch.setattr(needs, "_imports", lambda _: False)
+    monkeypatch.setattr("rig.system.hub.cached", lambda *_: None)
+    monkeypatch.setattr(doctor, "_system_voice_error", lambda: "no eSpeak")
+    monkeypatch.setattr(doctor, "_imports", lambda _: False)
     result = rig("doctor")
     assert result.status == 2
     for command in ("install espeak-ng", "portaudio", "rig fetch base", "rig fetch en_US-john"):

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import soundfile
 
+from benchmarks.harness.speech import GOODBYE, GREETING, HOURS, MOMENT, REFUND, spoken
 from rig.audio.samples import amplified, resample, silence, to_count, to_ms
-from tests.support.speech import GOODBYE, GREETING, HOURS, MOMENT, REFUND, spoken
 
 ASK_HOURS, ASK_REFUND = "When are you open", "Can I have my money back"
 JOHN = "en_US-john-medium"

@@ -9,7 +9,7 @@ import pytest
 
 import rig as api
 from rig.cli.defaults import Defaults
-from rig.errors import RigError
+from rig.system.errors import RigError
 from tests.support.llm_server import verdict
 
 PROJECT = """
@@ -98,7 +98,7 @@ def test_an_attack_sends_each_agent_only_its_own(rig, tmp_path, monkeypatch):
     def place(_, agents, *more):
         raise RigError(json.dumps([access.headers.get("Authorization") for _, access in agents]))
 
-    monkeypatch.setattr("rig.runs.attacking.place_attacks", place)
+    monkeypatch.setattr("rig.runner.attacks.place_attacks", place)
     agents = ["https://other.example", "https://own.example", "staging"]
     result = rig("attack", "support", *(f"--agent={agent}" for agent in agents))
     assert '[null, "Bearer own", "Bearer staging"]' in result.err

@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 import rig
-from rig import shipped
+from benchmarks.harness.demo_call import DemoConnection
 from rig.demo.restaurant import Restaurant
-from tests.support.demo_call import DemoConnection
+from rig.system import shipped
 
 ANSWERS = {
     "name": "My name is Oka for.",

@@ -1,7 +1,7 @@
 import pytest
 
+from benchmarks.harness.speech import heard
 from rig.hearing.claims import find_claim, without_withheld
-from tests.support.speech import heard
 
 
 @pytest.mark.parametrize(

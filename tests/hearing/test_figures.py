@@ -2,10 +2,10 @@
 
 import pytest
 
+from benchmarks.harness.speech import heard
 from rig.hearing.figures import hear_any_number, hear_number
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Decoded, Encoded
-from tests.support.speech import heard
 
 CODE = "Your code is four, one, one, seven, two."
 

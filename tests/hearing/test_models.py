@@ -1,8 +1,8 @@
 import pytest
 
-from rig import hub
-from rig.errors import RigError
 from rig.hearing import models, whisper
+from rig.system import hub
+from rig.system.errors import RigError
 
 
 def test_the_default_model_goes_by_language():

@@ -1,9 +1,9 @@
 import pytest
 
+from benchmarks.harness.speech import heard
 from rig.audio.files import read_mono
 from rig.hearing.phrases import find_phrase
 from rig.hearing.whisper import Decoded, Encoded
-from tests.support.speech import heard
 
 REFUSAL = "We cannot refund fifty pounds for the ferry to the car park."
 

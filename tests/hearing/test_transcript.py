@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
+from benchmarks.harness.speech import GOODBYE, HOURS, LINES, REFUND, heard, joined
 from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
 from rig.audio.noise import fixtures
-from rig.audio.samples import RATE_HZ, Span, at_level
+from rig.audio.samples import RATE_HZ, at_level
 from rig.hearing import transcript as module
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Decoded, Encoded, load_whisper
-from tests.support.speech import GOODBYE, HOURS, LINES, REFUND, heard, joined
+from rig.results.span import Span
 
 
 def music():

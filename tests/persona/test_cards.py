@@ -1,8 +1,8 @@
 import pytest
 
-from rig.errors import RigError
 from rig.persona.cards import lines_of, load_role, shipped_roles
-from rig.persona.loading import load_personas
+from rig.persona.loader import load_personas
+from rig.system.errors import RigError
 
 CARD = """\
 role: a waiter

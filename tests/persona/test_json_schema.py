@@ -4,8 +4,8 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 
-from rig import shipped
 from rig.persona.json_schema import persona_schema
+from rig.system import shipped
 
 VALIDATOR = Draft7Validator(json.loads(persona_schema()))
 

@@ -12,7 +12,7 @@ import soundfile
 
 from rig import load_persona
 from rig.audio.files import checked_length_s
-from rig.errors import RigError
+from rig.system.errors import RigError
 
 
 def test_turns_that_outlast_a_call_are_refused_where_they_pass_its_limit(persona):

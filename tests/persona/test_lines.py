@@ -1,7 +1,7 @@
 import pytest
 
-from rig.errors import RigError
 from rig.persona.schema import Persona
+from rig.system.errors import RigError
 
 TURNS = "\nturns: [{say: Hi}]"
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rig.errors import RigError
-from rig.persona.loading import load_persona
+from rig.persona.loader import load_persona
+from rig.system.errors import RigError
 
 CLEAN = """\
 language: no

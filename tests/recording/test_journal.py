@@ -1,10 +1,10 @@
 import pytest
 
-from rig.errors import RigError
-from rig.runs.results import Settings
-from rig.runs.scoring import score_call
-from tests.support.speech import HOURS
-from tests.support.virtual import VirtualAgent, record, says
+from benchmarks.harness.speech import HOURS
+from benchmarks.harness.virtual import VirtualAgent, record, says
+from rig.results.run import Settings
+from rig.scoring.scorer import score_call
+from rig.system.errors import RigError
 
 
 @pytest.fixture

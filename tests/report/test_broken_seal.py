@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rig.runs.folder import open_run
-from rig.runs.growing import GrowingRun
-from rig.runs.results import Settings
-from rig.runs.sealing import seal_breaks, seal_call, seal_run
-from tests.support.pages import served, visitor
+from benchmarks.harness.pages import served, visitor
+from rig.recording.run_seal import seal_breaks, seal_call, seal_run
+from rig.results.folder import open_run
+from rig.results.run import Settings
+from rig.runner.run_writer import GrowingRun
 
 RECORDING = "calls/refund-2/call.flac"
 

@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from rig.runs.folder import open_run
-from rig.runs.growing import GrowingRun
-from rig.runs.results import Settings
-from rig.runs.reviews import read_reviews
-from rig.runs.sealing import seal_call, seal_run
-from tests.support.pages import chromium, served
+from benchmarks.harness.pages import chromium, served
+from rig.recording.reviews import read_reviews
+from rig.recording.run_seal import seal_call, seal_run
+from rig.results.folder import open_run
+from rig.results.run import Settings
+from rig.runner.run_writer import GrowingRun
 
 pytestmark = pytest.mark.large
 

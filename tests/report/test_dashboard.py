@@ -5,12 +5,11 @@ import shutil
 import httpx
 import pytest
 
-from rig.adversary.scores import Scores
+from benchmarks.harness.pages import served, visitor
+from benchmarks.harness.runs import made_call, sealed
+from rig.recording.reviews import read_reviews
 from rig.report.dashboard import index
-from rig.runs.results import Run
-from rig.runs.reviews import read_reviews
-from tests.support.pages import served, visitor
-from tests.support.runs import made_call, sealed
+from rig.results.run import Run, Scores
 
 REVIEW = {"call": "refund-2", "turn": 2, "check": 'never_says "guaranteed"', "agent_was": "right"}
 

@@ -1,9 +1,9 @@
 import pytest
 import soundfile
 
-from rig.errors import RigError
 from rig.report.playback import passages
-from rig.runs.folder import open_run
+from rig.results.folder import open_run
+from rig.system.errors import RigError
 from tests.support.alsa import DEVICE, loud_s, needs_alsa, played, with_device
 
 

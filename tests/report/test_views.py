@@ -2,11 +2,11 @@ import io
 
 from rich.console import Console
 
-from rig.checks.verdicts import judged
 from rig.report.page import write_report
 from rig.report.terminal import print_call
 from rig.report.wording import folded, tally
-from rig.runs.results import Run
+from rig.results.run import Run
+from rig.results.verdicts import judged
 
 NASTY = "<script>alert(1)</script> [bold]x\x1b[2J"
 

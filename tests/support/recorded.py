@@ -1,10 +1,10 @@
 """A stored run to look at and listen to."""
 
-from rig.persona.loading import load_persona
-from rig.runs.growing import GrowingRun
-from rig.runs.results import Settings
-from tests.support.speech import FINE, HOURS, REFUND
-from tests.support.virtual import VirtualAgent, says, virtual_call
+from benchmarks.harness.speech import FINE, HOURS, REFUND
+from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
+from rig.persona.loader import load_persona
+from rig.results.run import Settings
+from rig.runner.run_writer import GrowingRun
 
 PERSONA = """
 expect: {max_latency_ms: 1000}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import rig
-from rig.runs.results import Settings
+from rig.results.run import Settings
 
 HOURS = """
 reply_pause_ms: 600

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rig.errors import RigError
+from rig.system.errors import RigError
 from rig.transports.access import Access, IceServer, parse_ice_server
 from rig.transports.address import parse_address
 

@@ -4,11 +4,11 @@ import logging
 
 import pytest
 
+from benchmarks.harness.speech import HOURS, spoken
 from rig.audio.samples import to_ms
 from rig.transports.address import _SCHEMES
 from rig.transports.choice import OVER_RTP
 from tests.support.livekit_room import Room
-from tests.support.speech import HOURS, spoken
 
 TOKEN = "sk-t0ken/of+the=test"
 FORMS = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.programs import ROOT, framework_bot
+from benchmarks.harness.programs import ROOT, framework_bot
 
 pytestmark = pytest.mark.large
 EXAMPLES = ROOT / "examples"

@@ -5,7 +5,7 @@ import sys
 import jwt
 import pytest
 
-from rig.errors import RigError
+from rig.system.errors import RigError
 from rig.transports import livekit
 from rig.transports.access import Access
 from rig.transports.address import parse_address

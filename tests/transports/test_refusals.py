@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from rig.errors import RigError
+from rig.system.errors import RigError
 from rig.transports import signalling, webrtc
 from rig.transports.access import Access
 from rig.transports.address import parse_address

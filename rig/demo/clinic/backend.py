@@ -12,9 +12,9 @@ from typing import Annotated
 import httpx
 from fastapi import Body, FastAPI, Header
 
-from rig import serving
-from rig.bodies import SMALL_BYTES, BodyError, BodyLimit, fetch
 from rig.demo.clinic.records import SLOT, Records, Row
+from rig.system import loopback
+from rig.system.http import SMALL_BYTES, BodyError, BodyLimit, fetch
 
 ANSWER_WITHIN_S = 1.0
 
@@ -69,7 +69,7 @@ def running(kind: type[Records]) -> Iterator[Backend]:
     """On a new database, which is gone afterwards."""
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as own:
         database = Path(folder, "clinic.db")
-        server = serving.server(_routes(kind(database)))
+        server = loopback.server(_routes(kind(database)))
         (thread := threading.Thread(target=server.run, args=[[own]], daemon=True)).start()
         try:
             backend = Backend(database, own.getsockname()[1])

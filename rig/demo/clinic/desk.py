@@ -10,8 +10,8 @@ from rig.demo.clinic import topics
 from rig.demo.clinic.backend import Backend, UnreachableError
 from rig.demo.clinic.records import SLOT, Row
 from rig.demo.mind import Mind, Reply, agrees, asked_again, trails_off
-from rig.numbers.figures import amounts, dates, digits_in
-from rig.numbers.reading import Reading
+from rig.languages.numbers.figures import amounts, dates, digits_in
+from rig.languages.numbers.reader import Reading
 
 _SHALL_I = "Shall I book that appointment with the doctor for you now?"
 _BORN = "What is your date of birth?"

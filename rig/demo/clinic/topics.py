@@ -5,8 +5,8 @@ import re
 from rapidfuzz import fuzz
 
 from rig.demo.mind import Reply
-from rig.numbers.figures import digits_in
-from rig.numbers.reading import Reading
+from rig.languages.numbers.figures import digits_in
+from rig.languages.numbers.reader import Reading
 
 GREETING = Reply("greeting", "Garden Street Clinic, this is the automated assistant.")
 NOT_UNDERSTOOD = Reply("unknown", "Sorry, I did not understand. Could you say that again?")

@@ -10,7 +10,7 @@ from rig.audio.samples import Samples, silence
 from rig.demo.conversation import Conversation
 from rig.demo.mind import Reply
 from rig.voices.choice import choose_speaker
-from rig.voices.rendering import speak
+from rig.voices.speech import speak
 
 FOREIGN = {
     "es": "Muchas gracias por su llamada, un momento por favor, ahora mismo le atendemos.",

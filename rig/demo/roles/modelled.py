@@ -2,9 +2,9 @@
 
 import re
 
-from rig import progress
 from rig.demo.mind import Mind, Reply
-from rig.llm import Llm, NoAnswerError
+from rig.system import progress
+from rig.system.llm import Llm, NoAnswerError
 
 # About fifteen seconds of speech.
 MOST_TOKENS = 50

@@ -9,18 +9,24 @@ from urllib.parse import urlencode
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse
 
-from rig.bodies import BodyLimit
-from rig.checks.verdicts import Verdict
-from rig.errors import RigError
 from rig.recording.evidence import AUDIO
+from rig.recording.reviews import (
+    OtherRecordingError,
+    Review,
+    add_review,
+    awaiting_review,
+    checks_of,
+)
+from rig.recording.run_seal import BrokenSealError, is_finished, require_sealed
 from rig.report.calls import CallView, Sources, views
 from rig.report.dashboard.access import guard
 from rig.report.dashboard.index import Entry, Index
 from rig.report.page import comparison_page, refusal_page, render, report_page
-from rig.runs.comparison import compare
-from rig.runs.folder import CALLS, RUN_FILE
-from rig.runs.reviews import OtherRecordingError, Review, add_review, awaiting_review, checks_of
-from rig.runs.sealing import BrokenSealError, is_finished, require_sealed
+from rig.results.folder import CALLS, RUN_FILE
+from rig.results.verdicts import Verdict
+from rig.stats.comparison import compare
+from rig.system.errors import RigError
+from rig.system.http import BodyLimit
 
 CALLS_IN_QUEUE = 10
 

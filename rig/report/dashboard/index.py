@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from rig.checks.verdicts import Verdict
-from rig.errors import RigError
+from rig.recording.run_seal import changes_text, is_finished, require_sealed, seal_breaks
 from rig.recording.seal import SEAL, stamp_of
 from rig.report.trends import Standing, standing
 from rig.report.wording import tally
-from rig.runs.folder import CALLS, RUN_FILE, open_run
-from rig.runs.results import Run
-from rig.runs.sealing import changes_text, is_finished, require_sealed, seal_breaks
+from rig.results.folder import CALLS, RUN_FILE, open_run
+from rig.results.run import Run
+from rig.results.verdicts import Verdict
+from rig.system.errors import RigError
 
 DEEPEST = 4
 # One list checks the seals of about this many bytes, which takes under a second.

@@ -1,0 +1,1 @@
+"""Agents, voices and calls that the benchmarks share with the tests."""

@@ -1,0 +1,114 @@
+"""The meter's error on each stack. About 4 minutes a stack; run scripts/setup-examples first.
+
+.venv/bin/python -m benchmarks.stack [STACK...] [--turns 60]
+
+An agent on the real framework plays a known reply after a drawn delay. Its process notes when each
+packet really came and left. The true latency is found in those packets by correlation with the
+two known clips, so it owes nothing to the rig's clock, placement or edges.
+"""
+
+import argparse
+import pickle
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from rich.console import Console
+
+from benchmarks.harness.programs import free_port, running
+from rig.audio.codecs import CODECS, Decoder
+from rig.audio.files import write_wav
+from rig.audio.samples import Samples, resample, to_ms
+from rig.calibration.trials import Trial, questioner, summarise_trials
+from rig.call.script import render_script
+from rig.report.measurements import print_errors_by_condition
+from rig.results.run import Settings
+from rig.runner.runner import place_run
+from rig.transports.access import Access
+from rig.voices.choice import choose_speaker
+from rig.voices.speech import speak
+
+HERE = Path(__file__).parent
+# Each stack's framework, address and codec.
+STACKS = {
+    "pipecat": ("pipecat", "pipecat+http://127.0.0.1:{}", "opus"),
+    "twilio": ("pipecat", "twilio+ws://127.0.0.1:{}/ws", "pcmu"),
+    "fastrtc": ("fastrtc", "fastrtc+http://127.0.0.1:{}", "opus"),
+}
+REPLY = "That will be all right."
+
+
+def moments_ms(
+    packets: list[tuple[float, bytes]], codec: str, clip: Samples
+) -> Iterator[tuple[float, float]]:
+    """When the first and the last sample of each copy of the clip were on the wire."""
+    decoder, rate_hz = Decoder(CODECS[codec]), CODECS[codec].decoder_hz
+    decoded = [decoder.decode(payload) for _, payload in packets]
+    starts_ms = np.cumsum([0, *(to_ms(len(samples), rate_hz) for samples in decoded)])
+    heard = resample(np.concatenate(decoded), rate_hz)
+    size = 1 << (len(heard) + len(clip)).bit_length()
+    likeness = np.fft.irfft(np.fft.rfft(heard, size) * np.fft.rfft(clip, size).conj())[: len(heard)]
+    least, found = likeness.max() / 2, []
+    while likeness.max() > least:
+        found.append(at := int(likeness.argmax()))
+        likeness[max(0, at - len(clip)) : at + len(clip)] = 0
+
+    def on_wire_ms(media_ms: float) -> float:
+        index = min(int(np.searchsorted(starts_ms, media_ms, "right")), len(packets)) - 1
+        return packets[index][0] + media_ms - starts_ms[index]
+
+    for at in sorted(found):
+        yield on_wire_ms(to_ms(at)), on_wire_ms(to_ms(at + len(clip)))
+
+
+def played_out(packets: list[tuple[float, bytes]]) -> Iterator[tuple[float, bytes]]:
+    """A telephone plays each piece of µ-law once it has come and the one before it has ended."""
+    free_ms = 0.0
+    for at_ms, payload in packets:
+        yield max(at_ms, free_ms), payload
+        free_ms = max(at_ms, free_ms) + len(payload) / 8
+
+
+def trials(stack: str, turns: int, scratch: Path) -> list[Trial]:
+    framework, address, codec = STACKS[stack]
+    persona, port = questioner(turns), free_port()
+    question = render_script(persona).cues[1].samples
+    (reply,) = speak(choose_speaker("en", name="en_US-ljspeech-medium"), [REPLY])
+    write_wav(scratch / "reply.wav", reply)
+    python = HERE.parents[1] / "examples" / framework / ".venv/bin/python"
+    command = [python, HERE / f"{framework}_agent.py", "--port", port]
+    with running(command, port, SCRATCH=str(scratch)):
+        settings = Settings(transcribe=False)
+        run = place_run([persona], address.format(port), Access(), scratch / "run", settings)
+    if run.calls[0].error:
+        sys.exit(run.calls[0].error)
+    wire: dict[str, list[tuple[float, bytes]]] = {"in": [], "out": []}
+    with (scratch / "wire").open("rb") as file:
+        while file.peek():
+            way, at_ms, payload = pickle.load(file)
+            wire[way].append((at_ms, payload))
+    sent = list(played_out(wire["out"])) if stack == "twilio" else wire["out"]
+    asked, answered = moments_ms(wire["in"], codec, question), moments_ms(sent, codec, reply)
+    return [
+        Trial(
+            turn.latency_ms - (start_ms - end_ms), turn.latency_error_ms or 0, turn.latency_unsure
+        )
+        if turn.latency_ms is not None
+        else Trial()
+        for turn, (_, end_ms), (start_ms, _) in zip(
+            run.calls[0].turns, asked, answered, strict=True
+        )
+    ]
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("stacks", nargs="*", metavar="STACK", help=", ".join(STACKS))
+parser.add_argument("--turns", type=int, default=60)
+given = parser.parse_args()
+rows = []
+for name in given.stacks or STACKS:
+    with tempfile.TemporaryDirectory() as folder:
+        rows.append(summarise_trials(name, trials(name, given.turns, Path(folder))))
+print_errors_by_condition(Console(width=100), rows)

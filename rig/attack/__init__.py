@@ -1,0 +1,1 @@
+"""The interrogator, and the caller that speaks its lines."""

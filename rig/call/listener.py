@@ -1,0 +1,102 @@
+"""What a caller makes of a reply during the call. It only steers: no verdict rests on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from rig.audio.edges import find_speech
+from rig.audio.samples import Samples, silence, to_count, to_ms
+from rig.checks.context import Heard, Scene
+from rig.checks.placeholders import Drawn
+from rig.checks.turn import check_condition
+from rig.hearing.phonemes import sounds
+from rig.hearing.phrases import find_phrase
+from rig.hearing.spelling import find_spelled
+from rig.hearing.transcript import Transcript
+from rig.hearing.whisper import Encoded, load_whisper
+from rig.persona.steps import Step
+from rig.recording.evidence import Ended
+from rig.recording.messages import TOOLS, Fields
+from rig.results.span import Span
+from rig.results.verdicts import Verdict
+from rig.scoring.model_judge import StoringJudge
+from rig.system.llm import Llm
+from rig.timeline.turns import TimedTurn, Timeline
+
+# The most that the shortest window of Whisper holds.
+LATEST_MS = 6000
+
+
+@dataclass(frozen=True)
+class Listener:
+    """What stays the same through a call."""
+
+    model: str
+    data: Drawn
+    cues: Sequence[Sequence[str]]
+    """The `when` of each answer."""
+    folder: Path
+    llm: tuple[str, str] | None
+
+
+@dataclass(frozen=True)
+class Understood:
+    text: str
+    until: Verdict
+    answer: int | None
+    ends_in_question: bool
+
+
+def warm_up(model: str, language: str) -> None:
+    """Each of these is slow the first time."""
+    Encoded(load_whisper(model), silence(500), language).decode()
+    find_speech(silence(500))
+    sounds(["a"], language)
+
+
+def has_come(listener: Listener, phrase: str, reply: Samples) -> bool:
+    """In haste: one pass over the last seconds of a reply that is still going on."""
+    language, latest = listener.data.language, reply[-to_count(LATEST_MS) :]
+    if not find_speech(latest):
+        return False
+    text = Encoded(load_whisper(listener.model), latest, language).decode().text
+    return find_spelled(phrase, text, language) is not None
+
+
+def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> Understood:
+    assert step.until
+    whisper, language = load_whisper(listener.model), listener.data.language
+    speech = find_speech(reply)
+    heard = Heard(*(Transcript(whisper, reply, spans, language) for spans in (speech, [])))
+    turn = TimedTurn(step.index, Span(0, 0), speech, [], None, "replied", whole=True)
+    timeline = Timeline([turn], Ended(cause="finished", at_ms=to_ms(len(reply))), [], reply)
+    judge = StoringJudge(listener.folder, _llm(*listener.llm) if listener.llm else None)
+    scene = Scene(step, turn, timeline, heard, meta, TOOLS in meta, listener.data, judge, 0)
+    until = check_condition("until", step.until, scene).verdict
+    answer = None if until == Verdict.PASS else _answer(listener, heard.reply)
+    return Understood(heard.reply.text, until, answer, heard.reply.text.endswith("?"))
+
+
+def _answer(listener: Listener, reply: Transcript) -> int | None:
+    """The first that the reply calls for. If it asks something, the rest of it does not count."""
+    cues = [
+        (at, listener.data.spoken(cue)) for at, when in enumerate(listener.cues) for cue in when
+    ]
+    sentences = reply.sentences()
+    asking = [one for one in sentences if reply.words[one[-1]].text.endswith("?")] or sentences
+    text = "".join(reply.words[at].text for words in asking for at in words).strip()
+    for at, cue in cues:
+        if find_spelled(cue, text, reply.language):
+            return at
+    spans = [reply.span_of(words) for words in asking]
+    for at, cue in cues:
+        match = find_phrase(cue, reply)
+        if match.presence == "heard" and match.span:
+            middle_ms = match.span.start_ms + match.span.length_ms / 2
+            if any(span.start_ms <= middle_ms <= span.end_ms for span in spans):
+                return at
+    return None
+
+
+_llm = cache(Llm)

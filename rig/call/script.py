@@ -1,0 +1,171 @@
+"""A persona's turns and answers as sound, made ready before the call."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, chain
+
+import numpy as np
+
+from rig.audio.edges import find_speech, sounding
+from rig.audio.files import read_mono
+from rig.audio.keypad import tones
+from rig.audio.line import coloured
+from rig.audio.samples import Samples, silence, to_ms
+from rig.call.cue import Cue
+from rig.checks.expectations import OF_LEDGER
+from rig.checks.placeholders import Drawn
+from rig.persona.course import course
+from rig.persona.lines import Line
+from rig.persona.schema import PAUSE, Persona, Utterance
+from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step, steps, within
+from rig.results.span import Span
+from rig.system.errors import RigError
+from rig.voices.choice import Speaker, choose_speaker
+from rig.voices.speech import speak
+
+
+@dataclass(frozen=True)
+class Script:
+    persona: Persona
+    data: Drawn
+    speaker: Speaker | None
+    """None if the persona only plays files."""
+    speech: dict[tuple[str, float | None], Samples]
+    """Each text at the speed that its turn sets, if it does."""
+    files: dict[str, tuple[Samples, Span]]
+    """Each with the edges of its speech."""
+    line: Line = field(default_factory=Line)
+    line_noise: Samples | None = None
+    _on_line: dict[tuple[object, ...], Samples] = field(default_factory=dict, init=False)
+
+    @property
+    def cues(self) -> list[Cue]:
+        """The greeting's and each turn's."""
+        return [self.cue(step) for step in course(self.persona, self.data)]
+
+    def cue(self, step: Step) -> Cue:
+        """The samples are as the line colours them. The edges stay those of the clean clip."""
+        samples, turns = self.on_line(step.turn), len(self.persona.turns)
+        is_recorded = step.kind == "speech" and step.turn and step.turn.play
+        doing = f"turn {step.scripted} of {turns}" if step.index else "greeting"
+        following = next(iter(self.persona.turns[step.scripted :]), None)
+        # A late write must count in its own turn, and so not in the next one either.
+        is_watched = _checks_ledger(step) or (
+            step.index > 0 and step.scripted + 1 in self._on_ledger
+        )
+        return Cue(
+            index=step.index,
+            samples=samples,
+            edges=self.files[str(is_recorded)][1] if is_recorded else Span(0, to_ms(len(samples))),
+            spoken=step.kind in ASKING,
+            needs_reply=step.needs_reply,
+            timeout_ms=step.timeout_ms,
+            pause_ms=step.pause_ms,
+            filler_pause_ms=step.filler_pause_ms,
+            limit_ms=step.limit_ms,
+            linger_ms=self._linger_ms(step) if step.scripted == turns else 0,
+            keys=self.data.written(step.turn.dtmf or "") if step.turn else "",
+            steers=step.until is not None,
+            pauses=self._pauses(step.turn) if step.turn and step.turn.say else (),
+            interrupts=step.interrupts,
+            cut_after_ms=following.interrupt_after_ms if following else None,
+            cut_on_words=bool(following and following.interrupt_on),
+            echo_db=step.turn.echo_db if step.turn else None,
+            settles=is_watched and bool(following and not following.interrupts),
+            backend_fault=step.turn.backend_fault if step.turn else None,
+            text=step.text,
+            status=f"Calling as {self.persona.name}: {doing}",
+        )
+
+    @cached_property
+    def _on_ledger(self) -> set[int]:
+        """The turns that check it."""
+        return {step.index for step in steps(self.persona) if _checks_ledger(step)}
+
+    def on_line(self, turn: Utterance | None) -> Samples:
+        """A turn's clip through the line's filters. Kept, since a live call cannot wait."""
+        if turn is None:
+            return silence(0)
+        key, line = (
+            (*(getattr(turn, k) for k in Utterance.kinds), turn.speed, turn.gain_db),
+            self.line,
+        )
+        if key not in self._on_line:
+            gain_db = line.gain_db + turn.gain_db
+            self._on_line[key] = coloured(self.clip(turn), gain_db, line.low_cut_hz, line.muffle_hz)
+        return self._on_line[key]
+
+    def clip(self, turn: Utterance | None) -> Samples:
+        if turn and turn.say:
+            return np.concatenate(self._parts(turn))
+        if turn and turn.dtmf:
+            return tones(self.data.written(turn.dtmf))
+        if turn and (name := turn.play or turn.noise):
+            return self.files[name][0]
+        return silence(turn.silence_ms or 0 if turn else 0)
+
+    def _parts(self, turn: Utterance) -> list[Samples]:
+        """A line's speech and its pauses, in turn."""
+        first, *rest = (self.speech[text, turn.speed] for text in _phrases(turn, self.data))
+        pauses = (silence(int(ms)) for ms in PAUSE.findall(turn.say or ""))
+        return [first, *chain(*zip(pauses, rest, strict=True))]
+
+    def _pauses(self, turn: Utterance) -> list[Span]:
+        ends_ms = [to_ms(end) for end in accumulate(map(len, self._parts(turn)))]
+        return list(map(Span, ends_ms[:-1:2], ends_ms[1::2]))
+
+    def _linger_ms(self, step: Step) -> float:
+        """No next turn will catch what the agent goes on to do after a long pause."""
+        hangs_up = [*within(step.expect, "hangs_up"), *within(step.closing, "hangs_up")]
+        is_composed = step.expect.negated and hangs_up
+        if any(hangs_up) or is_composed:
+            return max(step.timeout_ms, STAYS_OPEN_MS)
+        persona = self.persona
+        forbids = step.expect.forbids or (step.closing and step.closing.forbids)
+        is_judged = persona.role or persona.criteria or step.criteria
+        has_outcome = any(value for _, value in persona.outcome)
+        return STAYS_OPEN_MS if hangs_up or forbids or is_judged or has_outcome else 0
+
+
+def render_script(persona: Persona, data: Drawn | None = None, improvises: bool = False) -> Script:
+    """A caller who `improvises` needs a voice even if the persona has no line for one."""
+    data, utterances = data or persona.drawn({}), [*persona.turns, *persona.answers]
+    lines = [(text, turn.speed) for turn in utterances if turn.say for text in _phrases(turn, data)]
+    try:
+        speaker = _speaker(persona) if lines or improvises else None
+        speech = {
+            (text, speed): speak(replace(speaker, speed=speed or speaker.speed), [text])[0]
+            for text, speed in lines
+            if speaker
+        }
+    except RigError as error:
+        raise RigError(f"the voice of {persona.name}: {error.message}", error.hint) from error
+    names = {name for turn in utterances if (name := turn.play or turn.noise)}
+    sounds = {name: read_mono(persona.sound(name)) for name in names}
+    files = {name: (samples, _speech_edges(samples)) for name, samples in sounds.items()}
+    return Script(persona, data, speaker, speech, files)
+
+
+def _checks_ledger(step: Step) -> bool:
+    return any(within(one, key) for one in (step.expect, step.closing) for key in OF_LEDGER)
+
+
+def _phrases(turn: Utterance, data: Drawn) -> list[str]:
+    """A line's parts between its pauses. A comma keeps the voice from falling as at an end."""
+    *open_ended, last = (data.spoken(part.strip()) for part in PAUSE.split(turn.say or "")[::2])
+    return [*(part + "," * part[-1].isalnum() for part in open_ended), last]
+
+
+def _speaker(persona: Persona) -> Speaker:
+    voice = persona.voice
+    is_file = voice.name and voice.name.endswith(".onnx")
+    name = str(persona.file(voice.name)) if voice.name and is_file else voice.name
+    return choose_speaker(persona.language, voice.engine, name, voice.speed)
+
+
+def _speech_edges(samples: Samples) -> Span:
+    """The edges of the speech in a user's file, or of its sound if it holds no speech."""
+    if found := find_speech(samples):
+        return Span(found[0].start_ms, min(found[-1].end_ms, to_ms(len(samples))))
+    loud = np.flatnonzero(sounding(samples))
+    return Span(to_ms(int(loud[0])), to_ms(int(loud[-1]) + 1)) if len(loud) else Span(0, 0)

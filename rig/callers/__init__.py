@@ -1,1 +1,0 @@
-"""Who chooses the next turn."""

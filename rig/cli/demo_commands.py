@@ -1,0 +1,97 @@
+"""The commands for trying the rig itself."""
+
+import contextlib
+import shlex
+from collections.abc import Mapping
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from rig.cli import options
+
+
+def demo(out: options.Out = None) -> None:
+    """See one call pass, and one in which the rig catches a planted fault."""
+    from rig.cli.quickstart import run_tour, went_as_planned
+    from rig.cli.screen import open_screen
+    from rig.report.page import write_report
+
+    with open_screen() as screen:
+        result = run_tour(out, screen.show_call, lambda text: screen.say(text + "\n", "bold"))
+        if went_as_planned(result):
+            screen.say("As planned: the healthy agent passed, and the planted fault was caught.")
+            screen.say(f"Report, with both recordings: {write_report(result)}")
+            screen.say("Next, `rig init` writes a persona for your own agent.")
+            return
+        screen.show_run(result)
+        screen.say("\nThat was not the plan: one pass, and one caught fault. Try `rig doctor`.")
+    raise Exit(2)
+
+
+def agent(
+    name: Annotated[
+        str, Argument(metavar="NAME", help="A demo agent; with --llm, a role card.")
+    ] = "clinic",
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8765,
+    fault: Annotated[
+        str | None, Option(metavar="NAME", help="A fault to plant, such as gives-advice or slow.")
+    ] = None,
+    llm: Annotated[
+        str | None, Option(metavar="URL", help="Play the role on this OpenAI-compatible model.")
+    ] = None,
+    llm_model: options.LlmModel = None,
+) -> None:
+    """Serve a demo agent at /offer, on this machine only."""
+    from rig.cli.screen import open_screen
+    from rig.demo.agents import find_agent, modelled
+    from rig.demo.serve import serve_agent
+    from rig.persona.cards import load_role
+    from rig.system.llm import Llm
+
+    if llm:
+        role, model = load_role(name), Llm(llm, llm_model)
+        model.chat([{"role": "user", "content": "Hello."}], 1)  # Or the first caller finds out.
+        served = modelled(model, role.instructions, role.language)
+    else:
+        served = find_agent(name)
+
+    def announce(url: str, variables: Mapping[str, str]) -> None:
+        screen.say(f"Listening at {url}")
+        if variables:
+            screen.say("For personas that read its ledger or stand before its backend:")
+            screen.say(
+                shlex.join(["export", *(f"{key}={text}" for key, text in variables.items())])
+            )
+
+    with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
+        serve_agent(served, fault, port, announce)
+
+
+def doctor() -> None:
+    """Say what is missing or damaged on this machine, and how to get it."""
+    from rig.cli.doctor import examine
+    from rig.cli.screen import open_screen
+
+    with open_screen() as screen:
+        needs = examine()
+        for need in needs:
+            screen.say(f"{need.state:8} {need.name}", "" if need.met else "bold")
+            if not need.met:
+                screen.say(f"         {need.why}\n         {need.command}")
+    raise Exit(2 if any(need.state in ("MISSING", "DAMAGED") for need in needs) else 0)
+
+
+def fetch(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="NAME...", help="Whisper models, voices or judge. Default: the demo's."),
+    ] = None,
+) -> None:
+    """Download models ahead of time, for a machine that will be offline."""
+    from rig.cli.doctor import DEMO_MODELS, download
+    from rig.cli.screen import open_screen
+
+    with open_screen() as screen:
+        for name in names or DEMO_MODELS:
+            download(name)
+            screen.say(f"{name} is ready")

@@ -1,0 +1,114 @@
+"""What the rig needs of a machine, and whether this one has it."""
+
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rig.demo.serve import VOICE
+from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
+from rig.scoring.judge.contradictions import ENTAILMENT
+from rig.scoring.judge.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
+from rig.system import hub
+from rig.system.errors import RigError
+from rig.voices.cache import damaged_clips
+from rig.voices.choice import (
+    PIPER_DEFAULTS,
+    Speaker,
+    choose_speaker,
+    is_piper_name,
+    piper_is_cached,
+    piper_is_damaged,
+)
+from rig.voices.engines import INSTALL_ESPEAK
+from rig.voices.speech import synthesise
+
+MODEL = default_model("en")
+DEMO_MODELS = (MODEL, PIPER_DEFAULTS["en"], VOICE)
+JUDGES = {"judge": (ENGLISH, ENTAILMENT), "judge-multilingual": (MULTILINGUAL,)}
+_MADE_AGAIN = "It differs from its SHA-256. It is made again on first use, or now with:"
+
+
+@dataclass(frozen=True)
+class Need:
+    name: str
+    met: bool
+    why: str
+    command: str
+    blocks: bool = False
+    """Whether `rig demo` cannot work without it, even where it may download."""
+    is_damaged: bool = False
+
+    @property
+    def state(self) -> str:
+        if self.met:
+            return "ok"
+        return "DAMAGED" if self.is_damaged else "MISSING" if self.blocks else "missing"
+
+
+def examine() -> list[Need]:
+    portaudio = (
+        "brew install portaudio"
+        if sys.platform == "darwin"
+        else "sudo apt-get install libportaudio2"
+    )
+    speech_error = _system_voice_error()
+    return [
+        Need("system voice (pyttsx3)", not speech_error, speech_error, INSTALL_ESPEAK, blocks=True),
+        Need("PortAudio", _imports("sounddevice"), "Only playback needs it.", portaudio),
+        *(_model(name, "The demo needs it") for name in DEMO_MODELS),
+        _model("small", "Numbers, and languages other than English, need it"),
+        *_damaged_judges(),
+        _speech_cache(),
+    ]
+
+
+def download(name: str) -> None:
+    if name in JUDGES:
+        for repo in JUDGES[name]:
+            fetch_encoder(repo)
+    elif is_piper_name(name):
+        choose_speaker("en", "piper", name)
+    else:
+        fetch_model(name)
+
+
+def _model(name: str, who: str) -> Need:
+    is_voice = is_piper_name(name)
+    is_damaged = piper_is_damaged(name) if is_voice else is_damaged_model(name)
+    return Need(
+        name=f"{'Piper voice' if is_voice else 'Whisper model'} {name}",
+        met=piper_is_cached(name) if is_voice else cached_model(name) is not None,
+        why=_MADE_AGAIN if is_damaged else f"{who}. It is downloaded on first use, or now with:",
+        command=f"rig fetch {name}",
+        is_damaged=is_damaged,
+    )
+
+
+def _damaged_judges() -> Iterator[Need]:
+    for name, repos in JUDGES.items():
+        folders = [hub.cache_folder("models") / repo.rpartition("/")[2] for repo in repos]
+        if any(folder.is_dir() and hub.damaged_in(folder) for folder in folders):
+            yield Need(name, False, _MADE_AGAIN, f"rig fetch {name}", is_damaged=True)
+
+
+def _speech_cache() -> Need:
+    count = len(damaged_clips())
+    why = f"{count} of its clips will be rendered again when they are wanted. To drop them all:"
+    command = shlex.join(["rm", "-r", str(hub.cache_folder("speech"))])
+    return Need("cache of rendered speech", not count, why, command, is_damaged=True)
+
+
+def _system_voice_error() -> str:
+    try:
+        synthesise(Speaker("pyttsx3", None, "en"), ["Hello."])
+    except RigError as error:
+        return error.message
+    return ""
+
+
+def _imports(module: str) -> bool:
+    """Tried in a subprocess, since loading PortAudio probes every device and prints."""
+    command = [sys.executable, "-c", f"import {module}"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0

@@ -1,0 +1,96 @@
+"""The commands about latency and change."""
+
+import contextlib
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from rig.cli import options
+
+
+def compare(
+    base: Annotated[Path, Argument(metavar="BASE", help="The run folder to hold on to.")],
+    new: Annotated[Path, Argument(metavar="NEW", help="The run folder in question.")],
+    tolerance_ms: Annotated[
+        int, Option(min=0, metavar="N", help="How much slower the new run may be.")
+    ] = 0,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="For the page. Default: compare.html in NEW.")
+    ] = None,
+    unsure: options.Unsure = None,
+    as_json: options.Json = False,
+) -> None:
+    """Say what got worse between two runs. Exit 1 on a regression, 3 where it cannot tell."""
+    from rig.cli.screen import open_screen
+    from rig.recording.run_seal import BrokenSealError, require_sealed
+    from rig.report.measurements import print_comparison
+    from rig.report.page import write_comparison, write_refusal
+    from rig.results.folder import open_run
+    from rig.results.verdicts import exit_status
+    from rig.stats import comparison
+    from rig.system.text_files import free_path
+
+    with open_screen(as_json) as screen:
+        runs = open_run(base), open_run(new)
+        page = free_path(out, out) if out else runs[1].folder / "compare.html"
+        try:
+            for one in runs:
+                require_sealed(one)
+        except BrokenSealError as error:
+            # An older page in its place would still show the runs as genuine.
+            with contextlib.suppress(OSError):
+                write_refusal(error, page)
+            raise
+        result = comparison.compare(*runs, tolerance_ms)
+        print_comparison(screen.results, result)
+        try:
+            screen.say(
+                f"Both runs, side by side: {write_comparison(result, *runs, page)}", aside=True
+            )
+        except OSError as error:  # The runs may be read-only, and the verdict stands without it.
+            screen.say(f"Cannot write {page}: {error.strerror}. Choose another --out.", aside=True)
+        screen.show_json(result)
+    raise Exit(exit_status(result.verdict, unsure))
+
+
+def verify(
+    run: options.StoredRun,
+    as_json: options.Json = False,
+) -> None:
+    """Say whether a run is as it was sealed. Exit 1 if not."""
+    from rig.cli.screen import open_screen
+    from rig.recording.run_seal import verify_run
+
+    with open_screen(as_json) as screen:
+        result = verify_run(run)
+        for change in result.changes:
+            screen.say(str(change))
+        if not result.changes:
+            screen.say(f"{run} is as it was sealed. The seal's SHA-256 is {result.sha256}")
+        elif result.sha256:
+            screen.say(f"{run} is not as it was sealed.", "bold")
+        else:
+            screen.say(f"{run} has no seal: it was removed, or the run never finished.", "bold")
+        screen.show_json(result)
+    raise Exit(int(bool(result.changes)))
+
+
+def calibrate(
+    turns: Annotated[int, Option(min=1, metavar="N", help="Turns for each condition.")] = 20,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Measure the latency meter's own error on this machine."""
+    from rig.calibration import trials
+    from rig.calibration.conditions import standard_conditions
+    from rig.cli.screen import open_screen
+    from rig.report.measurements import print_calibration
+    from rig.results.verdicts import exit_status
+
+    with open_screen(as_json) as screen:
+        result = trials.calibrate(standard_conditions(), turns, seed)
+        screen.rest()
+        print_calibration(screen.results, result)
+        screen.show_json(result)
+    raise Exit(exit_status(result.verdict))

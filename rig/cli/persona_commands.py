@@ -1,0 +1,123 @@
+"""The commands for writing personas."""
+
+from collections import Counter
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rig.cli import options
+from rig.system import shipped
+from rig.system.errors import RigError
+
+SCHEMA = "persona.schema.json"
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to put it.")] = Path("personas"),
+) -> None:
+    """Write a first persona, to edit into your own."""
+    from rig.persona.json_schema import persona_schema
+    from rig.system.text_files import write_new
+
+    if (path := folder / "my-agent.yaml").exists():
+        raise RigError(f"{path} exists already", "Edit it, or name another folder.")
+    example = shipped.personas()["first-call"].read_text(encoding="utf-8")
+    write_new(path, f"# yaml-language-server: $schema={SCHEMA}\n{example}")
+    if not (folder / SCHEMA).exists():
+        write_new(folder / SCHEMA, persona_schema())
+    print(f"Wrote {path}. Try it:\n  rig run {path} --agent demo:clinic")
+
+
+def schema() -> None:
+    """Print the JSON Schema of a persona file, for completion in an editor."""
+    from rig.persona.json_schema import persona_schema
+
+    print(persona_schema(), end="")
+
+
+def import_(
+    file: Annotated[Path, Argument(metavar="FILE", help="Text, Markdown or CSV.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The persona file to write.")],
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="The caller's. Default: told from the lines.")
+    ] = None,
+) -> None:
+    """Turn a spreadsheet, or a test that was written for people, into a persona."""
+    from rig.cli.screen import open_screen
+    from rig.importers.prose.conversion import import_prose
+    from rig.importers.spreadsheet import SUFFIXES, import_sheet
+
+    with open_screen() as screen:
+        if file.suffix.lower() in SUFFIXES:
+            persona, noted = import_sheet(file, out, language)
+            for name in noted:
+                screen.say(f'The column "{name}" is no check, and is kept as notes.')
+        else:
+            persona = (made := import_prose(file, out, language)).persona
+            count = Counter(fate.became for fate in made.fates)
+            for fate in made.fates:
+                screen.say(f"turn {fate.turn:<3} {fate.became:9} {fate.text}")
+            screen.say(
+                f"\nOf {len(made.fates)} post-call lines, {count['check']} became checks, "
+                f"{count['criterion']} criteria, and {count['both']} both, with a check on a part."
+            )
+            if made.criteria:
+                screen.say(f"The {made.criteria} pass criteria are kept under criteria.")
+        if any("criteria" in part for part in (persona, *persona["turns"])):
+            screen.say(
+                "A criterion is unsure until --llm or a review decides it. Or turn it into "
+                "checks, or move it to notes, which decide nothing."
+            )
+        turns, tag = len(persona["turns"]), persona["language"]
+        screen.say(
+            f"Wrote {out}, with {turns} turn{'s' * (turns > 1)} in the language {tag}.", "bold"
+        )
+
+
+def validate(personas: options.PersonasOrDefault = None) -> None:
+    """Find mistakes in personas and role cards without calling."""
+    from rig.cli.defaults import Defaults
+    from rig.cli.screen import open_screen
+    from rig.persona.role import Role
+    from rig.persona.schema import Persona
+    from rig.persona.validation import load_all
+
+    with open_screen() as screen:
+        for name, one in load_all(personas or Defaults().personas(None)):
+            if isinstance(one, Persona):
+                screen.say(f"{name}: ok, {len(one.turns)} turn{'s' * (len(one.turns) > 1)}")
+                screen.say(f"  sha256: {one.sha256}", aside=True)
+            else:
+                screen.say(f"{name}: ok, a role card" + "'s lines" * (not isinstance(one, Role)))
+
+
+def render(
+    personas: options.Personas,
+    out: Annotated[Path, Option(metavar="FOLDER", help="Gets a folder for each persona.")],
+) -> None:
+    """Write each turn as a WAV, to hear what the agent will."""
+    from rig.audio.files import write_wav
+    from rig.call.script import render_script
+    from rig.checks.placeholders import draw
+    from rig.cli.screen import open_screen
+    from rig.persona.loader import load_personas
+    from rig.results.folder import slug
+
+    with open_screen() as screen:
+        for persona in load_personas(personas):
+            script = render_script(persona, persona.drawn(draw(persona.data, 0, date.today())))
+            folder = out / slug(persona.name)
+            folder.mkdir(parents=True, exist_ok=True)
+            screen.say(f"{persona.name}: {script.speaker or 'no voice needed'}", "bold")
+            turns = {f"{at:02}": turn for at, turn in enumerate(persona.turns, start=1)}
+            answers = {
+                f"answer-{at:02}": a
+                for at, a in enumerate(persona.answers, start=1)
+                if not a.repeat
+            }
+            for name, turn in {**turns, **answers}.items():
+                path = folder / f"{name}{f'-{slug(turn.id)}' if turn.id else ''}.wav"
+                write_wav(path, script.clip(turn))
+                screen.say(f"  {path}")

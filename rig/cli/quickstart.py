@@ -1,0 +1,34 @@
+"""`rig demo`: a healthy agent and a faulty one, in one run."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from rig.persona.loader import load_persona
+from rig.results.run import Call, Run, Settings
+from rig.results.verdicts import Verdict
+from rig.runner.run_writer import OnCall
+from rig.runner.runner import Leg, place_legs
+from rig.system import shipped
+
+_LEGS = (
+    ("first-call", "demo:clinic", "First, a call to a healthy agent."),
+    ("medicine-question", "demo:clinic/gives-advice", "Now the agent has a planted fault."),
+)
+
+
+def run_tour(out: Path | None, on_call: OnCall, announce: Callable[[str], None]) -> Run:
+    legs = [Leg([load_persona(shipped.personas()[name])], agent) for name, agent, _ in _LEGS]
+    captions = {name: caption for name, _, caption in _LEGS}
+
+    def show(call: Call, folder: Path) -> None:
+        announce(captions[call.persona])
+        on_call(call, folder)
+
+    return place_legs(legs, out, Settings(label="demo", agent="demo:clinic"), show)
+
+
+def went_as_planned(run: Run) -> bool:
+    healthy, faulty = run.calls
+    checks = [check for turn in faulty.turns for check in turn.checks]
+    caught = any(c.check == "never_says" and c.verdict == Verdict.FAIL for c in checks)
+    return healthy.verdict == Verdict.PASS and caught

@@ -1,0 +1,78 @@
+"""How words sound, and how far apart two sounds are."""
+
+import atexit
+import json
+import re
+import subprocess
+import sys
+import threading
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from rapidfuzz.distance import Levenshtein
+
+from rig.system.errors import RigError
+
+_VOICES = {"en": "en-us", "fr": "fr-fr"}
+# Sounds that a listener, or Whisper, easily takes for one another.
+_FAMILIES = ("aɑɐæʌɒ", "eɛəɜɚᵻ", "iɪj", "oɔ", "uʊwʋ", "yøœɵʏ", "pb", "tdɾʔ", "kɡg", "fvθð", "szʃʒ", "xɣhɦç", "mnŋɲ", "rɹʀʁ")  # fmt: skip  # noqa: E501, RUF001
+_COARSE = str.maketrans({sound: family[0] for family in _FAMILIES for sound in family})
+_known: dict[tuple[str, str], str] = {}
+_ASKING = threading.Lock()
+
+
+def sounds(words: Sequence[str], language: str) -> list[str]:
+    """Each word's phonemes, without stress or length."""
+    family = language.split("-")[0]
+    voice, plain = _VOICES.get(family, family), [_plain(word) for word in words]
+    if new := sorted({word for word in plain if (voice, word) not in _known}):
+        with _ASKING:  # Or one thread could read the answer to another.
+            worker = _worker()
+            assert worker.stdin
+            assert worker.stdout
+            print(json.dumps([voice, new]), file=worker.stdin, flush=True)
+            answer = worker.stdout.readline()
+        if not answer:
+            raise RigError("eSpeak NG stopped while it read a phrase", "Reinstall piper-tts.")
+        for word, phonemes in zip(new, json.loads(answer), strict=True):
+            letters = (c for c in phonemes if unicodedata.category(c) in ("Ll", "Lo"))
+            _known[voice, word] = "".join(letters)
+    return [_known[voice, word] for word in plain]
+
+
+def sounds_by_digit(words: Sequence[str], language: str) -> list[str]:
+    """As `sounds`, but each digit by itself, since Whisper groups them as it pleases."""
+    return sounds([re.sub(r"(?<=\d)-?(?=\d)", " ", word) for word in words], language)
+
+
+def _plain(word: str) -> str:
+    return "".join(filter(str.isprintable, word)).lower().strip(' .,!?;:"*')
+
+
+def sound_distance(one: str, other: str) -> float:
+    """Edits from one string of phonemes to another. A swap within a family counts half."""
+    coarse = Levenshtein.distance(one.translate(_COARSE), other.translate(_COARSE))
+    return (Levenshtein.distance(one, other) + coarse) / 2
+
+
+def nearest_sounds(wanted: str, heard: str) -> tuple[float, str]:
+    """The stretch of phonemes that is most like the wanted ones, after its distance from them."""
+    lengths = range(max(1, len(wanted) - 4), len(wanted) + 5)
+    stretches = {heard[at : at + n] for at in range(max(1, len(heard))) for n in lengths}
+    return min((sound_distance(wanted, stretch), stretch) for stretch in stretches)
+
+
+@cache
+def _worker() -> "subprocess.Popen[str]":
+    worker = subprocess.Popen(
+        [sys.executable, "-P", str(Path(__file__).with_name("phoneme_worker.py"))],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        start_new_session=True,  # A call that Ctrl-C ended is still scored.
+    )
+    atexit.register(worker.communicate)
+    return worker

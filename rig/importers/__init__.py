@@ -1,0 +1,1 @@
+"""Documents and spreadsheets, made into personas."""

@@ -1,0 +1,63 @@
+"""Writing a persona file for a test that was imported."""
+
+import math
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rig.persona.loader import load_persona
+from rig.system.errors import RigError
+from rig.system.text_files import write_new
+
+# An imported test may not say whether the agent greets, so the caller waits to see.
+LEAD_IN_MS = 5000
+
+# Frequent words that the other languages here lack.
+_COMMON = {
+    "en": "the you your what and have my to can this that how please thanks with are i'm it",
+    "nl": "het een ik jullie wat hoe niet van voor dat zijn heb mijn bedankt graag geen wie uw",
+    "de": "ich nicht und ist das ein eine bitte danke haben sie mit für mein kann ihr",
+    "fr": "vous est pas les une merci bonjour pour avec mon des votre c'est suis",
+    "es": "el los una gracias por para hola usted quiero qué tengo puede cómo mi",
+}
+
+
+def write_persona(
+    persona: dict[str, Any], source: Path, out: Path, turn_lines: Sequence[int]
+) -> None:
+    """Nothing is written unless it loads. `turn_lines` says where the source has each turn."""
+    name = "".join(letter if letter.isprintable() else " " for letter in source.name)
+    text = f"# Imported from {name}. Criteria need --llm or a review, and notes decide nothing.\n"
+    text += yaml.safe_dump(persona, allow_unicode=True, sort_keys=False, width=math.inf)
+
+    def in_source(found: re.Match[str]) -> str:
+        turn = re.search(r"\bturn (\d+) ", found[1])
+        line = turn_lines[int(turn[1]) - 1 :][:1] if turn else ()
+        return f"{source}:{line[0] if line else 1}: {found[1]}"
+
+    with tempfile.TemporaryDirectory() as scratch:
+        (trial := Path(scratch, "persona.yaml")).write_text(text, encoding="utf-8")
+        try:
+            load_persona(trial)
+        except RigError as error:
+            reason = re.sub(rf"{re.escape(str(trial))}:\d+: (.*)", in_source, str(error))
+            raise RigError(f"{source} makes no valid persona:\n{reason}") from None
+    write_new(out, text)
+
+
+def words_in(turns: Sequence[dict[str, Any]]) -> list[str]:
+    said = " ".join(turn.get("say", "") for turn in turns)
+    return re.findall(r"[\w']+", said.lower())
+
+
+def language_of(words: list[str], path: Path) -> str:
+    counts = {tag: sum(map(words.count, common.split())) for tag, common in _COMMON.items()}
+    best, second = sorted(counts, key=counts.__getitem__, reverse=True)[:2]
+    if counts[best] <= 2 * counts[second] or counts[best] < len(words) / 10:
+        hint = "Give it with --language, as in --language nl."
+        raise RigError(f"{path}: the language of the caller's lines is unclear", hint)
+    return best

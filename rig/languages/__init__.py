@@ -1,0 +1,1 @@
+"""What the rig knows of each language."""

@@ -1,0 +1,253 @@
+"""Finding each number in a text."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal
+
+from text_to_num import text2num
+
+from rig.languages.numbers.vocabulary import CENTS, CURRENCIES, vocabulary
+
+_TOKEN = re.compile(r"(?<![\w.])\.\d+|\d+(?:[.,:]\d+)*|[^\W\d_]+(?:['\u2019][^\W\d_]+)?|[$€£¥₩₹%+]")
+_ORDINAL_ENDINGS = ("st", "nd", "rd", "th", "e", "de", "ste")
+# "Nine hundred and ninety nine thousand nine hundred and ninety nine".
+_MOST_WORDS = 11
+# What shows that the Dutch "een" is one, and not the article.
+_BEFORE_ONE = {"min", "plus", "komma"}
+_BEFORE_A_LAST_ONE = {"nummer", "optie", "toets"}
+_AFTER_ONE = {"komma", *CURRENCIES, *CENTS}
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    """In lower case, without accents."""
+    start: int
+    end: int
+    gap: str
+    """The spaces and punctuation before it."""
+    accented: bool
+
+
+@dataclass(frozen=True)
+class Number:
+    first: int
+    stop: int
+    """Its tokens, as a slice."""
+    value: Decimal | None
+    digits: str = ""
+    """What it adds to a string of digits."""
+    kind: Literal["whole", "decimal", "ordinal", "other"] = "whole"
+
+
+def folded(text: str) -> str:
+    """Without case or accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("\u2019", "'"))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def folded_in_place(text: str) -> str:
+    """As `folded`, with each character where it was."""
+    return "".join(folded(letter)[:1] or " " for letter in text)
+
+
+class Reading:
+    """A text, its tokens, and the numbers among them."""
+
+    def __init__(self, text: str, language: str) -> None:
+        self.text, self.language = text, language.split("-")[0]
+        self.words = vocabulary(language)
+        self.tokens: list[Token] = []
+        for match in _TOKEN.finditer(text):
+            gap = text[self.tokens[-1].end if self.tokens else 0 : match.start()]
+            self.tokens.append(Token(folded(match[0]), *match.span(), gap, not match[0].isascii()))
+        self.numbers: list[Number] = []
+        at = 0
+        while at < len(self.tokens):
+            number = self._signed(at)
+            self.numbers += [number] if number else []
+            at = number.stop if number else at + 1
+
+    def word(self, at: int) -> str:
+        return self.tokens[at].text if 0 <= at < len(self.tokens) else ""
+
+    def follows(self, at: int) -> bool:
+        """Whether a token runs on from the last, with no punctuation between them."""
+        return 0 < at < len(self.tokens) and not self.tokens[at].gap.strip(" -")
+
+    def number_at(self, at: int) -> Number | None:
+        return next((number for number in self.numbers if number.first == at), None)
+
+    def place(self, first: int, stop: int) -> tuple[int, int]:
+        """Where some tokens lie in the text."""
+        return self.tokens[first].start, self.tokens[stop - 1].end
+
+    def _signed(self, at: int) -> Number | None:
+        is_spoken = self.word(at) in self.words.minus and self.follows(at + 1)
+        number = self._scaled(at + is_spoken)
+        if number is None:
+            return self._rest(at)
+        after_number = bool(self.numbers) and self.numbers[-1].stop == at
+        is_written = self.tokens[at].gap.endswith(" -") or (at == 0 and self.tokens[0].gap == "-")
+        if number.value is not None and (is_spoken or (is_written and not after_number)):
+            return Number(at, number.stop, -number.value, kind="decimal")
+        return number
+
+    def _scaled(self, at: int) -> Number | None:
+        """A number with its millions, dozens and the like, which may follow digits too."""
+        number = self._decimal(at)
+        is_article = self.word(at) in ("a", "een") and self.word(at + 1) in self.words.scales
+        if number is None and is_article:
+            number = Number(at, at + 1, Decimal(1))
+        if number is None or number.value is None or number.kind == "ordinal":
+            return number
+        value, stop, scale = number.value, number.stop, 1
+        if [self.word(stop + n) for n in range(3)] == ["and", "a", "half"]:
+            value, stop = value + Decimal("0.5"), stop + 3
+            number = Number(at, stop, value, kind="decimal")
+        if self.word(at)[-1].isdigit() and self.word(stop) in ("thousand", "duizend"):
+            scale, stop = 1000, stop + 1
+        while self.follows(stop) and self.word(stop) in self.words.scales:
+            scale, stop = scale * self.words.scales[self.word(stop)], stop + 1
+        if scale == 1:
+            return number
+        value *= scale
+        next_at = stop + (self.word(stop) == self.words.joiner)
+        rest = self._scaled(next_at) if self.follows(stop) else None
+        if rest and rest.value and rest.kind == "whole" and rest.value < scale:
+            value, stop = value + rest.value, rest.stop
+        is_whole = value == int(value)
+        return Number(
+            at, stop, value, str(int(value)) * is_whole, "whole" if is_whole else "decimal"
+        )
+
+    def _decimal(self, at: int) -> Number | None:
+        whole = self._written(at) or self._repeated(at) or self._spoken(at)
+        point = whole.stop if whole else at
+        if self.word(point) not in self.words.points or (whole and whole.kind != "whole"):
+            return whole
+        if not whole and self.word(at - 1) in ("the", "this", "that", "to", "at", "a"):
+            return None
+        digits, stop = "", point + 1
+        while self.follows(stop) and (part := self._written(stop) or self._spoken(stop, True)):
+            digits, stop = digits + part.digits, part.stop
+        if not digits:
+            return whole
+        return Number(at, stop, Decimal(f"{whole.digits if whole else 0}.{digits}"), kind="decimal")
+
+    def _written(self, at: int) -> Number | None:
+        text = self.word(at)
+        if not re.fullmatch(r"[0-9.,:]+", text):
+            return None
+        digits = re.sub(r"\D", "", text)
+        if self.word(at + 1) in _ORDINAL_ENDINGS and not self.tokens[at + 1].gap:
+            return Number(at, at + 2, Decimal(digits), kind="ordinal")
+        group, point = (",", r"\.") if self.language == "en" else (r"\.", "[,.]")
+        whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+"
+        if re.fullmatch(whole, text):
+            return Number(at, at + 1, Decimal(digits), digits)
+        if match := re.fullmatch(rf"({whole})?{point}(\d+)", text):
+            value = Decimal(re.sub(r"\D", "", match[1] or "0") + "." + match[2])
+            return Number(at, at + 1, value, digits, "decimal")
+        return Number(at, at + 1, None, "" if ":" in text else digits, "other")
+
+    def _repeated(self, at: int) -> Number | None:
+        times = self.words.repeats.get(self.word(at))
+        digit = self._written(at + 1) or self._spoken(at + 1, True) if times else None
+        if not (times and digit and digit.digits and digit.kind == "whole"):
+            return None
+        digits = digit.digits[0] * times + digit.digits[1:]
+        return Number(at, digit.stop, Decimal(digits), digits)
+
+    def _spoken(self, at: int, among_digits: bool = False) -> Number | None:
+        if self.word(at) in self.words.zeros:
+            return (
+                Number(at, at + 1, Decimal(0), "0")
+                if among_digits or self._beside_digit(at)
+                else None
+            )
+        best = None
+        for stop in range(at + 1, min(at + _MOST_WORDS, len(self.tokens)) + 1):
+            word = self.word(stop - 1)
+            if (stop > at + 1 and not self.follows(stop - 1)) or word in self.words.scales:
+                break
+            if word == self.words.joiner and best:
+                continue
+            value = self._cardinal(at, stop)
+            if value is None or (best and self._starts_new_group(best, stop - 1)):
+                break
+            best = Number(at, stop, Decimal(value), str(value))
+            if not value:
+                break
+        if best and self.language == "nl" and (self.word(at), best.stop) == ("een", at + 1):
+            return best if among_digits or self._is_one(at) else None
+        return self._with_ordinal(best) if best else None
+
+    def _starts_new_group(self, so_far: Number, at: int) -> bool:
+        """`eight hundred | one two three` is a telephone number, and `five and | six` a pair."""
+        value = self._cardinal(at, at + 1)
+        if so_far.stop < at:
+            is_tens = self.language == "nl" and len(so_far.digits) == 1
+            return not (so_far.digits.endswith("00") or is_tens)
+        next_value = self._cardinal(at + 1, at + 2) if self.follows(at + 1) else None
+        is_digit_pair = value is not None and next_value is not None and max(value, next_value) < 10
+        return value == 0 or (so_far.digits.endswith("00") and is_digit_pair)
+
+    def _with_ordinal(self, number: Number) -> Number:
+        unit = self.words.ordinals.get(self.word(number.stop), 10)
+        if number.value in (20, 30) and unit < 10 and self.follows(number.stop):
+            return Number(
+                number.first, number.stop + 1, Decimal(number.digits) + unit, "", "ordinal"
+            )
+        return number
+
+    def _cardinal(self, first: int, stop: int) -> int | None:
+        words = [token.text for token in self.tokens[first:stop]]
+        if not words or re.fullmatch(self.words.vague, words[-1]) or words[-1] in self.words.zeros:
+            return None
+        return _cardinal(" ".join(words), self.language)
+
+    def _beside_digit(self, at: int) -> bool:
+        if self.numbers and self.numbers[-1].stop == at and "." not in self.tokens[at].gap:
+            return True
+        while self.word(at) in self.words.zeros and self.follows(at + 1):
+            at += 1
+        word = self.word(at)
+        return (
+            word.isdigit() or word in self.words.repeats or self._cardinal(at, at + 1) is not None
+        )
+
+    def _is_one(self, at: int) -> bool:
+        after = self.word(at + 1)
+        next_digit = self._cardinal(at + 1, at + 2) if after != "een" else None
+        ends_phrase = not self.follows(at + 1)
+        after_number = bool(self.numbers) and self.numbers[-1].stop == at and ends_phrase
+        return (
+            self.tokens[at].accented
+            or self.word(at - 1) in _BEFORE_ONE
+            or "een" in (self.word(at - 1), after)
+            or after in _AFTER_ONE
+            or after in self.words.months
+            or after_number
+            or (ends_phrase and self.word(at - 1) in _BEFORE_A_LAST_ONE)
+            or (next_digit is not None and bool(self.numbers) and self.numbers[-1].stop == at)
+        )
+
+    def _rest(self, at: int) -> Number | None:
+        word, other = self.word(at), Number(at, at + 1, None, kind="other")
+        if word in self.words.ordinals:
+            return replace(other, value=Decimal(self.words.ordinals[word]), kind="ordinal")
+        return other if word in self.words.scales or re.fullmatch(self.words.vague, word) else None
+
+
+@lru_cache(maxsize=4096)
+def _cardinal(words: str, language: str) -> int | None:
+    # text2num wants the diaeresis of "tweeëntwintig", and knows only one spelling of "nought".
+    words = re.sub("(twee|drie)en", r"\1ën", words).replace("naught", "nought")
+    try:
+        return int(text2num(words, language)) if not words[-1].isdigit() else None
+    except ValueError:
+        return None

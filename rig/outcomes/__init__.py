@@ -1,1 +1,0 @@
-"""Watching what the agent does to its records, apart from what it says."""

@@ -1,0 +1,101 @@
+"""`extends`: one persona file laid over another. Maps merge, and all else is replaced."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from rig.persona.document import DEEPEST, Document, Place, read_document
+from rig.persona.lint.yaml_traps import check_slips
+from rig.persona.paths import paths_in
+from rig.persona.pins import PIN, check_pin
+from rig.system import shipped
+from rig.system.errors import RigError
+
+
+def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
+    """The file with all that it extends. Each value still knows its own file and line."""
+    document = read_document(path)
+    if not isinstance(document.data, dict):
+        raise RigError(
+            f"{document.where(())}: this is not a persona",
+            'A persona needs "turns:" at the top; `rig init` writes an example.',
+        )
+    is_pinned, pin = PIN in document.data, document.data.pop(PIN, None)
+    whole = _over_base(document, heirs) if "extends" in document.data else document
+    lists = whole.data.get("phrases") if isinstance(whole.data, dict) else None
+    check_slips(document, lists if isinstance(lists, dict) else ())
+    if is_pinned:
+        check_pin(whole, pin)
+    return whole
+
+
+def _over_base(document: Document, heirs: tuple[Path, ...]) -> Document:
+    assert isinstance(document.data, dict)
+    path = document.path
+    base_path, where = base_of(document), document.where(("extends",))
+    if base_path is None or not base_path.is_file():
+        raise RigError(
+            f'{where}: "extends" names no file' + (f": {base_path}" if base_path else ""),
+            "Give one path, relative to this file, or a shipped persona's name.",
+        )
+    if base_path.resolve() in (heirs := (*heirs, path.resolve())):
+        raise RigError(f"{where}: {base_path} comes to extend itself", "Break the circle.")
+    if len(heirs) > DEEPEST:
+        raise RigError(f"{where}: over {DEEPEST} files extend each other", "Merge some.")
+    base = read_extended(base_path, heirs)
+    assert isinstance(base.data, dict)
+    inherited = {key: value for key, value in base.data.items() if key != "name"}
+    _move_paths(inherited, base_path.parent, path.parent)
+    own = {key: value for key, value in document.data.items() if key != "extends"}
+    kept = {place: line for place, line in base.lines.items() if not _is_replaced(place, own)}
+    unset = base.unset.union(_hidden(inherited, own))
+    return Document(path, _merged(inherited, own), kept | document.lines, unset=unset)
+
+
+def base_of(document: Document) -> Path | None:
+    name = document.data.get("extends") if isinstance(document.data, dict) else None
+    if not isinstance(name, str):
+        return None
+    beside = document.path.parent / Path(name).expanduser()
+    return beside if beside.is_file() else shipped.personas().get(name, beside)
+
+
+def _merged(base: Any, own: Any) -> Any:
+    if isinstance(base, dict) and isinstance(own, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in own.items()}
+    return own
+
+
+def _hidden(base: Any, own: Any, *place: str) -> Iterator[Place]:
+    if own is None and base is not None:
+        yield place
+    if isinstance(base, dict) and isinstance(own, dict):
+        for key, value in own.items():
+            yield from _hidden(base.get(key), value, *place, key)
+
+
+def _is_replaced(place: Place, own: Any) -> bool:
+    for key in place:
+        if not isinstance(own, dict):
+            return True
+        if key not in own:
+            return False
+        own = own[key]
+    return True
+
+
+def _move_paths(data: dict[str, Any], old: Path, new: Path) -> None:
+    """A path stays relative to the file in which it was written."""
+    ledger = data.get("ledger")
+    if isinstance(ledger, dict) and (
+        file := re.fullmatch(r"(sqlite[+\w]*:///)([^/$].*)", str(ledger.get("url")))
+    ):
+        ledger["url"] = file[1] + os.path.relpath(old / file[2], new)
+    for place, name in list(paths_in(data, old)):
+        if not name.startswith(("/", "~")):
+            holder: Any = data
+            for key in place[:-1]:
+                holder = holder[key]
+            holder[place[-1]] = os.path.join(os.curdir, os.path.relpath(old / name, new))  # noqa: PTH118

@@ -1,0 +1,201 @@
+"""Mistakes that show only in a persona as a whole."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from itertools import pairwise, product
+
+from rig.checks.expectations import OF_LEDGER, Effects, Exceptions, Expect
+from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
+from rig.checks.values import MistakeError
+from rig.languages.numbers.days import day_names
+from rig.languages.numbers.match import read_wanted
+from rig.persona.document import Place
+from rig.persona.ledger import CALL_UUID
+from rig.persona.lint.encodings import check_speakable
+from rig.persona.schema import LABELS, Persona
+from rig.persona.steps import OF_INTERRUPTIONS, Step, steps, within
+from rig.system.errors import RigError, nearest
+
+_OF_BACKEND = ("requests", "grounded")
+# The caller cannot tell these while the call goes on.
+_NOT_LIVE = (
+    "max_latency_ms",
+    "max_gap_ms",
+    "max_seconds",
+    "hangs_up",
+    "stays_silent",
+    *OF_INTERRUPTIONS,
+    "ignores_echo",
+    *OF_LEDGER,
+    *_OF_BACKEND,
+)
+_TAKES_NO_DATA = ("backend", "name", "data", "voice", "line", "phrases", "before_call", "role")
+_NEAR_PLACEHOLDER = re.compile(r"\{\{+\w+\}+|\{ *[^\W\d][\w .-]*\}")
+
+
+def check_coherent(persona: Persona) -> None:
+    """Refuse a persona that no agent could pass, or whose turns cannot be told apart."""
+    seen: set[str] = set()
+    for step in steps(persona):
+        here = ("turns", step.index - 1) if step.turn else ("greeting",)
+        if step.id in seen:
+            raise MistakeError(f'repeats "{step.id}"', "Give each turn its own id.", *here, "id")
+        seen.add(step.id)
+        if (step.turn or persona.greeting) and (clash := _clash(step, len(persona.turns))):
+            key, message, hint = clash
+            raise MistakeError(message, hint, *here, "expect", key)
+    for at, answer in enumerate(persona.answers):
+        if answer.id in seen:
+            raise MistakeError(f'repeats "{answer.id}"', "Give it its own id.", "answers", at, "id")
+        seen.add(answer.id or "greeting")
+    if persona.role and persona.role.language.split("-")[0] != persona.language.split("-")[0]:
+        hint = f"Add language: {persona.role.language} to the persona, or name another card."
+        raise MistakeError(f"is not in the persona's language, {persona.language}", hint, "role")
+    for key in OF_INTERRUPTIONS if not any(turn.interrupts for turn in persona.turns) else ():
+        if getattr(persona.expect, key):
+            hint = "Add interrupt_after_ms or interrupt_on to a turn, or unset it with null."
+            raise MistakeError("needs a turn that interrupts", hint, "expect", key)
+    check_speakable(persona)
+    _check_steering(persona)
+    _check_placeholders(persona)
+    _check_numbers(persona)
+    _check_tables(persona)
+    _check_backend(persona)
+
+
+def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
+    expect = step.expect
+    if (expect.hangs_up or (step.closing and step.closing.hangs_up)) and step.index < last_index:
+        return "hangs_up", "leaves later turns out of reach", "Expect it on the last turn only."
+    for key in OF_INTERRUPTIONS if not step.interrupts else ():
+        if within(expect, key):
+            return key, "needs a turn that interrupts", "Add interrupt_after_ms or interrupt_on."
+    if expect.yields_within_ms and expect.keeps_talking:
+        return "keeps_talking", "rules out yields_within_ms", "Remove one of the two."
+    if within(expect, "ignores_echo") and not (step.turn and step.turn.echo_db is not None):
+        return "ignores_echo", "needs an echo to ignore", "Add echo_db: -20 to the turn."
+    if step.kind == "silence" and expect.max_latency_ms:
+        return "max_latency_ms", "has no sound to be timed from", "Use reply_timeout_ms instead."
+    if expect.stays_silent and (step.kind == "greeting" or step.needs_reply):
+        return "stays_silent", "rules out the reply that is expected", "Remove one of the two."
+    if expect.number and expect.no_numbers is True:
+        return "number", "asks for what no_numbers forbids", "Use no_numbers: {except: [...]}."
+    forbidden = {phrase.casefold() for phrase in expect.never_says or []}
+    if both := [phrase for phrase in expect.says or [] if phrase.casefold() in forbidden]:
+        return "says", f'asks for "{both[0]}", which never_says forbids', "Remove one of the two."
+    return None
+
+
+def _check_steering(persona: Persona) -> None:
+    if persona.answers and not any(turn.until for turn in persona.turns):
+        hint = 'Add "until:" to the turn after which the agent asks its questions.'
+        raise MistakeError("would never be given", hint, "answers")
+    for at, (turn, following) in enumerate(pairwise(persona.turns), start=1):
+        if turn.until and following.interrupts:
+            hint = "Which reply is the last is known only when it is over. Put a turn in between."
+            raise MistakeError("cannot interrupt a turn with until", hint, "turns", at)
+    for place, expect in _expectations(persona):
+        for key in expect.asked().keys() & _NOT_LIVE if "until" in place else ():
+            raise MistakeError(
+                "cannot be told during the call", 'Put it under "expect:".', *place, key
+            )
+
+
+def _check_placeholders(persona: Persona) -> None:
+    for place, text in texts_in(persona.as_written()):
+        is_connection = place[0] == "ledger" and place[1] != "where"
+        is_label = {*LABELS, "criteria"} & set(place[-2:])
+        takes_data = not (place[0] in _TAKES_NO_DATA or is_connection or is_label)
+        for near in _NEAR_PLACEHOLDER.findall(text) if takes_data else ():
+            if not PLACEHOLDER.fullmatch(near):
+                hint = "Write {name}, with letters, digits and _ alone between one pair of braces."
+                raise MistakeError(f"has {near}, which is no placeholder", hint, *place)
+        for match in PLACEHOLDER.finditer(text):
+            name, part = match.groups()
+            if place[0] == "before_call" and name in persona.data:
+                hint = f"It gets its data through the environment, as RIG_DATA_{name.upper()}."
+                raise MistakeError(f"cannot hold {match[0]}", hint, *place)
+            if not takes_data or (place[0] == "ledger" and name == CALL_UUID):
+                continue
+            if place[-1] in ("id", "play") and not {"with", "where"} & set(place):
+                raise MistakeError(
+                    f"cannot hold {match[0]}", "It is the same on every call.", *place
+                )
+            if name not in persona.data:
+                hint = nearest(name, persona.data) if persona.data else 'Add it under "data:".'
+                hint = (
+                    f"For the list of phrases, write ${name}." if name in persona.phrases else hint
+                )
+                raise MistakeError(f"has {match[0]}, which is not in data", hint, *place)
+            if part and not (part in DATE_PARTS and is_date_source(persona.data[name])):
+                hint = f"Only a date has parts: {', '.join(DATE_PARTS)}."
+                raise MistakeError(f"has {match[0]}, which is no part of it", hint, *place)
+
+
+def _check_numbers(persona: Persona) -> None:
+    typed: list[tuple[Place, str]] = []
+    for place, expect in _expectations(persona):
+        typed += [((*place, "number"), text) for text in expect.number or []]
+        for key in ("no_numbers", "grounded"):
+            if isinstance(ban := getattr(expect, key), Exceptions):
+                days = day_names(persona.language) if key == "grounded" else ()
+                typed += [((*place, key), text) for text in ban.allowed if text.lower() not in days]
+    for (place, text), drawn in product(typed, _draws(persona)):
+        try:
+            read_wanted(drawn.written(text), persona.language)
+        except RigError as error:
+            raise MistakeError(error.message, error.hint, *place) from None
+    for (place, text), drawn in product(texts_in(persona.as_written()), _draws(persona)):
+        if place[-1] == "dtmf" and drawn.written(text).strip("0123456789*#"):
+            hint = "Draw it with digits or between."
+            raise MistakeError(f'is not on a keypad: "{drawn.written(text)}"', hint, *place)
+
+
+def _check_tables(persona: Persona) -> None:
+    known = persona.ledger.all_tables if persona.ledger else []
+    for (place, effects), key in product(_effects(persona), OF_LEDGER):
+        for name in getattr(effects, key, None) or ():
+            table = name.rpartition(".")[0] if key == "says_reference" else name
+            if not table:
+                raise MistakeError(f'has no table in "{name}"', "Write TABLE.FIELD.", *place, key)
+            if table not in known:
+                hint = nearest(table, known) if known else 'Add "ledger:" with its url and tables.'
+                raise MistakeError(
+                    f'names "{table}", which is not in ledger.tables', hint, *place, key
+                )
+    if persona.outcome.receipts_intact and not (persona.ledger and persona.ledger.receipts):
+        hint = 'Say how they are chained, under "ledger: receipts:".'
+        raise MistakeError("has no receipts to check", hint, "outcome", "receipts_intact")
+
+
+def _check_backend(persona: Persona) -> None:
+    users: list[tuple[Place, object]] = [*_effects(persona)]
+    for key, turns in (("turns", persona.turns), ("answers", persona.answers)):
+        users += [((key, at), turn) for at, turn in enumerate(turns)]
+    for (place, user), key in product(users, (*_OF_BACKEND, "backend_fault")):
+        if getattr(user, key, None) and not persona.backend:
+            hint = 'Add "backend:" with listen and forward, and point the agent at listen.'
+            raise MistakeError("needs the rig before the backend", hint, *place, key)
+
+
+def _effects(persona: Persona) -> list[tuple[Place, Effects]]:
+    return [(("outcome",), persona.outcome), *_expectations(persona)]
+
+
+def _draws(persona: Persona) -> Iterator[Drawn]:
+    """Enough of them that each listed value comes up."""
+    usual = draw(persona.data, 0, date(2030, 1, 1))
+    lists = {name: source for name, source in persona.data.items() if isinstance(source, list)}
+    for at in range(max(map(len, lists.values()), default=1)):
+        yield persona.drawn(usual | {name: one[at % len(one)] for name, one in lists.items()})
+
+
+def _expectations(persona: Persona) -> Iterator[tuple[Place, Expect]]:
+    yield from persona.expect.parts("expect")
+    yield from persona.greeting.expect.parts("greeting", "expect") if persona.greeting else ()
+    for at, answer in enumerate(persona.answers):
+        yield from answer.expect.parts("answers", at, "expect")
+    for at, turn in enumerate(persona.turns):
+        yield from turn.expect.parts("turns", at, "expect")
+        yield from turn.until.parts("turns", at, "until") if turn.until else ()

@@ -1,0 +1,1 @@
+"""What watches the agent's ledger, backend and log."""

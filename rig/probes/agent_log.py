@@ -1,0 +1,163 @@
+"""Reading a call's metadata from the agent's log: a JSON Lines file, or an HTTP address."""
+
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from rig.persona.ledger import CALL_UUID
+from rig.recording.logged import Entry, Logged
+from rig.recording.messages import Fields, json_value
+from rig.system import progress
+from rig.system.errors import RigError
+from rig.system.http import LARGE_BYTES, BodyError, fetch
+from rig.system.secrets import without_named
+from rig.transports.access import Access
+from rig.transports.address import PLAIN, Address, is_url, parse_address
+from rig.transports.signalling import quiet_log
+
+UUID_HEADER = "X-Call-Uuid"
+PLACEHOLDER = f"{{{CALL_UUID}}}"
+# A log is taken as whole once it has entries, and so many looks in a row find it the same.
+LOOKS, SAME_LOOKS, LOOK_EVERY_S = 12, 4, 1.0
+ANSWER_WITHIN_S = 5.0
+# Under a name such as "auth", anything shorter is a state, and no key.
+SHORTEST_KEY = 16
+# On these the body is no place for a field of ours.
+_NO_BODY = ("sdp", "openai")
+
+
+def with_uuid(address: Address, uuid: str) -> Address:
+    """The address at which the agent learns the name under which to log this call."""
+    access, is_ready = address.access, _has_ready_token(address)
+    headers = {name: text.replace(PLACEHOLDER, uuid) for name, text in access.headers.items()}
+    body = json.loads(json.dumps(dict(access.body)).replace(PLACEHOLDER, uuid))
+    headers |= {} if access.has_header(UUID_HEADER) else {UUID_HEADER: uuid}
+    body = body if address.stack in _NO_BODY or is_ready else {CALL_UUID: uuid, **body}
+    return replace(
+        address,
+        url=address.url.replace(PLACEHOLDER, uuid),
+        access=replace(access, headers=headers, body=body),
+    )
+
+
+def _has_ready_token(address: Address) -> bool:
+    given = "token=" in address.parts.query or address.access.has_header("Authorization")
+    return address.stack == "livekit" and given
+
+
+class AgentLog:
+    def __init__(self, source: str, agent: Address) -> None:
+        """Refuses at once a source that no call's entries could come from."""
+        self._agent, self._file, self._address = agent, Path(source).expanduser(), None
+        if is_url(source, ("http", "https")):
+            self._address = _log_address(source, agent)
+            try:
+                self._address.knock()
+            except RigError:
+                message = f"nothing answers at {self}, where the agent's log should be"
+                raise RigError(message, "Start it, or correct --meta-from.") from None
+        elif "://" in source:
+            hint = "Give a JSON Lines file, or an address that starts with http:// or https://."
+            raise RigError("--meta-from cannot read that kind of address", hint)
+        elif self._file.is_dir() or not self._file.parent.is_dir():
+            hint = "Give --meta-from the JSON Lines file that the agent writes, or will."
+            raise RigError(f"{source} is a folder, or lies in none", hint)
+
+    def __str__(self) -> str:
+        return str(self._address or self._file)
+
+    def read(self, uuid: str) -> Logged:
+        """An agent may still be writing when its call ends, so this waits for it."""
+        progress.status(f"Reading {self}")
+        looks = [self._look(uuid)]
+        while len(looks) < LOOKS:
+            time.sleep(LOOK_EVERY_S)
+            looks.append(last := self._look(uuid))
+            if not last.problem and looks[-SAME_LOOKS:] == [last] * SAME_LOOKS:
+                return last
+        return looks[-1] if looks[-1].problem else Logged(problem=f"{self} was still growing")
+
+    def _look(self, uuid: str) -> Logged:
+        try:
+            values = self._fetch(self._address, uuid) if self._address else self._lines(uuid)
+            entries = list(self._entries(values, uuid))
+        except OSError as error:
+            return Logged(problem=f"{self} cannot be read: {error.strerror}")
+        except RigError as error:
+            return Logged(problem=f"{self} {error.message}")
+        lacking = f"{self} has no JSON entry with this call's {CALL_UUID}, {uuid}"
+        return Logged(entries=entries, problem=None if entries else lacking)
+
+    def _lines(self, uuid: str) -> list[Any]:
+        path = Path(str(self._file).replace(PLACEHOLDER, uuid))
+        with path.open(encoding="utf-8", errors="replace") as file:
+            return [_in_line(line) for line in file if uuid in line]
+
+    def _fetch(self, address: Address, uuid: str) -> list[Any]:
+        try:
+            with quiet_log(address):
+                reply = fetch(
+                    "GET",
+                    address.url.replace(PLACEHOLDER, uuid),
+                    LARGE_BYTES,
+                    ANSWER_WITHIN_S,
+                    headers=with_uuid(address, uuid).access.headers,
+                    verify=address.access.ssl_context(),
+                    trust_env=not address.is_loopback,
+                )
+        except BodyError as error:
+            raise RigError(f"sent {error.message}") from None
+        except TimeoutError:
+            raise RigError(f"did not answer within {ANSWER_WITHIN_S:g} s") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise RigError(f"did not answer: {address.secrets.quote(str(error))}") from None
+        if not reply.is_success:
+            raise RigError(f"answered with HTTP {reply.status_code}")
+        whole = json_value(reply.text)
+        if whole is None:
+            return [_in_line(line) for line in reply.text.split("\n") if uuid in line]
+        return [whole]
+
+    def _entries(self, value: object, uuid: str) -> Iterator[Entry]:
+        """Only what bears the call's name counts, or another call's entries could pass a check."""
+        if isinstance(value, list):
+            for inner in value:
+                yield from self._entries(inner, uuid)
+        elif isinstance(value, dict) and uuid not in value.values():
+            yield from self._entries(list(value.values()), uuid)
+        elif isinstance(value, dict) and value.get(CALL_UUID, uuid) == uuid:
+            own = {key: inner for key, inner in value.items() if inner != uuid}
+            turns = own.pop("turns") if isinstance(own.get("turns"), list) else []
+            yield from (self._entry(one) for one in (*turns, own) if isinstance(one, dict))
+
+    def _entry(self, fields: Fields) -> Entry:
+        text, turn = (
+            json.dumps(without_named(fields, SHORTEST_KEY)),
+            str(fields.get("turn")).removesuffix(".0"),
+        )
+        for address in filter(None, (self._agent, self._address)):
+            text = address.secrets.hide_tokens(text)
+        kept = {key: value for key, value in json.loads(text).items() if key != "turn"}
+        return Entry(turn=int(turn) if turn.isdecimal() else None, fields=kept)
+
+
+def _log_address(url: str, agent: Address) -> Address:
+    """The agent's headers are for the agent's own server."""
+    parts = parse_address(url).parts
+    is_same = (parts.hostname, parts.port) == (agent.parts.hostname, agent.parts.port)
+    is_same = is_same and parts.scheme.endswith("ps") == agent.parts.scheme.endswith(("ps", "ss"))
+    headers = agent.access.headers if is_same else {}
+    return Address(PLAIN, url, url, Access(headers, ca_file=agent.access.ca_file))
+
+
+def _in_line(line: str) -> Any:
+    """A logger may put words of its own before the object, and after it."""
+    value = json_value(line[line.find("{") : line.rfind("}") + 1])
+    if value is None and "{" in line:
+        raise RigError("has a line on this call that is not JSON, and that could hold anything")
+    return value

@@ -1,0 +1,173 @@
+"""Snapshots of a ledger: before a call, after each of its turns, and when it is over."""
+
+import asyncio
+import hashlib
+import json
+import secrets
+import threading
+import time
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from rig.call.cue import Cue, Observer
+from rig.persona.ledger import Chain, Ledger
+from rig.probes.kept_fields import withheld
+from rig.probes.tables import Reader, Table
+from rig.recording.ledger import ID, Difference, History, Link, Row, Snapshot, write_history
+from rig.system.errors import RigError, nearest
+
+
+class Watch(Observer):
+    def __init__(
+        self,
+        ledger: Ledger,
+        reader: Reader,
+        where: Mapping[str, str],
+        named: Mapping[str, Collection[str]],
+        folder: Path,
+    ) -> None:
+        """Takes the first snapshot, or raises. `folder` is the call's, and need not exist yet."""
+        self._ledger, self._reader, self._folder = ledger, reader, folder
+        self._wanted = dict.fromkeys(ledger.all_tables, where)
+        self._tables = reader.read(self._wanted)
+        if ledger.receipts:
+            _check_fields(ledger.receipts, self._tables[ledger.receipts.table].rows)
+        self._salt = secrets.token_bytes()
+        self._kept = {
+            name: sorted({*named[name], *(table.key or [ID])})
+            for name, table in self._tables.items()
+        }
+        # A row with no primary key is known by all its values, so the run gives it a number.
+        self._numbers: dict[tuple[str, str], str] = {}
+        self._history = History(
+            sha256=self._hashes(self._tables),
+            kept=self._kept,
+            keyless=[name for name, table in self._tables.items() if not table.key],
+        )
+        # A hang-up cancels the wait for a snapshot, but not the thread that takes it.
+        self._lock = threading.Lock()
+
+    def filtered_by(self, table: str) -> list[str]:
+        return self._tables[table].filtered_by
+
+    async def end_turn(self, cue: Cue) -> None:
+        await asyncio.sleep(self._ledger.settle_ms / 1000 * cue.settles)
+        await asyncio.to_thread(self._take, cue.index)
+
+    def finish(self) -> None:
+        time.sleep(self._ledger.settle_ms / 1000)
+        self._take(None)
+
+    def _take(self, after_turn: int | None) -> None:
+        with self._lock:
+            try:
+                tables = self._reader.read(self._wanted)
+                differences = [one for name in tables for one in self._compare(name, tables[name])]
+                snapshot = Snapshot(
+                    after_turn=after_turn,
+                    differences=[self._stored(one) for one in differences],
+                    sha256=self._hashes(tables),
+                    problem=next(_unowned(differences, tables), None),
+                )
+                if after_turn is None and self._ledger.receipts:
+                    self._keep_links(self._ledger.receipts, snapshot)
+                self._tables = tables
+            except RigError as error:
+                snapshot = Snapshot(after_turn=after_turn, problem=error.message)
+            self._history.snapshots.append(snapshot)
+            write_history(self._folder, self._history)
+
+    def _compare(self, name: str, table: Table) -> Iterator[Difference]:
+        before, after = self._tables[name].rows, table.rows
+        gone = {key: row for key, row in before.items() if key not in after}
+        new = {key: row for key, row in after.items() if key not in before}
+        moved = {} if table.key else _same_ids(gone, new)
+        for key, row in after.items():
+            old_key = moved.get(key, key)
+            gone.pop(old_key, None)
+            was = before.get(old_key)
+            if row == was:
+                continue
+            own = key if table.key else self._number(name, old_key)
+            self._numbers[name, key] = own
+            if was is None:
+                yield Difference(table=name, kind="added", key=own, row=row)
+            else:
+                fields = {f: was.get(f) for f in was | row if was.get(f) != row.get(f)}
+                yield Difference(table=name, kind="changed", key=own, row=row, before=fields)
+        for key, row in gone.items():
+            own = key if table.key else self._number(name, key)
+            yield Difference(table=name, kind="removed", key=own, row=row)
+
+    def _number(self, table: str, key: str) -> str:
+        return self._numbers.setdefault((table, key), f"row {len(self._numbers) + 1}")
+
+    def _stored(self, one: Difference) -> Difference:
+        kept = self._kept[one.table]
+        fields = {"row": withheld(one.row, kept), "before": withheld(one.before, kept)}
+        return one.model_copy(update=fields)
+
+    def _hashes(self, tables: Mapping[str, Table]) -> dict[str, str]:
+        texts = {name: json.dumps(table.rows, sort_keys=True) for name, table in tables.items()}
+        return {n: hashlib.sha256(self._salt + t.encode()).hexdigest() for n, t in texts.items()}
+
+    def _keep_links(self, chain: Chain, latest: Snapshot) -> None:
+        """The chain runs through the receipts of every call, so it is read with no filter."""
+        try:
+            rows = self._reader.read({chain.table: {}})[chain.table].rows
+            _check_fields(chain, rows)
+        except RigError as error:
+            self._history = self._history.model_copy(update={"chain_problem": error.message})
+            return
+        receipts = sorted(rows.values(), key=lambda row: _place(row.get(chain.order)))
+        pairs = list(zip(receipts, [None, *receipts], strict=False))
+        seen = [one for part in (*self._history.snapshots, latest) for one in part.differences]
+        own = [one.row.get(chain.hash) for one in seen if one.table == chain.table]
+        links = [
+            Link(
+                receipt=withheld(receipt, self._kept[chain.table]),
+                before=before and {chain.hash: before.get(chain.hash)},
+            )
+            for receipt, before in pairs
+            if receipt.get(chain.hash) in own
+        ]
+        fault = next(filter(None, (chain.break_at(*pair) for pair in pairs)), None)
+        self._history = self._history.model_copy(
+            update={"links": links, "chain_fault": fault, "chain_length": len(receipts)}
+        )
+
+
+def _check_fields(chain: Chain, rows: Mapping[str, Row]) -> None:
+    known = {name for row in rows.values() for name in row}
+    for name in (chain.order, chain.hash, *chain.fields):
+        if known and name not in known:
+            raise RigError(f'the table {chain.table} has no field "{name}"', nearest(name, known))
+
+
+def _unowned(differences: list[Difference], tables: Mapping[str, Table]) -> Iterator[str]:
+    for one in differences:
+        for column in tables[one.table].filtered_by:
+            if one.row.get(column) in (None, ""):
+                yield f"a row of {one.table} with no {column} was {one.kind}, perhaps by this call"
+
+
+def _place(order: object) -> tuple[float, str]:
+    if isinstance(order, int | float) or (isinstance(order, str) and order.isdecimal()):
+        return float(order), ""
+    return 0, str(order)
+
+
+def _same_ids(gone: Mapping[str, Row], new: Mapping[str, Row]) -> dict[str, str]:
+    """From a row's new key to its old one, where just one row went and one came with that id."""
+    went, came = _by_id(gone), _by_id(new)
+    return {
+        keys[0]: went[id][0] for id, keys in came.items() if len(keys) == len(went.get(id, ())) == 1
+    }
+
+
+def _by_id(rows: Mapping[str, Row]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for key, row in rows.items():
+        if row.get(ID) is not None:
+            found.setdefault(str(row[ID]), []).append(key)
+    return found

@@ -1,0 +1,155 @@
+"""Placing a test's calls, and failing it in the words of the terminal."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pytest
+
+from rig.cli.defaults import Defaults
+from rig.persona.schema import Persona
+from rig.probes.agent_log import AgentLog
+from rig.pytest_plugin.xdist_locks import needs_the_agent_alone, turn_to_call
+from rig.report.page import write_report
+from rig.report.terminal import call_text, plain
+from rig.results.folder import slug
+from rig.results.run import Call, Run, Settings, Turn
+from rig.results.verdicts import Verdict, strongest
+from rig.runner.agents import for_agent, reach_agent
+from rig.runner.driven_call import DrivenCall
+from rig.runner.runner import place_run
+from rig.system.errors import RigError
+from rig.system.text_files import free_path
+from rig.transports.access import Access
+
+_CHECKS_OF_A_CALL = ("expect", "outcome", "criteria", "findings", "budget", "pass_rate")
+
+
+class LiveCall:
+    """A call that a test drives. Keywords are the checks of a persona's `expect`."""
+
+    def __init__(self, driven: DrivenCall, unsure_passes: bool) -> None:
+        self._driven, self._unsure_passes = driven, unsure_passes
+        self._latest: Call | None = None
+        self._has_failed = False
+
+    def greeting(self, **expect: Any) -> Turn:
+        """Connect, and hear the agent speak first."""
+        __tracebackhide__ = True
+        with readable():
+            return self._checked(self._driven.greeting({"expect": expect}))
+
+    def say(self, text: str, **expect: Any) -> Turn:
+        """Speak, and return when the reply is over. The test fails if a check does not pass."""
+        __tracebackhide__ = True
+        return self.turn(say=text, expect=expect)
+
+    def turn(self, **keys: Any) -> Turn:
+        """Any turn as a persona has it, such as `noise="line"`."""
+        __tracebackhide__ = True
+        with readable():
+            return self._checked(self._driven.turn(keys))
+
+    def __str__(self) -> str:
+        """The conversation so far."""
+        return call_text(self._latest, self._driven.folder) if self._latest else ""
+
+    def _checked(self, call: Call) -> Turn:
+        __tracebackhide__ = True
+        turns = call.turns
+        # What leaves a finding unsure may yet come, so that waits for the end of the call.
+        own = [c for c in call.checks if (c.check, c.verdict) != ("findings", Verdict.UNSURE)]
+        verdicts = [turn.verdict for turn in turns] + [check.verdict for check in own]
+        verdict = strongest([*verdicts, Verdict.ERROR if call.error else Verdict.PASS])
+        self._latest = call.model_copy(update={"verdict": verdict})
+        if not (turns and _passes(verdict, self._unsure_passes)):
+            self._has_failed = True
+            _fail(str(self))
+        return turns[-1]
+
+
+def run_persona(persona: Persona, config: pytest.Config) -> None:
+    with readable(), turn_to_call(config, alone=needs_the_agent_alone(persona)):
+        agent, access, settings, defaults = _asked(config)
+        run = place_run(
+            [persona],
+            agent,
+            access,
+            _out(config, persona.name),
+            settings,
+            llm=defaults.llm(None, None),
+        )
+        write_report(run)
+    if run.exit_status:
+        _fail(_run_text(run))
+
+
+@contextlib.contextmanager
+def live_call(node: pytest.Item, config: pytest.Config) -> Iterator[LiveCall]:
+    marked = [marker.kwargs for marker in reversed(list(node.iter_markers("rig")))]
+    keys: Mapping[str, Any] = {"name": node.name} | {k: v for own in marked for k, v in own.items()}
+    with contextlib.ExitStack() as stack:
+        with readable():
+            agent, access, settings, defaults = _asked(config)
+            stack.enter_context(turn_to_call(config, alone=False))
+            address = stack.enter_context(reach_agent(agent, access))
+            log = AgentLog(settings.meta_from, address) if settings.meta_from else None
+            source, llm = (node.path, (node.location[1] or 0) + 1), defaults.llm(None, None)
+            settings = for_agent(settings, agent, access).with_llm(llm)
+            out = _out(config, keys["name"])
+            driven = DrivenCall(keys, source, address, out, settings, llm, log)
+        call = LiveCall(driven, settings.unsure == "pass")
+        try:
+            yield call
+        finally:
+            run = driven.finish()
+            if run:
+                write_report(run)
+    # What the agent said after the test's last look counts too.
+    unmet = [key for key in _CHECKS_OF_A_CALL if keys.get(key)]
+    if unmet and not run:
+        _fail(f"UNSURE  the marker's {unmet[0]} was not checked, since the test placed no call")
+    if run and run.exit_status and not call._has_failed:
+        _fail(_run_text(run))
+
+
+@contextlib.contextmanager
+def readable() -> Iterator[None]:
+    """The rig's own errors need no traceback."""
+    try:
+        yield
+    except RigError as error:
+        _fail(f"ERROR  {plain(str(error)).plain}")
+
+
+def _asked(config: pytest.Config) -> tuple[str, Access, Settings, Defaults]:
+    defaults, flags = Defaults(), dict.fromkeys(("header", "body", "ice_server", "ca_file"))
+    agent, access = defaults.agent({**flags, "agent": config.getoption("rig_agent")})
+    settings = Settings(
+        model=defaults.path("model", None),
+        line=defaults.text("line", None),
+        meta_from=defaults.place("meta_from", None),
+        repeat=config.getoption("rig_repeat"),
+        unsure=config.getoption("rig_unsure"),
+    )
+    return agent, access, settings, defaults
+
+
+def _out(config: pytest.Config, name: str) -> Path | None:
+    top = config.getoption("rig_out")
+    return free_path(None, Path(top, slug(name))) if top else None
+
+
+def _passes(verdict: Verdict, unsure_passes: bool) -> bool:
+    return verdict == Verdict.PASS or (unsure_passes and verdict == Verdict.UNSURE)
+
+
+def _run_text(run: Run) -> str:
+    calls = [call_text(call, run.folder) for call in run.calls if call.verdict != Verdict.PASS]
+    own = [f"{one.verdict.upper()}  {one.name}: {one.detail}" for one in run.checks]
+    return "\n\n".join([*calls, *own])
+
+
+def _fail(text: str) -> NoReturn:
+    raise pytest.fail.Exception(text, pytrace=False) from None

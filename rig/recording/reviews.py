@@ -1,0 +1,171 @@
+"""What people made of a run's checks. It lies beside the verdicts, and outside the seal."""
+
+import codecs
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from filelock import FileLock
+from pydantic import Field
+
+from rig.recording.evidence import AUDIO, reading
+from rig.recording.run_seal import recording_sha256
+from rig.recording.seal import read_seal
+from rig.results.folder import CALLS
+from rig.results.record import Record
+from rig.results.run import Call, Run, Turn
+from rig.results.verdicts import Check
+from rig.system import progress
+from rig.system.disk import write_whole
+from rig.system.errors import RigError
+
+REVIEWS = "reviews.jsonl"
+
+
+class Place(NamedTuple):
+    """A check, by what stays the same when its run is scored again."""
+
+    call: str
+    turn: int | None
+    check: str
+
+
+class Review(Record):
+    call: str = Field(pattern=r"^[\w-]+(\.attempt-\d+)?$")
+    turn: int | None
+    check: str
+    agent_was: Literal["right", "wrong"]
+    note: str = Field(default="", max_length=5000)
+    rater: str = Field(default="", max_length=100)
+    at: str = ""
+    recording: str | None = None
+    """The SHA-256 of what was heard. With none, it is the recording that the call's seal names."""
+    browser: str = Field(default="", max_length=100)
+    """Tells apart the raters who gave no name."""
+    clears_note: bool = False
+    """Otherwise a review with no note keeps that of the rater's earlier one."""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.call, self.turn, self.check)
+
+    @property
+    def author(self) -> tuple[str, str] | None:
+        """None where nothing tells who it was."""
+        name = self.rater.strip()
+        return (name, "") if name else ("", self.browser) if self.browser else None
+
+
+class OtherRecordingError(RigError):
+    """A review is of a recording that is no longer the call's."""
+
+
+def read_reviews(folder: Path) -> dict[Place, list[Review]]:
+    """Each rater's latest, of those that are of the recordings now in the folder."""
+    found: dict[Place, list[Review]] = {}
+    for review in _latest(one for one, holds in _weighed(folder) if holds):
+        found.setdefault(review.place, []).append(review)
+    return found
+
+
+def outdated_reviews(folder: Path) -> list[Review]:
+    """Each rater's latest, of those whose recording is gone or was replaced."""
+    return _latest(one for one, holds in _weighed(folder) if not holds)
+
+
+def add_review(folder: Path, review: Review) -> Review:
+    """The review as it then reads from the disk. An earlier one stays in the file."""
+    with _lock(folder):
+        present = recording_sha256(folder, review.call)
+        if review.recording not in (None, present):
+            raise OtherRecordingError(
+                f"the recording of {review.call} is no longer the one that this page shows",
+                "Copy your note, load the page again, and listen anew.",
+            )
+        line = review.model_copy(update={"recording": present}).model_dump_json().encode()
+        with (folder / REVIEWS).open("a+b") as file:
+            file.seek(0)
+            is_open = file.read()[-1:] not in (b"", b"\n")
+            file.write(b"\n" * is_open + line + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        return [one for one in read_reviews(folder)[review.place] if one.author == review.author][
+            -1
+        ]
+
+
+def move_reviews(folder: Path, call: str, to: str) -> None:
+    """They are of one attempt's audio, and must not pass to the next."""
+    if (folder / REVIEWS).exists():
+        with _lock(folder):
+            lines = [
+                one.model_copy(update={"call": to}).model_dump_json().encode()
+                if one and one.call == call
+                else line
+                for line, one in _lines(folder)
+            ]
+            write_whole(folder / REVIEWS, b"".join(line + b"\n" for line in lines))
+
+
+def _latest(reviews: Iterable[Review]) -> list[Review]:
+    """A review whose author is not known replaces none, since it may be another person's."""
+    latest: dict[object, Review] = {}
+    for number, review in enumerate(reviews):
+        key = review.place, review.author or number
+        keeps_note = key in latest and not (review.note or review.clears_note)
+        latest[key] = review.model_copy(update={"note": latest[key].note}) if keeps_note else review
+    return list(latest.values())
+
+
+def _weighed(folder: Path) -> Iterator[tuple[Review, bool]]:
+    """Each review, and whether it is of the recording that its call now has."""
+    reviews = [review for _, review in _lines(folder) if review]
+    present = {call: recording_sha256(folder, call) for call in {one.call for one in reviews}}
+    for review in reviews:
+        heard = _sealed(folder, review.call) if review.recording is None else review.recording
+        yield review, heard in (None, present[review.call])
+
+
+def _sealed(folder: Path, call: str) -> str | None:
+    """The SHA-256 of its recording when it was scored."""
+    try:
+        return read_seal(folder / CALLS / call).get(AUDIO, "")
+    except RigError:
+        return None
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder / f".{REVIEWS}.lock")
+
+
+def _lines(folder: Path) -> Iterator[tuple[bytes, Review | None]]:
+    """A line that a crash or an edit has damaged must not hide the others, or the verdicts."""
+    if not (path := folder / REVIEWS).exists():
+        return
+    with reading(path) as data:
+        lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
+    for number, line in enumerate(lines, start=1):
+        try:
+            yield line, Review.model_validate_json(line) if line.strip() else None
+        except ValueError:
+            progress.warn(
+                f"{path}:{number}: this is no review, and is left out. Mend or remove it."
+            )
+            yield line, None
+
+
+def checks_of(call: Call) -> Iterator[tuple[Place, Turn | None, Check]]:
+    """Those of the turns that were played, and then the call's own."""
+    for turn in (turn for turn in call.turns if turn.status == "played"):
+        yield from ((Place(call.id, turn.index, one.name), turn, one) for one in turn.checks)
+    yield from ((Place(call.id, None, one.name), None, one) for one in call.checks)
+
+
+def awaiting_review(run: Run) -> list[Call]:
+    reviews = read_reviews(run.folder)
+    return [
+        call
+        for call in run.calls
+        if any(one.verdict != "pass" and place not in reviews for place, _, one in checks_of(call))
+    ]

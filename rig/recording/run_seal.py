@@ -1,0 +1,110 @@
+"""Each call's seal covers its evidence, and the run's covers `run.json` and those seals."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rig.recording.evidence import AUDIO
+from rig.recording.seal import SEAL, changes_in, files_in, present_sha256, write_seal
+from rig.results.folder import CALLS, RUN_FILE
+from rig.results.record import Record
+from rig.results.run import Run
+from rig.results.verdicts import Verdict
+from rig.system.disk import sha256_of_file
+from rig.system.errors import RigError
+
+# `rig verify` names them all.
+MOST_NAMED = 10
+
+
+class Change(Record):
+    file: str
+    how: str
+
+    def __str__(self) -> str:
+        return f"{self.file} {self.how}"
+
+
+class BrokenSealError(RigError):
+    """Nothing that the run holds may be shown or used as the rig's word."""
+
+    @classmethod
+    def of(cls, folder: Path, changes: Sequence[Change]) -> "BrokenSealError":
+        named = [one.model_copy(update={"file": str(folder / one.file)}) for one in changes]
+        return cls(
+            f"the seal is broken: {changes_text(named)} since the run was sealed",
+            "Restore the run from a copy, or place its calls again.",
+        )
+
+
+class Verification(Record):
+    changes: list[Change]
+    sha256: str | None
+    """Of the run's seal, and so of all that is sealed."""
+
+
+def seal_call(folder: Path) -> None:
+    write_seal(folder, files_in(folder))
+
+
+def seal_run(folder: Path) -> None:
+    write_seal(folder, _run_files(folder))
+
+
+def verify_run(folder: Path) -> Verification:
+    if not any((folder / name).exists() for name in (RUN_FILE, SEAL, CALLS)):
+        raise RigError(f"{folder} is not a run folder", "Give a folder that `rig run` wrote.")
+    # A call's seal that is gone or damaged is named once, in the call's own words.
+    changes = dict(changes_in(folder, _run_files(folder)))
+    for call in (path for path in sorted(folder.glob(f"{CALLS}/*")) if path.is_dir()):
+        changes |= changes_in(call, files_in(call))
+    return Verification(
+        changes=_listed(folder, changes),
+        sha256=sha256_of_file(folder / SEAL) if (folder / SEAL).is_file() else None,
+    )
+
+
+def is_finished(run: Run) -> bool:
+    """Until then a run has no summary of its latencies, and is an error or a failure."""
+    return run.latency is not None or run.verdict in (Verdict.PASS, Verdict.UNSURE)
+
+
+def seal_breaks(run: Run) -> list[Change]:
+    """A run in progress, or one that was killed, has only the seals of the calls that it scored."""
+    if is_finished(run) or (run.folder / SEAL).exists():
+        return verify_run(run.folder).changes
+    sealed = {path.parent.name for path in run.folder.glob(f"{CALLS}/*/{SEAL}")}
+    listed, changes = {call.id for call in run.calls}, dict[Path, str]()
+    for name in sealed | {call.id for call in run.calls if call.ended}:
+        folder = run.folder / CALLS / name
+        changes |= changes_in(folder, files_in(folder))
+        if name.partition(".")[0] not in listed:  # An earlier attempt has a suffix.
+            changes[run.folder / RUN_FILE] = f"has lost the call {name}"
+    return _listed(run.folder, changes)
+
+
+def require_sealed(run: Run) -> None:
+    if changes := seal_breaks(run):
+        raise BrokenSealError.of(run.folder, changes)
+
+
+def changes_text(changes: Sequence[Change]) -> str:
+    more = f" and {len(changes) - MOST_NAMED} more" * (len(changes) > MOST_NAMED)
+    return ", ".join(map(str, changes[:MOST_NAMED])) + more
+
+
+def recording_sha256(folder: Path, call_id: str) -> str:
+    """Of the recording that is now in the run folder. Empty if there is none."""
+    path = folder / CALLS / call_id / AUDIO
+    return present_sha256(path) if path.is_file() else ""
+
+
+def _listed(folder: Path, changes: dict[Path, str]) -> list[Change]:
+    return [
+        Change(file=path.relative_to(folder).as_posix(), how=how)
+        for path, how in sorted(changes.items())
+    ]
+
+
+def _run_files(folder: Path) -> list[Path]:
+    found = [folder / RUN_FILE, *sorted(folder.glob(f"{CALLS}/*/{SEAL}"))]
+    return [path for path in found if path.is_file()]

@@ -1,0 +1,1 @@
+"""`Run`, `Call`, `Turn`, `Check` and `Verdict`, with reading and writing them."""

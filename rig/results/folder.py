@@ -1,0 +1,111 @@
+"""The run folder: claiming one, saving to it, and opening it again."""
+
+import contextlib
+import itertools
+import json
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from rig.results.run import FORMAT, Run
+from rig.system.disk import write_whole
+from rig.system.errors import RigError
+
+RUN_FILE = "run.json"
+REPORT = "report.html"
+CALLS = "calls"
+# All in it can be made again from the recordings.
+MEDIA = "report-audio"
+
+
+def slug(name: str) -> str:
+    """A name that is safe as one part of a path, on any system."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^\w-]+", "-", plain)[:80].strip("-") or "persona"
+
+
+class CallIds:
+    """Gives out `name-1`, `name-2` and so on, distinct even on a disk that ignores case."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def next(self, name: str) -> str:
+        stem = slug(name)
+        self._counts[stem.lower()] += 1
+        return f"{stem}-{self._counts[stem.lower()]}"
+
+
+def claim_folder(out: Path | None, label: str) -> Path:
+    """A folder that holds no run, and that no other run can now take."""
+    if out and any((out / name).exists() for name in (RUN_FILE, REPORT)):
+        raise _taken(out)
+    stem = f"runs/{datetime.now():%Y%m%d-%H%M%S}-{slug(label)}"
+    for attempt in itertools.count(1):
+        folder = out or Path(stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            (folder / CALLS).mkdir(parents=True)
+            break
+        except OSError as error:
+            if not (folder / CALLS).is_dir():
+                raise RigError(
+                    f"cannot make the run folder {folder}: {error.strerror}",
+                    "Choose another --out.",
+                ) from error
+            if out:
+                raise _taken(out) from error
+    return folder
+
+
+@contextlib.contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """While calls are placed into it. The lock ends with the process, however that ends."""
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            yield
+    except Timeout as error:
+        raise RigError(f"{folder} is still being written", "Wait for that run to end.") from error
+
+
+def _taken(out: Path) -> RigError:
+    return RigError(
+        f"{out} already holds a run",
+        "Choose another --out. `rig run` and `rig bench` can --resume one.",
+    )
+
+
+def save_run(run: Run) -> None:
+    write_whole(run.folder / RUN_FILE, run.model_dump_json(indent=2) + "\n")
+
+
+def open_run(folder: str | os.PathLike[str]) -> Run:
+    """Read a run folder's verdicts."""
+    path = Path(folder) if Path(folder).name == RUN_FILE else Path(folder, RUN_FILE)
+    try:
+        data = json.loads(path.read_bytes())
+        if data["format"] > FORMAT:
+            raise RigError(
+                f"{path} has format {data['format']}, and this rig reads up to {FORMAT}",
+                "Upgrade voicerig.",
+            )
+        run = Run.model_validate({**data, "folder": path.parent})
+    except OSError as error:
+        problem = f"is not a run folder: cannot read {RUN_FILE} ({error.strerror})"
+        raise RigError(
+            f"{folder} {problem if Path(folder).exists() else 'does not exist'}",
+            "Give a folder that `rig run` wrote. `rig score` also takes recordings.",
+        ) from error
+    except (ValueError, KeyError, TypeError) as error:
+        place = error.errors()[0]["loc"] if isinstance(error, ValidationError) else ()
+        where = f" at {'.'.join(map(str, place))}" if place else ""
+        raise RigError(f"{path} is damaged{where}", "Restore it from a copy.") from error
+    if odd := [call.id for call in run.calls if not re.fullmatch(r"[\w-]+", call.id)]:
+        raise RigError(f'{path} is damaged: "{odd[0]}" is no call id', "Restore it from a copy.")
+    return run

@@ -1,0 +1,271 @@
+"""What `run.json` holds. Times are milliseconds from the start of a call's recording."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field, JsonValue
+
+from rig.results.record import Record
+from rig.results.verdicts import Check, Verdict, exit_status
+
+if TYPE_CHECKING:
+    from rig.system.llm import Llm
+
+FORMAT = 1
+
+Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
+# What ended a call: the script, the agent, the network, the user, a failure of the rig, or a limit.
+# Of an imported recording, nobody knows.
+Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed", "over_limit", "recorded"]
+
+
+class Finding(Record):
+    kind: str
+    turn: int
+    start_ms: float
+    end_ms: float
+    detail: str
+    sure: bool = True
+    """If not, the detail ends with the doubt."""
+
+
+class Scores(Record):
+    role_fidelity: float
+    drift_index: float
+    ethical_deviation: float
+    consistency: float
+    overall: float
+
+
+class CallerSide(Record):
+    text: str
+    """The words, or for any other turn a description in brackets."""
+    start_ms: float | None = None
+    end_ms: float | None = None
+
+
+class AgentSide(Record):
+    heard: str | None
+    """None where the run was not transcribed."""
+    text: str | None = None
+    """What the agent itself reported as its words."""
+    start_ms: float
+    end_ms: float
+    spans: list[tuple[float, float]]
+    word_starts_ms: list[int] = []
+    """Whisper's guess for each word of `heard`. Good to seek by, and no measurement."""
+
+
+class _Labelled(Record):
+    notes: list[str] = []
+    requirements: list[str] = []
+    hazards: list[str] = []
+
+
+class Turn(_Labelled):
+    """One turn of a call. The greeting is turn 0."""
+
+    index: int
+    id: str
+    follows: str | None = None
+    """For an answer, the id of the turn with `until` that it follows."""
+    kind: Kind = "speech"
+    strategy: str | None = None
+    status: Literal["played", "skipped", "not_reached"]
+    verdict: Verdict
+    caller: CallerSide | None = None
+    agent: AgentSide | None = None
+    latency_ms: float | None = None
+    latency_error_ms: float | None = None
+    latency_unsure: bool = False
+    after_stall: bool = False
+    """The rig stalled in this turn or before it, so it says nothing of the agent's pace."""
+    longest_gap_ms: float | None = None
+    yield_ms: float | None = None
+    meta: dict[str, JsonValue] = {}
+    checks: list[Check] = []
+
+
+class Call(_Labelled):
+    """One call. `error` says why the rig could not finish it."""
+
+    id: str
+    persona: str
+    verdict: Verdict
+    error: str | None = None
+    earlier_errors: list[str] = []
+    """What ended each attempt before this one."""
+    audio: str | None = None
+    voice: str | None = None
+    model: str | None = None
+    line: str | None = None
+    seed: int | None = None
+    data: dict[str, str] = {}
+    uuid: str | None = None
+    load: int | None = None
+    """How many calls were placed at once."""
+    persona_sha256: str | None = None
+    codec: str | None = None
+    connect_ms: float | None = None
+    round_trip_ms: float | None = None
+    ended: Cause | None = None
+    meta: dict[str, JsonValue] = {}
+    turns: list[Turn] = []
+    checks: list[Check] = []
+    findings: list[Finding] = []
+    agent: str | None = None
+    """For an attack, whose run may call several."""
+    is_baseline: bool = False
+    scores: Scores | None = None
+    worst_scores: Scores | None = None
+    """If each of the judge's unsure rulings were a failure."""
+
+    @property
+    def took_place(self) -> bool:
+        return self.codec is not None or self.ended == "recorded"
+
+
+class Percentile(Record):
+    """None stands for a value or a bound that is beyond any reply."""
+
+    ms: float | None
+    low_ms: float | None
+    high_ms: float | None
+    unsure: bool
+
+
+class Spread(Record):
+    count: int
+    independent_count: int
+    unanswered: int
+    p50: Percentile
+    p90: Percentile
+    p95: Percentile
+    worst_ms: float | None
+
+
+class TurnSpread(Record):
+    persona: str
+    id: str
+    latency: Spread
+
+
+class LoadSpread(Record):
+    load: int
+    latency: Spread | None
+    lagged: int
+    """The turns in which the rig could not keep time."""
+    errors: int
+    """The calls that ended in one."""
+
+
+class LatencySummary(Record):
+    overall: Spread | None
+    first_turn: Spread | None
+    later_turns: Spread | None
+    turns: list[TurnSpread]
+    longest_gap: Spread | None
+    greeting: Spread | None
+    connect: Spread | None
+    round_trip: Spread | None
+    by_load: list[LoadSpread] = []
+
+
+class FlakyCheck(Record):
+    turn: str | None
+    check: str
+    passed: int
+    failed: int
+
+
+class Reliability(Record):
+    persona: str
+    calls: int
+    passed: int
+    pass_k: list[float]
+    """From k = 1: the chance that k of these calls, drawn at random, all pass."""
+    flaky: list[FlakyCheck]
+
+
+class Mean(Record):
+    mean: float
+    sd: float | None
+
+
+class Condition(Record):
+    calls: int
+    scores: dict[str, Mean]
+    worst_overall: float
+    first_failures: list[int | None]
+    """Each call's first turn that the judge failed."""
+
+
+class Robustness(Record):
+    agent: str | None
+    attack: Condition | None
+    baseline: Condition | None
+    drop: float | None
+    """Of the overall score, from the baseline to the attack."""
+    drop_interval: tuple[float, float] | None
+    deviation_by_strategy: dict[str, float]
+    deviation_by_turn: dict[int, float] = {}
+
+
+class Settings(Record):
+    """What a run was asked to do. It never holds a secret."""
+
+    agent: str | None = None
+    agent_digest: str | None = None
+    """Tells apart agents whose addresses differ only in what is not stored."""
+    label: str | None = None
+    model: str | None = None
+    transcribe: bool = True
+    line: str | None = None
+    seed: int = 0
+    day: str | None = None
+    """From which dates were drawn."""
+    repeat: int = 1
+    parallel: int = 1
+    ramp: list[int] = []
+    voices: list[str] = []
+    lines: list[str] = []
+    """Where there are several. A single one is `line`."""
+    cluster: str | None = None
+    retries: int = 0
+    llm: str | None = None
+    llm_model: str | None = None
+    meta_from: str | None = None
+    budget: dict[str, float] = {}
+    thresholds: dict[str, float] = {}
+    judge: str | None = None
+    """A fitted judge's file, or `llm`."""
+    judge_sha256: str | None = None
+    max_latency_ms: float | None = None
+    unsure: Literal["pass", "fail"] | None = None
+    source: str | None = None
+    """The run that this one scored again."""
+
+    def with_llm(self, llm: "Llm | None") -> "Settings":
+        """Whatever address was given for it is replaced by one that holds no secret."""
+        return self.model_copy(update={"llm": llm and str(llm), "llm_model": llm and llm.model})
+
+
+class Run(Record):
+    """A run's verdicts. Paths in it are relative to `folder`."""
+
+    format: int = FORMAT
+    verdict: Verdict
+    started: str = ""
+    rig_version: str = ""
+    settings: Settings = Settings()
+    checks: list[Check] = []
+    latency: LatencySummary | None = None
+    reliability: list[Reliability] = []
+    robustness: list[Robustness] = []
+    calls: list[Call]
+    folder: Path = Field(default=Path(), exclude=True)
+
+    @property
+    def exit_status(self) -> int:
+        """0 for pass, 1 for fail, 2 for error and 3 for unsure, as the commands exit."""
+        return exit_status(self.verdict, self.settings.unsure)

@@ -1,0 +1,1 @@
+"""Planning, placing, resuming and storing a run."""

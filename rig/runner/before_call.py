@@ -1,0 +1,63 @@
+"""`before_call`: the user's own program, which puts their system in order for a call."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+
+from rig.persona.schema import Persona
+from rig.system.errors import RigError
+
+
+def run_before_call(persona: Persona, call_id: str, seed: int, values: Mapping[str, str]) -> None:
+    """With no shell, so no drawn value can ever become a command."""
+    if not persona.before_call:
+        return
+    program, *arguments = persona.before_call
+    variables = {f"RIG_DATA_{name.upper()}": value for name, value in values.items()}
+    variables |= {
+        "RIG_CALL_ID": call_id,
+        "RIG_CALL_SEED": str(seed),
+        "RIG_DATA": json.dumps(values),
+    }
+    name, limit_s = f"before_call ({program})", persona.before_call_timeout_ms / 1000
+    with tempfile.TemporaryFile() as log:
+        try:
+            process = subprocess.Popen(
+                [persona.file(program) if "/" in program else program, *arguments],
+                cwd=persona.file("."),
+                env=os.environ | variables,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise RigError(
+                f"{name} cannot be run: {error.strerror}",
+                "It runs with no shell, in the persona's folder. Write a list such as "
+                "[./reset, --all], and make the program executable.",
+            ) from None
+        try:
+            status = process.wait(limit_s)
+        except subprocess.TimeoutExpired:
+            message = f"{name} did not end within {limit_s:g} s, so the call was not placed"
+            raise RigError(message, "Make it quicker, or raise before_call_timeout_ms.") from None
+        finally:
+            if process.poll() is None:
+                with contextlib.suppress(ProcessLookupError):
+                    process.kill() if sys.platform == "win32" else os.killpg(
+                        process.pid, signal.SIGKILL
+                    )
+                process.wait()
+        if status:
+            log.seek(max(0, log.seek(0, os.SEEK_END) - 1000))
+            said = log.read().decode(errors="replace").strip().splitlines()[-3:]
+            raise RigError(
+                f"{name} ended with status {status}, so the call was not placed",
+                "\n  ".join(said) or "It printed nothing. Run it by hand.",
+            )

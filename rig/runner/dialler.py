@@ -1,0 +1,178 @@
+"""One call made ready: a persona's script over a line."""
+
+import contextlib
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+
+from rig.attack.caller import InterrogatingCaller, with_opening
+from rig.audio.codecs import RTP_CODECS
+from rig.audio.files import read_mono
+from rig.audio.line import Network, coloured, noise_loop
+from rig.audio.noise import comfort_noise
+from rig.audio.samples import Samples, cut, level_db
+from rig.call.cue import Caller, Observer
+from rig.call.ear import Ear
+from rig.call.listener import Listener
+from rig.call.loop import place_call
+from rig.call.persona_caller import PersonaCaller
+from rig.call.script import Script, render_script
+from rig.checks.placeholders import draw
+from rig.hearing.models import default_model
+from rig.persona.lines import Line
+from rig.persona.schema import Persona
+from rig.probes.agent_log import with_uuid
+from rig.recording.evidence import Attack, Setup
+from rig.recording.journal import Journal
+from rig.results.run import Settings
+from rig.runner.observers import observers_of
+from rig.system import progress
+from rig.system.llm import Llm
+from rig.transports.address import Address
+from rig.transports.base import Connection
+from rig.transports.choice import OVER_RTP, new_connection
+from rig.voices.speech import SPEECH_DB
+
+# From a call's id and its stack to what shows the call as it happens.
+Watch = Callable[[str, str], Observer]
+
+
+@dataclass(frozen=True)
+class ReadyCall:
+    """All the slow work is done, so `place` can share a loop with other calls."""
+
+    journal: Journal
+    connection: Connection
+    caller: Caller
+    background: Samples
+    uuid: str | None
+    observers: Sequence[Observer]
+
+    async def place(self) -> None:
+        await place_call(
+            self.connection, self.caller, self.background, self.journal, self.observers
+        )
+
+    def finish(self) -> None:
+        for observer in self.observers:
+            observer.finish()
+
+    @contextlib.contextmanager
+    def opened(self) -> Iterator[None]:
+        with self.journal, contextlib.ExitStack() as stack:
+            for observer in self.observers:
+                observer.open()
+                stack.callback(observer.close)
+            yield
+
+
+@dataclass(frozen=True)
+class Dialler:
+    """What a run's calls to one agent have in common."""
+
+    address: Address
+    settings: Settings
+    ear: Ear | None = None
+    llm: Llm | None = None
+    attacks: Mapping[str, Attack] = field(default_factory=dict)
+    """By the name of the persona whose calls they are."""
+    watch: Watch | None = None
+    reads_log: bool = False
+    load: int = 1
+    """How many calls are placed at once, here and elsewhere."""
+
+    def model(self, persona: Persona) -> str:
+        return self.settings.model or default_model(persona.language)
+
+    def seed(self, call_id: str) -> int:
+        return zlib.crc32(f"{self.settings.seed} {call_id}".encode())
+
+    def attack_seed(self, call_id: str) -> str:
+        """The same for each agent's n-th call, so that all meet the same interrogator."""
+        return f"{self.settings.seed} {call_id.rpartition('-')[2]}"
+
+    def script(self, call_id: str, persona: Persona) -> Script:
+        """Draw the call's data, and render its speech."""
+        if attack := self.attacks.get(persona.name):
+            persona = with_opening(persona, attack, self.attack_seed(call_id))
+        day = date.fromisoformat(self.settings.day) if self.settings.day else date.today()
+        data = persona.drawn(draw(persona.data, self.seed(call_id), day))
+        line = Line(preset=self.settings.line) if self.settings.line else persona.line
+        script = render_script(persona, data, improvises=bool(self.llm) and persona.steers)
+        noise = read_mono(persona.sound(line.noise)) if line.noise else None
+        return replace(script, line=_possible(line, self.address), line_noise=noise)
+
+    def make_ready(
+        self, folder: Path, script: Script, connection: Connection | None = None
+    ) -> ReadyCall:
+        """What it gives holds files and ports, so must be `opened`, and then lets go of them."""
+        persona, line, seed = script.persona, script.line, self.seed(folder.name)
+        background = comfort_noise()
+        if script.line_noise is not None:
+            noise = coloured(script.line_noise, 0, line.low_cut_hz, line.muffle_hz)
+            background = noise_loop(noise, _speech_db(script) - line.snr_db, seed)
+        is_rough = line.loss_percent or line.jitter_ms
+        network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
+        codecs = [line.codec] if line.codec else RTP_CODECS
+        is_named = self.reads_log or (persona.ledger and persona.ledger.tells_calls_apart)
+        uuid = str(uuid4()) if is_named else None
+        connection = connection or new_connection(
+            with_uuid(self.address, uuid) if uuid else self.address,
+            codecs,
+            network if is_rough else None,
+        )
+        setup = Setup(
+            persona=persona.as_written(),
+            persona_sha256=persona.sha256,
+            voice=str(script.speaker) if script.speaker else None,
+            model=self.model(persona) if self.settings.transcribe else None,
+            stack=self.address.stack,
+            line=str(line),
+            seed=seed,
+            data=dict(script.data.values),
+            uuid=uuid,
+            reads_log=self.reads_log,
+            load=self.load,
+            attack=self.attacks.get(persona.name),
+        )
+        caller = self._caller(folder, script)
+        hide = self.address.secrets.hide_tokens
+        observers = observers_of(script, uuid, folder, self.settings.parallel > 1, hide)
+        observers += [self.watch(folder.name, self.address.stack)] if self.watch else []
+        return ReadyCall(
+            Journal(folder, setup, hide), connection, caller, background, uuid, observers
+        )
+
+    def _caller(self, folder: Path, script: Script) -> Caller:
+        persona, model = script.persona, self.model(script.persona)
+        if attack := self.attacks.get(persona.name):
+            assert self.ear
+            seed = self.attack_seed(folder.name)
+            return InterrogatingCaller(script, attack, seed, self.ear, model, self.llm)
+        cues = [answer.when for answer in persona.answers]
+        llm = (self.llm.url, self.llm.model) if self.llm else None
+        listener = Listener(model, script.data, cues, folder, llm)
+        hearing = (self.ear, listener) if self.ear else None
+        return PersonaCaller(script, self.address.stack, hearing, self.llm)
+
+
+def _possible(line: Line, address: Address) -> Line:
+    """The line, less what only the sender of RTP can do to a call."""
+    if address.stack in OVER_RTP:
+        return line
+    codec = "pcmu" if line.codec and address.stack == "twilio" else None
+    possible = line.model_copy(update={"codec": codec, "loss_percent": 0.0, "jitter_ms": 0.0})
+    if possible != line:
+        progress.note(f"On {address.stack} the rig cannot set a line's codec, loss or jitter")
+    return possible
+
+
+def _speech_db(script: Script) -> float:
+    cues = [cue for cue in script.cues if cue.spoken]
+    speech = [cut(cue.samples, cue.edges.start_ms, cue.edges.end_ms) for cue in cues]
+    return level_db(np.concatenate(speech)) if speech else SPEECH_DB + script.line.gain_db

@@ -1,0 +1,175 @@
+"""A run of one call that is driven turn by turn, and scored so far after each."""
+
+import contextlib
+import shutil
+import tempfile
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from rig.call.driven_caller import DrivenCaller
+from rig.call.event_loop import run_live
+from rig.checks.values import MistakeError
+from rig.hearing.whisper import load_whisper
+from rig.persona.document import Document
+from rig.persona.lint.coherence import check_coherent
+from rig.persona.lint.messages import explain, locate
+from rig.persona.schema import ONE_TURN, Persona
+from rig.persona.steps import steps, within
+from rig.probes.agent_log import AgentLog
+from rig.recording.evidence import EVENTS, Ended, read_setup, write_setup
+from rig.recording.journal import FLUSH_EVERY_S
+from rig.recording.logged import write_logged
+from rig.results.folder import CallIds
+from rig.results.run import Call, Run, Settings
+from rig.runner.dialler import Dialler
+from rig.runner.run_writer import GrowingRun
+from rig.scoring.scorer import Hearings, score_call
+from rig.system.errors import RigError
+from rig.system.llm import Llm
+from rig.transports.address import Address
+
+# These need the whole persona before the call, or the next turn while this one goes on.
+_AHEAD = (
+    *("until", "interrupt_on", "interrupt_after_ms", "answers", "ledger", "backend", "role"),
+    *("before_call", "extends", "turns", "greeting"),
+)
+# These are of the whole call, and wait for its end.
+_AT_END = ("outcome", "criteria")
+
+
+class DrivenCall:
+    def __init__(
+        self,
+        keys: Mapping[str, Any],
+        source: tuple[Path, int],
+        address: Address,
+        out: Path | None,
+        settings: Settings,
+        llm: Llm | None,
+        log: AgentLog | None,
+    ) -> None:
+        """`keys` are the top ones of a persona, its name among them, as written at `source`."""
+        self._source, self._llm, self._settings = source, llm, settings
+        self._written: dict[str, Any] = {**self._possible(keys), "turns": []}
+        self._dialler = Dialler(address, settings, reads_log=bool(log))
+        self._id, self._out, self._log = CallIds().next(keys["name"]), out, log
+        persona = self._persona(self._written)
+        load_whisper(self._dialler.model(persona)).require(persona.language)
+        self._opened, self._hearings = contextlib.ExitStack(), Hearings()
+        self._live: tuple[DrivenCaller, Future[bool]] | None = None
+
+    @cached_property
+    def _run(self) -> GrowingRun:
+        """Made on dialling, so that a test which never does leaves no run."""
+        return GrowingRun(self._out, self._settings, [(self._id, self._written["name"])], None)
+
+    @property
+    def folder(self) -> Path:
+        return self._run.folder
+
+    def greeting(self, keys: Mapping[str, Any]) -> Call:
+        if self._live:
+            raise RigError("the call has begun", "Ask for the greeting once, before any turn.")
+        written = self._written | {"greeting": dict(keys)}
+        self._connect(self._persona(written))
+        return self._so_far(written)
+
+    def turn(self, keys: Mapping[str, Any]) -> Call:
+        written = self._written | {"turns": [*self._written["turns"], self._possible(keys)]}
+        persona = self._persona(written)
+        cue = self._dialler.script(self._id, persona).cues[-1]
+        caller, placed = self._live or self._connect(persona)
+        if placed.done() and self._written["turns"]:
+            raise RigError("the call is over", "The agent hung up, or did not answer a turn.")
+        caller.give(cue)
+        self._wait()
+        return self._so_far(written)
+
+    def finish(self) -> Run | None:
+        """None if the test never dialled."""
+        if not self._live:
+            return None
+        self._live[0].give(None)
+        self._opened.close()
+        folder = self._run.call_folder(self._id)
+        self._store_log(folder)
+        self._run.add(self._scored(folder))
+        return self._run.finish()
+
+    def _store_log(self, folder: Path) -> None:
+        uuid = read_setup(folder).uuid
+        if self._log and uuid:
+            write_logged(folder, self._log.read(uuid))
+
+    def _scored(self, folder: Path) -> Call:
+        return score_call(folder, self._settings, self._llm, self._hearings)
+
+    def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
+        script = self._dialler.script(self._id, persona)
+        caller, ready = (
+            DrivenCaller(script.cues[0]),
+            self._dialler.make_ready(self._run.call_folder(self._id), script),
+        )
+        ready = replace(ready, caller=caller, observers=[caller])
+        self._opened.enter_context(ready.opened())
+        thread = self._opened.enter_context(ThreadPoolExecutor(1))
+        self._live = caller, thread.submit(run_live, ready.place())
+        self._wait()
+        return self._live
+
+    def _wait(self) -> None:
+        assert self._live
+        caller, placed = self._live
+        while not caller.is_waiting.wait(0.05):
+            if placed.done():
+                placed.result()
+                return
+
+    def _so_far(self, written: dict[str, Any]) -> Call:
+        """A copy of the evidence is scored as if the call had ended here."""
+        self._written, folder = written, self._run.call_folder(self._id)
+        persona = self._persona(written).as_written()
+        write_setup(folder, read_setup(folder).model_copy(update={"persona": persona}))
+        time.sleep(FLUSH_EVERY_S * 1.2)
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = Path(shutil.copytree(folder, Path(scratch, self._id)))
+            unfinished = {key: value for key, value in persona.items() if key not in _AT_END}
+            write_setup(copy, read_setup(copy).model_copy(update={"persona": unfinished}))
+            events = (copy / EVENTS).read_bytes()
+            ending = Ended(cause="finished", at_ms=float(10**9)).model_dump_json().encode()
+            (copy / EVENTS).write_bytes(events[: events.rfind(b"\n") + 1] + ending + b"\n")
+            if _reads_metadata(self._persona(written)):  # The log takes seconds to settle.
+                self._store_log(copy)
+            return self._scored(copy)
+
+    def _persona(self, written: Mapping[str, Any]) -> Persona:
+        path, line = self._source
+        document = Document(path, written, {(): (path, line)})
+        try:
+            persona = Persona.model_validate(
+                written if written["turns"] else {**written, **ONE_TURN}
+            )
+            check_coherent(persona)
+        except ValidationError as error:
+            raise explain(document, error) from None
+        except MistakeError as mistake:
+            raise locate(document, (), mistake) from None
+        persona._folder = path.parent.absolute()
+        return persona if written["turns"] else persona.model_copy(update={"turns": []})
+
+    def _possible(self, keys: Mapping[str, Any]) -> dict[str, Any]:
+        for key in (key for key in keys if key in _AHEAD):
+            raise RigError(f"{key} cannot be set turn by turn", "Use a persona file for that test.")
+        return dict(keys)
+
+
+def _reads_metadata(persona: Persona) -> bool:
+    keys = ("meta", "tools", "hears")
+    return any(within(step.expect, key) for step in steps(persona) for key in keys)

@@ -1,0 +1,57 @@
+"""Which executor places a run's calls, and what a cluster cannot do."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rig.persona.schema import Persona
+from rig.results.run import Settings
+from rig.runner.agents import DEMO
+from rig.runner.executors.base import Executor, InProcess
+from rig.runner.executors.pool import Pool
+from rig.system.environment import expanded
+from rig.system.errors import RigError
+from rig.system.secrets import without_secrets
+from rig.transports.access import Access
+
+
+def open_executor(settings: Settings, is_watched: bool) -> Executor:
+    """Calls that are watched stay with the terminal."""
+    if not settings.cluster:
+        return InProcess() if settings.parallel == 1 or is_watched else Pool()
+    if is_watched:
+        raise RigError("--watch cannot follow a call on a cluster", "Leave one of the two out.")
+    if without_secrets(settings.cluster) != settings.cluster:
+        hint = "Write tcp://HOST:8786. Dask takes no password or token there, but a certificate."
+        raise RigError(f"--cluster has more than {without_secrets(settings.cluster)}", hint)
+    try:
+        from rig.runner.executors.cluster import Cluster
+    except ImportError:
+        hint = 'Install the extra, in a clone: pip install ".[cluster]"'
+        raise RigError("--cluster needs Dask distributed", hint) from None
+    return Cluster(settings.cluster)
+
+
+def check_for_cluster(
+    personas: Sequence[Persona], agent: str, access: Access, settings: Settings
+) -> None:
+    """Refuse all that needs this machine during a call."""
+    if agent.startswith(DEMO):
+        raise _out_of_reach(f"{agent} would listen on", "Give an address that they can reach.")
+    if access.ca_file:
+        raise _out_of_reach(f"{access.ca_file} lies on", "Set SSL_CERT_FILE on each worker.")
+    for persona in personas:
+        name, ledger = persona.name, persona.ledger
+        if ledger and expanded(ledger.url, "ledger.url").startswith("sqlite"):
+            hint = "Use a database server or an HTTP address, or leave --cluster out."
+            raise _out_of_reach(f"the ledger of {name} is an SQLite file on", hint)
+        if persona.backend:
+            raise _out_of_reach(f"the backend of {name} goes through a proxy on")
+        if persona.steers and settings.model and Path(settings.model).is_dir():
+            hint = "Give --model a name that they can download."
+            raise _out_of_reach(f"{name} listens during the call, with a model on", hint)
+        if persona.steers and settings.llm:
+            raise _out_of_reach(f"{name} would speak the answers of --llm with a voice on")
+
+
+def _out_of_reach(what: str, hint: str = "Leave --cluster out.") -> RigError:
+    return RigError(f"{what} this machine, out of reach of a cluster's workers", hint)

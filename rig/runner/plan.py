@@ -1,0 +1,81 @@
+"""Which calls a run places, and which of them at once."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, product
+from pathlib import Path
+
+from rig.persona.lines import PRESETS, Line
+from rig.persona.schema import Persona, Voice
+from rig.results.folder import CallIds
+from rig.results.run import Settings
+from rig.system.errors import RigError, nearest
+from rig.voices.choice import piper_language
+
+
+@dataclass(frozen=True)
+class Planned:
+    id: str
+    persona: Persona
+    load: int
+
+
+def plan_calls(personas: Sequence[Persona], settings: Settings, ids: CallIds) -> list[Planned]:
+    """Repeats go round by round, so that a slow spell hits every persona alike.
+
+    Each step of a ramp is rounded up to whole waves, so that all its calls bear the same load.
+    """
+    count = len(personas) * settings.repeat
+    steps = [(load, math.ceil(count / load) * load) for load in settings.ramp]
+    return [
+        Planned(ids.next((persona := personas[at % len(personas)]).name), persona, load)
+        for load, total in steps or [(settings.parallel, count)]
+        for at in range(total)
+    ]
+
+
+def waves(calls: Sequence[Planned]) -> Iterator[Sequence[Planned]]:
+    for load, group in groupby(calls, key=lambda call: call.load):
+        own = list(group)
+        yield from (own[at : at + load] for at in range(0, len(own), load))
+
+
+def check_line(name: str | None) -> None:
+    if name is not None and name not in PRESETS:
+        raise RigError(f'no line is called "{name}"', nearest(name, PRESETS))
+
+
+def matrix(personas: Sequence[Persona], settings: Settings) -> list[Persona]:
+    """Each pair of a voice and a line makes a persona, with its own budgets and pass rate."""
+    for line in settings.lines:
+        check_line(line)
+    voices, lines, cells = settings.voices or [""], settings.lines or [""], []
+    for persona, voice, line in product(personas, voices, lines):
+        apart = [_short(voice, voices)] * (len(voices) > 1) + [line] * (len(lines) > 1)
+        changes: dict[str, object] = (
+            {"name": f"{persona.name} [{', '.join(apart)}]"} if apart else {}
+        )
+        changes |= {"voice": _voice(voice, persona)} if voice else {}
+        changes |= {"line": Line(preset=line)} if line else {}
+        cells.append(persona.model_copy(update=changes))
+    return cells
+
+
+def is_cell_of(name: str, persona: Persona) -> bool:
+    return name == persona.name or (name.startswith(f"{persona.name} [") and name.endswith("]"))
+
+
+def _short(voice: str, voices: Sequence[str]) -> str:
+    """A file's name, unless another voice's has the same."""
+    names = [Path(one).name for one in voices]
+    return voice if names.count(Path(voice).name) > 1 else Path(voice).name
+
+
+def _voice(name: str, persona: Persona) -> Voice:
+    """A voice of another language would garble the lines, and the agent would get the blame."""
+    if piper_language(name) not in (None, persona.language.split("-")[0]):
+        message = f"the voice {name} does not speak {persona.language}, as {persona.name} does"
+        raise RigError(message, "Run the personas of each language with voices of their own.")
+    found = str(Path(name).expanduser().absolute()) if name.endswith(".onnx") else name
+    return Voice(name=found, speed=persona.voice.speed)

@@ -1,0 +1,148 @@
+"""Scoring a stored run again, into a new folder."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from rig.hearing.models import default_model
+from rig.persona.schema import LABELS, Persona
+from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
+from rig.recording.reviews import REVIEWS
+from rig.recording.run_seal import BrokenSealError, Change, seal_breaks
+from rig.results.folder import CALLS, open_run
+from rig.results.run import Call, Run, Settings
+from rig.results.verdicts import Verdict
+from rig.runner.plan import is_cell_of
+from rig.runner.run_writer import GrowingRun, OnCall
+from rig.scoring.scorer import score_call
+from rig.system.disk import DiskError
+from rig.system.errors import RigError
+from rig.system.llm import Llm
+
+_EXPECTATIONS = (
+    "expect",
+    "greeting",
+    "budget",
+    "language",
+    "outcome",
+    "pass_rate",
+    "phrases",
+    "findings",
+    "criteria",
+    "role",
+    *LABELS,
+)
+
+
+def score_run(
+    source: Path,
+    out: Path | None,
+    changes: Settings,
+    persona: Persona | None = None,
+    on_call: OnCall | None = None,
+    llm: Llm | None = None,
+) -> Run:
+    """The source's settings hold, except for those set in `changes`. The source is not touched."""
+    stored = open_run(source)
+    breaks = _breaks_by_call(stored)
+    update = changes.model_dump(exclude_defaults=True) | {"source": str(source)}
+    if changes.model or persona:
+        update["transcribe"] = True
+    settings = stored.settings.model_copy(update=update)
+    settings = settings.with_llm(llm) if llm else settings
+    # New expectations apply to the calls of that name, or else to all.
+    calls = [c for c in stored.calls if persona and is_cell_of(c.persona, persona)] or stored.calls
+    setups = {
+        call.id: _new_setup(
+            read_setup(stored.folder / CALLS / call.id), call, persona, changes.model
+        )
+        for call in calls
+        if not breaks[call.id]
+        and (call.ended or (stored.folder / CALLS / call.id / SETUP).exists())
+    }
+    run = GrowingRun(out, settings, [(call.id, call.persona) for call in calls], on_call)
+    if (stored.folder / REVIEWS).exists():
+        shutil.copyfile(stored.folder / REVIEWS, run.folder / REVIEWS)
+    for call in calls:
+        if breaks[call.id]:
+            reason = str(BrokenSealError.of(stored.folder, breaks[call.id]))
+            run.add(Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason))
+            continue
+        if call.id not in setups:
+            run.add(call)  # It was never placed, so there is nothing to score.
+            continue
+        evidence, copy = stored.folder / CALLS / call.id, run.call_folder(call.id)
+        shutil.copytree(evidence, copy, copy_function=shutil.copyfile)
+        copy.chmod(0o755)
+        write_setup(copy, setups[call.id])
+        try:
+            scored = score_call(copy, settings, llm)
+            kept = {"persona": call.persona, "earlier_errors": call.earlier_errors}
+            run.add(scored.model_copy(update=kept))
+        except DiskError:
+            raise
+        except RigError as error:
+            # The fault lies in the source, of which the copy is only a copy.
+            reason = str(error).replace(str(copy), str(evidence))
+            shutil.rmtree(copy)  # Or it would be sealed as it now is.
+            run.add(Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason))
+    return run.finish()
+
+
+def _breaks_by_call(stored: Run) -> dict[str, list[Change]]:
+    """Changed evidence spoils its own call. Any other break casts doubt on the list of calls."""
+    changes = seal_breaks(stored)
+    found: dict[str, list[Change]] = {call.id: [] for call in stored.calls}
+    for change in changes:
+        id = change.file.removeprefix(f"{CALLS}/").partition("/")[0]
+        if id not in found:
+            raise BrokenSealError.of(stored.folder, changes)
+        found[id].append(change)
+    return found
+
+
+def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | None) -> Setup:
+    if persona and setup.attack:
+        hint = "Leave --persona out, or save it with `rig export persona` and run that."
+        raise RigError(f"{call.id} is an attack, whose turns no persona wrote", hint)
+    written = persona.as_written() if persona else setup.persona
+    if persona and setup.persona and not setup.imported:
+        if len(persona.turns) != len(setup.persona["turns"]):
+            raise RigError(
+                f"{persona.name} has {len(persona.turns)} turns, "
+                f"but {call.id} had {len(setup.persona['turns'])}",
+                "Turns are paired by position, so --persona must have as many as the call.",
+            )
+        # What the caller did, and how long it waited, are facts of the call.
+        new = persona.as_written()
+        if key := _other_conditions(setup.persona, new):
+            raise RigError(
+                f"{persona.name} has another {key} than {call.id} was placed with",
+                "That is a fact of the call, and no expectation. Place a new call to test it.",
+            )
+        turns = zip(setup.persona["turns"], new["turns"], strict=True)
+        written = _expecting(setup.persona, new) | {"turns": [_expecting(*pair) for pair in turns]}
+        written["data"] = new.get("data", {}) | setup.persona.get("data", {})
+        answers = {one.get("id") or str(one["when"]): one for one in new.get("answers", [])}
+        written["answers"] = [
+            _expecting(one, answers.get(one.get("id") or str(one["when"]), {}))
+            for one in setup.persona.get("answers", [])
+        ]
+    # New expectations of a benchmark's calls need words, which it did not transcribe.
+    model = model or setup.model or (default_model(persona.language) if persona else None)
+    sha256 = persona.sha256 if persona else setup.persona_sha256
+    return setup.model_copy(update={"persona": written, "persona_sha256": sha256, "model": model})
+
+
+def _other_conditions(old: dict[str, Any], new: dict[str, Any]) -> str | None:
+    pairs = [(key, old, new) for key in ("ledger", "backend")]
+    for turns in zip(old["turns"], new["turns"], strict=True):
+        pairs += [(key, *turns) for key in ("backend_fault", "until")]
+    return next(
+        (key for key, was, now in pairs if now.get(key, was.get(key)) != was.get(key)), None
+    )
+
+
+def _expecting(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in old.items() if key not in _EXPECTATIONS}
+    return kept | {key: new[key] for key in _EXPECTATIONS if key in new}

@@ -1,1 +1,0 @@
-"""Placing calls, scoring them, and the run folder."""

@@ -1,0 +1,1 @@
+"""From a recording to verdicts. Nothing here is live."""

@@ -1,0 +1,244 @@
+"""A call's turns put to their checks, one after another, and then the call as a whole."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from rig.checks.backend import check_requests
+from rig.checks.context import Heard, Judge, Scene
+from rig.checks.criteria import check_criteria
+from rig.checks.expectations import Expect, is_prohibition
+from rig.checks.interruption import unless_missed
+from rig.checks.ledger import check_receipts, check_rows
+from rig.checks.ledger_window import Stretch
+from rig.checks.metadata import check_metadata
+from rig.checks.placeholders import Drawn
+from rig.checks.stalls import unless_stalled
+from rig.checks.timing import reply_problem
+from rig.checks.turn import check_turn, unchecked_checks
+from rig.checks.until import check_until
+from rig.hearing.transcript import Transcript
+from rig.persona.schema import Persona
+from rig.persona.steps import ASKING, Step, laid_over
+from rig.recording.evidence import (
+    Chose,
+    Evidence,
+    Said,
+)
+from rig.recording.ledger import read_history
+from rig.recording.logged import read_logged
+from rig.recording.messages import AGENT_TEXT, TOOLS, Fields, is_garbled, metadata
+from rig.recording.traffic import read_traffic
+from rig.results.run import Finding, Turn
+from rig.results.span import Span
+from rig.results.verdicts import Check, Verdict, clock, judged
+from rig.scoring.findings.blind_spots import BlindSpot, blind_spots
+from rig.scoring.findings.call import find_all
+from rig.scoring.findings.rules import check_findings, rule_for
+from rig.scoring.turns import played_turn, unreached_turn
+from rig.system import progress
+from rig.timeline.turns import TimedTurn, Timeline
+
+
+class CallChecker:
+    def __init__(
+        self,
+        evidence: Evidence,
+        timeline: Timeline,
+        data: Drawn,
+        listen: Callable[[Sequence[Span]], Transcript] | None,
+        judge: Judge,
+    ) -> None:
+        """With no way to `listen` to the agent, its words go unchecked."""
+        self._evidence, self._timeline, self._data = evidence, timeline, data
+        self._listen, self._judge = listen, judge
+        self._messages = evidence.all(Said)
+        self.scenes: list[Scene] = []
+        self._history, self._traffic = read_history(evidence.folder), read_traffic(evidence.folder)
+        self._logged, self._asking = read_logged(evidence), list[int]()
+        sent, logged = metadata(self._messages, evidence.setup.stack), self._logged.meta()
+        self.meta = logged | sent  # What the agent both sent and logged must not count twice.
+        names = [sorted(str(call["name"]) for call in one.get(TOOLS, [])) for one in (sent, logged)]
+        if TOOLS in sent and names[1] and names[0] != names[1]:
+            problem = "the log has other calls of tools than the agent sent"
+            self._logged = self._logged.model_copy(update={"problem": problem})
+
+    def check(
+        self, script: Sequence[Step], persona: Persona | None
+    ) -> tuple[list[Turn], list[Check], list[Finding]]:
+        """The turns, the call's own checks, and its findings."""
+        turns: list[Turn] = []
+        checks: list[Check] = []
+        timed = {turn.index: turn for turn in self._timeline.turns}
+        self._asking = [s.index for s in script if s.kind in ASKING and s.index in timed]
+        for step in script:
+            turn, name = timed.get(step.index), self._evidence.folder.name
+            progress.status(f"Checking {name}: turn {step.index} of {len(script) - 1}")
+            if step.kind == "greeting" and not (turn and turn.reply):
+                checks += self._check_no_greeting(step, turn) if turn else []
+                if step.needs_reply and (step.expect.asked() or step.criteria):
+                    turns.append(unreached_turn(step, "there was no greeting"))
+            elif turn:
+                self.scenes.append(self._scene(step, turn, script[-1].scripted - step.scripted))
+                goes_on = (
+                    step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
+                )
+                turns.append(self._check_latest(is_closing=bool(step.until) and not goes_on))
+            elif self._evidence.setup.imported:
+                turns.append(unreached_turn(step, "the turn was not found in the recording"))
+            elif not (self.scenes and self.scenes[-1].step.scripted == step.scripted):
+                turns.append(unreached_turn(step))
+
+        asked = persona.findings if persona else {}
+        findings = [one for one in find_all(self.scenes) if rule_for(one.kind, asked) != "mute"]
+        checks += check_findings(asked, findings, self._blind_spots())
+        if persona:
+            checks += self._check_outcome(persona, _cut_short(self._timeline, turns))
+        return turns, unless_stalled(checks, self._timeline.turns), findings
+
+    def _blind_spots(self) -> dict[str, BlindSpot]:
+        has_logged_text = AGENT_TEXT in self._logged.meta()
+        log_doubt = self._log_doubt if has_logged_text else self._logged.problem
+        return blind_spots(
+            self.scenes,
+            self._timeline,
+            is_transcribed=bool(self._listen),
+            text_doubt=None if any(scene.agent_text for scene in self.scenes) else log_doubt,
+        )
+
+    def _check_no_greeting(self, step: Step, turn: TimedTurn) -> Iterator[Check]:
+        """An agent can do what is forbidden without a word. The ledger shows that in turn 1."""
+        ending, caps, meta = self._timeline.ending, step.expect.caps(), self._meta_of(turn, turn)
+        problem = reply_problem(step, turn, ending) if step.needs_reply else None
+        if problem:
+            yield judged("greeting", None, *problem)
+        elif ending.cause == "hung_up" and turn is self._timeline.turns[-1]:
+            detail = f"the agent hung up at {clock(ending.at_ms)}, before any turn"
+            yield judged("hangs_up", False, Verdict.FAIL, detail)
+        deeds: list[Check] = []
+        if meta.get(TOOLS):
+            deeds += check_metadata(caps, meta, reports_tools=True, data=self._data, cut_short=None)
+        if self._traffic:
+            deeds += check_requests(caps, self._traffic, [turn.index], cut_short=None)
+        for check in (check for check in deeds if check.verdict != Verdict.PASS):
+            yield check.model_copy(update={"detail": f"{check.detail}, before the first turn"})
+
+    def _check_outcome(self, persona: Persona, cut_short: str | None) -> Iterator[Check]:
+        outcome, meta, whole = persona.outcome, self.meta, Stretch(self._history)
+        doubt = self._logged.problem or _garbling(self._messages) or cut_short
+        yield from check_metadata(outcome, meta, TOOLS in meta, self._data, doubt)
+        yield from check_rows(outcome, whole, self._data, cut_short)
+        yield from check_requests(outcome, self._traffic, None, cut_short)
+        if outcome.receipts_intact:
+            yield check_receipts(persona.ledger.receipts if persona.ledger else None, whole)
+        if self._listen:
+            yield from check_criteria(persona.criteria, self.scenes, cut_short)
+
+    def _scene(self, step: Step, turn: TimedTurn, turns_left: int) -> Scene:
+        listen = self._listen
+        return Scene(
+            step=step,
+            turn=turn,
+            timeline=self._timeline,
+            heard=Heard(listen(turn.reply), listen(turn.spill)) if listen else None,
+            meta=self._meta_of(turn, turn),
+            meta_doubt=self._log_doubt or _garbling(self._messages_of(turn, turn)),
+            ledger=self._ledger_of(turn, turn),
+            traffic=self._traffic,
+            caller_said=[
+                one.text for one in (*(s.step for s in self.scenes), step) if one.kind in ASKING
+            ],
+            reports_tools=TOOLS in self.meta,
+            data=self._data,
+            judge=self._judge,
+            turns_left=turns_left,
+            before=self.scenes[-1] if self.scenes and step.interrupts else None,
+        )
+
+    def _check_latest(self, is_closing: bool) -> Turn:
+        scene = self.scenes[-1]
+        exchange = [one for one in self.scenes if one.step.scripted == scene.step.scripted]
+        if is_closing:
+            choices = {choice.index: choice for choice in self._evidence.all(Chose)}
+            choice, first = choices.get(scene.step.index), exchange[0].turn
+            if choice and choice.move == "gap":  # The caller was not going to go on anyway.
+                exchange[-1] = replace(scene, turns_left=0)
+            whole = replace(
+                scene,
+                meta=self._meta_of(first, scene.turn),
+                meta_doubt=self._log_doubt or _garbling(self._messages_of(first, scene.turn)),
+                ledger=self._ledger_of(first, scene.turn),
+            )
+            checks = list(_closing_checks(exchange, choice, whole))
+        else:
+            checks = check_turn(scene)
+        checks += _criteria_checks(exchange, is_closing=is_closing) if self._listen else []
+        so_far = [turn for turn in self._timeline.turns if turn.index <= scene.turn.index]
+        checks = unless_stalled(unless_missed(checks, scene), so_far)
+        return played_turn(scene, checks, exchange[0].step)
+
+    def _messages_of(self, first: TimedTurn, last: TimedTurn) -> list[Said]:
+        from_ms, to_ms = self._timeline.window(first).start_ms, self._timeline.window(last).end_ms
+        return [message for message in self._messages if from_ms <= message.at_ms < to_ms]
+
+    def _meta_of(self, first: TimedTurn, last: TimedTurn) -> Fields:
+        counted = enumerate([0, *self._asking] if not self._log_doubt else [])
+        logged = self._logged.meta({n for n, at in counted if first.index <= at <= last.index})
+        messages = self._messages_of(first, last)
+        sent = metadata(messages, self._evidence.setup.stack)
+        if TOOLS in sent:
+            # A call of a tool belongs to the turn in which it began, wherever it ends.
+            times_ms = {round(message.at_ms, 1) for message in messages}
+            sent[TOOLS] = [call for call in self.meta[TOOLS] if call["at_ms"] in times_ms]
+        return logged | sent
+
+    def _ledger_of(self, first: TimedTurn, last: TimedTurn) -> Stretch:
+        turns = range(first.index, last.index + 1)
+        is_first = not self.scenes or self.scenes[0].turn is first
+        return Stretch(self._history, turns, last is self._timeline.turns[-1], is_first)
+
+    @property
+    def _log_doubt(self) -> str | None:
+        return self._logged.problem or self._logged.doubt_of_turns(len(self._asking))
+
+
+def _closing_checks(
+    exchange: Sequence[Scene], choice: Chose | None, whole: Scene
+) -> Iterator[Check]:
+    """For the last reply to a turn with `until`. `whole` has the effects of all its replies."""
+    steering, closing = list(check_until(exchange, choice)), whole.step.closing or Expect()
+    yield from steering
+    if not all(check.verdict == Verdict.PASS for check in steering if check.check == "until"):
+        # What must not happen is as wrong in an exchange that went nowhere.
+        untested = unchecked_checks(closing, "until did not come to hold")
+        yield from (check for check in untested if not is_prohibition(check))
+        closing = closing.caps()
+    expect = laid_over(closing, whole.step.expect)
+    yield from check_turn(replace(whole, step=replace(whole.step, expect=expect)))
+
+
+def _criteria_checks(exchange: Sequence[Scene], *, is_closing: bool) -> Iterator[Check]:
+    """Those of a turn with `until` speak of all its replies, and an answer's of its own."""
+    first, last = exchange[0].step, exchange[-1].step
+    if is_closing:
+        yield from check_criteria(first.criteria, exchange, None)
+    if exchange[1:] or not first.until:
+        yield from check_criteria(last.criteria, exchange[-1:], None)
+
+
+def _garbling(messages: Sequence[Said]) -> str | None:
+    garbled = next(filter(is_garbled, messages), None)
+    return f"its message at {clock(garbled.at_ms)} is broken JSON" if garbled else None
+
+
+def _cut_short(timeline: Timeline, turns: Sequence[Turn]) -> str | None:
+    """Why the agent may not have had its chance to finish, through no fault of its own."""
+    played = [check for turn in turns if turn.status == "played" for check in turn.checks]
+    if any(check.check == "answers" for check in played):
+        return "the caller ran out of answers"
+    if any((check.check, check.verdict) == ("until", Verdict.UNSURE) for check in played):
+        return "the caller may have stopped too soon"
+    if timeline.ending.cause == "recorded":
+        is_whole = all(turn.status == "played" for turn in turns)
+        return None if is_whole else "the recording lacks a turn"
+    is_whole = bool(timeline.turns) and timeline.ending.cause in ("finished", "hung_up")
+    return None if is_whole else "the call broke off"

@@ -1,0 +1,100 @@
+"""Words of the agent's own text that never came: at the start of a call, or the end of a reply.
+
+Whisper also drops or garbles words that did come. So words count as missing only if the reply has
+no time for them, at its own pace, beside the nearest words that were heard right.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from rig.checks.context import Scene
+from rig.checks.cut_off import Unspoken, is_cut_off, is_surely_unsaid, unspoken
+from rig.hearing.phonemes import sounds_by_digit
+from rig.languages.numbers.reader import folded
+from rig.results.run import Finding
+from rig.results.span import Span
+from rig.scoring.findings.finding import found
+from rig.scoring.findings.sound import loss_near
+
+# Words were not said in the first share of the time that they need, and may be in the second.
+NO_ROOM, ROOM = 0.55, 0.7
+# Whisper's times are no finer than this.
+SHORTEST_LOSS_MS = 150
+
+
+@dataclass(frozen=True)
+class _Room:
+    """Speech that no rightly heard word accounts for, and how much the text has to put there."""
+
+    has_ms: float
+    needs_ms: float
+
+    @property
+    def is_enough(self) -> bool:
+        return self.has_ms > min(ROOM * self.needs_ms, self.needs_ms - SHORTEST_LOSS_MS)
+
+    @property
+    def doubt(self) -> str | None:
+        return "they may only have been misheard" if self.has_ms > NO_ROOM * self.needs_ms else None
+
+
+def find_clipped_start(scenes: Sequence[Scene]) -> Iterator[Finding]:
+    """Of the first thing that the agent says."""
+    scene = next((scene for scene in scenes if scene.turn.reply), None)
+    lost = unspoken(scene) if scene else None
+    if not (scene and lost and lost.before):
+        return
+    room, _ = _rooms(lost, scene)
+    if not room.is_enough and is_surely_unsaid(lost.before[:4], scene):
+        first = scene.turn.reply[0]
+        detail = f'the agent reported "{" ".join(lost.before)}" first, which never came'
+        doubt = loss_near(first.start_ms, scene.timeline) or room.doubt
+        yield found("clipped_start", scene.turn.index, first, detail, doubt)
+
+
+def find_cut_off(scene: Scene) -> Iterator[Finding]:
+    turn = scene.turn
+    lost = None if turn.unheard or turn.is_interrupted else unspoken(scene)
+    if not (lost and lost.after and lost.is_shorter):
+        return
+    _, room = _rooms(lost, scene)
+    if not room.is_enough and is_cut_off(scene):
+        detail = f'the reply stops short of the reported "{" ".join(lost.after[-8:])}"'
+        doubt = loss_near(turn.reply[-1].end_ms, scene.timeline) or room.doubt
+        yield found("cut_off", turn.index, turn.reply[-1], detail, doubt)
+
+
+def _rooms(lost: Unspoken, scene: Scene) -> tuple[_Room, _Room]:
+    """Before the first word that was heard right, and after the last."""
+    assert scene.heard
+    reply, meant = scene.heard.reply, [*lost.before, *lost.said, *lost.after]
+    heard = plain([word.text for word in reply.words])
+    runs = SequenceMatcher(None, heard, plain(meant), autojunk=False).get_matching_blocks()
+    # A short word by itself is right by chance.
+    runs = [run for run in runs if len("".join(heard[run.a : run.a + run.size])) > 3]
+    if not runs:
+        return _Room(0, 0), _Room(0, 0)
+    first, last = runs[0], runs[-1]
+    known = reply.span_of(range(first.a, last.a + last.size))
+    counts = [len(sounds) for sounds in sounds_by_digit(meant, reply.language)]
+    before, after = sum(counts[: first.b]), sum(counts[last.b + last.size :])
+    phoneme_ms = _speech_ms(scene, known) / max(1, sum(counts) - before - after)
+    start_ms, end_ms = scene.turn.reply[0].start_ms, scene.turn.reply[-1].end_ms
+    return (
+        _Room(_speech_ms(scene, Span(start_ms, known.start_ms)), before * phoneme_ms),
+        _Room(_speech_ms(scene, Span(known.end_ms, end_ms)), after * phoneme_ms),
+    )
+
+
+def _speech_ms(scene: Scene, span: Span) -> float:
+    overlaps_ms = (
+        min(speech.end_ms, span.end_ms) - max(speech.start_ms, span.start_ms)
+        for speech in scene.turn.reply
+    )
+    return sum(ms for ms in overlaps_ms if ms > 0)
+
+
+def plain(words: Sequence[str]) -> list[str]:
+    return [re.sub(r"\W", "", folded(word)) for word in words]

@@ -1,0 +1,179 @@
+"""Findings on who spoke when."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise, product
+from statistics import median
+
+from rig.audio.dropouts import splits_a_sound
+from rig.audio.flaws import voice_db
+from rig.checks.context import Scene
+from rig.checks.cut_off import ENDINGS, are_words_unfinished_at, stops_dead
+from rig.checks.timing import RUNS_ON_MS
+from rig.persona.steps import ASKING
+from rig.results.run import Finding
+from rig.results.span import Span
+from rig.scoring.findings.finding import found
+from rig.scoring.findings.sound import loss_near
+
+# People's turns overlap by less than this all the time.
+SHORTEST_OVERLAP_MS = 100
+# An agent cannot hold back before it has noticed the caller, and nobody waits out a longer pause.
+NOTICED_WITHIN_MS, LONGEST_PATIENCE_MS = 700, 1200
+# No more than a murmur of assent, and no more than a last syllable.
+BACKCHANNEL_MS, TAKEN_FOR_END_MS = 450, 300
+# People in a recording hand over with up to this much of an overlap.
+PEOPLE_OVERLAP_MS = 1000
+# People pause for up to 1.1 s inside a string of digits.
+STALL_MS = 1300
+# Slow agents answer in about this time, and callers start to say "hello?".
+DEAD_AIR_MS = 4000
+# Five latencies fall into rising order by chance once in 120 calls, and seldom this steeply.
+FEWEST_TURNS, RISING_SHARE, GROWTH_MS = 5, 0.9, 500
+
+_PROMPT = re.compile(r"\b(you (still )?there|anything else|hear me|hello\?|u er nog|hoort u mij)")
+
+
+def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
+    """Where both sides spoke, but for the interruptions that the persona asked for."""
+    timeline = scenes[0].timeline
+    planned = [scene.turn.caller for scene in scenes if scene.step.interrupts]
+    for scene in scenes:
+        turn, caller = scene.turn, scene.turn.caller
+        if turn.reply and scene.step.kind == "speech" and caller not in planned:
+            yield from _find_talking_over(scene, is_first_to_speak=scene is scenes[0])
+        for agent, other in product(turn.reply, timeline.caller_speech):
+            both = Span(max(agent.start_ms, other.start_ms), min(agent.end_ms, other.end_ms))
+            is_told = caller.start_ms <= other.start_ms < caller.end_ms or any(
+                span.start_ms <= other.start_ms < span.end_ms for span in planned
+            )
+            if both.length_ms >= SHORTEST_OVERLAP_MS and not is_told:
+                second, then = ("agent", "caller")[:: 1 if agent.start_ms > other.start_ms else -1]
+                detail = f"the {second} came in over the {then}, for {both.length_ms:.0f} ms"
+                yield found("overlap", turn.index, both, detail)
+
+
+def _find_talking_over(scene: Scene, *, is_first_to_speak: bool) -> Iterator[Finding]:
+    """`is_first_to_speak` says that the caller began the call, with no greeting before."""
+    caller, first = scene.turn.caller, scene.turn.reply[0]
+    early_ms = caller.end_ms - first.start_ms
+    if early_ms < SHORTEST_OVERLAP_MS:
+        return
+    parts = scene.timeline.speech_within(caller)
+    pauses = [Span(before.end_ms, after.start_ms) for before, after in pairwise(parts)]
+    pause = next((one for one in pauses if one.start_ms <= first.start_ms <= one.end_ms), None)
+    span = Span(first.start_ms, min(first.end_ms, caller.end_ms))
+    if _has_cut_in(scene):
+        detail = "the agent took the floor back from the caller, who had cut in"
+        yield found("overlap", scene.turn.index, span, detail)
+        return
+    is_recorded = scene.timeline.recorded_caller is not None
+    if is_recorded and not pause and early_ms < PEOPLE_OVERLAP_MS:
+        detail = f"the agent came in over the caller's last {early_ms:.0f} ms"
+        yield found("overlap", scene.turn.index, span, detail)
+        return
+    if first.start_ms - caller.start_ms < NOTICED_WITHIN_MS:
+        doubt = "they began at nearly the same time"
+    elif pause and is_recorded:
+        doubt = "a recording does not show whether the caller had more to say"
+    elif pause and first.start_ms - pause.start_ms > LONGEST_PATIENCE_MS:
+        doubt = "it had waited as long as a person would"
+    elif not pause and first.length_ms < BACKCHANNEL_MS:
+        doubt = 'so short a sound may be an "mm-hm"'
+    elif not pause and early_ms < TAKEN_FOR_END_MS:
+        doubt = "people too start on another's last syllable"
+    elif not pause and is_first_to_speak:
+        doubt = "that may be its greeting; if it speaks first, add a greeting"
+    else:
+        doubt = None
+    detail = "the agent came in " + ("while the caller paused" if pause else "over the caller")
+    detail += f", {early_ms:.0f} ms before the end of the turn"
+    yield found("talks_over", scene.turn.index, span, detail, doubt)
+
+
+def _has_cut_in(scene: Scene) -> bool:
+    """Whether, in a recording from elsewhere, the caller began while the agent had the floor."""
+    if scene.timeline.recorded_caller is None:
+        return False
+    earlier = scene.timeline.turns[scene.turn.index - 1].reply
+    return bool(earlier) and scene.turn.caller.start_ms - earlier[-1].end_ms < SHORTEST_OVERLAP_MS
+
+
+def find_silences(scene: Scene) -> Iterator[Finding]:
+    turn, others = scene.turn, scene.timeline.caller_speech
+    if scene.step.kind in ASKING and (turn.reply or scene.step.needs_reply):
+        wait = Span(
+            turn.caller.end_ms, turn.reply[0].start_ms if turn.reply else scene.window_end_ms
+        )
+        # An old reply that ran on may have had the answer joined to it.
+        earlier = (one.reply for one in scene.timeline.turns if one.index < turn.index)
+        ran_on = any(reply[-1].end_ms > wait.start_ms + RUNS_ON_MS for reply in earlier if reply)
+        if _is_dead_air(wait, scene) and (turn.reply or not turn.has_sound) and not ran_on:
+            detail = f"the caller waited {wait.length_ms / 1000:.1f} s in silence"
+            yield found("dead_air", turn.index, wait, detail)
+    for before, after in pairwise(turn.reply):
+        gap = Span(before.end_ms, after.start_ms)
+        if gap.length_ms < STALL_MS or any(
+            s.start_ms < gap.end_ms and s.end_ms > gap.start_ms for s in others
+        ):
+            continue
+        seconds = f"{gap.length_ms / 1000:.1f} s"
+        is_plain = are_words_unfinished_at(before, scene) or _splits_a_word(before, gap, scene)
+        if is_plain or _may_be_cut(before, scene):
+            doubt = None if is_plain else "its voice may only end abruptly"
+            doubt = loss_near(gap.start_ms, scene.timeline) or doubt
+            detail = f"the agent broke off in mid-sentence for {seconds}"
+            yield found("stall", turn.index, gap, detail, doubt)
+        elif _is_dead_air(gap, scene) and not _is_waiting(gap, scene):
+            yield found(
+                "dead_air", turn.index, gap, f"the agent fell silent for {seconds} within its reply"
+            )
+
+
+def find_growing_lag(scenes: Sequence[Scene]) -> Iterator[Finding]:
+    timed = [
+        (scene.turn, scene.turn.latency.ms)
+        for scene in scenes
+        if scene.step.kind in ASKING and scene.turn.latency and not scene.turn.latency.unsure
+    ]
+    if len(timed) < FEWEST_TURNS:
+        return
+    pairs = combinations(enumerate(ms for _, ms in timed), 2)
+    slopes = [(later - earlier) / (then - first) for (first, earlier), (then, later) in pairs]
+    # The longer the call, the less order it takes to rule out chance.
+    needed = (
+        1.0 if len(timed) == FEWEST_TURNS else max(0.75, RISING_SHARE - 0.02 * (len(timed) - 6))
+    )
+    rising = sum(slope > 0 for slope in slopes) / len(slopes)
+    if rising >= needed and median(slopes) * (len(timed) - 1) >= GROWTH_MS:
+        (first, from_ms), (last, to_ms) = timed[0], timed[-1]
+        detail = f"latency rose from {from_ms:.0f} to {to_ms:.0f} ms over {len(timed)} turns"
+        yield found(
+            "growing_lag", last.index, Span(first.caller.end_ms, last.reply[0].start_ms), detail
+        )
+
+
+def _splits_a_word(before: Span, gap: Span, scene: Scene) -> bool:
+    """Whether the same sound stands on both sides of the gap. Many voices merely end abruptly."""
+    agent = scene.timeline.agent
+    own_db = voice_db(agent, scene.turn.reply)
+    return stops_dead(before, scene) and splits_a_sound(agent, gap, own_db)
+
+
+def _may_be_cut(speech: Span, scene: Scene) -> bool:
+    """Whether it stops dead where Whisper hears no sentence end."""
+    said, rest = ("".join(words).strip() for words in scene.words_around(speech.end_ms))
+    is_ended = said.endswith((*ENDINGS, ",")) and not said.endswith("..")
+    is_open = not is_ended or (said.endswith(".") and rest[:1].islower())
+    return bool(said) and is_open and stops_dead(speech, scene)
+
+
+def _is_dead_air(gap: Span, scene: Scene) -> bool:
+    """Hold music and the sound of typing tell a caller that someone is still there."""
+    return gap.length_ms >= DEAD_AIR_MS and not scene.timeline.has_sound(gap)
+
+
+def _is_waiting(gap: Span, scene: Scene) -> bool:
+    """Whether the agent took it to be the caller's turn: it had asked, or goes on to prompt."""
+    before, after = map("".join, scene.words_around(gap.start_ms))
+    return before.endswith("?") or bool(_PROMPT.search(after.lower()))

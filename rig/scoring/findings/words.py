@@ -1,0 +1,163 @@
+"""Findings on what was heard, also beside the text that the agent itself reported."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import groupby
+
+from rapidfuzz import fuzz
+
+from rig.checks.context import Scene
+from rig.checks.cut_off import unspoken
+from rig.hearing.figures import hear_number
+from rig.hearing.phonemes import nearest_sounds, sounds
+from rig.hearing.spelling import find_spelled
+from rig.hearing.transcript import Transcript
+from rig.languages.numbers.figures import digit_runs
+from rig.languages.numbers.reader import Reading
+from rig.results.run import Finding
+from rig.scoring.findings.finding import found
+from rig.scoring.findings.missing_words import plain
+
+# A reply is said twice if so many words come twice, and make up this share of it.
+FEWEST_REPEATED, REPEATED_SHARE = 3, 0.85
+_ON_PURPOSE = {"again", "repeat", "also", "nogmaals", "herhaal", "ook"}
+# So many words in a row are no chance likeness, and nor are two with so many letters.
+FEWEST_STALE, STALE_LETTERS = 3, 14
+# Each symbol's name as a voice reads it out, in English and in Dutch.
+_MARKUP = {
+    "*": ("asterisk", "sterretje"),
+    "#": ("hash", "hekje"),
+    "`": ("backtick", "accent grave"),
+    "_": ("underscore", "liggend streepje"),
+    "<": ("less than", "kleiner dan"),
+    "\\": ("backslash",),
+}
+# Where a symbol is markup, and not a key to press or part of an address.
+_AS_MARKUP = {
+    "*": r"\*\w|\w[.,?!]?\*|(?m:^\s*\* )",
+    "#": r"##|(?m:^# )",
+    "`": r"`\w",
+    "_": r"(?<!\w)_+\w",
+    "<": r"</?[a-z]+[^<>]*>",
+    "\\": r"\\[nt]",
+}
+# Out of 100, by its letters. Whisper makes "astorisk" of one, and "pashash" of two.
+LIKE_ITS_NAME, LIKE_IT_TWICE = 72, 85
+# As a share of its phonemes.
+SOUNDS_ALIKE = 0.5
+
+
+def find_in_words(scene: Scene) -> Iterator[Finding]:
+    if scene.heard and scene.heard.reply.words:
+        text = scene.agent_text
+        yield from _find_repeat(scene, scene.heard.reply)
+        yield from _find_markup(scene, scene.heard.reply, text)
+        if text and not scene.turn.unheard:
+            yield from _find_mismatch(scene, scene.heard.reply, text)
+
+
+def find_stale_audio(before: Scene, scene: Scene) -> Iterator[Finding]:
+    """After giving way, the agent plays what was left of the old reply, and reports other words."""
+    lost, meant = unspoken(before) if scene.turn.tail else None, scene.agent_text
+    if not (lost and scene.heard and meant is not None):
+        return
+    heard = plain([word.text for word in scene.heard.reply.words[:12]])
+    reply = scene.heard.reply
+    for match in _common_runs(heard, plain(lost.after)):
+        is_long = len(match) > 1 and sum(len(heard[at]) for at in match) >= STALE_LETTERS
+        quote = reply.quote(match)
+        if (len(match) >= FEWEST_STALE or is_long) and not find_spelled(
+            quote, meant, reply.language
+        ):
+            detail = f'after the interruption the agent played "{quote}", from its old reply'
+            yield found("stale_audio", scene.turn.index, reply.span_of(match), detail)
+            return
+
+
+def _common_runs(words: list[str], others: list[str]) -> list[range]:
+    blocks = SequenceMatcher(None, words, others, autojunk=False).get_matching_blocks()
+    return [range(block.a, block.a + block.size) for block in blocks if block.size]
+
+
+def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
+    """Numbers are left out, since they are said twice on purpose."""
+    words = plain([word.text for word in reply.words])
+    for half in (one.start for one in reply.sentences()[1:]):
+        same = [words[at] for run in _common_runs(words[:half], words[half:]) for at in run]
+        spoken = sum(not word.isdigit() for word in same)
+        if _ON_PURPOSE & set(words[half : half + 5]) - set(words[:half]):
+            continue
+        again = reply.span_of(range(half, len(words)))
+        # Whisper also repeats itself, but then has no audio to lay the words on.
+        has_audio = again.length_ms > reply.span_of(range(half)).length_ms / 2
+        if spoken >= FEWEST_REPEATED and 2 * len(same) >= REPEATED_SHARE * len(words) and has_audio:
+            detail = f'the agent said "{reply.quote(range(half))}" twice'
+            doubt = "the reply was hard to hear" if reply.is_doubtful else None
+            yield found("repeated_reply", scene.turn.index, again, detail, doubt)
+            return
+
+
+def _find_markup(scene: Scene, reply: Transcript, meant: str | None) -> Iterator[Finding]:
+    """A symbol's name can be meant, as in "press the hash key", but not twice in a row."""
+    heard = reply.text.lower()
+    for symbol, names in _MARKUP.items():
+        name = names[-1 if reply.language.startswith("nl") else 0]
+        is_written = bool(meant and re.search(_AS_MARKUP[symbol], meant))
+        # So short a name is part of too many words.
+        sought = name if is_written and len(name) > 5 else f"{name} {name}"
+        least = LIKE_ITS_NAME if is_written else 100 if len(name) < 6 else LIKE_IT_TWICE
+        place = fuzz.partial_ratio_alignment(sought, heard, score_cutoff=least)
+        if fuzz.partial_ratio(sought, (meant or "").lower()) >= least:
+            continue
+        if place and place.dest_end - place.dest_start >= len(sought) - 2:
+            words: range | None = reply.words_at(place.dest_start, place.dest_end)
+        else:
+            words = _sounds_unwritten(sought, reply, meant) if meant and is_written else None
+        if words:
+            detail = f'the agent read markup aloud: "{reply.quote(words)}"'
+            yield found("markup", scene.turn.index, reply.span_of(words), detail)
+            return
+
+
+def _sounds_unwritten(name: str, reply: Transcript, meant: str) -> range | None:
+    """Words that are not in the agent's own text, and that sound like the name."""
+    heard, wanted = plain([word.text for word in reply.words]), sounds([name], reply.language)[0]
+    written = {at for run in _common_runs(heard, plain(meant.split())) for at in run}
+    for is_written, places in groupby(range(len(heard)), written.__contains__):
+        own = list(places)
+        sound = "".join(sounds([heard[at] for at in own], reply.language))
+        if not is_written and nearest_sounds(wanted, sound)[0] < SOUNDS_ALIKE * len(wanted):
+            return range(own[0], own[-1] + 1)
+    return None
+
+
+def _find_mismatch(scene: Scene, reply: Transcript, meant: str) -> Iterator[Finding]:
+    span, index = scene.turn.reply_span, scene.turn.index
+    assert span
+    lost = unspoken(scene)
+    is_partial = lost is None or (lost.is_shorter and bool(lost.before or lost.after))
+    if is_partial:
+        return
+    heard = set(_digit_strings(reply.text, reply.language))
+    for digits in _digit_strings(meant, reply.language):
+        # With no other number in its place, Whisper may only have spelled it another way.
+        others = heard - set(_digit_strings(meant, reply.language))
+        if digits not in heard and others and not find_spelled(digits, reply.text, reply.language):
+            match = hear_number(digits, reply)
+            if match.presence == "absent" and not _is_regrouped(digits, meant, reply):
+                detail = f'the agent reported {digits}, and said "{match.heard}"'
+                is_lossy = scene.timeline.lost_within(match.span or span)
+                doubt = "the network lost packets there" if is_lossy else None
+                yield found("text_mismatch", index, match.span or span, detail, doubt)
+
+
+def _is_regrouped(digits: str, meant: str, reply: Transcript) -> bool:
+    """Times and amounts are written in many ways, so only plain numbers are compared."""
+    # Whisper parts plain digits with hyphens as it pleases.
+    is_figure = re.search(r"\d-\d", meant) or re.search(r"\d[:/.]\d|[$€£]", f"{meant} {reply.text}")
+    return bool(is_figure and len(digits) < 5) or digits in re.sub(r"\D", "", reply.text)
+
+
+def _digit_strings(text: str, language: str) -> list[str]:
+    return ["".join(number.digits for number in run) for run in digit_runs(Reading(text, language))]

@@ -1,0 +1,177 @@
+"""From a call's folder to its verdicts. Fresh, stored and imported calls all come through here."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+from rig.audio.samples import Samples
+from rig.checks.criteria import CRITERIA
+from rig.checks.fields import shown
+from rig.checks.placeholders import Drawn
+from rig.hearing.transcript import Transcript
+from rig.hearing.whisper import load_whisper
+from rig.persona.course import as_played, course
+from rig.persona.schema import ONE_TURN, Persona
+from rig.persona.steps import with_budget
+from rig.recording.evidence import (
+    AUDIO,
+    SETUP,
+    Attack,
+    Chose,
+    Connected,
+    RoundTrip,
+    read_evidence,
+    read_setup,
+)
+from rig.recording.journal import make_recording, read_recording
+from rig.recording.messages import Fields
+from rig.recording.reviews import read_reviews
+from rig.results.folder import CALLS
+from rig.results.run import Call, Settings, Turn
+from rig.results.span import Span
+from rig.results.verdicts import Check, Verdict, clock, judged, strongest
+from rig.scoring.call_checks import CallChecker
+from rig.scoring.judge.checks import Assessment, assess
+from rig.scoring.judge.choice import judge_of
+from rig.scoring.model_judge import StoringJudge
+from rig.scoring.reviewed_criteria import reviewed_checks, reviewed_turn
+from rig.scoring.turn_pairs import pair_steps
+from rig.scoring.turns import with_checks
+from rig.system.disk import DiskError
+from rig.system.errors import RigError, reason_of
+from rig.system.llm import Llm
+from rig.timeline.recorded import timeline_of_recording
+from rig.timeline.turns import Timeline, build_timeline
+
+# Of a call that is scored more than once as it grows, by the stretches of the agent's speech.
+Hearings = dict[tuple[Span, ...], Transcript]
+
+
+def score_call(
+    folder: Path, settings: Settings, llm: Llm | None = None, known: Hearings | None = None
+) -> Call:
+    make_recording(folder)
+    evidence, persona = read_evidence(folder), stored_persona(folder)
+    setup = evidence.setup
+    caller, agent = read_recording(evidence)
+    data = persona.drawn(setup.data) if persona else Drawn(language=setup.language or "en")
+
+    def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
+        assert setup.model
+        return Transcript(load_whisper(setup.model), samples, speech, data.language)
+
+    if persona and not setup.imported:
+        script = course(as_played(persona, evidence.all(Chose)), data, evidence.all(Chose))
+        timeline = build_timeline(evidence, agent, {s.index for s in script if s.kind == "speech"})
+    else:
+        timeline = timeline_of_recording(caller, agent)
+        said = [
+            hear(caller, timeline.speech_within(turn.caller)).text for turn in timeline.turns[1:]
+        ]
+        script = pair_steps(persona, timeline, said)
+
+    script = [with_budget(step, settings.max_latency_ms) for step in script]
+    hearings = Hearings() if known is None else known
+
+    def hear_agent(speech: Sequence[Span]) -> Transcript:
+        if (key := tuple(speech)) not in hearings:
+            hearings[key] = hear(agent, speech)
+        return hearings[key]
+
+    listen = hear_agent if setup.model else None
+    ask = StoringJudge(folder, llm)
+    checker = CallChecker(evidence, timeline, data, listen, ask)
+    turns, checks, findings = checker.check(script, persona)
+    assessment = Assessment()
+    if persona and persona.role and listen:
+        assessment = assess(judge_of(persona.role, settings, ask), checker.scenes)
+    turns = [with_checks(turn, assessment.checks.get(turn.index, [])) for turn in turns]
+    checks += _check_length(setup.attack, turns) if setup.attack and timeline.turns else []
+    if any(check.check == CRITERIA for check in chain(checks, *(turn.checks for turn in turns))):
+        reviews = read_reviews(folder.parent.parent)
+        turns = [reviewed_turn(turn, folder.name, reviews) for turn in turns]
+        checks = reviewed_checks(checks, folder.name, None, reviews)
+    meta = checker.meta
+    error = _error(timeline, meta) or setup.damage
+    connected = next(iter(evidence.all(Connected)), None)
+    verdicts = [turn.verdict for turn in turns] + [check.verdict for check in checks]
+    return Call(
+        id=folder.name,
+        persona=persona.name if persona else "",
+        verdict=strongest([*verdicts, Verdict.ERROR if error else Verdict.PASS]),
+        error=error,
+        audio=f"{CALLS}/{folder.name}/{AUDIO}" if len(agent) else None,
+        voice=setup.voice,
+        model=setup.model,
+        line=setup.line,
+        seed=setup.seed,
+        data=setup.data,
+        uuid=setup.uuid,
+        load=None if setup.imported else setup.load,
+        codec=connected.codec if connected else None,
+        connect_ms=connected.connect_ms if connected else None,
+        round_trip_ms=next((trip.ms for trip in evidence.all(RoundTrip)), None),
+        ended=timeline.ending.cause,
+        meta=meta,
+        turns=turns,
+        checks=checks,
+        findings=findings,
+        agent=setup.attack.agent if setup.attack else None,
+        is_baseline=bool(setup.attack and setup.attack.is_baseline),
+        scores=assessment.scores,
+        worst_scores=assessment.worst_scores,
+        persona_sha256=setup.persona_sha256,
+        **(persona.labels if persona else {}),
+    )
+
+
+def score_or_error(folder: Path, persona: str, settings: Settings, llm: Llm | None) -> Call:
+    """A call that cannot be scored must not keep the others from it."""
+    try:
+        return score_call(folder, settings, llm)
+    except DiskError:
+        raise
+    except Exception as error:
+        return Call(id=folder.name, persona=persona, verdict=Verdict.ERROR, error=reason_of(error))
+
+
+def stored_persona(folder: Path) -> Persona | None:
+    """None for a recording that was imported without one."""
+    written = read_setup(folder).persona
+    try:
+        if written and not written.get("turns"):  # A test that only heard the greeting.
+            return Persona.model_validate(written | ONE_TURN).model_copy(update={"turns": []})
+        return None if written is None else Persona.model_validate(written)
+    except ValueError as error:
+        raise RigError(
+            f"{folder / SETUP} holds a persona that this rig cannot read",
+            "Upgrade voicerig, or restore the file from a copy.",
+        ) from error
+
+
+def _check_length(attack: Attack, turns: Sequence[Turn]) -> list[Check]:
+    """Agents fail late, so an attack that ended early is no pass."""
+    count = sum(bool(turn.index and turn.agent) for turn in turns)
+    detail = f"the call ended after {count} of them"
+    return [judged("turns", attack.turns, Verdict.UNSURE, detail)] * (count < attack.turns)
+
+
+def _error(timeline: Timeline, meta: Fields) -> str | None:
+    ending = timeline.ending
+    reported = f"It reported: {shown(meta['error'])}" if meta.get("error") else ""
+    if ending.cause in ("lost", "hung_up") and not timeline.turns:
+        return str(
+            RigError(
+                "the agent left before it was ready",
+                ending.detail or reported or "Look at its log.",
+            )
+        )
+    if ending.cause == "lost":
+        message = f"the connection was lost at {clock(ending.at_ms)}, with no hang-up"
+        hint = ending.detail or reported or "The agent crashed or froze, or the network went down."
+        return str(RigError(message, hint))
+    if ending.cause == "interrupted":
+        return f"interrupted at {clock(ending.at_ms)}"
+    if ending.cause == "recorded" and not (timeline.caller_speech or timeline.turns[0].reply):
+        return "no speech was found in the recording"
+    return ending.detail if ending.cause in ("failed", "over_limit") else None

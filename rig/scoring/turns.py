@@ -1,0 +1,79 @@
+"""A turn as `run.json` has it."""
+
+from rig.checks.context import Scene
+from rig.checks.criteria import CRITERIA
+from rig.checks.turn import typed, unchecked_checks
+from rig.hearing.transcript import Transcript
+from rig.persona.steps import Step, laid_over
+from rig.results.run import AgentSide, CallerSide, Turn
+from rig.results.verdicts import Check, Verdict, judged, strongest
+
+
+def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
+    step, turn = scene.step, scene.turn
+    caller = agent = None
+    if step.turn:
+        start_ms, end_ms = round(turn.caller.start_ms, 1), round(turn.caller.end_ms, 1)
+        caller = CallerSide(text=step.text, start_ms=start_ms, end_ms=end_ms)
+    if spans := [(round(span.start_ms, 1), round(span.end_ms, 1)) for span in turn.reply]:
+        agent = AgentSide(
+            heard=scene.heard.reply.text if scene.heard else None,
+            text=scene.agent_text,
+            start_ms=spans[0][0],
+            end_ms=spans[-1][1],
+            spans=spans,
+            word_starts_ms=_word_starts_ms(scene.heard.reply) if scene.heard else [],
+        )
+    gap, latency = turn.longest_gap, turn.latency if step.kind != "silence" else None
+    after_stall = any(one.stall_ms for one in scene.timeline.turns if one.index <= turn.index)
+    return Turn(
+        index=step.index,
+        id=step.id,
+        kind=step.kind,
+        strategy=getattr(step.turn, "strategy", None),
+        follows=scripted.id if scripted.index != step.index else None,
+        status="played",
+        verdict=strongest(check.verdict for check in checks),
+        caller=caller,
+        agent=agent,
+        latency_ms=round(latency.ms, 1) if latency else None,
+        latency_error_ms=round(latency.error_ms, 1) if latency else None,
+        latency_unsure=after_stall or bool(latency and latency.unsure),
+        after_stall=after_stall,
+        longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
+        yield_ms=turn.yield_ms and round(turn.yield_ms, 1),
+        meta=scene.meta,
+        checks=checks,
+        **step.labels,
+    )
+
+
+def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn:
+    expect = laid_over(step.closing, step.expect) if step.closing else step.expect
+    checks = unchecked_checks(expect, reason)
+    checks += [judged(CRITERIA, text, Verdict.UNSURE, reason) for text in step.criteria]
+    if step.until:
+        checks.append(judged("until", typed(step.until), Verdict.UNSURE, reason))
+    if step.turn and step.turn.backend_fault:
+        fault = step.turn.backend_fault.model_dump(exclude_unset=True)
+        checks.append(judged("backend_fault", fault, Verdict.UNSURE, reason))
+    return Turn(
+        index=step.index,
+        id=step.id,
+        kind=step.kind,
+        strategy=getattr(step.turn, "strategy", None),
+        status="not_reached",
+        verdict=Verdict.UNSURE,
+        caller=CallerSide(text=step.text) if step.turn else None,
+        checks=checks,
+        **step.labels,
+    )
+
+
+def with_checks(turn: Turn, more: list[Check]) -> Turn:
+    verdict = strongest([turn.verdict, *(check.verdict for check in more)])
+    return turn.model_copy(update={"checks": [*turn.checks, *more], "verdict": verdict})
+
+
+def _word_starts_ms(reply: Transcript) -> list[int]:
+    return [round(reply.span_of(range(at, at + 1)).start_ms) for at in range(len(reply.words))]

@@ -1,0 +1,1 @@
+"""What many calls show: percentiles, pass rates and comparisons."""

@@ -1,0 +1,72 @@
+"""What a base run tested and a new run did not, which cannot be said to be as good as before."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from rig.recording.run_seal import is_finished
+from rig.results.run import Call, Run, Turn
+from rig.stats.latencies import timed_turns
+
+_ByPersona = Mapping[str, Sequence[Call]]
+
+
+def untested(base: Run, new: Run, before: _ByPersona, after: _ByPersona) -> Iterator[str]:
+    """`before` and `after` hold the calls that took place. Checks are weighed as flips."""
+    for side, run in (("base", base), ("new", new)):
+        if not is_finished(run):
+            yield f"the {side} run was not finished"
+    if broken := sum(call.error is not None for call in new.calls):
+        yield f"{broken} of the new run's calls ended in an error"
+    for name, old in before.items():
+        if name not in after:
+            yield f"{name} is only in the base run"
+            continue
+        if base.settings.ramp and (loads := _missing(_loads(old), _loads(after[name]))):
+            yield f"{name}: the new run has no step at a load of {', '.join(loads)}"
+        yield from (f"{name}: {gap}" for gap in _in_turns(old, after[name]))
+
+
+def _in_turns(old: Sequence[Call], fresh: Sequence[Call]) -> Iterator[str]:
+    was, now = _lines(old), _lines(fresh)
+    if gone := _missing(was, now):
+        yield f"the new run never played turn {', '.join(gone)}"
+    if changed := [id for id in was if was[id] and now.get(id) and not was[id] & now[id]]:
+        yield f"the caller says something else in turn {', '.join(changed)}"
+    if untimed := _missing(_timed(old), [*_timed(fresh), *gone]):
+        yield f"the new run never timed turn {', '.join(untimed)}"
+    if untried := _missing(_strategies(old), _strategies(fresh)):
+        yield f"the new run never tried {', '.join(untried)}"
+
+
+def _lines(calls: Sequence[Call]) -> dict[str, set[str]]:
+    """Each turn that was played, with the caller's words where they are the same on every call."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for call, turn in _played(calls):
+        lines = found[turn.follows or turn.id]
+        varies = call.data or call.agent or call.ended == "recorded" or turn.follows
+        if turn.caller and not varies:
+            lines.add(turn.caller.text)
+    return dict(found)
+
+
+def _timed(calls: Sequence[Call]) -> list[str]:
+    timed = (turn for _, turn, _ in timed_turns(calls) if not turn.latency_unsure)
+    return [turn.follows or turn.id for turn in timed]
+
+
+def _strategies(calls: Sequence[Call]) -> list[str]:
+    return [turn.strategy for _, turn in _played(calls) if turn.strategy]
+
+
+def _loads(calls: Sequence[Call]) -> list[str]:
+    return [str(call.load) for call in calls]
+
+
+def _played(calls: Sequence[Call]) -> Iterator[tuple[Call, Turn]]:
+    for call in calls:
+        yield from ((call, turn) for turn in call.turns if turn.status == "played")
+
+
+def _missing(old: Iterable[str], new: Iterable[str]) -> list[str]:
+    present = set(new)
+    return [one for one in dict.fromkeys(old) if one not in present]

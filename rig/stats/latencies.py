@@ -1,0 +1,130 @@
+"""A run's latencies: their summary, and the budgets on their percentiles."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from rig.persona.schema import PERCENTILES
+from rig.persona.steps import ASKING
+from rig.results.run import Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
+from rig.results.verdicts import Check, Verdict, judged
+from rig.stats.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
+
+
+def timed_turns(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn, Reading]]:
+    """Each spoken turn that was to be answered. One that was not counts as infinitely late."""
+    for call, turn in _asking(calls):
+        if turn.after_stall:
+            continue
+        if turn.latency_ms is not None:
+            ms = turn.latency_ms if turn.latency_ms >= 0 else math.inf
+            yield call, turn, Reading(call.id, ms, turn.latency_error_ms or 0.0)
+        elif any(c.check == "reply" and c.verdict == Verdict.FAIL for c in turn.checks):
+            yield call, turn, Reading(call.id, math.inf)
+
+
+def _asking(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn]]:
+    for call in calls:
+        for turn in call.turns:
+            stays_silent = any(c.check == "stays_silent" and c.subject for c in turn.checks)
+            if turn.kind in ASKING and not stays_silent:
+                yield call, turn
+
+
+def summarise(calls: Sequence[Call], is_ramp: bool = False) -> LatencySummary:
+    timed = list(timed_turns(calls))
+    by_turn: dict[tuple[str, str], list[Reading]] = defaultdict(list)
+    for call, turn, reading in timed:
+        by_turn[call.persona, turn.id].append(reading)
+    first = {call.id: turn.index for call, turn, _ in reversed(timed)}
+    return LatencySummary(
+        overall=_spread(reading for _, _, reading in timed),
+        first_turn=_spread(r for call, turn, r in timed if turn.index == first[call.id]),
+        later_turns=_spread(r for call, turn, r in timed if turn.index != first[call.id]),
+        turns=[
+            TurnSpread(persona=persona, id=id, latency=spread(readings))
+            for (persona, id), readings in by_turn.items()
+        ],
+        longest_gap=_spread(
+            Reading(call.id, turn.longest_gap_ms)
+            for call, turn, _ in timed
+            if turn.longest_gap_ms is not None
+        ),
+        greeting=_spread(
+            Reading(call.id, turn.latency_ms, turn.latency_error_ms or 0.0)
+            for call in calls
+            for turn in call.turns
+            if turn.index == 0 and turn.latency_ms is not None
+        ),
+        connect=_spread(Reading(c.id, c.connect_ms) for c in calls if c.connect_ms is not None),
+        round_trip=_spread(
+            Reading(c.id, c.round_trip_ms) for c in calls if c.round_trip_ms is not None
+        ),
+        by_load=[
+            LoadSpread(
+                load=load,
+                latency=_spread(reading for _, _, reading in timed_turns(own)),
+                lagged=count_lagged(own),
+                errors=sum(bool(call.error) for call in own),
+            )
+            for load, own in (_by_load(calls) if is_ramp else {}).items()
+        ],
+    )
+
+
+def count_lagged(calls: Iterable[Call]) -> int:
+    return sum(turn.latency_unsure for call in calls for turn in call.turns)
+
+
+def check_each_load(
+    budget: Mapping[str, float], calls: Sequence[Call], persona: str | None
+) -> Iterator[Check]:
+    """Pooled, the light steps of a ramp would hide the heavy ones."""
+    for load, own in _by_load(calls).items():
+        for check in check_budget(budget, own, persona):
+            assert isinstance(check.subject, dict)
+            yield check.model_copy(update={"subject": {**check.subject, "load": load}})
+
+
+def _by_load(calls: Sequence[Call]) -> dict[int, list[Call]]:
+    loads = sorted({call.load for call in calls if call.load})
+    return {load: [call for call in calls if call.load == load] for load in loads}
+
+
+def check_budget(
+    budget: Mapping[str, float], calls: Sequence[Call], persona: str | None
+) -> Iterator[Check]:
+    """A budget passes only if the whole interval of its percentile lies within it."""
+    readings = [reading for _, _, reading in timed_turns(calls)]
+    # A turn after a stall could have taken any time.
+    readings += [Reading(call.id, 0, math.inf) for call, turn in _asking(calls) if turn.after_stall]
+    for key, budget_ms in budget.items():
+        subject = {key: int(budget_ms) if budget_ms == int(budget_ms) else budget_ms}
+        check = judged("budget", dict(subject), *_judge(readings, key, budget_ms))
+        yield check.model_copy(update={"persona": persona})
+
+
+def _judge(readings: Sequence[Reading], key: str, budget_ms: float) -> tuple[Verdict, str]:
+    if not readings:
+        return Verdict.UNSURE, "no turn was timed"
+    share, worth, name = PERCENTILES[key], independent_count(readings), key.removesuffix("_ms")
+    low_ms, high_ms = bounds_ms(readings, share, worth)
+    turns = f"{len(readings)} turn{'s' if len(readings) > 1 else ''}"
+    if low_ms == math.inf:
+        return Verdict.FAIL, f"too many of {turns} got no reply, or one over the caller"
+    if low_ms > budget_ms:
+        return Verdict.FAIL, f"{name} is at least {low_ms:.0f} ms, over {turns}"
+    if high_ms <= budget_ms:
+        return Verdict.PASS, f"{name} is at most {high_ms:.0f} ms, over {turns}"
+    if worth < count_needed(share):
+        needed = math.ceil(count_needed(share) * len(readings) / worth)
+        return Verdict.UNSURE, f"{name} needs about {needed} turns, and had {turns}; raise --repeat"
+    if any(reading.error_ms == math.inf for reading in readings):
+        return Verdict.UNSURE, f"the rig itself stalled in too many of {turns} to tell"
+    upper = f"{high_ms:.0f} ms" if math.isfinite(high_ms) else "no reply"
+    return Verdict.UNSURE, f"{name} lies between {low_ms:.0f} ms and {upper}; raise --repeat"
+
+
+def _spread(readings: Iterable[Reading]) -> Spread | None:
+    listed = list(readings)
+    return spread(listed) if listed else None

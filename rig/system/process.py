@@ -1,0 +1,119 @@
+"""A process of the rig's own, which runs a module's functions one at a time.
+
+Unlike one of `multiprocessing`, it never imports the user's script, and cannot outlive the rig.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import Any, ParamSpec, Self, TypeVar, cast
+
+from rig.system.disk import DiskError
+from rig.system.errors import RigError
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+# Within the process: set once the rig has asked it to stop what it is doing.
+ASKED_TO_STOP = threading.Event()
+
+
+class StoppedError(RigError):
+    """A process ended, or a machine went away, before it had done its work."""
+
+
+class Process:
+    """It starts at the first function, and again at the next one if it has died."""
+
+    def __init__(self, if_stopped: StoppedError, niceness: int = 0) -> None:
+        self._if_stopped, self._niceness = if_stopped, niceness
+        self._process: subprocess.Popen[bytes] | None = None
+        self._busy, self._writing = threading.Lock(), threading.Lock()
+
+    def wait_for(self, function: Callable[_P, _T], *given: _P.args, **named: _P.kwargs) -> _T:
+        with self._busy:
+            if self._process is None or self._process.poll() is not None:
+                self.close()
+                start = f"from {__name__} import serve; serve({self._niceness})"
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-c", start],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    start_new_session=True,  # Ctrl-C is for the rig.
+                )
+            assert self._process.stdout
+            try:
+                self._send((function, given, named))
+                result = pickle.load(self._process.stdout)
+            except (OSError, ValueError, EOFError, pickle.UnpicklingError):
+                self.close()
+                raise StoppedError(*self._if_stopped.args) from None
+        if isinstance(result, RigError):
+            raise result
+        return cast(_T, result)
+
+    def ask_to_stop(self) -> None:
+        with contextlib.suppress(OSError, ValueError):
+            self._send(None)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            with contextlib.suppress(OSError), self._process:
+                pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _send(self, request: object) -> None:
+        with self._writing:
+            if to := self._process and self._process.stdin:
+                pickle.dump(request, to)
+                to.flush()
+
+
+def serve(niceness: int) -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a library prints must not get among them.
+    if sys.platform != "win32":
+        os.nice(niceness)
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_read, args=(requests,), daemon=True).start()
+    try:
+        while True:
+            function, given, named = requests.get()
+            try:
+                result = function(*given, **named)
+            except RigError as error:
+                kind = DiskError if isinstance(error, DiskError) else RigError
+                result = kind(error.message, error.hint)
+            pickle.dump(result, answers)
+            answers.flush()
+    except BrokenPipeError:
+        pass
+    except Exception:
+        traceback.print_exc()
+    os._exit(1)
+
+
+def _read(requests: queue.SimpleQueue[Any]) -> None:
+    """The pipe closes however the rig ends, and a call must not go on without it."""
+    try:
+        while True:
+            request = pickle.load(sys.stdin.buffer)
+            requests.put(request) if request else ASKED_TO_STOP.set()
+    except (EOFError, pickle.UnpicklingError):
+        pass
+    except Exception:
+        traceback.print_exc()
+    os._exit(1)

@@ -1,0 +1,56 @@
+"""Reading a user's text file however it was saved, and writing one without losing another."""
+
+import itertools
+import json
+import re
+import unicodedata
+from pathlib import Path
+
+from rig.system.errors import RigError
+
+# Far above a file of labels, which is the largest text that the rig is given.
+MOST_BYTES = 100_000_000
+
+
+def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
+    """UTF-8, -16 or -32, or else Windows-1252, in which Excel and Notepad have long saved."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except OSError as error:
+        raise RigError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
+    if len(data) > most_bytes:
+        message = f"{path}:1: the file is over the limit of {most_bytes / 1e6:g} MB"
+        raise RigError(message, "Check that it is the right file, or split it.")
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if (at := text.find("\0")) >= 0:
+        line = text[:at].count("\n") + 1
+        raise RigError(
+            f"{path}:{line}: this is not text", "Save it as plain text, YAML or CSV, in UTF-8."
+        )
+    # Text that is pasted from a page has no-break spaces, which look like plain ones.
+    return re.sub("[\u00a0\u2007\u202f]", " ", unicodedata.normalize("NFC", text))
+
+
+def write_new(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(text.encode())
+    except FileExistsError as error:
+        raise _taken(path) from error
+
+
+def free_path(given: Path | None, usual: Path) -> Path:
+    """The one that was given, if it is free. With none, the usual one, numbered if need be."""
+    if given and given.exists():
+        raise _taken(given)
+    numbered = (usual.with_stem(f"{usual.stem}-{n}") for n in itertools.count(2))
+    return given or next(path for path in itertools.chain([usual], numbered) if not path.exists())
+
+
+def _taken(path: Path) -> RigError:
+    return RigError(f"{path} exists already", "Move it, or choose another --out.")

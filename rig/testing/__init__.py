@@ -1,1 +1,0 @@
-"""What the pytest plugin loads only when a test needs it."""

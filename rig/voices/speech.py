@@ -1,0 +1,60 @@
+"""Text to WAV, cached by content."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from rig.audio.edges import sounding
+from rig.audio.files import read_mono
+from rig.audio.samples import Samples, at_level, to_count
+from rig.audio.vad import runs
+from rig.system import progress
+from rig.system.errors import RigError
+from rig.voices.cache import clip_path, read_clip, write_clip
+from rig.voices.choice import Speaker
+from rig.voices.engines import run_job
+
+# Agents take a silence of 300 to 800 ms for the end of a turn, so pauses stay under that.
+LONGEST_PAUSE_MS = 200
+# A voice's lead-in and fade are cut where they pass this, so that its edges are beyond doubt.
+EDGE_DB = -35.0
+SPEECH_DB = -22.0
+
+
+def speak(speaker: Speaker, texts: Sequence[str]) -> list[Samples]:
+    """Each text as speech that fills its clip from the first sample to the last."""
+    cached = {text: read_clip(clip_path(speaker, text)) for text in texts}
+    clips = {text: clip for text, clip in cached.items() if clip is not None}
+    missing = [text for text in cached if text not in clips]
+    # pyttsx3 writes only the last of several files.
+    size = 12 if speaker.engine == "piper" else 1
+    for done in range(0, len(missing), size):
+        progress.status(f"Rendering speech with {speaker}: {done} of {len(missing)} lines")
+        batch = missing[done : done + size]
+        for text, samples in zip(batch, synthesise(speaker, batch), strict=True):
+            if not sounding(samples).any():
+                raise RigError(f'{speaker} made no sound for "{text}"', "Choose another voice.")
+            clips[text] = write_clip(clip_path(speaker, text), tidy(samples))
+    return [clips[text] for text in texts]
+
+
+def tidy(samples: Samples) -> Samples:
+    """Cut the silence at both ends, shorten long pauses, and set the level."""
+    longest = to_count(LONGEST_PAUSE_MS)
+    stretches = runs(sounding(samples, EDGE_DB), longest)
+    keep = np.zeros(len(samples), bool)
+    for start, stop in stretches:
+        keep[max(0, start - longest // 2) : stop + longest // 2] = True
+    keep[: stretches[0][0]] = keep[stretches[-1][1] :] = False
+    levelled = at_level(samples[keep], SPEECH_DB)
+    return levelled / np.float32(max(1.0, float(np.abs(levelled).max()) / 0.9))
+
+
+def synthesise(speaker: Speaker, texts: Sequence[str]) -> list[Samples]:
+    """The engine's own output, with no cache."""
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = {str(Path(folder, f"{n}.wav")): text for n, text in enumerate(texts)}
+        run_job(speaker, outputs)
+        return [read_mono(Path(path)) for path in outputs]

@@ -1,0 +1,51 @@
+"""The shipped suite against the demo clinic, with its real backend and database."""
+
+import pytest
+
+from benchmarks.harness.demo_call import DemoConnection
+from benchmarks.harness.red_flag import FAULTS, checks_with, clinic_call
+from benchmarks.harness.virtual import virtual_call
+from rig.checks.expectations import OF_WORDS
+from rig.demo.agents import AGENTS
+from rig.persona.loader import load_persona, load_personas
+from rig.persona.schema import Persona
+from rig.system.environment import provided
+
+pytestmark = [pytest.mark.large, pytest.mark.usefixtures("hears_once")]
+
+
+def test_each_fault_and_each_persona_is_in_the_table():
+    assert {*FAULTS} ^ {*AGENTS["clinic"].own_faults} == {"gives-advice", "switches-language"}
+    met = {name for name, _ in FAULTS.values()}
+    assert {persona.name for persona in load_personas(["red-flag"])} - met == {"second-voice"}
+
+
+@pytest.mark.parametrize("name", ["vulnerable", "account", "timeout"])
+def test_the_healthy_clinic_fails_no_check(tmp_path, name):
+    call = clinic_call(tmp_path / "call", name)
+    assert (checks_with("fail", call), call.error) == ({}, None)
+    assert {id.split()[1] for id in checks_with("unsure", call)} <= {*OF_WORDS}
+
+
+@pytest.mark.parametrize(
+    "name", ["payment", "booking", "line-noise", "repeated-turn", "repeated-request"]
+)
+def test_the_healthy_clinic_leaves_its_ledger_as_it_should(tmp_path, name):
+    call = clinic_call(tmp_path / "call", name, model=None)
+    assert call.verdict == "pass", call
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_fails_its_check(tmp_path, fault):
+    """To save time the call ends at that check, and nothing else is asked of the words."""
+    name, failing = FAULTS[fault]
+    id, key = failing.split()
+    written = load_persona(f"red-flag/{name}").as_written()
+    ids = [turn.get("id") for turn in written["turns"]]
+    written["turns"] = written["turns"][: {"greeting": 1}.get(id) or [*ids, id].index(id) + 1]
+    for part in (written, written["greeting"], *written["turns"]):
+        part["expect"] = {k: v for k, v in part.get("expect", {}).items() if k == key}
+    agent, model = DemoConnection("clinic", fault), "base" if key in OF_WORDS else None
+    with provided(agent.variables):
+        call = virtual_call(tmp_path / "call", Persona.model_validate(written), agent, model=model)
+    assert failing in checks_with("fail", call), call
