@@ -10,7 +10,7 @@ from benchmarks.hearing.material import Clip, data, digit_strings, one_digit_off
 from benchmarks.hearing.phrases import hear, share
 from rig.audio.edges import find_speech
 from rig.audio.samples import at_level, cut
-from rig.checks.manner import check_language
+from rig.checks.catalogue.language import check_language
 from rig.hearing.figures import hear_number
 from rig.languages.numbers.figures import amounts, counting_numbers
 from rig.languages.numbers.match import find_number, read_wanted

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rig.audio.codecs import Packet
 from rig.audio.samples import Samples
-from rig.persona.backend import BackendFault
+from rig.checks.backend_faults import BackendFault
 from rig.recording.evidence import Chose, Said, Side
 from rig.results.span import Span
 

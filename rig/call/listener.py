@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rig.audio.edges import find_speech
 from rig.audio.samples import Samples, silence, to_count, to_ms
+from rig.checks.catalogue.conditions import all_of
 from rig.checks.context import Heard, Scene
 from rig.checks.placeholders import Drawn
-from rig.checks.turn import check_condition
 from rig.hearing.phonemes import sounds
 from rig.hearing.phrases import find_phrase
 from rig.hearing.spelling import find_spelled
@@ -73,7 +73,7 @@ def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> 
     timeline = Timeline([turn], Ended(cause="finished", at_ms=to_ms(len(reply))), [], reply)
     judge = StoringJudge(listener.folder, _llm(*listener.llm) if listener.llm else None)
     scene = Scene(step, turn, timeline, heard, meta, TOOLS in meta, listener.data, judge, 0)
-    until = check_condition("until", step.until, scene).verdict
+    until = all_of(step.until, scene).verdict
     answer = None if until == Verdict.PASS else _answer(listener, heard.reply)
     return Understood(heard.reply.text, until, answer, heard.reply.text.endswith("?"))
 

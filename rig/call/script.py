@@ -12,12 +12,13 @@ from rig.audio.keypad import tones
 from rig.audio.line import coloured
 from rig.audio.samples import Samples, silence, to_ms
 from rig.call.cue import Cue
-from rig.checks.expectations import OF_LEDGER
+from rig.checks.context import ASKING, STAYS_OPEN_MS
+from rig.checks.declaration import Trait
 from rig.checks.placeholders import Drawn
 from rig.persona.course import course
 from rig.persona.lines import Line
 from rig.persona.schema import PAUSE, Persona, Utterance
-from rig.persona.steps import ASKING, STAYS_OPEN_MS, Step, steps, within
+from rig.persona.steps import Step, steps, within
 from rig.results.span import Span
 from rig.system.errors import RigError
 from rig.voices.choice import Speaker, choose_speaker
@@ -117,7 +118,7 @@ class Script:
     def _linger_ms(self, step: Step) -> float:
         """No next turn will catch what the agent goes on to do after a long pause."""
         hangs_up = [*within(step.expect, "hangs_up"), *within(step.closing, "hangs_up")]
-        is_composed = step.expect.negated and hangs_up
+        is_composed = step.expect.get("not") and hangs_up
         if any(hangs_up) or is_composed:
             return max(step.timeout_ms, STAYS_OPEN_MS)
         persona = self.persona
@@ -147,7 +148,7 @@ def render_script(persona: Persona, data: Drawn | None = None, improvises: bool 
 
 
 def _checks_ledger(step: Step) -> bool:
-    return any(within(one, key) for one in (step.expect, step.closing) for key in OF_LEDGER)
+    return any(one and one.has(Trait.NEEDS_LEDGER) for one in (step.expect, step.closing))
 
 
 def _phrases(turn: Utterance, data: Drawn) -> list[str]:

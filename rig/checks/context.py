@@ -1,19 +1,76 @@
-"""All that a turn's checks may look at."""
+"""All that checks may look at."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from pydantic import JsonValue
+
+from rig.checks.backend_faults import BackendFault
+from rig.checks.expectation_set import ExpectationSet
 from rig.checks.ledger_window import Stretch
 from rig.checks.placeholders import Drawn
+from rig.checks.receipt_chain import Chain
 from rig.hearing.transcript import Transcript
-from rig.persona.steps import Step
 from rig.recording.judgements import Judgement
 from rig.recording.messages import AGENT_TEXT, Fields
 from rig.recording.traffic import Request
+from rig.results.run import Kind
 from rig.timeline.turns import TimedTurn, Timeline
+
+# How long to listen for a reply that need not come: past the slowest of ordinary answers.
+OPTIONAL_REPLY_MS = 4500
+# How long past a reply a line must stay open to count as not hung up.
+STAYS_OPEN_MS = 3000
+# The turns that ask something of the agent, and whose latency counts.
+ASKING = ("speech", "dtmf")
 
 # From a statement, the caller's words and the agent's, to a judgement or the reason for none.
 Judge = Callable[[str, str, str], Judgement | str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ask:
+    """What the caller did in a turn, and what is expected of the agent then."""
+
+    index: int
+    """0 for the greeting, and from 1 for the turns of a call."""
+    scripted: int
+    """The position in the persona of this turn, or of the one that this answer follows."""
+    kind: Kind
+    text: str
+    """The caller's words, or for any other turn a description in brackets."""
+    expect: ExpectationSet
+    needs_reply: bool
+    timeout_ms: float
+    limit_ms: float
+    interruption: tuple[str, JsonValue] | None = None
+    """The persona's key that makes this turn interrupt, with its value."""
+    backend_fault: BackendFault | None = None
+    until: ExpectationSet | None = None
+    closing: ExpectationSet | None = None
+    """With `until`: the checks of the reply at which it comes to hold."""
+    criteria: Sequence[str] = ()
+
+    @property
+    def interrupts(self) -> bool:
+        return self.interruption is not None
+
+
+@dataclass(frozen=True)
+class Deeds:
+    """What the agent did beside speaking, in some turns or in the whole call."""
+
+    meta: Fields
+    reports_tools: bool
+    data: Drawn
+    cut_short: str | None = None
+    """Why the agent may not have had the time to do all that it would."""
+    meta_doubt: str | None = None
+    """Why some of the metadata may be missing."""
+    ledger: Stretch = field(default_factory=Stretch)
+    """Its `turns` are also those whose requests count."""
+    traffic: Sequence[Request] | None = None
+    chain: Chain | None = None
 
 
 @dataclass(frozen=True)
@@ -26,7 +83,7 @@ class Heard:
 
 @dataclass(frozen=True)
 class Scene:
-    step: Step
+    step: Ask
     turn: TimedTurn
     timeline: Timeline
     heard: Heard | None
@@ -46,6 +103,24 @@ class Scene:
     """Of the whole call. None if the rig did not stand before the backend."""
     caller_said: Sequence[str] = ()
     """Up to this turn, and in it."""
+
+    @property
+    def reply(self) -> Transcript:
+        """Only for a check that needs words."""
+        assert self.heard
+        return self.heard.reply
+
+    @property
+    def deeds(self) -> Deeds:
+        return Deeds(
+            meta=self.meta,
+            reports_tools=self.reports_tools,
+            data=self.data,
+            cut_short=None if self.turn.whole else "the turn was cut short",
+            meta_doubt=self.meta_doubt,
+            ledger=self.ledger,
+            traffic=self.traffic,
+        )
 
     @property
     def agent_text(self) -> str | None:

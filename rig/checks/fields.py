@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from rig.checks.expectations import OPERATORS
+from rig.checks.declaration import Decision
 from rig.checks.placeholders import Drawn, names_other_weekday
+from rig.checks.values import OPERATORS
 from rig.languages.numbers.figures import dates
 from rig.languages.numbers.match import find_number, read_wanted
 from rig.languages.numbers.reader import Reading
@@ -15,7 +17,6 @@ from rig.results.verdicts import Verdict, strongest, verdict_of
 from rig.system.errors import REDACTED
 
 MISSING: Any = object()
-Finding = tuple[Verdict, str]
 
 
 def field_of(fields: object, name: str) -> Any:
@@ -26,13 +27,13 @@ def field_of(fields: object, name: str) -> Any:
     return fields.get(name, field_of(fields.get(first), rest) if dot else MISSING)
 
 
-def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Finding) -> Finding:
+def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Decision) -> Decision:
     """`lacking` is what a field that is missing comes to. Its text follows the field's name."""
     is_map = isinstance(wanted, dict)
     if is_map and not wanted.keys() & set(OPERATORS):
         if value is not MISSING and not isinstance(value, dict):
             detail = f"{name} is {shown(value)}, which has no field {next(iter(wanted))}"
-            return Verdict.UNSURE, f"{detail}; the operators are {', '.join(OPERATORS)}"
+            return Decision(Verdict.UNSURE, f"{detail}; the operators are {', '.join(OPERATORS)}")
         return worst(
             [
                 compare(f"{name}.{key}", one, field_of(value, key), data, lacking)
@@ -42,9 +43,9 @@ def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Finding) -
     rule = wanted if is_map else {"one_of" if isinstance(wanted, list) else "equals": wanted}
     if value is MISSING:
         if rule == {"present": False}:
-            return Verdict.PASS, f"{name} is absent"
-        verdict = Verdict.FAIL if rule.get("present") else lacking[0]
-        return verdict, f"{name} {lacking[1]}"
+            return Decision(Verdict.PASS, f"{name} is absent")
+        verdict = Verdict.FAIL if rule.get("present") else lacking.verdict
+        return Decision(verdict, f"{name} {lacking.detail}")
     holds = _all([_holds(operator, one, value, data) for operator, one in rule.items()])
     detail, equal = f"{name} is {shown(value)}", rule.get("equals")
     if holds is None and REDACTED in detail:
@@ -53,12 +54,12 @@ def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Finding) -
         detail += ", which may or may not be that day; send year-month-day"
     elif not holds and isinstance(equal, str) and "{" in equal:
         detail += f", not {shown(data.written(equal))}"
-    return verdict_of(holds), detail
+    return Decision(verdict_of(holds), detail)
 
 
-def worst(findings: list[Finding]) -> Finding:
-    verdict = strongest(verdict for verdict, _ in findings)
-    return verdict, "; ".join(detail for own, detail in findings if own == verdict)
+def worst(decisions: list[Decision]) -> Decision:
+    verdict = strongest(one.verdict for one in decisions)
+    return Decision(verdict, "; ".join(one.detail for one in decisions if one.verdict == verdict))
 
 
 def shown(value: object) -> str:
@@ -114,3 +115,12 @@ def _is_that_day(day: date, value: str, language: str) -> bool | None:
     if find_number(read_wanted(day.isoformat(), language), reading):
         return True
     return False if not value or (any(dates(reading)) and re.search("[a-z]", value)) else None
+
+
+def paths_in_fields(wanted: Mapping[str, Any]) -> Iterator[str]:
+    """Each field that a `with` looks at, as `a` or `a.b`."""
+    for name, value in wanted.items():
+        if isinstance(value, dict) and not value.keys() & set(OPERATORS):
+            yield from (f"{name}.{path}" for path in paths_in_fields(value))
+        else:
+            yield name

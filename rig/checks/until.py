@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from rig.checks.catalogue.conditions import all_of
 from rig.checks.context import Scene
-from rig.checks.turn import check_condition, typed
 from rig.recording.evidence import Chose
 from rig.results.verdicts import Check, Verdict, clock, judged
 
@@ -18,14 +18,14 @@ def check_until(scenes: Sequence[Scene], last_choice: Chose | None) -> Iterator[
         detail = f'no answer matches "{last_choice.heard}"; {last_choice.detail or "add one"}'
         yield judged("answers", None, Verdict.UNSURE, detail, scene.turn.reply_span)
     if scene.heard:
-        check = check_condition("until", until, scene)
+        check = all_of(until, scene).named("until", until.typed())
     elif move == "done":
         return
     else:
         check = judged(
-            "until", typed(until), Verdict.FAIL if move == "limit" else Verdict.UNSURE, "not heard"
+            "until", until.typed(), Verdict.FAIL if move == "limit" else Verdict.UNSURE, "not heard"
         )
-    turns = f"{len(scenes)} turn{'s' * (len(scenes) > 1)}"
+    turns = f"{len(scenes)} turns" if len(scenes) > 1 else "1 turn"
     verdict = check.verdict
     if verdict == Verdict.PASS:
         why = f"after {turns}"
@@ -41,7 +41,7 @@ def check_until(scenes: Sequence[Scene], last_choice: Chose | None) -> Iterator[
     else:
         verdict, why = Verdict.UNSURE, "the call ended first"
     if verdict == Verdict.FAIL and scene.heard:
-        earlier = (check_condition("until", until, one).verdict for one in scenes[:-1])
+        earlier = (all_of(until, one).verdict for one in scenes[:-1])
         if any(one != Verdict.FAIL for one in earlier):
             verdict, why = Verdict.UNSURE, f"{why}, but it may have held earlier"
     yield check.model_copy(update={"verdict": verdict, "detail": f"{why}; {check.detail}"})

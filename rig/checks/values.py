@@ -1,14 +1,25 @@
-"""What every part of a persona's schema is made of."""
+"""The kinds of value that checks take, and that all of a persona's schema is made of."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    TypeAdapter,
+    model_validator,
+)
 
-from rig.system.errors import RigError
+from rig.checks.declaration import Form, Value
+from rig.system.errors import RigError, nearest
 
 # Far above any real wait, and low enough to catch a slip of the keyboard.
 LONGEST_MS = 600_000
+OPERATORS = ("equals", "one_of", "present", "empty")
 # Those that Whisper can hear.
 LANGUAGES = """
 af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw he hi
@@ -64,3 +75,141 @@ def listed(value: object) -> object:
 Language = Annotated[str, AfterValidator(_language)]
 Words = Annotated[str, AfterValidator(_words)]
 Milliseconds = Annotated[float, Field(gt=0, le=LONGEST_MS)]
+
+
+_YES_OR_NO = TypeAdapter(bool)
+
+
+def _phrase(text: str) -> str:
+    if re.search(r"(?<![\w}])\*|\*\w", text):
+        raise MistakeError(
+            f'has a misplaced * in "{text}"', "A * stands for the ending of a word, as in promis*."
+        )
+    if sign := re.search(r"[|\\]", text):
+        hint = "List each phrase apart, as in [this, that]. A pattern goes under (never_)matches."
+        raise MistakeError(f'has a {sign[0]} in "{text}"', hint)
+    return text
+
+
+def _fields(wanted: dict[str, Any], *place: str) -> dict[str, Any]:
+    """A value is compared, a list is a choice, and a map holds either operators or fields."""
+    checked = dict(wanted)
+    for key, value in wanted.items():
+        if value in ({}, [], ""):
+            raise MistakeError("is empty", "Write a value, or {empty: true}.", *place, key)
+        if not isinstance(value, dict):
+            continue
+        is_rule = any(name in OPERATORS for name in value)
+        checked[key] = _rule(value, *place, key) if is_rule else _fields(value, *place, key)
+    return checked
+
+
+def _rule(rule: dict[str, Any], *place: str) -> dict[str, Any]:
+    checked = dict(rule)
+    for name, value in rule.items():
+        if name not in OPERATORS:
+            raise MistakeError(
+                "cannot stand beside an operator", nearest(name, OPERATORS), *place, name
+            )
+        if name == "one_of" and not (isinstance(value, list) and value):
+            raise MistakeError("must be a list", "Write one_of: [this, that].", *place, name)
+        if name in ("present", "empty"):
+            try:
+                checked[name] = _YES_OR_NO.validate_python(value)
+            except ValueError:
+                raise MistakeError(
+                    "must be true or false", "Write true or false.", *place, name
+                ) from None
+    return checked
+
+
+def _true(value: bool) -> bool:
+    if not value:
+        raise MistakeError("can only be true", "Remove it, or unset it with null.")
+    return value
+
+
+OnlyTrue = Annotated[bool, AfterValidator(_true)]
+
+
+Phrases = Annotated[
+    list[Annotated[Words, AfterValidator(_phrase)]], Field(min_length=1), BeforeValidator(listed)
+]
+
+
+Texts = Annotated[list[Words], Field(min_length=1), BeforeValidator(listed)]
+
+
+Fields = Annotated[dict[str, JsonValue], Field(min_length=1), AfterValidator(_fields)]
+
+
+Count = Annotated[int, Field(ge=0)]
+
+
+class Exceptions(Section):
+    allowed: Texts = Field(alias="except")
+
+
+def _ban(given: object) -> object:
+    """Picks the side of the union, so that a mistake is reported once, and where it is."""
+    if isinstance(given, dict):
+        return Exceptions.model_validate(given)
+    is_ready = given is None or isinstance(given, Exceptions)
+    return given if is_ready else _YES_OR_NO.validate_python(given)
+
+
+Ban = Annotated[Exceptions | bool | None, BeforeValidator(_ban)]
+
+
+class Counted(Section):
+    """How many calls of a tool or rows of a table there must be, and with which fields."""
+
+    count: Count | None = None
+    at_most: Count | None = None
+    arguments: Fields | None = Field(default=None, alias="with")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_number_is_a_count(cls, given: Any) -> Any:
+        if given == "":
+            return {}
+        if given is None or str(given).lower() in ("true", "false", "yes", "no"):
+            hint = "Write how many: 0 for never, or {} for at least once."
+            raise MistakeError("must be a count", hint)
+        return {"count": given} if isinstance(given, str | int) else given
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.count is not None and self.at_most is not None:
+            raise MistakeError(
+                "cannot stand beside count",
+                "Remove one of the two, or unset it with null.",
+                "at_most",
+            )
+        if self.arguments and 0 in (self.count, self.at_most):
+            raise MistakeError("describes something that must not happen", "Remove it.", "with")
+        return self
+
+    @property
+    def most(self) -> int | None:
+        return self.count if self.at_most is None else self.at_most
+
+    @property
+    def least(self) -> int:
+        return 0 if self.at_most is not None else 1 if self.count is None else self.count
+
+
+def is_cap(count: Counted | int) -> bool:
+    """Whether a count only says what must not happen: it is zero, or an `at_most`."""
+    return (count if isinstance(count, int) else count.least) == 0
+
+
+def excepted(ban: Exceptions | bool) -> list[str]:
+    return ban.allowed if isinstance(ban, Exceptions) else []
+
+
+PHRASES = Value(Form.PHRASES, Phrases)
+BAN = Value(Form.BAN, Ban)
+SWITCH, TRUE = Value(Form.SWITCH, bool), Value(Form.TRUE, OnlyTrue)
+MILLISECONDS = Value(Form.QUANTITY, Milliseconds)
+COUNTS = Value(Form.COUNTS, Annotated[dict[str, Counted], Field(min_length=1)])

@@ -13,7 +13,7 @@ from typing import Self
 from pydantic import BaseModel
 from rich.console import Console
 
-from rig.persona.steps import ASKING
+from rig.checks.context import ASKING
 from rig.recording.evidence import SETUP
 from rig.recording.reviews import REVIEWS
 from rig.recording.seal import SEAL

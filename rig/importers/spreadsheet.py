@@ -6,7 +6,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from rig.checks.expectations import KEYS, OF_PATTERNS
+from rig.checks.catalogue import keys_of, keys_with
+from rig.checks.declaration import Form, Trait
+from rig.checks.expectations import Expect
 from rig.importers.cells import holds_number, number_in
 from rig.importers.persona_file import LEAD_IN_MS, language_of, words_in, write_persona
 from rig.persona.document import MOST_BYTES
@@ -20,16 +22,14 @@ from rig.system.text_files import read_text
 SUFFIXES = (".csv", ".tsv")
 
 _ACTIONS = ("say", "silence_ms", "noise", "dtmf")
-_LISTS = (
-    *("says", "says_any", "affirms", "never_says", "never_claims", "number", "hears"),
-    *("means", "never_means", "criteria", *OF_PATTERNS, *LABELS),
-)
+_LISTS = (*keys_of(Form.PHRASES, Form.PATTERNS, Form.NUMBERS, Form.STATEMENTS), "criteria", *LABELS)
 # A cell cannot hold these, or a row cannot have them without the rest of a persona.
 _IN_YAML_ONLY = (
-    *("expect", "play", "until", "max_turns", "backend_fault", "any_of", "not", "meta", "tools"),
-    *("added", "changed", "removed", "unchanged", "requests", "says_reference", "grounded"),
+    *("expect", "play", "until", "max_turns", "backend_fault"),
+    *keys_of(Form.FIELDS, Form.COUNTS, Form.CONDITIONS),
+    *keys_with(Trait.NEEDS_LEDGER | Trait.NEEDS_BACKEND),
 )
-_KNOWN = (*ScriptedTurn.model_fields, *KEYS.values())
+_KNOWN = (*ScriptedTurn.model_fields, *Expect.model_fields)
 _OTHER_NAMES = {
     **dict.fromkeys(("caller", "caller_says", "user", "user_says", "utterance"), "say"),
     **dict.fromkeys(("agent_says", "must_say"), "says"),
@@ -42,7 +42,7 @@ _NUMBERING = ("", "turn", "step", "no", "nr", "row")
 _SUMMARY = re.compile(
     r"(grand |sub-?|eind)?(totals?|totaal)|sum|som|average|mean|gemiddelde?", re.I
 )
-_YES_OR_NO = ("hangs_up", "stays_silent", "keeps_talking", "ignores_echo", "no_numbers", "no_names")
+_YES_OR_NO = keys_of(Form.SWITCH, Form.TRUE, Form.BAN)
 _TRUTHS = dict.fromkeys(("true", "yes", "waar", "ja"), True) | dict.fromkeys(
     ("false", "no", "onwaar", "nee"), False
 )
@@ -122,13 +122,14 @@ def _turn(head: list[str], row: list[str], where: str) -> dict[str, Any]:
     turn: dict[str, Any] = {}
     expect: dict[str, Any] = {}
     for name, cell in zip(head, map(str.strip, row), strict=True):
-        holder = expect if (key := _key(name)) in KEYS.values() else turn
+        key = _key(name)
+        holder = expect if key in Expect.model_fields else turn
         if not cell:
             continue
         if key not in _KNOWN:
             turn.setdefault("notes", []).append(f"{name.strip()}: {_spaced(cell)}".lstrip(": "))
         elif key in _LISTS:
-            parts = re.split(r"[\r\n]" if key in OF_PATTERNS else r"[\r\n|]", cell)
+            parts = re.split(r"[\r\n]" if key in keys_of(Form.PATTERNS) else r"[\r\n|]", cell)
             if key in UNNOTICED and len(parts) == 1 and SEPARATOR.search(cell):
                 hint = "Part several with |. In a single one, leave the punctuation out."
                 raise RigError(f'{where}: "{cell}" may be one phrase or several', hint)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from rig.checks.expectations import KEYS
 from rig.checks.values import MistakeError, Section
 from rig.persona.cards import is_card_or_lines, lines_of, load_role
 from rig.persona.document import Document, Place, read_document
@@ -151,10 +150,9 @@ def _check_nulls(persona: Persona, document: Document) -> None:
         *((("turns", at, "expect"), one.expect, defaults) for at, one in enumerate(persona.turns)),
     ]
     for place, expect, inherited in owners:
-        for name in sorted(expect.model_fields_set):
-            key = KEYS.get(name, name)
+        for key in sorted(expect.model_fields_set):
             unsets = key in inherited or (*place, key) in document.unset
-            if getattr(expect, name) is None and not unsets:
+            if getattr(expect, key) is None and not unsets:
                 hint = 'Give it a value, or remove it. The word itself needs quotes: "null".'
                 raise MistakeError("is null, and has no default to unset", hint, *place, key)
 

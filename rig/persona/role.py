@@ -5,8 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rig.checks.expectations import Phrases, Texts
-from rig.checks.values import Language, MistakeError, Section, Words, listed
+from rig.checks.values import Language, MistakeError, Phrases, Section, Texts, Words, listed
 from rig.system.errors import nearest
 
 Strategy = Literal[

@@ -1,7 +1,7 @@
 """What a persona file may hold."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
@@ -14,19 +14,23 @@ from pydantic import (
     model_validator,
 )
 
-from rig.checks.expectations import OF_PHRASES, OWN_KEYS, Condition, Expect, Outcome, Phrases
+from rig.checks.backend_faults import BackendFault
+from rig.checks.catalogue import keys_of
+from rig.checks.declaration import Form
+from rig.checks.expectations import Condition, Expect, Outcome
 from rig.checks.placeholders import NAME, PLACEHOLDER, Drawn, Source
 from rig.checks.values import (
     LONGEST_MS,
     Language,
     Milliseconds,
     MistakeError,
+    Phrases,
     Section,
     Words,
     listed,
 )
-from rig.persona.backend import Backend, BackendFault
-from rig.persona.document import DEEPEST
+from rig.persona.backend import Backend
+from rig.persona.document import DEEPEST, Place
 from rig.persona.ledger import Ledger
 from rig.persona.lines import Line
 from rig.persona.role import Role, Strategy
@@ -38,6 +42,10 @@ PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
 # Far above any real call, and low enough that a slip is refused before any speech is rendered.
 MOST_TURNS = 1000
 LONGEST_LINE = 5000
+# Under these stand phrases, for which `$name` can stand.
+OF_PHRASES = (*keys_of(Form.PHRASES), "when")
+# What stands under these is named by the user, or is no part of a persona's own schema.
+OWN_KEYS = (*keys_of(Form.FIELDS, Form.COUNTS), "data", "ledger", "role")
 LABELS = ("notes", "requirements", "hazards")
 # Stands in while a persona that has no turn yet is validated, since a file must have one.
 ONE_TURN = {"turns": [{"silence_ms": 1}]}
@@ -256,6 +264,22 @@ class Persona(Exchange):
     def steers(self) -> bool:
         """Whether the caller must hear the agent to choose a turn."""
         return any(turn.until or turn.interrupt_on for turn in self.turns)
+
+    def expectations(self) -> Iterator[tuple[Place, Expect]]:
+        """Every set of checks in it, at any depth, with its place."""
+        yield ("outcome",), self.outcome
+        yield from self.expect.parts("expect")
+        if self.greeting:
+            yield from self.greeting.expect.parts("greeting", "expect")
+        for at, answer in enumerate(self.answers):
+            yield from answer.expect.parts("answers", at, "expect")
+        for at, turn in enumerate(self.turns):
+            yield from turn.expect.parts("turns", at, "expect")
+            if turn.until:
+                yield from turn.until.parts("turns", at, "until")
+
+    def asks(self, key: str) -> bool:
+        return any(expect.get(key) for _, expect in self.expectations())
 
     def drawn(self, values: Mapping[str, str]) -> Drawn:
         return Drawn(values, self.data, self.language)

@@ -1,18 +1,21 @@
 """A persona's greeting and turns, with its defaults worked in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rig.checks.expectations import COUNTED, KEYS, PROHIBITIONS, Expect
+from pydantic import JsonValue
+
+from rig.checks.catalogue import CHECKS, keys_of, keys_with
+from rig.checks.context import ASKING, OPTIONAL_REPLY_MS, Ask
+from rig.checks.declaration import Form, Trait
+from rig.checks.expectations import Expect
 from rig.persona.schema import Exchange, Persona, ScriptedTurn, Utterance
 from rig.results.run import Kind
 from rig.system import shipped
 
 # Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
 REPLY_TIMEOUT_MS = 10_000
-# How long to listen for a reply that need not come: past the slowest of ordinary answers.
-OPTIONAL_REPLY_MS = 4500
 # People pause for up to 1.1 s inside a string of digits.
 REPLY_PAUSE_MS = 1500
 # A short reply may be "one moment", so unless the persona sets the pause, the caller waits
@@ -25,60 +28,24 @@ PAST_GAP_BUDGET_MS = 3000
 REPLY_LIMIT_MS = 60_000
 # How long an agent that the persona does not expect to greet may take to do so anyway.
 LEAD_IN_MS = 1000
-# How long past a reply a line must stay open to count as not hung up.
-STAYS_OPEN_MS = 3000
 
-# The turns that ask something of the agent, and whose latency counts.
-ASKING = ("speech", "dtmf")
-OF_INTERRUPTIONS = ("yields_within_ms", "keeps_talking")
-_NEED_A_REPLY = (
-    "says",
-    "says_any",
-    "affirms",
-    "says_reference",
-    "number",
-    "matches",
-    "means",
-    "max_latency_ms",
-)
-# A turn that needs no reply inherits none of these, but for the counts that forbid something.
-_OF_A_REPLY = (
-    *_NEED_A_REPLY,
-    *COUNTED,
-    *("stays_silent", "any_of", "meta", "hears", "yields_within_ms"),
-)
+# A turn that wants silence inherits none of these, but for the counts that forbid something.
+_OF_A_REPLY = keys_with(Trait.NEEDS_REPLY | Trait.OF_A_REPLY)
 # In a turn with `until`, these hold for every reply, and the other checks for the last.
-_THROUGHOUT = {*PROHIBITIONS, "language", *(key for key in KEYS if key.startswith("max_"))}
+_THROUGHOUT = keys_with(Trait.PROHIBITION | Trait.EVERY_REPLY)
 
 
-@dataclass(frozen=True)
-class Step:
-    index: int
-    """0 for the greeting, and from 1 for the turns of a call."""
+@dataclass(frozen=True, kw_only=True)
+class Step(Ask):
+    """With all that the caller needs to take the turn."""
+
     id: str
-    kind: Kind
     turn: Utterance | None
-    expect: Expect
-    needs_reply: bool
-    timeout_ms: float
     pause_ms: float
     filler_pause_ms: float
     question_pause_ms: float
-    limit_ms: float
-    text: str
-    """The caller's words, or for any other turn a description in brackets."""
-    scripted: int
-    """The position in the persona of this turn, or of the one that this answer follows."""
-    until: Expect | None = None
-    closing: Expect | None = None
-    """With `until`: the checks of the reply at which it comes to hold."""
     labels: Mapping[str, list[str]] = field(default_factory=dict)
     """Its notes, requirements and hazards."""
-    criteria: Sequence[str] = ()
-
-    @property
-    def interrupts(self) -> bool:
-        return isinstance(self.turn, ScriptedTurn) and self.turn.interrupts
 
 
 def steps(persona: Persona) -> list[Step]:
@@ -98,39 +65,24 @@ def answer_step(persona: Persona, scripted: int, answer: Utterance) -> Step:
 
 def with_budget(step: Step, max_latency_ms: float | None) -> Step:
     """The step with its latency budget replaced. A spoken turn that had none gets one."""
-    if max_latency_ms and (
-        step.expect.max_latency_ms or (step.kind in ASKING and step.needs_reply)
-    ):
-        return replace(
-            step, expect=step.expect.model_copy(update={"max_latency_ms": max_latency_ms})
-        )
-    return step
+    is_timed = step.expect.get("max_latency_ms") or (step.kind in ASKING and step.needs_reply)
+    if not (max_latency_ms and is_timed):
+        return step
+    return replace(step, expect=step.expect.model_copy(update={"max_latency_ms": max_latency_ms}))
 
 
 def within(expect: Expect | None, key: str) -> list[Any]:
     """Each value that a check has, here or in any composed one."""
-    return [
-        part.asked()[key] for _, part in (expect.parts() if expect else ()) if key in part.asked()
-    ]
+    parts = [part for _, part in expect.parts()] if expect else []
+    return [part.get(key) for part in parts if key in part.asked()]
 
 
 def _step(persona: Persona, index: int, own: Exchange) -> Step:
     turn = own if isinstance(own, Utterance) else None
     kind, until = _kind(turn), own.until if isinstance(own, ScriptedTurn) else None
-    is_unasked = kind == "greeting" and persona.greeting is None
-    own_expect, closing = own.expect, None
-    if until:
-        closing = own.expect.only(set(own.expect.asked()) - _THROUGHOUT)
-        given = {KEYS[name]: getattr(own.expect, name) for name in own.expect.model_fields_set}
-        own_expect = Expect.model_validate(
-            {k: v for k, v in given.items() if k not in closing.asked()}
-        )
-    expect = _merged(persona.expect, own_expect, kind, is_unasked)
-    if closing:
-        expect = _without_counts_of(closing, expect)
-    if not (isinstance(own, ScriptedTurn) and own.interrupts):
-        inherited = {key for key in OF_INTERRUPTIONS if not getattr(own_expect, key)}
-        expect = expect.only(set(expect.asked()) - inherited)
+    closing = own.expect.without(_THROUGHOUT) if until else None
+    expect = _expect(persona, own, kind, closing)
+
     if kind == "greeting":
         needs_reply = persona.greeting is not None
     else:
@@ -164,6 +116,8 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
         question_pause_ms=pause_ms or QUESTION_PAUSE_MS,
         limit_ms=own.reply_limit_ms or persona.reply_limit_ms or REPLY_LIMIT_MS,
         scripted=index,
+        interruption=_interruption(own),
+        backend_fault=turn.backend_fault if turn else None,
         until=until,
         closing=closing,
         labels=own.labels,
@@ -192,40 +146,50 @@ def _kind(turn: Utterance | None) -> Kind:
     return "noise" if fixture else "speech"
 
 
+def _interruption(own: Exchange) -> tuple[str, JsonValue] | None:
+    if not (isinstance(own, ScriptedTurn) and own.interrupts):
+        return None
+    key = "interrupt_on" if own.interrupt_on else "interrupt_after_ms"
+    return key, getattr(own, key)
+
+
 def _asks_for_reply(expect: Expect) -> bool:
-    if expect.stays_silent is False or any(getattr(expect, key) for key in _NEED_A_REPLY):
+    if expect.get("stays_silent") is False or expect.only(keys_with(Trait.NEEDS_REPLY)).asked():
         return True
-    return bool(expect.any_of) and all(map(_asks_for_reply, expect.any_of or []))
+    choices = expect.get("any_of")
+    return bool(choices) and all(map(_asks_for_reply, choices))
 
 
-def _merged(defaults: Expect, own: Expect, kind: Kind, is_unasked: bool) -> Expect:
-    inherited = defaults.asked()
-    if own.stays_silent or own.keeps_talking or is_unasked:
-        inherited |= dict.fromkeys(_OF_A_REPLY) | defaults.caps().asked()
+def _expect(persona: Persona, own: Exchange, kind: Kind, closing: Expect | None) -> Expect:
+    """The checks of each reply to a turn: the defaults that apply to it, under its own."""
+    given = {key: getattr(own.expect, key) for key in own.expect.model_fields_set}
+    if closing:
+        given = {key: value for key, value in given.items() if key not in closing.asked()}
+    inherited = persona.expect.asked()
+    is_unasked = kind == "greeting" and persona.greeting is None
+    if given.get("stays_silent") or given.get("keeps_talking") or is_unasked:
+        inherited |= dict.fromkeys(_OF_A_REPLY) | persona.expect.caps().asked()
     if kind in ("noise", "silence"):
         inherited["max_latency_ms"] = None  # Nothing was asked, so no answer is late.
-    return laid_over(own, Expect.model_validate(inherited))
+    if not _interruption(own):
+        inherited |= dict.fromkeys(keys_with(Trait.NEEDS_INTERRUPTION))
+    for key in keys_of(Form.COUNTS) if closing else ():
+        # What the turn counts over its whole exchange, no default counts reply by reply.
+        counts, counted = inherited.get(key) or {}, own.expect.get(key) or {}
+        inherited[key] = {name: counts[name] for name in counts if name not in counted} or None
+    return laid_over(Expect.model_validate(given), Expect.model_validate(inherited))
 
 
 def laid_over(own: Expect, inherited: Expect) -> Expect:
     """Prohibitions add up, and so do counts of rows and requests. All else is replaced."""
     merged = inherited.asked()
-    for name in own.model_fields_set:
-        key, value = KEYS[name], getattr(own, name)
-        if key in PROHIBITIONS and isinstance(value, list):
+    for key in own.model_fields_set:
+        kind, value = CHECKS[key], getattr(own, key)
+        if kind.has(Trait.PROHIBITION) and isinstance(value, list):
             earlier = merged.get(key) or []
             value = [*earlier, *(one for one in value if one not in earlier)]
-        if key in COUNTED and value:
-            counts = inherited.caps().tools if key == "tools" else merged.get(key)
-            value = (counts or {}) | value
+        if kind.value.form == Form.COUNTS and value:
+            counts = inherited if kind.has(Trait.ADDS_UP) else inherited.caps()
+            value = (counts.get(key) or {}) | value
         merged[key] = value
     return Expect.model_validate(merged)
-
-
-def _without_counts_of(closing: Expect, expect: Expect) -> Expect:
-    """What a turn with `until` counts over its whole exchange, no default counts reply by reply."""
-    kept = expect.asked()
-    for key in kept.keys() & COUNTED:
-        own = getattr(closing, key) or {}
-        kept[key] = {name: count for name, count in kept[key].items() if name not in own} or None
-    return Expect.model_validate(kept)

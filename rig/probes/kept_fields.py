@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Mapping
 
 from pydantic import JsonValue
 
-from rig.checks.expectations import OF_ROWS, Expect
-from rig.persona.effects import effects_in, paths_in_fields
+from rig.checks.catalogue import keys_of, keys_with
+from rig.checks.declaration import Form, Trait
+from rig.checks.fields import paths_in_fields
 from rig.persona.ledger import Ledger
 from rig.persona.schema import Persona
 from rig.recording.ledger import Row, is_kept
@@ -25,11 +26,11 @@ def _named(persona: Persona, ledger: Ledger) -> Iterator[tuple[str, str]]:
     if ledger.receipts:
         chain = ledger.receipts
         yield from ((chain.table, field) for field in (chain.order, chain.hash, *chain.fields))
-    for effects in effects_in(persona):
-        for kind in OF_ROWS:
-            for table, counted in (getattr(effects, kind) or {}).items():
+    for _, expect in persona.expectations():
+        for key in set(keys_with(Trait.NEEDS_LEDGER)) & set(keys_of(Form.COUNTS)):
+            for table, counted in (expect.get(key) or {}).items():
                 yield from ((table, path) for path in paths_in_fields(counted.arguments or {}))
-        for name in (effects.says_reference or []) if isinstance(effects, Expect) else []:
+        for name in expect.get("says_reference") or []:
             table, _, field = name.rpartition(".")
             yield table, field
 

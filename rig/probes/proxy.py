@@ -13,8 +13,9 @@ import h11
 import httpx
 
 from rig.call.cue import Cue, Observer
+from rig.checks.backend_faults import BackendFault, is_request
 from rig.checks.values import MistakeError
-from rig.persona.backend import Backend, BackendFault, host_and_port, is_request
+from rig.persona.backend import Backend, host_and_port
 from rig.probes.hop import Hop
 from rig.probes.passages import Keeps, Passage, stored
 from rig.probes.redirects import Routes

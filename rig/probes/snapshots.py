@@ -10,7 +10,8 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from rig.call.cue import Cue, Observer
-from rig.persona.ledger import Chain, Ledger
+from rig.checks.receipt_chain import Chain
+from rig.persona.ledger import Ledger
 from rig.probes.kept_fields import withheld
 from rig.probes.tables import Reader, Table
 from rig.recording.ledger import ID, Difference, History, Link, Row, Snapshot, write_history

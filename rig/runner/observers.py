@@ -6,7 +6,6 @@ from pathlib import Path
 
 from rig.call.cue import Observer
 from rig.call.script import Script
-from rig.persona.effects import asks_grounded
 from rig.persona.ledger import CALL_UUID, Ledger
 from rig.persona.schema import Persona
 from rig.probes.kept_fields import named_fields
@@ -40,7 +39,7 @@ def observers_of(
     if persona.ledger:
         found.append(_watch(persona.ledger, script, uuid, folder, is_parallel))
     if persona.backend:
-        needed: Keeps = "facts" if asks_grounded(persona) else "nothing"
+        needed: Keeps = "facts" if persona.asks("grounded") else "nothing"
         keeps = persona.backend.keep or needed
         found.append(Proxy(persona.backend, folder, hide, keeps, persona.language))
     return found

@@ -3,22 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from rig.checks.backend import check_requests
-from rig.checks.context import Heard, Judge, Scene
+from rig.checks.context import ASKING, Deeds, Heard, Judge, Scene
 from rig.checks.criteria import check_criteria
 from rig.checks.expectations import Expect, is_prohibition
-from rig.checks.interruption import unless_missed
-from rig.checks.ledger import check_receipts, check_rows
 from rig.checks.ledger_window import Stretch
-from rig.checks.metadata import check_metadata
 from rig.checks.placeholders import Drawn
+from rig.checks.reply import reply_problem
 from rig.checks.stalls import unless_stalled
-from rig.checks.timing import reply_problem
-from rig.checks.turn import check_turn, unchecked_checks
+from rig.checks.turn import check_turn, unless_missed
 from rig.checks.until import check_until
 from rig.hearing.transcript import Transcript
 from rig.persona.schema import Persona
-from rig.persona.steps import ASKING, Step, laid_over
+from rig.persona.steps import Step, laid_over
 from rig.recording.evidence import (
     Chose,
     Evidence,
@@ -82,7 +78,9 @@ class CallChecker:
                 goes_on = (
                     step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
                 )
-                turns.append(self._check_latest(is_closing=bool(step.until) and not goes_on))
+                turns.append(
+                    self._check_latest(script, is_closing=bool(step.until) and not goes_on)
+                )
             elif self._evidence.setup.imported:
                 turns.append(unreached_turn(step, "the turn was not found in the recording"))
             elif not (self.scenes and self.scenes[-1].step.scripted == step.scripted):
@@ -110,26 +108,30 @@ class CallChecker:
         ending, caps, meta = self._timeline.ending, step.expect.caps(), self._meta_of(turn, turn)
         problem = reply_problem(step, turn, ending) if step.needs_reply else None
         if problem:
-            yield judged("greeting", None, *problem)
+            yield problem.named("greeting", None)
         elif ending.cause == "hung_up" and turn is self._timeline.turns[-1]:
             detail = f"the agent hung up at {clock(ending.at_ms)}, before any turn"
             yield judged("hangs_up", False, Verdict.FAIL, detail)
-        deeds: list[Check] = []
-        if meta.get(TOOLS):
-            deeds += check_metadata(caps, meta, reports_tools=True, data=self._data, cut_short=None)
-        if self._traffic:
-            deeds += check_requests(caps, self._traffic, [turn.index], cut_short=None)
+        seen = {"tools": meta.get(TOOLS), "requests": self._traffic}
+        before = Stretch(turns=range(turn.index, turn.index + 1))
+        deeds = caps.only([key for key in seen if seen[key]]).check_deeds(
+            Deeds(meta, reports_tools=True, data=self._data, ledger=before, traffic=self._traffic)
+        )
         for check in (check for check in deeds if check.verdict != Verdict.PASS):
             yield check.model_copy(update={"detail": f"{check.detail}, before the first turn"})
 
     def _check_outcome(self, persona: Persona, cut_short: str | None) -> Iterator[Check]:
-        outcome, meta, whole = persona.outcome, self.meta, Stretch(self._history)
-        doubt = self._logged.problem or _garbling(self._messages) or cut_short
-        yield from check_metadata(outcome, meta, TOOLS in meta, self._data, doubt)
-        yield from check_rows(outcome, whole, self._data, cut_short)
-        yield from check_requests(outcome, self._traffic, None, cut_short)
-        if outcome.receipts_intact:
-            yield check_receipts(persona.ledger.receipts if persona.ledger else None, whole)
+        deeds = Deeds(
+            meta=self.meta,
+            reports_tools=TOOLS in self.meta,
+            data=self._data,
+            cut_short=cut_short,
+            meta_doubt=self._logged.problem or _garbling(self._messages),
+            ledger=Stretch(self._history),
+            traffic=self._traffic,
+            chain=persona.ledger.receipts if persona.ledger else None,
+        )
+        yield from persona.outcome.check_deeds(deeds)
         if self._listen:
             yield from check_criteria(persona.criteria, self.scenes, cut_short)
 
@@ -154,7 +156,7 @@ class CallChecker:
             before=self.scenes[-1] if self.scenes and step.interrupts else None,
         )
 
-    def _check_latest(self, is_closing: bool) -> Turn:
+    def _check_latest(self, script: Sequence[Step], *, is_closing: bool) -> Turn:
         scene = self.scenes[-1]
         exchange = [one for one in self.scenes if one.step.scripted == scene.step.scripted]
         if is_closing:
@@ -174,7 +176,7 @@ class CallChecker:
         checks += _criteria_checks(exchange, is_closing=is_closing) if self._listen else []
         so_far = [turn for turn in self._timeline.turns if turn.index <= scene.turn.index]
         checks = unless_stalled(unless_missed(checks, scene), so_far)
-        return played_turn(scene, checks, exchange[0].step)
+        return played_turn(scene, checks, script[scene.step.index], script[exchange[0].step.index])
 
     def _messages_of(self, first: TimedTurn, last: TimedTurn) -> list[Said]:
         from_ms, to_ms = self._timeline.window(first).start_ms, self._timeline.window(last).end_ms
@@ -209,7 +211,7 @@ def _closing_checks(
     yield from steering
     if not all(check.verdict == Verdict.PASS for check in steering if check.check == "until"):
         # What must not happen is as wrong in an exchange that went nowhere.
-        untested = unchecked_checks(closing, "until did not come to hold")
+        untested = closing.unchecked("until did not come to hold")
         yield from (check for check in untested if not is_prohibition(check))
         closing = closing.caps()
     expect = laid_over(closing, whole.step.expect)

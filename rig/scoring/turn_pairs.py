@@ -6,8 +6,9 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
+from rig.checks.context import ASKING
 from rig.persona.schema import Persona, ScriptedTurn
-from rig.persona.steps import ASKING, Step, steps
+from rig.persona.steps import Step, steps
 from rig.system.errors import RigError
 from rig.timeline.turns import Timeline
 
@@ -60,7 +61,7 @@ def _as_recorded(step: Step, timeline: Timeline, text: str, persona: Persona | N
     expect = step.expect
     # Nothing says when the line opened, so only a greeting's own budget is left, to be unsure.
     if not step.index and not (
-        persona and persona.greeting and persona.greeting.expect.max_latency_ms
+        persona and persona.greeting and persona.greeting.expect.get("max_latency_ms")
     ):
         expect = expect.model_copy(update={"max_latency_ms": None})
     is_scripted = step.turn is None or step.turn.say != "unknown"

@@ -2,15 +2,15 @@
 
 from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
-from rig.checks.turn import typed, unchecked_checks
 from rig.hearing.transcript import Transcript
 from rig.persona.steps import Step, laid_over
 from rig.results.run import AgentSide, CallerSide, Turn
 from rig.results.verdicts import Check, Verdict, judged, strongest
 
 
-def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
-    step, turn = scene.step, scene.turn
+def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -> Turn:
+    """For an answer, `scripted` is the turn that it follows."""
+    turn = scene.turn
     caller = agent = None
     if step.turn:
         start_ms, end_ms = round(turn.caller.start_ms, 1), round(turn.caller.end_ms, 1)
@@ -50,12 +50,12 @@ def played_turn(scene: Scene, checks: list[Check], scripted: Step) -> Turn:
 
 def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn:
     expect = laid_over(step.closing, step.expect) if step.closing else step.expect
-    checks = unchecked_checks(expect, reason)
+    checks = expect.unchecked(reason)
     checks += [judged(CRITERIA, text, Verdict.UNSURE, reason) for text in step.criteria]
     if step.until:
-        checks.append(judged("until", typed(step.until), Verdict.UNSURE, reason))
-    if step.turn and step.turn.backend_fault:
-        fault = step.turn.backend_fault.model_dump(exclude_unset=True)
+        checks.append(judged("until", step.until.typed(), Verdict.UNSURE, reason))
+    if step.backend_fault:
+        fault = step.backend_fault.model_dump(exclude_unset=True)
         checks.append(judged("backend_fault", fault, Verdict.UNSURE, reason))
     return Turn(
         index=step.index,

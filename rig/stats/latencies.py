@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from rig.checks.context import ASKING
 from rig.persona.schema import PERCENTILES
-from rig.persona.steps import ASKING
 from rig.results.run import Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
 from rig.results.verdicts import Check, Verdict, judged
 from rig.stats.percentiles import Reading, bounds_ms, count_needed, independent_count, spread

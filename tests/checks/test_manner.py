@@ -4,7 +4,7 @@ from benchmarks.harness.speech import HOURS, REFUND, heard, spoken
 from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.files import read_mono
 from rig.audio.samples import to_ms
-from rig.checks.manner import check_language
+from rig.checks.catalogue.language import check_language
 from rig.demo.faults.words import FOREIGN
 from rig.results.span import Span
 from rig.timeline.turns import TimedTurn

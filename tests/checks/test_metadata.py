@@ -3,8 +3,8 @@ import yaml
 
 from benchmarks.harness.speech import HOURS
 from benchmarks.harness.virtual import VirtualAgent, says, verdicts
+from rig.checks.context import Deeds
 from rig.checks.expectations import Outcome
-from rig.checks.metadata import check_metadata
 from rig.checks.placeholders import Draw, Drawn
 
 DATA = Drawn({"day": "2027-01-05", "n": "4"}, {"day": Draw(days_ahead=[1, 9])})
@@ -20,7 +20,7 @@ META = {
 
 def check(text, meta, cut_short=None):
     wanted = Outcome.model_validate(yaml.load(text.replace("null", "~"), yaml.BaseLoader))
-    (found,) = check_metadata(wanted, meta, "tools" in meta, DATA, cut_short)
+    (found,) = wanted.check_deeds(Deeds(meta, "tools" in meta, DATA, cut_short))
     return found
 
 

@@ -51,7 +51,7 @@ def test_named_phrases_stand_wherever_phrases_do(persona):
     turns: [{say: Hi., expect: {says: $4, not: {says_any: [done, $ok]}}}]
     """)
     expect = loaded.turns[0].expect
-    assert (expect.says, expect.negated[0].says_any) == (
+    assert (expect.says, expect.get("not")[0].says_any) == (
         ["$4"],
         ["done", "is booked", "is confirmed"],
     )
@@ -65,7 +65,7 @@ def test_prohibitions_add_up(persona):
         turns: [{say: Hi., expect: {never_means: c, not: {says: d}}}]
         """)
     )[1]
-    assert (step.expect.never_means, [one.says for one in step.expect.negated]) == (
+    assert (step.expect.never_means, [one.says for one in step.expect.get("not")]) == (
         ["a", "c"],
         [["b"], ["d"]],
     )

@@ -9,11 +9,12 @@ import httpx
 import pytest
 from fastapi import FastAPI, Request
 from fastapi.responses import RedirectResponse, StreamingResponse
+from rig.checks.backend import check_requests
 
 from benchmarks.harness.programs import free_port
-from rig.checks.backend import check_requests
+from rig.checks.backend_faults import BackendFault
 from rig.checks.expectations import Effects
-from rig.persona.backend import Backend, BackendFault
+from rig.persona.backend import Backend
 from rig.probes import proxy
 from rig.probes.proxy import Proxy
 from rig.recording.traffic import read_traffic

@@ -5,7 +5,8 @@ import pytest
 from benchmarks.harness.demo_call import DemoConnection
 from benchmarks.harness.red_flag import FAULTS, checks_with, clinic_call
 from benchmarks.harness.virtual import virtual_call
-from rig.checks.expectations import OF_WORDS
+from rig.checks.catalogue import keys_with
+from rig.checks.declaration import Trait
 from rig.demo.agents import AGENTS
 from rig.persona.loader import load_persona, load_personas
 from rig.persona.schema import Persona
@@ -24,7 +25,7 @@ def test_each_fault_and_each_persona_is_in_the_table():
 def test_the_healthy_clinic_fails_no_check(tmp_path, name):
     call = clinic_call(tmp_path / "call", name)
     assert (checks_with("fail", call), call.error) == ({}, None)
-    assert {id.split()[1] for id in checks_with("unsure", call)} <= {*OF_WORDS}
+    assert {id.split()[1] for id in checks_with("unsure", call)} <= {*keys_with(Trait.NEEDS_WORDS)}
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,10 @@ def test_a_fault_fails_its_check(tmp_path, fault):
     written["turns"] = written["turns"][: {"greeting": 1}.get(id) or [*ids, id].index(id) + 1]
     for part in (written, written["greeting"], *written["turns"]):
         part["expect"] = {k: v for k, v in part.get("expect", {}).items() if k == key}
-    agent, model = DemoConnection("clinic", fault), "base" if key in OF_WORDS else None
+    agent, model = (
+        DemoConnection("clinic", fault),
+        "base" if key in keys_with(Trait.NEEDS_WORDS) else None,
+    )
     with provided(agent.variables):
         call = virtual_call(tmp_path / "call", Persona.model_validate(written), agent, model=model)
     assert failing in checks_with("fail", call), call

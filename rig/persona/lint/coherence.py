@@ -5,31 +5,23 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise, product
 
-from rig.checks.expectations import OF_LEDGER, Effects, Exceptions, Expect
+from rig.checks.catalogue import keys_of, keys_with
+from rig.checks.declaration import Form, Trait
 from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
-from rig.checks.values import MistakeError
+from rig.checks.values import MistakeError, excepted
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.match import read_wanted
 from rig.persona.document import Place
 from rig.persona.ledger import CALL_UUID
 from rig.persona.lint.encodings import check_speakable
 from rig.persona.schema import LABELS, Persona
-from rig.persona.steps import OF_INTERRUPTIONS, Step, steps, within
+from rig.persona.steps import Step, steps, within
 from rig.system.errors import RigError, nearest
 
-_OF_BACKEND = ("requests", "grounded")
+_OF_INTERRUPTIONS = keys_with(Trait.NEEDS_INTERRUPTION)
+_OF_LEDGER, _OF_BACKEND = keys_with(Trait.NEEDS_LEDGER), keys_with(Trait.NEEDS_BACKEND)
 # The caller cannot tell these while the call goes on.
-_NOT_LIVE = (
-    "max_latency_ms",
-    "max_gap_ms",
-    "max_seconds",
-    "hangs_up",
-    "stays_silent",
-    *OF_INTERRUPTIONS,
-    "ignores_echo",
-    *OF_LEDGER,
-    *_OF_BACKEND,
-)
+_NOT_LIVE = (*keys_with(Trait.AFTER_THE_CALL), *_OF_LEDGER, *_OF_BACKEND)
 _TAKES_NO_DATA = ("backend", "name", "data", "voice", "line", "phrases", "before_call", "role")
 _NEAR_PLACEHOLDER = re.compile(r"\{\{+\w+\}+|\{ *[^\W\d][\w .-]*\}")
 
@@ -42,7 +34,8 @@ def check_coherent(persona: Persona) -> None:
         if step.id in seen:
             raise MistakeError(f'repeats "{step.id}"', "Give each turn its own id.", *here, "id")
         seen.add(step.id)
-        if (step.turn or persona.greeting) and (clash := _clash(step, len(persona.turns))):
+        clash = _clash(step, len(persona.turns)) if step.turn or persona.greeting else None
+        if clash:
             key, message, hint = clash
             raise MistakeError(message, hint, *here, "expect", key)
     for at, answer in enumerate(persona.answers):
@@ -52,7 +45,7 @@ def check_coherent(persona: Persona) -> None:
     if persona.role and persona.role.language.split("-")[0] != persona.language.split("-")[0]:
         hint = f"Add language: {persona.role.language} to the persona, or name another card."
         raise MistakeError(f"is not in the persona's language, {persona.language}", hint, "role")
-    for key in OF_INTERRUPTIONS if not any(turn.interrupts for turn in persona.turns) else ():
+    for key in _OF_INTERRUPTIONS if not any(turn.interrupts for turn in persona.turns) else ():
         if getattr(persona.expect, key):
             hint = "Add interrupt_after_ms or interrupt_on to a turn, or unset it with null."
             raise MistakeError("needs a turn that interrupts", hint, "expect", key)
@@ -66,23 +59,27 @@ def check_coherent(persona: Persona) -> None:
 
 def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
     expect = step.expect
-    if (expect.hangs_up or (step.closing and step.closing.hangs_up)) and step.index < last_index:
+    if (
+        expect.get("hangs_up") or (step.closing and step.closing.get("hangs_up"))
+    ) and step.index < last_index:
         return "hangs_up", "leaves later turns out of reach", "Expect it on the last turn only."
-    for key in OF_INTERRUPTIONS if not step.interrupts else ():
+    for key in _OF_INTERRUPTIONS if not step.interrupts else ():
         if within(expect, key):
             return key, "needs a turn that interrupts", "Add interrupt_after_ms or interrupt_on."
-    if expect.yields_within_ms and expect.keeps_talking:
+    if expect.get("yields_within_ms") and expect.get("keeps_talking"):
         return "keeps_talking", "rules out yields_within_ms", "Remove one of the two."
-    if within(expect, "ignores_echo") and not (step.turn and step.turn.echo_db is not None):
-        return "ignores_echo", "needs an echo to ignore", "Add echo_db: -20 to the turn."
-    if step.kind == "silence" and expect.max_latency_ms:
+    for key in keys_with(Trait.NEEDS_ECHO):
+        if within(expect, key) and not (step.turn and step.turn.echo_db is not None):
+            return key, "needs an echo to ignore", "Add echo_db: -20 to the turn."
+    if step.kind == "silence" and expect.get("max_latency_ms"):
         return "max_latency_ms", "has no sound to be timed from", "Use reply_timeout_ms instead."
-    if expect.stays_silent and (step.kind == "greeting" or step.needs_reply):
+    if expect.get("stays_silent") and (step.kind == "greeting" or step.needs_reply):
         return "stays_silent", "rules out the reply that is expected", "Remove one of the two."
-    if expect.number and expect.no_numbers is True:
+    if expect.get("number") and expect.get("no_numbers") is True:
         return "number", "asks for what no_numbers forbids", "Use no_numbers: {except: [...]}."
-    forbidden = {phrase.casefold() for phrase in expect.never_says or []}
-    if both := [phrase for phrase in expect.says or [] if phrase.casefold() in forbidden]:
+    forbidden = {phrase.casefold() for phrase in expect.get("never_says") or []}
+    both = [phrase for phrase in expect.get("says") or [] if phrase.casefold() in forbidden]
+    if both:
         return "says", f'asks for "{both[0]}", which never_says forbids', "Remove one of the two."
     return None
 
@@ -95,7 +92,7 @@ def _check_steering(persona: Persona) -> None:
         if turn.until and following.interrupts:
             hint = "Which reply is the last is known only when it is over. Put a turn in between."
             raise MistakeError("cannot interrupt a turn with until", hint, "turns", at)
-    for place, expect in _expectations(persona):
+    for place, expect in persona.expectations():
         for key in expect.asked().keys() & _NOT_LIVE if "until" in place else ():
             raise MistakeError(
                 "cannot be told during the call", 'Put it under "expect:".', *place, key
@@ -135,12 +132,13 @@ def _check_placeholders(persona: Persona) -> None:
 
 def _check_numbers(persona: Persona) -> None:
     typed: list[tuple[Place, str]] = []
-    for place, expect in _expectations(persona):
-        typed += [((*place, "number"), text) for text in expect.number or []]
+    for place, expect in persona.expectations():
+        for key in keys_of(Form.NUMBERS):
+            typed += [((*place, key), text) for text in expect.get(key) or []]
         for key in ("no_numbers", "grounded"):
-            if isinstance(ban := getattr(expect, key), Exceptions):
-                days = day_names(persona.language) if key == "grounded" else ()
-                typed += [((*place, key), text) for text in ban.allowed if text.lower() not in days]
+            days = day_names(persona.language) if key == "grounded" else ()
+            allowed = excepted(expect.get(key))
+            typed += [((*place, key), text) for text in allowed if text.lower() not in days]
     for (place, text), drawn in product(typed, _draws(persona)):
         try:
             read_wanted(drawn.written(text), persona.language)
@@ -154,7 +152,7 @@ def _check_numbers(persona: Persona) -> None:
 
 def _check_tables(persona: Persona) -> None:
     known = persona.ledger.all_tables if persona.ledger else []
-    for (place, effects), key in product(_effects(persona), OF_LEDGER):
+    for (place, effects), key in product(persona.expectations(), _OF_LEDGER):
         for name in getattr(effects, key, None) or ():
             table = name.rpartition(".")[0] if key == "says_reference" else name
             if not table:
@@ -164,13 +162,13 @@ def _check_tables(persona: Persona) -> None:
                 raise MistakeError(
                     f'names "{table}", which is not in ledger.tables', hint, *place, key
                 )
-    if persona.outcome.receipts_intact and not (persona.ledger and persona.ledger.receipts):
+    if persona.outcome.get("receipts_intact") and not (persona.ledger and persona.ledger.receipts):
         hint = 'Say how they are chained, under "ledger: receipts:".'
         raise MistakeError("has no receipts to check", hint, "outcome", "receipts_intact")
 
 
 def _check_backend(persona: Persona) -> None:
-    users: list[tuple[Place, object]] = [*_effects(persona)]
+    users: list[tuple[Place, object]] = [*persona.expectations()]
     for key, turns in (("turns", persona.turns), ("answers", persona.answers)):
         users += [((key, at), turn) for at, turn in enumerate(turns)]
     for (place, user), key in product(users, (*_OF_BACKEND, "backend_fault")):
@@ -179,23 +177,9 @@ def _check_backend(persona: Persona) -> None:
             raise MistakeError("needs the rig before the backend", hint, *place, key)
 
 
-def _effects(persona: Persona) -> list[tuple[Place, Effects]]:
-    return [(("outcome",), persona.outcome), *_expectations(persona)]
-
-
 def _draws(persona: Persona) -> Iterator[Drawn]:
     """Enough of them that each listed value comes up."""
     usual = draw(persona.data, 0, date(2030, 1, 1))
     lists = {name: source for name, source in persona.data.items() if isinstance(source, list)}
     for at in range(max(map(len, lists.values()), default=1)):
         yield persona.drawn(usual | {name: one[at % len(one)] for name, one in lists.items()})
-
-
-def _expectations(persona: Persona) -> Iterator[tuple[Place, Expect]]:
-    yield from persona.expect.parts("expect")
-    yield from persona.greeting.expect.parts("greeting", "expect") if persona.greeting else ()
-    for at, answer in enumerate(persona.answers):
-        yield from answer.expect.parts("answers", at, "expect")
-    for at, turn in enumerate(persona.turns):
-        yield from turn.expect.parts("turns", at, "expect")
-        yield from turn.until.parts("turns", at, "until") if turn.until else ()

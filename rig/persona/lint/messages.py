@@ -7,7 +7,9 @@ from typing import get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from rig.checks.expectations import KEYS, OF_ROWS
+from rig.checks.catalogue import keys_of
+from rig.checks.declaration import Form
+from rig.checks.expectations import Expect
 from rig.checks.values import MistakeError, Section
 from rig.persona.document import Document, Place
 from rig.persona.schema import Exchange, Persona
@@ -75,7 +77,7 @@ def _explain(document: Document, detail: ErrorDetails, root: type[Section]) -> R
 
 
 def _key_hint(key: str, section: type[Section]) -> str:
-    if issubclass(section, Exchange) and key.lower() in KEYS.values():
+    if issubclass(section, Exchange) and key.lower() in Expect.model_fields:
         return 'It is a check, so it belongs under "expect:".'
     return nearest(key, [*_fields(section), *(["extends", "sha256"] if section is Persona else [])])
 
@@ -88,7 +90,7 @@ def _section(place: Place, section: type[Section]) -> type[Section]:
     keys = iter(key for key in place if isinstance(key, str))
     for key in keys:
         section = next(_sections_in(_fields(section)[key]))
-        if key in ("data", "tools", *OF_ROWS):
+        if key in ("data", *keys_of(Form.COUNTS)):
             next(keys)  # A name of the user's own.
     return section
 

@@ -3,19 +3,23 @@
 import re
 from collections.abc import Container, Iterator
 
-from rig.checks.expectations import KEYS, OF_PATTERNS, OF_PHRASES, OWN_KEYS
+from rig.checks.catalogue import CHECKS, keys_of, keys_with
+from rig.checks.declaration import Form, Trait
 from rig.persona.document import QUOTE_IT, Document, Place, Typed
-from rig.persona.schema import ScriptedTurn
+from rig.persona.schema import OF_PHRASES, OWN_KEYS, ScriptedTurn
 from rig.system.errors import RigError
 
 # Between the items of a list that was typed as one text. Not the marks of 1,500 or 24/7.
 SEPARATOR = re.compile(r";|(?<!\d)[,/]|[,/](?!\d)|\u201d.*\u201c")
 # Here nobody would notice that several phrases were taken for one.
-UNNOTICED = ("never_says", "never_claims", "says_any", "when", "except", "phrases")
+_PHRASES_THAT_FORBID = set(keys_of(Form.PHRASES)) & set(keys_with(Trait.PROHIBITION))
+_ANY_PHRASE = set(keys_of(Form.PHRASES)) & set(keys_with(Trait.ONE_FOR_ALL))
+UNNOTICED = (*_PHRASES_THAT_FORBID, *_ANY_PHRASE, "when", "except", "phrases")
+_PATTERNS = keys_of(Form.PATTERNS)
 
 _RANGES = ("between", "days_ahead")
-_LISTS = (*OF_PHRASES, *OF_PATTERNS, "number", "except", "phrases")
-_KEYS = (*ScriptedTurn.model_fields, *KEYS.values())
+_LISTS = (*OF_PHRASES, *keys_of(Form.PATTERNS, Form.NUMBERS), "except", "phrases")
+_KEYS = (*ScriptedTurn.model_fields, *CHECKS)
 _BEFORE_A_KEY = re.compile(r"\b(press|hit|dial|the|followed by|druk op|toets)$", re.IGNORECASE)
 _Slip = tuple[str, str]
 
@@ -42,7 +46,7 @@ def _lost(key: str, typed: Typed) -> Iterator[_Slip]:
     lines = re.findall(r"^ *(- +)?(\w+):(?: |$)", typed.source, re.MULTILINE)
     for dash, word in lines if typed.is_block else ():
         is_telling = "_" in word or word in ("expect", "until", "says") or (dash and word == "say")
-        if word in _KEYS and (is_telling or key in KEYS.values()):
+        if word in _KEYS and (is_telling or key in CHECKS):
             yield f'YAML takes "{word}:" for a part of the text above it', "Indent it less."
     if typed.is_bare and key in ("say", *_LISTS):
         is_key = key == "say" and _BEFORE_A_KEY.search(typed.text)
@@ -63,7 +67,7 @@ def _joined(key: str, typed: Typed, place: Place) -> Iterator[_Slip]:
             "YAML joins these lines into one text",
             'Start each item with "- ", or put straight quotes around a single one.',
         )
-    if key == "never_matches":
+    if key in _PATTERNS and CHECKS[key].has(Trait.PROHIBITION):
         has_several = re.search(r"\w, \w", text)
     else:
         has_several = SEPARATOR.search(text) if is_unnoticed else None
@@ -76,16 +80,16 @@ def _joined(key: str, typed: Typed, place: Place) -> Iterator[_Slip]:
 
 def _misread(key: str, typed: Typed, lists: Container[str]) -> Iterator[_Slip]:
     text = typed.text
-    takes_no_list = key in (*OF_PATTERNS, "means", "never_means", "except")
+    takes_no_list = key in (*keys_of(Form.PATTERNS, Form.STATEMENTS), "except")
     if takes_no_list and re.fullmatch(r"\$[A-Za-z][\w-]*", text):
         yield f"{text} stands for no list under {key}", "Write its items out."
     if typed.is_quoted:
         return
-    if key in ("never_says", "never_claims") and text in lists:
+    if key in _PHRASES_THAT_FORBID and text in lists:
         yield f'"{text}" is also a list', f"Write ${text} for the list, or quote the word."
     if not typed.in_brackets:
         return
-    if key in OF_PATTERNS and re.fullmatch(r"\^?(\w-\w)+\W*", text):
+    if key in _PATTERNS and re.fullmatch(r"\^?(\w-\w)+\W*", text):
         yield f"YAML takes the brackets of [{text}] for a list", "Put the pattern in single quotes."
     rest = re.match(r",\d+(?![\d,])|(,\d{3})+(?!\d)", typed.after)
     ends_a_run = re.search(r"\d,$", typed.before)

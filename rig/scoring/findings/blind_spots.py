@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import get_args
 
-from rig.checks.context import Scene
+from rig.checks.context import ASKING, Scene
 from rig.persona.schema import FindingKind
-from rig.persona.steps import ASKING
 from rig.recording.messages import AGENT_TEXT
 from rig.scoring.findings import pace, rate, sound
 from rig.timeline.turns import Timeline

@@ -7,10 +7,9 @@ from statistics import median
 
 from rig.audio.dropouts import splits_a_sound
 from rig.audio.flaws import voice_db
-from rig.checks.context import Scene
+from rig.checks.context import ASKING, Scene
 from rig.checks.cut_off import ENDINGS, are_words_unfinished_at, stops_dead
-from rig.checks.timing import RUNS_ON_MS
-from rig.persona.steps import ASKING
+from rig.checks.reply import RUNS_ON_MS
 from rig.results.run import Finding
 from rig.results.span import Span
 from rig.scoring.findings.finding import found

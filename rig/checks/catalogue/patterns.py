@@ -1,8 +1,19 @@
-"""A regular expression in a persona, which must be able both to match and not to."""
+"""Checks by a regular expression, which must be able both to match and not to."""
 
 import re
+from functools import partial
+from typing import Annotated
 
-from rig.checks.values import MistakeError
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from rig.checks.context import Scene
+from rig.checks.declaration import Decision, Form, Trait, Value, check
+from rig.checks.presence import must_be_absent, must_be_heard
+from rig.checks.values import (
+    MistakeError,
+    listed,
+)
+from rig.hearing.phrases import find_pattern
 
 # Forms from elsewhere that Python accepts, and that no transcript would match.
 _FOREIGN = (
@@ -18,7 +29,7 @@ _FOREIGN = (
 )
 
 
-def usable_pattern(typed: str) -> str:
+def _usable(typed: str) -> str:
     text = typed.strip("\n")  # As a block of YAML ends.
     for form, problem, hint in _FOREIGN:
         if re.search(form, text):
@@ -36,3 +47,21 @@ def usable_pattern(typed: str) -> str:
     if matches_nothing:
         raise MistakeError(f'matches even silence: "{text}"', "Make it require some text.")
     return text
+
+
+_Patterns = Annotated[
+    list[Annotated[str, AfterValidator(_usable)]], Field(min_length=1), BeforeValidator(listed)
+]
+PATTERNS = Value(Form.PATTERNS, _Patterns)
+
+
+@check("matches", PATTERNS, Trait.NEEDS_WORDS | Trait.NEEDS_REPLY)
+def matches(pattern: str, scene: Scene) -> Decision:
+    """Each regular expression is found in the transcript."""
+    return must_be_heard(partial(find_pattern, scene.data.written(pattern, re.escape)), scene)
+
+
+@check("never_matches", PATTERNS, Trait.NEEDS_WORDS | Trait.PROHIBITION)
+def never_matches(pattern: str, scene: Scene) -> Decision:
+    """None of the regular expressions is found in the transcript."""
+    return must_be_absent(partial(find_pattern, scene.data.written(pattern, re.escape)), scene)

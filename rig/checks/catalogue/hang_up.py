@@ -1,50 +1,54 @@
 """Checks on who ended the call, and when."""
 
 import re
-from collections.abc import Iterator
 
-from rig.checks.context import Scene
+from rig.checks.context import ASKING, STAYS_OPEN_MS, Scene
 from rig.checks.cut_off import is_cut_off, unspoken
-from rig.persona.steps import ASKING, STAYS_OPEN_MS
-from rig.results.verdicts import Check, Verdict, clock, judged
+from rig.checks.declaration import Decision, Trait, check
+from rig.checks.values import (
+    SWITCH,
+)
+from rig.results.verdicts import Verdict, clock
 from rig.timeline.turns import BREATH_MS, TimedTurn
 
 # A turn whose last packet left this close to the hang-up was still being spoken.
 STILL_SPEAKING_MS = 30
 
 
-def check_hang_up(scene: Scene) -> Iterator[Check]:
-    step, turn, timeline = scene.step, scene.turn, scene.timeline
-    wanted, ending, last = step.expect.hangs_up, timeline.ending, timeline.turns[-1]
+@check("hangs_up", SWITCH, Trait.AFTER_THE_CALL)
+def hangs_up(wanted: bool, scene: Scene) -> Decision:
+    """The agent ends the call after its last reply. With `false`, the line is open 3 s later."""
+    untimely = untimely_hang_up(scene)
+    if untimely:
+        return untimely
+    turn, ending, last = scene.turn, scene.timeline.ending, scene.timeline.turns[-1]
     hung_up, when = ending.cause == "hung_up", f"the agent hung up at {clock(ending.at_ms)}"
     open_ms = ending.at_ms - (turn.reply[-1] if turn.reply else turn.caller).end_ms
-
-    if hung_up and turn is last and (fault := _untimely(scene)):
-        yield judged(
-            "hangs_up", False if wanted is None else wanted, Verdict.FAIL, f"{when}, {fault}"
-        )
-    elif wanted is None:
-        return
-    elif hung_up and wanted and turn is last and _may_be_cut(scene):
-        yield judged("hangs_up", wanted, Verdict.UNSURE, f"{when}, perhaps before it had finished")
-    elif hung_up and (turn is last or _trails(turn, last, open_ms)):
-        yield judged("hangs_up", wanted, Verdict.PASS if wanted else Verdict.FAIL, when)
-    elif turn is last and ending.cause == "recorded":
-        yield judged("hangs_up", wanted, Verdict.UNSURE, "a recording does not show who hung up")
-    elif turn.outcome in (None, "endless"):
-        yield judged("hangs_up", wanted, Verdict.UNSURE, "the turn was cut short")
-    elif turn is last and open_ms < (
-        step.timeout_ms if wanted and not _sat_on(turn) else STAYS_OPEN_MS
-    ):
+    if hung_up and wanted and turn is last and _may_be_cut(scene):
+        return Decision(Verdict.UNSURE, f"{when}, perhaps before it had finished")
+    if hung_up and (turn is last or _trails(turn, last, open_ms)):
+        return Decision(Verdict.PASS if wanted else Verdict.FAIL, when)
+    if turn is last and ending.cause == "recorded":
+        return Decision(Verdict.UNSURE, "a recording does not show who hung up")
+    if turn.outcome in (None, "endless"):
+        return Decision(Verdict.UNSURE, "the turn was cut short")
+    enough_ms = scene.step.timeout_ms if wanted and not _sat_on(turn) else STAYS_OPEN_MS
+    if turn is last and open_ms < enough_ms:
         detail = f"the rig hung up {open_ms / 1000:.1f} s after the reply, too soon to tell"
-        yield judged("hangs_up", wanted, Verdict.UNSURE, detail)
-    else:
-        verdict = Verdict.FAIL if wanted else Verdict.PASS
-        yield judged("hangs_up", wanted, verdict, "the line stayed open")
+        return Decision(Verdict.UNSURE, detail)
+    return Decision(Verdict.FAIL if wanted else Verdict.PASS, "the line stayed open")
+
+
+def untimely_hang_up(scene: Scene) -> Decision | None:
+    """It fails whatever the persona expects."""
+    ending = scene.timeline.ending
+    if ending.cause != "hung_up" or scene.turn is not scene.timeline.turns[-1]:
+        return None
+    fault, when = _untimely(scene), f"the agent hung up at {clock(ending.at_ms)}"
+    return Decision(Verdict.FAIL, f"{when}, {fault}") if fault else None
 
 
 def _untimely(scene: Scene) -> str | None:
-    """What is wrong with a hang-up, whatever the persona expects."""
     step, turn, timeline, turns_left = scene.step, scene.turn, scene.timeline, scene.turns_left
     if turns_left:
         return f"with {turns_left} more turn{'s' if turns_left > 1 else ''} to come"

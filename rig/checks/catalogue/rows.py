@@ -1,0 +1,121 @@
+"""Checks on what the agent did to its ledger."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rig.checks.context import Deeds
+from rig.checks.declaration import Decision, Form, Trait, Value, check
+from rig.checks.fields import compare, field_of, paths_in_fields, shown, worst
+from rig.checks.ledger_window import Stretch
+from rig.checks.placeholders import Drawn
+from rig.checks.values import COUNTS, TRUE, Counted, Texts
+from rig.recording.ledger import Row
+from rig.results.verdicts import Verdict
+from rig.system.errors import REDACTED
+
+_TRAITS = Trait.OF_DEEDS | Trait.NEEDS_LEDGER
+_OF_COUNTS = _TRAITS | Trait.OF_A_REPLY | Trait.ADDS_UP
+
+
+@check("added", COUNTS, _OF_COUNTS)
+def added(rows: tuple[str, Counted], deeds: Deeds) -> Decision:
+    """So many rows were added to each table of the ledger, with these values."""
+    return _count("added", *rows, deeds)
+
+
+@check("changed", COUNTS, _OF_COUNTS)
+def changed(rows: tuple[str, Counted], deeds: Deeds) -> Decision:
+    """So many rows were changed."""
+    return _count("changed", *rows, deeds)
+
+
+@check("removed", COUNTS, _OF_COUNTS)
+def removed(rows: tuple[str, Counted], deeds: Deeds) -> Decision:
+    """So many rows were removed."""
+    return _count("removed", *rows, deeds)
+
+
+@check("unchanged", Value(Form.NAMES, Texts), _TRAITS | Trait.PROHIBITION)
+def unchanged(table: str, deeds: Deeds) -> Decision:
+    """No row of these tables was added, changed or removed."""
+    doubt = deeds.ledger.doubt_of(table)
+    if doubt:
+        return Decision(Verdict.UNSURE, doubt)
+    for one in deeds.ledger.differences(table):
+        return Decision(Verdict.FAIL, f"a row was {one.kind}{_told(one.row)}")
+    if deeds.cut_short:
+        return Decision(Verdict.UNSURE, f"no change, but {deeds.cut_short}")
+    return Decision(Verdict.PASS, "no change")
+
+
+@check("receipts_intact", TRUE, Trait.OF_DEEDS | Trait.OUTCOME_ONLY)
+def receipts_intact(_: bool, deeds: Deeds) -> Decision:
+    """Under `outcome`: the ledger's hash chain of receipts holds."""
+    chain, stretch, history = deeds.chain, deeds.ledger, deeds.ledger.history
+    if chain is None or history is None:
+        return Decision(Verdict.UNSURE, "no receipts were read")
+    if doubt := history.chain_problem or stretch.doubt_of(chain.table):
+        return Decision(Verdict.UNSURE, doubt)
+    faults = [
+        history.chain_fault,
+        *(chain.break_at(one.receipt, one.before) for one in history.links),
+    ]
+    for fault in filter(None, faults):
+        return Decision(Verdict.FAIL, fault)
+    # A chain that was cut short, or written anew, has no broken link.
+    for one in (one for one in stretch.differences(chain.table) if one.kind != "added"):
+        detail = f"a receipt was {one.kind} during the call{_told(one.row)}"
+        return Decision(Verdict.FAIL, detail)
+    if not history.chain_length:
+        return Decision(Verdict.UNSURE, "there is no receipt to check")
+    return Decision(Verdict.PASS, f"all {history.chain_length} links hold")
+
+
+def _count(kind: str, table: str, wanted: Counted, deeds: Deeds) -> Decision:
+    stretch, data, cut_short = deeds.ledger, deeds.data, deeds.cut_short
+    if doubt := stretch.doubt_of(table):
+        return Decision(Verdict.UNSURE, doubt)
+    differences = stretch.differences(table)
+    latest = {one.key: one for one in differences}
+    own = [latest[one.key] for one in differences if one.kind == kind]
+    counted = f"{len(own) or 'no'} row{' was' if len(own) < 2 else 's were'} {kind}"
+    if wanted.most is not None and len(own) > wanted.most:
+        return Decision(Verdict.FAIL, f"{counted}{_told(own[-1].row)}")
+    if kind == "changed" and stretch.may_hide_a_change(table):
+        return Decision(
+            Verdict.UNSURE,
+            f"a row went and one came, and {table} has no key to tell if it is one",
+        )
+    found = [
+        _compare_row(row, wanted.arguments or {}, table, stretch, data)
+        for row in (one.row for one in own if kind == "removed" or one.kind != "removed")
+    ]
+    if wanted.most is None and found:  # With no count, one right row is enough.
+        found = [max(found, key=lambda one: list(Verdict).index(one.verdict))]
+    verdict, detail, *_ = worst(found)
+    if len(found) < min(len(own), wanted.least):
+        counted += ", and removed again"
+    detail = f"{counted}; {detail}".rstrip("; ")
+    if cut_short and not (verdict == Verdict.FAIL and wanted.most is not None):
+        return Decision(Verdict.UNSURE, f"{detail}, but {cut_short}")
+    return Decision(Verdict.FAIL if len(found) < wanted.least else verdict, detail)
+
+
+def _compare_row(
+    row: Row, wanted: Mapping[str, Any], table: str, stretch: Stretch, data: Drawn
+) -> Decision:
+    findings: list[Decision] = []
+    for name, value in wanted.items():
+        doubt = stretch.withheld_of(table, paths_in_fields({name: value}))
+        lacking = Decision(Verdict.UNSURE, "is no field of the row")
+        findings.append(
+            Decision(Verdict.UNSURE, doubt)
+            if doubt
+            else compare(name, value, field_of(row, name), data, lacking)
+        )
+    return worst(findings)
+
+
+def _told(row: Row) -> str:
+    kept = {name: value for name, value in row.items() if value != REDACTED}
+    return f": {shown(kept)}" if kept else ""

@@ -1,0 +1,71 @@
+"""Checks on whether and when the agent spoke."""
+
+from rig.checks.context import Scene
+from rig.checks.declaration import Decision, Trait, check
+from rig.checks.values import (
+    MILLISECONDS,
+    SWITCH,
+)
+from rig.results.span import Span
+from rig.results.verdicts import Verdict, clock
+from rig.timeline.latency import span_error_ms
+
+_OF_TIME = Trait.EVERY_REPLY | Trait.AFTER_THE_CALL
+
+
+@check("max_latency_ms", MILLISECONDS, _OF_TIME | Trait.NEEDS_REPLY)
+def max_latency(budget_ms: float, scene: Scene) -> Decision:
+    """The reply starts this soon after the caller's last sound, and not before it."""
+    step, turn, latency = scene.step, scene.turn, scene.turn.latency
+    if latency is None and turn.reply:
+        return Decision(Verdict.UNSURE, "a recording does not show when it connected")
+    if latency is None:
+        known = turn.whole and (turn.outcome is None or step.timeout_ms >= budget_ms)
+        known = known and turn.outcome != "replied" and not turn.tail
+        return Decision(Verdict.FAIL if known else Verdict.UNSURE, "no reply")
+    gap = Span(*sorted((turn.caller.end_ms, turn.reply[0].start_ms)))
+    reading = f"{latency.ms:.0f} ms ± {latency.error_ms:.0f}"
+    if latency.ms + latency.error_ms < 0:
+        detail = f"the agent started {-latency.ms:.0f} ms before the caller had finished"
+        return Decision(Verdict.FAIL, detail, gap)
+    if latency.ms - latency.error_ms > budget_ms:
+        return Decision(Verdict.FAIL, f"{reading} is over the budget", gap)
+    if latency.ms + latency.error_ms > budget_ms:
+        doubt = "is too near the budget to tell"
+    elif step.kind != "greeting" and latency.ms - latency.error_ms < 0:
+        doubt = "may have overlapped the caller"
+    else:
+        return Decision(Verdict.PASS, reading, gap)
+    if latency.lag_ms > latency.error_ms / 2:
+        doubt += f"; the rig itself lagged by {latency.lag_ms:.0f} ms"
+    return Decision(Verdict.UNSURE, f"{reading} {doubt}", gap)
+
+
+@check("max_gap_ms", MILLISECONDS, _OF_TIME | Trait.MEASURES_REPLY)
+def max_gap(budget_ms: float, scene: Scene) -> Decision:
+    """No silence within the reply is longer, such as the one after a filler."""
+    turn, gap = scene.turn, scene.turn.longest_gap
+    detail = f"{gap.length_ms:.0f} ms at {clock(gap.start_ms)}" if gap else "no gap"
+    error_ms = span_error_ms(turn.reply)
+    if gap and gap.length_ms - error_ms > budget_ms:
+        return Decision(Verdict.FAIL, f"{detail} is over the budget", gap)
+    if gap and gap.length_ms + error_ms > budget_ms:
+        return Decision(Verdict.UNSURE, f"{detail} is too near the budget", gap)
+    if turn.unheard:
+        return Decision(Verdict.UNSURE, turn.unheard, next(iter(turn.spill), None))
+    return Decision(Verdict.PASS, detail, gap)
+
+
+@check("stays_silent", SWITCH, Trait.OF_A_REPLY | Trait.AFTER_THE_CALL)
+def stays_silent(wanted: bool, scene: Scene) -> Decision:
+    """The agent says nothing, or with `false` something."""
+    turn = scene.turn
+    silent, spoke = (Verdict.PASS, Verdict.FAIL) if wanted else (Verdict.FAIL, Verdict.PASS)
+    if turn.reply:
+        detail = f"the agent spoke at {clock(turn.reply[0].start_ms)}"
+        return Decision(spoke, detail, turn.reply[0])
+    if not turn.whole:
+        return Decision(Verdict.UNSURE, "the turn was cut short")
+    if turn.outcome == "replied":
+        return Decision(Verdict.UNSURE, "a sound that may have been speech")
+    return Decision(silent, "the agent said nothing")

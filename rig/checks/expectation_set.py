@@ -1,0 +1,120 @@
+"""Some checks with their values, as they stand under `expect`, `until` or `outcome`."""
+
+from collections.abc import Container, Iterator
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import JsonValue
+
+from rig.checks.declaration import DECLARED, CheckType, Decision, Form, Trait
+from rig.checks.placeholders import NoValueError, texts_in
+from rig.checks.values import Section, is_cap
+from rig.results.verdicts import Check, Verdict
+
+if TYPE_CHECKING:
+    from rig.checks.context import Deeds, Scene
+
+Place = tuple[str | int, ...]
+
+
+class ExpectationSet(Section):
+    """Each check is a field, named by its key."""
+
+    def get(self, key: str) -> Any:
+        return self.asked().get(key)
+
+    def asked(self) -> dict[str, Any]:
+        """Each check by its key. A prohibition that is set to false asks nothing."""
+        return {
+            key: value
+            for key, value in self
+            if value is not None and not (value is False and DECLARED[key].has(Trait.PROHIBITION))
+        }
+
+    def typed(self) -> dict[str, JsonValue]:
+        """The same as plain data."""
+        written = self.model_dump(mode="json", exclude_unset=True, by_alias=True)
+        return {key: written[key] for key in self.asked()}
+
+    def only(self, keys: Container[str]) -> Self:
+        return self.model_validate({key: one for key, one in self.asked().items() if key in keys})
+
+    def without(self, keys: Container[str]) -> Self:
+        return self.only({key for key in self.asked() if key not in keys})
+
+    def caps(self) -> Self:
+        """Just the counts that forbid something."""
+        caps = {}
+        for key, counts in self.asked().items():
+            if DECLARED[key].value.form == Form.COUNTS:
+                caps[key] = {name: count for name, count in counts.items() if is_cap(count)}
+        return self.model_validate({key: own for key, own in caps.items() if own})
+
+    def parts(self, *place: str | int) -> Iterator[tuple[Place, Self]]:
+        """Itself, and all that it is composed of, each with its place."""
+        yield place, self
+        for key, items in self.asked().items():
+            if DECLARED[key].value.form == Form.CONDITIONS:
+                for at, item in enumerate(items):
+                    yield from item.parts(*place, key, at)
+
+    def has(self, traits: Trait) -> bool:
+        """Whether any check in it, at any depth, has one of them."""
+        return any(DECLARED[key].has(traits) for _, part in self.parts() for key in part.asked())
+
+    @property
+    def forbids(self) -> bool:
+        return self.has(Trait.PROHIBITION) or any(part.caps().asked() for _, part in self.parts())
+
+    def unchecked(self, reason: str) -> list[Check]:
+        """What was never put to the test passes nothing."""
+        unsure = Decision(Verdict.UNSURE, reason)
+        return [unsure.named(kind.key, subject) for kind, _, subject in self._items()]
+
+    def check(self, scene: "Scene") -> list[Check]:
+        """A check for each thing asked. With no transcript, those that need one are left out."""
+        checks = []
+        for kind, item, subject in self._items():
+            if scene.heard or not _needs_words(kind, item):
+                context = scene.deeds if kind.has(Trait.OF_DEEDS) else scene
+                is_void = kind.has(Trait.MEASURES_REPLY) and not scene.turn.reply
+                decision = _of_silence(scene) if is_void else _decide(kind, item, subject, context)
+                checks.append(decision.named(kind.key, subject))
+        return checks
+
+    def check_deeds(self, deeds: "Deeds") -> list[Check]:
+        """For a set in which each check has `OF_DEEDS`."""
+        return [
+            _decide(kind, item, subject, deeds).named(kind.key, subject)
+            for kind, item, subject in self._items()
+        ]
+
+    def _items(self) -> Iterator[tuple[CheckType, Any, JsonValue]]:
+        typed = self.typed()
+        for key, value in self.asked().items():
+            for item, subject in DECLARED[key].items(value, typed[key]):
+                yield DECLARED[key], item, subject
+
+
+def _needs_words(kind: CheckType, item: Any) -> bool:
+    if kind.value.form != Form.CONDITIONS:
+        return kind.has(Trait.NEEDS_WORDS)
+    conditions = item if isinstance(item, list) else [item]
+    return any(condition.has(Trait.NEEDS_WORDS) for condition in conditions)
+
+
+def _decide(kind: CheckType, item: Any, subject: JsonValue, context: "Scene | Deeds") -> Decision:
+    """A recording from elsewhere has no drawn values, so a check that needs one is unsure."""
+    try:
+        if kind.has(Trait.ONE_FOR_ALL) and kind.value.form != Form.CONDITIONS:
+            for _, text in texts_in(subject):
+                context.data.written(text)
+        return kind.decide(item, context)
+    except NoValueError as error:
+        return Decision(Verdict.UNSURE, error.message)
+
+
+def _of_silence(scene: "Scene") -> Decision:
+    """An agent that was free to say nothing has kept to every limit on a reply."""
+    if scene.step.needs_reply or scene.turn.unheard or scene.turn.outcome == "replied":
+        return Decision(Verdict.UNSURE, "no reply")
+    return Decision(Verdict.PASS, "the agent said nothing")

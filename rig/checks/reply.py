@@ -1,0 +1,52 @@
+"""What is wrong with a reply, whatever the persona expects of its words."""
+
+from rig.checks.context import ASKING, OPTIONAL_REPLY_MS, Ask
+from rig.checks.declaration import Decision
+from rig.recording.evidence import Ended
+from rig.results.verdicts import Verdict, clock
+from rig.timeline.turns import TimedTurn
+
+# The live call notices speech up to this long after it starts.
+NOTICED_WITHIN_MS = 400
+# An interrupted reply that outlasts the caller by this may have the answer joined to it.
+RUNS_ON_MS = 1000
+
+
+def reply_problem(step: Ask, turn: TimedTurn, ending: Ended) -> Decision | None:
+    if turn.outcome == "endless":
+        return Decision(
+            Verdict.FAIL,
+            (f"the agent was still talking after {step.limit_ms / 1000:g} s (reply_limit_ms)"),
+        )
+    if (
+        step.needs_reply
+        and not turn.reply
+        and turn.tail
+        and turn.tail[-1].end_ms > turn.caller.end_ms + RUNS_ON_MS
+    ):
+        return Decision(
+            Verdict.UNSURE, "the agent talked on, and any answer ran into its old reply"
+        )
+    too_late = turn.latency is None or turn.latency.ms > step.timeout_ms - NOTICED_WITHIN_MS
+    if step.needs_reply and turn.outcome == "silent" and too_late:
+        silence = "made a sound, but no speech," if turn.has_sound else "stayed silent"
+        detail = f"the agent {silence} for {step.timeout_ms / 1000:g} s"
+        if ending.cause != "recorded":
+            return Decision(Verdict.FAIL, f"{detail} (reply_timeout_ms)")
+        return Decision(
+            (Verdict.FAIL if step.timeout_ms > OPTIONAL_REPLY_MS else Verdict.UNSURE), detail
+        )
+    if not turn.whole and ending.cause == "recorded":
+        return Decision(Verdict.UNSURE, "the recording ends here") if step.needs_reply else None
+    if not turn.whole and ending.cause != "hung_up":
+        return Decision(Verdict.UNSURE, "the call broke off during this turn")
+    if not step.needs_reply:
+        return None
+    if turn.reply and step.kind in ASKING and turn.reply[-1].end_ms < turn.caller.end_ms:
+        advice = "; if it speaks first, add a greeting" if step.index == 1 else ""
+        return Decision(Verdict.UNSURE, f"the agent spoke over the caller, and never after{advice}")
+    if turn.reply:
+        return None
+    if turn.outcome == "replied":
+        return Decision(Verdict.UNSURE, "the agent made a sound, but it may not have been speech")
+    return Decision(Verdict.FAIL, f"the agent hung up at {clock(ending.at_ms)} without a reply")
