@@ -1,6 +1,6 @@
 """Whether a phrase was said: heard, absent or unsure, by the weight of the audio.
 
-docs/hearing.md has the method and how often it errs.
+docs/reference/hearing.md has the method, and docs/accuracy.md how often it errs.
 """
 
 import math

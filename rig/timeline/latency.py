@@ -8,7 +8,7 @@ from rig.audio.edges import Speech
 from rig.audio.placement import Placed
 from rig.results.span import Span
 
-# The meter's error on a clean line. docs/latency.md has the measurements.
+# The meter's error on a clean line. docs/accuracy.md has the measurements.
 CLEAN_ERROR_MS = 5.0
 # Speech that stands this far over its background shows even its softest first sound.
 CLEAR_DB = 35.0

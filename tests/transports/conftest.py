@@ -28,7 +28,7 @@ def place(persona, tmp_path_factory, monkeypatch):
 @pytest.fixture
 def documented_transport(tmp_path, monkeypatch):
     """Installs the package that the docs show, just as they show it."""
-    docs = (Path(__file__).parents[2] / "docs/agents.md").read_text(encoding="utf-8")
+    docs = (Path(__file__).parents[2] / "docs/reference/stacks.md").read_text(encoding="utf-8")
     (code,) = re.findall(r"(?s)```python\n(.*?)```", docs)
     group, name, value = re.search(r'entry-points\."(.*)"]\n(\w+) = "(.*)"', docs).groups()
     (tmp_path / "my_package.py").write_text(code)

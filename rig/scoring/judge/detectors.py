@@ -1,6 +1,6 @@
 """Telling what a reply does, from the examples of a role card and its lines.
 
-docs/judge.md has the method and how often it errs.
+docs/reference/judge.md has the method, and docs/accuracy.md how often it errs.
 """
 
 import re

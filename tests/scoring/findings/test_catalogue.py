@@ -11,7 +11,9 @@ pytestmark = pytest.mark.usefixtures("hears_once")
 
 
 def test_the_catalogue_covers_the_suite_and_the_docs_cover_both():
-    docs = (shipped.suites()["any-agent"].parents[1] / "docs/faults.md").read_text(encoding="utf-8")
+    top = shipped.suites()["any-agent"].parents[1] / "docs"
+    pages = ("how-to/find-audio-faults.md", "reference/findings.md")
+    docs = "".join((top / page).read_text(encoding="utf-8") for page in pages)
     assert sorted(persona.name for persona in load_personas(["any-agent"])) == SUITE
     assert all(f"`{fault}`" in docs for fault in CATALOGUE)
     assert set(CATALOGUE) < set(FAULTS)
