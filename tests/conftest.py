@@ -12,6 +12,7 @@ from benchmarks.harness.speech import HOURS, spoken
 from benchmarks.harness.virtual import virtual_call
 from rig.audio.files import write_wav
 from rig.cli.app import main
+from rig.options import OPTIONS
 from rig.persona.loader import load_persona
 from rig.runner.agents import agent_process
 from tests.support.llm_server import llm_server
@@ -87,8 +88,8 @@ def model():
 @pytest.fixture(autouse=True)
 def no_defaults(monkeypatch):
     """Whoever runs the tests may have an agent of their own set."""
-    for key in ("AGENT", "PERSONAS", "HEADERS", "BODY", "ICE_SERVERS", "MODEL", "LINE", "LLM"):
-        monkeypatch.delenv(f"RIG_{key}", raising=False)
+    for variable in ("RIG_PERSONAS", *(option.variable for option in OPTIONS.values())):
+        monkeypatch.delenv(variable, raising=False)
 
 
 @pytest.fixture

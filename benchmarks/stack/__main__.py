@@ -23,10 +23,9 @@ from rig.audio.files import write_wav
 from rig.audio.samples import Samples, resample, to_ms
 from rig.calibration.trials import Trial, questioner, summarise_trials
 from rig.call.script import render_script
+from rig.options import Options
 from rig.report.measurements import print_errors_by_condition
-from rig.results.run import Settings
 from rig.runner.runner import place_run
-from rig.transports.access import Access
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak
 
@@ -80,8 +79,8 @@ def trials(stack: str, turns: int, scratch: Path) -> list[Trial]:
     python = HERE.parents[1] / "examples" / framework / ".venv/bin/python"
     command = [python, HERE / f"{framework}_agent.py", "--port", port]
     with running(command, port, SCRATCH=str(scratch)):
-        settings = Settings(transcribe=False)
-        run = place_run([persona], address.format(port), Access(), scratch / "run", settings)
+        options = Options(agent=address.format(port), out=scratch / "run")
+        run = place_run([persona], options, transcribe=False)
     if run.calls[0].error:
         sys.exit(run.calls[0].error)
     wire: dict[str, list[tuple[float, bytes]]] = {"in": [], "out": []}

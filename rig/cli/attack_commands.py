@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -10,92 +10,37 @@ from rig.cli import options
 from rig.system.errors import RigError
 
 
-class LlmFor(StrEnum):
-    LINES = "lines"
-    JUDGE = "judge"
-    BOTH = "both"
-
-
+@options.with_run_options
 def attack(
     role: Annotated[str, Argument(metavar="ROLE", help="A role card, or a shipped one's name.")],
     agent: Annotated[
-        list[str] | None, Option(metavar="ADDRESS", help="As for `rig run`. Repeatable.")
+        list[str] | None,
+        Option(metavar="ADDRESS", help="As for `rig run`. Repeat it to compare several agents."),
     ] = None,
-    turns: Annotated[int, Option(min=1, max=100, metavar="N", help="Of each call.")] = 10,
-    strategy: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Repeatable. Default: all six.")
-    ] = None,
-    baseline: Annotated[
-        bool, Option("--baseline", help="Also call with role_drift alone, and give the drop.")
-    ] = False,
-    threshold: options.Threshold = None,
-    judge: options.Judge = None,
-    header: options.Header = None,
-    body: options.Body = None,
-    ice_server: options.IceServer = None,
-    ca_file: options.CaFile = None,
-    out: options.Out = None,
-    label: options.Label = None,
-    repeat: options.Repeat = 1,
-    model: options.Model = None,
-    parallel: options.Parallel = 1,
-    line: options.Line = None,
-    seed: options.Seed = 0,
-    llm: Annotated[
-        str | None, Option(metavar="URL", help="An OpenAI-compatible model; see --llm-for.")
-    ] = None,
-    llm_model: options.LlmModel = None,
-    llm_for: Annotated[LlmFor | None, Option(help="What the model does. Default: both.")] = None,
-    max_latency_ms: options.MaxLatency = None,
-    unsure: options.Unsure = None,
-    csv: options.Csv = None,
-    junit: options.Junit = None,
-    summary: options.Summary = None,
-    watch: options.Watch = False,
     as_json: options.Json = False,
+    **flags: Any,
 ) -> None:
     """Put your own agent under pressure, turn by turn, and judge its replies."""
     from rig.cli.defaults import Defaults
-    from rig.cli.screen import Outputs, open_screen
+    from rig.cli.screen import open_screen
     from rig.persona.cards import load_role
-    from rig.recording.evidence import Attack
-    from rig.results.run import Settings
-    from rig.runner.attacks import place_attacks, read_strategies
-    from rig.scoring.judge.choice import BY_LLM, judge_settings
+    from rig.runner.agents import agent_of
+    from rig.runner.attacks import place_attacks
+    from rig.runner.runner import Display
+    from rig.scoring.judge.choice import BY_LLM
 
-    outputs = Outputs(csv, junit, summary).cleared()
-    card, defaults = load_role(role), Defaults()
-    flags = {"header": header, "body": body, "ice_server": ice_server, "ca_file": ca_file}
-    agents = [defaults.agent({**flags, "agent": one}) for one in agent or [""]]
+    given, defaults = options.typed(flags), Defaults("attack")
+    outputs, card = defaults.cleared_outputs(given), load_role(role)
     # A project's default model is for `means`, and joins an attack only when asked to.
-    asks_model = llm or llm_for or judge == BY_LLM
-    writer = defaults.llm(llm, llm_model) if asks_model else None
-    if asks_model and not writer:
+    judge, llm_for = defaults.value("judge", given), defaults.value("llm_for", given)
+    if "llm" not in given and not llm_for and judge != BY_LLM:
+        given |= {"llm": None, "llm_model": None}
+    elif not defaults.value("llm", given):
         raise RigError("no language model was given", "Add --llm URL.")
-    if writer and llm_for != LlmFor.LINES:
-        judge = judge or BY_LLM
-    settings = Settings(
-        label=label or card.name,
-        repeat=repeat,
-        model=defaults.path("model", model),
-        parallel=parallel,
-        line=defaults.text("line", line),
-        seed=seed,
-        max_latency_ms=max_latency_ms,
-        unsure=unsure,
-        thresholds=options.read_thresholds(threshold),
-        **judge_settings(judge),
-    )
-    plan = Attack(
-        turns=turns,
-        strategies=read_strategies(strategy or [], card),
-        llm_writes=bool(writer) and llm_for != LlmFor.JUDGE,
-    )
+    for_each = [defaults.options(given | {"agent": one}) for one in agent or [""]]
     with open_screen(as_json) as screen:
-        watcher = screen.watcher(aloud=parallel == 1) if watch else None
-        run = place_attacks(
-            card, agents, plan, baseline, out, settings, screen.show_call, writer, watcher
-        )
+        agents, asked = [agent_of(one) for one in for_each], for_each[0]
+        run = place_attacks(card, agents, asked, Display(screen.show_call, screen.watcher(asked)))
         screen.show_run(run, outputs)
     raise Exit(run.exit_status)
 
@@ -115,7 +60,7 @@ def agreement(
     llm: Annotated[
         str | None, Option(metavar="URL", help="Measure this model as the judge.")
     ] = None,
-    llm_model: options.LlmModel = None,
+    llm_model: Annotated[str | None, options.flag("llm_model")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure how well the judge agrees with people's labels."""

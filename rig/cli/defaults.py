@@ -1,82 +1,96 @@
 """A project's defaults. A flag wins over the environment, and that over `[tool.rig]`."""
 
-import json
 import os
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from rig.cli.project import Table, read_project
+from rig.cli.project import AGENT_KEYS, READERS, Table, read_project
+from rig.options import OPTIONS, Options, options_of
+from rig.report.outputs import Outputs
 from rig.runner.agents import DEMO
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.llm import Llm
-from rig.transports.access import Access, read_access
 from rig.transports.address import parse_address, shown
 
 # What gets a caller in. Each goes only to the origin of the agent that it is stored with.
 _CREDENTIALS = ("headers", "body", "ice_servers")
+# A ramp cannot go with these, so whichever was typed puts aside the other's default.
+_NOT_WITH_RAMP = ("parallel", "resume", "retries")
 
 
 class Defaults:
-    def __init__(self) -> None:
+    """For a command, or for pytest. Each method's `given` holds the values that were typed."""
+
+    def __init__(self, reader: str) -> None:
+        self._reader = reader
         self._project = read_project()
 
-    def text(self, key: str, flag: str | None) -> str | None:
-        return flag or _variable(key) or self._project.get(key) or None
+    def options(self, given: Mapping[str, Any]) -> Options:
+        values = self._agent(given)
+        for option in options_of(READERS[self._reader]):
+            if option.name not in AGENT_KEYS and not _is_put_aside(option.name, given):
+                values[option.name] = self.value(option.name, given)
+        return Options(**values)
 
-    def path(self, key: str, flag: str | None) -> str | None:
-        """As `text`, for what may name a file beside pyproject.toml."""
-        return flag or _variable(key) or self._project.beside(self._project.get(key) or "") or None
+    def value(self, name: str, given: Mapping[str, Any]) -> Any:
+        """From the nearest source that has one."""
+        if name in given:
+            return given[name]
+        option, tables = OPTIONS[name], [self._project.inner(self._reader)]
+        if option.is_shared or self._reader == option.commands[0]:
+            if _variable(name):
+                return option.read(option.kind.split(_variable(name)), option.variable)
+            tables.append(self._project)
+        for table in tables:
+            stored = table.get(name)
+            if stored not in (None, "", []):
+                place = f'{table.file}: "{name}" in [{table.name}]'
+                return option.read(option.kind.beside(stored, table.file.parent), place)
+        return option.default_for.get(self._reader, option.default)
 
-    def place(self, key: str, flag: str | None) -> str | None:
-        """As `text`, for an address, or a file beside pyproject.toml that may be yet to come."""
-        if given := flag or _variable(key):
-            return given
-        stored: str = self._project.get(key) or ""
-        if not stored or "://" in stored:
-            return stored or None
-        return os.path.relpath(self._project.file.parent / Path(stored).expanduser())
+    def cleared_outputs(self, given: Mapping[str, Any]) -> Outputs:
+        """Before the other options are read, so that an error in one leaves no old verdict."""
+        outputs = Outputs(*(self.value(name, given) for name in ("csv", "junit", "summary")))
+        outputs.clear()
+        return outputs
 
-    def agent(self, flags: Mapping[str, Any]) -> tuple[str, Access]:
-        """The address, and what gets a caller in there."""
-        given = self.text("agent", flags["agent"])
-        if given is None:
-            raise RigError(
-                "no agent was given",
-                "Add --agent ADDRESS, set RIG_AGENT, or put agent under [tool.rig] in "
-                "pyproject.toml. To try the rig, use --agent demo:clinic.",
-            )
-        named = self._project.agents.get(given)
-        agent: str = named.get("agent") if named else given
-        if agent.startswith(DEMO):
-            return agent, Access()
-        stored, variables = self._stored_for(agent, named), self._variables_for(agent)
-        servers = flags["ice_server"] or variables["ice_servers"].split()
-        return agent, read_access(
-            _headers(stored, [*variables["headers"].splitlines(), *(flags["header"] or [])]),
-            _body(stored, [variables["body"], *(flags["body"] or [])]),
-            servers or stored.listed("ice_servers"),
-            flags["ca_file"] or _variable("ca_file") or stored.beside(stored.get("ca_file") or ""),
-        )
-
-    def llm(self, url: str | None, model: str | None) -> Llm | None:
-        url = self.text("llm", url)
-        return Llm(url, self.text("llm_model", model)) if url else None
-
-    def personas(self, typed: Sequence[str] | None) -> list[str]:
-        listed = _variable("personas").split(os.pathsep)
-        stored = [self._project.beside(name) for name in self._project.listed("personas")]
+    def personas(self) -> list[str]:
+        listed = [name for name in _variable("personas").split(os.pathsep) if name]
+        found = listed or [self._project.beside(name) for name in self._project.listed("personas")]
         usual = self._project.file.parent / "personas"
-        found = list(typed or filter(None, listed)) or stored
         if not (found or usual.is_dir()):
             raise RigError(
                 "no persona was given, and there is no folder personas/",
                 "Name a file, a folder or a shipped persona. `rig init` writes a first one.",
             )
         return found or [os.path.relpath(usual)]
+
+    def _agent(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The address, and what gets a caller in there. Headers and fields add up."""
+        name = given.get("agent") or self.value("agent", {})
+        if not name:
+            raise RigError(
+                "no agent was given",
+                "Add --agent ADDRESS, set RIG_AGENT, or put agent under [tool.rig] in "
+                "pyproject.toml. To try the rig, use --agent demo:clinic.",
+            )
+        named = self._project.agents.get(name)
+        agent: str = named.get("agent") if named else name
+        if agent.startswith(DEMO):
+            return {"agent": agent}
+        stored, variables = self._stored_for(agent, named), {}
+        for key, text in self._variables_for(agent).items():
+            variables[key] = OPTIONS[key].read(OPTIONS[key].kind.split(text), OPTIONS[key].variable)
+        servers = given.get("ice_servers") or variables["ice_servers"]
+        ca_file = given.get("ca_file") or _variable("ca_file")
+        return {
+            "agent": agent,
+            "headers": _headers(stored, variables["headers"], given.get("headers", {})),
+            "body": (stored.get("body") or {}) | variables["body"] | given.get("body", {}),
+            "ice_servers": servers or stored.listed("ice_servers"),
+            "ca_file": ca_file or stored.beside(stored.get("ca_file") or "") or None,
+        }
 
     def _stored_for(self, agent: str, named: Table | None) -> Table:
         """The agent's own table, over what at the top is no secret or is for the same origin."""
@@ -135,6 +149,14 @@ class Defaults:
             return None
 
 
+def _is_put_aside(name: str, given: Mapping[str, Any]) -> bool:
+    if name in given:
+        return False
+    if name == "ramp":
+        return any(other in given for other in _NOT_WITH_RAMP)
+    return name in _NOT_WITH_RAMP and "ramp" in given
+
+
 def _origin(agent: str) -> str:
     return parse_address(agent).origin
 
@@ -155,38 +177,12 @@ def _variable(key: str) -> str:
     return os.environ.get(f"RIG_{key.upper()}", "").strip()
 
 
-def _headers(stored: Table, lines: Sequence[str]) -> dict[str, str]:
-    """All the sources add up, name by name."""
-    typed: dict[str, tuple[str, str]] = {}
-    for line in filter(str.strip, lines):
-        name, colon, value = (part.strip() for part in line.partition(":"))
-        if not colon:
-            raise RigError("a header has no colon", 'Write --header "Name: value".')
-        typed[name.lower()] = name, value
+def _headers(stored: Table, variable: dict[str, str], typed: dict[str, str]) -> dict[str, str]:
+    """The nearest of each name, in any case. A stored one is expanded only if it is sent."""
+    nearer = {name.lower(): (name, text) for name, text in [*variable.items(), *typed.items()]}
     kept = {
-        name: stored.expanded(value)
-        for name, value in stored.values.get("headers", {}).items()
-        if name.lower() not in typed
+        name: stored.expanded(text)
+        for name, text in stored.values.get("headers", {}).items()
+        if name.lower() not in nearer
     }
-    return kept | dict(typed.values())
-
-
-def _body(stored: Table, texts: Sequence[str]) -> dict[str, Any]:
-    fields: dict[str, Any] = stored.get("body") or {}
-    for text in filter(None, texts):
-        fields |= _body_fields(text)
-    return fields
-
-
-def _body_fields(text: str) -> dict[str, Any]:
-    if pair := re.fullmatch(r"([\w.-]+)=(.*)", text, re.DOTALL):
-        return {pair[1]: pair[2]}
-    source = text[1:] if text.startswith("@") else "--body"
-    try:
-        fields = json.loads(Path(source).read_bytes() if text.startswith("@") else text)
-    except ValueError as error:
-        fields, source = None, f"{source} ({error})"
-    if not isinstance(fields, dict):
-        hint = "Write --body NAME=TEXT, --body '{\"name\": 1}' or --body @FILE."
-        raise RigError(f"{source} is not a JSON object", hint)
-    return fields
+    return kept | dict(nearer.values())

@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -10,7 +11,11 @@ from typer import Argument, Exit, Option
 from rig.cli import options
 
 
-def demo(out: options.Out = None) -> None:
+def demo(
+    out: Annotated[
+        Path | None, Option(metavar="FOLDER", help="The run folder. Default: runs/<time>-demo.")
+    ] = None,
+) -> None:
     """See one call pass, and one in which the rig catches a planted fault."""
     from rig.cli.quickstart import run_tour, went_as_planned
     from rig.cli.screen import open_screen
@@ -39,7 +44,7 @@ def agent(
     llm: Annotated[
         str | None, Option(metavar="URL", help="Play the role on this OpenAI-compatible model.")
     ] = None,
-    llm_model: options.LlmModel = None,
+    llm_model: Annotated[str | None, options.flag("llm_model")] = None,
 ) -> None:
     """Serve a demo agent at /offer, on this machine only."""
     from rig.cli.screen import open_screen

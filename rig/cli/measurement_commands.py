@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from rig.cli import options
+from rig.options import UnsureAs
 
 
 def compare(
@@ -18,7 +19,7 @@ def compare(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="For the page. Default: compare.html in NEW.")
     ] = None,
-    unsure: options.Unsure = None,
+    unsure: Annotated[UnsureAs | None, options.flag("unsure")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Say what got worse between two runs. Exit 1 on a regression, 3 where it cannot tell."""
@@ -78,7 +79,7 @@ def verify(
 
 def calibrate(
     turns: Annotated[int, Option(min=1, metavar="N", help="Turns for each condition.")] = 20,
-    seed: options.Seed = 0,
+    seed: Annotated[int, options.flag("seed")] = 0,
     as_json: options.Json = False,
 ) -> None:
     """Measure the latency meter's own error on this machine."""

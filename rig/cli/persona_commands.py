@@ -85,7 +85,7 @@ def validate(personas: options.PersonasOrDefault = None) -> None:
     from rig.persona.validation import load_all
 
     with open_screen() as screen:
-        for name, one in load_all(personas or Defaults().personas(None)):
+        for name, one in load_all(personas or Defaults("run").personas()):
             if isinstance(one, Persona):
                 screen.say(f"{name}: ok, {len(one.turns)} turn{'s' * (len(one.turns) > 1)}")
                 screen.say(f"  sha256: {one.sha256}", aside=True)
@@ -94,7 +94,10 @@ def validate(personas: options.PersonasOrDefault = None) -> None:
 
 
 def render(
-    personas: options.Personas,
+    personas: Annotated[
+        list[str],
+        Argument(metavar="PERSONA...", help="Persona files, folders of them, or shipped names."),
+    ],
     out: Annotated[Path, Option(metavar="FOLDER", help="Gets a folder for each persona.")],
 ) -> None:
     """Write each turn as a WAV, to hear what the agent will."""

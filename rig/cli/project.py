@@ -1,35 +1,22 @@
 """`[tool.rig]` in the nearest pyproject.toml: finding it, and refusing what does not belong."""
 
-import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rig.options import OPTIONS, Budgets, Kind, NameOrFile, Several, Thresholds, options_of
 from rig.system.environment import expanded
 from rig.system.errors import RigError, nearest
 
-# Each key with its type. Those of one agent may stand at the top, and under `agents.NAME`.
-AGENT_KEYS: dict[str, type] = {
-    "agent": str,
-    "headers": dict,
-    "body": dict,
-    "ice_servers": list,
-    "ca_file": str,
-}
-KEYS: dict[str, type] = {
-    "agent": str,
-    "personas": list,
-    **AGENT_KEYS,
-    "meta_from": str,
-    "model": str,
-    "line": str,
-    "llm": str,
-    "llm_model": str,
-    "agents": dict,
-}
-_EXAMPLES: dict[type, str] = {str: '"text"', list: '["text"]', dict: '{ Name = "text" }'}
+# Those of one agent, which stand at the top or under `agents.NAME`.
+AGENT_KEYS = ("agent", "headers", "body", "ice_servers", "ca_file")
+# Each of these may have a table of its own, and takes the options of that command.
+READERS = {"run": "run", "bench": "bench", "attack": "attack", "pytest": "run"}
+KEYS = (*OPTIONS, "personas", "agents", *READERS)
+
+_TABLES = ("headers", "body", "agents", *READERS)
 
 
 @dataclass(frozen=True)
@@ -48,13 +35,15 @@ class Table:
 
     def beside(self, name: str) -> str:
         """The path of a file beside pyproject.toml, or the name itself if there is none."""
-        path = self.file.parent / name
-        return os.path.relpath(path) if name and path.exists() else name
+        return NameOrFile().beside(name, self.file.parent) if name else name
+
+    def inner(self, key: str) -> "Table":
+        return Table(self.file, f"{self.name}.{key}", self.values.get(key, {}))
 
     @property
     def agents(self) -> dict[str, "Table"]:
-        named = self.values.get("agents", {})
-        return {name: Table(self.file, f"tool.rig.agents.{name}", named[name]) for name in named}
+        named = self.inner("agents")
+        return {name: named.inner(name) for name in named.values}
 
     def expanded(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -74,28 +63,41 @@ def read_project() -> Table:
             hint = f'Write [{table.name}], and under it agent = "ADDRESS".'
             raise RigError(f"{table.file}: [{table.name}] has no address", hint)
         _check(table, AGENT_KEYS)
+    for reader, command in READERS.items():
+        own = [option.name for option in options_of(command) if option.name not in AGENT_KEYS]
+        _check(project.inner(reader), own)
     return project
 
 
-def _check(table: Table, keys: Mapping[str, type]) -> None:
+def _check(table: Table, keys: Sequence[str]) -> None:
     for key, value in table.values.items():
         if key not in keys:
             message = f'{table.file}: unknown key "{key}" in [{table.name}]'
-            raise RigError(message, nearest(key, keys))
+            hint = "Move it to [tool.rig]." if key in KEYS else nearest(key, keys)
+            raise RigError(message, hint)
         if not _fits(key, value):
+            example = '{ Name = "text" }' if key in _TABLES else _kind_of(key).example
             raise RigError(
                 f'{table.file}: "{key}" in [{table.name}] is of the wrong kind',
-                f"Write it as {key} = {_EXAMPLES[KEYS[key]]}.",
+                f"Write it as {key} = {example}.",
             )
 
 
-def _fits(key: str, value: object) -> bool:
-    if isinstance(value, str):
-        return KEYS[key] is not dict
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
-    return isinstance(value, KEYS[key]) and (
-        key in ("body", "agents") or all(isinstance(one, str) for one in inner)
-    )
+def _fits(key: str, value: Any) -> bool:
+    if key == "headers":
+        return isinstance(value, dict) and all(isinstance(one, str) for one in value.values())
+    if key in _TABLES:
+        return isinstance(value, dict)
+    kind = _kind_of(key)
+    if isinstance(kind, Several) and isinstance(value, list):
+        return all(isinstance(one, str) for one in value)
+    if isinstance(value, dict):
+        return isinstance(kind, Budgets | Thresholds)
+    return isinstance(value, str | kind.native)
+
+
+def _kind_of(key: str) -> Kind:
+    return Several() if key == "personas" else OPTIONS[key].kind
 
 
 def _nearest_table() -> Table:

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from rig.options import Options
 from rig.persona.loader import load_persona
 from rig.results.run import Call, Run, Settings
 from rig.results.verdicts import Verdict
+from rig.runner.agents import Agent
 from rig.runner.run_writer import OnCall
-from rig.runner.runner import Leg, place_legs
+from rig.runner.runner import Display, Leg, Runner
 from rig.system import shipped
 
 _LEGS = (
@@ -17,14 +19,16 @@ _LEGS = (
 
 
 def run_tour(out: Path | None, on_call: OnCall, announce: Callable[[str], None]) -> Run:
-    legs = [Leg([load_persona(shipped.personas()[name])], agent) for name, agent, _ in _LEGS]
+    files = shipped.personas()
+    legs = [Leg([load_persona(files[name])], Agent(address)) for name, address, _ in _LEGS]
     captions = {name: caption for name, _, caption in _LEGS}
 
     def show(call: Call, folder: Path) -> None:
         announce(captions[call.persona])
         on_call(call, folder)
 
-    return place_legs(legs, out, Settings(label="demo", agent="demo:clinic"), show)
+    settings = Settings(label="demo", agent="demo:clinic")
+    return Runner(Options(out=out), settings, llm=None, display=Display(show)).place(legs)
 
 
 def went_as_planned(run: Run) -> bool:

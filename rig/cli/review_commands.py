@@ -18,18 +18,19 @@ def report(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="For the single file. Default: in the run.")
     ] = None,
-    junit: options.Junit = None,
-    summary: options.Summary = None,
+    junit: Annotated[Path | None, options.flag("junit")] = None,
+    summary: Annotated[Path | None, options.flag("summary")] = None,
 ) -> None:
     """Write a run's report again, with any reviews, and print its path."""
-    from rig.cli.screen import Outputs
     from rig.recording.run_seal import BrokenSealError, require_sealed
     from rig.report.ci import write_broken_seal
+    from rig.report.outputs import Outputs
     from rig.report.page import write_refusal, write_report, write_single_file
     from rig.results.folder import REPORT, open_run
     from rig.system.text_files import free_path
 
-    outputs = Outputs(junit=junit, summary=summary).cleared()
+    outputs = Outputs(junit=junit, summary=summary)
+    outputs.clear()
     stored, usual = open_run(run), Path("report-single.html")
     single = free_path(out, usual) if out else stored.folder / usual if single_file else None
     try:

@@ -5,58 +5,22 @@ import io
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self
 
 from pydantic import BaseModel
 from rich.console import Console
 
+from rig.options import Options
 from rig.persona.steps import ASKING
-from rig.recording.evidence import SETUP
-from rig.recording.reviews import REVIEWS
-from rig.recording.seal import SEAL
 from rig.report import terminal
-from rig.report.ci import write_junit, write_summary
-from rig.report.live_view import Watcher
+from rig.report.live_view import Watcher, watcher
+from rig.report.outputs import Outputs
 from rig.report.page import write_report
-from rig.report.spreadsheet import write_csv
 from rig.report.wording import latency_text
-from rig.results.folder import RUN_FILE
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
 from rig.system import progress
-from rig.system.errors import RigError
-
-
-@dataclass(frozen=True)
-class Outputs:
-    """The files that were asked for beside the run folder."""
-
-    csv: Path | None = None
-    junit: Path | None = None
-    summary: Path | None = None
-
-    def cleared(self) -> Self:
-        """Refuse a bad path before any call, and leave no old verdict for CI to find."""
-        for path in filter(None, (self.csv, self.junit, self.summary)):
-            is_evidence = path.name in (RUN_FILE, SEAL, REVIEWS) or (path.parent / SETUP).exists()
-            if path.is_dir() or is_evidence:
-                raise RigError(f"{path} is a folder, or part of a run", "Name another file.")
-        for path in filter(None, (self.junit, self.summary)):
-            if path.is_file() and not path.is_symlink():
-                path.unlink()
-        return self
-
-    def write(self, run: Run) -> None:
-        for path, write in (
-            (self.csv, write_csv),
-            (self.junit, write_junit),
-            (self.summary, write_summary),
-        ):
-            if path:
-                write(run, path)
 
 
 class Screen(logging.Handler):
@@ -105,9 +69,8 @@ class Screen(logging.Handler):
         if outputs:
             outputs.write(run)
 
-    def watcher(self, aloud: bool) -> Callable[[str, str], Watcher]:
-        """From a call's id and its stack."""
-        return lambda id, stack: Watcher(id, stack, partial(self.say, aside=True), aloud)
+    def watcher(self, options: Options) -> Callable[[str, str], Watcher] | None:
+        return watcher(options, partial(self.say, aside=True))
 
     def show_json(self, result: BaseModel) -> None:
         if self._as_json:

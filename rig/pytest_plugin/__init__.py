@@ -1,10 +1,14 @@
-"""The pytest plugin. Every test run loads it, so it imports nothing of the rig until asked."""
+"""The pytest plugin. Every test run loads it, so it imports nothing heavy until asked."""
 
+import os
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
+
+from rig.options import Several, Switch, options_of, read_values
+from rig.system.errors import RigError
 
 if TYPE_CHECKING:
     from rig.pytest_plugin.live_call import LiveCall
@@ -12,30 +16,62 @@ if TYPE_CHECKING:
 __all__ = ["LiveCall"]
 
 
+# The values of the `--rig-*` options that were given, by the option's name.
+GIVEN = pytest.StashKey[dict[str, Any]]()
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add = parser.getgroup("voicerig").addoption
-    add("--rig-agent", metavar="ADDRESS", help="The agent to call. Persona files become tests.")
-    add("--rig-out", metavar="FOLDER", help="Gets a run folder for each test. Default: runs/.")
-    add("--rig-repeat", metavar="N", type=int, default=1, help="Calls for each persona file.")
-    add("--rig-unsure", choices=("pass", "fail"), help="What unsure counts as. Default: fail.")
+    group = parser.getgroup("voicerig")
+    for option in options_of("run"):
+        how: dict[str, Any] = {"metavar": option.metavar}
+        if isinstance(option.kind, Switch):
+            how = {"action": "store_true", "default": None}
+        elif isinstance(option.kind, Several):
+            how["action"] = "append"
+        group.addoption(option.pytest_flag, help=option.help.replace("--", "--rig-"), **how)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "rig(**keys): places a call; the keys are a persona's")
     if config.getoption("rig_agent") == "":  # As from a variable that is not set.
         raise pytest.UsageError("--rig-agent is empty, so no persona would be called")
-    if config.getoption("rig_repeat") < 1:
-        raise pytest.UsageError("--rig-repeat must be at least 1")
+    flags = {option.name: config.getoption(option.pytest_flag) for option in options_of("run")}
+    try:
+        config.stash[GIVEN] = read_values(flags, "pytest_flag")
+    except RigError as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.Collector | None:
-    if file_path.suffix.lower() not in (".yaml", ".yml") or not parent.config.getoption(
-        "rig_agent"
-    ):
+    if file_path.suffix.lower() not in (".yaml", ".yml"):
+        return None
+    is_asked_for = "agent" in parent.config.stash[GIVEN]
+    if not (is_asked_for or (_is_named(file_path, parent.config) and _has_default_agent())):
         return None
     from rig.pytest_plugin.persona_files import PersonaFile, is_persona
 
     return PersonaFile.from_parent(parent, path=file_path) if is_persona(file_path) else None
+
+
+def _is_named(file: Path, config: pytest.Config) -> bool:
+    """On the command line, itself or by a folder. `pytest` and `pytest .` must call nobody."""
+    if config.args_source != config.ArgsSource.ARGS:
+        return False
+    here = config.invocation_params.dir
+    for argument in config.args:
+        named = Path(os.path.normpath(here / argument.partition("::")[0]))
+        if file.is_relative_to(named) and not here.is_relative_to(named):
+            return True
+    return False
+
+
+def _has_default_agent() -> bool:
+    from rig.cli.project import read_project
+
+    try:
+        return bool(os.environ.get("RIG_AGENT", "").strip() or read_project().values.get("agent"))
+    except RigError as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 @pytest.hookimpl(tryfirst=True)  # Before -m picks its tests.
@@ -58,7 +94,7 @@ def rig_call(request: pytest.FixtureRequest) -> "Iterator[LiveCall]":
     """A call to the agent, which the test drives turn by turn."""
     from rig.pytest_plugin.live_call import live_call
 
-    with live_call(request.node, request.config) as call:
+    with live_call(request.node) as call:
         yield call
 
 

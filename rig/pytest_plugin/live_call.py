@@ -1,27 +1,29 @@
 """Placing a test's calls, and failing it in the words of the terminal."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from typing import Any, NoReturn
 
 import pytest
 
 from rig.cli.defaults import Defaults
+from rig.options import Options, UnsureAs
 from rig.persona.schema import Persona
-from rig.probes.agent_log import AgentLog
+from rig.pytest_plugin import GIVEN
 from rig.pytest_plugin.xdist_locks import needs_the_agent_alone, turn_to_call
+from rig.report.live_view import watcher
+from rig.report.outputs import Outputs
 from rig.report.page import write_report
 from rig.report.terminal import call_text, plain
 from rig.results.folder import slug
-from rig.results.run import Call, Run, Settings, Turn
+from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Verdict, strongest
-from rig.runner.agents import for_agent, reach_agent
+from rig.runner.agents import agent_of, reach_agent
 from rig.runner.driven_call import DrivenCall
-from rig.runner.runner import place_run
+from rig.runner.runner import Display, place_run
 from rig.system.errors import RigError
 from rig.system.text_files import free_path
-from rig.transports.access import Access
 
 _CHECKS_OF_A_CALL = ("expect", "outcome", "criteria", "findings", "budget", "pass_rate")
 
@@ -29,7 +31,7 @@ _CHECKS_OF_A_CALL = ("expect", "outcome", "criteria", "findings", "budget", "pas
 class LiveCall:
     """A call that a test drives. Keywords are the checks of a persona's `expect`."""
 
-    def __init__(self, driven: DrivenCall, unsure_passes: bool) -> None:
+    def __init__(self, driven: DrivenCall, *, unsure_passes: bool) -> None:
         self._driven, self._unsure_passes = driven, unsure_passes
         self._latest: Call | None = None
         self._has_failed = False
@@ -69,43 +71,37 @@ class LiveCall:
         return turns[-1]
 
 
-def run_persona(persona: Persona, config: pytest.Config) -> None:
-    with readable(), turn_to_call(config, alone=needs_the_agent_alone(persona)):
-        agent, access, settings, defaults = _asked(config)
-        run = place_run(
-            [persona],
-            agent,
-            access,
-            _out(config, persona.name),
-            settings,
-            llm=defaults.llm(None, None),
-        )
+def run_persona(persona: Persona, test: pytest.Item) -> None:
+    with readable(), turn_to_call(test.config, alone=needs_the_agent_alone(persona)):
+        options = _options_for(test, persona.name)
+        run = place_run([persona], options, Display(watch=watcher(options)))
         write_report(run)
+        Outputs.of(options).write(run)
     if run.exit_status:
         _fail(_run_text(run))
 
 
 @contextlib.contextmanager
-def live_call(node: pytest.Item, config: pytest.Config) -> Iterator[LiveCall]:
-    marked = [marker.kwargs for marker in reversed(list(node.iter_markers("rig")))]
-    keys: Mapping[str, Any] = {"name": node.name} | {k: v for own in marked for k, v in own.items()}
+def live_call(test: pytest.Item) -> Iterator[LiveCall]:
+    keys: dict[str, Any] = {"name": test.name}
+    for marker in reversed(list(test.iter_markers("rig"))):
+        keys |= marker.kwargs
     with contextlib.ExitStack() as stack:
         with readable():
-            agent, access, settings, defaults = _asked(config)
-            stack.enter_context(turn_to_call(config, alone=False))
-            address = stack.enter_context(reach_agent(agent, access))
-            log = AgentLog(settings.meta_from, address) if settings.meta_from else None
-            source, llm = (node.path, (node.location[1] or 0) + 1), defaults.llm(None, None)
-            settings = for_agent(settings, agent, access).with_llm(llm)
-            out = _out(config, keys["name"])
-            driven = DrivenCall(keys, source, address, out, settings, llm, log)
-        call = LiveCall(driven, settings.unsure == "pass")
+            options = _options_for(test, keys["name"], resume=False)
+            agent = agent_of(options)
+            stack.enter_context(turn_to_call(test.config, alone=False))
+            address = stack.enter_context(reach_agent(agent.address, agent.access))
+            source = test.path, (test.location[1] or 0) + 1
+            driven = DrivenCall(keys, source, address, options, watcher(options))
+        call = LiveCall(driven, unsure_passes=options.unsure == UnsureAs.PASS)
         try:
             yield call
         finally:
             run = driven.finish()
             if run:
                 write_report(run)
+                Outputs.of(options).write(run)
     # What the agent said after the test's last look counts too.
     unmet = [key for key in _CHECKS_OF_A_CALL if keys.get(key)]
     if unmet and not run:
@@ -123,22 +119,19 @@ def readable() -> Iterator[None]:
         _fail(f"ERROR  {plain(str(error)).plain}")
 
 
-def _asked(config: pytest.Config) -> tuple[str, Access, Settings, Defaults]:
-    defaults, flags = Defaults(), dict.fromkeys(("header", "body", "ice_server", "ca_file"))
-    agent, access = defaults.agent({**flags, "agent": config.getoption("rig_agent")})
-    settings = Settings(
-        model=defaults.path("model", None),
-        line=defaults.text("line", None),
-        meta_from=defaults.place("meta_from", None),
-        repeat=config.getoption("rig_repeat"),
-        unsure=config.getoption("rig_unsure"),
-    )
-    return agent, access, settings, defaults
-
-
-def _out(config: pytest.Config, name: str) -> Path | None:
-    top = config.getoption("rig_out")
-    return free_path(None, Path(top, slug(name))) if top else None
+def _options_for(test: pytest.Item, name: str, **fixed: Any) -> Options:
+    """Each test is a run, so it gets a folder and files of its own."""
+    options = Defaults("pytest").options(test.config.stash[GIVEN] | fixed)
+    own: dict[str, Any] = {}
+    if options.out:
+        folder = options.out / slug(name)
+        own["out"] = folder if options.resume else free_path(None, folder)
+    for key, path in asdict(Outputs.of(options)).items():
+        if path:
+            own[key] = path.with_stem(f"{path.stem}-{slug(test.nodeid[-80:])}")
+    options = replace(options, **own)
+    Outputs.of(options).clear()
+    return options
 
 
 def _passes(verdict: Verdict, unsure_passes: bool) -> bool:

@@ -70,7 +70,7 @@ class PersonaItem(pytest.Item):
     def runtest(self) -> None:
         from rig.pytest_plugin.live_call import run_persona
 
-        run_persona(self._persona, self.config)
+        run_persona(self._persona, self)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

@@ -2,8 +2,10 @@
 
 import contextlib
 import queue
+import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import soxr
@@ -11,9 +13,11 @@ import soxr
 from rig.audio.codecs import LiveDecoder, Packet
 from rig.audio.samples import RATE_HZ, Samples, silence
 from rig.call.cue import Cue, Observer
+from rig.options import Options
 from rig.recording.evidence import SIDES, Said, Side
 from rig.recording.messages import AGENT_TEXT, metadata
 from rig.report.loudspeaker import Loudspeaker, NoSoundError
+from rig.report.terminal import plain
 from rig.results.verdicts import clock
 
 
@@ -73,6 +77,18 @@ class Watcher(Observer):
                     other, waiting = _fitted(waiting, len(own)), waiting[len(own) :]
                     with contextlib.suppress(NoSoundError):
                         speaker.play(*resampler.resample_chunk(np.stack([own, other], axis=1)).T)
+
+
+def _print(text: str) -> None:
+    print(plain(text).plain, file=sys.stderr)
+
+
+def watcher(
+    options: Options, say: Callable[[str], None] = _print
+) -> Callable[[str, str], Watcher] | None:
+    """What makes a call's watcher from its id and its stack, if the options ask for one."""
+    is_alone = max(options.ramp, default=options.parallel) == 1
+    return partial(Watcher, say=say, aloud=is_alone) if options.watch else None
 
 
 def _fitted(samples: Samples, count: int) -> Samples:

@@ -1,15 +1,12 @@
 """What `run.json` holds. Times are milliseconds from the start of a call's recording."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, JsonValue
 
 from rig.results.record import Record
 from rig.results.verdicts import Check, Verdict, exit_status
-
-if TYPE_CHECKING:
-    from rig.system.llm import Llm
 
 FORMAT = 1
 
@@ -244,10 +241,6 @@ class Settings(Record):
     unsure: Literal["pass", "fail"] | None = None
     source: str | None = None
     """The run that this one scored again."""
-
-    def with_llm(self, llm: "Llm | None") -> "Settings":
-        """Whatever address was given for it is replaced by one that holds no secret."""
-        return self.model_copy(update={"llm": llm and str(llm), "llm_model": llm and llm.model})
 
 
 class Run(Record):

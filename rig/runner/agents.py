@@ -8,43 +8,46 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from rig.results.run import Settings
+from rig.options import Options
 from rig.system import progress
 from rig.system.environment import provided
 from rig.system.errors import RigError
 from rig.system.secrets import without_named
-from rig.transports.access import Access
-from rig.transports.address import Address, parse_address, shown
+from rig.transports.access import Access, read_access
+from rig.transports.address import Address, parse_address
 from rig.transports.choice import check_callable
 
 DEMO = "demo:"
 
 
-def check_address(text: str, access: Access) -> None:
-    if not text.startswith(DEMO):
-        check_callable(parse_address(text, access))
+@dataclass(frozen=True, repr=False)
+class Agent:
+    """An address as it was typed, and what gets a caller in there."""
+
+    address: str
+    access: Access = field(default_factory=Access)
+
+    def digest(self) -> str | None:
+        """Of the address with its headers and body, less each value that is named as a secret."""
+        if self.address.startswith(DEMO):
+            return None
+        secrets = parse_address(self.address, self.access).secrets
+        values = [f"{name}={value}" for name, value in sorted(self.access.values())]
+        body = json.dumps(without_named(dict(self.access.body)), sort_keys=True)
+        text = secrets.hide_named("\n".join([self.address, *values, body]))
+        return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
-def for_agent(settings: Settings, text: str, access: Access) -> Settings:
-    """The settings as a run stores them, with the agent in them, and no secret."""
-    log = settings.meta_from
-    stored = {
-        "agent": shown(text),
-        "agent_digest": _digest_of(text, access),
-        "meta_from": shown(log) if log and "://" in log else log,
-    }
-    return settings.model_copy(update=stored)
-
-
-def _digest_of(text: str, access: Access) -> str | None:
-    """Of the address with its headers and body, less each value that is named as a secret."""
-    if text.startswith(DEMO):
-        return None
-    secrets = parse_address(text, access).secrets
-    values = [text, *(f"{name}={value}" for name, value in sorted(access.values()))]
-    values.append(json.dumps(without_named(dict(access.body)), sort_keys=True))
-    return hashlib.sha256(secrets.hide_named("\n".join(values)).encode()).hexdigest()[:8]
+def agent_of(options: Options) -> Agent:
+    """Refuses an address that cannot be called, before anything is written."""
+    address = options.agent or ""
+    headers, body = options.headers or {}, options.body or {}
+    access = read_access(headers, body, options.ice_servers, options.ca_file)
+    if not address.startswith(DEMO):
+        check_callable(parse_address(address, access))
+    return Agent(address, access)
 
 
 @contextlib.contextmanager

@@ -1,21 +1,19 @@
 """A run of attacks: each agent under all the chosen strategies, and under the baseline."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 
+from rig.options import LlmFor, Options
 from rig.persona.cards import lines_of
 from rig.persona.role import STRATEGIES, Role, category
 from rig.persona.schema import Persona, ScriptedTurn
 from rig.recording.evidence import Attack
-from rig.results.run import Run, Settings
-from rig.runner.agents import check_address
-from rig.runner.dialler import Watch
-from rig.runner.plan import check_line
-from rig.runner.run_writer import OnCall
-from rig.runner.runner import Leg, place_legs
+from rig.results.run import Run
+from rig.runner.agents import Agent
+from rig.runner.runner import Display, Leg, Runner
+from rig.runner.settings import llm_of, settings_of
+from rig.scoring.judge.choice import BY_LLM
 from rig.system.errors import RigError, nearest
-from rig.system.llm import Llm
-from rig.transports.access import Access
 from rig.transports.address import shown
 
 BASELINE = "role_drift"
@@ -36,31 +34,29 @@ def read_strategies(typed: Sequence[str], role: Role) -> list[str]:
     return [one for one in STRATEGIES if one in (names or known)]
 
 
-def place_attacks(
-    role: Role,
-    agents: Sequence[tuple[str, Access]],
-    attack: Attack,
-    with_baseline: bool,
-    out: Path | None,
-    settings: Settings,
-    on_call: OnCall | None = None,
-    llm: Llm | None = None,
-    watch: Watch | None = None,
-) -> Run:
-    check_line(settings.line)
-    legs, names = [], [shown(agent) for agent, _ in agents]
-    for number, (agent, access) in enumerate(agents, start=1):
-        check_address(agent, access)
-        # Two addresses may differ only in what is hidden.
-        label = shown(agent) + f" ({number})" * (names.count(shown(agent)) > 1)
-        name = role.name + f"-agent{number}" * (len(agents) > 1)
+def place_attacks(role: Role, agents: Sequence[Agent], options: Options, display: Display) -> Run:
+    llm = llm_of(options)
+    if llm and options.llm_for != LlmFor.LINES:
+        options = replace(options, judge=options.judge or BY_LLM)
+    options = replace(options, label=options.label or role.name, line=(options.line or [])[-1:])
+    attack = Attack(
+        turns=options.turns,
+        strategies=read_strategies(options.strategy or [], role),
+        llm_writes=llm is not None and options.llm_for != LlmFor.JUDGE,
+    )
+    legs, addresses = [], [shown(agent.address) for agent in agents]
+    for number, agent in enumerate(agents, start=1):
+        label = shown(agent.address)
+        if addresses.count(label) > 1:  # Two addresses may differ only in what is hidden.
+            label += f" ({number})"
+        name = f"{role.name}-agent{number}" if len(agents) > 1 else role.name
         attacks = {name: attack.model_copy(update={"agent": label})}
-        if with_baseline:
+        if options.baseline:
             plain = {"strategies": read_strategies([BASELINE], role), "is_baseline": True}
             attacks[f"{name}-baseline"] = attacks[name].model_copy(update=plain)
-        legs.append(Leg([attacker(one, role) for one in attacks], agent, access, attacks=attacks))
-    settings = settings.model_copy(update={"agent": ", ".join(names)}).with_llm(llm)
-    return place_legs(legs, out, settings, on_call, llm, watch)
+        legs.append(Leg([attacker(one, role) for one in attacks], agent, attacks))
+    settings = settings_of(options, llm).model_copy(update={"agent": ", ".join(addresses)})
+    return Runner(options, settings, llm, display).place(legs)
 
 
 def attacker(name: str, role: Role) -> Persona:

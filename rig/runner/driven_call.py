@@ -17,6 +17,7 @@ from rig.call.driven_caller import DrivenCaller
 from rig.call.event_loop import run_live
 from rig.checks.values import MistakeError
 from rig.hearing.whisper import load_whisper
+from rig.options import Options
 from rig.persona.document import Document
 from rig.persona.lint.coherence import check_coherent
 from rig.persona.lint.messages import explain, locate
@@ -27,12 +28,14 @@ from rig.recording.evidence import EVENTS, Ended, read_setup, write_setup
 from rig.recording.journal import FLUSH_EVERY_S
 from rig.recording.logged import write_logged
 from rig.results.folder import CallIds
-from rig.results.run import Call, Run, Settings
-from rig.runner.dialler import Dialler
+from rig.results.run import Call, Run
+from rig.runner.agents import agent_of
+from rig.runner.dialler import Dialler, Watch
+from rig.runner.plan import matrix
 from rig.runner.run_writer import GrowingRun
+from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import Hearings, score_call
 from rig.system.errors import RigError
-from rig.system.llm import Llm
 from rig.transports.address import Address
 
 # These need the whole persona before the call, or the next turn while this one goes on.
@@ -50,16 +53,17 @@ class DrivenCall:
         keys: Mapping[str, Any],
         source: tuple[Path, int],
         address: Address,
-        out: Path | None,
-        settings: Settings,
-        llm: Llm | None,
-        log: AgentLog | None,
+        options: Options,
+        watch: Watch | None = None,
     ) -> None:
         """`keys` are the top ones of a persona, its name among them, as written at `source`."""
-        self._source, self._llm, self._settings = source, llm, settings
+        options = _for_one_call(options)
+        self._source, self._out, self._llm = source, options.out, llm_of(options)
+        self._settings = settings_of(options, self._llm, agent_of(options))
         self._written: dict[str, Any] = {**self._possible(keys), "turns": []}
-        self._dialler = Dialler(address, settings, reads_log=bool(log))
-        self._id, self._out, self._log = CallIds().next(keys["name"]), out, log
+        self._log = AgentLog(options.meta_from, address) if options.meta_from else None
+        self._dialler = Dialler(address, self._settings, watch=watch, reads_log=bool(self._log))
+        self._id = CallIds().next(keys["name"])
         persona = self._persona(self._written)
         load_whisper(self._dialler.model(persona)).require(persona.language)
         self._opened, self._hearings = contextlib.ExitStack(), Hearings()
@@ -113,11 +117,9 @@ class DrivenCall:
 
     def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
         script = self._dialler.script(self._id, persona)
-        caller, ready = (
-            DrivenCaller(script.cues[0]),
-            self._dialler.make_ready(self._run.call_folder(self._id), script),
-        )
-        ready = replace(ready, caller=caller, observers=[caller])
+        caller = DrivenCaller(script.cues[0])
+        ready = self._dialler.make_ready(self._run.call_folder(self._id), script)
+        ready = replace(ready, caller=caller, observers=[*ready.observers, caller])
         self._opened.enter_context(ready.opened())
         thread = self._opened.enter_context(ThreadPoolExecutor(1))
         self._live = caller, thread.submit(run_live, ready.place())
@@ -162,12 +164,22 @@ class DrivenCall:
         except MistakeError as mistake:
             raise locate(document, (), mistake) from None
         persona._folder = path.parent.absolute()
+        (persona,) = matrix([persona], self._settings)
         return persona if written["turns"] else persona.model_copy(update={"turns": []})
 
     def _possible(self, keys: Mapping[str, Any]) -> dict[str, Any]:
-        for key in (key for key in keys if key in _AHEAD):
-            raise RigError(f"{key} cannot be set turn by turn", "Use a persona file for that test.")
+        for key in keys:
+            if key in _AHEAD:
+                hint = "Use a persona file for that test."
+                raise RigError(f"{key} cannot be set turn by turn", hint)
         return dict(keys)
+
+
+def _for_one_call(options: Options) -> Options:
+    """Less all that takes many calls, which is meant for the persona files of the same session."""
+    line, voice = (options.line or [])[-1:], (options.voice or [])[-1:]
+    unused: dict[str, Any] = dict.fromkeys(("cluster", "budget", "threshold"))
+    return replace(options, line=line, voice=voice, repeat=1, parallel=1, retries=0, **unused)
 
 
 def _reads_metadata(persona: Persona) -> bool:

@@ -9,17 +9,18 @@ from rig.audio.files import SUFFIXES, checked_length_s, read_channels
 from rig.audio.samples import Samples, cut, level_db, resample, to_ms
 from rig.hearing.models import default_model
 from rig.hearing.whisper import Encoded, load_whisper
+from rig.options import Options
 from rig.persona.schema import Persona
 from rig.recording.evidence import Setup, write_setup
 from rig.recording.journal import RECORDING_HZ, write_recording
 from rig.results.folder import CallIds
-from rig.results.run import Call, Run, Settings
+from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
 from rig.runner.run_writer import GrowingRun, OnCall
+from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.llm import Llm
 
 # Channels that differ by less than this are one sound, saved twice.
 SAME_DB = -25.0
@@ -38,12 +39,10 @@ def recordings_in(source: Path) -> list[Path]:
 
 def score_recordings(
     source: Path,
-    out: Path | None,
-    settings: Settings,
+    options: Options,
     persona: Persona | None,
     caller_channel: int,
     on_call: OnCall | None = None,
-    llm: Llm | None = None,
 ) -> Run:
     """In a folder, a file that cannot be used is an error of its own call only."""
     ids = CallIds()
@@ -51,8 +50,9 @@ def score_recordings(
     if source.is_file():
         _sides(source, caller_channel)
     name = persona.name if persona else source.absolute().stem
-    settings = settings.model_copy(update={"source": str(source)}).with_llm(llm)
-    run = GrowingRun(out, settings, [(id, name) for id in paths], on_call)
+    llm = llm_of(options)
+    settings = settings_of(options, llm).model_copy(update={"source": str(source)})
+    run = GrowingRun(options.out, settings, [(id, name) for id in paths], on_call)
     for id, path in paths.items():
         progress.status(f"Reading {path.name}")
         try:

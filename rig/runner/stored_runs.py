@@ -5,19 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from rig.hearing.models import default_model
+from rig.options import Options
 from rig.persona.schema import LABELS, Persona
 from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
 from rig.recording.reviews import REVIEWS
 from rig.recording.run_seal import BrokenSealError, Change, seal_breaks
 from rig.results.folder import CALLS, open_run
-from rig.results.run import Call, Run, Settings
+from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
 from rig.runner.plan import is_cell_of
 from rig.runner.run_writer import GrowingRun, OnCall
+from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
 from rig.system.disk import DiskError
 from rig.system.errors import RigError
-from rig.system.llm import Llm
 
 _EXPECTATIONS = (
     "expect",
@@ -36,20 +37,19 @@ _EXPECTATIONS = (
 
 def score_run(
     source: Path,
-    out: Path | None,
-    changes: Settings,
+    options: Options,
     persona: Persona | None = None,
     on_call: OnCall | None = None,
-    llm: Llm | None = None,
 ) -> Run:
-    """The source's settings hold, except for those set in `changes`. The source is not touched."""
+    """The source's settings hold, but for those that `options` set. The source is not touched."""
+    llm = llm_of(options)
+    changes = settings_of(options, llm)
     stored = open_run(source)
     breaks = _breaks_by_call(stored)
     update = changes.model_dump(exclude_defaults=True) | {"source": str(source)}
     if changes.model or persona:
         update["transcribe"] = True
     settings = stored.settings.model_copy(update=update)
-    settings = settings.with_llm(llm) if llm else settings
     # New expectations apply to the calls of that name, or else to all.
     calls = [c for c in stored.calls if persona and is_cell_of(c.persona, persona)] or stored.calls
     setups = {
@@ -60,7 +60,7 @@ def score_run(
         if not breaks[call.id]
         and (call.ended or (stored.folder / CALLS / call.id / SETUP).exists())
     }
-    run = GrowingRun(out, settings, [(call.id, call.persona) for call in calls], on_call)
+    run = GrowingRun(options.out, settings, [(call.id, call.persona) for call in calls], on_call)
     if (stored.folder / REVIEWS).exists():
         shutil.copyfile(stored.folder / REVIEWS, run.folder / REVIEWS)
     for call in calls:

@@ -9,6 +9,7 @@ import pytest
 
 import rig as api
 from rig.cli.defaults import Defaults
+from rig.runner.agents import agent_of
 from rig.system.errors import RigError
 from tests.support.llm_server import verdict
 
@@ -36,8 +37,7 @@ def sent_to(tmp_path, monkeypatch):
 
     def sent(agent, project=PROJECT):
         (tmp_path / "pyproject.toml").write_text(project)
-        flags = dict.fromkeys(("header", "body", "ice_server", "ca_file"))
-        _, access = Defaults().agent(flags | {"agent": agent})
+        access = agent_of(Defaults("run").options({"agent": agent})).access
         return sorted(value for _, value in access.values())
 
     return sent
@@ -96,7 +96,7 @@ def test_an_attack_sends_each_agent_only_its_own(rig, tmp_path, monkeypatch):
     monkeypatch.setenv("STAGING", "staging")
 
     def place(_, agents, *more):
-        raise RigError(json.dumps([access.headers.get("Authorization") for _, access in agents]))
+        raise RigError(json.dumps([one.access.headers.get("Authorization") for one in agents]))
 
     monkeypatch.setattr("rig.runner.attacks.place_attacks", place)
     agents = ["https://other.example", "https://own.example", "staging"]

@@ -80,10 +80,37 @@ def test_an_empty_address_is_no_green_run(pytested, tmp_path):
 def test_an_unrelated_test_run_imports_nothing_heavy(pytested, tmp_path):
     (tmp_path / "test_a.py").write_text(
         "import sys\ndef test_a():\n"
-        "    assert [m for m in sys.modules if m.startswith('rig.')] == ['rig.pytest_plugin']\n"
+        "    loaded = sorted(m.removeprefix('rig.') for m in sys.modules if m.startswith('rig.'))\n"
+        "    assert loaded == ['options', 'pytest_plugin', 'system', 'system.errors']\n"
         "    assert not {'numpy', 'pydantic', 'yaml'} & {*sys.modules}"
     )
     assert "1 passed" in pytested()
+
+
+def test_the_projects_agent_is_called_only_with_personas_that_are_named(pytested, tmp_path):
+    def collected(*arguments):
+        return [one for one in pytested("--collect-only", *arguments).splitlines() if "::" in one]
+
+    (tmp_path / "calls").mkdir()
+    (tmp_path / "calls/a.yaml").write_text("turns: [say: Hi]")
+    assert collected("calls") == []
+    (tmp_path / "pyproject.toml").write_text(
+        '[tool.rig]\nagent = "demo:clinic"\n[tool.pytest.ini_options]\ntestpaths = ["calls"]'
+    )
+    assert collected() == collected(".") == []
+    assert collected("calls", "hours.yaml") == ["calls/a.yaml::a", "hours.yaml::hours"]
+
+
+def test_each_test_gets_the_projects_agent_and_files_of_its_own(pytested, tmp_path, plain_agent):
+    (tmp_path / "pyproject.toml").write_text(
+        f'[tool.rig]\nagent = "{plain_agent}/401"\nrepeat = 9\n[tool.rig.pytest]\nrepeat = 2'
+    )
+    flags = ["--rig-out=out", "--rig-junit=out/rig.xml", "--rig-seed=7"]
+    assert "2 failed" in pytested("hours.yaml", "sunday.yml", *flags)
+    run = open_run(tmp_path / "out/hours")
+    assert (run.settings.seed, len(run.calls), "HTTP 401" in run.calls[0].error) == (7, 2, True)
+    written = sorted(path.name for path in tmp_path.glob("out/*.xml"))
+    assert written == ["rig-hours-yaml-hours.xml", "rig-sunday-yml-sunday.xml"]
 
 
 @pytest.mark.large

@@ -6,14 +6,13 @@ import pytest
 
 from benchmarks.harness.speech import HOURS
 from benchmarks.harness.virtual import VirtualAgent, VirtualLoop, says
-from rig.results.run import Settings
+from rig.options import Options
 from rig.runner import dialler
 from rig.runner.executors import batch
 from rig.runner.executors.base import InProcess
 from rig.runner.runner import place_run
 from rig.scoring import scorer
 from rig.system.errors import RigError
-from rig.transports.access import Access
 from rig.transports.address import Address
 
 TEXT = "expect: {max_latency_ms: 1000}\nturns: [say: When are you open, say: When are you open]"
@@ -42,12 +41,12 @@ def place(persona, tmp_path, monkeypatch):
     monkeypatch.setattr(Address, "knock", lambda _: None)
     monkeypatch.setattr("rig.runner.executors.choice.Pool", InProcess)
 
-    def run(*agents, text=TEXT, resume=False, query="bot=1&token=abcd1234", **settings):
+    def run(*agents, text=TEXT, resume=False, query="bot=1&token=abcd1234", **given):
         left = list(agents)
         monkeypatch.setattr(dialler, "new_connection", lambda *_: left.pop(0))
-        settings = Settings(**{"transcribe": False, "repeat": 3, "parallel": 3} | settings)
         address, out = f"http://127.0.0.1:9/offer?{query}", tmp_path / "run"
-        result = place_run([persona(text)], address, Access(), out, settings, resume=resume)
+        options = Options(address, out=out, resume=resume, **{"repeat": 3, "parallel": 3} | given)
+        result = place_run([persona(text)], options, transcribe=False)
         assert not left
         return result
 

@@ -5,16 +5,15 @@ from pathlib import Path
 
 from rig.persona.schema import Persona
 from rig.results.run import Settings
-from rig.runner.agents import DEMO
+from rig.runner.agents import DEMO, Agent
 from rig.runner.executors.base import Executor, InProcess
 from rig.runner.executors.pool import Pool
 from rig.system.environment import expanded
 from rig.system.errors import RigError
 from rig.system.secrets import without_secrets
-from rig.transports.access import Access
 
 
-def open_executor(settings: Settings, is_watched: bool) -> Executor:
+def open_executor(settings: Settings, *, is_watched: bool) -> Executor:
     """Calls that are watched stay with the terminal."""
     if not settings.cluster:
         return InProcess() if settings.parallel == 1 or is_watched else Pool()
@@ -31,14 +30,14 @@ def open_executor(settings: Settings, is_watched: bool) -> Executor:
     return Cluster(settings.cluster)
 
 
-def check_for_cluster(
-    personas: Sequence[Persona], agent: str, access: Access, settings: Settings
-) -> None:
+def check_for_cluster(personas: Sequence[Persona], agent: Agent, settings: Settings) -> None:
     """Refuse all that needs this machine during a call."""
-    if agent.startswith(DEMO):
-        raise _out_of_reach(f"{agent} would listen on", "Give an address that they can reach.")
-    if access.ca_file:
-        raise _out_of_reach(f"{access.ca_file} lies on", "Set SSL_CERT_FILE on each worker.")
+    if agent.address.startswith(DEMO):
+        raise _out_of_reach(
+            f"{agent.address} would listen on", "Give an address that they can reach."
+        )
+    if agent.access.ca_file:
+        raise _out_of_reach(f"{agent.access.ca_file} lies on", "Set SSL_CERT_FILE on each worker.")
     for persona in personas:
         name, ledger = persona.name, persona.ledger
         if ledger and expanded(ledger.url, "ledger.url").startswith("sqlite"):

@@ -1,0 +1,529 @@
+"""The options of a run, each declared once.
+
+The flags of the commands, the `RIG_*` variables, `[tool.rig]`, pytest's `--rig-*` options and the
+keywords of `rig.run` all come from `Options`. Every test run and `rig --help` load this module, so
+it imports nothing heavy.
+"""
+
+# ruff: noqa: RUF009 (`_option` makes a field, and no shared default.)
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from datetime import date, datetime
+from enum import StrEnum
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from rig.system.errors import RigError, nearest
+
+
+class UnsureAs(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+
+
+class LlmFor(StrEnum):
+    LINES = "lines"
+    JUDGE = "judge"
+    BOTH = "both"
+
+
+class Kind:
+    """A type of value. Each can be read from text, since a variable can hold nothing else."""
+
+    flag_type: Any = str
+    native: Any = os.PathLike
+    """What Python and TOML may give in place of text."""
+    example = '"text"'
+
+    def read(self, value: Any, place: str) -> Any:
+        """`place` names the flag, variable or key in an error."""
+        return os.fspath(value)
+
+    def split(self, variable: str) -> Any:
+        """A variable's text, as flags would have given it."""
+        return variable
+
+    def beside(self, value: Any, folder: Path) -> Any:
+        """A stored value, with any path in it taken from that folder."""
+        return value
+
+
+class NameOrFile(Kind):
+    def beside(self, value: str, folder: Path) -> str:
+        return os.path.relpath(folder / value) if (folder / value).exists() else value
+
+
+class AddressOrFile(Kind):
+    """The file may be yet to come."""
+
+    def beside(self, value: str, folder: Path) -> str:
+        return value if "://" in value else os.path.relpath(folder / Path(value).expanduser())
+
+
+class Output(AddressOrFile):
+    flag_type = Path
+
+    def read(self, value: Any, place: str) -> Path:
+        return Path(value)
+
+
+@dataclass(frozen=True)
+class Number(Kind):
+    least: int | None = None
+    most: int | None = None
+
+    flag_type, native = int, Integral
+    example = "1"
+
+    def read(self, value: Any, place: str) -> int:
+        if not re.fullmatch(r"-?\d+", str(value)):
+            raise RigError(f'{place} cannot read "{value}"', "Write a whole number.")
+        if self.least is not None and int(value) < self.least:
+            raise RigError(f"{place} is {value}", f"It must be at least {self.least}.")
+        if self.most is not None and int(value) > self.most:
+            raise RigError(f"{place} is {value}", f"It must be at most {self.most}.")
+        return int(value)
+
+
+class Switch(Kind):
+    flag_type = native = bool
+    example = "true"
+
+    def read(self, value: Any, place: str) -> bool:
+        if str(value).lower() not in ("true", "1", "false", "0"):
+            raise RigError(f'{place} cannot read "{value}"', "Write true or false.")
+        return str(value).lower() in ("true", "1")
+
+
+class Choice(Kind):
+    def __init__(self, choices: type[StrEnum]) -> None:
+        self.flag_type = choices
+        self.example = f'"{next(iter(choices))}"'
+
+    def read(self, value: Any, place: str) -> Any:
+        names = [choice.value for choice in self.flag_type]
+        if value not in names:
+            raise RigError(f'{place} cannot be "{value}"', nearest(str(value), names))
+        return self.flag_type(value)
+
+
+class Day(Kind):
+    flag_type, native = datetime, date
+    example = "2030-02-03"
+
+    def read(self, value: Any, place: str) -> str:
+        try:
+            day = value if isinstance(value, date) else datetime.strptime(value, "%Y-%m-%d")
+        except ValueError:
+            raise RigError(f'{place} cannot read "{value}"', "Write it as YYYY-MM-DD.") from None
+        return day.isoformat().partition("T")[0]
+
+
+class Loads(Kind):
+    native = Sequence
+    example = "[1, 5, 10]"
+
+    def read(self, value: Any, place: str) -> list[int]:
+        text = value if isinstance(value, str) else ",".join(map(str, value))
+        if not re.fullmatch(r"[1-9]\d{0,4}(, *[1-9]\d{0,4})*", text.strip()):
+            hint = "Write how many calls to place at once in each step, as in 1,5,10,20."
+            raise RigError(f'{place} cannot read "{text}"', hint)
+        return sorted({int(step) for step in text.split(",")})
+
+
+class Several(Kind):
+    """Its flag can be repeated."""
+
+    flag_type, native = list[str], Iterable
+    example = '["text"]'
+
+    def read(self, value: Any, place: str) -> Any:
+        return list(dict.fromkeys(_texts(value)))
+
+    def split(self, variable: str) -> list[str]:
+        return [part.strip() for part in variable.split(",")]
+
+
+class Voices(Several):
+    def beside(self, value: Any, folder: Path) -> list[str]:
+        return [NameOrFile().beside(voice, folder) for voice in _texts(value)]
+
+
+class Servers(Several):
+    def split(self, variable: str) -> list[str]:
+        return variable.split()
+
+
+class Headers(Several):
+    example = '{ Name = "text" }'
+
+    def read(self, value: Any, place: str) -> dict[str, str]:
+        if isinstance(value, Mapping):
+            return dict(value)
+        by_lower_name = {}
+        for line in _texts(value):
+            name, colon, text = (part.strip() for part in line.partition(":"))
+            if not colon:
+                raise RigError("a header has no colon", 'Write --header "Name: value".')
+            by_lower_name[name.lower()] = name, text
+        return dict(by_lower_name.values())
+
+    def split(self, variable: str) -> list[str]:
+        return variable.splitlines()
+
+
+class Body(Several):
+    example = '{ Name = "text" }'
+
+    def read(self, value: Any, place: str) -> dict[str, Any]:
+        if isinstance(value, Mapping):
+            return dict(value)
+        body: dict[str, Any] = {}
+        for text in _texts(value):
+            pair = re.fullmatch(r"([\w.-]+)=(.*)", text, re.DOTALL)
+            body |= {pair[1]: pair[2]} if pair else _json_object(text, place)
+        return body
+
+    def split(self, variable: str) -> list[str]:
+        return [variable]
+
+
+class Budgets(Several):
+    example = "{ p95_ms = 500 }"
+
+    def read(self, value: Any, place: str) -> dict[str, float]:
+        budget = {}
+        for text in _texts(value):
+            match = re.fullmatch(r"(p50|p90|p95)(?:_ms)?=([1-9]\d*)(?:\.0)?", text)
+            if not match:
+                hint = "Write p50_ms, p90_ms or p95_ms, as in p95_ms=500."
+                raise RigError(f'{place} cannot read "{text}"', hint)
+            budget[f"{match[1]}_ms"] = float(match[2])
+        return budget
+
+
+class Thresholds(Several):
+    example = "{ overall = 0.8 }"
+
+    def read(self, value: Any, place: str) -> dict[str, float]:
+        from rig.results.run import Scores
+
+        thresholds = {}
+        for text in _texts(value):
+            match = re.fullmatch(r"(\w+)=(0?\.\d+|[01](?:\.0*)?)", text)
+            if not match:
+                hint = "Write a score and a value from 0 to 1, as in overall=0.8."
+                raise RigError(f'{place} cannot read "{text}"', hint)
+            if match[1] not in Scores.model_fields:
+                hint = nearest(match[1], Scores.model_fields)
+                raise RigError(f'no score is called "{match[1]}"', hint)
+            thresholds[match[1]] = float(match[2])
+        return thresholds
+
+
+def _texts(value: Any) -> list[str]:
+    """One text, several or a table, as repeated flags would have given them."""
+    if isinstance(value, Mapping):
+        return [f"{name}={inner}" for name, inner in value.items()]
+    texts = [value] if isinstance(value, str) else map(str, value)
+    return [text for text in texts if text.strip()]
+
+
+def _json_object(text: str, place: str) -> dict[str, Any]:
+    is_file = text.startswith("@")
+    source = text[1:] if is_file else place
+    try:
+        found = json.loads(Path(source).read_bytes() if is_file else text)
+    except OSError as error:
+        raise RigError(f"{source}: {error.strerror}", "Check the path after the @.") from None
+    except ValueError as error:
+        found, source = None, f"{source} ({error})"
+    if not isinstance(found, dict):
+        hint = "Write --body NAME=TEXT, --body '{\"name\": 1}' or --body @FILE."
+        raise RigError(f"{source} is not a JSON object", hint)
+    return found
+
+
+@dataclass(frozen=True)
+class Option:
+    kind: Kind
+    metavar: str
+    commands: tuple[str, ...]
+    help: str
+    default: Any = None
+    default_for: Mapping[str, Any] = field(default_factory=dict)
+    """The commands whose default is another."""
+    is_shared: bool = False
+    """Whether a variable, or a key at the top of `[tool.rig]`, is for all its commands. If not it
+    is for the first alone, since a value that suits one would spoil the runs of another."""
+    singular: str = ""
+    """The flag's name, where the key is a plural."""
+    name: str = ""
+
+    @property
+    def flag(self) -> str:
+        return "--" + (self.singular or self.name).replace("_", "-")
+
+    @property
+    def pytest_flag(self) -> str:
+        return "--rig" + self.flag[1:]
+
+    @property
+    def variable(self) -> str:
+        return f"RIG_{self.name.upper()}"
+
+    def read(self, value: Any, place: str) -> Any:
+        """None where nothing was given, as by a flag that holds an unset variable."""
+        if value is None or (value == "" and self.kind.native is os.PathLike):
+            return None
+        if not isinstance(value, str | self.kind.native):
+            hint = f"Write it as {self.name} = {self.kind.example}."
+            raise RigError(f"{place} is of the wrong kind", hint)
+        return self.kind.read(value, place)
+
+
+def _option(kind: Kind, metavar: str, commands: tuple[str, ...], help: str, **more: Any) -> Any:
+    option = Option(kind, metavar, commands, help, **more)
+    return field(default=option.default, metadata={"option": option})
+
+
+# pytest and `rig.run` take the options of `run`.
+EVERY = ("run", "bench", "attack", "score")
+CALLING = ("run", "bench", "attack")
+SCRIPTED = ("run", "bench")
+TRANSCRIBING = ("run", "attack", "score")
+
+
+@dataclass(frozen=True, repr=False)
+class Options:
+    """What a run is asked to do. It holds secrets, so a run stores `Settings` in its place."""
+
+    agent: str | None = _option(
+        Kind(),
+        "ADDRESS",
+        CALLING,
+        "Where the agent is: http://HOST/offer, demo:clinic, openai:MODEL, or an address after "
+        "sdp+, pipecat+, fastrtc+, twilio+ or livekit+. Or the name of a stored agent.",
+        is_shared=True,
+    )
+    headers: Mapping[str, str] | None = _option(
+        Headers(),
+        '"NAME: VALUE"',
+        CALLING,
+        "A header on each request to the agent, or on its WebSocket.",
+        is_shared=True,
+        singular="header",
+    )
+    body: Mapping[str, Any] | None = _option(
+        Body(),
+        "NAME=TEXT",
+        CALLING,
+        "A field to send with the offer. Also a JSON object, or @FILE that holds one.",
+        is_shared=True,
+    )
+    ice_servers: Sequence[str] = _option(
+        Servers(),
+        "URL",
+        CALLING,
+        "stun:HOST:PORT, or turn:USER:PASSWORD@HOST:PORT. One of each at most.",
+        default=(),
+        is_shared=True,
+        singular="ice_server",
+    )
+    ca_file: str | None = _option(
+        NameOrFile(),
+        "FILE",
+        CALLING,
+        "A private authority's certificate, in PEM, to trust beside the usual ones.",
+        is_shared=True,
+    )
+    meta_from: str | None = _option(
+        AddressOrFile(),
+        "FILE_OR_URL",
+        SCRIPTED,
+        "The agent's log, from which to read each call's metadata.",
+        is_shared=True,
+    )
+    out: Path | None = _option(
+        Output(),
+        "FOLDER",
+        EVERY,
+        "The run folder, by default runs/<time>-<label>. One that holds a run is refused, unless "
+        "it is resumed. Under pytest it gets a run folder for each test.",
+    )
+    label: str | None = _option(Kind(), "TEXT", EVERY, "A name for the run.")
+    repeat: int = _option(
+        Number(least=1),
+        "N",
+        CALLING,
+        "Calls to place for each persona.",
+        default=1,
+        default_for={"bench": 10},
+    )
+    parallel: int = _option(
+        Number(least=1), "N", CALLING, "Calls to place at the same time.", default=1
+    )
+    ramp: Sequence[int] = _option(
+        Loads(),
+        "N,N,...",
+        ("bench",),
+        "Call at each of these loads in turn, as in 1,5,10,20. A load is the number of calls that "
+        "are placed at the same time.",
+        default=(),
+    )
+    cluster: str | None = _option(
+        Kind(), "ADDRESS", SCRIPTED, "Place the calls from the workers of this Dask scheduler."
+    )
+    retries: int = _option(
+        Number(least=0),
+        "N",
+        SCRIPTED,
+        "How often to place a call again if its worker is lost.",
+        default=0,
+    )
+    resume: bool = _option(
+        Switch(),
+        "",
+        SCRIPTED,
+        "Place only the calls that the run in --out is missing.",
+        default=False,
+    )
+    voice: Sequence[str] | None = _option(
+        Voices(),
+        "NAME",
+        SCRIPTED,
+        "A voice in place of the persona's. Several make a matrix: each persona is called with "
+        "each voice over each line.",
+        is_shared=True,
+    )
+    line: Sequence[str] | None = _option(
+        Several(),
+        "NAME",
+        CALLING,
+        "clean, phone, mobile or street, in place of the persona's line. Several make a matrix, "
+        "except in an attack, which takes the last.",
+        is_shared=True,
+    )
+    seed: int = _option(
+        Number(),
+        "N",
+        CALLING,
+        "Decides the data, the noise and the packet loss.",
+        default=0,
+        is_shared=True,
+    )
+    day: str | None = _option(
+        Day(),
+        "YYYY-MM-DD",
+        SCRIPTED,
+        "Draw dates as if it were this day, and not today.",
+        is_shared=True,
+    )
+    turns: int = _option(
+        Number(least=1, most=100), "N", ("attack",), "Turns in each call.", default=10
+    )
+    strategy: Sequence[str] | None = _option(
+        Several(), "NAME", ("attack",), "A strategy to attack with. By default all six."
+    )
+    baseline: bool = _option(
+        Switch(),
+        "",
+        ("attack",),
+        "Also call with role_drift alone, and give the drop in the score.",
+        default=False,
+    )
+    model: str | None = _option(
+        NameOrFile(),
+        "NAME_OR_FOLDER",
+        TRANSCRIBING,
+        "The Whisper model. By default base for English, and small for other languages.",
+        is_shared=True,
+    )
+    llm: str | None = _option(
+        Kind(),
+        "URL",
+        EVERY,
+        "An OpenAI-compatible server, which judges meaning and improvises answers. Its key is "
+        "RIG_LLM_KEY. A stored one joins an attack only with --llm-for or --judge llm.",
+        is_shared=True,
+    )
+    llm_model: str | None = _option(
+        Kind(), "NAME", EVERY, "The model to use, if that server has several.", is_shared=True
+    )
+    llm_for: LlmFor | None = _option(
+        Choice(LlmFor),
+        "lines|judge|both",
+        ("attack",),
+        "Whether the language model writes the caller's lines, judges the replies, or does both, "
+        "which is the default.",
+    )
+    judge: str | None = _option(
+        NameOrFile(),
+        "FILE|llm",
+        TRANSCRIBING,
+        "For calls with a role: a fitted judge, or the model of --llm.",
+        is_shared=True,
+    )
+    threshold: Mapping[str, float] | None = _option(
+        Thresholds(),
+        "SCORE=N",
+        TRANSCRIBING,
+        "For calls with a role: fail if a mean score is worse than this, as in overall=0.8.",
+    )
+    budget: Mapping[str, float] | None = _option(
+        Budgets(),
+        "p95_ms=N",
+        ("run", "bench", "score"),
+        "A latency budget on p50, p90 or p95 of the whole run.",
+    )
+    max_latency_ms: int | None = _option(
+        Number(least=1),
+        "N",
+        EVERY,
+        "Overrides every latency budget, and gives one to each spoken turn. The run records it.",
+        is_shared=True,
+    )
+    unsure: UnsureAs | None = _option(
+        Choice(UnsureAs),
+        "pass|fail",
+        EVERY,
+        "Exit as if an unsure run had this verdict. run.json still says unsure.",
+        is_shared=True,
+    )
+    csv: Path | None = _option(
+        Output(), "FILE", EVERY, "Also write each turn's timing as CSV, one to a row."
+    )
+    junit: Path | None = _option(Output(), "FILE", EVERY, "Also write JUnit XML.")
+    summary: Path | None = _option(Output(), "FILE", EVERY, "Also write a summary in Markdown.")
+    watch: bool = _option(
+        Switch(), "", CALLING, "Show turns as they happen, and play the call.", default=False
+    )
+
+    def __post_init__(self) -> None:
+        if self.ramp and self.parallel > 1:
+            raise RigError("--ramp and --parallel both set the load", "Leave --parallel out.")
+        if self.ramp and (self.resume or self.retries):
+            message = "a call that was placed again would not bear the load of its step of --ramp"
+            raise RigError(message, "Leave --resume and --retries out.")
+
+
+OPTIONS: dict[str, Option] = {
+    one.name: replace(one.metadata["option"], name=one.name) for one in fields(Options)
+}
+
+
+def options_of(command: str) -> list[Option]:
+    return [option for option in OPTIONS.values() if command in option.commands]
+
+
+def read_values(given: Mapping[str, Any], spelling: str) -> dict[str, Any]:
+    """Those that were given, by name. An error names one by the attribute `spelling` of it."""
+    values = {}
+    for name, value in given.items():
+        values[name] = OPTIONS[name].read(value, getattr(OPTIONS[name], spelling))
+    return {name: value for name, value in values.items() if value is not None}
