@@ -13,6 +13,7 @@ from benchmarks.harness.speech import GREETING, HOURS, REFUND, joined
 from benchmarks.harness.virtual import VirtualAgent, record, says
 from rig import open_run
 from rig.audio.samples import RATE_HZ, to_count
+from rig.options import Options
 from rig.results.run import Settings
 from rig.runner.driven_call import DrivenCall
 from rig.runner.recordings import score_recordings
@@ -112,7 +113,7 @@ def test_a_stored_call_that_lost_a_part_from_its_middle(persona, tmp_path, askin
     for harm in (drop_messages, mute):
         copy = shutil.copytree(run.folder, tmp_path / f"copy-{next(numbers)}")
         harm(copy / "calls/test-1")
-        (damaged,) = score_run(copy, tmp_path / f"again-{next(numbers)}", Settings()).calls
+        (damaged,) = score_run(copy, Options(out=tmp_path / f"again-{next(numbers)}")).calls
         assert damaged.verdict == "error"
         assert_no_new_pass(whole, damaged)
 
@@ -131,7 +132,7 @@ def test_a_recording(persona, tmp_path, asking, greets, share):
 
     def score():
         out = tmp_path / f"run-{next(numbers)}"
-        return score_recordings(path, out, Settings(), persona(repr(asking)), 0).calls[0]
+        return score_recordings(path, Options(out=out), persona(repr(asking)), 0).calls[0]
 
     whole = score()
     assert_each_ends_in_one_check(asking, whole)
@@ -152,7 +153,10 @@ def test_a_call_that_a_test_drives(tmp_path, monkeypatch, asking, name, share):
     monkeypatch.setattr("rig.runner.dialler.new_connection", lambda *_: agent)
     address = parse_address("http://127.0.0.1/offer")
     driven = DrivenCall(
-        keys | {"name": "test"}, (tmp_path / "test.py", 1), address, out, Settings(), None, None
+        keys | {"name": "test"},
+        (tmp_path / "test.py", 1),
+        address,
+        Options(agent=address.url, out=out),
     )
     if greeting:
         driven.greeting(greeting)
