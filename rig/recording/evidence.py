@@ -145,6 +145,8 @@ class Evidence:
     setup: Setup
     events: list[Event]
     packets: dict[Side, list[Placed]]
+    is_open: bool = False
+    """The caller is between two turns, and has not hung up."""
 
     def all(self, kind: type[_E]) -> list[_E]:
         return [event for event in self.events if isinstance(event, kind)]
@@ -154,6 +156,8 @@ class Evidence:
         if endings := self.all(Ended):
             return endings[0]
         last_ms = max((packet.at_ms for packet in self.packets["caller"]), default=0)
+        if self.is_open:  # Its script has been played as far as it goes yet.
+            return Ended(cause="finished", at_ms=last_ms)
         return Ended(cause="failed", at_ms=last_ms, detail="the rig was stopped during the call")
 
 
@@ -166,17 +170,22 @@ def read_setup(folder: Path) -> Setup:
         return Setup.model_validate_json(data)
 
 
-def read_evidence(folder: Path) -> Evidence:
-    setup = read_setup(folder)
-    packets: dict[Side, list[Placed]] = {side: [] for side in SIDES}
-    if setup.imported:
-        return Evidence(folder, setup, [], packets)
+def read_events(folder: Path) -> list[Event]:
     with reading(folder / EVENTS) as data:
         # What follows the last newline is empty, or a line that a crash cut short.
         events = [_EVENT.validate_json(line) for line in data.split(b"\n")[:-1]]
         kinds = {type(event) for event in events}
         if TurnStarted in kinds and Connected not in kinds:
             raise ValueError("a turn with no connection")
+    return events
+
+
+def read_evidence(folder: Path) -> Evidence:
+    setup = read_setup(folder)
+    packets: dict[Side, list[Placed]] = {side: [] for side in SIDES}
+    if setup.imported:
+        return Evidence(folder, setup, [], packets)
+    events = read_events(folder)
     with reading(folder / PACKETS) as data:
         if not data.endswith(b"\n"):
             raise ValueError("it is cut short")

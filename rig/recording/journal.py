@@ -16,7 +16,7 @@ import soundfile
 from rig.audio.codecs import Packet
 from rig.audio.files import read_channels
 from rig.audio.placement import Placed, lay_out
-from rig.audio.samples import Samples, silence, to_ms, to_pcm16
+from rig.audio.samples import Samples, resample, silence, to_ms, to_pcm16
 from rig.recording.evidence import (
     AUDIO,
     EVENTS,
@@ -28,6 +28,8 @@ from rig.recording.evidence import (
     Said,
     Setup,
     Side,
+    read_events,
+    read_setup,
     write_setup,
 )
 from rig.system.disk import DiskError, write_whole
@@ -108,8 +110,7 @@ def make_recording(folder: Path) -> None:
     journal = folder / JOURNAL
     if not journal.exists():
         return
-    packets = list(_read(journal.read_bytes()))
-    laid = [lay_out((p for s, p in packets if s == side), RECORDING_HZ) for side in SIDES]
+    laid = _laid_out(journal)
     if any(placed for _, placed in laid):
         write_recording(folder, *(samples for samples, _ in laid))
     table = io.StringIO()
@@ -119,6 +120,24 @@ def make_recording(folder: Path) -> None:
         writer.writerows([side, *(round(getattr(one, n), 3) for n in names)] for one in placed)
     write_whole(folder / PACKETS, table.getvalue())
     journal.unlink()
+
+
+def read_so_far(folder: Path) -> tuple[Evidence, Samples, Samples]:
+    """Of a call that is still open: its evidence, the caller's channel and the agent's."""
+    events = read_events(folder)  # First, so that no event is ahead of its audio.
+    (caller, sent), (agent, received) = _laid_out(folder / JOURNAL)
+    packets: dict[Side, list[Placed]] = {"caller": sent, "agent": received}
+    length = max(len(caller), len(agent))
+    caller, agent = (
+        resample(np.pad(samples, (0, length - len(samples))), RECORDING_HZ)
+        for samples in (caller, agent)
+    )
+    return Evidence(folder, read_setup(folder), events, packets, is_open=True), caller, agent
+
+
+def _laid_out(journal: Path) -> list[tuple[Samples, list[Placed]]]:
+    packets = list(_read(journal.read_bytes()))
+    return [lay_out((p for s, p in packets if s == side), RECORDING_HZ) for side in SIDES]
 
 
 def write_recording(folder: Path, *channels: Samples) -> None:
