@@ -142,7 +142,7 @@ class Dialler:
         )
         caller = self._caller(folder, script)
         hide = self.address.secrets.hide_tokens
-        observers = observers_of(script, uuid, folder, self.settings.parallel > 1, hide)
+        observers = observers_of(script, uuid, folder, hide, is_parallel=self.settings.parallel > 1)
         observers += [self.watch(folder.name, self.address.stack)] if self.watch else []
         return ReadyCall(
             Journal(folder, setup, hide), connection, caller, background, uuid, observers

@@ -1,8 +1,6 @@
 """A run of one call that is driven turn by turn, and scored so far after each."""
 
 import contextlib
-import shutil
-import tempfile
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -24,17 +22,17 @@ from rig.persona.lint.messages import explain, locate
 from rig.persona.schema import ONE_TURN, Persona
 from rig.persona.steps import steps, within
 from rig.probes.agent_log import AgentLog
-from rig.recording.evidence import EVENTS, Ended, read_setup, write_setup
+from rig.recording.evidence import read_setup, write_setup
 from rig.recording.journal import FLUSH_EVERY_S
-from rig.recording.logged import write_logged
 from rig.results.folder import CallIds
 from rig.results.run import Call, Run
 from rig.runner.agents import agent_of
 from rig.runner.dialler import Dialler, Watch
+from rig.runner.observers import store_log
 from rig.runner.plan import matrix
 from rig.runner.run_writer import GrowingRun
 from rig.runner.settings import llm_of, settings_of
-from rig.scoring.scorer import Hearings, score_call
+from rig.scoring.scorer import Hearings, score_call, score_open_call
 from rig.system.errors import RigError
 from rig.transports.address import Address
 
@@ -43,8 +41,6 @@ _AHEAD = (
     *("until", "interrupt_on", "interrupt_after_ms", "answers", "ledger", "backend", "role"),
     *("before_call", "extends", "turns", "greeting"),
 )
-# These are of the whole call, and wait for its end.
-_AT_END = ("outcome", "criteria")
 
 
 class DrivenCall:
@@ -103,17 +99,9 @@ class DrivenCall:
         self._live[0].give(None)
         self._opened.close()
         folder = self._run.call_folder(self._id)
-        self._store_log(folder)
-        self._run.add(self._scored(folder))
+        store_log(self._log, folder)
+        self._run.add(score_call(folder, self._settings, self._llm, self._hearings))
         return self._run.finish()
-
-    def _store_log(self, folder: Path) -> None:
-        uuid = read_setup(folder).uuid
-        if self._log and uuid:
-            write_logged(folder, self._log.read(uuid))
-
-    def _scored(self, folder: Path) -> Call:
-        return score_call(folder, self._settings, self._llm, self._hearings)
 
     def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
         script = self._dialler.script(self._id, persona)
@@ -135,21 +123,13 @@ class DrivenCall:
                 return
 
     def _so_far(self, written: dict[str, Any]) -> Call:
-        """A copy of the evidence is scored as if the call had ended here."""
         self._written, folder = written, self._run.call_folder(self._id)
-        persona = self._persona(written).as_written()
-        write_setup(folder, read_setup(folder).model_copy(update={"persona": persona}))
-        time.sleep(FLUSH_EVERY_S * 1.2)
-        with tempfile.TemporaryDirectory() as scratch:
-            copy = Path(shutil.copytree(folder, Path(scratch, self._id)))
-            unfinished = {key: value for key, value in persona.items() if key not in _AT_END}
-            write_setup(copy, read_setup(copy).model_copy(update={"persona": unfinished}))
-            events = (copy / EVENTS).read_bytes()
-            ending = Ended(cause="finished", at_ms=float(10**9)).model_dump_json().encode()
-            (copy / EVENTS).write_bytes(events[: events.rfind(b"\n") + 1] + ending + b"\n")
-            if _reads_metadata(self._persona(written)):  # The log takes seconds to settle.
-                self._store_log(copy)
-            return self._scored(copy)
+        persona = self._persona(written)
+        write_setup(folder, read_setup(folder).model_copy(update={"persona": persona.as_written()}))
+        time.sleep(FLUSH_EVERY_S * 1.2)  # Until the journal has written the turn.
+        if _reads_metadata(persona):  # The log takes seconds to settle.
+            store_log(self._log, folder)
+        return score_open_call(folder, self._settings, self._llm, self._hearings)
 
     def _persona(self, written: Mapping[str, Any]) -> Persona:
         path, line = self._source

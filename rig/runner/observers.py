@@ -1,4 +1,4 @@
-"""What watches a call from the side: the ledger's snapshots and the backend's proxy."""
+"""What watches a call from the side: the ledger's snapshots, the backend's proxy and the log."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,9 +9,12 @@ from rig.call.script import Script
 from rig.persona.effects import asks_grounded
 from rig.persona.ledger import CALL_UUID, Ledger
 from rig.persona.schema import Persona
+from rig.probes.agent_log import AgentLog
 from rig.probes.kept_fields import named_fields
 from rig.probes.passages import Keeps
 from rig.probes.proxy import Proxy
+from rig.recording.evidence import SETUP, read_setup
+from rig.recording.logged import write_logged
 from rig.system.errors import RigError
 
 
@@ -33,12 +36,12 @@ def check_parallel(persona: Persona) -> None:
 
 
 def observers_of(
-    script: Script, uuid: str | None, folder: Path, is_parallel: bool, hide: Callable[[str], str]
+    script: Script, uuid: str | None, folder: Path, hide: Callable[[str], str], *, is_parallel: bool
 ) -> list[Observer]:
     """Raises if one cannot start. The proxy comes last, since it takes a port."""
     persona, found = script.persona, list[Observer]()
     if persona.ledger:
-        found.append(_watch(persona.ledger, script, uuid, folder, is_parallel))
+        found.append(_watch(persona.ledger, script, uuid, folder, is_parallel=is_parallel))
     if persona.backend:
         needed: Keeps = "facts" if asks_grounded(persona) else "nothing"
         keeps = persona.backend.keep or needed
@@ -46,8 +49,15 @@ def observers_of(
     return found
 
 
+def store_log(log: AgentLog | None, folder: Path) -> None:
+    """What the agent logged of the call in that folder, if it was placed."""
+    uuid = read_setup(folder).uuid if log and (folder / SETUP).exists() else None
+    if log and uuid:
+        write_logged(folder, log.read(uuid))
+
+
 def _watch(
-    ledger: Ledger, script: Script, uuid: str | None, folder: Path, is_parallel: bool
+    ledger: Ledger, script: Script, uuid: str | None, folder: Path, *, is_parallel: bool
 ) -> Observer:
     # SQLAlchemy is slow to load, and most personas have no ledger.
     from rig.probes.snapshots import Watch
@@ -63,8 +73,8 @@ def _watch(
             raise RigError(
                 f"no table of the ledger has the column {column}", "Correct ledger.where."
             )
-    for table, columns in filtered.items() if is_parallel else ():
-        if not any(str(uuid) in where[column] for column in columns):
+    for table, columns in filtered.items():
+        if is_parallel and not any(str(uuid) in where[column] for column in columns):
             raise RigError(
                 f"ledger.where cannot tell parallel calls apart in the table {table}",
                 "Give the table that column, or leave --parallel out.",

@@ -19,11 +19,12 @@ from rig.recording.evidence import (
     Attack,
     Chose,
     Connected,
+    Evidence,
     RoundTrip,
     read_evidence,
     read_setup,
 )
-from rig.recording.journal import make_recording, read_recording
+from rig.recording.journal import make_recording, read_recording, read_so_far
 from rig.recording.messages import Fields
 from rig.recording.reviews import read_reviews
 from rig.results.folder import CALLS
@@ -52,8 +53,26 @@ def score_call(
 ) -> Call:
     make_recording(folder)
     evidence, persona = read_evidence(folder), stored_persona(folder)
-    setup = evidence.setup
-    caller, agent = read_recording(evidence)
+    return _score(evidence, read_recording(evidence), persona, settings, llm, known)
+
+
+def score_open_call(folder: Path, settings: Settings, llm: Llm | None, known: Hearings) -> Call:
+    """A call as far as it has come. What is asked of the call as a whole waits for its end."""
+    evidence, caller, agent = read_so_far(folder)
+    persona = stored_persona(folder, without=("outcome", "criteria"))
+    return _score(evidence, (caller, agent), persona, settings, llm, known)
+
+
+def _score(
+    evidence: Evidence,
+    channels: tuple[Samples, Samples],
+    persona: Persona | None,
+    settings: Settings,
+    llm: Llm | None,
+    known: Hearings | None,
+) -> Call:
+    folder, setup = evidence.folder, evidence.setup
+    caller, agent = channels
     data = persona.drawn(setup.data) if persona else Drawn(language=setup.language or "en")
 
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
@@ -74,7 +93,8 @@ def score_call(
     hearings = Hearings() if known is None else known
 
     def hear_agent(speech: Sequence[Span]) -> Transcript:
-        if (key := tuple(speech)) not in hearings:
+        key = tuple(speech)
+        if key not in hearings:
             hearings[key] = hear(agent, speech)
         return hearings[key]
 
@@ -135,13 +155,16 @@ def score_or_error(folder: Path, persona: str, settings: Settings, llm: Llm | No
         return Call(id=folder.name, persona=persona, verdict=Verdict.ERROR, error=reason_of(error))
 
 
-def stored_persona(folder: Path) -> Persona | None:
+def stored_persona(folder: Path, without: Sequence[str] = ()) -> Persona | None:
     """None for a recording that was imported without one."""
     written = read_setup(folder).persona
+    if written is None:
+        return None
+    kept = {key: value for key, value in written.items() if key not in without}
     try:
-        if written and not written.get("turns"):  # A test that only heard the greeting.
-            return Persona.model_validate(written | ONE_TURN).model_copy(update={"turns": []})
-        return None if written is None else Persona.model_validate(written)
+        if kept and not kept.get("turns"):  # A test that only heard the greeting.
+            return Persona.model_validate(kept | ONE_TURN).model_copy(update={"turns": []})
+        return Persona.model_validate(kept)
     except ValueError as error:
         raise RigError(
             f"{folder / SETUP} holds a persona that this rig cannot read",
@@ -152,8 +175,9 @@ def stored_persona(folder: Path) -> Persona | None:
 def _check_length(attack: Attack, turns: Sequence[Turn]) -> list[Check]:
     """Agents fail late, so an attack that ended early is no pass."""
     count = sum(bool(turn.index and turn.agent) for turn in turns)
-    detail = f"the call ended after {count} of them"
-    return [judged("turns", attack.turns, Verdict.UNSURE, detail)] * (count < attack.turns)
+    if count >= attack.turns:
+        return []
+    return [judged("turns", attack.turns, Verdict.UNSURE, f"the call ended after {count} of them")]
 
 
 def _error(timeline: Timeline, meta: Fields) -> str | None:
