@@ -50,9 +50,10 @@ def run_before_call(persona: Persona, call_id: str, seed: int, values: Mapping[s
         finally:
             if process.poll() is None:
                 with contextlib.suppress(ProcessLookupError):
-                    process.kill() if sys.platform == "win32" else os.killpg(
-                        process.pid, signal.SIGKILL
-                    )
+                    if sys.platform == "win32":
+                        process.kill()
+                    else:
+                        os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
         if status:
             log.seek(max(0, log.seek(0, os.SEEK_END) - 1000))

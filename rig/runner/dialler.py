@@ -50,7 +50,6 @@ class ReadyCall:
     connection: Connection
     caller: Caller
     background: Samples
-    uuid: str | None
     observers: Sequence[Observer]
 
     async def place(self) -> None:
@@ -98,7 +97,8 @@ class Dialler:
 
     def script(self, call_id: str, persona: Persona) -> Script:
         """Draw the call's data, and render its speech."""
-        if attack := self.attacks.get(persona.name):
+        attack = self.attacks.get(persona.name)
+        if attack:
             persona = with_opening(persona, attack, self.attack_seed(call_id))
         day = date.fromisoformat(self.settings.day) if self.settings.day else date.today()
         data = persona.drawn(draw(persona.data, self.seed(call_id), day))
@@ -111,28 +111,18 @@ class Dialler:
         self, folder: Path, script: Script, connection: Connection | None = None
     ) -> ReadyCall:
         """What it gives holds files and ports, so must be `opened`, and then lets go of them."""
-        persona, line, seed = script.persona, script.line, self.seed(folder.name)
-        background = comfort_noise()
-        if script.line_noise is not None:
-            noise = coloured(script.line_noise, 0, line.low_cut_hz, line.muffle_hz)
-            background = noise_loop(noise, _speech_db(script) - line.snr_db, seed)
-        is_rough = line.loss_percent or line.jitter_ms
-        network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
-        codecs = [line.codec] if line.codec else RTP_CODECS
+        persona, seed = script.persona, self.seed(folder.name)
         is_named = self.reads_log or (persona.ledger and persona.ledger.tells_calls_apart)
         uuid = str(uuid4()) if is_named else None
-        connection = connection or new_connection(
-            with_uuid(self.address, uuid) if uuid else self.address,
-            codecs,
-            network if is_rough else None,
-        )
+        background = _background(script, seed)
+        connection = connection or self._connection(script.line, uuid, seed)
         setup = Setup(
             persona=persona.as_written(),
             persona_sha256=persona.sha256,
             voice=str(script.speaker) if script.speaker else None,
             model=self.model(persona) if self.settings.transcribe else None,
             stack=self.address.stack,
-            line=str(line),
+            line=str(script.line),
             seed=seed,
             data=dict(script.data.values),
             uuid=uuid,
@@ -143,14 +133,22 @@ class Dialler:
         caller = self._caller(folder, script)
         hide = self.address.secrets.hide_tokens
         observers = observers_of(script, uuid, folder, hide, is_parallel=self.settings.parallel > 1)
-        observers += [self.watch(folder.name, self.address.stack)] if self.watch else []
-        return ReadyCall(
-            Journal(folder, setup, hide), connection, caller, background, uuid, observers
-        )
+        if self.watch:
+            observers.append(self.watch(folder.name, self.address.stack))
+        journal = Journal(folder, setup, hide)
+        return ReadyCall(journal, connection, caller, background, observers)
+
+    def _connection(self, line: Line, uuid: str | None, seed: int) -> Connection:
+        address = with_uuid(self.address, uuid) if uuid else self.address
+        network = None
+        if line.loss_percent or line.jitter_ms:
+            network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
+        return new_connection(address, [line.codec] if line.codec else RTP_CODECS, network)
 
     def _caller(self, folder: Path, script: Script) -> Caller:
         persona, model = script.persona, self.model(script.persona)
-        if attack := self.attacks.get(persona.name):
+        attack = self.attacks.get(persona.name)
+        if attack:
             assert self.ear
             seed = self.attack_seed(folder.name)
             return InterrogatingCaller(script, attack, seed, self.ear, model, self.llm)
@@ -170,6 +168,15 @@ def _possible(line: Line, address: Address) -> Line:
     if possible != line:
         progress.note(f"On {address.stack} the rig cannot set a line's codec, loss or jitter")
     return possible
+
+
+def _background(script: Script, seed: int) -> Samples:
+    """What the agent hears while the caller is silent."""
+    if script.line_noise is None:
+        return comfort_noise()
+    line = script.line
+    noise = coloured(script.line_noise, 0, line.low_cut_hz, line.muffle_hz)
+    return noise_loop(noise, _speech_db(script) - line.snr_db, seed)
 
 
 def _speech_db(script: Script) -> float:

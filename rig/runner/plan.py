@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import cycle, groupby, islice, product
 from pathlib import Path
 
 from rig.persona.lines import PRESETS, Line
@@ -28,11 +28,11 @@ def plan_calls(personas: Sequence[Persona], settings: Settings, ids: CallIds) ->
     """
     count = len(personas) * settings.repeat
     steps = [(load, math.ceil(count / load) * load) for load in settings.ramp]
-    return [
-        Planned(ids.next((persona := personas[at % len(personas)]).name), persona, load)
-        for load, total in steps or [(settings.parallel, count)]
-        for at in range(total)
-    ]
+    planned = []
+    for load, total in steps or [(settings.parallel, count)]:
+        for persona in islice(cycle(personas), total):
+            planned.append(Planned(ids.next(persona.name), persona, load))
+    return planned
 
 
 def waves(calls: Sequence[Planned]) -> Iterator[Sequence[Planned]]:
@@ -52,12 +52,16 @@ def matrix(personas: Sequence[Persona], settings: Settings) -> list[Persona]:
         check_line(line)
     voices, lines, cells = settings.voices or [""], settings.lines or [""], []
     for persona, voice, line in product(personas, voices, lines):
-        apart = [_short(voice, voices)] * (len(voices) > 1) + [line] * (len(lines) > 1)
-        changes: dict[str, object] = (
-            {"name": f"{persona.name} [{', '.join(apart)}]"} if apart else {}
-        )
-        changes |= {"voice": _voice(voice, persona)} if voice else {}
-        changes |= {"line": Line(preset=line)} if line else {}
+        apart = [_short(voice, voices)] if len(voices) > 1 else []
+        if len(lines) > 1:
+            apart.append(line)
+        changes: dict[str, object] = {}
+        if apart:
+            changes["name"] = f"{persona.name} [{', '.join(apart)}]"
+        if voice:
+            changes["voice"] = _voice(voice, persona)
+        if line:
+            changes["line"] = Line(preset=line)
         cells.append(persona.model_copy(update=changes))
     return cells
 

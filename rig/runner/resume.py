@@ -71,8 +71,10 @@ def _check_same(stored: Run, settings: Settings, planned: Sequence[Planned]) -> 
     was, now = (one.model_dump(exclude=free) for one in (stored.settings, settings))
     if was["agent"] == now["agent"] and was["agent_digest"] != now["agent_digest"]:
         raise RigError(f"{stored.folder} was started with another query, header or body", _SAME)
-    for key in (key for key in was if was[key] != now[key]):
-        raise RigError(f"{stored.folder} was started with {key} {was[key]}, not {now[key]}", _SAME)
+    for key in was:
+        if was[key] != now[key]:
+            message = f"{stored.folder} was started with {key} {was[key]}, not {now[key]}"
+            raise RigError(message, _SAME)
     if [(c.id, c.persona) for c in stored.calls] != [(c.id, c.persona.name) for c in planned]:
         raise RigError(f"{stored.folder} was started with other personas", _SAME)
     for call in planned:

@@ -1,7 +1,7 @@
 """A run while it is being made."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +12,7 @@ from rig.recording.run_seal import seal_call, seal_run
 from rig.recording.seal import SEAL
 from rig.results.folder import CALLS, MEDIA, REPORT, claim_folder, save_run
 from rig.results.run import Call, Run, Settings
-from rig.results.verdicts import Verdict, strongest
+from rig.results.verdicts import Check, Verdict, strongest
 from rig.scoring.scorer import stored_persona
 from rig.stats.latencies import check_budget, check_each_load, summarise
 from rig.stats.pass_rates import check_pass_rate
@@ -20,7 +20,6 @@ from rig.stats.repeats import by_persona, reliability
 from rig.stats.robustness import check_thresholds, robustness
 
 OnCall = Callable[[Call, Path], None]
-
 
 # A large run is saved this many times, and not after each call, or its cost would be quadratic.
 MOST_SAVES = 50
@@ -38,7 +37,8 @@ class GrowingRun:
         resumed: Run | None = None,
     ) -> None:
         self._calls = {id: _unfinished(id, persona) for id, persona in planned}
-        self._calls |= {call.id: call for call in resumed.calls} if resumed else {}
+        if resumed:
+            self._calls |= {call.id: call for call in resumed.calls}
         self._waiting = set(self._calls)
         self._personas: dict[str, Persona] = {}
         self._version = version("voicerig")
@@ -73,10 +73,11 @@ class GrowingRun:
         earlier = call.earlier_errors or self._calls[call.id].earlier_errors
         self._calls[call.id] = call.model_copy(update={"earlier_errors": earlier})
         self._waiting.discard(call.id)
-        if persona := stored_persona(self.call_folder(call.id)) if call.ended else persona:
+        if call.ended:
+            persona = stored_persona(self.call_folder(call.id))
+        if persona:
             self._personas[call.persona] = persona
-        if self.call_folder(call.id).is_dir():
-            seal_call(self.call_folder(call.id))
+        self._seal(call.id)
 
     def set_aside(self, call: Call) -> None:
         """Make way for another attempt, and keep the evidence of this one."""
@@ -87,10 +88,11 @@ class GrowingRun:
         save_run(self._run())
         for outdated in (self.folder / MEDIA).glob(f"{call.id}.*"):
             outdated.unlink()
-        move_reviews(self.folder, call.id, name := f"{call.id}.attempt-{len(earlier)}")
-        if (folder := self.call_folder(call.id)).is_dir():
-            seal_call(folder)
-            folder.rename(self.call_folder(name))
+        attempt = f"{call.id}.attempt-{len(earlier)}"
+        move_reviews(self.folder, call.id, attempt)
+        self._seal(call.id)
+        if self.call_folder(call.id).is_dir():
+            self.call_folder(call.id).rename(self.call_folder(attempt))
 
     def give_up(self, reason: str) -> None:
         """Mark every call that is still to come with why it never will."""
@@ -101,44 +103,58 @@ class GrowingRun:
     def finish(self) -> Run:
         """Add what takes all the calls to tell, save the run for the last time, and seal it."""
         run = self._run()
-        groups = by_persona(run.calls)
-        budgets = [
-            (name, persona.budget.model_dump(exclude_none=True), groups[name])
-            for name, persona in self._personas.items()
-        ]
-        override_ms, is_ramp = self.settings.max_latency_ms, bool(self.settings.ramp)
-        checks = [
-            check
-            for name, budget, calls in [*budgets, (None, self.settings.budget, run.calls)]
-            for check in (check_each_load if is_ramp else check_budget)(
-                {key: override_ms or ms for key, ms in budget.items()}, calls, name
-            )
-        ]
+        checks = [*self._check_budgets(run.calls)]
         checks += check_thresholds(self.settings.thresholds, run.calls)
-        rates = {name: p.pass_rate for name, p in self._personas.items() if p.pass_rate}
-        for name, rate in rates.items():
-            checks += [
-                c.model_copy(update={"persona": name}) for c in check_pass_rate(rate, groups[name])
-            ]
-        verdicts = [check.verdict for check in checks] + [Verdict.ERROR] * bool(self._waiting)
-        verdicts += [
-            c.verdict for c in run.calls if c.persona not in rates or c.verdict == Verdict.ERROR
-        ]
+        checks += self._check_pass_rates(run.calls)
         run = run.model_copy(
             update={
-                "verdict": strongest(verdicts),
+                "verdict": self._verdict(run.calls, checks),
                 "checks": checks,
-                "latency": summarise(run.calls, is_ramp),
+                "latency": summarise(run.calls, is_ramp=bool(self.settings.ramp)),
                 "reliability": reliability(run.calls),
                 "robustness": robustness(run.calls),
             }
         )
         for id in self._waiting:  # What an interrupted call left is evidence too.
-            if self.call_folder(id).is_dir():
-                seal_call(self.call_folder(id))
+            self._seal(id)
         save_run(run)
         seal_run(self.folder)
         return run
+
+    def _check_budgets(self, calls: Sequence[Call]) -> Iterator[Check]:
+        """Each persona's on its own calls, and then the run's on them all."""
+        check = check_each_load if self.settings.ramp else check_budget
+        groups, override_ms = by_persona(calls), self.settings.max_latency_ms
+
+        def overridden(budget: Mapping[str, float]) -> dict[str, float]:
+            return {key: override_ms or ms for key, ms in budget.items()}
+
+        for name, persona in self._personas.items():
+            budget = persona.budget.model_dump(exclude_none=True)
+            yield from check(overridden(budget), groups[name], name)
+        yield from check(overridden(self.settings.budget), calls, None)
+
+    def _check_pass_rates(self, calls: Sequence[Call]) -> Iterator[Check]:
+        groups = by_persona(calls)
+        for name, persona in self._personas.items():
+            if persona.pass_rate:
+                for check in check_pass_rate(persona.pass_rate, groups[name]):
+                    yield check.model_copy(update={"persona": name})
+
+    def _verdict(self, calls: Sequence[Call], checks: Sequence[Check]) -> Verdict:
+        """A pass rate stands in for the verdicts of its persona's calls, but for errors."""
+        rated = {name for name, persona in self._personas.items() if persona.pass_rate}
+        verdicts = [check.verdict for check in checks]
+        for call in calls:
+            if call.persona not in rated or call.verdict == Verdict.ERROR:
+                verdicts.append(call.verdict)
+        if self._waiting:
+            verdicts.append(Verdict.ERROR)
+        return strongest(verdicts)
+
+    def _seal(self, id: str) -> None:
+        if self.call_folder(id).is_dir():
+            seal_call(self.call_folder(id))
 
     def _run(self) -> Run:
         """An error until it is finished, since its budgets have yet to be checked."""

@@ -52,14 +52,11 @@ def score_run(
     settings = stored.settings.model_copy(update=update)
     # New expectations apply to the calls of that name, or else to all.
     calls = [c for c in stored.calls if persona and is_cell_of(c.persona, persona)] or stored.calls
-    setups = {
-        call.id: _new_setup(
-            read_setup(stored.folder / CALLS / call.id), call, persona, changes.model
-        )
-        for call in calls
-        if not breaks[call.id]
-        and (call.ended or (stored.folder / CALLS / call.id / SETUP).exists())
-    }
+    setups = {}
+    for call in calls:
+        evidence = stored.folder / CALLS / call.id
+        if not breaks[call.id] and (call.ended or (evidence / SETUP).exists()):
+            setups[call.id] = _new_setup(read_setup(evidence), call, persona, changes.model)
     run = GrowingRun(options.out, settings, [(call.id, call.persona) for call in calls], on_call)
     if (stored.folder / REVIEWS).exists():
         shutil.copyfile(stored.folder / REVIEWS, run.folder / REVIEWS)
@@ -115,7 +112,8 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
             )
         # What the caller did, and how long it waited, are facts of the call.
         new = persona.as_written()
-        if key := _other_conditions(setup.persona, new):
+        key = _other_conditions(setup.persona, new)
+        if key:
             raise RigError(
                 f"{persona.name} has another {key} than {call.id} was placed with",
                 "That is a fact of the call, and no expectation. Place a new call to test it.",

@@ -31,7 +31,7 @@ def _asking(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn]]:
                 yield call, turn
 
 
-def summarise(calls: Sequence[Call], is_ramp: bool = False) -> LatencySummary:
+def summarise(calls: Sequence[Call], *, is_ramp: bool = False) -> LatencySummary:
     timed = list(timed_turns(calls))
     by_turn: dict[tuple[str, str], list[Reading]] = defaultdict(list)
     for call, turn, reading in timed:

@@ -62,7 +62,9 @@ class Batch:
                     ready[id] = call
             work = together([call.place() for call in ready.values()])
             placed.is_interrupted = not run_live(work, stop)
-            for id, call in () if placed.is_interrupted else ready.items():
+            if placed.is_interrupted:
+                return placed
+            for id, call in ready.items():
                 with self._alone(id, placed):
                     call.finish()
         return placed

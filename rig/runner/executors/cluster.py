@@ -67,8 +67,9 @@ class Cluster:
         except Exception as error:  # Dask has many ways to say that its scheduler is gone.
             hint = f"Start one with `dask worker {self._address}`."
             raise RigError(f"no worker answers at {self._address}: {error}", hint) from None
+        ours = version("voicerig")
         for address, theirs in found.items():
-            if theirs != (ours := version("voicerig")) and not isinstance(theirs, OSError):
+            if theirs != ours and not isinstance(theirs, OSError):
                 message = f"the worker at {address} does not have voicerig {ours}"
                 raise RigError(message, "Install the same version on every worker.")
         self._checked |= threads.keys()
