@@ -1,6 +1,5 @@
 """Which checks changed their verdicts between two runs, and whether by more than chance."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -111,9 +110,10 @@ def _is_decided(check: Check | None) -> bool:
 
 def _fisher(was: int, failed_before: int, now: int, failed_now: int) -> float:
     """The chance that at least this many of the failures would fall in the new run."""
-    failed = failed_before + failed_now
-    ways = (math.comb(now, k) * math.comb(was, failed - k) for k in range(failed_now, failed + 1))
-    return sum(ways) / math.comb(was + now, failed)
+    from scipy.stats import hypergeom  # Slow to load, and only a comparison needs it.
+
+    chance = hypergeom.sf(failed_now - 1, was + now, failed_before + failed_now, now)
+    return round(float(chance), 12)  # A chance such as 1 in 20 must equal its threshold.
 
 
 def _shares(counts: Counter[Verdict]) -> dict[Verdict, float]:

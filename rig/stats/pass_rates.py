@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rig.checks.expectations import is_prohibition
 from rig.results.run import Call
 from rig.results.verdicts import Check, Verdict, judged, strongest
-from rig.stats.percentiles import RISK, binomial
+from rig.stats.percentiles import RISK
 
 
 def check_pass_rate(rate: float, calls: Sequence[Call]) -> Iterator[Check]:
@@ -35,15 +35,15 @@ def share_bounds(passed: int, total: int) -> tuple[float, float]:
 
 
 def _check_rate(rate: float, calls: Sequence[Call], errors: int) -> Check:
-    apart = f"; not counted: {errors} with an error of the rig" * bool(errors)
+    apart = f"; not counted: {errors} with an error of the rig" if errors else ""
     if not calls:
         return judged("pass_rate", rate, Verdict.UNSURE, f"no call could be judged{apart}")
-    passed, unsure = (
-        sum(call.verdict == v for call in calls) for v in (Verdict.PASS, Verdict.UNSURE)
-    )
+    verdicts = [call.verdict for call in calls]
+    passed, unsure = verdicts.count(Verdict.PASS), verdicts.count(Verdict.UNSURE)
     low, high = share_bounds(passed, len(calls))
     detail = f"{passed} of {len(calls)} calls passed ({low:.0%} to {high:.0%})"
-    detail += f", and {unsure} {'was' if unsure == 1 else 'were'} unsure" * bool(unsure)
+    if unsure:
+        detail += f", and {unsure} {'was' if unsure == 1 else 'were'} unsure"
     if passed >= math.ceil(rate * len(calls) - 1e-9):
         verdict = Verdict.PASS
     elif _upper(passed + unsure, len(calls)) < rate:
@@ -70,9 +70,6 @@ def _unconditional(call: Call) -> Iterator[Check]:
 
 
 def _upper(count: int, total: int) -> float:
-    low, high = 0.0, 1.0
-    for _ in range(40 if count < total else 0):
-        share = (low + high) / 2
-        is_likely = sum(binomial(total, k, share) for k in range(count + 1)) > RISK
-        low, high = (share, high) if is_likely else (low, share)
-    return high
+    from scipy.special import betaincinv  # Slow to load, and most runs have no pass rate.
+
+    return float(betaincinv(count + 1, total - count, 1 - RISK)) if count < total else 1.0

@@ -47,7 +47,9 @@ def percentile(readings: Sequence[Reading], share: float, worth: int) -> Percent
 
 def bounds_ms(readings: Sequence[Reading], share: float, worth: int) -> tuple[float, float]:
     """Infinite at an end that this many readings cannot bound."""
-    below = np.cumsum([binomial(worth, count, share) for count in range(worth + 1)])
+    from scipy.special import bdtr  # Slow to load, and many commands need no bound.
+
+    below = bdtr(np.arange(worth + 1), worth, share)
     # Of `worth` readings, the k-th lowest lies above the percentile if fewer than k lie below.
     low_rank = int(np.searchsorted(below, RISK - 1e-9))
     high_rank = int(np.searchsorted(below, 1 - RISK - 1e-9)) + 1
@@ -86,11 +88,6 @@ def independent_count(readings: Sequence[Reading]) -> int:
         return total
     likeness = (between - within) / (between + (size - 1) * within)
     return max(len(sizes), round(total / (1 + (size - 1) * likeness)))
-
-
-def binomial(trials: int, count: int, share: float) -> float:
-    ways = math.lgamma(trials + 1) - math.lgamma(count + 1) - math.lgamma(trials - count + 1)
-    return math.exp(ways + count * math.log(share) + (trials - count) * math.log(1 - share))
 
 
 def _stored(ms: float) -> float | None:
