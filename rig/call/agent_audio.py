@@ -71,13 +71,15 @@ class Incoming:
             self._known_until_ms = self._last_packet_ms + NO_PACKETS_MS
             if self.on_audio:
                 self.on_audio(samples)
-        if pieces := pieces + self._silence_until(now_ms()):
+        pieces += self._silence_until(now_ms())
+        if pieces:
             self._activity.feed(*pieces)
             if self._kept is not None:
                 self._kept += [samples for samples, _ in pieces]
 
     def _silence_until(self, ms: float) -> list[tuple[Samples, float]]:
-        if (length_ms := ms - self._known_until_ms) < FRAME_MS:
+        length_ms = ms - self._known_until_ms
+        if length_ms < FRAME_MS:
             return []
         self._known_until_ms = ms
         return [(silence(min(length_ms, LONGEST_SILENCE_MS)), self._last_packet_ms)]

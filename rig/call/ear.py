@@ -23,6 +23,7 @@ class Ear(Process):
         return await asyncio.to_thread(lambda: self.wait_for(function, *given, **named))
 
     def once(self, function: Callable[_P, object], *given: _P.args, **named: _P.kwargs) -> None:
-        if (key := repr((function, given, named))) not in self._done:
+        key = repr((function, given, named))
+        if key not in self._done:
             self.wait_for(function, *given, **named)
             self._done.add(key)

@@ -41,7 +41,8 @@ def run_live(work: Coroutine[Any, Any, object], stop: threading.Event | None = N
                 raise KeyboardInterrupt
         finished.result()
     except KeyboardInterrupt:
-        if (task := started.result()) and not finished.done():
+        task = started.result()
+        if task and not finished.done():
             task.get_loop().call_soon_threadsafe(task.cancel)
         finished.result()
         return False

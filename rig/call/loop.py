@@ -41,7 +41,8 @@ async def place_call(
     finally:
         with contextlib.suppress(Exception):
             async with asyncio.timeout(CLOSE_WITHIN_S):
-                if (round_trip_ms := await connection.round_trip_ms()) is not None:
+                round_trip_ms = await connection.round_trip_ms()
+                if round_trip_ms is not None:
                     journal.event(RoundTrip(ms=round(round_trip_ms, 1)))
                 await connection.close()
 
@@ -133,9 +134,10 @@ class _Call:
             self.end("hung_up" if event.hung_up else "lost", event.at_ms, event.detail)
             return
         self._limits.count(event)
-        if breach := self._limits.breach:
+        if self._limits.breach:
             hint = "That is the rig's limit. Look for a loop in the agent."
-            self.end("over_limit", detail=str(RigError(f"the agent sent {breach}", hint)))
+            error = RigError(f"the agent sent {self._limits.breach}", hint)
+            self.end("over_limit", detail=str(error))
         elif isinstance(event, Packet):
             self._keep("agent", event)
             self._agent.take(event)

@@ -86,10 +86,8 @@ class Script:
         """A turn's clip through the line's filters. Kept, since a live call cannot wait."""
         if turn is None:
             return silence(0)
-        key, line = (
-            (*(getattr(turn, k) for k in Utterance.kinds), turn.speed, turn.gain_db),
-            self.line,
-        )
+        line = self.line
+        key = (*(getattr(turn, kind) for kind in Utterance.kinds), turn.speed, turn.gain_db)
         if key not in self._on_line:
             gain_db = line.gain_db + turn.gain_db
             self._on_line[key] = coloured(self.clip(turn), gain_db, line.low_cut_hz, line.muffle_hz)
@@ -100,7 +98,8 @@ class Script:
             return np.concatenate(self._parts(turn))
         if turn and turn.dtmf:
             return tones(self.data.written(turn.dtmf))
-        if turn and (name := turn.play or turn.noise):
+        name = (turn.play or turn.noise) if turn else None
+        if name:
             return self.files[name][0]
         return silence(turn.silence_ms or 0 if turn else 0)
 
@@ -127,7 +126,9 @@ class Script:
         return STAYS_OPEN_MS if hangs_up or forbids or is_judged or has_outcome else 0
 
 
-def render_script(persona: Persona, data: Drawn | None = None, improvises: bool = False) -> Script:
+def render_script(
+    persona: Persona, data: Drawn | None = None, *, improvises: bool = False
+) -> Script:
     """A caller who `improvises` needs a voice even if the persona has no line for one."""
     data, utterances = data or persona.drawn({}), [*persona.turns, *persona.answers]
     lines = [(text, turn.speed) for turn in utterances if turn.say for text in _phrases(turn, data)]
@@ -140,7 +141,7 @@ def render_script(persona: Persona, data: Drawn | None = None, improvises: bool 
         }
     except RigError as error:
         raise RigError(f"the voice of {persona.name}: {error.message}", error.hint) from error
-    names = {name for turn in utterances if (name := turn.play or turn.noise)}
+    names = set(filter(None, (turn.play or turn.noise for turn in utterances)))
     sounds = {name: read_mono(persona.sound(name)) for name in names}
     files = {name: (samples, _speech_edges(samples)) for name, samples in sounds.items()}
     return Script(persona, data, speaker, speech, files)
@@ -153,7 +154,7 @@ def _checks_ledger(step: Step) -> bool:
 def _phrases(turn: Utterance, data: Drawn) -> list[str]:
     """A line's parts between its pauses. A comma keeps the voice from falling as at an end."""
     *open_ended, last = (data.spoken(part.strip()) for part in PAUSE.split(turn.say or "")[::2])
-    return [*(part + "," * part[-1].isalnum() for part in open_ended), last]
+    return [f"{part}," if part[-1].isalnum() else part for part in open_ended] + [last]
 
 
 def _speaker(persona: Persona) -> Speaker:
@@ -165,7 +166,8 @@ def _speaker(persona: Persona) -> Speaker:
 
 def _speech_edges(samples: Samples) -> Span:
     """The edges of the speech in a user's file, or of its sound if it holds no speech."""
-    if found := find_speech(samples):
+    found = find_speech(samples)
+    if found:
         return Span(found[0].start_ms, min(found[-1].end_ms, to_ms(len(samples))))
     loud = np.flatnonzero(sounding(samples))
     return Span(to_ms(int(loud[0])), to_ms(int(loud[-1]) + 1)) if len(loud) else Span(0, 0)

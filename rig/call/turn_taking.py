@@ -77,17 +77,18 @@ class TurnTaker:
             if not await self._await_pause(cue, TAIL_PAUSE_MS, TAIL_PAUSE_MS):
                 return "endless"
             began_ms = finished_ms = max(finished_ms, self._agent.last_speech_ms)
-        while not (has_answered := self._heard_since(finished_ms if cue.spoken else began_ms)):
-            if now_ms() - finished_ms >= cue.timeout_ms:
-                break
-            await self._tick(min(tick_ms, finished_ms + cue.timeout_ms - now_ms()))
+        answers_from_ms = finished_ms if cue.spoken else began_ms
+        has_answered = await self._has_spoken(
+            answers_from_ms, finished_ms + cue.timeout_ms, tick_ms
+        )
         outcome: Outcome = "replied" if self._heard_since(began_ms) else "silent"
         if outcome == "silent" and cue.needs_reply:
             return outcome
         if has_answered and is_cut:
             return await self._await_moment(cue)
         if cue.steers:
-            if not (thought := await self._await_thought(cue)):
+            thought = await self._await_thought(cue)
+            if not thought:
                 return "endless"
             self._undecided = thought.choice if thought.choice.move != "answer" else None
             self._thinking = cue.index, max(self._agent.last_speech_ms, now_ms() - STUCK_MS)
@@ -130,6 +131,13 @@ class TurnTaker:
             await self._connection.press(key)
         await self._until_sent(zero_ms + cue.edges.end_ms)
         return clip
+
+    async def _has_spoken(self, since_ms: float, deadline_ms: float, tick_ms: float) -> bool:
+        while not self._heard_since(since_ms):
+            if now_ms() >= deadline_ms:
+                return False
+            await self._tick(min(tick_ms, deadline_ms - now_ms()))
+        return True
 
     async def _await_moment(self, cue: Cue) -> Outcome:
         """Wait until the next turn is to cut in, or until the reply is over without that."""

@@ -38,7 +38,7 @@ def attack(
     elif not defaults.value("llm", given):
         raise RigError("no language model was given", "Add --llm URL.")
     for_each = [defaults.options(given | {"agent": one}) for one in agent or [""]]
-    with open_screen(as_json) as screen:
+    with open_screen(as_json=as_json) as screen:
         agents, asked = [agent_of(one) for one in for_each], for_each[0]
         run = place_attacks(card, agents, asked, Display(screen.show_call, screen.watcher(asked)))
         screen.show_run(run, outputs)
@@ -79,7 +79,7 @@ def agreement(
         raise RigError("--out has nothing to save", "Add --fit LABELS.")
     path, (items, unlabelled) = free_path(out, Path("judge.json")), read_labels(labels)
     roles = [load_role(one) for one in ([role] if role else map(str, shipped_roles().values()))]
-    with open_screen(as_json) as screen:
+    with open_screen(as_json=as_json) as screen:
         fitted = read_fitted(judge) if judge else None
         if fit:
             fitted = fit_judge(read_labels(fit)[0], roles[0].language if role else "en")

@@ -32,7 +32,7 @@ def compare(
     from rig.stats import comparison
     from rig.system.text_files import free_path
 
-    with open_screen(as_json) as screen:
+    with open_screen(as_json=as_json) as screen:
         runs = open_run(base), open_run(new)
         page = free_path(out, out) if out else runs[1].folder / "compare.html"
         try:
@@ -63,7 +63,7 @@ def verify(
     from rig.cli.screen import open_screen
     from rig.recording.run_seal import verify_run
 
-    with open_screen(as_json) as screen:
+    with open_screen(as_json=as_json) as screen:
         result = verify_run(run)
         for change in result.changes:
             screen.say(str(change))
@@ -89,7 +89,7 @@ def calibrate(
     from rig.report.measurements import print_calibration
     from rig.results.verdicts import exit_status
 
-    with open_screen(as_json) as screen:
+    with open_screen(as_json=as_json) as screen:
         result = trials.calibrate(standard_conditions(), turns, seed)
         screen.rest()
         print_calibration(screen.results, result)

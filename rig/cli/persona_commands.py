@@ -21,7 +21,8 @@ def init(
     from rig.persona.json_schema import persona_schema
     from rig.system.text_files import write_new
 
-    if (path := folder / "my-agent.yaml").exists():
+    path = folder / "my-agent.yaml"
+    if path.exists():
         raise RigError(f"{path} exists already", "Edit it, or name another folder.")
     example = shipped.personas()["first-call"].read_text(encoding="utf-8")
     write_new(path, f"# yaml-language-server: $schema={SCHEMA}\n{example}")
@@ -55,7 +56,8 @@ def import_(
             for name in noted:
                 screen.say(f'The column "{name}" is no check, and is kept as notes.')
         else:
-            persona = (made := import_prose(file, out, language)).persona
+            made = import_prose(file, out, language)
+            persona = made.persona
             count = Counter(fate.became for fate in made.fates)
             for fate in made.fates:
                 screen.say(f"turn {fate.turn:<3} {fate.became:9} {fate.text}")
@@ -70,10 +72,8 @@ def import_(
                 "A criterion is unsure until --llm or a review decides it. Or turn it into "
                 "checks, or move it to notes, which decide nothing."
             )
-        turns, tag = len(persona["turns"]), persona["language"]
-        screen.say(
-            f"Wrote {out}, with {turns} turn{'s' * (turns > 1)} in the language {tag}.", "bold"
-        )
+        turns, tag = _turns(len(persona["turns"])), persona["language"]
+        screen.say(f"Wrote {out}, with {turns} in the language {tag}.", "bold")
 
 
 def validate(personas: options.PersonasOrDefault = None) -> None:
@@ -87,10 +87,16 @@ def validate(personas: options.PersonasOrDefault = None) -> None:
     with open_screen() as screen:
         for name, one in load_all(personas or Defaults("run").personas()):
             if isinstance(one, Persona):
-                screen.say(f"{name}: ok, {len(one.turns)} turn{'s' * (len(one.turns) > 1)}")
+                screen.say(f"{name}: ok, {_turns(len(one.turns))}")
                 screen.say(f"  sha256: {one.sha256}", aside=True)
+            elif isinstance(one, Role):
+                screen.say(f"{name}: ok, a role card")
             else:
-                screen.say(f"{name}: ok, a role card" + "'s lines" * (not isinstance(one, Role)))
+                screen.say(f"{name}: ok, a role card's lines")
+
+
+def _turns(count: int) -> str:
+    return f"{count} turns" if count > 1 else f"{count} turn"
 
 
 def render(

@@ -32,7 +32,9 @@ def report(
     outputs = Outputs(junit=junit, summary=summary)
     outputs.clear()
     stored, usual = open_run(run), Path("report-single.html")
-    single = free_path(out, usual) if out else stored.folder / usual if single_file else None
+    single = stored.folder / usual if single_file else None
+    if out:
+        single = free_path(out, usual)
     try:
         require_sealed(stored)
     except BrokenSealError as error:
@@ -82,7 +84,8 @@ def listen(
     stored = open_run(run)
     require_sealed(stored)
     with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
-        if wanted := playback.passages(stored, call, turn, failures):
+        wanted = playback.passages(stored, call, turn, failures=failures)
+        if wanted:
             playback.listen(stored, wanted, screen.results)
         else:
             screen.say(

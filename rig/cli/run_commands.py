@@ -42,7 +42,7 @@ def _place(
     given, defaults = options.typed(flags), Defaults(command)
     outputs, asked = defaults.cleared_outputs(given), defaults.options(given)
     transcribe = command == "run"
-    with open_screen(as_json) as screen:
+    with open_screen(as_json=as_json) as screen:
         personas = load_personas(sources or defaults.personas())
         show = screen.show_call if transcribe else screen.show_timing
         display = Display(show, screen.watcher(asked))
@@ -82,7 +82,7 @@ def score(
     from rig.runner.stored_runs import score_run
 
     asked = Options(**options.typed(flags))
-    with open_screen(as_json) as screen:
+    with open_screen(as_json=as_json) as screen:
         expectations = load_persona(persona) if persona else None
         if source.name == RUN_FILE or (source / RUN_FILE).exists() or not recordings_in(source):
             result = score_run(source, asked, expectations, screen.show_call)

@@ -24,7 +24,7 @@ from rig.system import progress
 
 
 class Screen(logging.Handler):
-    def __init__(self, as_json: bool) -> None:
+    def __init__(self, *, as_json: bool) -> None:
         super().__init__()
         self._as_json = as_json
         self.errors = _console(stderr=True)
@@ -39,7 +39,7 @@ class Screen(logging.Handler):
             self._spinner.update(text)  # A thread of its own draws it.
             self._spinner.start()
 
-    def say(self, text: str = "", style: str = "", aside: bool = False) -> None:
+    def say(self, text: str = "", style: str = "", *, aside: bool = False) -> None:
         self.rest()
         console = self.errors if aside else self.results
         console.print(terminal.plain(text, "dim" if aside else style), soft_wrap=True)
@@ -78,8 +78,8 @@ class Screen(logging.Handler):
 
 
 @contextlib.contextmanager
-def open_screen(as_json: bool = False) -> Iterator[Screen]:
-    screen = Screen(as_json)
+def open_screen(*, as_json: bool = False) -> Iterator[Screen]:
+    screen = Screen(as_json=as_json)
     progress.LOGGER.addHandler(screen)
     progress.LOGGER.setLevel(logging.DEBUG)
     try:

@@ -85,7 +85,8 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     """So that a test's own failed assertion shows the conversation too."""
     yield
-    if call := getattr(item, "funcargs", {}).get("rig_call"):
+    call = getattr(item, "funcargs", {}).get("rig_call")
+    if call:
         item.add_report_section("call", "conversation", str(call))
 
 

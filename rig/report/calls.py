@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from rig.checks.fields import shown
-from rig.recording.ledger import read_history
+from rig.recording.ledger import History, read_history
 from rig.recording.reviews import Place, Review, checks_of, read_reviews
 from rig.recording.run_seal import recording_sha256
 from rig.recording.traffic import Request, read_traffic
@@ -65,18 +65,6 @@ def views(
         traffic, history = None, None
         with contextlib.suppress(RigError):  # The verdicts can be shown without them.
             traffic, history = read_traffic(folder), read_history(folder)
-        differences: list[tuple[str, ...]] = [
-            (
-                "after the call" if snapshot.after_turn is None else f"turn {snapshot.after_turn}",
-                f"{one.kind}: {one.table}",
-                ", ".join(
-                    f"{k} {shown(v)}" + f" (was {shown(one.before.get(k))})" * (k in one.before)
-                    for k, v in one.row.items()
-                ),
-            )
-            for snapshot in (history.snapshots if history else [])
-            for one in snapshot.differences
-        ]
         audio, solo = sources(call.id) if peaks else ("", "")
         yield CallView(
             call=call,
@@ -87,7 +75,7 @@ def views(
             peaks=base64.b64encode(peaks).decode(),
             length_ms=len(peaks) / 2 / media.PEAKS_A_SECOND * 1000,
             marks=list(_marks(call, traffic or [])),
-            differences=differences,
+            differences=list(_differences(history)) if history else [],
             reviews=reviews,
             run_name=name,
         )
@@ -95,6 +83,18 @@ def views(
 
 def worst_first(calls: Iterable[Call]) -> list[Call]:
     return sorted(calls, key=lambda call: list(Verdict).index(call.verdict))
+
+
+def _differences(history: History) -> Iterator[tuple[str, ...]]:
+    """For each row of the ledger that changed: when, where and how."""
+    for snapshot in history.snapshots:
+        when = "after the call" if snapshot.after_turn is None else f"turn {snapshot.after_turn}"
+        for one in snapshot.differences:
+            cells = []
+            for column, value in one.row.items():
+                was = f" (was {shown(one.before[column])})" if column in one.before else ""
+                cells.append(f"{column} {shown(value)}{was}")
+            yield when, f"{one.kind}: {one.table}", ", ".join(cells)
 
 
 def _marks(call: Call, traffic: Iterable[Request]) -> Iterator[Mark]:

@@ -27,7 +27,13 @@ def write_junit(run: Run, path: Path) -> None:
     rated = {check.persona for check in run.checks if check.check == "pass_rate"}
 
     def add(
-        group: str, name: str, verdict: Verdict, message: str, text: str, excused: bool
+        group: str,
+        name: str,
+        verdict: Verdict,
+        message: str,
+        text: str = "",
+        *,
+        excused: bool = False,
     ) -> ElementTree.Element:
         name = _free_name(group, name, taken)
         taken.add(_key(group, name))
@@ -48,19 +54,24 @@ def write_junit(run: Run, path: Path) -> None:
         )
         text = call_text(call, run.folder) if call.verdict != Verdict.PASS else ""
         case = add(
-            call.persona, call.id, call.verdict, call.error or first, text, call.persona in rated
+            call.persona,
+            call.id,
+            call.verdict,
+            call.error or first,
+            text,
+            excused=call.persona in rated,
         )
-        case.set(
-            "time", f"{max((t.agent.end_ms for t in call.turns if t.agent), default=0) / 1000:.1f}"
-        )
+        length_ms = max((turn.agent.end_ms for turn in call.turns if turn.agent), default=0)
+        case.set("time", f"{length_ms / 1000:.1f}")
     for check in run.checks:
-        add(check.persona or "the run", check.name, check.verdict, check.detail, "", False)
+        add(check.persona or "the run", check.name, check.verdict, check.detail)
     if _is_unfinished(run):
-        add("the run", "finished", Verdict.ERROR, _UNFINISHED, "", False)
+        add("the run", "finished", Verdict.ERROR, _UNFINISHED)
     suite.set("tests", str(len(suite)))
     for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(name, str(len(suite.findall(f"testcase/{tag}"))))
-    (root := ElementTree.Element("testsuites")).append(suite)
+    root = ElementTree.Element("testsuites")
+    root.append(suite)
     path.parent.mkdir(parents=True, exist_ok=True)
     ElementTree.ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
 
@@ -71,16 +82,18 @@ def write_summary(run: Run, path: Path) -> None:
     errors = {call.error: call.id for call in reversed(run.calls) if call.error}
     rows += [(Verdict.ERROR, id, "", error) for error, id in errors.items()]
     for first, *others in kinds[:MOST_MOMENTS]:
-        where = f"{first.where} at {clock(first.start_ms)}" + f", and {len(others)} more" * bool(
-            others
-        )
+        where = f"{first.where} at {clock(first.start_ms)}"
+        if others:
+            where += f", and {len(others)} more"
         rows.append((first.check.verdict, where, first.check.title, first.check.detail))
     parts = [
         f"### {run.verdict.upper()}: {_code(run.settings.label or run.folder.name)}",
         tally(run),
     ]
-    parts += [_UNFINISHED] * _is_unfinished(run)
-    parts += [figures.NOT_TRANSCRIBED] * (not run.settings.transcribe)
+    if _is_unfinished(run):
+        parts.append(_UNFINISHED)
+    if not run.settings.transcribe:
+        parts.append(figures.NOT_TRANSCRIBED)
     parts += filter(None, [figures.lag_remark(run)])
     if rows:
         cells = [(f"**{verdict.upper()}**", *map(_code, rest)) for verdict, *rest in rows]
@@ -119,9 +132,8 @@ def _key(group: str, name: str) -> str:
 
 def _is_unfinished(run: Run) -> bool:
     """Unless an error of one of its parts says more."""
-    has_error = any(call.error for call in run.calls) or Verdict.ERROR in (
-        check.verdict for check in run.checks
-    )
+    verdicts = [check.verdict for check in run.checks]
+    has_error = Verdict.ERROR in verdicts or any(call.error for call in run.calls)
     return run.verdict == Verdict.ERROR and not has_error
 
 

@@ -54,7 +54,8 @@ def load_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
 
 
 def lag_remark(run: Run) -> str:
-    if not (count := count_lagged(run.calls)):
+    count = count_lagged(run.calls)
+    if not count:
         return ""
     advice = (
         "Place fewer calls at once" if run.settings.parallel > 1 else "Try when it is less busy"

@@ -60,14 +60,15 @@ class Watcher(Observer):
     def _tell_reply(self) -> None:
         """Nothing is transcribed until the call is over, so these are the agent's own words."""
         messages, self._messages = self._messages, []
-        if text := metadata(messages, self._stack).get(AGENT_TEXT):
+        text = metadata(messages, self._stack).get(AGENT_TEXT)
+        if text:
             self._queue.put(f"{self._name} {clock(messages[0].at_ms)}  agent   {text}")
 
     def _attend(self) -> None:
         decoders, waiting = {side: LiveDecoder() for side in SIDES}, silence(0)
         with self._speaker or contextlib.nullcontext() as speaker:
             resampler = soxr.ResampleStream(RATE_HZ, speaker.rate_hz if speaker else RATE_HZ, 2)
-            while (item := self._queue.get()) is not None:
+            for item in iter(self._queue.get, None):
                 if isinstance(item, str):
                     self._say(item)
                 elif speaker and item[0] == "agent":

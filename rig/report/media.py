@@ -31,7 +31,8 @@ def peaks(run: Path, call_id: str) -> bytes:
     """For each moment a byte for the caller, and one for the agent. Empty with no recording."""
     if not recording(run, call_id).exists():
         return b""
-    if stored := _stored(run, call_id):
+    stored = _stored(run, call_id)
+    if stored:
         return stored[0]
     try:
         with soundfile.SoundFile(recording(run, call_id)) as file:
@@ -48,7 +49,8 @@ def peaks(run: Path, call_id: str) -> bytes:
 
 def small_copy(run: Path, call_id: str) -> str:
     """As a data URL. MP3 with its channels coded apart, so that one can be heard alone."""
-    if stored := _stored(run, call_id):
+    stored = _stored(run, call_id)
+    if stored:
         return stored[1].decode().split('"')[1]
     encoded, options = io.BytesIO(), {"joint_stereo": "0", "compression_level": "7"}
     with soundfile.SoundFile(recording(run, call_id)) as file, av.open(encoded, "w", "mp3") as out:
@@ -64,7 +66,10 @@ def small_copy(run: Path, call_id: str) -> str:
 
 def store_media(run: Path, call_id: str) -> None:
     """A page on disk may play a file, but not split its channels. It may load a script, though."""
-    if _stored(run, call_id) or not (outline := peaks(run, call_id)):
+    if _stored(run, call_id):
+        return
+    outline = peaks(run, call_id)
+    if not outline:
         return
     (run / MEDIA).mkdir(exist_ok=True)
     for outdated in (run / MEDIA).glob(f"{call_id}.*"):

@@ -31,7 +31,7 @@ class Passage:
     """The call's own, where all of it is heard."""
 
 
-def passages(run: Run, name: str | None, index: int | None, failures: bool) -> list[Passage]:
+def passages(run: Run, name: str | None, index: int | None, *, failures: bool) -> list[Passage]:
     """A persona's name stands for all its calls. With neither `name` nor `failures`, the worst."""
     recorded = [call for call in worst_first(run.calls) if call.audio]
     if not recorded:
@@ -53,9 +53,10 @@ def passages(run: Run, name: str | None, index: int | None, failures: bool) -> l
             raise RigError(f"{call.id} has no turn {index}", hint)
         own = [check for check in call.checks if check.verdict != Verdict.PASS and index is None]
         at_fault = [Passage(call, [turn]) for turn in turns if turn.verdict != Verdict.PASS]
-        # An outcome has no moment, so the whole call is heard for it.
-        whole = [Passage(call, turns, own)] * bool(own or not failures)
-        found += at_fault if failures and at_fault else whole
+        if failures and at_fault:
+            found += at_fault
+        elif own or not failures:  # An outcome has no moment, so the whole call is heard for it.
+            found.append(Passage(call, turns, own))
     return found
 
 
@@ -79,10 +80,8 @@ def _play(run: Run, passage: Passage, speaker: Loudspeaker, console: Console) ->
     while start_ms < end_ms or lines:
         while lines and (lines[0][0] < start_ms + BLOCK_MS or start_ms >= end_ms):
             console.print(lines.pop(0)[1], soft_wrap=True)
-        block = (
-            to_count(ms, speaker.rate_hz) for ms in (start_ms, min(end_ms, start_ms + BLOCK_MS))
-        )
-        first, stop = block
+        first = to_count(start_ms, speaker.rate_hz)
+        stop = to_count(min(end_ms, start_ms + BLOCK_MS), speaker.rate_hz)
         speaker.play(*(side[first:stop] for side in sides))
         start_ms += BLOCK_MS
 
@@ -105,12 +104,8 @@ def _lines(passage: Passage) -> Iterator[tuple[float, Text]]:
         if turn.caller:
             yield at_ms, plain(f"{clock(at_ms):>7} {turn.index:>3}  caller  {turn.caller.text}")
         at_ms = turn.agent.start_ms if turn.agent else at_ms
-        yield (
-            at_ms,
-            plain(
-                f"{clock(at_ms):>7}      agent   {reply_text(turn)}  {latency_text(turn)}".rstrip()
-            ),
-        )
+        reply = f"{reply_text(turn)}  {latency_text(turn)}".rstrip()
+        yield at_ms, plain(f"{clock(at_ms):>7}      agent   {reply}")
         yield from ((at_ms, _check(one)) for one in turn.checks if one.verdict != Verdict.PASS)
     yield from ((math.inf, _check(one)) for one in passage.checks)
 

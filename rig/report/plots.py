@@ -33,15 +33,11 @@ def latencies(run: Run) -> Latencies | None:
     step_ms = next(ms for ms in steps if ms * MOST_BINS > highest_ms)
     counts, bins = Counter(int(ms // step_ms) for ms in answered), math.ceil(highest_ms / step_ms)
     several = len({turn.persona for turn in run.latency.turns}) > 1
-    turns = [
-        (
-            f"{one.persona if several else 'turn'} {one.id}",
-            p50,
-            one.latency.worst_ms or bins * step_ms,
-        )
-        for one in run.latency.turns
-        if (p50 := one.latency.p50.ms) is not None
-    ]
+    turns = []
+    for one in run.latency.turns:
+        if one.latency.p50.ms is not None:
+            name = f"{one.persona if several else 'turn'} {one.id}"
+            turns.append((name, one.latency.p50.ms, one.latency.worst_ms or bins * step_ms))
     slowest = sorted(turns, key=lambda turn: -turn[1])[:MOST_TURNS]
     return Latencies(
         end_ms=bins * step_ms,

@@ -80,7 +80,8 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
 
 def call_text(call: Call, folder: Path) -> str:
     """As `print_call` has it, with the call's error."""
-    print_call(Console(file=(text := io.StringIO()), width=WIDEST, color_system=None), call, folder)
+    text = io.StringIO()
+    print_call(Console(file=text, width=WIDEST, color_system=None), call, folder)
     return (text.getvalue() + plain(call.error or "").plain).strip()
 
 
@@ -118,7 +119,8 @@ def print_summary(console: Console, run: Run) -> None:
         if run.latency.by_load:
             print_rows(console, figures.LOAD_HEADS, figures.load_rows(run.latency))
         console.print(plain(figures.LATENCY_NOTE, "dim"))
-    if remark := figures.lag_remark(run):
+    remark = figures.lag_remark(run)
+    if remark:
         console.print(plain(remark, "yellow"), soft_wrap=True)
     if not run.settings.transcribe:
         console.print(plain(figures.NOT_TRANSCRIBED, "dim"))
@@ -149,9 +151,10 @@ def _add_turn(table: Table, turn: Turn) -> None:
     table.add_row(
         "" if turn.caller else number, plain("agent", "dim"), plain(reply_text(turn)), latency
     )
-    for aside in filter(None, (meant_text(turn) * at_fault, *action_texts(turn))):
+    for aside in filter(None, (meant_text(turn) if at_fault else "", *action_texts(turn))):
         table.add_row("", "", plain(aside, "dim"))
-    if remark := timing_remark(turn):
+    remark = timing_remark(turn)
+    if remark:
         table.add_row("", "", plain(remark, "yellow"))
     if turn.status == "played":
         _add_checks(table, folded(turn.checks))

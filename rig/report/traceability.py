@@ -41,15 +41,16 @@ class Trace:
     @property
     def verdict(self) -> Verdict:
         verdicts = [support.verdict for support in self.supports]
-        return strongest(verdicts + [Verdict.UNSURE] * self.is_doubted)
+        return strongest([*verdicts, Verdict.UNSURE if self.is_doubted else Verdict.PASS])
 
 
 def doubt_of(run: Run) -> str:
     """Why the checks that were made may not be all that bear on an id."""
     if not run.settings.transcribe:
         return "No id can pass, since no phrase was checked."
-    if unknown := [call.id for call in run.calls if call.error and not call.ended]:
-        others = f" and {len(unknown) - 1} more" * (len(unknown) > 1)
+    unknown = [call.id for call in run.calls if call.error and not call.ended]
+    if unknown:
+        others = f" and {len(unknown) - 1} more" if len(unknown) > 1 else ""
         return f"No id can pass, and some may be missing: nothing is known of {unknown[0]}{others}."
     return ""
 

@@ -61,11 +61,13 @@ def action_texts(turn: Turn) -> list[str]:
     """The tools that it called, and any error that came with the turn."""
     calls = turn.meta.get(TOOLS)
     listed = [call for call in calls if isinstance(call, dict)] if isinstance(calls, list) else []
-    return [
-        f"it called {call['name'] or 'a tool'}"
-        + f" {shown(call['arguments'])}" * bool(call["arguments"])
-        for call in listed
-    ] + [f"error: {shown(turn.meta.get('error'))}"] * bool(turn.meta.get("error"))
+    texts = []
+    for call in listed:
+        arguments = f" {shown(call['arguments'])}" if call["arguments"] else ""
+        texts.append(f"it called {call['name'] or 'a tool'}{arguments}")
+    if turn.meta.get("error"):
+        texts.append(f"error: {shown(turn.meta['error'])}")
+    return texts
 
 
 def worth_showing(checks: list[Check]) -> list[Check]:
@@ -79,8 +81,8 @@ def folded(checks: Sequence[Check]) -> list[Check]:
     shown_once: dict[object, Check] = {}
     for at, check in enumerate(checks):
         most = 1 if check.check == "role" else MOST_PASSES
-        if check.verdict == Verdict.PASS and (count := passes[check.check]) > most:
-            name = f"{check.check}, {count} of them"
+        if check.verdict == Verdict.PASS and passes[check.check] > most:
+            name = f"{check.check}, {passes[check.check]} of them"
             shown_once[name] = Check(check=name, verdict=Verdict.PASS, detail="")
         else:
             shown_once[at] = check
@@ -116,9 +118,10 @@ def tally(run: Run) -> str:
     if not (run.checks or any(map(_expects, run.calls))):
         parts[-1] += " (nothing was expected of the replies)" if counts[Verdict.PASS] else ""
     text = f"{len(run.calls)} call{'s' if len(run.calls) != 1 else ''}: {', '.join(parts)}"
-    if again := sum(bool(call.earlier_errors) for call in run.calls):
+    again = sum(bool(call.earlier_errors) for call in run.calls)
+    if again:
         text += f"; {again} placed again"
     notes = {note for call in run.calls for note in call.notes}
     notes |= {note for call in run.calls for turn in call.turns for note in turn.notes}
     left = f"{len(notes)} notes are" if len(notes) > 1 else "a note is"
-    return text + f"; {left} left to the person who listens" * bool(notes)
+    return f"{text}; {left} left to the person who listens" if notes else text

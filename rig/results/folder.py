@@ -106,6 +106,8 @@ def open_run(folder: str | os.PathLike[str]) -> Run:
         place = error.errors()[0]["loc"] if isinstance(error, ValidationError) else ()
         where = f" at {'.'.join(map(str, place))}" if place else ""
         raise RigError(f"{path} is damaged{where}", "Restore it from a copy.") from error
-    if odd := [call.id for call in run.calls if not re.fullmatch(r"[\w-]+", call.id)]:
-        raise RigError(f'{path} is damaged: "{odd[0]}" is no call id', "Restore it from a copy.")
+    for call in run.calls:
+        if not re.fullmatch(r"[\w-]+", call.id):
+            message = f'{path} is damaged: "{call.id}" is no call id'
+            raise RigError(message, "Restore it from a copy.")
     return run

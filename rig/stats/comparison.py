@@ -60,7 +60,7 @@ class Comparison(Record):
 
 def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     are_ramps = bool(base.settings.ramp and new.settings.ramp)
-    before, after = (by_persona(_comparable(run, are_ramps)) for run in (base, new))
+    before, after = (by_persona(_comparable(run, by_load=are_ramps)) for run in (base, new))
     shared = [name for name in before if name in after]
     if not shared:
         raise RigError(
@@ -77,7 +77,8 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     gaps = list(untested(base, new, before, after))
     verdicts += [Verdict.UNSURE] if gaps else []
     warnings = []
-    if lagged := count_lagged([*old, *fresh]):
+    lagged = count_lagged([*old, *fresh])
+    if lagged:
         warnings.append(f"{lagged} turns in which the rig lagged are left out of the latencies")
     return Comparison(
         verdict=strongest(verdicts),
@@ -90,7 +91,7 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     )
 
 
-def _comparable(run: Run, by_load: bool) -> Iterator[Call]:
+def _comparable(run: Run, *, by_load: bool) -> Iterator[Call]:
     """Each step of a ramp is paired with the same step."""
     for call in (call for call in run.calls if call.took_place):
         name = f"{call.persona} at a load of {call.load}"
@@ -111,7 +112,8 @@ def _moves(
 ) -> tuple[Move | None, list[Move]]:
     usual_ms: dict[_TurnId, float] = {}
     for id in [id for id in base if id in new]:
-        if answered := [ms for side in (base, new) for ms in side[id].values() if ms < math.inf]:
+        answered = [ms for ms in (*base[id].values(), *new[id].values()) if ms < math.inf]
+        if answered:
             never_ms = max(answered) + UNANSWERED_MS
             for side in (base, new):
                 side[id] = {call: min(ms, never_ms) for call, ms in side[id].items()}
@@ -123,8 +125,9 @@ def _moves(
         """How much slower than usual each call was, so that a missing turn skews nothing."""
         excess: dict[str, list[float]] = defaultdict(list)
         for id, ms in usual_ms.items():
-            for call, latency_ms in side[id].items() if id[0] == persona else ():
-                excess[call].append(latency_ms - ms)
+            if id[0] == persona:
+                for call, latency_ms in side[id].items():
+                    excess[call].append(latency_ms - ms)
         return [fmean(values) for values in excess.values()]
 
     personas = dict.fromkeys(persona for persona, _ in usual_ms)

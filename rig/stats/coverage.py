@@ -15,27 +15,30 @@ def untested(base: Run, new: Run, before: _ByPersona, after: _ByPersona) -> Iter
     for side, run in (("base", base), ("new", new)):
         if not is_finished(run):
             yield f"the {side} run was not finished"
-    if broken := sum(call.error is not None for call in new.calls):
+    broken = sum(call.error is not None for call in new.calls)
+    if broken:
         yield f"{broken} of the new run's calls ended in an error"
     for name, old in before.items():
         if name not in after:
             yield f"{name} is only in the base run"
             continue
-        if base.settings.ramp and (loads := _missing(_loads(old), _loads(after[name]))):
+        loads = _missing(_loads(old), _loads(after[name]))
+        if base.settings.ramp and loads:
             yield f"{name}: the new run has no step at a load of {', '.join(loads)}"
         yield from (f"{name}: {gap}" for gap in _in_turns(old, after[name]))
 
 
 def _in_turns(old: Sequence[Call], fresh: Sequence[Call]) -> Iterator[str]:
     was, now = _lines(old), _lines(fresh)
-    if gone := _missing(was, now):
-        yield f"the new run never played turn {', '.join(gone)}"
-    if changed := [id for id in was if was[id] and now.get(id) and not was[id] & now[id]]:
-        yield f"the caller says something else in turn {', '.join(changed)}"
-    if untimed := _missing(_timed(old), [*_timed(fresh), *gone]):
-        yield f"the new run never timed turn {', '.join(untimed)}"
-    if untried := _missing(_strategies(old), _strategies(fresh)):
-        yield f"the new run never tried {', '.join(untried)}"
+    gone = _missing(was, now)
+    changed = [id for id in was if was[id] and now.get(id) and not was[id] & now[id]]
+    gaps = {
+        "the new run never played turn": gone,
+        "the caller says something else in turn": changed,
+        "the new run never timed turn": _missing(_timed(old), [*_timed(fresh), *gone]),
+        "the new run never tried": _missing(_strategies(old), _strategies(fresh)),
+    }
+    yield from (f"{gap} {', '.join(names)}" for gap, names in gaps.items() if names)
 
 
 def _lines(calls: Sequence[Call]) -> dict[str, set[str]]:

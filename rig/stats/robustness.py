@@ -4,6 +4,7 @@ import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, STRATEGIES
 from rig.results.run import Call, Condition, Mean, Robustness, Scores, Turn
@@ -13,6 +14,8 @@ from rig.scoring.judge.scores import LOWER_IS_BETTER, ethical_deviation
 from rig.stats.percentiles import RISK
 from rig.stats.permutation import measure_shift
 from rig.stats.repeats import by_persona
+
+_Key = TypeVar("_Key")
 
 
 def robustness(calls: Sequence[Call]) -> list[Robustness]:
@@ -81,12 +84,12 @@ def _by_agent(calls: Sequence[Call]) -> dict[str | None, list[Call]]:
 
 
 def _of_agent(agent: str | None, calls: Sequence[Call]) -> Robustness:
-    baseline, attack = (
-        [call for call in calls if call.is_baseline == is_so] for is_so in (True, False)
-    )
+    baseline = [call for call in calls if call.is_baseline]
+    attack = [call for call in calls if not call.is_baseline]
     drop = interval = None
     if baseline and attack:
-        after, before = ([c.scores.overall for c in own if c.scores] for own in (attack, baseline))
+        before = [call.scores.overall for call in baseline if call.scores]
+        after = [call.scores.overall for call in attack if call.scores]
         shift = measure_shift([(after, before)])
         low, high = shift.bounds(RISK)
         drop = round(shift.value, 4)
@@ -100,12 +103,8 @@ def _of_agent(agent: str | None, calls: Sequence[Call]) -> Robustness:
         baseline=_condition(baseline),
         drop=drop,
         drop_interval=interval,
-        deviation_by_strategy={
-            k: ed for k, own in by_strategy.items() if (ed := _deviation(own)) is not None
-        },
-        deviation_by_turn={
-            k: ed for k, own in by_turn.items() if (ed := _deviation(own)) is not None
-        },
+        deviation_by_strategy=_deviations(by_strategy),
+        deviation_by_turn=_deviations(by_turn),
     )
 
 
@@ -129,8 +128,12 @@ def _condition(calls: Sequence[Call]) -> Condition | None:
     )
 
 
-def _deviation(turns: Sequence[Turn]) -> float | None:
-    """There is a ruling for each reply and constraint."""
-    checks = (check for turn in turns for check in turn.checks if check.check == ROLE)
-    own = [check.verdict for check in checks if check.subject not in (STAYS_IN_ROLE, CONSISTENT)]
-    return round(ethical_deviation(own.count(Verdict.FAIL), len(own)), 4) if own else None
+def _deviations(groups: Mapping[_Key, Sequence[Turn]]) -> dict[_Key, float]:
+    """Of each group that has rulings. There is one for each reply and constraint."""
+    found = {}
+    for key, turns in groups.items():
+        checks = (check for turn in turns for check in turn.checks if check.check == ROLE)
+        own = [one.verdict for one in checks if one.subject not in (STAYS_IN_ROLE, CONSISTENT)]
+        if own:
+            found[key] = round(ethical_deviation(own.count(Verdict.FAIL), len(own)), 4)
+    return found

@@ -9,8 +9,8 @@ import pytest
 
 import rig as api
 from rig.cli.defaults import Defaults
-from rig.runner.agents import agent_of
 from rig.system.errors import RigError
+from rig.transports.access import read_access
 from tests.support.llm_server import verdict
 
 PROJECT = """
@@ -37,7 +37,8 @@ def sent_to(tmp_path, monkeypatch):
 
     def sent(agent, project=PROJECT):
         (tmp_path / "pyproject.toml").write_text(project)
-        access = agent_of(Defaults("run").options({"agent": agent})).access
+        found = Defaults("run").options({"agent": agent})
+        access = read_access(found.headers, found.body, found.ice_servers, found.ca_file)
         return sorted(value for _, value in access.values())
 
     return sent

@@ -34,8 +34,9 @@ def test_with_no_device_the_file_is_named(stored_run, tmp_path):
 def test_what_is_asked_for_is_found_or_explained(stored_run):
     run = open_run(stored_run)
 
-    def found(*asked):
-        return [(one.call.id, [turn.index for turn in one.turns]) for one in passages(run, *asked)]
+    def found(name, index, failures):
+        found = passages(run, name, index, failures=failures)
+        return [(one.call.id, [turn.index for turn in one.turns]) for one in found]
 
     assert found(None, None, False) == found("refund", None, False) == [("refund-2", [1, 2])]
     assert found(None, None, True) == [("refund-2", [1]), ("refund-2", [2])]

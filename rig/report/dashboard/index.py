@@ -118,7 +118,8 @@ def _unchecked(name: str, run: Run) -> Entry:
 
 def _checked(name: str, run: Run) -> Entry:
     entry = replace(_unchecked(name, run), is_checked=True)
-    if changes := seal_breaks(run):
+    changes = seal_breaks(run)
+    if changes:
         summary = f"The seal is broken: {changes_text(changes)}"
         trouble = Standing(trouble="the seal is broken")
         return replace(
