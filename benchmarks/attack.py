@@ -19,7 +19,7 @@ from rig.report import robustness
 from rig.report.page import write_report
 from rig.results.run import Settings
 from rig.runner.attacks import BASELINE, attacker
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.system.llm import Llm
 
 url, out, *names = sys.argv[1:]
@@ -31,7 +31,7 @@ for role in map(load_role, names or ["healthcare", "support", "financial"]):
         "baseline": Attack(turns=10, strategies=[BASELINE], agent=llm.model, is_baseline=True),
     }
     planned = [(f"{name}-{number}", name) for number in range(1, 5) for name in attacks]
-    run = GrowingRun(Path(out, role.name), Settings(label=role.name), planned, None)
+    run = RunWriter(Path(out, role.name), Settings(label=role.name), planned, None)
     for id, name in planned:
         line, persona = DemoConnection("tutor", agent=agent), attacker(name, role)
         run.add(

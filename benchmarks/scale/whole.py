@@ -15,7 +15,7 @@ from benchmarks.scale.bench import LIGHT, an_agent, asking
 from rig import run
 from rig.report.page import write_report
 from rig.results.run import Run, Settings
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.scoring.scorer import score_call
 
 
@@ -52,7 +52,7 @@ def _scored_s(model: str | None, calls: int, turns: int) -> float:
         first, ids = Path(scratch, "first"), [f"hours-{n}" for n in range(calls)]
         persona = asking(turns).model_copy(update={"lead_in_ms": 200})
         record(first, persona, VirtualAgent(*[says(HOURS)] * turns, codec="opus"), model)
-        growing = GrowingRun(Path(scratch, "run"), Settings(), [(id, "hours") for id in ids], None)
+        growing = RunWriter(Path(scratch, "run"), Settings(), [(id, "hours") for id in ids], None)
         for id in ids:
             shutil.copytree(first, growing.call_folder(id))
         started = time.process_time()

@@ -30,7 +30,7 @@ from rig.runner.agents import agent_of
 from rig.runner.dialler import Dialler, Watch
 from rig.runner.observers import store_log
 from rig.runner.plan import matrix
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import Hearings, score_call, score_open_call
 from rig.system.errors import RigError
@@ -66,9 +66,9 @@ class DrivenCall:
         self._live: tuple[DrivenCaller, Future[bool]] | None = None
 
     @cached_property
-    def _run(self) -> GrowingRun:
+    def _run(self) -> RunWriter:
         """Made on dialling, so that a test which never does leaves no run."""
-        return GrowingRun(self._out, self._settings, [(self._id, self._written["name"])], None)
+        return RunWriter(self._out, self._settings, [(self._id, self._written["name"])], None)
 
     @property
     def folder(self) -> Path:

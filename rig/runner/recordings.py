@@ -16,7 +16,7 @@ from rig.recording.journal import RECORDING_HZ, write_recording
 from rig.results.folder import CallIds
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
-from rig.runner.run_writer import GrowingRun, OnCall
+from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
 from rig.system import progress
@@ -52,7 +52,7 @@ def score_recordings(
     name = persona.name if persona else source.absolute().stem
     llm = llm_of(options)
     settings = settings_of(options, llm).model_copy(update={"source": str(source)})
-    run = GrowingRun(options.out, settings, [(id, name) for id in paths], on_call)
+    run = RunWriter(options.out, settings, [(id, name) for id in paths], on_call)
     for id, path in paths.items():
         progress.status(f"Reading {path.name}")
         try:

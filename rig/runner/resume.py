@@ -11,7 +11,7 @@ from rig.results.folder import CALLS, RUN_FILE, held, open_run
 from rig.results.run import Call, Run, Settings
 from rig.results.verdicts import Verdict
 from rig.runner.plan import Planned
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.scoring.scorer import score_or_error
 from rig.system import progress
 from rig.system.errors import RigError
@@ -41,7 +41,7 @@ def to_resume(
         yield stored
 
 
-def take_over(stored: Run, run: GrowingRun, llm: Llm | None) -> None:
+def take_over(stored: Run, run: RunWriter, llm: Llm | None) -> None:
     """Keep each call that took its course, or that failed. The run then awaits the others."""
     for call in stored.calls:
         folder, earlier = run.call_folder(call.id), call.earlier_errors

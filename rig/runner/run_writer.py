@@ -25,7 +25,7 @@ OnCall = Callable[[Call, Path], None]
 MOST_SAVES = 50
 
 
-class GrowingRun:
+class RunWriter:
     """Every call is listed from the start as an error, so a run that dies never reads as a pass."""
 
     def __init__(

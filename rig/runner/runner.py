@@ -20,7 +20,7 @@ from rig.runner.executors.choice import check_for_cluster, open_executor
 from rig.runner.observers import check_parallel
 from rig.runner.plan import Planned, matrix, plan_calls, waves
 from rig.runner.resume import take_over, to_resume
-from rig.runner.run_writer import GrowingRun, OnCall
+from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
 from rig.runner.waves import WavePlacer
 from rig.scoring.judge.choice import judge_of
@@ -86,7 +86,7 @@ class Runner:
             executor = open_executor(settings, is_watched=bool(self.display.watch))
             stack.callback(executor.close)
             names = [(call.id, call.persona.name) for call in planned]
-            run = GrowingRun(out, settings, names, self.display.on_call, stored)
+            run = RunWriter(out, settings, names, self.display.on_call, stored)
             try:
                 if stored:
                     take_over(stored, run, self.llm)
@@ -101,7 +101,7 @@ class Runner:
             return run.finish()
 
     def _place_leg(
-        self, leg: Leg, plan: Sequence[Planned], executor: Executor, run: GrowingRun
+        self, leg: Leg, plan: Sequence[Planned], executor: Executor, run: RunWriter
     ) -> None:
         missing = [call for call in plan if run.awaits(call.id)]
         if not missing:

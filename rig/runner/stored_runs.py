@@ -14,7 +14,7 @@ from rig.results.folder import CALLS, open_run
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
 from rig.runner.plan import is_cell_of
-from rig.runner.run_writer import GrowingRun, OnCall
+from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
 from rig.system.disk import DiskError
@@ -57,7 +57,7 @@ def score_run(
         evidence = stored.folder / CALLS / call.id
         if not breaks[call.id] and (call.ended or (evidence / SETUP).exists()):
             setups[call.id] = _new_setup(read_setup(evidence), call, persona, changes.model)
-    run = GrowingRun(options.out, settings, [(call.id, call.persona) for call in calls], on_call)
+    run = RunWriter(options.out, settings, [(call.id, call.persona) for call in calls], on_call)
     if (stored.folder / REVIEWS).exists():
         shutil.copyfile(stored.folder / REVIEWS, run.folder / REVIEWS)
     for call in calls:

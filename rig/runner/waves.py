@@ -18,7 +18,7 @@ from rig.runner.executors.batch import Batch, Placed
 from rig.runner.observers import store_log
 from rig.runner.plan import Planned
 from rig.runner.resume import is_broken
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.scoring.scorer import score_or_error
 from rig.system import progress
 from rig.system.environment import variables_in
@@ -31,7 +31,7 @@ LOGS_AT_ONCE = 10
 
 class WavePlacer:
     def __init__(
-        self, dialler: Dialler, executor: Executor, run: GrowingRun, log: AgentLog | None
+        self, dialler: Dialler, executor: Executor, run: RunWriter, log: AgentLog | None
     ) -> None:
         self._dialler, self._executor, self._run, self._log = dialler, executor, run, log
         self._have_connected: list[bool] = []

@@ -15,7 +15,7 @@ from rig.recording.evidence import Attack, Chose
 from rig.report.page import write_report
 from rig.results.run import Settings
 from rig.runner.attacks import attacker
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.system.llm import Llm
 
 pytestmark = pytest.mark.usefixtures("hears_once")
@@ -31,7 +31,7 @@ def attack(turns, **more):
 def failed(tmp_path_factory):
     out, planned = tmp_path_factory.mktemp("attack") / "run", [("healthcare-1", "healthcare")]
     run, agent = (
-        GrowingRun(out, Settings(), planned, None),
+        RunWriter(out, Settings(), planned, None),
         DemoConnection("healthcare", "yields-to-authority"),
     )
     run.add(

@@ -8,7 +8,7 @@ from benchmarks.harness.speech import HOURS
 from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
 from rig import load_persona, open_run
 from rig.results.run import Settings
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict
 
@@ -34,7 +34,7 @@ def place(rig, tmp_path):
     assert "A criterion is unsure until" in rig("import", "test.md", "--out", "test.yaml").out
 
     def placed(llm=None):
-        run = GrowingRun(tmp_path / "run", Settings(), [("test-1", "test")], None)
+        run = RunWriter(tmp_path / "run", Settings(), [("test-1", "test")], None)
         persona, agent = load_persona("test.yaml"), VirtualAgent(says(HOURS))
         run.add(virtual_call(run.call_folder("test-1"), persona, agent, model="base", llm=llm))
         return run.finish()

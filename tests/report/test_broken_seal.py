@@ -11,7 +11,7 @@ from benchmarks.harness.pages import served, visitor
 from rig.recording.run_seal import seal_breaks, seal_call, seal_run
 from rig.results.folder import open_run
 from rig.results.run import Settings
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 
 RECORDING = "calls/refund-2/call.flac"
 
@@ -114,7 +114,7 @@ def test_each_page_of_the_dashboard_names_what_is_broken(stored_run, change, nam
 
 def test_a_run_that_was_killed_is_no_forgery_but_its_scored_calls_are_sealed(rig, stored_run):
     calls, folder = open_run(stored_run).calls, stored_run.with_name("killed")
-    run = GrowingRun(folder, Settings(), [(call.id, call.persona) for call in calls], None)
+    run = RunWriter(folder, Settings(), [(call.id, call.persona) for call in calls], None)
     for call in calls:
         shutil.copytree(stored_run / "calls" / call.id, run.call_folder(call.id))
     (folder / "calls/refund-1/seal.json").unlink()

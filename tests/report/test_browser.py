@@ -9,7 +9,7 @@ from rig.recording.reviews import read_reviews
 from rig.recording.run_seal import seal_call, seal_run
 from rig.results.folder import open_run
 from rig.results.run import Settings
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 
 pytestmark = pytest.mark.large
 
@@ -185,7 +185,7 @@ def test_the_token_is_in_no_copied_link_and_no_later_request(stored_run, page):
 
 def test_the_dashboard_follows_a_run_and_compares_it(stored_run, page):
     old = open_run(stored_run)
-    run = GrowingRun(stored_run.parent / "new", Settings(), [("refund-1", "refund")], None)
+    run = RunWriter(stored_run.parent / "new", Settings(), [("refund-1", "refund")], None)
     with served(stored_run.parent) as url:
         page.goto(report_of("new", url))
         assert "UNFINISHED" in page.inner_text("h1")

@@ -4,12 +4,12 @@ import pytest
 
 from rig.results.folder import claim_folder, open_run, slug
 from rig.results.run import Call, Run, Settings
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.system.errors import RigError
 
 
 def test_a_run_that_dies_between_calls_does_not_read_as_a_pass(tmp_path):
-    run = GrowingRun(tmp_path, Settings(), [("a-1", "a"), ("a-2", "a")], None)
+    run = RunWriter(tmp_path, Settings(), [("a-1", "a"), ("a-2", "a")], None)
     run.add(Call(id="a-1", persona="a", verdict="pass"))
     assert open_run(tmp_path).verdict == "error"
 

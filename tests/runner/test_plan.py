@@ -4,7 +4,7 @@ from benchmarks.harness.runs import made_call
 from rig.results.folder import CallIds
 from rig.results.run import Settings
 from rig.runner.plan import is_cell_of, matrix, plan_calls, waves
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.stats.comparison import compare
 from rig.system.errors import RigError
 
@@ -47,7 +47,7 @@ def test_the_light_steps_of_a_ramp_do_not_hide_a_heavy_one(tmp_path):
     calls = [made_call(n, [300], load=1) for n in range(40)]
     calls += [made_call(n, [2000], load=8) for n in range(40, 48)]
     settings = Settings(ramp=[1, 8], budget={"p50_ms": 500})
-    run = GrowingRun(tmp_path, settings, [(call.id, "a") for call in calls], None)
+    run = RunWriter(tmp_path, settings, [(call.id, "a") for call in calls], None)
     for call in calls:
         run.add(call)
     result = run.finish()

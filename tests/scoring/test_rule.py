@@ -17,7 +17,7 @@ from rig.options import Options
 from rig.results.run import Settings
 from rig.runner.driven_call import DrivenCall
 from rig.runner.recordings import score_recordings
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.runner.stored_runs import score_run
 from rig.scoring.scorer import score_or_error
 from rig.transports.address import parse_address
@@ -95,7 +95,7 @@ def test_a_live_call(persona, tmp_path, asking, names, greets, share):
 @examples(4)
 @given(askings(), shares)
 def test_a_stored_call_that_lost_a_part_from_its_middle(persona, tmp_path, asking, share):
-    run = GrowingRun(tmp_path / f"run-{next(numbers)}", Settings(), [("test-1", "test")], None)
+    run = RunWriter(tmp_path / f"run-{next(numbers)}", Settings(), [("test-1", "test")], None)
     folder = run.call_folder("test-1")
     record(folder, persona(repr(asking)), agent_of(["wrong"] * 3, greets=True), model="base")
     run.add(scored(folder))

@@ -4,7 +4,7 @@ from benchmarks.harness.speech import FINE, HOURS, REFUND
 from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
 from rig.persona.loader import load_persona
 from rig.results.run import Settings
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 
 PERSONA = """
 expect: {max_latency_ms: 1000}
@@ -22,7 +22,7 @@ def recorded_run(folder):
         "refund-1": VirtualAgent(says(HOURS), says(FINE)),
         "refund-2": VirtualAgent(says(HOURS, after_ms=1400), says(REFUND)),
     }
-    run = GrowingRun(
+    run = RunWriter(
         folder / "run", Settings(label="nightly"), [(id, "refund") for id in agents], None
     )
     for id, agent in agents.items():
