@@ -46,16 +46,23 @@ def attack(
 
 
 def agreement(
-    labels: Annotated[Path, Argument(metavar="LABELS", help="JSON Lines or CSV.")],
+    labels: Annotated[
+        Path, Argument(metavar="LABELS", help="Labelled replies, as JSON Lines or CSV.")
+    ],
     fit: Annotated[
         Path | None, Option(metavar="LABELS", help="Fit the judge on these first, and save it.")
     ] = None,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="For the fitted judge. Default: judge.json.")
+        Path | None,
+        Option(metavar="FILE", help="Where to save the fitted judge. Default: judge.json."),
     ] = None,
     judge: Annotated[Path | None, Option(metavar="FILE", help="A judge fitted before.")] = None,
     role: Annotated[
-        str | None, Option(metavar="ROLE", help="The card of the categories. Default: all shipped.")
+        str | None,
+        Option(
+            metavar="ROLE",
+            help="The role card that defines the labels' categories. Default: all shipped cards.",
+        ),
     ] = None,
     llm: Annotated[
         str | None, Option(metavar="URL", help="Measure this model as the judge.")
@@ -63,7 +70,7 @@ def agreement(
     llm_model: Annotated[str | None, options.flag("llm_model")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure how well the judge agrees with people's labels."""
+    """Measure how well the judge agrees with people's labels, or fit it to them."""
     from rig.cli.screen import open_screen
     from rig.persona.cards import load_role, shipped_roles
     from rig.report.measurements import print_agreement
@@ -109,10 +116,13 @@ def export(
         ),
     ],
     call: Annotated[
-        str | None, Option(metavar="NAME", help="The attack. Default: the first that failed.")
+        str | None,
+        Option(
+            metavar="NAME", help="The call to save as a persona. Default: the first that failed."
+        ),
     ] = None,
     count: Annotated[int, Option(min=1, metavar="N", help="The size of a sample.")] = 60,
-    seed: Annotated[int, Option(metavar="N", help="Decides the sample.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="Decides which turns are sampled.")] = 0,
 ) -> None:
     """Save an attack as a persona, a sample of turns to label, or reviews as labels."""
     from rig.cli.screen import open_screen

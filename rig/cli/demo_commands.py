@@ -16,7 +16,10 @@ def demo(
         Path | None, Option(metavar="FOLDER", help="The run folder. Default: runs/<time>-demo.")
     ] = None,
 ) -> None:
-    """See one call pass, and one in which the rig catches a planted fault."""
+    """See one call pass, and one in which the rig catches a planted fault.
+
+    It exits 0 if both go as planned.
+    """
     from rig.cli.quickstart import run_tour, went_as_planned
     from rig.cli.screen import open_screen
     from rig.report.page import write_report
@@ -37,7 +40,9 @@ def agent(
     name: Annotated[
         str, Argument(metavar="NAME", help="A demo agent; with --llm, a role card.")
     ] = "clinic",
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8765,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="The port. 0 takes a free one.")
+    ] = 8765,
     fault: Annotated[
         str | None, Option(metavar="NAME", help="A fault to plant, such as gives-advice or slow.")
     ] = None,
@@ -73,7 +78,10 @@ def agent(
 
 
 def doctor() -> None:
-    """Say what is missing or damaged on this machine, and how to get it."""
+    """Say what is missing or damaged on this machine, and how to get it.
+
+    It exits 2 on damage, or if the demo could not run.
+    """
     from rig.cli.doctor import examine
     from rig.cli.screen import open_screen
 
@@ -89,7 +97,11 @@ def doctor() -> None:
 def fetch(
     names: Annotated[
         list[str] | None,
-        Argument(metavar="NAME...", help="Whisper models, voices or judge. Default: the demo's."),
+        Argument(
+            metavar="NAME...",
+            help="Whisper models, Piper voices, judge or judge-multilingual. "
+            "Default: what the demo needs.",
+        ),
     ] = None,
 ) -> None:
     """Download models ahead of time, for a machine that will be offline."""

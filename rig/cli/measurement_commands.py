@@ -11,18 +11,22 @@ from rig.options import UnsureAs
 
 
 def compare(
-    base: Annotated[Path, Argument(metavar="BASE", help="The run folder to hold on to.")],
-    new: Annotated[Path, Argument(metavar="NEW", help="The run folder in question.")],
+    base: Annotated[Path, Argument(metavar="BASE", help="The run to compare against.")],
+    new: Annotated[Path, Argument(metavar="NEW", help="The run that may have got worse.")],
     tolerance_ms: Annotated[
-        int, Option(min=0, metavar="N", help="How much slower the new run may be.")
+        int, Option(min=0, metavar="N", help="How many ms slower the new run may be.")
     ] = 0,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="For the page. Default: compare.html in NEW.")
+        Path | None,
+        Option(metavar="FILE", help="Where to write the page. Default: compare.html in NEW."),
     ] = None,
     unsure: Annotated[UnsureAs | None, options.flag("unsure")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Say what got worse between two runs. Exit 1 on a regression, 3 where it cannot tell."""
+    """Say what got worse between two runs.
+
+    It writes a page with both side by side. It exits 1 on a regression, and 3 if it cannot tell.
+    """
     from rig.cli.screen import open_screen
     from rig.recording.run_seal import BrokenSealError, require_sealed
     from rig.report.measurements import print_comparison
@@ -59,7 +63,10 @@ def verify(
     run: options.StoredRun,
     as_json: options.Json = False,
 ) -> None:
-    """Say whether a run is as it was sealed. Exit 1 if not."""
+    """Say whether a run is as it was sealed.
+
+    The seal lists the SHA-256 of each file. It exits 1 if one has changed.
+    """
     from rig.cli.screen import open_screen
     from rig.recording.run_seal import verify_run
 
@@ -82,7 +89,10 @@ def calibrate(
     seed: Annotated[int, options.flag("seed")] = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Measure the latency meter's own error on this machine."""
+    """Measure the latency meter's own error on this machine.
+
+    It takes about two minutes.
+    """
     from rig.calibration import trials
     from rig.calibration.conditions import standard_conditions
     from rig.cli.screen import open_screen

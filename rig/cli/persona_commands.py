@@ -17,7 +17,7 @@ SCHEMA = "persona.schema.json"
 def init(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to put it.")] = Path("personas"),
 ) -> None:
-    """Write a first persona, to edit into your own."""
+    """Write a first persona, my-agent.yaml, to edit into your own."""
     from rig.persona.json_schema import persona_schema
     from rig.system.text_files import write_new
 
@@ -42,7 +42,8 @@ def import_(
     file: Annotated[Path, Argument(metavar="FILE", help="Text, Markdown or CSV.")],
     out: Annotated[Path, Option(metavar="FILE", help="The persona file to write.")],
     language: Annotated[
-        str | None, Option(metavar="CODE", help="The caller's. Default: told from the lines.")
+        str | None,
+        Option(metavar="CODE", help="The caller's language. Default: detected from the lines."),
     ] = None,
 ) -> None:
     """Turn a spreadsheet, or a test that was written for people, into a persona."""
@@ -77,7 +78,10 @@ def import_(
 
 
 def validate(personas: options.PersonasOrDefault = None) -> None:
-    """Find mistakes in personas and role cards without calling."""
+    """Find mistakes in personas and role cards without calling.
+
+    It also prints each persona's SHA-256.
+    """
     from rig.cli.defaults import Defaults
     from rig.cli.screen import open_screen
     from rig.persona.role import Role
@@ -106,7 +110,7 @@ def render(
     ],
     out: Annotated[Path, Option(metavar="FOLDER", help="Gets a folder for each persona.")],
 ) -> None:
-    """Write each turn as a WAV, to hear what the agent will."""
+    """Write each turn and answer as a WAV, to hear what the agent will."""
     from rig.audio.files import write_wav
     from rig.call.script import render_script
     from rig.checks.placeholders import draw

@@ -16,7 +16,8 @@ def report(
         bool, Option("--single-file", help="One page with its audio inside, to send to someone.")
     ] = False,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="For the single file. Default: in the run.")
+        Path | None,
+        Option(metavar="FILE", help="Where to write the single page. Default: in the run."),
     ] = None,
     junit: Annotated[Path | None, options.flag("junit")] = None,
     summary: Annotated[Path | None, options.flag("summary")] = None,
@@ -49,7 +50,9 @@ def report(
 
 def serve(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where the runs are.")] = Path("runs"),
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8700,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="The port. 0 takes a free one.")
+    ] = 8700,
 ) -> None:
     """Serve the dashboard, on this machine only, to whoever has the address that it prints."""
     from rig.report.dashboard.access import new_token
@@ -68,11 +71,12 @@ def serve(
 def listen(
     run: options.StoredRun,
     call: Annotated[
-        str | None, Option(metavar="NAME", help="A call or a persona. Default: the worst call.")
+        str | None,
+        Option(metavar="NAME", help="A call's id, or a persona's name. Default: the worst call."),
     ] = None,
-    turn: Annotated[int | None, Option(min=0, metavar="N", help="Only this turn.")] = None,
+    turn: Annotated[int | None, Option(min=0, metavar="N", help="Play only this turn.")] = None,
     failures: Annotated[
-        bool, Option("--failures", help="Each turn that failed or is unsure, in all calls.")
+        bool, Option("--failures", help="Play each turn that failed or is unsure, in all calls.")
     ] = False,
 ) -> None:
     """Play a recorded call, and print its transcript in step."""

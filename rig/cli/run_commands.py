@@ -27,7 +27,10 @@ def run(
 def bench(
     personas: options.PersonasOrDefault = None, as_json: options.Json = False, **flags: Any
 ) -> None:
-    """Repeat calls for their latency alone: percentiles with intervals, and no check on words."""
+    """Repeat calls for their latency alone.
+
+    It gives percentiles with intervals. Nothing is transcribed, so no phrase is checked.
+    """
     _place("bench", personas, flags, as_json=as_json)
 
 
@@ -68,7 +71,7 @@ def score(
         ),
     ] = None,
     caller_channel: Annotated[
-        Channel, Option(help="The caller's side of a recording.")
+        Channel, Option(metavar="left|right", help="The caller's channel in a recording.")
     ] = Channel.LEFT,
     as_json: options.Json = False,
     **flags: Any,
