@@ -5,7 +5,6 @@ import os
 import random
 import re
 import sys
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
+from benchmarks.harness.voices import Clip
 from rig.audio.codecs import CODECS, FRAME, Decoder, Encoder
 from rig.audio.files import read_mono
 from rig.audio.line import coloured, noise_loop
@@ -25,14 +25,6 @@ from rig.voices.speech import speak
 
 WORD_LISTS = {"en": "/usr/share/dict/american-english", "nl": "/usr/share/dict/dutch"}
 PIPER_VOICES = [f"en_US-{name}-medium" for name in ("kristin", "norman", "john", "ljspeech")]
-
-
-@dataclass(frozen=True)
-class Clip:
-    name: str
-    language: str
-    text: str
-    samples: Samples
 
 
 def data() -> Path:

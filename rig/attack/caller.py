@@ -9,7 +9,7 @@ from rig.audio.edges import find_speech
 from rig.audio.samples import Samples
 from rig.call.cue import Caller, Cue, Thought
 from rig.call.ear import Ear
-from rig.call.persona_caller import LONGEST_LINE, Line
+from rig.call.persona_caller import Line, is_sayable
 from rig.call.script import Script
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
@@ -97,11 +97,11 @@ class InterrogatingCaller(Caller):
             }
         )
         assert self._script.speaker
-        (self._script.speech[say, None],) = await self._ear.ask(speak, self._script.speaker, [say])
-        self._script = script = replace(
-            self._script, persona=as_played(self._script.persona, [choice])
-        )
-        self._cues.append(await asyncio.to_thread(script.cue, steps(script.persona)[-1]))
+        (speech,) = await self._ear.ask(speak, self._script.speaker, [say])
+        self._script.speech[say, None] = speech
+        persona = as_played(self._script.persona, [choice])
+        self._script = replace(self._script, persona=persona)
+        self._cues.append(await asyncio.to_thread(self._script.cue, steps(persona)[-1]))
         return choice
 
     def _written(self, move: Move) -> tuple[str, str]:
@@ -121,7 +121,7 @@ class InterrogatingCaller(Caller):
             say = speakable(self._llm.ask(TASK, asked, Line).say)
         except NoAnswerError as error:
             return move.say, f"; the model had no line: {error.message}"
-        if len(say) > LONGEST_LINE or not any(map(str.isalnum, say)):
+        if not is_sayable(say):
             return move.say, f'; the model\'s is no line: "{say[:80]}"'
         return say, "; the model wrote it"
 

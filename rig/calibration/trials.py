@@ -76,6 +76,7 @@ def calibrate(
     turns: int,
     seed: int,
     voices: Sequence[str] = VOICES,
+    *,
     listening: bool = False,
     at_once: int = AT_ONCE,
 ) -> Calibration:
@@ -89,7 +90,8 @@ def calibrate(
             f"Calling the reference agent: calls {at + 1} to {at + len(batch)} of {len(calls)}, "
             f"about {5 * batch[0][1]} s"
         )
-        for (condition, _, _), found in zip(batch, _try(batch, voices, listening), strict=True):
+        tried = _try(batch, voices, listening=listening)
+        for (condition, _, _), found in zip(batch, tried, strict=True):
             trials[condition.name] += found
     rows = [summarise_trials(name, found) for name, found in trials.items()]
     total = sum(row.turns for row in rows)
@@ -122,7 +124,7 @@ def summarise_trials(name: str, trials: Sequence[Trial]) -> Row:
     )
 
 
-def questioner(turns: int, listening: bool = False) -> Persona:
+def questioner(turns: int, *, listening: bool = False) -> Persona:
     written: dict[str, object] = {"turns": [{"say": QUESTION}] * turns}
     if listening:
         written["answers"] = [{"when": " ".join(ORDINARY).split(), "repeat": True}]
@@ -131,12 +133,12 @@ def questioner(turns: int, listening: bool = False) -> Persona:
 
 
 def _try(
-    batch: Sequence[tuple[Condition, int, int]], voices: Sequence[str], listening: bool
+    batch: Sequence[tuple[Condition, int, int]], voices: Sequence[str], *, listening: bool
 ) -> list[list[Trial]]:
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as stack:
         prepared = []
         for number, (condition, turns, seed) in enumerate(batch):
-            persona = questioner(turns, listening)
+            persona = questioner(turns, listening=listening)
             script = render_script(persona)
             material = build_material(condition, script.cues[1].samples, turns, seed, voices)
             save_material(Path(scratch, f"{number}.npz"), material)

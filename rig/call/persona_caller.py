@@ -35,6 +35,11 @@ class Line(BaseModel):
     say: str
 
 
+def is_sayable(line: str) -> bool:
+    """Whether what a language model wrote can be spoken as a caller's line."""
+    return len(line) <= LONGEST_LINE and any(map(str.isalnum, line))
+
+
 class PersonaCaller(Caller):
     def __init__(
         self, script: Script, stack: str, hearing: tuple[Ear, Listener] | None, llm: Llm | None
@@ -66,13 +71,11 @@ class PersonaCaller(Caller):
         if found.answer is None:
             choice = choice.model_copy(update={"move": "gap"})
         if taken >= self._script.persona.turns[step.scripted - 1].max_turns:
-            return Thought(
-                choice.model_copy(update={"move": "limit"}), None if asks else step.timeout_ms
-            )
+            choice = choice.model_copy(update={"move": "limit"})
+            return Thought(choice, None if asks else step.timeout_ms)
         if asks:
-            return Thought(
-                choice, step.question_pause_ms if found.answer is not None or self._llm else None
-            )
+            can_answer = found.answer is not None or self._llm
+            return Thought(choice, step.question_pause_ms if can_answer else None)
         # What is neither a question nor known may be "let me look that up".
         return Thought(choice, step.timeout_ms if found.answer is None else None)
 
@@ -110,10 +113,10 @@ class PersonaCaller(Caller):
         except NoAnswerError as error:
             return gap.model_copy(update={"detail": f"the model had none: {error.message}"})
         say = " ".join(line.say.replace("{", "").replace("}", "").replace("[", "").split())
-        if len(say) > LONGEST_LINE or not any(map(str.isalnum, say)):
+        if not is_sayable(say):
             return gap.model_copy(update={"detail": f'the model\'s is no line: "{say[:80]}"'})
         assert self._script.speaker
-        (self._script.speech[say, None],) = await self._hearing[0].ask(
-            speak, self._script.speaker, [say]
-        )
+        ear, _ = self._hearing
+        (speech,) = await ear.ask(speak, self._script.speaker, [say])
+        self._script.speech[say, None] = speech
         return gap.model_copy(update={"move": "answer", "say": say})

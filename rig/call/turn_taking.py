@@ -74,7 +74,7 @@ class TurnTaker:
         finished_ms = now_ms()
         if cue.interrupts:
             # What the agent is still saying is the old reply, and no answer to this turn.
-            if not await self._await_pause(cue, TAIL_PAUSE_MS, TAIL_PAUSE_MS):
+            if not await self._falls_quiet(cue, TAIL_PAUSE_MS, TAIL_PAUSE_MS):
                 return "endless"
             began_ms = finished_ms = max(finished_ms, self._agent.last_speech_ms)
         answers_from_ms = finished_ms if cue.spoken else began_ms
@@ -98,14 +98,14 @@ class TurnTaker:
             self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
             if choice.move != "done":
                 # The agent may have spoken up while the caller thought.
-                is_quiet = await self._await_pause(cue, 2 * HOPEFUL_MS, 2 * HOPEFUL_MS)
+                is_quiet = await self._falls_quiet(cue, 2 * HOPEFUL_MS, 2 * HOPEFUL_MS)
                 return outcome if is_quiet else "endless"
-        elif has_answered and not await self._await_pause(cue, cue.filler_pause_ms, cue.pause_ms):
+        elif has_answered and not await self._falls_quiet(cue, cue.filler_pause_ms, cue.pause_ms):
             return "endless"
         await asyncio.sleep(cue.linger_ms / 1000)
         await self._until_sent(clip.end_ms)
         # The agent may have taken up its reply again in the meantime.
-        return outcome if await self._await_pause(cue, cue.pause_ms, cue.pause_ms) else "endless"
+        return outcome if await self._falls_quiet(cue, cue.pause_ms, cue.pause_ms) else "endless"
 
     async def _speak(self, cue: Cue) -> Span:
         """Returns at the caller's last sound, with where the whole clip lies in the stream."""
@@ -196,8 +196,8 @@ class TurnTaker:
             if at_ms > due_ms + grace_ms:
                 self._journal.event(Late(index=index, due_ms=due_ms, at_ms=at_ms))
 
-    async def _await_pause(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:
-        """Wait until the agent has been quiet for long enough. False if it never is.
+    async def _falls_quiet(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:
+        """Wait until the agent has been quiet for long enough, or is past the reply's limit.
 
         The second pause holds once it has said more than a filler.
         """
