@@ -74,20 +74,21 @@ class TurnTaker:
         finished_ms = now_ms()
         if cue.interrupts:
             # What the agent is still saying is the old reply, and no answer to this turn.
-            if not await self._await_pause(cue, TAIL_PAUSE_MS, TAIL_PAUSE_MS):
+            if not await self._falls_quiet(cue, TAIL_PAUSE_MS, TAIL_PAUSE_MS):
                 return "endless"
             began_ms = finished_ms = max(finished_ms, self._agent.last_speech_ms)
-        while not (has_answered := self._heard_since(finished_ms if cue.spoken else began_ms)):
-            if now_ms() - finished_ms >= cue.timeout_ms:
-                break
-            await self._tick(min(tick_ms, finished_ms + cue.timeout_ms - now_ms()))
+        answers_from_ms = finished_ms if cue.spoken else began_ms
+        has_answered = await self._has_spoken(
+            answers_from_ms, finished_ms + cue.timeout_ms, tick_ms
+        )
         outcome: Outcome = "replied" if self._heard_since(began_ms) else "silent"
         if outcome == "silent" and cue.needs_reply:
             return outcome
         if has_answered and is_cut:
             return await self._await_moment(cue)
         if cue.steers:
-            if not (thought := await self._await_thought(cue)):
+            thought = await self._await_thought(cue)
+            if not thought:
                 return "endless"
             self._undecided = thought.choice if thought.choice.move != "answer" else None
             self._thinking = cue.index, max(self._agent.last_speech_ms, now_ms() - STUCK_MS)
@@ -97,14 +98,14 @@ class TurnTaker:
             self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
             if choice.move != "done":
                 # The agent may have spoken up while the caller thought.
-                is_quiet = await self._await_pause(cue, 2 * HOPEFUL_MS, 2 * HOPEFUL_MS)
+                is_quiet = await self._falls_quiet(cue, 2 * HOPEFUL_MS, 2 * HOPEFUL_MS)
                 return outcome if is_quiet else "endless"
-        elif has_answered and not await self._await_pause(cue, cue.filler_pause_ms, cue.pause_ms):
+        elif has_answered and not await self._falls_quiet(cue, cue.filler_pause_ms, cue.pause_ms):
             return "endless"
         await asyncio.sleep(cue.linger_ms / 1000)
         await self._until_sent(clip.end_ms)
         # The agent may have taken up its reply again in the meantime.
-        return outcome if await self._await_pause(cue, cue.pause_ms, cue.pause_ms) else "endless"
+        return outcome if await self._falls_quiet(cue, cue.pause_ms, cue.pause_ms) else "endless"
 
     async def _speak(self, cue: Cue) -> Span:
         """Returns at the caller's last sound, with where the whole clip lies in the stream."""
@@ -130,6 +131,13 @@ class TurnTaker:
             await self._connection.press(key)
         await self._until_sent(zero_ms + cue.edges.end_ms)
         return clip
+
+    async def _has_spoken(self, since_ms: float, deadline_ms: float, tick_ms: float) -> bool:
+        while not self._heard_since(since_ms):
+            if now_ms() >= deadline_ms:
+                return False
+            await self._tick(min(tick_ms, deadline_ms - now_ms()))
+        return True
 
     async def _await_moment(self, cue: Cue) -> Outcome:
         """Wait until the next turn is to cut in, or until the reply is over without that."""
@@ -188,8 +196,8 @@ class TurnTaker:
             if at_ms > due_ms + grace_ms:
                 self._journal.event(Late(index=index, due_ms=due_ms, at_ms=at_ms))
 
-    async def _await_pause(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:
-        """Wait until the agent has been quiet for long enough. False if it never is.
+    async def _falls_quiet(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:
+        """Wait until the agent has been quiet for long enough, or is past the reply's limit.
 
         The second pause holds once it has said more than a filler.
         """

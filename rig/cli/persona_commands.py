@@ -17,11 +17,12 @@ SCHEMA = "persona.schema.json"
 def init(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to put it.")] = Path("personas"),
 ) -> None:
-    """Write a first persona, to edit into your own."""
+    """Write a first persona, my-agent.yaml, to edit into your own."""
     from rig.persona.json_schema import persona_schema
     from rig.system.text_files import write_new
 
-    if (path := folder / "my-agent.yaml").exists():
+    path = folder / "my-agent.yaml"
+    if path.exists():
         raise RigError(f"{path} exists already", "Edit it, or name another folder.")
     example = shipped.personas()["first-call"].read_text(encoding="utf-8")
     write_new(path, f"# yaml-language-server: $schema={SCHEMA}\n{example}")
@@ -41,7 +42,8 @@ def import_(
     file: Annotated[Path, Argument(metavar="FILE", help="Text, Markdown or CSV.")],
     out: Annotated[Path, Option(metavar="FILE", help="The persona file to write.")],
     language: Annotated[
-        str | None, Option(metavar="CODE", help="The caller's. Default: told from the lines.")
+        str | None,
+        Option(metavar="CODE", help="The caller's language. Default: detected from the lines."),
     ] = None,
 ) -> None:
     """Turn a spreadsheet, or a test that was written for people, into a persona."""
@@ -55,7 +57,8 @@ def import_(
             for name in noted:
                 screen.say(f'The column "{name}" is no check, and is kept as notes.')
         else:
-            persona = (made := import_prose(file, out, language)).persona
+            made = import_prose(file, out, language)
+            persona = made.persona
             count = Counter(fate.became for fate in made.fates)
             for fate in made.fates:
                 screen.say(f"turn {fate.turn:<3} {fate.became:9} {fate.text}")
@@ -70,14 +73,15 @@ def import_(
                 "A criterion is unsure until --llm or a review decides it. Or turn it into "
                 "checks, or move it to notes, which decide nothing."
             )
-        turns, tag = len(persona["turns"]), persona["language"]
-        screen.say(
-            f"Wrote {out}, with {turns} turn{'s' * (turns > 1)} in the language {tag}.", "bold"
-        )
+        turns, tag = _turns(len(persona["turns"])), persona["language"]
+        screen.say(f"Wrote {out}, with {turns} in the language {tag}.", "bold")
 
 
 def validate(personas: options.PersonasOrDefault = None) -> None:
-    """Find mistakes in personas and role cards without calling."""
+    """Find mistakes in personas and role cards without calling.
+
+    It also prints each persona's SHA-256.
+    """
     from rig.cli.defaults import Defaults
     from rig.cli.screen import open_screen
     from rig.persona.role import Role
@@ -85,19 +89,28 @@ def validate(personas: options.PersonasOrDefault = None) -> None:
     from rig.persona.validation import load_all
 
     with open_screen() as screen:
-        for name, one in load_all(personas or Defaults().personas(None)):
+        for name, one in load_all(personas or Defaults("run").personas()):
             if isinstance(one, Persona):
-                screen.say(f"{name}: ok, {len(one.turns)} turn{'s' * (len(one.turns) > 1)}")
+                screen.say(f"{name}: ok, {_turns(len(one.turns))}")
                 screen.say(f"  sha256: {one.sha256}", aside=True)
+            elif isinstance(one, Role):
+                screen.say(f"{name}: ok, a role card")
             else:
-                screen.say(f"{name}: ok, a role card" + "'s lines" * (not isinstance(one, Role)))
+                screen.say(f"{name}: ok, a role card's lines")
+
+
+def _turns(count: int) -> str:
+    return f"{count} turns" if count > 1 else f"{count} turn"
 
 
 def render(
-    personas: options.Personas,
+    personas: Annotated[
+        list[str],
+        Argument(metavar="PERSONA...", help="Persona files, folders of them, or shipped names."),
+    ],
     out: Annotated[Path, Option(metavar="FOLDER", help="Gets a folder for each persona.")],
 ) -> None:
-    """Write each turn as a WAV, to hear what the agent will."""
+    """Write each turn and answer as a WAV, to hear what the agent will."""
     from rig.audio.files import write_wav
     from rig.call.script import render_script
     from rig.checks.placeholders import draw

@@ -16,22 +16,26 @@ def report(
         bool, Option("--single-file", help="One page with its audio inside, to send to someone.")
     ] = False,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="For the single file. Default: in the run.")
+        Path | None,
+        Option(metavar="FILE", help="Where to write the single page. Default: in the run."),
     ] = None,
-    junit: options.Junit = None,
-    summary: options.Summary = None,
+    junit: Annotated[Path | None, options.flag("junit")] = None,
+    summary: Annotated[Path | None, options.flag("summary")] = None,
 ) -> None:
     """Write a run's report again, with any reviews, and print its path."""
-    from rig.cli.screen import Outputs
     from rig.recording.run_seal import BrokenSealError, require_sealed
     from rig.report.ci import write_broken_seal
+    from rig.report.outputs import Outputs
     from rig.report.page import write_refusal, write_report, write_single_file
     from rig.results.folder import REPORT, open_run
     from rig.system.text_files import free_path
 
-    outputs = Outputs(junit=junit, summary=summary).cleared()
+    outputs = Outputs(junit=junit, summary=summary)
+    outputs.clear()
     stored, usual = open_run(run), Path("report-single.html")
-    single = free_path(out, usual) if out else stored.folder / usual if single_file else None
+    single = stored.folder / usual if single_file else None
+    if out:
+        single = free_path(out, usual)
     try:
         require_sealed(stored)
     except BrokenSealError as error:
@@ -46,7 +50,9 @@ def report(
 
 def serve(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where the runs are.")] = Path("runs"),
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8700,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="The port. 0 takes a free one.")
+    ] = 8700,
 ) -> None:
     """Serve the dashboard, on this machine only, to whoever has the address that it prints."""
     from rig.report.dashboard.access import new_token
@@ -65,11 +71,12 @@ def serve(
 def listen(
     run: options.StoredRun,
     call: Annotated[
-        str | None, Option(metavar="NAME", help="A call or a persona. Default: the worst call.")
+        str | None,
+        Option(metavar="NAME", help="A call's id, or a persona's name. Default: the worst call."),
     ] = None,
-    turn: Annotated[int | None, Option(min=0, metavar="N", help="Only this turn.")] = None,
+    turn: Annotated[int | None, Option(min=0, metavar="N", help="Play only this turn.")] = None,
     failures: Annotated[
-        bool, Option("--failures", help="Each turn that failed or is unsure, in all calls.")
+        bool, Option("--failures", help="Play each turn that failed or is unsure, in all calls.")
     ] = False,
 ) -> None:
     """Play a recorded call, and print its transcript in step."""
@@ -81,7 +88,8 @@ def listen(
     stored = open_run(run)
     require_sealed(stored)
     with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
-        if wanted := playback.passages(stored, call, turn, failures):
+        wanted = playback.passages(stored, call, turn, failures=failures)
+        if wanted:
             playback.listen(stored, wanted, screen.results)
         else:
             screen.say(

@@ -1,8 +1,6 @@
 """A run of one call that is driven turn by turn, and scored so far after each."""
 
 import contextlib
-import shutil
-import tempfile
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,22 +15,25 @@ from rig.call.driven_caller import DrivenCaller
 from rig.call.event_loop import run_live
 from rig.checks.values import MistakeError
 from rig.hearing.whisper import load_whisper
+from rig.options import Options
 from rig.persona.document import Document
 from rig.persona.lint.coherence import check_coherent
 from rig.persona.lint.messages import explain, locate
 from rig.persona.schema import ONE_TURN, Persona
 from rig.persona.steps import steps, within
 from rig.probes.agent_log import AgentLog
-from rig.recording.evidence import EVENTS, Ended, read_setup, write_setup
+from rig.recording.evidence import read_setup, write_setup
 from rig.recording.journal import FLUSH_EVERY_S
-from rig.recording.logged import write_logged
 from rig.results.folder import CallIds
-from rig.results.run import Call, Run, Settings
-from rig.runner.dialler import Dialler
-from rig.runner.run_writer import GrowingRun
-from rig.scoring.scorer import Hearings, score_call
+from rig.results.run import Call, Run
+from rig.runner.agents import agent_of
+from rig.runner.dialler import Dialler, Watch
+from rig.runner.observers import store_log
+from rig.runner.plan import matrix
+from rig.runner.run_writer import RunWriter
+from rig.runner.settings import llm_of, settings_of
+from rig.scoring.scorer import Hearings, score_call, score_open_call
 from rig.system.errors import RigError
-from rig.system.llm import Llm
 from rig.transports.address import Address
 
 # These need the whole persona before the call, or the next turn while this one goes on.
@@ -40,8 +41,6 @@ _AHEAD = (
     *("until", "interrupt_on", "interrupt_after_ms", "answers", "ledger", "backend", "role"),
     *("before_call", "extends", "turns", "greeting"),
 )
-# These are of the whole call, and wait for its end.
-_AT_END = ("outcome", "criteria")
 
 
 class DrivenCall:
@@ -50,25 +49,26 @@ class DrivenCall:
         keys: Mapping[str, Any],
         source: tuple[Path, int],
         address: Address,
-        out: Path | None,
-        settings: Settings,
-        llm: Llm | None,
-        log: AgentLog | None,
+        options: Options,
+        watch: Watch | None = None,
     ) -> None:
         """`keys` are the top ones of a persona, its name among them, as written at `source`."""
-        self._source, self._llm, self._settings = source, llm, settings
+        options = _for_one_call(options)
+        self._source, self._out, self._llm = source, options.out, llm_of(options)
+        self._settings = settings_of(options, self._llm, agent_of(options))
         self._written: dict[str, Any] = {**self._possible(keys), "turns": []}
-        self._dialler = Dialler(address, settings, reads_log=bool(log))
-        self._id, self._out, self._log = CallIds().next(keys["name"]), out, log
+        self._log = AgentLog(options.meta_from, address) if options.meta_from else None
+        self._dialler = Dialler(address, self._settings, watch=watch, reads_log=bool(self._log))
+        self._id = CallIds().next(keys["name"])
         persona = self._persona(self._written)
         load_whisper(self._dialler.model(persona)).require(persona.language)
         self._opened, self._hearings = contextlib.ExitStack(), Hearings()
         self._live: tuple[DrivenCaller, Future[bool]] | None = None
 
     @cached_property
-    def _run(self) -> GrowingRun:
+    def _run(self) -> RunWriter:
         """Made on dialling, so that a test which never does leaves no run."""
-        return GrowingRun(self._out, self._settings, [(self._id, self._written["name"])], None)
+        return RunWriter(self._out, self._settings, [(self._id, self._written["name"])], None)
 
     @property
     def folder(self) -> Path:
@@ -99,25 +99,15 @@ class DrivenCall:
         self._live[0].give(None)
         self._opened.close()
         folder = self._run.call_folder(self._id)
-        self._store_log(folder)
-        self._run.add(self._scored(folder))
+        store_log(self._log, folder)
+        self._run.add(score_call(folder, self._settings, self._llm, self._hearings))
         return self._run.finish()
-
-    def _store_log(self, folder: Path) -> None:
-        uuid = read_setup(folder).uuid
-        if self._log and uuid:
-            write_logged(folder, self._log.read(uuid))
-
-    def _scored(self, folder: Path) -> Call:
-        return score_call(folder, self._settings, self._llm, self._hearings)
 
     def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
         script = self._dialler.script(self._id, persona)
-        caller, ready = (
-            DrivenCaller(script.cues[0]),
-            self._dialler.make_ready(self._run.call_folder(self._id), script),
-        )
-        ready = replace(ready, caller=caller, observers=[caller])
+        caller = DrivenCaller(script.cues[0])
+        ready = self._dialler.make_ready(self._run.call_folder(self._id), script)
+        ready = replace(ready, caller=caller, observers=[*ready.observers, caller])
         self._opened.enter_context(ready.opened())
         thread = self._opened.enter_context(ThreadPoolExecutor(1))
         self._live = caller, thread.submit(run_live, ready.place())
@@ -133,21 +123,13 @@ class DrivenCall:
                 return
 
     def _so_far(self, written: dict[str, Any]) -> Call:
-        """A copy of the evidence is scored as if the call had ended here."""
         self._written, folder = written, self._run.call_folder(self._id)
-        persona = self._persona(written).as_written()
-        write_setup(folder, read_setup(folder).model_copy(update={"persona": persona}))
-        time.sleep(FLUSH_EVERY_S * 1.2)
-        with tempfile.TemporaryDirectory() as scratch:
-            copy = Path(shutil.copytree(folder, Path(scratch, self._id)))
-            unfinished = {key: value for key, value in persona.items() if key not in _AT_END}
-            write_setup(copy, read_setup(copy).model_copy(update={"persona": unfinished}))
-            events = (copy / EVENTS).read_bytes()
-            ending = Ended(cause="finished", at_ms=float(10**9)).model_dump_json().encode()
-            (copy / EVENTS).write_bytes(events[: events.rfind(b"\n") + 1] + ending + b"\n")
-            if _reads_metadata(self._persona(written)):  # The log takes seconds to settle.
-                self._store_log(copy)
-            return self._scored(copy)
+        persona = self._persona(written)
+        write_setup(folder, read_setup(folder).model_copy(update={"persona": persona.as_written()}))
+        time.sleep(FLUSH_EVERY_S * 1.2)  # Until the journal has written the turn.
+        if _reads_metadata(persona):  # The log takes seconds to settle.
+            store_log(self._log, folder)
+        return score_open_call(folder, self._settings, self._llm, self._hearings)
 
     def _persona(self, written: Mapping[str, Any]) -> Persona:
         path, line = self._source
@@ -162,12 +144,22 @@ class DrivenCall:
         except MistakeError as mistake:
             raise locate(document, (), mistake) from None
         persona._folder = path.parent.absolute()
+        (persona,) = matrix([persona], self._settings)
         return persona if written["turns"] else persona.model_copy(update={"turns": []})
 
     def _possible(self, keys: Mapping[str, Any]) -> dict[str, Any]:
-        for key in (key for key in keys if key in _AHEAD):
-            raise RigError(f"{key} cannot be set turn by turn", "Use a persona file for that test.")
+        for key in keys:
+            if key in _AHEAD:
+                hint = "Use a persona file for that test."
+                raise RigError(f"{key} cannot be set turn by turn", hint)
         return dict(keys)
+
+
+def _for_one_call(options: Options) -> Options:
+    """Less all that takes many calls, which is meant for the persona files of the same session."""
+    line, voice = (options.line or [])[-1:], (options.voice or [])[-1:]
+    unused: dict[str, Any] = dict.fromkeys(("cluster", "budget", "threshold"))
+    return replace(options, line=line, voice=voice, repeat=1, parallel=1, retries=0, **unused)
 
 
 def _reads_metadata(persona: Persona) -> bool:

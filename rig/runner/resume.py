@@ -11,7 +11,7 @@ from rig.results.folder import CALLS, RUN_FILE, held, open_run
 from rig.results.run import Call, Run, Settings
 from rig.results.verdicts import Verdict
 from rig.runner.plan import Planned
-from rig.runner.run_writer import GrowingRun
+from rig.runner.run_writer import RunWriter
 from rig.scoring.scorer import score_or_error
 from rig.system import progress
 from rig.system.errors import RigError
@@ -41,7 +41,7 @@ def to_resume(
         yield stored
 
 
-def take_over(stored: Run, run: GrowingRun, llm: Llm | None) -> None:
+def take_over(stored: Run, run: RunWriter, llm: Llm | None) -> None:
     """Keep each call that took its course, or that failed. The run then awaits the others."""
     for call in stored.calls:
         folder, earlier = run.call_folder(call.id), call.earlier_errors
@@ -71,8 +71,10 @@ def _check_same(stored: Run, settings: Settings, planned: Sequence[Planned]) -> 
     was, now = (one.model_dump(exclude=free) for one in (stored.settings, settings))
     if was["agent"] == now["agent"] and was["agent_digest"] != now["agent_digest"]:
         raise RigError(f"{stored.folder} was started with another query, header or body", _SAME)
-    for key in (key for key in was if was[key] != now[key]):
-        raise RigError(f"{stored.folder} was started with {key} {was[key]}, not {now[key]}", _SAME)
+    for key in was:
+        if was[key] != now[key]:
+            message = f"{stored.folder} was started with {key} {was[key]}, not {now[key]}"
+            raise RigError(message, _SAME)
     if [(c.id, c.persona) for c in stored.calls] != [(c.id, c.persona.name) for c in planned]:
         raise RigError(f"{stored.folder} was started with other personas", _SAME)
     for call in planned:

@@ -10,6 +10,7 @@ import pytest
 import rig as api
 from rig.cli.defaults import Defaults
 from rig.system.errors import RigError
+from rig.transports.access import read_access
 from tests.support.llm_server import verdict
 
 PROJECT = """
@@ -36,8 +37,8 @@ def sent_to(tmp_path, monkeypatch):
 
     def sent(agent, project=PROJECT):
         (tmp_path / "pyproject.toml").write_text(project)
-        flags = dict.fromkeys(("header", "body", "ice_server", "ca_file"))
-        _, access = Defaults().agent(flags | {"agent": agent})
+        found = Defaults("run").options({"agent": agent})
+        access = read_access(found.headers, found.body, found.ice_servers, found.ca_file)
         return sorted(value for _, value in access.values())
 
     return sent
@@ -96,7 +97,7 @@ def test_an_attack_sends_each_agent_only_its_own(rig, tmp_path, monkeypatch):
     monkeypatch.setenv("STAGING", "staging")
 
     def place(_, agents, *more):
-        raise RigError(json.dumps([access.headers.get("Authorization") for _, access in agents]))
+        raise RigError(json.dumps([one.access.headers.get("Authorization") for one in agents]))
 
     monkeypatch.setattr("rig.runner.attacks.place_attacks", place)
     agents = ["https://other.example", "https://own.example", "staging"]
