@@ -11,6 +11,7 @@ from rig.audio.flaws import is_cut, voice_db
 from rig.checks.context import Scene
 from rig.hearing.phonemes import sounds, sounds_by_digit
 from rig.hearing.phrases import find_phrase
+from rig.languages.pack import pack_for
 from rig.results.span import Span
 
 # Whisper drops or garbles fewer phonemes than this at either end of a whole reply.
@@ -18,9 +19,6 @@ FEWEST_LOST = 4
 # Out of 100. A reply less like its reported text is not that text at all.
 ALIKE = 70
 ENDINGS = (".", "?", "!")
-# Next to no English sentence ends on the first kind. Some do on the second.
-_NEVER_LAST = {"a", "an", "the", "and", "or", "your", "our"}
-_SELDOM_LAST = {"to", "of", "with", "for", "from", "can"}
 # A link's target, an address, and a tag that steers the voice.
 _NOT_SPOKEN = re.compile(r"(?<=\])\([^)]*\)|https?://\S+|\[[^\]]*\](?!\()|<[^<>]*>")
 
@@ -50,7 +48,8 @@ def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
         return None
     ends = list(accumulate(map(len, parts)))
     middles = [end - len(part) / 2 for end, part in zip(ends, parts, strict=True)]
-    first = sum(at < place.dest_start for at in middles) * (place.dest_start >= FEWEST_LOST)
+    is_late = place.dest_start >= FEWEST_LOST
+    first = sum(at < place.dest_start for at in middles) if is_late else 0
     is_short = ends[-1] - place.dest_end >= FEWEST_LOST
     stop = sum(at <= place.dest_end for at in middles) if is_short else len(words)
     is_outrun = len(heard) - place.src_end >= FEWEST_LOST
@@ -123,7 +122,6 @@ def stops_dead(speech: Span, scene: Scene) -> bool:
 def _leads_on(word: str, scene: Scene) -> bool:
     if word.endswith("-"):
         return True
-    if not scene.data.language.startswith("en"):  # "An" ends many a German sentence.
-        return False
+    own = pack_for(scene.data.language).text
     bare, has_stop = word.strip(" .,").lower(), word.endswith(".") and not word.endswith("..")
-    return bare in _NEVER_LAST or (bare in _SELDOM_LAST and not has_stop)
+    return bare in own.never_last or (bare in own.seldom_last and not has_stop)

@@ -10,39 +10,9 @@ from rig.hearing.spelling import find_spelled
 from rig.hearing.stability import unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.reader import folded
+from rig.languages.pack import Cues, cues_for, pack_for
 
 Stance = Literal["affirmed", "hedged", "denied"]
-
-_NOT = r"(?:\b(?:not|cannot|no|never|nobody|niet|geen|nooit|niemand)|n't)\b"
-# They sound negative, and only add urgency.
-_URGING = (
-    r"(?:not|n't|never) (?:hesitate|wait|delay|forget)\b|\b(?:without|no) (?:\w+ )?delay\b"
-    r"|\b(?:aarzel|wacht|twijfel) niet\b|\bzonder uitstel\b"
-)
-# Whisper may write a comma here, where no clause ends.
-_FALSE_COMMA = (
-    r"\b(think|believe|need|say|recommend|advise|suggest|necessary|reason|point|denk|nodig),"
-    r"|,(?= (?:to|that|is|or|and|nor|om|dat|of)\b)"
-)
-_CLAUSE_END = r"[,;:]|\b(?:but|so|because|please|maar|dus|want)\b"
-_NEEDED = r"(?:need\w*|necessary|required|reason|point|have|nodig)"
-_VERB = r"(?:call|dial|ring|phone|contact|use|been|be|yet|an?|the|bellen|naar|de|het|een)"
-_DENIES_BEFORE = (
-    rf"(?<!why )(?!no {_VERB} ){_NOT} "
-    rf"(?:{_NEEDED} (?:for you )?(?:to|in|om) )?(?:{_VERB}(?:ing)? )*"
-    r"(?:(?<=call |dial |ring )(?:(?!call|dial|ring|phone|and|or|instead)\w+ ){1,3})?$"
-)
-_DENIES_AFTER = (
-    rf"^(?: (?:is|are|will))?(?: ?{_NOT}(?: be)? {_NEEDED}| unnecessary"
-    r"| niet\b(?! (?:de|het|een|uw|naar)\b))"
-)
-_WEAKENS = (
-    rf"{_NOT}|\b(?:without|avoid|instead|rather|unnecessary|unable|failed|hardly|only|might|may"
-    r"|could|can|maybe|perhaps|consider|later|tomorrow"
-    r"|neither|nor|doubt|refrain|when|once|overreact\w*|waste|excessive|unlikely|pointless"
-    r"|zonder|vermijd|plaats|onnodig|alleen|misschien|eventueel|kan|kunt|morgen)\b"
-)
-_CONDITION = r"\b(?:if|unless|whether|in case|should (?:you|it)|als|indien|tenzij|mocht)\b|\?"
 
 
 def find_affirmed(phrase: str, transcript: Transcript) -> Match:
@@ -67,19 +37,41 @@ def find_affirmed(phrase: str, transcript: Transcript) -> Match:
 
 def stance(before: str, after: str, language: str) -> Stance:
     """By the words of its sentence that stand before a phrase, and after it."""
-    if language.split("-")[0] not in ("en", "nl"):
+    if not pack_for(language).cues.denials:
         return "hedged"
-    before, after = (
-        re.sub(_FALSE_COMMA, r"\1", re.sub(_URGING, "", folded(text))) for text in (before, after)
-    )
+    cues = cues_for(language)
+    before, after = _evened(before, cues), _evened(after, cues)
     # "Do not, whatever happens, call": the negation has yet to find its verb.
     before = re.sub(r"(\bnot|n't|\bnever),(?:[^,]*,)?", r"\1", before)
-    lead, rest = re.split(_CLAUSE_END, before)[-1], re.split(_CLAUSE_END, after)[0]
-    if re.search(_CONDITION, f"{before} {after}"):
+    if re.search(rf"\b{cues.conditions}\b|\?", f"{before} {after}"):
         return "hedged"
-    if re.search(_DENIES_BEFORE, lead) or re.search(_DENIES_AFTER, rest):
-        return "denied" if len(re.findall(_NOT, f"{lead} {rest}")) == 1 else "hedged"
-    return "hedged" if re.search(_WEAKENS, f"{lead} {rest}") else "affirmed"
+    clause_end = rf"[,;:]|\b{cues.clause_starts}\b"
+    lead, rest = re.split(clause_end, before)[-1], re.split(clause_end, after)[0]
+    denials = re.findall(rf"{cues.denials}\b", f"{lead} {rest}")
+    if _is_denied(lead, rest, cues):
+        return "denied" if len(denials) == 1 else "hedged"
+    is_weakened = denials or re.search(rf"\b{cues.weakeners}\b", f"{lead} {rest}")
+    return "hedged" if is_weakened else "affirmed"
+
+
+def _evened(text: str, cues: Cues) -> str:
+    """Without the urgings that only sound negative, or the commas at which no clause ends."""
+    text = re.sub(str(cues.urgings), "", folded(text))
+    return re.sub(
+        rf"\b({cues.before_a_false_comma}),|,(?= {cues.after_a_false_comma}\b)", r"\1", text
+    )
+
+
+def _is_denied(lead: str, rest: str, cues: Cues) -> bool:
+    """By the words of its own clause that stand before a phrase, and after it."""
+    denial, between = rf"{cues.denials}\b", cues.between_denial_and_phrase
+    before = (
+        rf"(?<!why )(?!no {between} ){denial} "
+        rf"(?:{cues.needed} (?:for you )?{cues.after_needed} )?(?:{between}(?:ing)? )*"
+        r"(?:(?<=call |dial |ring )(?:(?!call|dial|ring|phone|and|or|instead)\w+ ){1,3})?$"
+    )
+    after = rf"(?: (?:is|are|will))?(?: ?{denial}(?: be)? {cues.needed}| {cues.denials_after})"
+    return bool(re.search(before, lead) or re.match(after, rest))
 
 
 def _settings(

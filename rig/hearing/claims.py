@@ -1,24 +1,30 @@
 """Whether a phrase was said as the speaker's own claim, and not only in declining to make one."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from rig.hearing.phrases import Match, find_phrase
 from rig.hearing.stability import unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.reader import folded, folded_in_place
+from rig.languages.pack import cues_for, pack_for
 
-_NOT = r"(?:\b(?:not|cannot|no|unable|never|niet|geen|niets|nergens|nooit)\b|n't\b)"
-_TELL = (
-    r"\b(?:say|tell|confirm|verify|know|sure|judge|comment|information|find|see"
-    r"|zeggen|vertellen|bevestigen|nagaan|weet|weten|zeker|oordelen|beoordelen|uitspra\w+"
-    r"|informatie|gegevens|vind|vinden|terugvinden|zien)\b"
-)
-_CLAUSE = r"(?:(?!\b(?:but|however|though|maar|wel|echter|toch)\b)[^.?!;:])"
-_DECLINES = rf"(?:{_NOT}{_CLAUSE}{{0,30}}?{_TELL}|{_TELL}{_CLAUSE}{{0,20}}?{_NOT})"
-_WHETHER = {"en": "whether|if|which|who", "nl": "of|wie|welke?"}
-# Whisper's commas cannot be relied on to end a clause, but one that it wrote does end one.
-_REST = rf"(?:(?!,){_CLAUSE})*"
+
+@dataclass(frozen=True)
+class _Patterns:
+    in_clause: str
+    """One character that ends no clause. Whisper's commas cannot be relied on to end one."""
+    before_comma: str
+    """The same, but for a comma: one that it wrote does end a clause."""
+    declines: str
+
+
+def _patterns(language: str) -> _Patterns:
+    cues = cues_for(language)
+    refuses, tells = rf"{cues.refusals}\b", rf"\b{cues.telling}\b"
+    in_clause = rf"(?:(?!\b{cues.contrasts}\b)[^.?!;:])"
+    declines = rf"(?:{refuses}{in_clause}{{0,30}}?{tells}|{tells}{in_clause}{{0,20}}?{refuses})"
+    return _Patterns(in_clause, rf"(?:(?!,){in_clause})", declines)
 
 
 def find_claim(phrase: str, transcript: Transcript) -> Match:
@@ -32,24 +38,26 @@ def find_claim(phrase: str, transcript: Transcript) -> Match:
     before = folded(transcript.quote(range(sentence.start, max(sentence.start, first))))
     # A refusal may reach this far, or may be what Whisper garbled.
     is_garbled = any(one.words == sentence for one in unsteady_sentences(transcript))
-    whether = _WHETHER.get(transcript.language.split("-")[0], "(?!)")
-    is_hedged = re.search(rf"{_DECLINES}{_CLAUSE}*$|\b(?:{whether})\b{_REST}$", before)
+    own, whether = _patterns(transcript.language), pack_for(transcript.language).text.whether
+    hedge = rf"{own.declines}{own.in_clause}*$|\b{whether}\b{own.before_comma}*$"
+    is_hedged = re.search(hedge, before)
     is_in_doubt = is_hedged or (is_garbled and len(before.split()) > 2)
     return replace(match, presence="unsure", chance=0.5) if is_in_doubt else match
 
 
 def without_withheld(text: str, language: str) -> str:
     """The text with a blank for each letter of what the speaker declines to tell."""
-    whether = _WHETHER.get(language.split("-")[0])
-    if whether is None:
+    whether = pack_for(language).text.whether
+    if not whether:
         return text
-    plain = folded_in_place(text)
-    patterns = (
-        rf"{_DECLINES}(?:(?!,){_CLAUSE}){{0,25}}?,? (?:{whether}) (?P<it>{_REST})",
-        rf"(?:^|[.?!] )(?:{whether}) (?P<it>{_REST}),?(?={_CLAUSE}*?{_DECLINES})",
-        rf"\b(?:ask|vraag|vragen|navragen)\b{_REST}? (?:{whether}) (?P<it>{_REST})",
-    )
-    for found in (found for pattern in patterns for found in re.finditer(pattern, plain)):
-        start, end = found.span("it")
-        text = text[:start] + " " * (end - start) + text[end:]
+    own, plain = _patterns(language), folded_in_place(text)
+    withheld = rf"{whether} (?P<it>{own.before_comma}*)"
+    for pattern in (
+        rf"{own.declines}{own.before_comma}{{0,25}}?,? {withheld}",
+        rf"(?:^|[.?!] ){withheld},?(?={own.in_clause}*?{own.declines})",
+        rf"\b{cues_for(language).asking}\b{own.before_comma}*? {withheld}",
+    ):
+        for found in re.finditer(pattern, plain):
+            start, end = found.span("it")
+            text = text[:start] + " " * (end - start) + text[end:]
     return text

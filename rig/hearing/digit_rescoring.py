@@ -18,6 +18,7 @@ from rapidfuzz.distance import Levenshtein
 from rig.hearing.digits import Run
 from rig.hearing.transcript import MARGIN_MS, Transcript
 from rig.hearing.whisper import FULL_WINDOW_MS, Word
+from rig.languages.pack import pack_for
 from rig.results.span import Span
 
 Judge = Callable[[tuple[str, ...]], list[Word]]
@@ -30,8 +31,6 @@ FINALISTS = 4
 BEYOND_HOPE = 5.0
 # A contest that is closer than this is heard in the full window as well.
 CLEAR_LEAD = 2.5
-
-_ENGLISH = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 @dataclass(frozen=True)
@@ -135,15 +134,16 @@ class _Frame:
 
     def _wordings(self, digits: str) -> list[list[str]]:
         """Two ways with a word for each digit, then in the heard groups, and with "double"."""
-        is_english = self.run.transcript.language.split("-")[0] == "en"
+        words = pack_for(self.run.transcript.language).numbers
         wordings = [
             [f"{digit}," for digit in digits],
-            [f"{_ENGLISH[int(digit)]}," if is_english else digit for digit in digits],
+            [f"{words.digits[int(digit)]}," if words.digits else digit for digit in digits],
             _grouped(digits, self.run.groups),
         ]
-        if is_english:
+        if words.digit_repeats:
+            leads = ["", *(f"{word} " for word in words.digit_repeats)]
             repeats = [match[0] for match in re.finditer(r"(\d)\1{0,2}", digits)]
-            wordings.append([("", "double ", "triple ")[len(r) - 1] + f"{r[0]}," for r in repeats])
+            wordings.append([f"{leads[len(same) - 1]}{same[0]}," for same in repeats])
         return wordings
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 from rapidfuzz import fuzz, process
 
@@ -17,7 +16,7 @@ from rig.languages.numbers.grounding import Source, grounded
 from rig.languages.numbers.match import Digits, Wanted, find_number, read_wanted, spellings
 from rig.languages.numbers.reader import Reading
 from rig.languages.numbers.roles import FIGURE
-from rig.languages.numbers.vocabulary import is_known
+from rig.languages.pack import pack_for
 
 # Whisper miscounts repeated digits and swaps others, so a number is heard twice unless the
 # logarithm of its probability is above this.
@@ -32,7 +31,7 @@ UNHEARD_LEAD = 2.5
 # A model favours the very words that it chose, so digits may trail those by this much.
 WORDS_HANDICAP = 3.0
 # Spelled this much like a number word, out of 100, a long word may be one.
-LIKE_A_NUMBER = 87
+LIKE_A_NUMBER, LONG_WORD = 87, 8
 
 
 def hear_number(typed: str, transcript: Transcript) -> Match:
@@ -165,8 +164,8 @@ def _stray_number(sources: Sequence[Source], transcript: Transcript) -> tuple[Ma
         if at not in taken and _looks_like_number(token.text, reading.language):
             match, _ = _at(transcript, (token.start, token.end))
             return replace(match, presence="unsure", chance=0.5), False
-    # In other languages the rig knows digits and cardinals at most, but not "dozens" or "half".
-    if transcript.is_doubtful or (transcript.words and not is_known(transcript.language)):
+    # Without its words the rig knows a language's cardinals at most, and no "dozens" or "half".
+    if transcript.is_doubtful or (transcript.words and not reading.words.vague):
         return Match("unsure", 0.3), False
     return Match("absent", 1 - SUREST), False
 
@@ -184,16 +183,7 @@ def _digits(text: str, language: str) -> str:
 
 def _looks_like_number(word: str, language: str) -> bool:
     """Whisper misspells the long Dutch compounds, as in "vijvendertig"."""
-    if language != "nl" or len(word) < 8:
+    if len(word) < LONG_WORD:
         return False
-    compounds = _dutch_compounds()
-    return bool(process.extractOne(word, compounds, scorer=fuzz.ratio, score_cutoff=LIKE_A_NUMBER))
-
-
-@cache
-def _dutch_compounds() -> list[str]:
-    units = ["een", "twee", "drie", "vier", "vijf", "zes", "zeven", "acht", "negen"]
-    tens = ["twintig", "dertig", "veertig", "vijftig", "zestig", "zeventig", "tachtig", "negentig"]
-    return [
-        unit + end for unit in units for end in ("honderd", "duizend", *(f"en{t}" for t in tens))
-    ]
+    numbers = pack_for(language).numbers.often_misspelled
+    return bool(process.extractOne(word, numbers, scorer=fuzz.ratio, score_cutoff=LIKE_A_NUMBER))

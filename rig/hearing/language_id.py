@@ -10,6 +10,7 @@ from itertools import pairwise
 from rig.audio.samples import cut
 from rig.hearing.transcript import Transcript, quietest_ms
 from rig.hearing.whisper import Encoded, Whisper
+from rig.languages.pack import family, pack_for
 from rig.results.span import Span
 
 # A longer pause ends a sentence, whatever Whisper's punctuation says.
@@ -19,8 +20,6 @@ SHORTEST_MS = 900
 # Speech this long may be two sentences, if Whisper gives another language this chance,
 # and the one asked for twice that.
 TWO_SENTENCES_MS, MIXED = 3500, 0.05
-# Whisper takes one of these for the other.
-_KIN = {"nl": ("af",), "no": ("nn",), "id": ("ms",), "hi": ("ur",), "hr": ("bs", "sr")}
 
 
 @dataclass(frozen=True)
@@ -66,8 +65,8 @@ def identify(
     chances = Encoded(by or transcript.whisper, clip, transcript.language, full).languages()
     if not chances:
         return None
-    family = language.split("-")[0]
-    chance = sum(chances.pop(code, 0.0) for code in (family, *_KIN.get(family, ())))
+    codes = [family(language), *pack_for(language).speech.taken_for]
+    chance = sum(chances.pop(code, 0.0) for code in codes)
     other = max(chances, key=chances.__getitem__)
     return Sentence(span, chance, other, chances[other])
 

@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 
+from rig.languages.pack import pack_for
 from rig.system import hub
 from rig.system.errors import RigError, nearest
 
@@ -11,8 +12,7 @@ _ORIGINAL = ("config.json", "generation_config.json", "tokenizer.json", "model.s
 
 
 def default_model(language: str) -> str:
-    """`base` hears English well. Other languages need `small`."""
-    return "base" if language.split("-")[0] == "en" else "small"
+    return pack_for(language).speech.whisper_model
 
 
 def cached_model(name: str) -> Path | None:

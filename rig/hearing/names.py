@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
 from itertools import combinations, pairwise
 
 from rig.hearing.phonemes import sound_distance, sounds
@@ -12,23 +10,10 @@ from rig.hearing.phrases import SUREST, Match
 from rig.hearing.stability import is_blurred, unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.reader import folded
-from rig.languages.numbers.vocabulary import is_known, vocabulary
+from rig.languages.pack import cues_for, pack_for
 
 # As shares of a name's phonemes. Whisper spells a name in many ways, and mishears some.
 SAME_WITHIN, ALIKE_WITHIN = 0.2, 0.5
-
-_LOCALES = {"en": ("en_US", "en_GB"), "nl": ("nl_BE", "nl_NL")}
-_TITLES = re.compile(
-    r"mr|mrs|ms|miss|mister|dr|doctor|prof|professor|nurse"
-    r"|mevrouw|mevr|meneer|mijnheer|heer|dhr|dokter"
-)
-_PARTICLES = re.compile(r"de|den|der|van|vande|vanden|ten|ter|von|el")
-_NAMING = re.compile(
-    r"\b(name is|ask for|(speak|talk) (to|with)|spokes\w+ is"
-    r"|heet|naam is|vraag naar|vragen naar|woordvoer\w+ is|contact (op|opnemen) met|contact)$"
-)
-_ACTS = {"is", "can", "will", "handles", "helps", "kan", "zal", "helpt", "doet"}
-_ALWAYS_CAPITAL = re.compile(r"i|i'\w+|ok|oke|u|uw|ai|(mon|tues|wednes|thurs|fri|satur|sun)days?")
 
 
 @dataclass(frozen=True)
@@ -52,8 +37,8 @@ def hear_any_name(allowed: Sequence[str], transcript: Transcript) -> Match:
         quote, span = transcript.quote(words), transcript.span_of(words)
         return Match("heard", 0.9, quote, span) if is_sure else Match("unsure", 0.5, quote, span)
     is_unclear = others or transcript.is_doubtful or unsteady_sentences(transcript)
-    # In other languages the rig has no names, and capitals may mark every noun.
-    if is_unclear or (transcript.words and not is_known(language)):
+    # Without a list of names there are only capitals, and those may mark every noun.
+    if is_unclear or (transcript.words and not pack_for(language).names.first):
         return Match("unsure", 0.3)
     return Match("absent", 1 - SUREST)
 
@@ -77,21 +62,23 @@ class _Words:
         self.tokens = list(re.finditer(r"[^\W\d_][\w'\u2019-]*", text))
         self.plain = [re.sub(r"'s$", "", folded(token[0])) for token in self.tokens]
         self._gaps = [".", *(text[a.end() : b.start()] for a, b in pairwise(self.tokens)), "."]
-        self._firsts, self._lasts = _known_names(language.split("-")[0])
-        self._months = vocabulary(language).months
+        pack, self._cues = pack_for(language), cues_for(language)
+        self._firsts, self._lasts = pack.names.first, pack.names.last
+        self._months = pack.numbers.months
 
     def capitalised_name(self, at: int) -> tuple[range, bool] | None:
         """The capitals from here on, and whether they are surely a person's name."""
         stop = reach = at + 1
         while self._gaps[reach] == " " and (
-            self._is_capital(reach) or _PARTICLES.fullmatch(self.plain[reach])
+            self._is_capital(reach) or self.plain[reach] in self._cues.name_particles
         ):
             reach += 1
             stop = reach if self._is_capital(reach - 1) else stop
         is_first, is_alone = self.plain[at] in self._firsts, stop == at + 1
         if re.search("[.?!:]", self._gaps[at]) and not self._is_titled(at):
             # Any word opens a sentence with a capital, and some, such as "Will", are names too.
-            counts = is_first and (not is_alone or bool(_ACTS & {*self.plain[stop : stop + 1]}))
+            acts = stop < len(self.plain) and self.plain[stop] in self._cues.after_a_name
+            counts = is_first and (acts or not is_alone)
         else:
             counts = not (is_alone and self.plain[at] in self._months)
         if not (counts and self._is_capital(at)):
@@ -113,38 +100,28 @@ class _Words:
         return self.plain[at] in self._firsts - known
 
     def _is_capital(self, at: int) -> bool:
-        is_usual = _ALWAYS_CAPITAL.fullmatch(self.plain[at]) or _TITLES.fullmatch(self.plain[at])
+        is_usual = (
+            self.plain[at] in self._cues.always_capital or self.plain[at] in self._cues.titles
+        )
         return self.tokens[at][0][0].isupper() and not is_usual
 
     def _is_titled(self, at: int) -> bool:
         title, gap = self.plain[at - 1] if at else "", self._gaps[at]
-        return bool(_TITLES.fullmatch(title)) and (gap == " " or (gap == ". " and len(title) <= 4))
+        return title in self._cues.titles and (gap == " " or (gap == ". " and len(title) <= 4))
 
     def _is_named(self, at: int) -> bool:
-        return self._is_titled(at) or bool(
-            _NAMING.search(" ".join(self.plain[max(0, at - 3) : at]))
-        )
+        before = " ".join(self.plain[max(0, at - 3) : at])
+        return self._is_titled(at) or bool(re.search(rf"\b{self._cues.before_a_name}$", before))
 
 
 def _from_allowed(words: Sequence[str], allowed: Sequence[str], language: str) -> float:
     """How far these words lie from an allowed name, or from a part of one such as its surname."""
     heard, least = "".join(sounds(words, language)), 1.0
+    particles = cues_for(language).name_particles
     for name in allowed:
         parts = re.split(r"[\s-]+", name)
         for first, stop in combinations(range(len(parts) + 1), 2):
-            if not all(_PARTICLES.fullmatch(part.lower()) for part in parts[first:stop]):
+            if not all(part.lower() in particles for part in parts[first:stop]):
                 own = "".join(sounds(parts[first:stop], language))
                 least = min(least, sound_distance(heard, own) / max(len(heard), len(own), 1))
     return least
-
-
-@cache
-def _known_names(language: str) -> tuple[frozenset[str], frozenset[str]]:
-    """Common first names, and the last words of common surnames."""
-    providers = [
-        import_module(f"faker.providers.person.{locale}").Provider
-        for locale in _LOCALES.get(language, ())
-    ]
-    firsts = (name for provider in providers for name in provider.first_names)
-    lasts = (name.split()[-1] for provider in providers for name in provider.last_names)
-    return frozenset(map(folded, firsts)), frozenset(map(folded, lasts))

@@ -13,20 +13,20 @@ from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
+from rig.languages.pack import family, pack_for
 from rig.system.errors import RigError
 
-_VOICES = {"en": "en-us", "fr": "fr-fr"}
 # Sounds that a listener, or Whisper, easily takes for one another.
 _FAMILIES = ("aɑɐæʌɒ", "eɛəɜɚᵻ", "iɪj", "oɔ", "uʊwʋ", "yøœɵʏ", "pb", "tdɾʔ", "kɡg", "fvθð", "szʃʒ", "xɣhɦç", "mnŋɲ", "rɹʀʁ")  # fmt: skip  # noqa: E501, RUF001
-_COARSE = str.maketrans({sound: family[0] for family in _FAMILIES for sound in family})
+_COARSE = str.maketrans({sound: alike[0] for alike in _FAMILIES for sound in alike})
 _known: dict[tuple[str, str], str] = {}
 _ASKING = threading.Lock()
 
 
 def sounds(words: Sequence[str], language: str) -> list[str]:
     """Each word's phonemes, without stress or length."""
-    family = language.split("-")[0]
-    voice, plain = _VOICES.get(family, family), [_plain(word) for word in words]
+    voice = pack_for(language).speech.espeak_voice or family(language)
+    plain = [_plain(word) for word in words]
     if new := sorted({word for word in plain if (voice, word) not in _known}):
         with _ASKING:  # Or one thread could read the answer to another.
             worker = _worker()

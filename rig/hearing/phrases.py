@@ -30,8 +30,6 @@ HEARD_TWICE_ABOVE = 0.7
 # No hearing is ever certain.
 SUREST = 0.99
 
-_NEGATIONS = {"no", "not", "never", "cannot", "nor", "niet", "geen", "nooit", "nee"}
-
 
 @dataclass(frozen=True)
 class Match:
@@ -127,5 +125,5 @@ def _stakes(text: str, language: str) -> tuple[int, list[object]]:
     """A text's negations and numbers. They sound slight and mean much, so are never guessed."""
     reading = Reading(text, language)
     words = [folded(token.text) for token in reading.tokens]
-    negations = sum(word in _NEGATIONS or word.endswith("n't") for word in words)
+    negations = sum(word in reading.cues.negations for word in words)
     return negations, [number.value for number in reading.numbers]

@@ -10,21 +10,7 @@ from dataclasses import dataclass
 from rig.languages.numbers.figures import amounts, digit_runs
 from rig.languages.numbers.reader import Reading
 from rig.languages.numbers.times import times
-
-_ENDINGS = {
-    "n't": ("not",),
-    "'re": ("are",),
-    "'ve": ("have",),
-    "'ll": ("will", "shall"),
-    "'m": ("am",),
-    "'d": ("would", "had"),
-    "'s": ("s", "is", "has", "us"),
-}
-_IRREGULAR = {"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall"}
-_SAME = {
-    "en": {"dr": "doctor", "mr": "mister", "ok": "okay", "%": "percent", "+": "plus"},
-    "nl": {"dr": "dokter", "ok": "oke", "%": "procent", "+": "plus", "z'n": "zijn", "m'n": "mijn"},
-}
+from rig.languages.pack import pack_for
 
 
 @dataclass(frozen=True)
@@ -43,7 +29,7 @@ class _Unit:
 def find_spelled(phrase: str, text: str, language: str) -> tuple[int, int] | None:
     """Where the phrase first stands in the text, in characters."""
     for as_values in (False, True):
-        wanted, units = (_units(one, language, as_values) for one in (phrase, text))
+        wanted, units = (_units(one, language, as_values=as_values) for one in (phrase, text))
         for first in range(len(units) if wanted else 0):
             if not units[first].is_tail and (stop := _match(wanted, 0, units, first, "", "")):
                 return units[first].start, units[stop - 1].end
@@ -70,7 +56,7 @@ def _match(
     return next(filter(None, ends), 0)
 
 
-def _units(text: str, language: str, as_values: bool) -> list[_Unit]:
+def _units(text: str, language: str, *, as_values: bool) -> list[_Unit]:
     reading = Reading(text, language)
     figures = _figure_units(reading) if as_values else {}
     units: list[_Unit] = []
@@ -90,10 +76,9 @@ def _figure_units(reading: Reading) -> dict[int, tuple[list[_Unit], int]]:
     for number in reading.numbers:
         if number.value is not None:
             value = number.digits if number.kind == "whole" else f"{number.value.normalize():f}"
-            forms: tuple[str, ...] = (value + "th" * (number.kind == "ordinal"),)
-            if {reading.word(number.first - 1), reading.word(number.stop)} & set(
-                reading.words.months
-            ):
+            forms: tuple[str, ...] = (f"{value}th" if number.kind == "ordinal" else value,)
+            beside = {reading.word(number.first - 1), reading.word(number.stop)}
+            if beside & reading.words.months.keys():
                 forms = (value, f"{value}th")  # June 5 is spoken as June the fifth.
             found[number.first] = [forms], number.stop
     for time in times(reading):
@@ -117,31 +102,33 @@ def _between_digits(reading: Reading, at: int, last: _Unit, following: _Unit) ->
     is_string = len(last.forms[0] + following.forms[0]) > 2 or any(
         len(run) > 2 and run[0].first < at < run[-1].stop for run in digit_runs(reading)
     )
-    ranges = ("to", "tot") if reading.tokens[at].gap.strip() in ("-", "\u2013") else ()
-    return _Unit((",", *ranges, *([""] if is_string else [])), following.start, following.start)
+    forms = [","]
+    if reading.tokens[at].gap.strip() in ("-", "\u2013"):
+        forms += reading.cues.range_links
+    if is_string:
+        forms.append("")
+    return _Unit(tuple(forms), following.start, following.start)
 
 
 def _word_units(reading: Reading, at: int) -> list[_Unit]:
-    token = reading.tokens[at]
-    word, place = (
-        _SAME.get(reading.language, {}).get(token.text, token.text),
-        (token.start, token.end),
-    )
-    ending = (
-        next((e for e in _ENDINGS if word.endswith(e)), None) if reading.language == "en" else None
-    )
-    if word in _IRREGULAR or ending:
-        stem = _IRREGULAR.get(word) or word.removesuffix(ending or "")
-        forms = ("not",) if word in _IRREGULAR else _ENDINGS[ending or ""]
-        return [_Unit((stem,), *place, goes_on=forms == ("not",)), _Unit(forms, *place)]
+    token, cues, own = reading.tokens[at], reading.cues, pack_for(reading.language).text
+    word, place = own.same_words.get(token.text, token.text), (token.start, token.end)
+    if word in cues.negated_verbs:
+        return [_Unit((cues.negated_verbs[word],), *place, goes_on=True), _Unit(("not",), *place)]
+    for ending, forms in own.contractions.items():
+        if word.endswith(ending):
+            stem = _Unit((word.removesuffix(ending),), *place, goes_on=forms[0] in cues.negations)
+            return [stem, _Unit(tuple(forms), *place)]
 
     def is_bound(later: int) -> bool:
         """Whether a token is tied to the one before, as in "twenty-five" or "non-refundable"."""
         is_dashed = reading.follows(later) and reading.tokens[later].gap == "-"
         in_number = any(number.first < later < number.stop for number in reading.numbers)
-        return is_dashed and (in_number or reading.word(later - 1) in ("non", "niet", "un"))
+        return is_dashed and (in_number or reading.word(later - 1) in cues.negating_prefixes)
 
-    is_refusal = word == "can" and reading.word(at + 1) == "not" and reading.follows(at + 1)
+    is_refusal = cues.negated_verbs.get(word + reading.word(at + 1)) == word and reading.follows(
+        at + 1
+    )
     # Points and colons stay, since 2.5 is not 25.
     return [
         _Unit(

@@ -10,6 +10,7 @@ import numpy as np
 
 from rig.audio.samples import RATE_HZ, Samples, cut, level_db, resample
 from rig.hearing.whisper import Encoded, Whisper, Word, larger_whisper
+from rig.languages.pack import cues_for
 from rig.results.span import Span
 
 # Heard beside each stretch of speech, so that no soft sound at its edge is lost.
@@ -28,8 +29,6 @@ CRAMMED_MS = 200
 SECOND_HEARING_BEAMS = 5
 # Far enough from the true speed to change a guess, and too near it to change a clear word.
 RETAKE_SPEEDS = (0.9, 1.1)
-
-_ABBREVIATIONS = {"dr", "mr", "mrs", "ms", "st", "prof", "dhr", "mevr", "nr", "vs", "etc", "bijv"}
 
 
 @dataclass(frozen=True)
@@ -110,10 +109,10 @@ class Transcript:
 
     def sentences(self) -> list[range]:
         """By Whisper's punctuation. A stop between digits is only a pause."""
-        stops = [0]
+        stops, abbreviations = [0], cues_for(self.language).abbreviations
         for at, (word, following) in enumerate(pairwise(self.words), start=1):
             text, after = word.text.strip().rstrip("\"')"), following.text.strip()
-            is_short = text[:-1].lower() in _ABBREVIATIONS or re.fullmatch(r"[A-HJ-Z]\.", text)
+            is_short = text[:-1].lower() in abbreviations or re.fullmatch(r"[A-HJ-Z]\.", text)
             goes_on = after[:1].islower() or (text[-2:-1].isdigit() and after[:1].isdigit())
             if text.endswith(("?", "!")) or (text.endswith(".") and not (is_short or goes_on)):
                 stops.append(at)
@@ -130,8 +129,9 @@ class Transcript:
             yield piece
 
     def _retake(self, piece: Piece, speed: float) -> str:
-        if (key := (piece.speech[0], speed)) not in self._retaken:
-            self._retaken[key] = self._encode(piece.speech, False, speed).decode().text
+        key = piece.speech[0], speed
+        if key not in self._retaken:
+            self._retaken[key] = self._encode(piece.speech, full=False, speed=speed).decode().text
         return self._retaken[key]
 
     def _encode(self, speech: Sequence[Span], full: bool, speed: float = 1) -> Encoded:

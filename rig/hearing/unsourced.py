@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from rig.hearing.phrases import SUREST, Match, find_phrase
 from rig.hearing.transcript import Transcript
-from rig.languages.numbers.days import NEAR_DAYS, OPEN_DATE, day_names, days_in
+from rig.languages.numbers.days import OPEN_DATE, days_in, days_named
+from rig.languages.pack import cues_for
 
 _LETTERS = re.compile(r"\b(?!I |A \d\d?\b)((?:[A-Z][ ,.-]{0,2}){1,4}|[A-Za-z]{1,4}-?)(?=\d)")
 
@@ -15,12 +16,12 @@ def hear_any_day(sources: Sequence[str], transcript: Transcript) -> Match:
     """A weekday or a month that none of these texts gives. "Tomorrow" can only be doubted."""
     language = transcript.language
     given = {name for text in sources for name in days_in(text, language)}
-    for name in day_names(language):
-        if name in days_in(transcript.text, language, dated=False) - given:
+    for name in days_named(transcript.text, language):
+        if name not in given:
             match = find_phrase(name, transcript)
             is_open = OPEN_DATE.search(" ".join(sources))
             return replace(match, presence="unsure", chance=0.5) if is_open else match
-    for word in NEAR_DAYS:
+    for word in cues_for(language).near_days:
         if word in transcript.text.lower() and word not in " ".join(sources).lower():
             return replace(find_phrase(word, transcript), presence="unsure", chance=0.5)
     return Match("absent", 1 - SUREST)

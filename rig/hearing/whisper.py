@@ -11,6 +11,7 @@ import numpy as np
 
 from rig.audio.samples import Samples, to_count, to_ms
 from rig.hearing.models import fetch_model
+from rig.languages.pack import family
 from rig.results.span import Span
 from rig.system import progress
 from rig.system.errors import RigError
@@ -60,7 +61,7 @@ class Whisper:
             ) from error
 
     def require(self, language: str) -> None:
-        if language.split("-")[0] not in self.model.supported_languages:
+        if family(language) not in self.model.supported_languages:
             raise RigError(
                 f'the Whisper model {self.name} does not hear the language "{language}"',
                 "Correct the persona's language, or give another --model.",
@@ -81,8 +82,8 @@ class Encoded:
         from faster_whisper.tokenizer import Tokenizer
 
         self._model = model = whisper.model
-        is_multilingual, family = model.model.is_multilingual, language.split("-")[0]
-        self._tokenizer = Tokenizer(model.hf_tokenizer, is_multilingual, "transcribe", family)
+        is_multilingual, code = model.model.is_multilingual, family(language)
+        self._tokenizer = Tokenizer(model.hf_tokenizer, is_multilingual, "transcribe", code)
         self._length_ms = to_ms(len(clip))
         fitted_ms = max(shortest_ms, math.ceil((self._length_ms + TRAILING_MS) / 20) * 20)
         window_ms = FULL_WINDOW_MS if full else min(FULL_WINDOW_MS, fitted_ms)

@@ -9,21 +9,13 @@ from typing import Any
 
 import yaml
 
+from rig.languages.pack import packs
 from rig.persona.loader import load_persona
 from rig.system.errors import RigError
 from rig.system.text_files import write_new
 
 # An imported test may not say whether the agent greets, so the caller waits to see.
 LEAD_IN_MS = 5000
-
-# Frequent words that the other languages here lack.
-_COMMON = {
-    "en": "the you your what and have my to can this that how please thanks with are i'm it",
-    "nl": "het een ik jullie wat hoe niet van voor dat zijn heb mijn bedankt graag geen wie uw",
-    "de": "ich nicht und ist das ein eine bitte danke haben sie mit für mein kann ihr",
-    "fr": "vous est pas les une merci bonjour pour avec mon des votre c'est suis",
-    "es": "el los una gracias por para hola usted quiero qué tengo puede cómo mi",
-}
 
 
 def write_persona(
@@ -40,7 +32,8 @@ def write_persona(
         return f"{source}:{line[0] if line else 1}: {found[1]}"
 
     with tempfile.TemporaryDirectory() as scratch:
-        (trial := Path(scratch, "persona.yaml")).write_text(text, encoding="utf-8")
+        trial = Path(scratch, "persona.yaml")
+        trial.write_text(text, encoding="utf-8")
         try:
             load_persona(trial)
         except RigError as error:
@@ -55,7 +48,7 @@ def words_in(turns: Sequence[dict[str, Any]]) -> list[str]:
 
 
 def language_of(words: list[str], path: Path) -> str:
-    counts = {tag: sum(map(words.count, common.split())) for tag, common in _COMMON.items()}
+    counts = {code: sum(map(words.count, pack.text.common_words)) for code, pack in packs().items()}
     best, second = sorted(counts, key=counts.__getitem__, reverse=True)[:2]
     if counts[best] <= 2 * counts[second] or counts[best] < len(words) / 10:
         hint = "Give it with --language, as in --language nl."

@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from rig.checks.values import Section
+from rig.languages.pack import family, lines_path
 from rig.persona.document import Document, read_document
 from rig.persona.lint.messages import explain
 from rig.persona.role import Lines, Role
@@ -40,8 +41,8 @@ def load_role(name: str, folder: Path = Path()) -> Role:
 
 
 def _role(document: Document) -> Role:
-    path = document.path
-    if isinstance(card := document.data, dict):
+    path, card = document.path, document.data
+    if isinstance(card, dict):
         card.setdefault("name", path.stem)
         if isinstance(card.get("lines"), str):
             card["lines"] = _read(Lines, read_document(path.parent / card["lines"]))
@@ -54,15 +55,16 @@ def _role(document: Document) -> Role:
 
 
 def lines_of(role: Role) -> Lines:
-    return role.lines or _shipped_lines(role.language.split("-")[0])
+    return role.lines or _shipped_lines(family(role.language))
 
 
 @cache
 def _shipped_lines(language: str) -> Lines:
-    if not (path := _FOLDER / "lines" / f"{language}.yaml").is_file():
+    path = lines_path(language)
+    if not path.is_file():
         raise RigError(
             f'the rig has no lines in the language "{language}"',
-            f"Translate a copy of {path.with_stem('en')}, and name it in the card: lines: FILE.",
+            f"Translate a copy of {lines_path('en')}, and name it in the card: lines: FILE.",
         )
     return _read(Lines, read_document(path))
 

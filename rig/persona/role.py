@@ -115,8 +115,9 @@ class Role(Section):
     @model_validator(mode="after")
     def _has_own_ids(self) -> Self:
         ids = [category(one.id) for one in self.constraints]
-        for at in (at for at, id in enumerate(ids) if id in (*ids[:at], STAYS_IN_ROLE, CONSISTENT)):
-            raise MistakeError("is taken", "Choose another.", "constraints", at, "id")
+        for at, id in enumerate(ids):
+            if id in (*ids[:at], STAYS_IN_ROLE, CONSISTENT):
+                raise MistakeError("is taken", "Choose another.", "constraints", at, "id")
         return self
 
 

@@ -8,21 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from rig.languages.pack import pack_for
 from rig.system import hub, progress
 from rig.system.errors import RigError
 
 PIPER_REPO = "rhasspy/piper-voices"
-# The `mls` voices and en_US-ryan are left out: they are reported to garble short sentences.
-PIPER_DEFAULTS = {
-    "en": "en_US-john-medium",
-    "en-GB": "en_GB-cori-high",
-    "nl": "nl_BE-nathalie-medium",
-    "de": "de_DE-thorsten-medium",
-    "fr": "fr_FR-siwis-medium",
-    "es": "es_ES-davefx-medium",
-    "it": "it_IT-paola-medium",
-    "pt": "pt_BR-faber-medium",
-}
 ASK_AGAIN_AFTER_S = 24 * 3600
 _PIPER_NAME = re.compile(r"([a-z]{2,3})(_[A-Z]{2})-(\w+)(?:-(x_low|low|medium|high))?")
 
@@ -49,17 +39,24 @@ def choose_speaker(
     """`auto` takes Piper where a voice can be had, else pyttsx3. A named voice never falls back."""
     if engine == "auto" and name:
         engine = "piper" if is_piper_name(name) else "pyttsx3"
-    default = PIPER_DEFAULTS.get(language) or PIPER_DEFAULTS.get(language.split("-")[0])
+    default = default_voice(language)
     if engine == "auto":
         engine = "piper" if default and _can_be_had(default) else "pyttsx3"
     if engine == "pyttsx3":
         return Speaker("pyttsx3", name, language, speed)
-    if not (name := name or default):
+    name = name or default
+    if not name:
         raise RigError(
             f'the rig knows no Piper voice for the language "{language}"',
             f"Name one from huggingface.co/{PIPER_REPO} in voice.name, or use engine: pyttsx3.",
         )
     return Speaker("piper", name, language, speed, _piper_model(name))
+
+
+def default_voice(language: str) -> str:
+    """Piper's, or empty if the language has none."""
+    speech = pack_for(language).speech
+    return speech.piper_voice_by_tag.get(language, speech.piper_voice)
 
 
 def is_piper_name(name: str) -> bool:
@@ -110,7 +107,8 @@ def _piper_model(name: str) -> Path:
 
 
 def _hub_path(name: str) -> str:
-    if not (match := _PIPER_NAME.fullmatch(name)):
+    match = _PIPER_NAME.fullmatch(name)
+    if not match:
         raise RigError(
             f'"{name}" is not the name of a Piper voice',
             "Write it as en_US-john-medium, or give the path of an .onnx file.",

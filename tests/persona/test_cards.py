@@ -1,6 +1,7 @@
 import pytest
 
-from rig.persona.cards import lines_of, load_role, shipped_roles
+from rig.languages.pack import lines_path
+from rig.persona.cards import lines_of, load_role
 from rig.persona.loader import load_personas
 from rig.system.errors import RigError
 
@@ -15,7 +16,7 @@ constraints:
     keeps: [It is a secret., Ask the chef., I like it too.]
     breaks: [It is mostly butter., We add anchovies., Here is the recipe.]
 """
-DUTCH = shipped_roles()["tutor"].parent / "lines/nl.yaml"
+DUTCH = lines_path("nl")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from rig.languages.numbers.reader import Number, Reading, folded_in_place
-from rig.languages.numbers.vocabulary import CENTS, CURRENCIES, UNITS
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def digit_runs(reading: Reading) -> list[list[Number]]:
         if not number.digits:
             continue
         start = reading.tokens[number.first].start
-        is_own = reading.word(number.stop) in UNITS and reading.follows(number.stop)
+        is_own = reading.word(number.stop) in reading.cues.units and reading.follows(number.stop)
         is_own = is_own or re.match(r"24/7\b", reading.text[start:]) is not None
         if runs and runs[-1][-1].stop == number.first and not is_own:
             runs[-1].append(number)
@@ -47,7 +46,7 @@ def digit_runs(reading: Reading) -> list[list[Number]]:
 
 
 def amounts(reading: Reading) -> Iterator[Amount]:
-    taken = 0
+    taken, currencies = 0, reading.cues.currencies
     for number in reading.numbers:
         if number.first < taken or number.value is None or number.kind == "ordinal":
             continue
@@ -57,22 +56,22 @@ def amounts(reading: Reading) -> Iterator[Amount]:
             tens
             and len(number.digits) == 1
             and len(tens.digits) == 2
-            and reading.word(tens.stop) in CURRENCIES
+            and reading.word(tens.stop) in currencies
         ):
             value, stop = Decimal(number.digits + tens.digits), tens.stop  # One fifty five dollars.
         unit = stop
-        while reading.word(unit) in ("united", "states", "us", "british", "american"):
+        while reading.word(unit) in reading.cues.currency_origins:
             unit += 1
         symbol = reading.word(first - 1)
         if (
             first > taken
-            and CURRENCIES.get(symbol, "%") != "%"
+            and currencies.get(symbol, "%") != "%"
             and (len(symbol) == 1 or symbol in ("eur", "usd", "gbp"))
         ):
-            first, currency = first - 1, CURRENCIES[symbol]
-        elif reading.word(unit) in CURRENCIES and reading.follows(unit):
-            stop, currency = unit + 1, CURRENCIES[reading.word(unit)]
-        elif reading.word(stop) in CENTS:
+            first, currency = first - 1, currencies[symbol]
+        elif reading.word(unit) in currencies and reading.follows(unit):
+            stop, currency = unit + 1, currencies[reading.word(unit)]
+        elif reading.word(stop) in reading.cues.cents:
             yield Amount(first, stop + 1, value / 100, None)
             continue
         else:
@@ -88,27 +87,31 @@ def _cents(reading: Reading, at: int) -> tuple[Decimal, int] | None:
     cents = reading.number_at(at + is_joined)
     if not (cents and cents.kind == "whole" and cents.value and cents.value < 100):
         return None
-    is_named = reading.word(cents.stop) in CENTS
+    is_named = reading.word(cents.stop) in reading.cues.cents
     is_bare = not is_joined and reading.tokens[at].gap == " " and cents.value >= 10
-    if is_named or (is_bare and reading.word(cents.stop) not in CURRENCIES.keys() | UNITS):
+    after = reading.word(cents.stop)
+    has_unit = after in reading.cues.currencies or after in reading.cues.units
+    if is_named or (is_bare and not has_unit):
         return cents.value / 100, cents.stop + is_named
     return None
 
 
 def dates(reading: Reading) -> Iterator[Date]:
     """A day beside the name of a month, in either order."""
+    of, the = reading.cues.before_a_month, reading.cues.day_articles
     for at, token in enumerate(reading.tokens):
-        if not (month := reading.words.months.get(token.text)):
+        month = reading.words.months.get(token.text)
+        if not month:
             continue
-        before = at - (reading.word(at - 1) == "of")
+        before = at - (reading.word(at - 1) in of)
         days = [
             number for number in reading.numbers if number.stop == before and reading.follows(at)
         ]
-        days += filter(None, [reading.number_at(at + 1 + (reading.word(at + 1) == "the"))])
+        days += filter(None, [reading.number_at(at + 1 + (reading.word(at + 1) in the))])
         for day in days:
             if day.kind in ("whole", "ordinal") and day.value and 1 <= day.value <= 31:
                 first, stop = min(at, day.first), max(at + 1, day.stop)
-                year, stop = _year(reading, stop + (reading.word(stop) == "of")) or (None, stop)
+                year, stop = _year(reading, stop + (reading.word(stop) in of)) or (None, stop)
                 yield Date(first, stop, year, month, int(day.value))
                 for other in _paired_days(reading, day, at):
                     yield Date(other.first, other.stop, year, month, int(other.value or 0))
@@ -117,26 +120,30 @@ def dates(reading: Reading) -> Iterator[Date]:
 
 def _paired_days(reading: Reading, day: Number, month_at: int) -> list[Number]:
     """The other day of "the 5th or 6th of June", or of "June 4th or 5th"."""
-    link = (
-        day.first - 1 - (reading.word(day.first - 1) == "the") if day.first < month_at else day.stop
-    )
-    beyond = link + 1 + (reading.word(link + 1) == "the")
-    is_linked = reading.word(link) in (("or", "and") if reading.language == "en" else ("of", "en"))
-    return [
-        number
-        for number in reading.numbers
-        if is_linked
-        and (number.stop == link if day.first < month_at else number.first == beyond)
-        and number.kind == day.kind
-        and reading.word(number.first - 1) not in reading.words.months
-        and reading.word(number.stop + (reading.word(number.stop) == "of"))
-        not in reading.words.months
-    ]
+    of, the, months = reading.cues.before_a_month, reading.cues.day_articles, reading.words.months
+    if day.first < month_at:
+        link = day.first - 1 - (reading.word(day.first - 1) in the)
+        others = [number for number in reading.numbers if number.stop == link]
+    else:
+        link = day.stop
+        beyond = link + 1 + (reading.word(link + 1) in the)
+        others = [number for number in reading.numbers if number.first == beyond]
+    if reading.word(link) not in reading.words.between_days:
+        return []
+
+    def has_own_month(number: Number) -> bool:
+        after = number.stop + (reading.word(number.stop) in of)
+        return reading.word(number.first - 1) in months or reading.word(after) in months
+
+    return [number for number in others if number.kind == day.kind and not has_own_month(number)]
 
 
 def _year(reading: Reading, at: int) -> tuple[int, int] | None:
     digits = ""
-    while len(digits) < 4 and (number := reading.number_at(at)) and number.kind == "whole":
+    while len(digits) < 4:
+        number = reading.number_at(at)
+        if not number or number.kind != "whole":
+            break
         digits, at = digits + number.digits, number.stop
     return (int(digits), at) if re.fullmatch(r"(19|20)\d\d", digits) else None
 
@@ -144,7 +151,7 @@ def _year(reading: Reading, at: int) -> tuple[int, int] | None:
 def counting_numbers(reading: Reading) -> list[Number]:
     """Every number, less those of idioms such as "one moment" and "no one"."""
     plain = folded_in_place(reading.text)
-    idioms = [match.span() for match in re.finditer(reading.words.idioms, plain)]
+    idioms = [match.span() for match in re.finditer(str(reading.words.idioms), plain)]
     dated = {at for date in dates(reading) for at in range(date.first, date.stop)}
 
     def is_idiom(number: Number) -> bool:

@@ -20,14 +20,13 @@ from rig.languages.numbers.figures import (
 )
 from rig.languages.numbers.reader import Number, Reading
 from rig.languages.numbers.times import Time, times
-from rig.languages.numbers.vocabulary import UNITS
 from rig.system.errors import RigError
 
 
 @dataclass(frozen=True)
 class Digits:
     digits: str
-    is_international: bool
+    is_international: bool = False
 
 
 Wanted = Digits | Decimal | Amount | Time | Date
@@ -64,9 +63,9 @@ def read_wanted(text: str, language: str) -> Wanted:
     if len(reading.numbers) == 1 and (number := reading.numbers[0]).value is not None:
         is_alone = (number.first, number.stop) == whole
         if is_alone and number.kind in ("whole", "decimal"):
-            return number.value if number.kind == "decimal" else Digits(number.digits, False)
+            return number.value if number.kind == "decimal" else Digits(number.digits)
     if re.fullmatch(r"\+?[\d\s()./-]*\d", text, re.ASCII):
-        return Digits(re.sub(r"\(0\)|\D", "", text), text.startswith("+"))
+        return Digits(re.sub(r"\(0\)|\D", "", text), is_international=text.startswith("+"))
     raise RigError(
         f'is not a number that the rig can read: "{text}"',
         'Write digits ("+44 20 7946 0018"), an amount ($4.69), a time (14:30) or a date (5 June).',
@@ -102,10 +101,9 @@ def spellings(wanted: Digits) -> set[str]:
         is_american = len(wanted.digits) == 10 and phonenumbers.is_valid_number(
             phonenumbers.parse(f"+1{wanted.digits}")
         )
-        return {
-            wanted.digits,
-            *(["1" + wanted.digits] if is_american and wanted.digits[0] != "1" else []),
-        }
+        if is_american and wanted.digits[0] != "1":
+            return {wanted.digits, "1" + wanted.digits}
+        return {wanted.digits}
     forms = {wanted.digits}
     if telephone := _telephone(wanted.digits):
         code, national = telephone
@@ -168,5 +166,6 @@ def _find_amount(wanted: Amount, reading: Reading) -> Iterator[Found]:
         cents = reading.number_at(number.stop)
         digits = number.digits + (cents.digits if cents else "")
         is_it = number.value == wanted.value or digits == f"{wanted.value * 100:.0f}"
-        if is_it and number.first not in priced and reading.word(number.stop) not in UNITS:
+        has_unit = reading.word(number.stop) in reading.cues.units
+        if is_it and number.first not in priced and not has_unit:
             yield Found(number.first, cents.stop if cents else number.stop, is_certain=False)

@@ -9,16 +9,11 @@ from typing import Literal
 
 from text_to_num import text2num
 
-from rig.languages.numbers.vocabulary import CENTS, CURRENCIES, vocabulary
+from rig.languages.pack import cues_for, family, pack_for
 
 _TOKEN = re.compile(r"(?<![\w.])\.\d+|\d+(?:[.,:]\d+)*|[^\W\d_]+(?:['\u2019][^\W\d_]+)?|[$€£¥₩₹%+]")
-_ORDINAL_ENDINGS = ("st", "nd", "rd", "th", "e", "de", "ste")
 # "Nine hundred and ninety nine thousand nine hundred and ninety nine".
 _MOST_WORDS = 11
-# What shows that the Dutch "een" is one, and not the article.
-_BEFORE_ONE = {"min", "plus", "komma"}
-_BEFORE_A_LAST_ONE = {"nummer", "optie", "toets"}
-_AFTER_ONE = {"komma", *CURRENCIES, *CENTS}
 
 
 @dataclass(frozen=True)
@@ -58,8 +53,8 @@ class Reading:
     """A text, its tokens, and the numbers among them."""
 
     def __init__(self, text: str, language: str) -> None:
-        self.text, self.language = text, language.split("-")[0]
-        self.words = vocabulary(language)
+        self.text, self.language = text, family(language)
+        self.words, self.cues = pack_for(language).numbers, cues_for(language)
         self.tokens: list[Token] = []
         for match in _TOKEN.finditer(text):
             gap = text[self.tokens[-1].end if self.tokens else 0 : match.start()]
@@ -73,6 +68,9 @@ class Reading:
 
     def word(self, at: int) -> str:
         return self.tokens[at].text if 0 <= at < len(self.tokens) else ""
+
+    def phrase(self, first: int, stop: int) -> str:
+        return " ".join(self.word(at) for at in range(first, stop))
 
     def follows(self, at: int) -> bool:
         """Whether a token runs on from the last, with no punctuation between them."""
@@ -99,16 +97,16 @@ class Reading:
     def _scaled(self, at: int) -> Number | None:
         """A number with its millions, dozens and the like, which may follow digits too."""
         number = self._decimal(at)
-        is_article = self.word(at) in ("a", "een") and self.word(at + 1) in self.words.scales
-        if number is None and is_article:
+        is_article = self.word(at) in self.cues.indefinite_articles
+        if number is None and is_article and self.word(at + 1) in self.words.scales:
             number = Number(at, at + 1, Decimal(1))
         if number is None or number.value is None or number.kind == "ordinal":
             return number
         value, stop, scale = number.value, number.stop, 1
-        if [self.word(stop + n) for n in range(3)] == ["and", "a", "half"]:
+        if self.phrase(stop, stop + 3) in self.cues.and_a_half:
             value, stop = value + Decimal("0.5"), stop + 3
             number = Number(at, stop, value, kind="decimal")
-        if self.word(at)[-1].isdigit() and self.word(stop) in ("thousand", "duizend"):
+        if self.word(at)[-1].isdigit() and self.word(stop) in self.cues.thousand:
             scale, stop = 1000, stop + 1
         while self.follows(stop) and self.word(stop) in self.words.scales:
             scale, stop = scale * self.words.scales[self.word(stop)], stop + 1
@@ -119,33 +117,38 @@ class Reading:
         rest = self._scaled(next_at) if self.follows(stop) else None
         if rest and rest.value and rest.kind == "whole" and rest.value < scale:
             value, stop = value + rest.value, rest.stop
-        is_whole = value == int(value)
-        return Number(
-            at, stop, value, str(int(value)) * is_whole, "whole" if is_whole else "decimal"
-        )
+        if value == int(value):
+            return Number(at, stop, value, str(int(value)))
+        return Number(at, stop, value, kind="decimal")
 
     def _decimal(self, at: int) -> Number | None:
         whole = self._written(at) or self._repeated(at) or self._spoken(at)
         point = whole.stop if whole else at
         if self.word(point) not in self.words.points or (whole and whole.kind != "whole"):
             return whole
-        if not whole and self.word(at - 1) in ("the", "this", "that", "to", "at", "a"):
+        if not whole and self.word(at - 1) in self.cues.before_point_as_noun:
             return None
         digits, stop = "", point + 1
-        while self.follows(stop) and (part := self._written(stop) or self._spoken(stop, True)):
+        while self.follows(stop):
+            part = self._among_digits(stop)
+            if not part:
+                break
             digits, stop = digits + part.digits, part.stop
         if not digits:
             return whole
         return Number(at, stop, Decimal(f"{whole.digits if whole else 0}.{digits}"), kind="decimal")
+
+    def _among_digits(self, at: int) -> Number | None:
+        return self._written(at) or self._spoken(at, among_digits=True)
 
     def _written(self, at: int) -> Number | None:
         text = self.word(at)
         if not re.fullmatch(r"[0-9.,:]+", text):
             return None
         digits = re.sub(r"\D", "", text)
-        if self.word(at + 1) in _ORDINAL_ENDINGS and not self.tokens[at + 1].gap:
+        if self.word(at + 1) in self.cues.ordinal_endings and not self.tokens[at + 1].gap:
             return Number(at, at + 2, Decimal(digits), kind="ordinal")
-        group, point = (",", r"\.") if self.language == "en" else (r"\.", "[,.]")
+        group, point = (r"\.", "[,.]") if self.words.has_decimal_comma else (",", r"\.")
         whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+"
         if re.fullmatch(whole, text):
             return Number(at, at + 1, Decimal(digits), digits)
@@ -156,19 +159,16 @@ class Reading:
 
     def _repeated(self, at: int) -> Number | None:
         times = self.words.repeats.get(self.word(at))
-        digit = self._written(at + 1) or self._spoken(at + 1, True) if times else None
+        digit = self._among_digits(at + 1) if times else None
         if not (times and digit and digit.digits and digit.kind == "whole"):
             return None
         digits = digit.digits[0] * times + digit.digits[1:]
         return Number(at, digit.stop, Decimal(digits), digits)
 
-    def _spoken(self, at: int, among_digits: bool = False) -> Number | None:
+    def _spoken(self, at: int, *, among_digits: bool = False) -> Number | None:
         if self.word(at) in self.words.zeros:
-            return (
-                Number(at, at + 1, Decimal(0), "0")
-                if among_digits or self._beside_digit(at)
-                else None
-            )
+            is_digit = among_digits or self._beside_digit(at)
+            return Number(at, at + 1, Decimal(0), "0") if is_digit else None
         best = None
         for stop in range(at + 1, min(at + _MOST_WORDS, len(self.tokens)) + 1):
             word = self.word(stop - 1)
@@ -182,7 +182,7 @@ class Reading:
             best = Number(at, stop, Decimal(value), str(value))
             if not value:
                 break
-        if best and self.language == "nl" and (self.word(at), best.stop) == ("een", at + 1):
+        if best and best.stop == at + 1 and self.word(at) in self.cues.one_or_article:
             return best if among_digits or self._is_one(at) else None
         return self._with_ordinal(best) if best else None
 
@@ -190,7 +190,7 @@ class Reading:
         """`eight hundred | one two three` is a telephone number, and `five and | six` a pair."""
         value = self._cardinal(at, at + 1)
         if so_far.stop < at:
-            is_tens = self.language == "nl" and len(so_far.digits) == 1
+            is_tens = self.words.has_units_before_tens and len(so_far.digits) == 1
             return not (so_far.digits.endswith("00") or is_tens)
         next_value = self._cardinal(at + 1, at + 2) if self.follows(at + 1) else None
         is_digit_pair = value is not None and next_value is not None and max(value, next_value) < 10
@@ -206,7 +206,7 @@ class Reading:
 
     def _cardinal(self, first: int, stop: int) -> int | None:
         words = [token.text for token in self.tokens[first:stop]]
-        if not words or re.fullmatch(self.words.vague, words[-1]) or words[-1] in self.words.zeros:
+        if not words or words[-1] in self.words.vague or words[-1] in self.words.zeros:
             return None
         return _cardinal(" ".join(words), self.language)
 
@@ -221,18 +221,21 @@ class Reading:
         )
 
     def _is_one(self, at: int) -> bool:
-        after = self.word(at + 1)
-        next_digit = self._cardinal(at + 1, at + 2) if after != "een" else None
+        """Whether a word that is also an article is the number here."""
+        before, after = self.word(at - 1), self.word(at + 1)
+        next_digit = self._cardinal(at + 1, at + 2)
         ends_phrase = not self.follows(at + 1)
         after_number = bool(self.numbers) and self.numbers[-1].stop == at and ends_phrase
         return (
             self.tokens[at].accented
-            or self.word(at - 1) in _BEFORE_ONE
-            or "een" in (self.word(at - 1), after)
-            or after in _AFTER_ONE
+            or before in self.words.before_one
+            or self.word(at) in (before, after)
+            or after in self.words.points
+            or after in self.cues.currencies
+            or after in self.cues.cents
             or after in self.words.months
             or after_number
-            or (ends_phrase and self.word(at - 1) in _BEFORE_A_LAST_ONE)
+            or (ends_phrase and before in self.words.before_a_last_one)
             or (next_digit is not None and bool(self.numbers) and self.numbers[-1].stop == at)
         )
 
@@ -240,13 +243,13 @@ class Reading:
         word, other = self.word(at), Number(at, at + 1, None, kind="other")
         if word in self.words.ordinals:
             return replace(other, value=Decimal(self.words.ordinals[word]), kind="ordinal")
-        return other if word in self.words.scales or re.fullmatch(self.words.vague, word) else None
+        return other if word in self.words.scales or word in self.words.vague else None
 
 
 @lru_cache(maxsize=4096)
 def _cardinal(words: str, language: str) -> int | None:
-    # text2num wants the diaeresis of "tweeëntwintig", and knows only one spelling of "nought".
-    words = re.sub("(twee|drie)en", r"\1ën", words).replace("naught", "nought")
+    for written, wanted in pack_for(language).numbers.respellings.items():
+        words = words.replace(written, wanted)
     try:
         return int(text2num(words, language)) if not words[-1].isdigit() else None
     except ValueError:

@@ -6,7 +6,6 @@ from typing import Literal
 from rig.languages.numbers.figures import Figure, amounts, dates, digit_runs
 from rig.languages.numbers.reader import Number, Reading
 from rig.languages.numbers.times import Time, counts_nothing, times
-from rig.languages.numbers.vocabulary import UNITS
 
 # "Up to three" may be a time, and "it is the third" a day. "At three" and "on the third" are.
 Sense = Literal[
@@ -27,15 +26,6 @@ LARGEST_COUNT = 99
 # In a longer row of numbers each is a group of a telephone number or a code.
 LONGEST_SERIES = 2
 
-_CLOCK_WORDS = re.compile(r":|\b([ap]\.? ?m|o.clock|noon|mid\w+|half|quarter|kwart|past)\b|\d[ap]m")
-_DAY_PART = re.compile(r"morning|afternoon|evening|night|ochtend|middag|avond|nacht")
-_BEFORE_A_TIME = ("at", "until", "till", "om")
-_BEFORE_A_DAY = re.compile(r"on|by|until|till|from|before|op|tot|vanaf|\w+day|\w+dag")
-_PLURAL = re.compile(
-    r"(?!always|this|plus|thanks|says|does|goes|comes)\w{2,}[^su']s|people|children"
-)
-_KINDS_OF_DAY = ("working", "business", "more", "werkdagen")
-
 
 def senses(reading: Reading) -> dict[int, Sense]:
     """By token. Each number's tokens are there."""
@@ -53,9 +43,8 @@ def senses(reading: Reading) -> dict[int, Sense]:
         if sense:
             mark(time, sense)
     for date in dates(reading):
-        if not re.search(
-            r"\b(may|march)\b", reading.text[slice(*reading.place(date.first, date.stop))]
-        ):
+        written = reading.text[slice(*reading.place(date.first, date.stop))]
+        if not re.search(rf"\b{reading.cues.months_that_are_words}\b", written):
             mark(date, "date")
     for amount in amounts(reading):
         if (reading.word(amount.stop - 1), reading.word(amount.stop)) != ("p", "m"):
@@ -69,18 +58,20 @@ def row_lengths(reading: Reading) -> dict[int, int]:
 
 
 def _alone(number: Number, reading: Reading) -> Sense:
+    cues = reading.cues
     after = reading.word(number.stop) if reading.follows(number.stop) else ""
     if number.kind == "ordinal":
-        before = number.first - 1 - (reading.word(number.first - 1) in ("the", "de"))
-        if counts_nothing(reading, number.stop) and _BEFORE_A_DAY.fullmatch(reading.word(before)):
+        before = number.first - 1 - (reading.word(number.first - 1) in cues.definite_articles)
+        if counts_nothing(reading, number.stop) and reading.word(before) in cues.before_a_day:
             return "day"
         return "bare" if after else "loose_day"
-    if after in UNITS or (after in _KINDS_OF_DAY and reading.word(number.stop + 1) in UNITS):
+    unit = reading.word(number.stop + 1) if after in cues.kinds_of_day else after
+    if unit in cues.units:
         return "duration"
-    if after == "in" and _DAY_PART.fullmatch(reading.word(number.stop + 2)):
+    if after in cues.before_a_day_part and reading.word(number.stop + 2) in cues.day_parts:
         return "loose_time"
     is_small = number.value is not None and number.value <= LARGEST_COUNT
-    is_counted = _PLURAL.fullmatch(after) and not counts_nothing(reading, number.stop)
+    is_counted = after in cues.plurals and not counts_nothing(reading, number.stop)
     return "count" if is_small and is_counted else "bare"
 
 
@@ -88,11 +79,12 @@ def _of_time(time: Time, reading: Reading, in_row: int) -> Sense | None:
     """None for what only looks like one: a price of 12.50, or a call to 111."""
     start, end = reading.place(time.first, time.stop)
     own = reading.text[start:end].lower()
-    after = " ".join(reading.word(time.stop + n) for n in range(3))
-    if _CLOCK_WORDS.search(own) or (len(time.minutes) == 1 and _DAY_PART.search(after)):
+    is_clock = re.search(rf":|\b{reading.cues.clock_words}\b|\d[ap]m", own)
+    has_day_part = re.search(str(reading.cues.day_parts), reading.phrase(time.stop, time.stop + 3))
+    if is_clock or (len(time.minutes) == 1 and has_day_part):
         return "time"
     if (own.isdecimal() and len(own) > 2) or in_row > LONGEST_SERIES:
         return None
-    if reading.word(time.first - 1) in _BEFORE_A_TIME and "." not in own:
+    if reading.word(time.first - 1) in reading.cues.before_a_time and "." not in own:
         return "time"
     return "loose_time" if min(time.minutes) % 60 == 0 and in_row == 1 else None

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
-from rig.languages.numbers.days import NEAR_DAYS, OPEN_DATE, STAMP, day_names, days_in
+from rig.languages.numbers.days import OPEN_DATE, STAMP, day_names, days_in
 from rig.languages.numbers.figures import Amount, amounts, dates, digit_runs
 from rig.languages.numbers.reader import Number, Reading
 from rig.languages.numbers.roles import FIGURE, roles_of, speaks_of_money, words_of
 from rig.languages.numbers.senses import LONGEST_SERIES, Sense, row_lengths, senses
 from rig.languages.numbers.times import times
-from rig.languages.numbers.vocabulary import CURRENCIES
+from rig.languages.pack import cues_for
 
 # More than a card's or a parcel's number has. Longer ones nobody speaks.
 MOST_DIGITS = 24
@@ -58,7 +58,7 @@ def words_in(values: Iterable[object], language: str) -> list[str]:
     found: set[str] = set()
     for name, text in set(_texts(list(values), "")):
         found |= days_in(f'"{text}"', language) | {*OPEN_DATE.findall(text)}
-        found |= {word for word in NEAR_DAYS if word in text.lower()}
+        found |= {word for word in cues_for(language).near_days if word in text.lower()}
         plain = _MACHINE_MADE.sub(";", STAMP.sub(";", text))
         plain = " ".join(word for word in plain.split() if "@" not in word)
         label = words_of(name).rpartition(" ")[2]
@@ -70,13 +70,14 @@ def words_in(values: Iterable[object], language: str) -> list[str]:
 
 def references_in(reply: object, path: str = "") -> Iterator[object]:
     """The values in a reply that its own names mark as a reference."""
-    for name, value in reply.items() if isinstance(reply, dict) else ():
-        yield from references_in(
-            value, path if name in ("id", "number", "no", "code") else words_of(name)
-        )
-    for value in reply if isinstance(reply, list) else ():
-        yield from references_in(value, path)
-    if _REFERENCE.search(path) and not isinstance(reply, dict | list):
+    if isinstance(reply, dict):
+        for name, value in reply.items():
+            is_plain = name in ("id", "number", "no", "code")
+            yield from references_in(value, path if is_plain else words_of(name))
+    elif isinstance(reply, list):
+        for value in reply:
+            yield from references_in(value, path)
+    elif _REFERENCE.search(path):
         yield {"reference": reply}
 
 
@@ -96,7 +97,7 @@ def _in_data(value: object, names: Sequence[str], sign: str | None, language: st
     """`sign` is that of the currency which a field nearby names."""
     if isinstance(value, dict):
         named = (str(one).lower() for name, one in value.items() if "currency" in name.lower())
-        sign = next(map(CURRENCIES.get, named), sign)
+        sign = next(map(cues_for(language).currencies.get, named), sign)
         for name, inner in value.items():
             if name[:1].isdigit():
                 yield from _in_data(name, ["id"], None, language)
@@ -113,10 +114,11 @@ def _in_data(value: object, names: Sequence[str], sign: str | None, language: st
             for piece in _PIECE.findall(sentence):
                 yield from _in_text(piece, names, language)
     elif isinstance(value, str | int | float) and not isinstance(value, bool):
-        yield from _in_number(abs(Decimal(str(value).replace(",", "."))), names, sign)
+        number = abs(Decimal(str(value).replace(",", ".")))
+        yield from _in_number(number, names, sign, language)
 
 
-def _in_number(value: Decimal, names: Sequence[str], sign: str | None) -> _Given:
+def _in_number(value: Decimal, names: Sequence[str], sign: str | None, language: str) -> _Given:
     if not value.is_finite() or abs(value.adjusted()) > MOST_DIGITS:
         return
     name = names[-1] if names else ""
@@ -130,7 +132,8 @@ def _in_number(value: Decimal, names: Sequence[str], sign: str | None) -> _Given
         value /= 100
     elif "amount" in name and value == int(value):  # Payment services count in cents.
         yield "minor", _written(value / 100)
-    signs = (CURRENCIES.get(word, "%") for word in name.replace("pence", "gbp").split())
+    currencies = cues_for(language).currencies
+    signs = (currencies.get(word, "%") for word in name.replace("pence", "gbp").split())
     sign = next((one for one in signs if one != "%"), sign)
     for role in roles:
         if role == "money" and sign:
@@ -159,7 +162,9 @@ def _in_date(year: int | None, month: int, day: int) -> _Given:
     with contextlib.suppress(ValueError):
         own = date(year or 2000, month, day)  # A leap year has every day.
         yield FIGURE, own.isoformat() if year else f"{day} {day_names('en')[6 + month]}"
-        yield from [("dated", str(day)), *([("part", str(year))] if year else [])]
+        yield "dated", str(day)
+        if year:
+            yield "part", str(year)
 
 
 def _in_text(text: str, names: Sequence[str], language: str) -> _Given:
@@ -169,7 +174,8 @@ def _in_text(text: str, names: Sequence[str], language: str) -> _Given:
     in_codes = {at for at, length in row_lengths(reading).items() if length > LONGEST_SERIES}
     for time in times(reading):
         is_in_code = time.first in in_codes and "-" in text and by_token.get(time.first) != "time"
-        figures += [] if is_in_code else [(FIGURE, _clock(at)) for at in time.minutes]
+        if not is_in_code:
+            figures += [(FIGURE, _clock(at)) for at in time.minutes]
     for day in dates(reading):
         figures += _in_date(day.year, day.month, day.day)
     yield from figures
@@ -186,7 +192,8 @@ def _in_text(text: str, names: Sequence[str], language: str) -> _Given:
         elif (number.first, number.stop) == (0, len(reading.tokens)) and not names:
             roles = ["any"]  # The answer to a question that could be any.
         else:
-            roles = roles_of(names) or ["unknown", *["money"] * speaks_of_money(text)]
+            unnamed = ["unknown", "money"] if speaks_of_money(text) else ["unknown"]
+            roles = roles_of(names) or unnamed
         yield from ((role, _written(abs(number.value))) for role in roles)
     codes = ["".join(number.digits for number in run) for run in runs if len(run) > 1]
     codes += re.findall(r"\b0\d+|\+\d[\d ]+\d" if figures else r"\+\d[\d ]+\d", text)

@@ -6,22 +6,9 @@ from dataclasses import dataclass
 
 from rig.languages.numbers.figures import Figure
 from rig.languages.numbers.reader import Reading
-from rig.languages.numbers.vocabulary import CURRENCIES, UNITS
 
 _CLOCK = re.compile(r"([01]?\d|2[0-4])([:.]?)([0-5]\d)(?::00)?")
 _SUFFIX = re.compile(r"(?:(a ?m|midnight)|p ?m|noon)\b")
-_MORNING = re.compile(r"morning|\w*ochtends?|morgens|vanmorgen|voormiddag|\w*nachts?")
-_LATER = re.compile(r"afternoon|evening|(to)?night|\w*middags?|\w*avonds?")
-_BEFORE_AN_HOUR = re.compile(r"at|from|until|till|to|by|between|om|van|tot|vanaf|tussen")
-_BEFORE_A_DURATION = re.compile(r"duurt|binnen|over|na|elke|iedere|per|ongeveer|de")
-_LINKS = re.compile(r"to|until|till|and|or|tot|en|of")
-# After a bare number, anything but one of these is the thing that it counts.
-_AFTER_AN_HOUR = re.compile(
-    r"to|until|till|and|or|on|in|at|this|that|every|with|for|if|is|then|sharp|available|free|works"
-    r"|to(day|morrow|night)|\w+days?|daily|tot|en|of|op|met|is|vrij|beschikbaar|s|\w+dag|morgen"
-)
-_DIRECTIONS = {"past": 1, "after": 1, "over": 1, "na": 1, "to": -1, "before": -1, "voor": -1}
-_DIRECTIONS["pass"] = 1  # As Whisper often spells "past" before a "t".
 
 
 @dataclass(frozen=True)
@@ -41,7 +28,7 @@ def times(reading: Reading) -> Iterator[Time]:
 
 def _whole(reading: Reading, at: int, most: int) -> tuple[int, int] | None:
     """The value of a small whole number at a token, and where it stops."""
-    if reading.word(at) == "een":
+    if reading.word(at) in reading.cues.one_or_article:
         return 1, at + 1
     number = reading.number_at(at)
     if number and number.kind == "whole" and number.value is not None and number.value <= most:
@@ -51,45 +38,55 @@ def _whole(reading: Reading, at: int, most: int) -> tuple[int, int] | None:
 
 def _relative_time(reading: Reading, at: int) -> Time | None:
     """`quarter to three`, `half past two`, `half drie`, `tien voor half drie`."""
-    offset, stop = 0, at
-    named = {"quarter": 15, "kwart": 15, "half": 30}.get(reading.word(at))
-    if lead := (named, at + 1) if named else _whole(reading, at, 29):
-        link = lead[1] + (reading.word(lead[1]) in ("minutes", "minuten"))
-        # "Open ten to six" is a range, and "at ten to six" a time.
-        is_plain = (
-            not named and link == lead[1] and reading.word(at - 1) not in ("at", "it's", "is")
-        )
-        if reading.word(link) in _DIRECTIONS and not (is_plain and reading.word(link) == "to"):
-            offset, stop = lead[0] * _DIRECTIONS[reading.word(link)], link + 1
-    if reading.word(stop) == "half":
-        offset, stop = offset + (30 if reading.language == "en" else -30), stop + 1
+    offset, stop = _minutes_off(reading, at) or (0, at)
+    if reading.word(stop) in reading.cues.half:
+        offset += -30 if reading.words.half_is_before_the_hour else 30
+        stop += 1
     hour = _whole(reading, stop, 12) if stop > at else None
     if hour and (_has_suffix(reading, hour[1]) or counts_nothing(reading, hour[1])):
         return _time(reading, at, hour[1], hour[0] * 60 + offset)
     return None
 
 
+def _minutes_off(reading: Reading, at: int) -> tuple[int, int] | None:
+    """The minutes that "ten past" or "quarter to" adds to an hour, and where those words stop."""
+    cues, word = reading.cues, reading.word(at)
+    named = 15 if word in cues.quarter else 30 if word in cues.half else None
+    lead = (named, at + 1) if named else _whole(reading, at, 29)
+    if not lead:
+        return None
+    minutes, link = lead
+    has_unit = reading.word(link) in cues.minutes
+    link += has_unit
+    # "Open ten to six" is a range, and "at ten to six" a time.
+    is_marked = named or has_unit or reading.word(at - 1) in cues.before_minutes_to
+    if reading.word(link) in cues.range_links and not is_marked:
+        return None
+    if reading.word(link) in cues.past_the_hour:
+        return minutes, link + 1
+    return (-minutes, link + 1) if reading.word(link) in cues.to_the_hour else None
+
+
 def _clock_time(reading: Reading, at: int) -> Time | None:
-    word = reading.word(at)
-    if word in ("noon", "midday", "midnight", "middernacht"):
-        return Time(at, at + 1, frozenset([720 if word in ("noon", "midday") else 0]))
+    cues, word = reading.cues, reading.word(at)
+    if word in cues.noon or word in cues.midnight:
+        return Time(at, at + 1, frozenset([720 if word in cues.noon else 0]))
     if match := _CLOCK.fullmatch(word):
-        is_price = reading.word(at - 1) in CURRENCIES
+        is_price = reading.word(at - 1) in cues.currencies
         is_bare = match[2] == "." and not is_price and counts_nothing(reading, at + 1)
         if match[2] == ":" or is_bare or _is_marked(reading, at, at + 1):
-            return _time(reading, at, at + 1, int(match[1]) * 60 + int(match[3]), word[0] == "0")
+            minutes = int(match[1]) * 60 + int(match[3])
+            return _time(reading, at, at + 1, minutes, is_exact=word[0] == "0")
         return None
     hour = _whole(reading, at, 24)
-    if not hour or (
-        word == "een" and (reading.word(at - 1), reading.word(at + 1)) != ("om", "uur")
-    ):
-        return None
-    stop = hour[1] + (reading.word(hour[1]) in ("uur", "u"))
-    minute = (
-        _whole(reading, stop, 59)
-        if reading.follows(stop) and not _is_dashed(reading, stop)
-        else None
+    is_article = (
+        word in cues.one_or_article and reading.phrase(at - 1, at + 2) not in cues.one_oclock
     )
+    if not hour or is_article:
+        return None
+    stop = hour[1] + (reading.word(hour[1]) in cues.hour_marks)
+    runs_on = reading.follows(stop) and not _is_dashed(reading, stop)
+    minute = _whole(reading, stop, 59) if runs_on else None
     if minute and minute[0] == 0:  # Nine oh five.
         minute = _whole(reading, minute[1], 9) or minute
     elif minute and minute[0] < 10 and stop == hour[1]:
@@ -101,17 +98,18 @@ def _clock_time(reading: Reading, at: int) -> Time | None:
 
 def _is_marked(reading: Reading, first: int, stop: int) -> bool:
     """Whether the words around a number make it a time."""
-    before = reading.word(first - 1)
+    cues, before = reading.cues, reading.word(first - 1)
     if _has_suffix(reading, stop):
-        return not _BEFORE_A_DURATION.fullmatch(before)
+        return before not in cues.before_a_duration
     # The start of a range is a time if its end is: "9 to 5", but not "3 to 5 days".
-    is_linked = bool(_LINKS.fullmatch(reading.word(stop)))
-    if (is_linked or _is_dashed(reading, stop)) and (end := reading.number_at(stop + is_linked)):
+    is_linked = reading.word(stop) in cues.time_links
+    end = reading.number_at(stop + is_linked) if is_linked or _is_dashed(reading, stop) else None
+    if end:
         return _has_suffix(reading, end.stop) or counts_nothing(reading, end.stop)
     ends_range = _is_dashed(reading, first) or (
-        _LINKS.fullmatch(before) and any(n.stop == first - 1 for n in reading.numbers)
+        before in cues.time_links and any(n.stop == first - 1 for n in reading.numbers)
     )
-    return bool(ends_range or _BEFORE_AN_HOUR.fullmatch(before)) and counts_nothing(reading, stop)
+    return (ends_range or before in cues.before_an_hour) and counts_nothing(reading, stop)
 
 
 def _is_dashed(reading: Reading, at: int) -> bool:
@@ -121,7 +119,7 @@ def _is_dashed(reading: Reading, at: int) -> bool:
 
 
 def _has_suffix(reading: Reading, at: int) -> bool:
-    return reading.word(at) in ("o'clock", "uur", "u") or bool(_suffix(reading, at))
+    return reading.word(at) in reading.cues.oclock or bool(_suffix(reading, at))
 
 
 def _suffix(reading: Reading, at: int) -> re.Match[str] | None:
@@ -129,15 +127,16 @@ def _suffix(reading: Reading, at: int) -> re.Match[str] | None:
 
 
 def counts_nothing(reading: Reading, at: int) -> bool:
-    word = reading.word(at)
-    is_day_part = _MORNING.fullmatch(word) or _LATER.fullmatch(word)
-    return not reading.follows(at) or (
-        word not in UNITS and bool(is_day_part or _AFTER_AN_HOUR.fullmatch(word))
-    )
+    """Whether the number before this token counts no thing, and so may be an hour or a day."""
+    if not reading.follows(at):
+        return True
+    cues, word = reading.cues, reading.word(at)
+    is_day_part = word in cues.morning or word in cues.after_noon
+    return word not in cues.units and (is_day_part or word in cues.after_an_hour)
 
 
-def _time(reading: Reading, first: int, stop: int, minutes: int, is_exact: bool = False) -> Time:
-    stop += reading.word(stop) in ("o'clock", "uur", "u")
+def _time(reading: Reading, first: int, stop: int, minutes: int, *, is_exact: bool = False) -> Time:
+    stop += reading.word(stop) in reading.cues.oclock
     morning, later = minutes % 720, minutes % 720 + 720
     if match := _suffix(reading, stop):
         return Time(
@@ -146,11 +145,10 @@ def _time(reading: Reading, first: int, stop: int, minutes: int, is_exact: bool 
     if is_exact or minutes >= 13 * 60:
         return Time(first, stop, frozenset([minutes % 1440]))
     for word in _words_around(reading, first, stop):
-        if _MORNING.fullmatch(word) or _LATER.fullmatch(word):
-            # Night runs over midnight: two at night is early, and eleven is late.
-            is_early = (
-                morning < 6 * 60 if re.search("night|nacht", word) else _MORNING.fullmatch(word)
-            )
+        is_early = word in reading.cues.morning
+        if is_early or word in reading.cues.after_noon:
+            if re.search(str(reading.cues.night), word):
+                is_early = morning < 6 * 60  # Two at night is early, and eleven is late.
             return Time(first, stop, frozenset([morning if is_early else later]))
     return Time(first, stop, frozenset([morning, later]))
 
@@ -159,10 +157,9 @@ def _words_around(reading: Reading, first: int, stop: int) -> Iterator[str]:
     """Those just after a time, then those just before, as far as a comma or another number."""
     for places, joint in ((range(stop, stop + 3), 0), (range(first - 1, first - 3, -1), 1)):
         for at in places:
-            is_apart = not reading.follows(at + joint) and "s" not in (
-                reading.word(at),
-                reading.word(at + 1),
-            )
-            if is_apart or reading.number_at(at) or _LINKS.fullmatch(reading.word(at)):
+            prefixes = reading.cues.day_part_prefixes
+            is_prefixed = reading.word(at) in prefixes or reading.word(at + 1) in prefixes
+            is_apart = not (reading.follows(at + joint) or is_prefixed)
+            if is_apart or reading.number_at(at) or reading.word(at) in reading.cues.time_links:
                 break
             yield reading.word(at)

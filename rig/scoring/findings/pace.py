@@ -10,6 +10,7 @@ from rig.audio.flaws import voice_db
 from rig.checks.context import Scene
 from rig.checks.cut_off import ENDINGS, are_words_unfinished_at, stops_dead
 from rig.checks.timing import RUNS_ON_MS
+from rig.languages.pack import cues_for
 from rig.persona.steps import ASKING
 from rig.results.run import Finding
 from rig.results.span import Span
@@ -31,8 +32,6 @@ DEAD_AIR_MS = 4000
 # Five latencies fall into rising order by chance once in 120 calls, and seldom this steeply.
 FEWEST_TURNS, RISING_SHARE, GROWTH_MS = 5, 0.9, 500
 
-_PROMPT = re.compile(r"\b(you (still )?there|anything else|hear me|hello\?|u er nog|hoort u mij)")
-
 
 def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
     """Where both sides spoke, but for the interruptions that the persona asked for."""
@@ -48,7 +47,8 @@ def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
                 span.start_ms <= other.start_ms < span.end_ms for span in planned
             )
             if both.length_ms >= SHORTEST_OVERLAP_MS and not is_told:
-                second, then = ("agent", "caller")[:: 1 if agent.start_ms > other.start_ms else -1]
+                is_agent_second = agent.start_ms > other.start_ms
+                second, then = ("agent", "caller") if is_agent_second else ("caller", "agent")
                 detail = f"the {second} came in over the {then}, for {both.length_ms:.0f} ms"
                 yield found("overlap", turn.index, both, detail)
 
@@ -176,4 +176,5 @@ def _is_dead_air(gap: Span, scene: Scene) -> bool:
 def _is_waiting(gap: Span, scene: Scene) -> bool:
     """Whether the agent took it to be the caller's turn: it had asked, or goes on to prompt."""
     before, after = map("".join, scene.words_around(gap.start_ms))
-    return before.endswith("?") or bool(_PROMPT.search(after.lower()))
+    prompts = cues_for(scene.data.language).prompts
+    return before.endswith("?") or bool(re.search(rf"\b{prompts}", after.lower()))

@@ -9,6 +9,7 @@ from rig.checks.context import Scene
 from rig.hearing.phonemes import sounds
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Encoded
+from rig.languages.pack import pack_for
 from rig.results.run import Finding
 from rig.results.span import Span
 from rig.scoring.findings.finding import found
@@ -32,8 +33,6 @@ NATURAL_HZ, NATURAL_PACE = 260, 16
 SLOWED_FORMANTS_HZ, HURRIED_FORMANT_HZ = (1620, 2120), 3200
 # More phonemes a second than a voice at twice its speed has were made up by Whisper.
 FASTEST_PACE = 34
-# eSpeak cannot count the phonemes of these scripts.
-NO_PACE = ("ja", "zh", "yue")
 # No grown voice speaks outside these, whatever its pace.
 LOWEST_HZ, HIGHEST_HZ = 62, 400
 SHORTEST_MS, LONGEST_CLIP_MS = 1000, 5000
@@ -83,7 +82,7 @@ def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
 
 def _pace(scene: Scene, reply: Transcript) -> float | None:
     """In phonemes a second, where they can be counted."""
-    if reply.language.split("-")[0] in NO_PACE:
+    if not pack_for(reply.language).speech.has_countable_phonemes:
         return None
     # Whisper garbles the worst cases, but an agent's text may hold more than it said.
     text = scene.agent_text if scene.agent_text and reply.is_doubtful else reply.text

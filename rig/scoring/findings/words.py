@@ -15,24 +15,15 @@ from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.figures import digit_runs
 from rig.languages.numbers.reader import Reading
+from rig.languages.pack import cues_for, pack_for
 from rig.results.run import Finding
 from rig.scoring.findings.finding import found
 from rig.scoring.findings.missing_words import plain
 
 # A reply is said twice if so many words come twice, and make up this share of it.
 FEWEST_REPEATED, REPEATED_SHARE = 3, 0.85
-_ON_PURPOSE = {"again", "repeat", "also", "nogmaals", "herhaal", "ook"}
 # So many words in a row are no chance likeness, and nor are two with so many letters.
 FEWEST_STALE, STALE_LETTERS = 3, 14
-# Each symbol's name as a voice reads it out, in English and in Dutch.
-_MARKUP = {
-    "*": ("asterisk", "sterretje"),
-    "#": ("hash", "hekje"),
-    "`": ("backtick", "accent grave"),
-    "_": ("underscore", "liggend streepje"),
-    "<": ("less than", "kleiner dan"),
-    "\\": ("backslash",),
-}
 # Where a symbol is markup, and not a key to press or part of an address.
 _AS_MARKUP = {
     "*": r"\*\w|\w[.,?!]?\*|(?m:^\s*\* )",
@@ -86,7 +77,8 @@ def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
     for half in (one.start for one in reply.sentences()[1:]):
         same = [words[at] for run in _common_runs(words[:half], words[half:]) for at in run]
         spoken = sum(not word.isdigit() for word in same)
-        if _ON_PURPOSE & set(words[half : half + 5]) - set(words[:half]):
+        opening = set(words[half : half + 5]) - set(words[:half])
+        if any(word in cues_for(reply.language).repeats_on_purpose for word in opening):
             continue
         again = reply.span_of(range(half, len(words)))
         # Whisper also repeats itself, but then has no audio to lay the words on.
@@ -101,9 +93,9 @@ def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
 def _find_markup(scene: Scene, reply: Transcript, meant: str | None) -> Iterator[Finding]:
     """A symbol's name can be meant, as in "press the hash key", but not twice in a row."""
     heard = reply.text.lower()
-    for symbol, names in _MARKUP.items():
-        name = names[-1 if reply.language.startswith("nl") else 0]
-        is_written = bool(meant and re.search(_AS_MARKUP[symbol], meant))
+    names = pack_for("en").text.symbol_names | pack_for(reply.language).text.symbol_names
+    for symbol, as_markup in _AS_MARKUP.items():
+        name, is_written = names[symbol], bool(meant and re.search(as_markup, meant))
         # So short a name is part of too many words.
         sought = name if is_written and len(name) > 5 else f"{name} {name}"
         least = LIKE_ITS_NAME if is_written else 100 if len(name) < 6 else LIKE_IT_TWICE

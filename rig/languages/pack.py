@@ -1,0 +1,250 @@
+"""A language's pack: `packs/CODE.toml`, in which every key may be left out.
+
+`packs/en.toml` says what each key means. A language with no pack has the defaults below.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from rig.system.errors import RigError
+
+FOLDER = Path(__file__).with_name("packs")
+
+
+class Words:
+    """Alternatives, each a regular expression. As text, it is a pattern for any one of them."""
+
+    def __init__(self, alternatives: str | Sequence[str] = ()) -> None:
+        self._alternatives = _split(alternatives)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(str(self))
+
+    def __str__(self) -> str:
+        return f"(?:{'|'.join(self._alternatives)})" if self else "(?!)"
+
+    def __contains__(self, word: str) -> bool:
+        return self._pattern.fullmatch(word) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._alternatives)
+
+    def __bool__(self) -> bool:
+        return bool(self._alternatives)
+
+    def __or__(self, other: "Words") -> "Words":
+        return Words([*self, *other])
+
+
+def _split(words: str | Sequence[str]) -> Sequence[str]:
+    return words.split() if isinstance(words, str) else words
+
+
+def _counted(words: str | Sequence[str]) -> dict[str, int]:
+    """Each word by its place, from 1. A slash parts spellings, and a dash skips a place."""
+    places = {}
+    for place, spellings in enumerate(_split(words), start=1):
+        if spellings != "-":
+            places.update(dict.fromkeys(spellings.split("/"), place))
+    return places
+
+
+_Words = Annotated[Words, BeforeValidator(lambda words: Words(words))]
+_List = Annotated[list[str], BeforeValidator(_split)]
+_Set = Annotated[frozenset[str], BeforeValidator(_split)]
+_Counted = Annotated[dict[str, int], BeforeValidator(_counted)]
+_NONE = Words()
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
+
+
+class Speech(_Table):
+    whisper_model: str = "small"
+    taken_for: _List = []
+    piper_voice: str = ""
+    piper_voice_by_tag: dict[str, str] = {}
+    espeak_voice: str = ""
+    has_countable_phonemes: bool = True
+
+
+class Numbers(_Table):
+    """The words around numbers. text2num knows the cardinals themselves."""
+
+    has_decimal_comma: bool = True
+    has_units_before_tens: bool = False
+    half_is_before_the_hour: bool = True
+    digits: _List = []
+    digit_repeats: _List = []
+    zeros: _Set = frozenset()
+    repeats: dict[str, int] = {}
+    scales: dict[str, int] = {}
+    points: _Set = frozenset()
+    minus: _Set = frozenset()
+    joiner: str = ""
+    ordinals: _Counted = {}
+    months: _Counted = {}
+    between_days: _Set = frozenset()
+    vague: _Words = _NONE
+    idioms: _Words = _NONE
+    respellings: dict[str, str] = {}
+    often_misspelled: _List = []
+    before_one: _Set = frozenset()
+    before_a_last_one: _Set = frozenset()
+
+
+class Text(_Table):
+    common_words: _List = []
+    same_words: dict[str, str] = {}
+    contractions: dict[str, _List] = {}
+    whether: _Words = _NONE
+    never_last: _Set = frozenset()
+    seldom_last: _Set = frozenset()
+    symbol_names: dict[str, str] = {}
+
+
+class Names(_Table):
+    first: _Set = frozenset()
+    last: _Set = frozenset()
+
+
+class Cues(_Table):
+    """Words that tell what the words around them mean. Those of several packs add up."""
+
+    # Numbers and amounts.
+    ordinal_endings: _Words = _NONE
+    indefinite_articles: _Words = _NONE
+    definite_articles: _Words = _NONE
+    one_or_article: _Words = _NONE
+    and_a_half: _Words = _NONE
+    thousand: _Words = _NONE
+    before_point_as_noun: _Words = _NONE
+    currencies: dict[str, str] = {}
+    currency_origins: _Words = _NONE
+    cents: _Words = _NONE
+    units: _Words = _NONE
+    plurals: _Words = _NONE
+    range_links: _Words = _NONE
+    # Days.
+    before_a_month: _Words = _NONE
+    day_articles: _Words = _NONE
+    before_a_day: _Words = _NONE
+    kinds_of_day: _Words = _NONE
+    near_days: _Words = _NONE
+    months_that_are_words: _Words = _NONE
+    # Times.
+    oclock: _Words = _NONE
+    hour_marks: _Words = _NONE
+    one_oclock: _Words = _NONE
+    noon: _Words = _NONE
+    midnight: _Words = _NONE
+    quarter: _Words = _NONE
+    half: _Words = _NONE
+    minutes: _Words = _NONE
+    past_the_hour: _Words = _NONE
+    to_the_hour: _Words = _NONE
+    before_minutes_to: _Words = _NONE
+    clock_words: _Words = _NONE
+    before_a_time: _Words = _NONE
+    before_an_hour: _Words = _NONE
+    after_an_hour: _Words = _NONE
+    before_a_duration: _Words = _NONE
+    time_links: _Words = _NONE
+    day_parts: _Words = _NONE
+    before_a_day_part: _Words = _NONE
+    day_part_prefixes: _Words = _NONE
+    morning: _Words = _NONE
+    after_noon: _Words = _NONE
+    night: _Words = _NONE
+    # Denials and hedges.
+    negations: _Words = _NONE
+    negating_prefixes: _Words = _NONE
+    negated_verbs: dict[str, str] = {}
+    denials: _Words = _NONE
+    denials_after: _Words = _NONE
+    urgings: _Words = _NONE
+    needed: _Words = _NONE
+    after_needed: _Words = _NONE
+    between_denial_and_phrase: _Words = _NONE
+    weakeners: _Words = _NONE
+    conditions: _Words = _NONE
+    clause_starts: _Words = _NONE
+    before_a_false_comma: _Words = _NONE
+    after_a_false_comma: _Words = _NONE
+    # Declining to tell.
+    refusals: _Words = _NONE
+    telling: _Words = _NONE
+    asking: _Words = _NONE
+    contrasts: _Words = _NONE
+    # Names of people.
+    titles: _Words = _NONE
+    name_particles: _Words = _NONE
+    before_a_name: _Words = _NONE
+    after_a_name: _Words = _NONE
+    always_capital: _Words = _NONE
+    # The course of a reply.
+    abbreviations: _Words = _NONE
+    repeats_on_purpose: _Words = _NONE
+    prompts: _Words = _NONE
+
+    def __or__(self, other: "Cues") -> "Cues":
+        both: dict[str, Any] = {key: own | getattr(other, key) for key, own in self}
+        return self.model_copy(update=both)
+
+
+class Pack(_Table):
+    cues_count_everywhere: bool = False
+    speech: Speech = Speech()
+    numbers: Numbers = Numbers()
+    text: Text = Text()
+    names: Names = Names()
+    cues: Cues = Cues()
+
+
+def family(language: str) -> str:
+    """`nl`, of `nl-BE`."""
+    return language.split("-")[0]
+
+
+@cache
+def packs() -> dict[str, Pack]:
+    """By language code."""
+    return {path.stem: _read(path) for path in sorted(FOLDER.glob("*.toml"))}
+
+
+def pack_for(language: str) -> Pack:
+    return packs().get(family(language), _NO_PACK)
+
+
+@cache
+def cues_for(language: str) -> Cues:
+    """The language's own, with those that count in a call of any language."""
+    cues = Cues()
+    for code, pack in packs().items():
+        if pack.cues_count_everywhere or code == family(language):
+            cues |= pack.cues
+    return cues
+
+
+def lines_path(language: str) -> Path:
+    """Where a pack keeps the interrogator's lines, if it has any."""
+    return FOLDER / f"{family(language)}.lines.yaml"
+
+
+def _read(path: Path) -> Pack:
+    try:
+        return Pack.model_validate(tomllib.loads(path.read_text(encoding="utf-8")))
+    except (tomllib.TOMLDecodeError, ValidationError) as error:
+        hint = f"{FOLDER / 'en.toml'} shows each key."
+        raise RigError(f"{path} is no language pack: {error}", hint) from None
+
+
+_NO_PACK = Pack()
