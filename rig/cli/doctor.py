@@ -14,9 +14,9 @@ from rig.system import hub
 from rig.system.errors import RigError
 from rig.voices.cache import damaged_clips
 from rig.voices.choice import (
-    PIPER_DEFAULTS,
     Speaker,
     choose_speaker,
+    default_voice,
     is_piper_name,
     piper_is_cached,
     piper_is_damaged,
@@ -25,7 +25,7 @@ from rig.voices.engines import INSTALL_ESPEAK
 from rig.voices.speech import synthesise
 
 MODEL = default_model("en")
-DEMO_MODELS = (MODEL, PIPER_DEFAULTS["en"], VOICE)
+DEMO_MODELS = (MODEL, default_voice("en"), VOICE)
 JUDGES = {"judge": (ENGLISH, ENTAILMENT), "judge-multilingual": (MULTILINGUAL,)}
 _MADE_AGAIN = "It differs from its SHA-256. It is made again on first use, or now with:"
 
