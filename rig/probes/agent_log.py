@@ -7,18 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import httpx
-
 from rig.persona.ledger import CALL_UUID
 from rig.recording.logged import Entry, Logged
 from rig.recording.messages import Fields, json_value
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.http import LARGE_BYTES, BodyError, fetch
+from rig.system.http import LARGE_BYTES, Client
 from rig.system.secrets import without_named
+from rig.system.urls import is_secure, is_url
 from rig.transports.access import Access
-from rig.transports.address import PLAIN, Address, is_url, parse_address
-from rig.transports.signalling import quiet_log
+from rig.transports.address import PLAIN, Address, parse_address
 
 UUID_HEADER = "X-Call-Uuid"
 PLACEHOLDER = f"{{{CALL_UUID}}}"
@@ -54,7 +52,7 @@ class AgentLog:
     def __init__(self, source: str, agent: Address) -> None:
         """Refuses at once a source that no call's entries could come from."""
         self._agent, self._file, self._address = agent, Path(source).expanduser(), None
-        if is_url(source, ("http", "https")):
+        if is_url(source):
             self._address = _log_address(source, agent)
             try:
                 self._address.knock()
@@ -77,7 +75,8 @@ class AgentLog:
         looks = [self._look(uuid)]
         while len(looks) < LOOKS:
             time.sleep(LOOK_EVERY_S)
-            looks.append(last := self._look(uuid))
+            last = self._look(uuid)
+            looks.append(last)
             if not last.problem and looks[-SAME_LOOKS:] == [last] * SAME_LOOKS:
                 return last
         return looks[-1] if looks[-1].problem else Logged(problem=f"{self} was still growing")
@@ -99,23 +98,9 @@ class AgentLog:
             return [_in_line(line) for line in file if uuid in line]
 
     def _fetch(self, address: Address, uuid: str) -> list[Any]:
-        try:
-            with quiet_log(address):
-                reply = fetch(
-                    "GET",
-                    address.url.replace(PLACEHOLDER, uuid),
-                    LARGE_BYTES,
-                    ANSWER_WITHIN_S,
-                    headers=with_uuid(address, uuid).access.headers,
-                    verify=address.access.ssl_context(),
-                    trust_env=not address.is_loopback,
-                )
-        except BodyError as error:
-            raise RigError(f"sent {error.message}") from None
-        except TimeoutError:
-            raise RigError(f"did not answer within {ANSWER_WITHIN_S:g} s") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise RigError(f"did not answer: {address.secrets.quote(str(error))}") from None
+        own = with_uuid(address, uuid)
+        client = Client(own.url, own.access.headers, own.access.ca_file, address.secrets)
+        reply = client.fetch("GET", own.url, LARGE_BYTES, ANSWER_WITHIN_S)
         if not reply.is_success:
             raise RigError(f"answered with HTTP {reply.status_code}")
         whole = json_value(reply.text)
@@ -136,10 +121,8 @@ class AgentLog:
             yield from (self._entry(one) for one in (*turns, own) if isinstance(one, dict))
 
     def _entry(self, fields: Fields) -> Entry:
-        text, turn = (
-            json.dumps(without_named(fields, SHORTEST_KEY)),
-            str(fields.get("turn")).removesuffix(".0"),
-        )
+        text = json.dumps(without_named(fields, SHORTEST_KEY))
+        turn = str(fields.get("turn")).removesuffix(".0")
         for address in filter(None, (self._agent, self._address)):
             text = address.secrets.hide_tokens(text)
         kept = {key: value for key, value in json.loads(text).items() if key != "turn"}
@@ -150,7 +133,7 @@ def _log_address(url: str, agent: Address) -> Address:
     """The agent's headers are for the agent's own server."""
     parts = parse_address(url).parts
     is_same = (parts.hostname, parts.port) == (agent.parts.hostname, agent.parts.port)
-    is_same = is_same and parts.scheme.endswith("ps") == agent.parts.scheme.endswith(("ps", "ss"))
+    is_same = is_same and is_secure(url) == is_secure(agent.url)
     headers = agent.access.headers if is_same else {}
     return Address(PLAIN, url, url, Access(headers, ca_file=agent.access.ca_file))
 

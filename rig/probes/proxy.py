@@ -21,9 +21,9 @@ from rig.probes.redirects import Routes
 from rig.recording.traffic import write_traffic
 from rig.system.environment import expanded
 from rig.system.errors import RigError
-from rig.system.http import LARGE_BYTES, SMALL_BYTES, Body, BodyError, read_body
-from rig.transports.address import is_url, parse_address
-from rig.transports.signalling import quiet_log
+from rig.system.http import LARGE_BYTES, SMALL_BYTES, Body, BodyError, Client, read_body
+from rig.system.urls import is_url
+from rig.transports.address import parse_address
 
 ANSWER_WITHIN_S = 60
 # After the call, for a reply that is on its way. A stream is cut at once.
@@ -47,7 +47,7 @@ class Proxy(Observer):
     ) -> None:
         """Listens from now on, or raises. `folder` is the call's, and need not exist yet."""
         url = expanded(backend.forward, "backend.forward")
-        if not is_url(url, ("http", "https")):
+        if not is_url(url):
             raise RigError("backend.forward is not an address", "Write http://HOST:PORT.")
         try:
             where = host_and_port(expanded(backend.listen, "backend.listen"))
@@ -60,9 +60,7 @@ class Proxy(Observer):
         except RigError:
             hint = "Start it, or correct backend.forward."
             raise RigError(f"no backend at {self._backend}", hint) from None
-        self._client = httpx.AsyncClient(
-            timeout=None, trust_env=not self._backend.is_loopback, limits=httpx.Limits()
-        )
+        self._client = Client(url)
         self._lock = threading.Lock()
         self._turn, self._zero_s = 0, time.monotonic()
         self._faults: list[BackendFault] = []
@@ -73,10 +71,8 @@ class Proxy(Observer):
         self._socket = _listening(where)
 
     def open(self) -> None:
-        self._runner, self._over = (
-            asyncio.Runner(loop_factory=asyncio.new_event_loop),
-            asyncio.Event(),
-        )
+        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._over = asyncio.Event()
         self._loop = self._runner.get_loop()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -108,7 +104,7 @@ class Proxy(Observer):
             task.add_done_callback(tasks.discard)
             task.add_done_callback(lambda _: writer.close())
 
-        async with self._client:
+        async with contextlib.aclosing(self._client):
             server = await asyncio.start_server(accept, sock=self._socket)
             await self._over.wait()
             server.close()
@@ -174,8 +170,7 @@ class Proxy(Observer):
             if name not in {*_OF_A_HOP, "content-length"}
         ]
         request = httpx.Request(passage.method, url, headers=headers, content=body)
-        with quiet_log(parse_address(url)):
-            return await self._client.send(request, stream=True)
+        return await self._client.forward(request)
 
     def _headers_for_agent(
         self, reply: httpx.Response, passage: Passage

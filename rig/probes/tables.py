@@ -5,27 +5,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, time
-from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
-import httpx
 import sqlalchemy as sql
 
 from rig.probes.databases import connected
 from rig.recording.ledger import Row
 from rig.system.environment import expanded
 from rig.system.errors import RigError, nearest
-from rig.system.http import LARGE_BYTES, BodyError, fetch
+from rig.system.http import LARGE_BYTES, Client, RequestError
 from rig.system.secrets import written_down
+from rig.system.urls import is_url
 
 ANSWER_WITHIN_S = 5
 # Reading more would hold up the call.
 MOST_ROWS = 50_000
-
-# They are slow to load, and later snapshots are taken during the call.
-_authorities = cache(httpx.create_ssl_context)
 
 
 @dataclass(frozen=True)
@@ -44,11 +39,11 @@ class Reader:
         self._url = expanded(url, "ledger.url")
         self._folder = folder
         self.name = written_down(self._url)
+        self._client = Client(self._url) if is_url(self._url) else None
 
     def read(self, tables: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
         """Each table, less the rows that differ from its filter in a column that it has."""
-        is_http = self._url.startswith(("http://", "https://"))
-        return self._fetch(tables) if is_http else self._select(tables)
+        return self._fetch(self._client, tables) if self._client else self._select(tables)
 
     def _select(self, tables: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
         try:
@@ -80,25 +75,13 @@ class Reader:
         rows = self._keyed(name, [dict(row) for row in found.mappings()], key)
         return Table(rows, list(texts), key)
 
-    def _fetch(self, tables: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
+    def _fetch(self, client: Client, tables: Mapping[str, Mapping[str, str]]) -> dict[str, Table]:
         hint = 'It must answer a GET with JSON such as {"appointments": [{"id": 1}]}.'
         try:
-            is_near = urlsplit(self._url).hostname in ("localhost", "127.0.0.1", "::1")
-            reply = fetch(
-                "GET",
-                self._url,
-                LARGE_BYTES,
-                ANSWER_WITHIN_S,
-                verify=_authorities(),
-                trust_env=not is_near,
-            )
+            reply = client.fetch("GET", self._url, LARGE_BYTES, ANSWER_WITHIN_S)
             whole = reply.json() if reply.is_success else None
-        except BodyError as error:
-            raise self._error(f"sent {error.message}", hint) from None
-        except TimeoutError:
-            raise self._error(f"did not answer within {ANSWER_WITHIN_S:g} s", hint) from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise self._error(f"did not answer ({type(error).__name__})", hint) from None
+        except RequestError as error:
+            raise self._error(error.message, hint) from None
         except (ValueError, RecursionError):
             whole = None
         if not isinstance(whole, dict):

@@ -1,16 +1,31 @@
-"""HTTP bodies, read within a limit of size and of time. Every body that the rig reads goes here."""
+"""The rig's one HTTP client, and the limits of size and time within which any body is read."""
 
 import asyncio
+import contextlib
+import json
+import logging
 import ssl
 import threading
 import zlib
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, MutableMapping
+from collections.abc import (
+    AsyncIterable,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterator,
+    Mapping,
+    MutableMapping,
+)
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any
 
 import httpx
 
+from rig.system.credentials import authorities, check_headers
 from rig.system.errors import RigError
+from rig.system.secrets import Secrets, values_in
+from rig.system.urls import is_loopback, is_secure
 
 # An offer, its answer or a model's message takes some kB.
 SMALL_BYTES = 1_000_000
@@ -29,6 +44,22 @@ _Send = Callable[[_Event], Awaitable[None]]
 
 class BodyError(RigError):
     """Its message names the body, to follow "sent"."""
+
+
+class RequestError(RigError):
+    """No whole reply came. Its message follows the server's name, and holds no secret."""
+
+
+class UnreachableError(RequestError):
+    """No connection was made, so nothing was sent."""
+
+    @property
+    def reason(self) -> str:
+        return self.message.partition(": ")[2]
+
+
+class UnreadBodyError(RequestError):
+    """The reply's body was too large, too slow, or could not be unpacked."""
 
 
 def too_large(most_bytes: int) -> BodyError:
@@ -71,46 +102,119 @@ async def read_body(
     return bytes(whole)
 
 
-async def exchange(
-    client: httpx.AsyncClient, method: str, url: str, most_bytes: int, within_s: float, **parts: Any
-) -> httpx.Response:
-    """The head has `within_s` to come, or TimeoutError is raised, and the body as long again."""
-    request = client.build_request(method, url, timeout=None, **parts)
-    request.headers.update(ENCODINGS)
-    async with asyncio.timeout(within_s):
-        reply = await client.send(request, stream=True)
-    try:
-        encoding = reply.headers.pop("content-encoding", "")
-        content = await read_body(reply.aiter_raw(), most_bytes, within_s, encoding)
-    finally:
-        await reply.aclose()
-    return httpx.Response(reply.status_code, headers=reply.headers, content=content)
+class Client:
+    """For one server. It follows no redirect. Make it before a call: authorities load slowly."""
 
+    def __init__(
+        self,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        ca_file: Path | None = None,
+        secrets: Secrets | None = None,
+    ) -> None:
+        self._headers = dict(headers or {})
+        check_headers(self._headers)
+        self.secrets = secrets or Secrets([*values_in(url), *self._headers.items()])
+        # Plain HTTP gets a context that trusts nobody, which takes no time to make.
+        self._authorities = (
+            authorities(ca_file) if is_secure(url) else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        )
+        # A proxy is for the way out, so it never gets what is meant for this machine.
+        self._uses_proxy = not is_loopback(url)
+        self._session = self._new_session()
 
-def fetch(
-    method: str,
-    url: str,
-    most_bytes: int,
-    within_s: float,
-    *,
-    verify: ssl.SSLContext,
-    trust_env: bool,
-    **parts: Any,
-) -> httpx.Response:
-    """`exchange`, blocking. httpx's own timeouts start anew with each byte, so end no drip."""
-    outcome: Future[httpx.Response] = Future()
+    async def request(
+        self, method: str, url: str, most_bytes: int, within_s: float, **parts: Any
+    ) -> httpx.Response:
+        """The head has `within_s` to come, and the body as long again. `parts` are httpx's."""
+        return await self._request(self._session, method, url, most_bytes, within_s, parts)
 
-    async def ask() -> None:
+    def fetch(
+        self, method: str, url: str, most_bytes: int, within_s: float, **parts: Any
+    ) -> httpx.Response:
+        """`request`, blocking. httpx's own timeouts start anew with each byte, so end no drip."""
+        outcome: Future[httpx.Response] = Future()
+
+        async def ask() -> None:
+            try:
+                async with self._new_session() as session:
+                    reply = await self._request(session, method, url, most_bytes, within_s, parts)
+                outcome.set_result(reply)
+            except Exception as error:
+                outcome.set_exception(error)
+
+        # The calling thread may have an event loop of its own.
+        threading.Thread(target=asyncio.run, args=[ask()], daemon=True).start()
+        return outcome.result()
+
+    async def forward(self, request: httpx.Request) -> httpx.Response:
+        """Send another's request as it is. The reply is unread, and errors are httpx's own."""
+        with _quiet_log(Secrets(values_in(str(request.url)))):
+            return await self._session.send(request, stream=True)
+
+    async def aclose(self) -> None:
+        await self._session.aclose()
+
+    def _new_session(self) -> httpx.AsyncClient:
+        return httpx.AsyncClient(
+            verify=self._authorities,
+            trust_env=self._uses_proxy,
+            timeout=None,
+            limits=httpx.Limits(),
+        )
+
+    async def _request(
+        self,
+        session: httpx.AsyncClient,
+        method: str,
+        url: str,
+        most_bytes: int,
+        within_s: float,
+        parts: Mapping[str, Any],
+    ) -> httpx.Response:
         try:
-            async with httpx.AsyncClient(verify=verify, trust_env=trust_env) as client:
-                reply = await exchange(client, method, url, most_bytes, within_s, **parts)
-            outcome.set_result(reply)
-        except Exception as error:
-            outcome.set_exception(error)
+            request = session.build_request(method, url, **parts)
+            request.headers.update(self._headers)
+            request.headers.update(ENCODINGS)
+            with _quiet_log(self.secrets):
+                async with asyncio.timeout(within_s):
+                    reply = await session.send(request, stream=True)
+            async with contextlib.aclosing(reply):
+                encoding = reply.headers.pop("content-encoding", "")
+                content = await read_body(reply.aiter_raw(), most_bytes, within_s, encoding)
+        except BodyError as error:
+            raise UnreadBodyError(f"sent {error.message}") from None
+        except TimeoutError:
+            raise RequestError(f"did not answer within {within_s:g} s") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            kind = UnreachableError if isinstance(error, httpx.ConnectError) else RequestError
+            reason = self.secrets.quote(str(error)) or type(error).__name__
+            raise kind(f"did not answer: {reason}") from None
+        return httpx.Response(reply.status_code, headers=reply.headers, content=content)
 
-    # The calling thread may have an event loop of its own.
-    threading.Thread(target=asyncio.run, args=[ask()], daemon=True).start()
-    return outcome.result()
+
+def json_object(text: str) -> dict[str, object]:
+    """Empty for anything else."""
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+@contextlib.contextmanager
+def _quiet_log(secrets: Secrets) -> Iterator[None]:
+    """httpx logs each address whole, for any program that has logging turned on."""
+
+    def hide(record: logging.LogRecord) -> bool:
+        record.msg, record.args = secrets.hide(record.getMessage()), ()
+        return True
+
+    logging.getLogger("httpx").addFilter(hide)
+    try:
+        yield
+    finally:
+        logging.getLogger("httpx").removeFilter(hide)
 
 
 class BodyLimit:

@@ -8,17 +8,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
 from rig.system.errors import RigError
-from rig.system.http import SMALL_BYTES, BodyError, fetch
+from rig.system.http import SMALL_BYTES, Client, RequestError, json_object
 from rig.system.secrets import without_secrets
-from rig.transports.access import Access
-from rig.transports.address import Address, is_url
-from rig.transports.refusals import json_object
-from rig.transports.signalling import quiet_log
+from rig.system.urls import is_url
 
 ANSWER_WITHIN_S = 60.0
 # Before each further try, unless the server asks for another wait.
@@ -55,7 +53,7 @@ class _Dialect:
     ) -> dict[str, object]:
         body = {"messages": messages, **more}
         if self.limit:
-            body[self.limit] = most_tokens + THINKING_TOKENS * self.thinks
+            body[self.limit] = most_tokens + (THINKING_TOKENS if self.thinks else 0)
         if not self.takes_temperature:
             body.pop("temperature", None)
         if "response_format" in body and self.form != "json_schema":
@@ -63,7 +61,8 @@ class _Dialect:
             schema = json.dumps(form["json_schema"]["schema"])
             told = f"{task['content']}\nAnswer only with JSON that fits this schema: {schema}"
             body["messages"] = [{**task, "content": told}, *rest]
-            body |= {"response_format": {"type": self.form}} if self.form else {}
+            if self.form:
+                body["response_format"] = {"type": self.form}
         return body
 
     def after(self, complaint: str, body: Mapping[str, object]) -> "_Dialect":
@@ -85,25 +84,22 @@ class _Dialect:
 
 class Llm:
     def __init__(self, url: str, model: str | None = None) -> None:
-        if not is_url(url, ("http", "https")):
+        if not is_url(url):
             raise RigError(
                 f'--llm "{without_secrets(url)}" is not an address',
                 "Write it as http://localhost:8080/v1.",
             )
         key = os.environ.get("RIG_LLM_KEY", "").strip()
-        access = Access({"Authorization": f"Bearer {key}"} if key else {})
-        self.url = url
-        self._address, self._model = Address("llm", url, url, access), model
+        self.url, self._model = url, model
+        self._client = Client(url, {"Authorization": f"Bearer {key}"} if key else {})
         self._dialect = _Dialect()
-        # Made here, since loading certificates would hold up a call that is under way.
-        self._authorities = access.ssl_context()
 
     def __reduce__(self) -> tuple[type["Llm"], tuple[str, str]]:
         """Another process makes its own client, with the key of its own environment."""
         return Llm, (self.url, self.model)
 
     def __str__(self) -> str:
-        return str(self._address)
+        return without_secrets(self.url)
 
     @cached_property
     def model(self) -> str:
@@ -176,7 +172,7 @@ class Llm:
                 f"the model had not answered at the end of its context, or of the limit of "
                 f"{most_tokens + THINKING_TOKENS} tokens; have the server let it think less"
             )
-        hint = " Set RIG_LLM_KEY." * (reply.status_code == 401)
+        hint = " Set RIG_LLM_KEY." if reply.status_code == 401 else ""
         return NoAnswerError(
             f"{self} answered HTTP {reply.status_code}: {self._quote(reply.text)}{hint}"
         )
@@ -194,7 +190,7 @@ class Llm:
         return self._request("POST", "chat/completions", within_s, json=body)
 
     def _request(self, method: str, path: str, within_s: float, **body: Any) -> httpx.Response:
-        parts = self._address.parts
+        parts = urlsplit(self.url)
         root = (
             parts.path.rstrip("/").removesuffix("/chat/completions")
             if parts.path.strip("/")
@@ -202,26 +198,12 @@ class Llm:
         )
         url = parts._replace(path=f"{root}/{path}").geturl()
         try:
-            with quiet_log(self._address):
-                return fetch(
-                    method,
-                    url,
-                    SMALL_BYTES,
-                    within_s,
-                    verify=self._authorities,
-                    trust_env=not self._address.is_loopback,
-                    headers=dict(self._address.access.headers),
-                    **body,
-                )
-        except BodyError as error:
-            raise NoAnswerError(f"{self} sent {error.message}") from None
-        except TimeoutError:
-            raise NoAnswerError(f"{self} did not answer within {within_s:g} s") from None
-        except httpx.HTTPError as error:
-            raise NoAnswerError(f"{self} cannot be reached: {self._quote(str(error))}") from None
+            return self._client.fetch(method, url, SMALL_BYTES, within_s, **body)
+        except RequestError as error:
+            raise NoAnswerError(f"{self} {error.message}") from None
 
     def _quote(self, text: str) -> str:
-        return self._address.secrets.quote(text)
+        return self._client.secrets.quote(text)
 
 
 def _complaint(reply: httpx.Response) -> str:

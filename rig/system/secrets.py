@@ -1,5 +1,6 @@
 """Keeping tokens out of all that the rig stores and prints."""
 
+import base64
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -101,11 +102,13 @@ def written_down(url: str) -> str:
 
 
 def values_in(url: str) -> Iterator[tuple[str, str]]:
-    """All that `without_secrets` leaves out."""
+    """All that `without_secrets` leaves out, each value under its name."""
     rest, _, query = url.partition("://")[2].partition("#")[0].partition("?")
     user, _, place = rest.rpartition("@")
     for part in user.split(":", 1):
         yield "password", unquote(part)
+    if basic := re.match(r"[^/]*//([^/?]*)@", url):  # As basic authentication sends it.
+        yield "password", base64.b64encode(unquote(basic[1]).encode()).decode()
     path = place.split("/")[1:]
     yield from (("path", unquote(part)) for at, part in enumerate(path) if _is_token(path, at))
     for name, _, value in (pair.rpartition("=") for pair in query.split("&")):

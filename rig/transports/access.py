@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from rig.system.credentials import authorities, check_headers
 from rig.system.errors import RigError
 
 _ICE = re.compile(
@@ -36,14 +37,7 @@ class Access:
     ca_file: Path | None = None
 
     def __post_init__(self) -> None:
-        for number, (name, value) in enumerate(self.headers.items(), start=1):
-            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
-                raise RigError(f"header {number} has no valid name", 'Write "Name: value".')
-            if not re.fullmatch(r"[!-~]([ -~]*[!-~])?", value):
-                raise RigError(
-                    f"the header {name} is empty, or holds more than plain ASCII on one line",
-                    "If it comes from a variable, look for a line break at its end.",
-                )
+        check_headers(self.headers)
         for relays in (False, True):
             if sum(server.relays == relays for server in self.ice_servers) > 1:
                 raise RigError(
@@ -54,20 +48,7 @@ class Access:
             self.ssl_context()
 
     def ssl_context(self) -> ssl.SSLContext:
-        """The usual authorities, and the private one. Too slow to make during a call."""
-        import httpx
-
-        context = httpx.create_ssl_context()
-        try:
-            if self.ca_file:
-                context.load_verify_locations(self.ca_file)
-        except OSError as error:
-            reason = "it holds no certificate" if isinstance(error, ssl.SSLError) else None
-            raise RigError(
-                f"cannot use the CA file {self.ca_file}: {reason or error.strerror}",
-                "Give --ca-file the authority's certificate, in PEM.",
-            ) from error
-        return context
+        return authorities(self.ca_file)
 
     def values(self) -> Iterator[tuple[str, str]]:
         """Each value that may be a secret, with its name."""

@@ -1,26 +1,30 @@
 """An agent's address: its stack, where it is, and what gets a caller in."""
 
-import base64
-import ipaddress
 import os
 import re
 import socket
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, urlsplit
 from urllib.request import getproxies
 
 from rig.system.errors import RigError, nearest
 from rig.system.secrets import Secrets, values_in, without_secrets
+from rig.system.urls import HTTP, WEBSOCKET, is_loopback, is_secure, is_url
 from rig.transports.access import Access
 
 ENTRY_POINTS = "voicerig.transports"
 KNOCK_S = 5
 PLAIN = "webrtc"
 
-_HTTP, _WS = ("http", "https"), ("ws", "wss")
-_SCHEMES = {"sdp": _HTTP, "pipecat": _HTTP, "fastrtc": _HTTP, "twilio": _WS, "livekit": _WS}
+_SCHEMES = {
+    "sdp": HTTP,
+    "pipecat": HTTP,
+    "fastrtc": HTTP,
+    "twilio": WEBSOCKET,
+    "livekit": WEBSOCKET,
+}
 # Keys that a stack reads for itself.
 _KEYS = {"openai": ("OPENAI_API_KEY",), "livekit": ("LIVEKIT_API_KEY", "LIVEKIT_API_SECRET")}
 
@@ -40,8 +44,6 @@ class Address:
     def secrets(self) -> Secrets:
         named = [*values_in(self.url), *self.access.values()]
         named += [(name, os.environ.get(name, "")) for name in _KEYS.get(self.stack, ())]
-        if user := re.match(r"[^/]*//([^/?]*)@", self.url):  # As basic authentication sends it.
-            named.append(("password", base64.b64encode(unquote(user[1]).encode()).decode()))
         return Secrets(named)
 
     @property
@@ -51,27 +53,21 @@ class Address:
     @property
     def origin(self) -> str:
         """The server behind it. A WebSocket has that of the HTTP address from which it starts."""
-        if not is_url(self.url, (*_HTTP, *_WS)):
+        if not is_url(self.url, (*HTTP, *WEBSOCKET)):
             return self.typed  # An added transport's, which only it can read.
-        is_secure = self.parts.scheme in ("https", "wss")
-        scheme, usual_port = ("https", 443) if is_secure else ("http", 80)
+        scheme, usual_port = ("https", 443) if is_secure(self.url) else ("http", 80)
         return f"{scheme}://{self.parts.hostname}:{self.parts.port or usual_port}"
 
     @property
     def is_loopback(self) -> bool:
-        host = self.parts.hostname or ""
-        try:
-            ip = ipaddress.ip_address(host)
-        except ValueError:
-            return host.split(".")[-1] == "localhost"
-        return ip.is_loopback or ip.is_unspecified
+        return is_loopback(self.url)
 
     def knock(self) -> None:
         """Fail early if nothing listens there, before any model is downloaded for the call."""
         if self.stack not in (PLAIN, "openai", *_SCHEMES):
             return
         if self.is_loopback or not getproxies().keys() & {"http", "https", "all"}:
-            port = self.parts.port or (443 if self.parts.scheme.endswith("s") else 80)
+            port = self.parts.port or (443 if is_secure(self.url) else 80)
             try:
                 socket.create_connection((self.parts.hostname, port), KNOCK_S).close()
             except (OSError, UnicodeError) as error:
@@ -93,13 +89,13 @@ class Address:
 def parse_address(text: str, access: Access | None = None) -> Address:
     access = access or Access()
     prefix, mark, rest = re.fullmatch(r"(?s)([\w-]*)([+:]?)(.*)", text).groups()  # type: ignore[union-attr]
-    if prefix in _HTTP and is_url(text, _HTTP):
+    if prefix in HTTP and is_url(text, HTTP):
         return Address(PLAIN, text, text, access)
     if prefix in _SCHEMES and mark == "+" and is_url(rest, _SCHEMES[prefix]):
         return Address(prefix, rest, text, access)
     if prefix == "openai" and re.fullmatch(r":[\w.:-]+", mark + rest):
         base = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
-        if not is_url(base, _HTTP):
+        if not is_url(base, HTTP):
             raise RigError("OPENAI_BASE_URL is not an address", "Write https://HOST/v1.")
         return Address(prefix, f"{base.rstrip('/')}/realtime/calls", text, access)
     if mark and prefix in plugins():
@@ -113,24 +109,16 @@ def shown(text: str) -> str:
 
 
 def plugins() -> dict[str, EntryPoint]:
-    own = {PLAIN, "openai", "demo", *_HTTP, *_SCHEMES}
+    own = {PLAIN, "openai", "demo", *HTTP, *_SCHEMES}
     return {
         point.name: point for point in entry_points(group=ENTRY_POINTS) if point.name not in own
     }
 
 
-def is_url(text: str, schemes: tuple[str, ...]) -> bool:
-    try:
-        parts = urlsplit(text)
-        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-
-
 def _hint(prefix: str, mark: str) -> str:
     if prefix in _SCHEMES:
         return f"Write it as {prefix}+{_SCHEMES[prefix][0]}://HOST:PORT/PATH."
-    if prefix in _WS:
+    if prefix in WEBSOCKET:
         return f"Say which stack listens there: twilio+{prefix}://... or livekit+{prefix}://..."
     if prefix in ("sip", "sips", "tel"):
         return "There is no SIP yet. A two-channel recording of a phone call can go to rig score."

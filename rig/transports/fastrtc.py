@@ -2,8 +2,8 @@
 
 import secrets
 
+from rig.system.http import json_object
 from rig.transports.base import Closed, Message
-from rig.transports.refusals import json_object
 from rig.transports.webrtc import WebRtcConnection
 
 

@@ -12,10 +12,11 @@ from livekit import api, rtc
 from rig.audio.codecs import FRAME, FRAME_MS
 from rig.audio.samples import RATE_HZ
 from rig.system.errors import RigError
+from rig.system.http import json_object
 from rig.transports.address import Address
 from rig.transports.base import Message, Tasks, now_ms
 from rig.transports.plugin import Transport
-from rig.transports.refusals import Reply, json_object, refusal
+from rig.transports.refusals import Reply, refusal
 
 AGENT_WITHIN_S = 20.0
 _STATE = "lk.agent.state"

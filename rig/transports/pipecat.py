@@ -7,8 +7,9 @@ from importlib.metadata import version
 from urllib.parse import quote
 
 from rig.audio.codecs import Codec, Packet
+from rig.system.http import json_object
 from rig.transports.base import Closed, Listener, Message
-from rig.transports.refusals import Reply, json_object, refusal
+from rig.transports.refusals import Reply, refusal
 from rig.transports.webrtc import WebRtcConnection
 
 OFFER, START = "/api/offer", "/start"

@@ -1,11 +1,11 @@
 """What an agent's server meant by an answer that is none, and what the user can do about it."""
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rig.system.errors import RigError
+from rig.system.http import json_object
 from rig.system.secrets import without_secrets
 from rig.transports.address import PLAIN, Address
 
@@ -48,15 +48,6 @@ class Reply:
         return json_object(self.text)
 
 
-def json_object(text: str) -> dict[str, object]:
-    """Empty for anything else."""
-    try:
-        fields = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return fields if isinstance(fields, dict) else {}
-
-
 def refusal(address: Address, reply: Reply, expected: str) -> RigError:
     """`expected` says what the rig sent and wanted back."""
     said = address.secrets.quote(reply.text)
@@ -86,9 +77,9 @@ def refusal(address: Address, reply: Reply, expected: str) -> RigError:
     return RigError(f"the agent at {address} {problem}", hint)
 
 
-def unread_body(address: Address, error: RigError) -> RigError:
+def unread_body(address: Address, problem: str) -> RigError:
     return RigError(
-        f"the agent at {address} sent {error.message}",
+        f"the agent at {address} {problem}",
         "An answer to a call takes a few kB. Check that the address is the one that takes calls, "
         "and no download or stream.",
     )

@@ -16,11 +16,11 @@ from websockets.http11 import MAX_BODY_SIZE
 
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.system.errors import RigError
-from rig.system.http import too_large
+from rig.system.http import json_object, too_large
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message, Tasks, now_ms
 from rig.transports.playout import Playout
-from rig.transports.refusals import Reply, json_object, refusal, unread_body
+from rig.transports.refusals import Reply, refusal, unread_body
 
 OPEN_WITHIN_S = 8.0
 PING_S = 3.0
@@ -168,7 +168,7 @@ class TwilioConnection(Connection):
             # The library reads a refusal's body itself, and has a limit of its own.
             limit = error if isinstance(error, SecurityError) else error.__cause__
             if isinstance(limit, SecurityError) and re.search("too large|no more than", str(limit)):
-                raise unread_body(address, too_large(MAX_BODY_SIZE)) from None
+                raise unread_body(address, f"sent {too_large(MAX_BODY_SIZE)}") from None
             raise address.nobody_there(str(error) or "the WebSocket did not open") from None
 
     async def _emit(self, event: str, body: dict[str, Any]) -> None:

@@ -2,19 +2,16 @@
 
 import contextlib
 import socket
-import ssl
 import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-import httpx
 from fastapi import Body, FastAPI, Header
 
 from rig.demo.clinic.records import SLOT, Records, Row
-from rig.system import loopback
-from rig.system.http import SMALL_BYTES, BodyError, BodyLimit, fetch
+from rig.system import http, loopback
 
 ANSWER_WITHIN_S = 1.0
 
@@ -31,7 +28,7 @@ class Backend:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self._proxy = f"127.0.0.1:{free.getsockname()[1]}"
         self._own = f"127.0.0.1:{port}"
-        self._no_authorities = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._client = http.Client(f"http://{self._own}")
         self.variables = {
             "CLINIC_LEDGER": f"sqlite:///{database}",
             "CLINIC_BACKEND": f"http://{self._own}",
@@ -42,24 +39,17 @@ class Backend:
     def ask(self, request: str, body: Row | None = None, key: str = "") -> Row:
         """Through the rig's proxy, on a call for which there is one."""
         method, path = request.split()
+        parts = {"json": body, "headers": {"Idempotency-Key": key}}
         for host in (self._proxy, self._own):
             try:
-                reply = fetch(
-                    method,
-                    f"http://{host}{path}",
-                    SMALL_BYTES,
-                    ANSWER_WITHIN_S,
-                    verify=self._no_authorities,
-                    trust_env=False,
-                    json=body,
-                    headers={"Idempotency-Key": key},
-                )
+                url = f"http://{host}{path}"
+                reply = self._client.fetch(method, url, http.SMALL_BYTES, ANSWER_WITHIN_S, **parts)
                 if reply.is_success:
                     return dict(reply.json())
                 break
-            except httpx.ConnectError:
+            except http.UnreachableError:
                 continue
-            except (httpx.HTTPError, TimeoutError, BodyError):
+            except http.RequestError:
                 break
         raise UnreachableError
 
@@ -70,7 +60,8 @@ def running(kind: type[Records]) -> Iterator[Backend]:
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as own:
         database = Path(folder, "clinic.db")
         server = loopback.server(_routes(kind(database)))
-        (thread := threading.Thread(target=server.run, args=[[own]], daemon=True)).start()
+        thread = threading.Thread(target=server.run, args=[[own]], daemon=True)
+        thread.start()
         try:
             backend = Backend(database, own.getsockname()[1])
             with contextlib.suppress(UnreachableError):
@@ -83,7 +74,7 @@ def running(kind: type[Records]) -> Iterator[Backend]:
 
 def _routes(records: Records) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.add_middleware(BodyLimit)
+    app.add_middleware(http.BodyLimit)
 
     @app.get("/slots")
     def slots() -> Row:
