@@ -16,7 +16,8 @@ from rig.system.http import LARGE_BYTES, Client
 from rig.system.secrets import without_named
 from rig.system.urls import is_secure, is_url
 from rig.transports.access import Access
-from rig.transports.address import PLAIN, Address, parse_address
+from rig.transports.address import Address, parse_address
+from rig.transports.choice import stack_of
 
 UUID_HEADER = "X-Call-Uuid"
 PLACEHOLDER = f"{{{CALL_UUID}}}"
@@ -25,27 +26,22 @@ LOOKS, SAME_LOOKS, LOOK_EVERY_S = 12, 4, 1.0
 ANSWER_WITHIN_S = 5.0
 # Under a name such as "auth", anything shorter is a state, and no key.
 SHORTEST_KEY = 16
-# On these the body is no place for a field of ours.
-_NO_BODY = ("sdp", "openai")
 
 
 def with_uuid(address: Address, uuid: str) -> Address:
     """The address at which the agent learns the name under which to log this call."""
-    access, is_ready = address.access, _has_ready_token(address)
+    access = address.access
     headers = {name: text.replace(PLACEHOLDER, uuid) for name, text in access.headers.items()}
     body = json.loads(json.dumps(dict(access.body)).replace(PLACEHOLDER, uuid))
-    headers |= {} if access.has_header(UUID_HEADER) else {UUID_HEADER: uuid}
-    body = body if address.stack in _NO_BODY or is_ready else {CALL_UUID: uuid, **body}
+    if not access.has_header(UUID_HEADER):
+        headers[UUID_HEADER] = uuid
+    if stack_of(address).takes_own_field(address):
+        body = {CALL_UUID: uuid, **body}
     return replace(
         address,
         url=address.url.replace(PLACEHOLDER, uuid),
         access=replace(access, headers=headers, body=body),
     )
-
-
-def _has_ready_token(address: Address) -> bool:
-    given = "token=" in address.parts.query or address.access.has_header("Authorization")
-    return address.stack == "livekit" and given
 
 
 class AgentLog:
@@ -135,7 +131,7 @@ def _log_address(url: str, agent: Address) -> Address:
     is_same = (parts.hostname, parts.port) == (agent.parts.hostname, agent.parts.port)
     is_same = is_same and is_secure(url) == is_secure(agent.url)
     headers = agent.access.headers if is_same else {}
-    return Address(PLAIN, url, url, Access(headers, ca_file=agent.access.ca_file))
+    return parse_address(url, Access(headers, ca_file=agent.access.ca_file))
 
 
 def _in_line(line: str) -> Any:

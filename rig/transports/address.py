@@ -5,7 +5,6 @@ import re
 import socket
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import EntryPoint, entry_points
 from urllib.parse import SplitResult, urlsplit
 from urllib.request import getproxies
 
@@ -13,20 +12,11 @@ from rig.system.errors import RigError, nearest
 from rig.system.secrets import Secrets, values_in, without_secrets
 from rig.system.urls import HTTP, WEBSOCKET, is_loopback, is_secure, is_url
 from rig.transports.access import Access
+from rig.transports.stack import PLAIN, own_names, own_stack, own_stacks, plugins
 
-ENTRY_POINTS = "voicerig.transports"
 KNOCK_S = 5
-PLAIN = "webrtc"
 
-_SCHEMES = {
-    "sdp": HTTP,
-    "pipecat": HTTP,
-    "fastrtc": HTTP,
-    "twilio": WEBSOCKET,
-    "livekit": WEBSOCKET,
-}
-# Keys that a stack reads for itself.
-_KEYS = {"openai": ("OPENAI_API_KEY",), "livekit": ("LIVEKIT_API_KEY", "LIVEKIT_API_SECRET")}
+_PREFIXED = re.compile(r"(?s)([\w-]*)([+:]?)(.*)")
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +33,8 @@ class Address:
     @cached_property
     def secrets(self) -> Secrets:
         named = [*values_in(self.url), *self.access.values()]
-        named += [(name, os.environ.get(name, "")) for name in _KEYS.get(self.stack, ())]
+        if stack := own_stack(self.stack):
+            named += [(name, os.environ.get(name, "")) for name in stack.keys]
         return Secrets(named)
 
     @property
@@ -64,7 +55,7 @@ class Address:
 
     def knock(self) -> None:
         """Fail early if nothing listens there, before any model is downloaded for the call."""
-        if self.stack not in (PLAIN, "openai", *_SCHEMES):
+        if self.stack not in own_names():
             return
         if self.is_loopback or not getproxies().keys() & {"http", "https", "all"}:
             port = self.parts.port or (443 if is_secure(self.url) else 80)
@@ -88,42 +79,41 @@ class Address:
 
 def parse_address(text: str, access: Access | None = None) -> Address:
     access = access or Access()
-    prefix, mark, rest = re.fullmatch(r"(?s)([\w-]*)([+:]?)(.*)", text).groups()  # type: ignore[union-attr]
-    if prefix in HTTP and is_url(text, HTTP):
+    prefix, mark, rest = _PREFIXED.findall(text)[0]
+    if prefix in HTTP and is_url(text):
         return Address(PLAIN, text, text, access)
-    if prefix in _SCHEMES and mark == "+" and is_url(rest, _SCHEMES[prefix]):
+    stack = own_stack(prefix)
+    if stack and mark == "+" and is_url(rest, stack.schemes):
         return Address(prefix, rest, text, access)
-    if prefix == "openai" and re.fullmatch(r":[\w.:-]+", mark + rest):
-        base = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
-        if not is_url(base, HTTP):
-            raise RigError("OPENAI_BASE_URL is not an address", "Write https://HOST/v1.")
-        return Address(prefix, f"{base.rstrip('/')}/realtime/calls", text, access)
+    if stack and stack.service and re.fullmatch(r":[\w.:-]+", mark + rest):
+        return Address(prefix, stack.service.url(), text, access)
     if mark and prefix in plugins():
         return Address(prefix, rest, text, access)
     raise RigError(f'"{shown(text)}" is not an address that the rig can call', _hint(prefix, mark))
 
 
 def shown(text: str) -> str:
-    """An address as it may be stored and printed."""
-    return text if re.fullmatch(r"(demo|openai):[\w./:-]+", text) else without_secrets(text)
-
-
-def plugins() -> dict[str, EntryPoint]:
-    own = {PLAIN, "openai", "demo", *HTTP, *_SCHEMES}
-    return {
-        point.name: point for point in entry_points(group=ENTRY_POINTS) if point.name not in own
-    }
+    """An address as it may be stored and printed. The name of a demo or a model is no secret."""
+    if named := re.fullmatch(r"(\w+):[\w./:-]+", text):
+        stack = own_stack(named[1])
+        if named[1] == "demo" or (stack and stack.service):
+            return text
+    return without_secrets(text)
 
 
 def _hint(prefix: str, mark: str) -> str:
-    if prefix in _SCHEMES:
-        return f"Write it as {prefix}+{_SCHEMES[prefix][0]}://HOST:PORT/PATH."
+    stacks = own_stacks()
+    stack = stacks.get(prefix)
+    if stack and stack.schemes:
+        return f"Write it as {prefix}+{stack.schemes[0]}://HOST:PORT/PATH."
+    if stack and stack.service:
+        return f"Write it as {prefix}:MODEL, such as {prefix}:{stack.service.example_model}."
     if prefix in WEBSOCKET:
-        return f"Say which stack listens there: twilio+{prefix}://... or livekit+{prefix}://..."
+        forms = [f"{name}+{prefix}://..." for name, one in stacks.items() if prefix in one.schemes]
+        return f"Say which stack listens there: {' or '.join(forms)}"
     if prefix in ("sip", "sips", "tel"):
         return "There is no SIP yet. A two-channel recording of a phone call can go to rig score."
-    if prefix == "openai":
-        return "Write it as openai:MODEL, such as openai:gpt-realtime."
     if mark == "+":
-        return nearest(prefix, [*_SCHEMES, *plugins()])
+        prefixes = [name for name, one in stacks.items() if one.schemes]
+        return nearest(prefix, [*prefixes, *plugins()])
     return "Write it as http://HOST:PORT/offer, pipecat+http://HOST:PORT or demo:clinic."

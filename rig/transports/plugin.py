@@ -12,6 +12,7 @@ from rig.system.errors import RigError
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message, now_ms
 from rig.transports.playout import Playout
+from rig.transports.stack import Stack, plugins
 
 CONNECT_WITHIN_S = 30.0
 SEND_WITHIN_S = 3.0
@@ -113,3 +114,24 @@ class PluggedConnection(Connection):
         if not self._over:
             self._over = True
             self.listener(Closed(hung_up, now_ms()))
+
+
+def _added_transport(address: Address) -> Transport:
+    point = plugins()[address.stack]
+    try:
+        transport = point.load()()
+    except Exception as error:  # Another package's code.
+        raise RigError(
+            f'the transport "{point.name}" ({point.value}) cannot be loaded: {error!r}',
+            "Repair or reinstall its package.",
+        ) from None
+    if not isinstance(transport, Transport):
+        raise RigError(f"{point.value} is no transport", "It must subclass rig.Transport.")
+    return transport
+
+
+# The stack of every transport that another package adds.
+PLUGGED = Stack(
+    connection=lambda address, *_: PluggedConnection(address, _added_transport(address)),
+    check=_added_transport,
+)

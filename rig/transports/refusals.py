@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from rig.system.errors import RigError
 from rig.system.http import json_object
 from rig.system.secrets import without_secrets
-from rig.transports.address import PLAIN, Address
+from rig.system.urls import is_secure
+from rig.transports.address import Address
+from rig.transports.stack import own_stack, own_stacks
 
 _BY_STATUS = {
     401: ("wants credentials", 'Give them, as in --header "Authorization: Bearer $TOKEN".'),
@@ -15,21 +17,6 @@ _BY_STATUS = {
     404: ("has nothing at that path", "Check the address's path, and its prefix."),
     405: ("takes no call at that path", "Check the address's path, and its prefix."),
     429: ("is limiting calls", "Wait, place fewer calls, or raise the agent's limit."),
-}
-# What gives each stack away, in a reply's headers or text. The first that is found wins.
-_SIGNS = {
-    "fastrtc": r"webrtc_id|fastrtc|gradio",
-    "pipecat": r"pc_id|sessionId|pipecat|SmallWebRTC|location: \S*/client/",
-    "twilio": r"<Stream |upgrade: websocket|^426 ",
-    "sdp": r"application/sdp|^v=0\s|^415 ",
-    PLAIN: r'^2\d\d (.|\n)*"sdp" *:|^422 (.|\n)*(json_invalid|model_attributes_type|dict_type)',
-}
-_FORMS = {
-    "fastrtc": ("FastRTC", "fastrtc+http{s}://{host}"),
-    "pipecat": ("Pipecat", "pipecat+http{s}://{host}"),
-    "twilio": ("a Twilio Media Stream", "twilio+ws{s}://{host}/PATH"),
-    "sdp": ("a server of raw SDP", "sdp+http{s}://{host}{path}"),
-    PLAIN: ("a server of JSON offers", "http{s}://{host}{path}"),
 }
 
 
@@ -70,8 +57,9 @@ def refusal(address: Address, reply: Reply, expected: str) -> RigError:
             hint = "It is busy with other calls. End them, or raise its concurrency_limit."
     else:
         problem = f"sent no SDP answer, but {said or 'an empty body'}"
-    if (address.stack, reply.status) == ("openai", 401):
-        hint = "Check OPENAI_API_KEY, and any Authorization header, which takes its place."
+    stack = own_stack(address.stack)
+    if stack and reply.status == 401:
+        hint = stack.unauthorised_hint or hint
     if reply.status not in (401, 403, 429):
         hint = other_stack(address, reply) or hint
     return RigError(f"the agent at {address} {problem}", hint)
@@ -87,18 +75,20 @@ def unread_body(address: Address, problem: str) -> RigError:
 
 def other_stack(address: Address, reply: Reply) -> str | None:
     """A hint, if the reply gives away another stack than the address names."""
+    own = own_stack(address.stack)
+    if own and own.service:
+        return None
     headers = "".join(f"{name}: {value}\n" for name, value in reply.headers.items())
     whole = f"{reply.status} {headers}\n{reply.text[:20_000]}"
-    found = (stack for stack, sign in _SIGNS.items() if re.search(sign, whole, re.I | re.M))
-    stack = next(found, address.stack)
-    if stack == address.stack or address.stack == "openai":
+    signs = {name: stack.sign for name, stack in own_stacks().items() if stack.sign}
+    found = [name for name, sign in signs.items() if re.search(sign.pattern, whole, re.I | re.M)]
+    likeliest = min(found, key=lambda name: signs[name].is_weak, default=address.stack)
+    if likeliest == address.stack:
         return None
     host, slash, path = without_secrets(address.url).partition("://")[2].partition("/")
-    name, form = _FORMS[stack]
-    secure = "s" * address.parts.scheme.endswith(("ps", "ss"))
-    return f"It looks like {name}: try --agent " + form.format(
-        s=secure, host=host, path=slash + path
-    )
+    sign, s = signs[likeliest], "s" if is_secure(address.url) else ""
+    form = sign.form.format(s=s, host=host, path=slash + path)
+    return f"It looks like {sign.title}: try --agent {form}"
 
 
 def _tells_of_error(fields: Mapping[str, object]) -> bool:

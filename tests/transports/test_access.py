@@ -9,7 +9,7 @@ import trustme
 from benchmarks.harness.plain_agent import RELAY
 from benchmarks.harness.programs import free_port, installed, running
 from rig.system.errors import RigError
-from rig.transports import webrtc
+from rig.transports.stacks import webrtc
 
 
 @pytest.fixture(scope="module")

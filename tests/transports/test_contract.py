@@ -6,8 +6,7 @@ import pytest
 
 from benchmarks.harness.speech import HOURS, spoken
 from rig.audio.samples import to_ms
-from rig.transports.address import _SCHEMES
-from rig.transports.choice import OVER_RTP
+from rig.transports.stack import own_names
 from tests.support.livekit_room import Room
 
 TOKEN = "sk-t0ken/of+the=test"
@@ -46,7 +45,7 @@ def call_with_token(place, agent, **options):
 
 
 def test_the_contract_covers_every_stack(documented_transport):
-    assert {*OVER_RTP, *_SCHEMES} == set(FORMS) - {"pcm"}
+    assert set(own_names()) == set(FORMS) - {"pcm"}
     assert len(documented_transport.splitlines()) < 50
 
 

@@ -6,7 +6,7 @@ import jwt
 import pytest
 
 from rig.system.errors import RigError
-from rig.transports import livekit
+from rig.transports import livekit_room
 from rig.transports.access import Access
 from rig.transports.address import parse_address
 from rig.transports.choice import check_callable
@@ -22,7 +22,9 @@ def keys(monkeypatch):
 
 
 def claims(text, **access):
-    return jwt.decode(livekit.room_token(parse_address(text, Access(**access))), SECRET, ["HS256"])
+    return jwt.decode(
+        livekit_room.room_token(parse_address(text, Access(**access))), SECRET, ["HS256"]
+    )
 
 
 def test_the_token_dispatches_a_named_agent_into_a_new_room():
@@ -35,13 +37,13 @@ def test_the_token_dispatches_a_named_agent_into_a_new_room():
 
 def test_a_ready_token_needs_no_keys(monkeypatch):
     monkeypatch.delenv("LIVEKIT_API_SECRET")
-    assert livekit.room_token(parse_address("livekit+ws://host?token=abc")) == "abc"
+    assert livekit_room.room_token(parse_address("livekit+ws://host?token=abc")) == "abc"
     with pytest.raises(RigError, match="needs credentials"):
         check_callable(parse_address("livekit+ws://host"))
 
 
 def test_without_the_extra_the_error_names_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "rig.transports.livekit", None)
+    monkeypatch.setitem(sys.modules, "rig.transports.livekit_room", None)
     with pytest.raises(RigError, match=r"\[livekit]"):
         check_callable(parse_address("livekit+ws://host"))
 
@@ -54,7 +56,7 @@ def test_a_server_that_refuses_the_sdk_is_quoted_without_the_token(place, plain_
 
 def test_a_room_that_no_agent_joins_is_an_error(place, plain_agent, monkeypatch):
     monkeypatch.setattr("livekit.rtc.Room", Room)
-    monkeypatch.setattr(livekit, "AGENT_WITHIN_S", 0.2)
+    monkeypatch.setattr(livekit_room, "AGENT_WITHIN_S", 0.2)
     assert (
         "?agent=NAME" in place(plain_agent.replace("http", "livekit+ws") + "/empty").calls[0].error
     )

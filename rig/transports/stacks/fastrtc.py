@@ -3,8 +3,10 @@
 import secrets
 
 from rig.system.http import json_object
+from rig.system.urls import HTTP
 from rig.transports.base import Closed, Message
-from rig.transports.webrtc import WebRtcConnection
+from rig.transports.stack import Sign, Stack
+from rig.transports.stacks.webrtc import WebRtcConnection
 
 
 class FastRtcConnection(WebRtcConnection):
@@ -23,3 +25,11 @@ class FastRtcConnection(WebRtcConnection):
         """FastRTC leaves it to the client to close the connection."""
         is_end = json_object(message.text).get("type") == "end_stream"
         return Closed(hung_up=True, at_ms=message.at_ms) if is_end else None
+
+
+STACK = Stack(
+    connection=FastRtcConnection,
+    schemes=HTTP,
+    sends_rtp=True,
+    sign=Sign("FastRTC", r"webrtc_id|fastrtc|gradio", "fastrtc+http{s}://{host}"),
+)

@@ -17,10 +17,12 @@ from websockets.http11 import MAX_BODY_SIZE
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.system.errors import RigError
 from rig.system.http import json_object, too_large
+from rig.system.urls import WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message, Tasks, now_ms
 from rig.transports.playout import Playout
 from rig.transports.refusals import Reply, refusal, unread_body
+from rig.transports.stack import Sign, Stack
 
 OPEN_WITHIN_S = 8.0
 PING_S = 3.0
@@ -106,7 +108,9 @@ class TwilioConnection(Connection):
             async with asyncio.timeout(PING_S):
                 await self._emit("media", media)
         except TimeoutError:  # It has stopped reading, and every buffer on the way is full.
-            self._end(Closed(False, min(self._alive_ms, left_ms), _NOT_READING))
+            self._end(
+                Closed(hung_up=False, at_ms=min(self._alive_ms, left_ms), detail=_NOT_READING)
+            )
         return left_ms
 
     async def press(self, key: str) -> None:
@@ -123,7 +127,7 @@ class TwilioConnection(Connection):
                 await asyncio.wait(self._tasks, timeout=PING_S)
         except TimeoutError:
             if asked_ms - self._alive_ms > SILENT_FOR_MS:
-                self._end(Closed(False, self._alive_ms, _NOT_READING))
+                self._end(Closed(hung_up=False, at_ms=self._alive_ms, detail=_NOT_READING))
 
     @property
     def _alive_ms(self) -> float:
@@ -221,3 +225,13 @@ class TwilioConnection(Connection):
 
 def _sid(kind: str) -> str:
     return kind + secrets.token_hex(16)
+
+
+STACK = Stack(
+    connection=lambda address, *_: TwilioConnection(address),
+    schemes=WEBSOCKET,
+    fixed_codec="pcmu",
+    sign=Sign(
+        "a Twilio Media Stream", r"<Stream |upgrade: websocket|^426 ", "twilio+ws{s}://{host}/PATH"
+    ),
+)

@@ -8,9 +8,11 @@ from urllib.parse import quote
 
 from rig.audio.codecs import Codec, Packet
 from rig.system.http import json_object
+from rig.system.urls import HTTP
 from rig.transports.base import Closed, Listener, Message
 from rig.transports.refusals import Reply, refusal
-from rig.transports.webrtc import WebRtcConnection
+from rig.transports.stack import Sign, Stack
+from rig.transports.stacks.webrtc import WebRtcConnection
 
 OFFER, START = "/api/offer", "/start"
 # A bot loads its models after it has answered, and hears nothing until then.
@@ -36,9 +38,9 @@ class PipecatConnection(WebRtcConnection):
 
     async def exchange(self, offer: str) -> str:
         path = self.address.parts.path.rstrip("/") or OFFER
-        body = {"sdp": offer, "type": "offer"}
-        if fields := dict(self.address.access.body):
-            body |= {"request_data": fields}  # type: ignore[dict-item]
+        body: dict[str, object] = {"sdp": offer, "type": "offer"}
+        if self.address.access.body:
+            body["request_data"] = dict(self.address.access.body)
         if path.endswith(START):
             return self.answer_in(await self._through_start(path.removesuffix(START), body))
         reply = await self._post(path, body)
@@ -83,3 +85,15 @@ class PipecatConnection(WebRtcConnection):
 
     async def _post(self, path: str, body: object) -> Reply:
         return await self.signaller.post(self.address.parts._replace(path=path).geturl(), json=body)
+
+
+STACK = Stack(
+    connection=PipecatConnection,
+    schemes=HTTP,
+    sends_rtp=True,
+    sign=Sign(
+        "Pipecat",
+        r"pc_id|sessionId|pipecat|SmallWebRTC|location: \S*/client/",
+        "pipecat+http{s}://{host}",
+    ),
+)

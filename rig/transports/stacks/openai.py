@@ -4,8 +4,10 @@ import json
 import os
 
 from rig.system.errors import RigError
+from rig.system.urls import is_url
 from rig.transports.address import Address
-from rig.transports.sdp import SdpConnection
+from rig.transports.stack import Service, Stack
+from rig.transports.stacks.sdp import SdpConnection
 
 
 class OpenAiConnection(SdpConnection):
@@ -29,3 +31,21 @@ def authorised(address: Address) -> dict[str, str]:
     if key := os.environ.get("OPENAI_API_KEY", "").strip():
         return {"Authorization": f"Bearer {key}"}
     raise RigError(f"{address} needs a key", "Set OPENAI_API_KEY.")
+
+
+def _url() -> str:
+    base = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+    if not is_url(base):
+        raise RigError("OPENAI_BASE_URL is not an address", "Write https://HOST/v1.")
+    return f"{base.rstrip('/')}/realtime/calls"
+
+
+STACK = Stack(
+    connection=OpenAiConnection,
+    service=Service(_url, example_model="gpt-realtime"),
+    sends_rtp=True,
+    keys=("OPENAI_API_KEY",),
+    check=authorised,
+    takes_own_field=lambda _: False,
+    unauthorised_hint="Check OPENAI_API_KEY, and any Authorization header, which takes its place.",
+)

@@ -12,6 +12,7 @@ from rig.transports.base import Closed, Connection, Listener, Message
 from rig.transports.peer import NoCommonCodecError, Peer
 from rig.transports.refusals import Reply, other_stack, refusal
 from rig.transports.signalling import Signaller
+from rig.transports.stack import Sign, Stack
 
 # From the moment the offer is posted.
 MEDIA_WITHIN_S = 10.0
@@ -55,7 +56,8 @@ class WebRtcConnection(Connection):
     async def connect(self, listener: Listener) -> Codec:
         def on_event(event: Packet | Message | Closed) -> None:
             listener(event)
-            if isinstance(event, Message) and (closed := self.ending_in(event)):
+            closed = self.ending_in(event) if isinstance(event, Message) else None
+            if closed:
                 peer.end(closed)
 
         address, servers = self.address, self.address.access.ice_servers
@@ -115,3 +117,15 @@ class WebRtcConnection(Connection):
         return RigError(
             f"no media path to {self.address}: the agent answered, but ICE did not connect", hint
         )
+
+
+STACK = Stack(
+    connection=WebRtcConnection,
+    sends_rtp=True,
+    sign=Sign(
+        "a server of JSON offers",
+        r'^2\d\d (.|\n)*"sdp" *:|^422 (.|\n)*(json_invalid|model_attributes_type|dict_type)',
+        "http{s}://{host}{path}",
+        is_weak=True,
+    ),
+)

@@ -85,11 +85,11 @@ class LiveKitTransport(Transport):
             await room.connect(server, self._token, options)
         except rtc.ConnectError as error:
             said = str(error.message).replace(self._token, "...")
-            if not (status := re.search(r"\b([45]\d\d) [A-Z]", said)):
+            status = re.search(r"\b([45]\d\d) [A-Z]", said)
+            if not status:
                 raise address.nobody_there(said) from None
-            problem = refusal(address, Reply(int(status[1]), {}, said), "Check that it is LiveKit.")
-            keys = "Check LIVEKIT_API_KEY and LIVEKIT_API_SECRET, or the token."
-            raise RigError(problem.message, keys if status[1] == "401" else problem.hint) from None
+            reply = Reply(int(status[1]), {}, said)
+            raise refusal(address, reply, "Check that it is LiveKit.") from None
 
     def _on_track(
         self, track: rtc.Track, publication: rtc.TrackPublication, sender: rtc.Participant

@@ -1,0 +1,84 @@
+"""What a stack declares of itself, and how the stacks are found."""
+
+import pkgutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from typing import TYPE_CHECKING
+
+from rig.system.urls import HTTP
+from rig.transports import stacks
+
+if TYPE_CHECKING:
+    from rig.audio.line import Network
+    from rig.transports.address import Address
+    from rig.transports.base import Connection
+
+ENTRY_POINTS = "voicerig.transports"
+# The stack of an address with no prefix.
+PLAIN = "webrtc"
+
+
+@dataclass(frozen=True)
+class Sign:
+    """What gives a stack away when it is called as another."""
+
+    title: str
+    pattern: str
+    """Sought in a reply's status, headers and text."""
+    form: str
+    """The address to suggest, with `{host}`, `{path}`, and `{s}` for the s of https."""
+    is_weak: bool = False
+    """Other stacks may show it too, so theirs are sought first."""
+
+
+@dataclass(frozen=True)
+class Service:
+    """A hosted stack, whose address is `NAME:MODEL`."""
+
+    url: Callable[[], str]
+    example_model: str
+
+
+@dataclass(frozen=True)
+class Stack:
+    connection: "Callable[[Address, Sequence[str], Network | None], Connection]"
+    """From an address, the codecs to offer and the network to mimic. All slow work is done here."""
+    schemes: tuple[str, ...] = ()
+    """Its address is `NAME+SCHEME://...`."""
+    service: Service | None = None
+    sends_rtp: bool = False
+    """The rig sends the packets itself, so it can choose their codec, and lose some."""
+    fixed_codec: str | None = None
+    keys: tuple[str, ...] = ()
+    """The variables that it reads, whose values are kept out of all that is stored."""
+    check: "Callable[[Address], object]" = lambda _: None
+    """Raises for what lacks a key or a package, or has nowhere to put what was given."""
+    takes_own_field: "Callable[[Address], bool]" = lambda _: True
+    """Whether the rig may add a field of its own to the body, such as the call's name."""
+    sign: Sign | None = None
+    unauthorised_hint: str | None = None
+
+
+def own_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(stacks.__path__)]
+
+
+def own_stack(name: str) -> Stack | None:
+    """Only this one is imported, so nobody waits for the libraries of another."""
+    if name not in own_names():
+        return None
+    stack: Stack = import_module(f"{stacks.__name__}.{name}").STACK
+    return stack
+
+
+def own_stacks() -> dict[str, Stack]:
+    return {name: import_module(f"{stacks.__name__}.{name}").STACK for name in own_names()}
+
+
+def plugins() -> dict[str, EntryPoint]:
+    """The transports that other packages add."""
+    taken = {"demo", *HTTP, *own_names()}
+    points = entry_points(group=ENTRY_POINTS)
+    return {point.name: point for point in points if point.name not in taken}

@@ -1,0 +1,1 @@
+"""One module a stack, named as its addresses start. Each holds a `STACK`."""
