@@ -35,7 +35,7 @@ from rig.system import progress
 from rig.system.llm import Llm
 from rig.transports.address import Address
 from rig.transports.base import Connection
-from rig.transports.choice import OVER_RTP, new_connection
+from rig.transports.choice import new_connection, stack_of
 from rig.voices.speech import SPEECH_DB
 
 # From a call's id and its stack to what shows the call as it happens.
@@ -163,9 +163,10 @@ class Dialler:
 
 def _possible(line: Line, address: Address) -> Line:
     """The line, less what only the sender of RTP can do to a call."""
-    if address.stack in OVER_RTP:
+    stack = stack_of(address)
+    if stack.sends_rtp:
         return line
-    codec = "pcmu" if line.codec and address.stack == "twilio" else None
+    codec = stack.fixed_codec if line.codec else None
     possible = line.model_copy(update={"codec": codec, "loss_percent": 0.0, "jitter_ms": 0.0})
     if possible != line:
         progress.note(f"On {address.stack} the rig cannot set a line's codec, loss or jitter")
