@@ -1,21 +1,24 @@
-"""The subprocess that turns words into phonemes: a line of JSON in, a line of JSON out.
+"""Words to phonemes, by the eSpeak NG inside piper-tts.
 
-It uses the eSpeak NG inside piper-tts, which is GPL, and so stays out of the rig's process.
+That is GPL, so this runs in a process of its own and never in the rig's.
 """
 
-import json
 import os
-import sys
+from functools import cache
+from typing import Any
 
-if __name__ == "__main__":
+
+def phonemize(voice: str, words: list[str]) -> list[str]:
+    espeak = _phonemizer()
+    try:
+        return ["".join(map("".join, espeak.phonemize(voice, word))) for word in words]
+    except RuntimeError:  # It has no voice for the language, so letters must stand in.
+        return words
+
+
+@cache
+def _phonemizer() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from piper.phonemize_espeak import EspeakPhonemizer
 
-    phonemizer = EspeakPhonemizer()
-    for line in sys.stdin:
-        voice, words = json.loads(line)
-        try:
-            sounds = ["".join(map("".join, phonemizer.phonemize(voice, word))) for word in words]
-        except RuntimeError:  # It has no voice for the language, so letters must stand in.
-            sounds = words
-        print(json.dumps(sounds), flush=True)
+    return EspeakPhonemizer()

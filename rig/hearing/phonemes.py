@@ -1,42 +1,33 @@
 """How words sound, and how far apart two sounds are."""
 
 import atexit
-import json
 import re
-import subprocess
-import sys
-import threading
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
+from rig.hearing.phoneme_worker import phonemize
 from rig.languages.pack import family, pack_for
 from rig.system.errors import RigError
+from rig.system.process import Process, StoppedError
 
 # Sounds that a listener, or Whisper, easily takes for one another.
 _FAMILIES = ("aɑɐæʌɒ", "eɛəɜɚᵻ", "iɪj", "oɔ", "uʊwʋ", "yøœɵʏ", "pb", "tdɾʔ", "kɡg", "fvθð", "szʃʒ", "xɣhɦç", "mnŋɲ", "rɹʀʁ")  # fmt: skip  # noqa: E501, RUF001
 _COARSE = str.maketrans({sound: alike[0] for alike in _FAMILIES for sound in alike})
 _known: dict[tuple[str, str], str] = {}
-_ASKING = threading.Lock()
+_STOPPED = StoppedError("eSpeak NG stopped while it read a phrase", "Reinstall piper-tts.")
+_ESPEAK = Process(_STOPPED, is_quiet=True)
+atexit.register(_ESPEAK.close)
 
 
 def sounds(words: Sequence[str], language: str) -> list[str]:
     """Each word's phonemes, without stress or length."""
     voice = pack_for(language).speech.espeak_voice or family(language)
     plain = [_plain(word) for word in words]
-    if new := sorted({word for word in plain if (voice, word) not in _known}):
-        with _ASKING:  # Or one thread could read the answer to another.
-            worker = _worker()
-            assert worker.stdin
-            assert worker.stdout
-            print(json.dumps([voice, new]), file=worker.stdin, flush=True)
-            answer = worker.stdout.readline()
-        if not answer:
-            raise RigError("eSpeak NG stopped while it read a phrase", "Reinstall piper-tts.")
-        for word, phonemes in zip(new, json.loads(answer), strict=True):
+    new = sorted({word for word in plain if (voice, word) not in _known})
+    if new:
+        for word, phonemes in zip(new, _ask(voice, new), strict=True):
             letters = (c for c in phonemes if unicodedata.category(c) in ("Ll", "Lo"))
             _known[voice, word] = "".join(letters)
     return [_known[voice, word] for word in plain]
@@ -64,15 +55,8 @@ def nearest_sounds(wanted: str, heard: str) -> tuple[float, str]:
     return min((sound_distance(wanted, stretch), stretch) for stretch in stretches)
 
 
-@cache
-def _worker() -> "subprocess.Popen[str]":
-    worker = subprocess.Popen(
-        [sys.executable, "-P", str(Path(__file__).with_name("phoneme_worker.py"))],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        text=True,
-        start_new_session=True,  # A call that Ctrl-C ended is still scored.
-    )
-    atexit.register(worker.communicate)
-    return worker
+def _ask(voice: str, words: list[str]) -> list[str]:
+    try:
+        return _ESPEAK.wait_for(phonemize, voice, words)
+    except StoppedError as error:  # To a run, that kind means a lost call, which it places again.
+        raise RigError(error.message, error.hint) from None

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec, Self, TypeVar, cast
 
 from rig.system.disk import DiskError
@@ -32,32 +32,40 @@ class StoppedError(RigError):
 class Process:
     """It starts at the first function, and again at the next one if it has died."""
 
-    def __init__(self, if_stopped: StoppedError, niceness: int = 0) -> None:
+    def __init__(
+        self, if_stopped: StoppedError, niceness: int = 0, *, is_quiet: bool = False
+    ) -> None:
+        self._errors_to = subprocess.DEVNULL if is_quiet else None
         self._if_stopped, self._niceness = if_stopped, niceness
         self._process: subprocess.Popen[bytes] | None = None
         self._busy, self._writing = threading.Lock(), threading.Lock()
 
     def wait_for(self, function: Callable[_P, _T], *given: _P.args, **named: _P.kwargs) -> _T:
         with self._busy:
-            if self._process is None or self._process.poll() is not None:
-                self.close()
-                start = f"from {__name__} import serve; serve({self._niceness})"
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", start],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    start_new_session=True,  # Ctrl-C is for the rig.
-                )
-            assert self._process.stdout
+            answers = self._running().stdout
+            assert answers
             try:
                 self._send((function, given, named))
-                result = pickle.load(self._process.stdout)
+                result = pickle.load(answers)
             except (OSError, ValueError, EOFError, pickle.UnpicklingError):
                 self.close()
                 raise StoppedError(*self._if_stopped.args) from None
         if isinstance(result, RigError):
             raise result
         return cast(_T, result)
+
+    @contextlib.contextmanager
+    def within(self, limit_s: float) -> Iterator[None]:
+        """End the process if the block takes longer, or is left while it may still be at work."""
+        watchdog = threading.Timer(limit_s, self._running().kill)
+        watchdog.start()
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            watchdog.cancel()
 
     def ask_to_stop(self) -> None:
         with contextlib.suppress(OSError, ValueError):
@@ -75,11 +83,24 @@ class Process:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _running(self) -> "subprocess.Popen[bytes]":
+        if self._process is None or self._process.poll() is not None:
+            self.close()
+            start = f"from {__name__} import serve; serve({self._niceness})"
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", start],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._errors_to,
+                start_new_session=True,  # Ctrl-C is for the rig.
+            )
+        return self._process
+
     def _send(self, request: object) -> None:
         with self._writing:
-            if to := self._process and self._process.stdin:
-                pickle.dump(request, to)
-                to.flush()
+            if self._process and self._process.stdin:
+                pickle.dump(request, self._process.stdin)
+                self._process.stdin.flush()
 
 
 def serve(niceness: int) -> None:
@@ -111,7 +132,10 @@ def _read(requests: queue.SimpleQueue[Any]) -> None:
     try:
         while True:
             request = pickle.load(sys.stdin.buffer)
-            requests.put(request) if request else ASKED_TO_STOP.set()
+            if request:
+                requests.put(request)
+            else:
+                ASKED_TO_STOP.set()
     except (EOFError, pickle.UnpicklingError):
         pass
     except Exception:

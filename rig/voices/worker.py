@@ -1,24 +1,35 @@
-"""The subprocess that speaks. It reads a job as a line of JSON, and writes a WAV for each text.
+"""What runs in the process that speaks: it writes a WAV for each text.
 
 Piper and eSpeak NG are GPL, and pyttsx3 prints and can hang, so none of them is ever
 loaded into the rig's own process.
 """
 
-import json
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from rig.system.errors import RigError
+
 # An ordinary speaking rate, in words a minute.
 PYTTSX3_RATE = 165
 PYTTSX3_WAIT_S = 30
-UNKNOWN_VOICE = 3
 # Piper's memory grows with the square of what it says in one go. This is about 12 s of speech.
 MOST_PHONEMES = 220
+
+
+def problem_of(speak: Callable[..., None], *job: object) -> str | None:
+    """What an engine raised, in its own words. None if it spoke."""
+    try:
+        speak(*job)
+    except RigError:
+        raise
+    except Exception as error:
+        return f"{type(error).__name__}: {error}".strip().splitlines()[-1]
+    return None
 
 
 @lru_cache(maxsize=2)
@@ -80,7 +91,10 @@ def speak_pyttsx3(name: str | None, language: str, speed: float, path: str, text
     engine = pyttsx3.init()
     voice = _find_voice(engine.getProperty("voices"), name, language)
     if voice is None:
-        sys.exit(UNKNOWN_VOICE)
+        raise RigError(
+            f'pyttsx3 has no voice for "{name or language}"',
+            "`espeak-ng --voices` lists them on Linux, and `say -v '?'` on macOS.",
+        )
     engine.setProperty("voice", voice)
     engine.setProperty("rate", round(PYTTSX3_RATE * speed))
     # eSpeak works in a thread of its own, which `runAndWait` does not wait for.
@@ -107,15 +121,3 @@ def _find_voice(voices: list[Any], name: str | None, language: str) -> str | Non
         return None
     # eSpeak's ids are paths that pyttsx3 has put in lower case; their last part always works.
     return str(Path(found[0].id).name if sys.platform == "linux" else found[0].id)
-
-
-if __name__ == "__main__":
-    done = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    for job in map(json.loads, sys.stdin):
-        if job["engine"] != "piper":
-            ((path, text),) = job["outputs"].items()
-            speak_pyttsx3(job["name"], job["language"], job["speed"], path, text)
-            break
-        speak_piper(job["model"], job["speed"], job["outputs"])
-        print("done", file=done, flush=True)

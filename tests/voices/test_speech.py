@@ -1,3 +1,6 @@
+import os
+from importlib import import_module
+
 import pytest
 
 from benchmarks.harness.speech import HOURS, heard, joined, spoken
@@ -44,11 +47,20 @@ def test_pyttsx3_speaks_another_language_and_refuses_an_unknown_voice():
 
 
 def test_an_engine_that_hangs_is_given_up(monkeypatch, tmp_path):
-    (tmp_path / "hangs.py").write_text("import time; time.sleep(600)")
-    monkeypatch.setattr("rig.voices.worker.__file__", str(tmp_path / "hangs.py"))
+    (tmp_path / "hangs.py").write_text("import time\ndef speak(*_): time.sleep(600)")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr("rig.voices.worker.speak_pyttsx3", import_module("hangs").speak)
     monkeypatch.setattr("rig.voices.engines.SHORTEST_LIMIT_S", -1)
     with pytest.raises(RigError, match="did not finish"):
         speech.synthesise(choose_speaker("en", "pyttsx3"), ["Hello."])
+
+
+def test_a_voice_that_cannot_be_loaded_is_an_error_with_the_engines_reason(tmp_path):
+    for name in ("empty.onnx", "empty.onnx.json"):
+        (tmp_path / name).touch()
+    with pytest.raises(RigError, match="could not speak: JSONDecodeError"):
+        speech.synthesise(choose_speaker("en", name=str(tmp_path / "empty.onnx")), ["Hello."])
 
 
 def test_only_an_unnamed_voice_falls_back_when_the_hub_is_out_of_reach(monkeypatch):
