@@ -190,6 +190,17 @@ class Cues(_Table):
     before_a_name: _Words = _NONE
     after_a_name: _Words = _NONE
     always_capital: _Words = _NONE
+    # The names of a backend's fields.
+    label_fields: _Words = _NONE
+    count_fields: _Words = _NONE
+    money_fields: _Words = _NONE
+    rate_fields: _Words = _NONE
+    percent_fields: _Words = _NONE
+    duration_fields: _Words = _NONE
+    time_fields: _Words = _NONE
+    day_fields: _Words = _NONE
+    vague_money_fields: _Words = _NONE
+    lists_of_days: _Words = _NONE
     # The course of a reply.
     abbreviations: _Words = _NONE
     repeats_on_purpose: _Words = _NONE

@@ -60,9 +60,9 @@ def read_wanted(text: str, language: str) -> Wanted:
     for figure in figures:
         if (figure.first, figure.stop) == whole:
             return figure
-    if len(reading.numbers) == 1 and (number := reading.numbers[0]).value is not None:
+    for number in reading.numbers:
         is_alone = (number.first, number.stop) == whole
-        if is_alone and number.kind in ("whole", "decimal"):
+        if is_alone and number.value is not None and number.kind in ("whole", "decimal"):
             return number.value if number.kind == "decimal" else Digits(number.digits)
     if re.fullmatch(r"\+?[\d\s()./-]*\d", text, re.ASCII):
         return Digits(re.sub(r"\(0\)|\D", "", text), is_international=text.startswith("+"))

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from rig.languages.numbers.senses import Sense
+from rig.languages.pack import cues_for
 
 
 @dataclass(frozen=True)
@@ -37,30 +39,6 @@ ROLES = {
     "dated": Role(("bare", "day", "loose_day")),
 }
 
-_NAMES = {
-    ("label",): "id uuid ref reference code number no nr nummer phone telephone mobile fax tel zip "
-    "postcode address adres street room floor gate seat version page status sku key iban pin "
-    "telefoon referentie kamer index position ticket email",
-    ("count",): "count quantity qty size length item guest people person party passenger adult "
-    "children attempt retries stock aantal personen",
-    (
-        "money",
-    ): "price cost fee balance charge payment refund bill deposit fare premium salary debt "
-    "arrears rent subtotal credit debit fine penalty tip surcharge instalment installment "
-    "overdraft fund excess deductible copay cent pence pennies minor gbp usd eur pound dollar euro "
-    "prijs bedrag saldo kosten tarief weight lb",
-    ("money", "percent"): "discount tax vat rate interest korting btw rente",
-    ("percent",): "percent percentage pct apr procent",
-    (
-        "duration",
-    ): "minutes min mins hours days weeks months years seconds nights duration age wait "
-    "eta delay minuten uren dagen duur leeftijd",
-    ("time",): "hour minute time open opening close closing uur tijd",
-    ("day",): "day date month year dag datum maand jaar",
-}
-_ROLES_BY_WORD = {word: roles for roles, words in _NAMES.items() for word in words.split()}
-# Of money, where no other word of the name says otherwise: "total", but not "total_items".
-_VAGUE = re.compile(r"\b(amount|total|totaal|sum|due|owe[ds]?|owing|outstanding|paid|pay|spent)\b")
 _PRICE = re.compile(r"(price|cost|fee|fare|amount|balance|total$)\b")
 _PRICES = re.compile(r"\b(price|cost|fee|fare|rate|balance|total)s$")
 _NO_PRICE = re.compile(
@@ -74,29 +52,52 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
 
 
-def roles_of(names: Sequence[str]) -> Sequence[str]:
+def roles_of(names: Sequence[str], language: str) -> Sequence[str]:
     """Of a number under these names, the innermost last. Empty if they tell nothing."""
     own, *outer = [name for name in reversed(names) if not _EMPTY.fullmatch(name)] or [""]
     if re.match(r"(number of|num|n) ", own):
-        return ("count", "duration") if _named(own) == ("duration",) else ("count",)
-    roles, parent = _named(own), outer[0] if outer else ""
+        return ("count", "duration") if _named(own, language) == ("duration",) else ("count",)
+    roles, parent = _named(own, language), outer[0] if outer else ""
     # In "price_adult", and in a list of prices, "adult" and "room" are prices.
     is_price = _PRICE.match(own) or _PRICES.search(parent) or (not roles and _PRICE.match(parent))
     return ("money",) if is_price and "money" not in roles and not _NO_PRICE.search(own) else roles
 
 
-def speaks_of_money(text: str) -> bool:
+def speaks_of_money(text: str, language: str) -> bool:
     words = words_of(text)
-    roles = {role for word in words.split() for role in _of_word(word)}
-    return "label" not in roles and ("money" in roles or bool(_VAGUE.search(words)))
+    roles = {role for word in words.split() for role in _of_word(word, language)}
+    return "label" not in roles and ("money" in roles or _may_be_money(words, language))
 
 
-def _named(name: str) -> Sequence[str]:
+def _named(name: str, language: str) -> Sequence[str]:
     """The last word decides, as in "payment_id", but not after "per" or "until"."""
     head = re.split(r"\b(?:per|until|to|of|since|before|for) ", name)[0]
-    known = [roles for roles in map(_of_word, head.split()) if roles]
-    return known[-1] if known else ("money",) if _VAGUE.search(name) else ()
+    for word in reversed(head.split()):
+        if roles := _of_word(word, language):
+            return roles
+    return ("money",) if _may_be_money(name, language) else ()
 
 
-def _of_word(word: str) -> Sequence[str]:
-    return _ROLES_BY_WORD.get(word) or _ROLES_BY_WORD.get(word.removesuffix("s"), ())
+def _may_be_money(words: str, language: str) -> bool:
+    return any(word in cues_for(language).vague_money_fields for word in words.split())
+
+
+def _of_word(word: str, language: str) -> Sequence[str]:
+    known = _roles_by_word(language)
+    return known.get(word) or known.get(word.removesuffix("s"), ())
+
+
+@cache
+def _roles_by_word(language: str) -> dict[str, tuple[str, ...]]:
+    cues = cues_for(language)
+    words_by_roles = {
+        ("label",): cues.label_fields,
+        ("count",): cues.count_fields,
+        ("money",): cues.money_fields,
+        ("money", "percent"): cues.rate_fields,
+        ("percent",): cues.percent_fields,
+        ("duration",): cues.duration_fields,
+        ("time",): cues.time_fields,
+        ("day",): cues.day_fields,
+    }
+    return {word: roles for roles, words in words_by_roles.items() for word in words}

@@ -62,7 +62,7 @@ def words_in(values: Iterable[object], language: str) -> list[str]:
         plain = _MACHINE_MADE.sub(";", STAMP.sub(";", text))
         plain = " ".join(word for word in plain.split() if "@" not in word)
         label = words_of(name).rpartition(" ")[2]
-        if roles_of([label]) == ("label",) and plain[:1].isdigit():
+        if roles_of([label], language) == ("label",) and plain[:1].isdigit():
             plain = f"{label.upper()} {plain}"
         found |= {re.sub(r"\W", "", one).upper() + "0" for one in _LETTERS.findall(plain)}
     return sorted(found)
@@ -103,7 +103,7 @@ def _in_data(value: object, names: Sequence[str], sign: str | None, language: st
                 yield from _in_data(name, ["id"], None, language)
             yield from _in_data(inner, [*names, words_of(name)], sign, language)
     elif isinstance(value, list):
-        is_of_days = bool(names) and re.search(r"\b(days|dates|nights|dagen)$", names[-1])
+        is_of_days = names and names[-1].rpartition(" ")[2] in cues_for(language).lists_of_days
         yield "duration" if is_of_days else "length", str(len(value))
         for inner in value:
             yield from _in_data(inner, names, sign, language)
@@ -123,7 +123,9 @@ def _in_number(value: Decimal, names: Sequence[str], sign: str | None, language:
         return
     name = names[-1] if names else ""
     is_whole_reply = not any(names) or {*names} <= {"value", "data", "result"}
-    roles = roles_of(names) or ["any" if is_whole_reply else "money" if sign else "unknown"]
+    roles = roles_of(names, language) or [
+        "any" if is_whole_reply else "money" if sign else "unknown"
+    ]
     if roles == ["unknown"] and value % 1:
         roles = ["unknown", "money"]
     elif roles == ("day",) and value not in (*range(32), *YEARS):
@@ -192,8 +194,8 @@ def _in_text(text: str, names: Sequence[str], language: str) -> _Given:
         elif (number.first, number.stop) == (0, len(reading.tokens)) and not names:
             roles = ["any"]  # The answer to a question that could be any.
         else:
-            unnamed = ["unknown", "money"] if speaks_of_money(text) else ["unknown"]
-            roles = roles_of(names) or unnamed
+            unnamed = ["unknown", "money"] if speaks_of_money(text, language) else ["unknown"]
+            roles = roles_of(names, language) or unnamed
         yield from ((role, _written(abs(number.value))) for role in roles)
     codes = ["".join(number.digits for number in run) for run in runs if len(run) > 1]
     codes += re.findall(r"\b0\d+|\+\d[\d ]+\d" if figures else r"\+\d[\d ]+\d", text)
