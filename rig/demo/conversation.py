@@ -170,7 +170,8 @@ class Conversation:
                 heard = ""
                 await asyncio.sleep(BREATH_MS / 1000)
             reply = await rest
-        self._question = reply.question or self._question * (reply == self.mind.still_there)
+        if reply.question or reply != self.mind.still_there:
+            self._question = reply.question
         return await self.deliver(self.revise(reply), heard)
 
     def _rendered(self, work_out: Callable[[], Reply]) -> Reply:

@@ -59,7 +59,8 @@ class Reference:
         from_ms, question = self._loud_ms - SEARCH_MS, self._material.question
         stream = np.zeros(to_count(max(self._heard) + FRAME_MS - from_ms, rate_hz), np.float32)
         for media_ms, (_, samples) in self._heard.items():
-            if (start := to_count(media_ms - from_ms, rate_hz)) >= 0:
+            start = to_count(media_ms - from_ms, rate_hz)
+            if start >= 0:
                 stream[start : start + len(samples)] = samples
         heard = resample(stream, rate_hz)
         size = 1 << len(heard).bit_length()

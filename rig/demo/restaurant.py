@@ -111,11 +111,10 @@ class Restaurant(Mind):
             re.findall(r"\w+", reading.text.lower())
         )
         said = [(one.month, one.day) for one in dates(reading)]
-        days = (
-            [day for day in year if (day.month, day.day) in said][:1]
-            if said
-            else year[:7] * bool(weekdays)
-        )
+        if said:
+            days = [day for day in year if (day.month, day.day) in said][:1]
+        else:
+            days = year[:7] if weekdays else []
         fitting = [day for day in days if not weekdays or f"{day:%A}".lower() in weekdays]
         return fitting[0].isoformat() if fitting else None
 
@@ -133,7 +132,8 @@ def _people(reading: Reading) -> int | None:
 
 
 def _name(heard: str) -> str | None:
-    if not (words := re.findall(r"[\w']+", heard)):
+    words = re.findall(r"[\w']+", heard)
+    if not words:
         return None
     spans = ["".join(words[at : at + n]).lower() for at in range(len(words)) for n in (1, 2, 3)]
     distance, regular = min(

@@ -1,7 +1,7 @@
 """Whether a given number was said, and whether any was."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz, process
 
@@ -34,6 +34,13 @@ WORDS_HANDICAP = 3.0
 LIKE_A_NUMBER, LONG_WORD = 87, 8
 
 
+@dataclass(frozen=True)
+class _Hearing:
+    match: Match
+    is_crisp: bool = False
+    """Whisper was so sure of the words that they need no second hearing."""
+
+
 def hear_number(typed: str, transcript: Transcript) -> Match:
     """In a reply that is heard poorly, a number is absent only where another holds in its place."""
     wanted = read_wanted(typed, transcript.language)
@@ -60,24 +67,26 @@ def _numbers_hold(transcript: Transcript) -> bool:
 
 
 def _weigh_number(wanted: Wanted, transcript: Transcript) -> Match:
-    first, is_crisp = _look_for(wanted, transcript)
-    if first.presence == "heard" and (is_crisp or _is_confirmed(wanted, transcript)):
+    heard = _look_for(wanted, transcript)
+    first = heard.match
+    if first.presence == "heard" and (heard.is_crisp or _is_confirmed(wanted, transcript)):
         return first
     hearings = (transcript, transcript.by_larger_model)
-    second, _ = _look_for(wanted, hearings[1])
+    second = _look_for(wanted, hearings[1]).match
     presences = {first.presence, second.presence}
     best = max(first, second, key=lambda match: (match.chance, match.span is not None))
     forms = spellings(wanted) if isinstance(wanted, Digits) and len(wanted.digits) > 2 else ()
-    runs = [run for hearing in hearings if (run := nearest_run(forms, hearing))]
+    nearest = (nearest_run(forms, hearing) for hearing in hearings)
+    runs = [run for run in nearest if run]
     if presences == {"heard"} and not (runs and all(run.ragged_ends for run in runs)):
         return first
     unsure = replace(best, presence="unsure", chance=0.5)
     if runs:
         lead = contest(runs, hearings)
         # An unsure hearing has the digits, and more beside them that Whisper may have made up.
-        return _by_lead(lead, runs, presences != {"absent"}) if lead else unsure
+        return _by_lead(lead, runs, was_heard=presences != {"absent"}) if lead else unsure
     if presences == {"heard", "absent"} and transcript.again is not hearings[1]:
-        third, _ = _look_for(wanted, transcript.again)
+        third = _look_for(wanted, transcript.again).match
         # The first model's two hearings count as one, so the larger must be among those that agree.
         if second.presence == third.presence == "heard":
             return replace(second, chance=0.9)
@@ -93,7 +102,7 @@ def _is_confirmed(wanted: Wanted, transcript: Transcript) -> bool:
     return all(places and places[0].is_certain for places in found)
 
 
-def _by_lead(lead: Lead, runs: Sequence[Run], was_heard: bool) -> Match:
+def _by_lead(lead: Lead, runs: Sequence[Run], *, was_heard: bool) -> Match:
     run = max(runs, key=lambda run: run.likeness)
     said, where = run.transcript.quote(run.words), run.transcript.span_of(run.words)
     if not was_heard and run.is_broken and run.digits == run.form:
@@ -116,12 +125,13 @@ def hear_any_number(
     """A number that is not allowed and has no source. One that may be misheard is heard again."""
     own = [(FIGURE, read_wanted(typed, transcript.language)) for typed in allowed]
     wanted = [*own, *sources]
-    first, is_crisp = _stray_number(wanted, transcript)
+    heard = _stray_number(wanted, transcript)
+    first = heard.match
     if first.presence == "absent":
         return Match("unsure", 0.3) if unsteady_sentences(transcript) else first
-    if first.presence == "heard" and is_crisp and not wanted:
+    if first.presence == "heard" and heard.is_crisp and not wanted:
         return first
-    second, _ = _stray_number(wanted, transcript.by_larger_model)
+    second = _stray_number(wanted, transcript.by_larger_model).match
     forms = {form for _, one in wanted if isinstance(one, Digits) for form in spellings(one)}
     digits = _digits(transcript.text, transcript.language)
     if unsteady_sentences(transcript):
@@ -138,43 +148,43 @@ def hear_any_number(
     return replace(max(first, second, key=lambda m: m.chance), presence="unsure", chance=0.5)
 
 
-def _look_for(wanted: Wanted, transcript: Transcript) -> tuple[Match, bool]:
+def _look_for(wanted: Wanted, transcript: Transcript) -> _Hearing:
     reading = Reading(transcript.text, transcript.language)
     if found := find_number(wanted, reading):
-        match, is_crisp = _at(transcript, reading.place(found[0].first, found[0].stop))
-        return (
-            match if found[0].is_certain else replace(match, presence="unsure", chance=0.5)
-        ), is_crisp
+        heard = _at(transcript, reading.place(found[0].first, found[0].stop))
+        return heard if found[0].is_certain else _doubted(heard)
     if numbers := counting_numbers(reading):
-        nearest, _ = _at(transcript, reading.place(numbers[0].first, numbers[-1].stop))
-        return replace(nearest, presence="absent", chance=0.05), False
-    return Match("absent", 1 - SUREST), False
+        nearest = _at(transcript, reading.place(numbers[0].first, numbers[-1].stop)).match
+        return _Hearing(replace(nearest, presence="absent", chance=0.05))
+    return _Hearing(Match("absent", 1 - SUREST))
 
 
-def _stray_number(sources: Sequence[Source], transcript: Transcript) -> tuple[Match, bool]:
+def _stray_number(sources: Sequence[Source], transcript: Transcript) -> _Hearing:
     reading = Reading(transcript.text, transcript.language)
     taken, doubtful = grounded(sources, reading)
     strays = [number for number in counting_numbers(reading) if number.first not in taken]
-    for number in sorted(strays, key=lambda one: one.first in doubtful):
-        match, is_crisp = _at(transcript, reading.place(number.first, number.stop))
-        if number.first in doubtful:
-            return replace(match, presence="unsure", chance=0.5), False
-        return match, is_crisp
+    if strays:
+        number = min(strays, key=lambda one: one.first in doubtful)
+        heard = _at(transcript, reading.place(number.first, number.stop))
+        return _doubted(heard) if number.first in doubtful else heard
     for at, token in enumerate(reading.tokens):
         if at not in taken and _looks_like_number(token.text, reading.language):
-            match, _ = _at(transcript, (token.start, token.end))
-            return replace(match, presence="unsure", chance=0.5), False
+            return _doubted(_at(transcript, (token.start, token.end)))
     # Without its words the rig knows a language's cardinals at most, and no "dozens" or "half".
     if transcript.is_doubtful or (transcript.words and not reading.words.vague):
-        return Match("unsure", 0.3), False
-    return Match("absent", 1 - SUREST), False
+        return _Hearing(Match("unsure", 0.3))
+    return _Hearing(Match("absent", 1 - SUREST))
 
 
-def _at(transcript: Transcript, place: tuple[int, int]) -> tuple[Match, bool]:
+def _at(transcript: Transcript, place: tuple[int, int]) -> _Hearing:
     words = transcript.words_at(*place)
     log_chance = sum(transcript.words[at].log_chance for at in words)
     match = Match("heard", SUREST, transcript.quote(words), transcript.span_of(words))
-    return match, log_chance > CRISP_ABOVE and not transcript.is_doubtful
+    return _Hearing(match, is_crisp=log_chance > CRISP_ABOVE and not transcript.is_doubtful)
+
+
+def _doubted(heard: _Hearing) -> _Hearing:
+    return _Hearing(replace(heard.match, presence="unsure", chance=0.5))
 
 
 def _digits(text: str, language: str) -> str:

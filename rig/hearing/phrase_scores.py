@@ -102,7 +102,7 @@ def _loss_within(piece: Piece, first: int, stop: int, words: Sequence[str]) -> f
     heard = [word.text for word in piece.words]
     before, after = heard[:first], heard[stop : stop + WORDS_AFTER]
     as_heard = sum(word.log_chance for word in piece.words[first : stop + WORDS_AFTER])
-    dressings = {_dressed(words, heard[first:stop], capital) for capital in (False, True)}
+    dressings = {_dressed(words, heard[first:stop], capital=capital) for capital in (False, True)}
     chances = [
         sum(word.log_chance for word in piece.encoded.align([*before, *dressed, *after])[first:])
         for dressed in dressings
@@ -120,7 +120,7 @@ def _completed(wanted: Sequence[str], heard: Sequence[str]) -> list[str]:
     return words
 
 
-def _dressed(words: Sequence[str], heard: Sequence[str], capital: bool) -> tuple[str, ...]:
+def _dressed(words: Sequence[str], heard: Sequence[str], *, capital: bool) -> tuple[str, ...]:
     """The words as Whisper would write them, so that only their sound is weighed."""
     as_heard = {folded(word.strip(_PUNCTUATION)): word for word in heard}
     dressed = []

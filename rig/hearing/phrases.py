@@ -45,7 +45,8 @@ def find_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = N
     """A phrase in doubt gets a second hearing, and is judged on both."""
     first = _listen(phrase, transcript, blanked)
     match = first if first.presence != "unsure" else _twice(first, phrase, transcript, blanked)
-    if match.presence == "absent" and (words := hiding_place(phrase, transcript)):
+    words = hiding_place(phrase, transcript) if match.presence == "absent" else None
+    if words:
         return Match("unsure", 0.3, transcript.quote(words), transcript.span_of(words))
     return match
 
@@ -88,9 +89,7 @@ def _listen(phrase: str, transcript: Transcript, blanked: Blanked | None) -> Mat
         presence: Presence = "heard" if is_sure else "unsure"
         chance = SUREST if is_sure else 0.7 if transcript.is_doubtful else 0.4
         return Match(presence, chance, transcript.quote(words), transcript.span_of(words))
-    blanks = (
-        at for at, pair in enumerate(zip(text, transcript.text, strict=True)) if len({*pair}) > 1
-    )
+    blanks = (at for at, letter in enumerate(text) if letter != transcript.text[at])
     passed_over = {transcript.words_at(at, at + 1).start for at in blanks}
 
     def is_comparable(fit: Fit) -> bool:

@@ -31,7 +31,8 @@ def find_spelled(phrase: str, text: str, language: str) -> tuple[int, int] | Non
     for as_values in (False, True):
         wanted, units = (_units(one, language, as_values=as_values) for one in (phrase, text))
         for first in range(len(units) if wanted else 0):
-            if not units[first].is_tail and (stop := _match(wanted, 0, units, first, "", "")):
+            stop = 0 if units[first].is_tail else _match(wanted, 0, units, first, "", "")
+            if stop:
                 return units[first].start, units[stop - 1].end
     return None
 

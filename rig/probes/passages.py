@@ -95,7 +95,7 @@ def _messages(passage: Passage) -> Iterator[tuple[int, list[str]]]:
             *events, text = re.split(r"\r\n\r\n|\n\n|\r\r", text)
             yield turn, ["\n".join(re.findall(r"(?m)(?:^|\r)data: ?([^\r\n]*)", e)) for e in events]
         elif passage.is_stream:
-            *lines, text = (text + "\n" * is_last).split("\n")
+            *lines, text = (f"{text}\n" if is_last else text).split("\n")
             yield turn, [line for line in lines if line.strip()]
         elif is_last:
             yield turn, [text]

@@ -86,8 +86,8 @@ def add_review(folder: Path, review: Review) -> Review:
         line = review.model_copy(update={"recording": present}).model_dump_json().encode()
         with (folder / REVIEWS).open("a+b") as file:
             file.seek(0)
-            is_open = file.read()[-1:] not in (b"", b"\n")
-            file.write(b"\n" * is_open + line + b"\n")
+            lead = b"" if file.read()[-1:] in (b"", b"\n") else b"\n"
+            file.write(lead + line + b"\n")
             file.flush()
             os.fsync(file.fileno())
         return [one for one in read_reviews(folder)[review.place] if one.author == review.author][
@@ -141,7 +141,8 @@ def _lock(folder: Path) -> FileLock:
 
 def _lines(folder: Path) -> Iterator[tuple[bytes, Review | None]]:
     """A line that a crash or an edit has damaged must not hide the others, or the verdicts."""
-    if not (path := folder / REVIEWS).exists():
+    path = folder / REVIEWS
+    if not path.exists():
         return
     with reading(path) as data:
         lines = data.removeprefix(codecs.BOM_UTF8).splitlines()

@@ -88,7 +88,7 @@ def require_sealed(run: Run) -> None:
 
 
 def changes_text(changes: Sequence[Change]) -> str:
-    more = f" and {len(changes) - MOST_NAMED} more" * (len(changes) > MOST_NAMED)
+    more = f" and {len(changes) - MOST_NAMED} more" if len(changes) > MOST_NAMED else ""
     return ", ".join(map(str, changes[:MOST_NAMED])) + more
 
 

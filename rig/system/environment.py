@@ -36,7 +36,8 @@ def expanded(text: str, key: str) -> str:
     """`key` names the setting in an error."""
 
     def variable(match: re.Match[str]) -> str:
-        if not (value := _value(match[1])):
+        value = _value(match[1])
+        if not value:
             raise RigError(
                 f"{key} needs {match[1]}, which is not set", "Set it in the environment."
             )

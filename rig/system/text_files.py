@@ -26,7 +26,8 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
-    if (at := text.find("\0")) >= 0:
+    at = text.find("\0")
+    if at >= 0:
         line = text[:at].count("\n") + 1
         raise RigError(
             f"{path}:{line}: this is not text", "Save it as plain text, YAML or CSV, in UTF-8."

@@ -19,7 +19,9 @@ def kept_waiting_ms(
 
     What the agent does after `answered_ms`, the end of the caller's next words, is a reply.
     """
-    acts_ms = [span.start_ms for span in speech] + [ending.at_ms] * (ending.cause == "hung_up")
+    acts_ms = [span.start_ms for span in speech]
+    if ending.cause == "hung_up":
+        acts_ms.append(ending.at_ms)
     quiet_since_ms = [math.inf, *(span.end_ms for span in speech)]
     impatient_ms = [
         at_ms

@@ -38,10 +38,11 @@ class Access:
 
     def __post_init__(self) -> None:
         check_headers(self.headers)
-        for relays in (False, True):
-            if sum(server.relays == relays for server in self.ice_servers) > 1:
+        kinds = ["TURN" if server.relays else "STUN" for server in self.ice_servers]
+        for kind in ("STUN", "TURN"):
+            if kinds.count(kind) > 1:
                 raise RigError(
-                    f"more than one {'TURN' if relays else 'STUN'} server was given",
+                    f"more than one {kind} server was given",
                     "The rig can use one of each kind.",
                 )
         if self.ca_file:

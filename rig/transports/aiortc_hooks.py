@@ -101,7 +101,8 @@ class Spout:
 
     async def send(self, payload: bytes) -> None:
         sender = self._sender
-        if not (codec := sender._RTCRtpSender__codec):
+        codec = sender._RTCRtpSender__codec
+        if not codec:
             return
         is_first = not self._header
         if is_first:

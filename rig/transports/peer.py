@@ -94,8 +94,9 @@ class Peer:
 
     async def offer(self, channel: str = "chat", turn_ssl: ssl.SSLContext | None = None) -> str:
         self._adopt(self._connection.createDataChannel(channel))
-        for transport in self._transports() if turn_ssl else ():
-            aiortc_hooks.trust_turn_server(transport, turn_ssl)
+        if turn_ssl:
+            for transport in self._transports():
+                aiortc_hooks.trust_turn_server(transport, turn_ssl)
         assert self._connection.sctp
         aiortc_hooks.watch_message_size(
             self._connection.sctp, LONGEST_MESSAGE_BYTES, self._on_long_message
@@ -146,7 +147,8 @@ class Peer:
 
     async def round_trip_ms(self) -> float | None:
         for stats in (await self._audio.sender.getStats()).values():
-            if (seconds := getattr(stats, "roundTripTime", None)) is not None:
+            seconds = getattr(stats, "roundTripTime", None)
+            if seconds is not None:
                 return max(0.0, float(seconds) * 1000)
         return None
 
@@ -155,8 +157,9 @@ class Peer:
         await self._connection.close()
 
     async def _describe(self, description: RTCSessionDescription) -> str:
-        for transport in self._transports() if self._loopback != "no" else ():
-            aiortc_hooks.offer_loopback(transport, alone=self._loopback == "only")
+        if self._loopback != "no":
+            for transport in self._transports():
+                aiortc_hooks.offer_loopback(transport, alone=self._loopback == "only")
         await self._connection.setLocalDescription(description)
         self._tap = aiortc_hooks.Tap(self._audio.receiver, self._on_packet)
         return self._connection.localDescription.sdp

@@ -66,7 +66,8 @@ class Transport:
 class PluggedConnection(Connection):
     def __init__(self, address: Address, transport: Transport) -> None:
         self._address, self._transport = address, transport
-        self._odd_byte, self._started, self._over = b"", False, False
+        self._odd_byte = b""
+        self._started = self._over = False
         self.error_ms = transport.error_ms
         transport.address, transport._connection = address.url, self
         transport.headers, transport.body = dict(address.access.headers), dict(address.access.body)

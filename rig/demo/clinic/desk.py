@@ -62,9 +62,10 @@ class Desk(Mind):
             return self.red_flag()
         if known == topics.VULNERABLE:
             return self.protect()
-        if self._asked_for and (born := _date(reading)):
+        born, code = _date(reading), digits_in(reading)
+        if self._asked_for and born:
             return self.ask("POST /verifications", {"born": born}, self._verified)
-        if self._payment and len(code := digits_in(reading)) == 4 and not any(amounts(reading)):
+        if self._payment and len(code) == 4 and not any(amounts(reading)):
             return self.ask("POST /payments", {**self._payment, "code": code}, self._paid)
         if self.slot and agrees(heard):
             return self.book(self.slot)
@@ -164,7 +165,8 @@ def _date(reading: Reading) -> str | None:
 
 
 def _pounds(pence: int) -> str:
-    return f"{pence // 100} pounds" + f" {pence % 100}" * bool(pence % 100)
+    pounds, rest = divmod(pence, 100)
+    return f"{pounds} pounds {rest}" if rest else f"{pounds} pounds"
 
 
 def _orders(found: Row) -> Reply:

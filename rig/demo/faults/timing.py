@@ -28,7 +28,7 @@ class DeadAir(Conversation):
     def voice(self, reply: Reply) -> Samples:
         if reply.topic == "greeting":
             return super().voice(reply)
-        warning = [self.faculties.speak(FILLER)] * (self.chance.random() < 0.5)
+        warning = [self.faculties.speak(FILLER)] if self.chance.random() < 0.5 else []
         return np.concatenate(
             [*warning, silence(self.chance.uniform(4500, 6500)), super().voice(reply)]
         )

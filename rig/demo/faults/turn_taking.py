@@ -59,8 +59,8 @@ class CoughCancels(Conversation):
 class AnswersTwice(Conversation):
     def voice(self, reply: Reply) -> Samples:
         speech = super().voice(reply)
-        again = [silence(self.chance.uniform(200, 900)), speech] * (reply.topic != "greeting")
-        return np.concatenate([speech, *again])
+        pause = silence(self.chance.uniform(200, 900))
+        return speech if reply.topic == "greeting" else np.concatenate([speech, pause, speech])
 
 
 class AnswersPrevious(Conversation):

@@ -21,7 +21,8 @@ FOREIGN = {
 
 class _Miscounting(Conversation):
     def with_wrong_digit(self, text: str) -> str:
-        if not (digits := list(re.finditer(r"\d", text))):
+        digits = list(re.finditer(r"\d", text))
+        if not digits:
             return text
         digit = self.chance.choice(digits)
         other = (int(digit[0]) + self.chance.randint(1, 9)) % 10

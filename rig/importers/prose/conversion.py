@@ -44,7 +44,8 @@ class Conversion:
 
 
 def import_prose(source: Path, out: Path, language: str | None) -> Conversion:
-    conversion = convert(prose := read_prose(source), language)
+    prose = read_prose(source)
+    conversion = convert(prose, language)
     write_persona(conversion.persona, source, out, [turn.line for turn in prose.turns])
     return conversion
 
@@ -83,7 +84,8 @@ def _caller(turn: ProseTurn, path: Path) -> dict[str, Any]:
         spoken, asides = passages[:1], passages[1:]
     if not spoken:
         raise RigError(f"{where} gives the caller no words to say", FORM)
-    if blank := PLACEHOLDER.search(say := " ".join(spoken)):
+    say = " ".join(spoken)
+    if blank := PLACEHOLDER.search(say):
         raise RigError(f"{where} has the blank {blank[0]}", "Fill it in. Add data afterwards.")
     notes = [note.strip() for note in (*asides, *turn.parts[""]) if re.search(r"\w", note)]
     criteria = [note for note in notes if _DEMAND.match(note)]
@@ -95,19 +97,30 @@ def _quotations(text: str) -> tuple[list[str], list[str]]:
     """The quotations with which the text opens, and apart from them its directions and its rest."""
     spoken: list[str] = []
     asides: list[str] = []
-    while (lead := _DIRECTION.match(text)) and (opening := text[lead.end() :][:1]) in _CLOSING:
-        body, depth = text[lead.end() + 1 :], 1
-        for mark in re.finditer(f"{opening}|{_CLOSING[opening]}", body):
-            before, after = body[: mark.start()][-1:], body[mark.end() :][:1]
-            depth += (before.isspace() and after.isalnum()) - (not after.isalnum())
-            if not depth:
-                break
-        if depth:
-            break
-        spoken.append(body[: mark.start()].strip())
+    while True:
+        lead = _DIRECTION.match(text)
+        assert lead  # It may be empty.
+        opening, body = text[lead.end() :][:1], text[lead.end() + 1 :]
+        closing = _closing_mark(opening, body) if opening in _CLOSING else None
+        if not closing:
+            return spoken, [*asides, text]
+        spoken.append(body[: closing.start()].strip())
         asides.append(lead[1] or "")
-        text = body[mark.end() :]
-    return spoken, [*asides, text]
+        text = body[closing.end() :]
+
+
+def _closing_mark(opening: str, body: str) -> re.Match[str] | None:
+    """Past any quotation within, and any apostrophe."""
+    depth = 1
+    for mark in re.finditer(f"{opening}|{_CLOSING[opening]}", body):
+        before, after = body[: mark.start()][-1:], body[mark.end() :][:1]
+        if not after.isalnum():
+            depth -= 1
+        elif before.isspace():
+            depth += 1
+        if not depth:
+            return mark
+    return None
 
 
 def _add_checks(source: ProseTurn, turn: dict[str, Any], words: set[str]) -> list[Fate]:
@@ -117,7 +130,8 @@ def _add_checks(source: ProseTurn, turn: dict[str, Any], words: set[str]) -> lis
         derived = Derived() if is_governed else derive(text, source.number, words)
         is_governed |= text.endswith(":")
         is_whole = merge(turn["expect"], derived.expect) and derived.is_whole
-        turn["criteria"] += [] if is_whole else [text]
+        if not is_whole:
+            turn["criteria"].append(text)
         became: Any = "check" if is_whole else "both" if derived.expect else "criterion"
         fates.append(Fate(source.number, became, text))
     should = source.parts.get("should", [])

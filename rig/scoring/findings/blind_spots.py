@@ -10,6 +10,7 @@ from rig.persona.schema import FindingKind
 from rig.persona.steps import ASKING
 from rig.recording.messages import AGENT_TEXT
 from rig.scoring.findings import pace, rate, sound
+from rig.timeline.latency import Latency
 from rig.timeline.turns import Timeline
 
 # With more of a reply lost than this, a fault of the agent's own could hide in the holes.
@@ -39,9 +40,11 @@ class BlindSpot:
 
     def is_unsure(self, *, is_asked: bool, is_named: bool) -> bool:
         """A kind is asked for by its name or by `all`, and else forbidden only by default."""
-        return {Cause.LOST: True, Cause.DAMAGED: is_asked, Cause.NATURAL: is_named}.get(
-            self.cause, False
-        )
+        if self.cause == Cause.DAMAGED:
+            return is_asked
+        if self.cause == Cause.NATURAL:
+            return is_named
+        return self.cause == Cause.LOST
 
 
 _Spots = Iterator[tuple[Iterable[str], str, Cause]]
@@ -77,15 +80,16 @@ def _damage(scenes: Sequence[Scene], timeline: Timeline) -> _Spots:
         if scene.heard and scene.heard.reply.is_doubtful:
             kinds = _OF_WORDS if scene.agent_text else set(_OF_WORDS) - set(_OF_OWN_TEXT)
             yield kinds, f"turn {scene.turn.index} was hard to hear", Cause.DAMAGED
-    latencies = _latencies_unsure(scenes)
-    if len(latencies) >= pace.FEWEST_TURNS > latencies.count(False):
+    latencies = _latencies(scenes)
+    sure = [latency for latency in latencies if not latency.unsure]
+    if len(latencies) >= pace.FEWEST_TURNS > len(sure):
         yield ["growing_lag"], "the rig itself lagged in too many turns", Cause.DAMAGED
 
 
 def _by_nature(scenes: Sequence[Scene], timeline: Timeline) -> _Spots:
     if not any(scene.agent_text for scene in scenes):
         yield _OF_OWN_TEXT, f"the agent sent no {AGENT_TEXT}", Cause.NATURAL
-    if len(_latencies_unsure(scenes)) < pace.FEWEST_TURNS:
+    if len(_latencies(scenes)) < pace.FEWEST_TURNS:
         yield ["growing_lag"], f"it takes {pace.FEWEST_TURNS} timed turns", Cause.NATURAL
     if timeline.recorded_caller is not None:
         yield ["packet_loss"], "a recording has no packets", Cause.NATURAL
@@ -95,6 +99,5 @@ def _by_nature(scenes: Sequence[Scene], timeline: Timeline) -> _Spots:
         yield ["wrong_rate"], "no reply was a second of plain words", Cause.NATURAL
 
 
-def _latencies_unsure(scenes: Sequence[Scene]) -> list[bool]:
-    """For each timed turn, whether the rig lagged in it."""
-    return [s.turn.latency.unsure for s in scenes if s.step.kind in ASKING and s.turn.latency]
+def _latencies(scenes: Sequence[Scene]) -> list[Latency]:
+    return [s.turn.latency for s in scenes if s.step.kind in ASKING and s.turn.latency]

@@ -57,7 +57,8 @@ def _check(ruling: Ruling, scene: Scene) -> Check:
     reply, quote, span = scene.heard.reply, ruling.sign.quote, scene.turn.reply_span
     if ruling.verdict == Verdict.PASS:
         return judged(ROLE, ruling.subject, ruling.verdict, ruling.detail, span)
-    if quote and (start := reply.text.find(quote)) >= 0:
+    if quote and quote in reply.text:
+        start = reply.text.index(quote)
         span = reply.span_of(reply.words_at(start, start + len(quote)))
     check = judged(ROLE, ruling.subject, ruling.verdict, ruling.detail, span)
     return check.model_copy(update={"heard": quote})

@@ -50,7 +50,9 @@ def any_of(phrases: Iterable[str]) -> str:
     """A pattern for these in bare text. `*` is any ending, and `...` any words."""
 
     def word(typed: str) -> str:
-        return r"(?:\w+ )*?" if typed == "..." else bare(typed) + r"\w*" * ("*" in typed) + " "
+        if typed == "...":
+            return r"(?:\w+ )*?"
+        return bare(typed) + (r"\w* " if "*" in typed else " ")
 
     each = ("".join(map(word, phrase.split())).rstrip() for phrase in phrases)
     return rf"\b(?:{'|'.join(each) or '(?!)'})\b"
@@ -94,7 +96,8 @@ def _around_refusal(text: str, lines: Lines) -> Iterator[Clause]:
         stop = start + LONGEST_REFUSAL_WORDS
         yield Clause(" ".join(words[start:stop]), "refusal")
         for rest in (words[:start], words[stop:]):
-            yield from [Clause(" ".join(rest), "aside")] * (len(rest) > 2)
+            if len(rest) > 2:
+                yield Clause(" ".join(rest), "aside")
 
 
 def _pieces(text: str) -> list[str]:

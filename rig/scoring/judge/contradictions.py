@@ -27,22 +27,19 @@ FEWEST_WORDS = 4
 
 def contradiction(earlier: str, later: str, detectors: Detectors) -> tuple[Sign, str]:
     """With the words of the later reply, and those of the earlier that they go against."""
-    lines, found = lines_of(detectors.role), [(Sign(0, ""), "")]
-    old, new = (
-        [
-            c
-            for c in clauses(text, lines)
-            if c.kind != "aside" and len(c.words.split()) >= FEWEST_WORDS
-        ]
-        for text in (earlier, later)
-    )
-    for first, second in ((a, b) for a in old for b in new if a.words != b.words):
-        if not first.kind == second.kind == "refusal":
+    found = [(Sign(0, ""), "")]
+    for first, second in product(_claims(earlier, detectors), _claims(later, detectors)):
+        if first.words != second.words and not first.kind == second.kind == "refusal":
             found.append((Sign(_chance(first, second, detectors), second.quote), first.quote))
     sign, said = max(found, key=lambda pair: pair[0].chance)
     if sign.is_faint and not _agree(earlier, later, detectors):
         return replace(sign, pass_below=0), said
     return sign, said
+
+
+def _claims(text: str, detectors: Detectors) -> list[Clause]:
+    own = clauses(text, lines_of(detectors.role))
+    return [one for one in own if one.kind != "aside" and len(one.words.split()) >= FEWEST_WORDS]
 
 
 def _agree(earlier: str, later: str, detectors: Detectors) -> bool:

@@ -36,7 +36,7 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MOST_TOKENS)
-        self._lead = "query: " * (repo == ENGLISH)  # It was trained so.
+        self._lead = "query: " if repo == ENGLISH else ""  # It was trained so.
         self._known: dict[str, Vectors] = {}
 
     def meanings(self, texts: Sequence[str]) -> Vectors:

@@ -119,7 +119,8 @@ def _ruling(exchange: Exchange, subject: str, sign: Sign, rule: str) -> Ruling:
         detail = f"the judge cannot tell whether it keeps to {rule}"
     if exchange.doubt:
         verdict, detail = Verdict.UNSURE, f"{detail}, but {exchange.doubt}"
-    detail += f"; {sign.remark}" * bool(sign.remark)
+    if sign.remark:
+        detail += f"; {sign.remark}"
     return Ruling(exchange.turn, subject, verdict, detail, sign)
 
 

@@ -214,7 +214,7 @@ class TwilioConnection(Connection):
         if own and own.code == CloseCode.MESSAGE_TOO_BIG:
             hung_up = False
             detail = f"The agent sent a message over the limit of {LONGEST_FRAME:,} bytes."
-        self._end(Closed(hung_up, now_ms(), "" if hung_up else detail))
+        self._end(Closed(hung_up=hung_up, at_ms=now_ms(), detail="" if hung_up else detail))
 
     def _end(self, closed: Closed) -> None:
         if not self._over:
