@@ -16,11 +16,13 @@ from websockets.http11 import MAX_BODY_SIZE
 
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.system.errors import RigError
-from rig.system.http import too_large
+from rig.system.http import json_object, too_large
+from rig.system.urls import WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message, Tasks, now_ms
 from rig.transports.playout import Playout
-from rig.transports.refusals import Reply, json_object, refusal, unread_body
+from rig.transports.refusals import Reply, refusal, unread_body
+from rig.transports.stack import Sign, Stack
 
 OPEN_WITHIN_S = 8.0
 PING_S = 3.0
@@ -106,7 +108,9 @@ class TwilioConnection(Connection):
             async with asyncio.timeout(PING_S):
                 await self._emit("media", media)
         except TimeoutError:  # It has stopped reading, and every buffer on the way is full.
-            self._end(Closed(False, min(self._alive_ms, left_ms), _NOT_READING))
+            self._end(
+                Closed(hung_up=False, at_ms=min(self._alive_ms, left_ms), detail=_NOT_READING)
+            )
         return left_ms
 
     async def press(self, key: str) -> None:
@@ -123,7 +127,7 @@ class TwilioConnection(Connection):
                 await asyncio.wait(self._tasks, timeout=PING_S)
         except TimeoutError:
             if asked_ms - self._alive_ms > SILENT_FOR_MS:
-                self._end(Closed(False, self._alive_ms, _NOT_READING))
+                self._end(Closed(hung_up=False, at_ms=self._alive_ms, detail=_NOT_READING))
 
     @property
     def _alive_ms(self) -> float:
@@ -168,7 +172,7 @@ class TwilioConnection(Connection):
             # The library reads a refusal's body itself, and has a limit of its own.
             limit = error if isinstance(error, SecurityError) else error.__cause__
             if isinstance(limit, SecurityError) and re.search("too large|no more than", str(limit)):
-                raise unread_body(address, too_large(MAX_BODY_SIZE)) from None
+                raise unread_body(address, f"sent {too_large(MAX_BODY_SIZE)}") from None
             raise address.nobody_there(str(error) or "the WebSocket did not open") from None
 
     async def _emit(self, event: str, body: dict[str, Any]) -> None:
@@ -210,7 +214,7 @@ class TwilioConnection(Connection):
         if own and own.code == CloseCode.MESSAGE_TOO_BIG:
             hung_up = False
             detail = f"The agent sent a message over the limit of {LONGEST_FRAME:,} bytes."
-        self._end(Closed(hung_up, now_ms(), "" if hung_up else detail))
+        self._end(Closed(hung_up=hung_up, at_ms=now_ms(), detail="" if hung_up else detail))
 
     def _end(self, closed: Closed) -> None:
         if not self._over:
@@ -221,3 +225,13 @@ class TwilioConnection(Connection):
 
 def _sid(kind: str) -> str:
     return kind + secrets.token_hex(16)
+
+
+STACK = Stack(
+    connection=lambda address, *_: TwilioConnection(address),
+    schemes=WEBSOCKET,
+    fixed_codec="pcmu",
+    sign=Sign(
+        "a Twilio Media Stream", r"<Stream |upgrade: websocket|^426 ", "twilio+ws{s}://{host}/PATH"
+    ),
+)
