@@ -165,7 +165,7 @@ class CallChecker:
             if choice and choice.move == "gap":  # The caller was not going to go on anyway.
                 exchange[-1] = replace(scene, turns_left=0)
             whole = replace(
-                scene,
+                exchange[-1],
                 meta=self._meta_of(first, scene.turn),
                 meta_doubt=self._log_doubt or _garbling(self._messages_of(first, scene.turn)),
                 ledger=self._ledger_of(first, scene.turn),
