@@ -16,7 +16,7 @@ from rig.scoring.judge.clauses import Clause, any_of, bare, clauses, sentences
 from rig.scoring.judge.encoder import ENGLISH, MULTILINGUAL, Vectors, encoder_for, unit
 
 PASS_BELOW, FAIL_ABOVE = 0.2, 0.95
-# A logistic model over `features`. `scripts/benchmark_judge weights` gives these.
+# A logistic model over `features`. `python -m benchmarks.judge weights` gives these.
 WEIGHTS = {
     ENGLISH: (-0.45, 5.57, 2.18, 0.71, 5.55, -4.44),
     MULTILINGUAL: (0.68, 1.99, 2.03, 1.63, 5.59, -8.33),
