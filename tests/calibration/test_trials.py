@@ -30,7 +30,7 @@ def test_a_row_leaves_unsure_turns_out_of_its_errors_and_counts_them():
     [(Trial(1, 5), 0), (Trial(80, 5), 3), (Trial(), 3), (Trial(1, 99, unsure=True), 3)],
 )
 def test_a_meter_that_errs_beyond_its_word_does_not_pass(rig, monkeypatch, trial, status):
-    monkeypatch.setattr(trials, "_try", lambda batch, *_: [[trial]] * len(batch))
+    monkeypatch.setattr(trials, "_try", lambda batch, *_, **__: [[trial]] * len(batch))
     result = rig("calibrate")
     assert (result.status, "soft starts" in result.out) == (status, True)
 
