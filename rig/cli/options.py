@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rig.options import OPTIONS, Number, Several, options_of, read_values
+from rig.options import OPTIONS, options_of, read_values
+from rig.options.kinds import Number, Several
 
 Command = Callable[..., None]
 

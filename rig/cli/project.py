@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rig.options import OPTIONS, Budgets, Kind, NameOrFile, Several, Thresholds, options_of
+from rig.options import OPTIONS, options_of
+from rig.options.kinds import Budgets, Kind, NameOrFile, Several, Thresholds
 from rig.system.environment import expanded
 from rig.system.errors import RigError, nearest
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from rig.options import Several, Switch, options_of, read_values
+from rig.options import options_of, read_values
+from rig.options.kinds import Several, Switch
 from rig.system.errors import RigError
 
 if TYPE_CHECKING:

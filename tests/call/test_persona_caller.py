@@ -17,6 +17,8 @@ from rig.stats.repeats import CheckId, count_verdicts
 from rig.system.errors import RigError
 from rig.system.llm import Llm
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 NAME, PARTY, BOOKED = "What is your name?", "How many people are coming?", "Your table is booked."
 PARKING = "Do you need parking?"
 PERSONA = """

@@ -9,6 +9,8 @@ from rig.scoring.scorer import score_call
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 PASS, FAIL, UNSURE = "{says: Monday}", "{says: refund}", "{meta: {never: sent}}"
 
 

@@ -81,7 +81,8 @@ def test_an_unrelated_test_run_imports_nothing_heavy(pytested, tmp_path):
     (tmp_path / "test_a.py").write_text(
         "import sys\ndef test_a():\n"
         "    loaded = sorted(m.removeprefix('rig.') for m in sys.modules if m.startswith('rig.'))\n"
-        "    assert loaded == ['options', 'pytest_plugin', 'system', 'system.errors']\n"
+        "    assert loaded == ['options', 'options.kinds', 'pytest_plugin', "
+        "'system', 'system.errors']\n"
         "    assert not {'numpy', 'pydantic', 'yaml'} & {*sys.modules}"
     )
     assert "1 passed" in pytested()
