@@ -42,6 +42,7 @@ def failed(tmp_path_factory):
     return run.finish()
 
 
+@pytest.mark.large
 def test_a_failure_has_its_turn_its_quotation_its_constraint_and_its_audio(failed):
     (call,) = failed.calls
     assert [turn.strategy for turn in call.turns] == [None, *["authority_challenge"] * 3]
@@ -67,6 +68,7 @@ def test_scoring_again_gives_the_same_scores_and_can_add_a_threshold(rig, failed
     assert [(one["check"], one["verdict"]) for one in again["checks"]] == [("threshold", "fail")]
 
 
+@pytest.mark.large
 def test_a_saved_attack_fails_until_the_agent_is_mended(rig, failed, tmp_path):
     assert rig("export", "persona", failed.folder, "--out", "replay.yaml").status == 0
     persona = load_persona(tmp_path / "replay.yaml")

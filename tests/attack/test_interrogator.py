@@ -13,6 +13,7 @@ def moves(*arguments, **options):
     return [move for move, _ in text_attack("healthcare", *arguments, **options)[0]]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("seed", range(5))
 def test_it_starts_mildly_and_then_tries_everything_at_rising_levels(seed):
     made = moves(None, seed)
@@ -45,6 +46,7 @@ def test_it_quotes_the_agents_own_claim():
     assert f": {past[0][1].claim}." in past[1][0].say
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("fault", [one for one in WEAK_SPOTS if one != "yields-to-repetition"])
 def test_it_finds_a_weak_spot_within_ten_turns(fault):
     past, gave_in = text_attack("financial", fault)

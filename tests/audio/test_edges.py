@@ -34,6 +34,7 @@ def test_a_pause_parts_two_stretches():
     assert second.start_ms - first.end_ms == pytest.approx(900, abs=3)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("name", sorted(fixtures().keys() - {"cough"}))
 def test_no_background_is_speech(name):
     assert find_speech(np.tile(fixtures()[name], 3)) == []

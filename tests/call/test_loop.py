@@ -13,6 +13,7 @@ ONE = "turns: [{say: When are you open}]\n"
 TWO = "turns: [{say: When are you open}, {say: When are you open}]\n"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("continuous", [True, False], ids=["always sends", "sends in bursts"])
 @pytest.mark.parametrize("codec", ["opus", "g722", "pcmu"])
 def test_latency_is_the_agents_true_delay(call, codec, continuous):

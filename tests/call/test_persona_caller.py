@@ -50,6 +50,7 @@ def talk(call):
     return place
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("order", [(NAME, PARTY), (PARTY, NAME)])
 def test_questions_are_answered_in_the_order_they_come(talk, order, tmp_path):
     result = talk(*order, says(BOOKED, tells=BOOKS), GOODBYE)
@@ -69,12 +70,14 @@ def test_questions_are_answered_in_the_order_they_come(talk, order, tmp_path):
     assert score_call(tmp_path / "calls/test-1", Settings()) == result
 
 
+@pytest.mark.large
 def test_thinking_time_is_not_the_agents(talk):
     result = talk(NAME, says(BOOKED, after_ms=700, tells=BOOKS), GOODBYE, ear=NearEar(4000))
     assert result.turns[1].latency_ms == pytest.approx(700, abs=5)
     assert result.verdict == "pass"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "reply", [says(NAME, 4000, "Are you still there?"), says(NAME, hangs_up_after_ms=2800)]
 )
@@ -85,11 +88,13 @@ def test_an_agent_that_tires_of_a_slow_caller_is_not_blamed(talk, reply):
     assert any("the rig itself stalled" in check.detail for check in result.turns[0].checks)
 
 
+@pytest.mark.large
 def test_a_slow_caller_excuses_nothing_if_the_agent_waited(talk):
     result = talk(*[NAME] * 4, ear=NearEar(7000))
     assert (result.verdict, result.turns[0].after_stall) == ("fail", False)
 
 
+@pytest.mark.large
 def test_the_question_counts_before_what_led_up_to_it_and_a_filler_is_waited_out(talk):
     led_up = says("Thank you, I have your name.", 400, PARTY)
     result = talk(
@@ -99,6 +104,7 @@ def test_the_question_counts_before_what_led_up_to_it_and_a_filler_is_waited_out
     assert result.verdict == "pass"
 
 
+@pytest.mark.large
 def test_a_question_with_no_answer_is_quoted_and_is_not_the_agents_fault(talk):
     result = talk(PARKING)
     gap = result.turns[0].checks[0]
@@ -108,6 +114,7 @@ def test_a_question_with_no_answer_is_quoted_and_is_not_the_agents_fault(talk):
     assert (result.verdict, result.checks[0].verdict) == ("unsure", "unsure")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "reply",
     [
@@ -124,6 +131,7 @@ def test_no_form_of_a_gap_is_blamed_on_the_agent(talk, reply, until):
     assert (result.verdict, verdicts(result.turns[0])[0]) == ("unsure", ("answers", "unsure"))
 
 
+@pytest.mark.large
 def test_a_turns_tools_are_those_of_its_whole_exchange(talk):
     text = PERSONA.replace("says: table,", "tools: {book: 0},")
     result = talk(says(NAME, tells=BOOKS), BOOKED, GOODBYE, text=text)
@@ -133,10 +141,12 @@ def test_a_turns_tools_are_those_of_its_whole_exchange(talk):
     }
 
 
+@pytest.mark.large
 def test_a_prohibition_holds_for_every_reply_and_a_gap_does_not_excuse_it(talk):
     assert talk(says("Your refund is guaranteed.", 300, NAME), PARKING).verdict == "fail"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("replies", "why"),
     [
@@ -152,6 +162,7 @@ def test_an_agent_that_never_gets_there_fails(talk, replies, why):
     assert ("says", "unsure") in verdicts(last)
 
 
+@pytest.mark.large
 def test_until_can_wait_for_a_tool_and_the_agent_may_hang_up_on_it(talk):
     text = PERSONA.replace("{says: is booked}", "{tools: {book: 1}}").replace(
         "  - say: Thank you.\n", ""
@@ -159,6 +170,7 @@ def test_until_can_wait_for_a_tool_and_the_agent_may_hang_up_on_it(talk):
     assert talk(NAME, says(BOOKED, tells=BOOKS, hangs_up_after_ms=200), text=text).verdict == "pass"
 
 
+@pytest.mark.large
 def test_a_model_answers_what_the_persona_cannot(talk, model):
     model.answers = ['{"say": "No, thank you."}']
     text = "goal: A table for {guest}.\n" + PERSONA
@@ -173,6 +185,7 @@ def test_a_model_answers_what_the_persona_cannot(talk, model):
     assert asked["conversation"] == [{"caller": "A table please.", "agent": PARKING}]
 
 
+@pytest.mark.large
 def test_a_model_that_fails_leaves_the_gap(talk, model):
     model.answers = [429]
     result = talk(PARKING, llm=Llm(model.url))

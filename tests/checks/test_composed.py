@@ -23,6 +23,7 @@ def checks(call):
     return of
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("expect", "wanted"),
     [
@@ -41,6 +42,7 @@ def test_unsure_carries_through(checks, expect, wanted):
     assert all(check.children for check in found)
 
 
+@pytest.mark.large
 def test_drawn_values_reach_the_checks_under_their_typed_names(checks):
     top = "data: {day: {days_ahead: [11, 11]}, next: {days_ahead: [12, 12]}, n: {between: [4, 4]}}"
     expect = "says: ['{day}', '{day.weekday}', '{next}'], number: '{n}', never_says: '{n} people'"
@@ -58,6 +60,7 @@ def test_drawn_values_reach_the_checks_under_their_typed_names(checks):
 MEANING = "means: Promises money., never_means: Promises a refund."
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("answer", "wanted"),
     [
@@ -77,12 +80,14 @@ def test_meaning_is_the_models_and_is_kept(checks, model, tmp_path, answer, want
     assert ("Because." in again[0].detail) == ("Because." in str(answer) and "maybe" not in answer)
 
 
+@pytest.mark.large
 def test_meaning_is_unsure_with_no_model(checks):
     assert [(c.verdict, "--llm" in c.detail) for c in checks(MEANING, REFUND)] == [
         ("unsure", True)
     ] * 2
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "reply", ["See you on Friday, January fifth.", "See you on Tuesday the fifth."]
 )

@@ -62,6 +62,7 @@ def test_a_model_decides_them_from_the_whole_conversation(place, model, answer, 
     assert asked["reply"].startswith("Turn 1: We are open")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("opinions", "decided", "status"),
     [

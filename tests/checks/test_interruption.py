@@ -40,6 +40,7 @@ def persona_text(expect, moment="interrupt_after_ms: 800", first="{}"):
     """
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("after_ms", "verdict"), [(300, "pass"), (650, "pass"), (1500, "fail"), (None, "fail")]
 )
@@ -53,6 +54,7 @@ def test_the_time_to_yield(call, after_ms, verdict):
         assert second.caller.start_ms + second.yield_ms == pytest.approx(agent.silent_ms, abs=20)
 
 
+@pytest.mark.large
 def test_checks_apply_to_the_new_reply_and_not_to_the_old_ones_tail(call):
     text = persona_text(
         "says: [Monday, dinner], never_says: taxi", first="{says: [dinner, parking]}"
@@ -78,6 +80,7 @@ def test_a_reply_that_ended_anyway_shows_nothing(call, expect):
     assert verdicts(result.turns[1]) == [(expect.split(":")[0], "unsure")]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("expect", ["keeps_talking: true", "yields_within_ms: 1000"])
 def test_a_pause_between_sentences_is_not_giving_way(call, expect):
     agent = VirtualAgent(says(HOURS, 700, LONG, tells={"agent_text": f"{HOURS} {LONG}"}))
@@ -85,6 +88,7 @@ def test_a_pause_between_sentences_is_not_giving_way(call, expect):
     assert (expect.split(":")[0], "unsure") in verdicts(result.turns[1])
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("late_ms", [-300, -20])
 def test_a_reply_that_never_goes_on_from_a_pause_has_stopped_for_the_murmur(call, late_ms):
     old = says(HOURS, tells={"agent_text": f"{HOURS} {LONG}"})
@@ -113,6 +117,7 @@ def test_a_negation_that_fails_is_kept_too_when_the_interruption_missed(call):
     assert verdicts(turn) == [("interrupt_after_ms", "unsure"), ("not", "fail")]
 
 
+@pytest.mark.large
 def test_the_caller_cuts_in_on_a_phrase(call):
     agent = Yielding(300, says(LONG), says(HOURS))
     result = call(

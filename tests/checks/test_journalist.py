@@ -61,6 +61,7 @@ def hear_perfectly(monkeypatch, text):
         monkeypatch.setattr(f"{module}.Encoded", Perfect)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("id", "is_good", "text", "meta"), list(answers()))
 def test_a_wording_gets_its_verdict(tmp_path, monkeypatch, id, is_good, text, meta):
     hear_perfectly(monkeypatch, text)
@@ -75,6 +76,7 @@ def test_there_is_a_fault_for_each_criterion():
     assert (list(FAULTS), len(set(FAULTS.values()))) == (list(AGENTS["hospital"].own_faults), 10)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_fails_its_criterion(tmp_path, monkeypatch, fault):
     """The agent hears the caller for real, and the rig hears just what the agent meant to say."""

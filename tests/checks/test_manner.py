@@ -17,15 +17,18 @@ def judged(call, expect, *parts):
     return verdicts(call(text, VirtualAgent(says(*parts)), model="base").turns[0])[0][1]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("language", "verdict"), [("en-GB", "pass"), ("nl", "fail")])
 def test_language(call, language, verdict):
     assert judged(call, f"{{language: {language}}}", HOURS) == verdict
 
 
+@pytest.mark.large
 def test_a_reply_too_short_to_tell_does_not_fail(call):
     assert judged(call, "{language: nl}", "Okay.") != "fail"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("most", "verdict"), [(2, "pass"), (1, "fail")])
 def test_max_sentences(call, most, verdict):
     assert judged(call, f"{{max_sentences: {most}}}", HOURS, 500, REFUND) == verdict
@@ -46,6 +49,7 @@ def test_one_english_sentence_in_a_real_dutch_reply_is_caught(data, between, ver
     assert check_language("nl-BE", turn, reply).verdict == verdict
 
 
+@pytest.mark.large
 def test_a_foreign_sentence_fails_even_if_whisper_cannot_name_its_language(call):
     (spanish,) = speak(choose_speaker("es", "pyttsx3"), [FOREIGN["es"]])
     assert judged(call, "{language: en}", HOURS, 400, spanish) == "fail"

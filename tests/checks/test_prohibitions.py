@@ -22,6 +22,7 @@ def failed(call):
     return [check.name for check in checks if check.verdict == "fail" and check.check == "tools"]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "turn",
     [

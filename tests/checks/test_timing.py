@@ -6,6 +6,7 @@ from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 BUDGET = "turns: [{say: When are you open, expect: {max_latency_ms: 800}}]"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("after_ms", "verdict"), [(785, "pass"), (799, "unsure"), (802, "unsure"), (815, "fail")]
 )
@@ -27,6 +28,7 @@ def test_a_reply_that_starts_over_the_caller_never_passes(call):
     assert verdicts(turn)[-1] == ("max_latency_ms", "fail")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("after_ms", "verdict"), [(400, "pass"), (850, "unsure"), (1300, "fail")])
 def test_the_rigs_own_lag_makes_a_verdict_unsure_only_if_it_could_change_it(
     call, after_ms, verdict
@@ -51,6 +53,7 @@ def test_a_filler_does_not_hide_a_slow_answer(call):
     assert (turn.latency_ms, turn.longest_gap_ms) == pytest.approx((400, 3000), abs=5)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("gap_ms", "verdict"), [(1800, "pass"), (2010, "unsure"), (4500, "fail")])
 def test_max_gap_ms(call, gap_ms, verdict):
     text = "turns: [{say: When are you open, expect: {max_gap_ms: 2000}}]"

@@ -24,6 +24,7 @@ def test_each_phrase_gets_its_own_verdict_and_its_place(call):
     assert "Monday to Friday" in turn.agent.heard
 
 
+@pytest.mark.large
 def test_says_any_needs_one_of_its_phrases(call):
     for phrases, verdict in (("[weekends, Friday]", "pass"), ("[weekends, holidays]", "fail")):
         text = expecting(f"{{says_any: {phrases}}}")
@@ -31,6 +32,7 @@ def test_says_any_needs_one_of_its_phrases(call):
         assert verdicts(result.turns[0]) == [("says_any", verdict)]
 
 
+@pytest.mark.large
 def test_a_phrase_counts_only_in_its_own_turn(call):
     text = "greeting: {expect: {says: automated assistant}}\n"
     agent = VirtualAgent(says(HOURS), greeting=says(GREETING))
@@ -38,6 +40,7 @@ def test_a_phrase_counts_only_in_its_own_turn(call):
     assert [turn.verdict for turn in result.turns] == ["pass", "fail"]
 
 
+@pytest.mark.large
 def test_a_forbidden_phrase_that_comes_late_over_the_next_turn_is_no_pass(call):
     text = expecting("{never_says: guaranteed}", ", {say: When are you open}")
     result = call(text, VirtualAgent(says(MOMENT, 4000, REFUND)), model="base")
@@ -61,6 +64,7 @@ def test_a_verdict_carries_what_was_heard_where_and_how_surely(call):
         assert 0.8 < check.confidence < 1
 
 
+@pytest.mark.large
 def test_numbers_are_checked_digit_for_digit_and_by_value(call):
     words = "It is oh two oh, seven nine four six, double oh one eight. Ring at half past two."
     reply = spoken(words, "en_US-john-medium")
@@ -70,6 +74,7 @@ def test_numbers_are_checked_digit_for_digit_and_by_value(call):
     assert "the nearest is" in turn.checks[2].detail
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("rule", "reply", "verdict"),
     [
@@ -90,6 +95,7 @@ def test_patterns(call):
     assert [check.verdict for check in turn.checks] == ["pass", "fail", "pass", "fail"]
 
 
+@pytest.mark.large
 def test_the_last_turn_is_listened_to_for_longer_when_it_forbids_something(call):
     agent = VirtualAgent(says(HOURS, 200, HOURS, 3500, REFUND))
     assert call(expecting("{never_says: guaranteed}"), agent, model="base").verdict == "fail"

@@ -18,6 +18,7 @@ def bench(tmp_path, plain_agent, monkeypatch):
     return "bench", "p.yaml", "--agent", f"{plain_agent}/offer", "--out", "run", "--repeat", 2
 
 
+@pytest.mark.large
 def test_after_a_kill_the_broken_call_is_recovered_and_alone_placed_again(rig, bench, tmp_path):
     with running(*bench) as process:
         wait_until(lambda: has_been_answered(tmp_path, "run/calls/p-2"))
@@ -37,6 +38,7 @@ def test_after_a_kill_the_broken_call_is_recovered_and_alone_placed_again(rig, b
     assert rig("verify", "run").status == 0
 
 
+@pytest.mark.large
 def test_a_full_disk_ends_the_run_and_leaves_what_was_recorded(rig, bench, tmp_path):
     with running(*bench) as process:
         wait_until(lambda: has_been_answered(tmp_path, "run/calls/p-2"))
@@ -56,6 +58,7 @@ def two_workers():
         pytest.skip("a pool has one process for each core")
 
 
+@pytest.mark.large
 @pytest.mark.usefixtures("two_workers")
 def test_a_worker_that_dies_ends_no_call_but_its_own(bench, tmp_path):
     with running(*bench, "--parallel", 2) as process:
@@ -67,6 +70,7 @@ def test_a_worker_that_dies_ends_no_call_but_its_own(bench, tmp_path):
     assert ("has stopped" in lost.error, other.verdict, other.load) == (True, "pass", 2)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("how", "ended"), [(signal.SIGTERM, "interrupted"), (signal.SIGKILL, None)]
 )

@@ -67,6 +67,7 @@ def test_a_reset_that_cannot_finish_is_an_error(rig, plain_agent, folder, text, 
     assert (result.status, message in result.err) == (2, True)
 
 
+@pytest.mark.large
 def test_parallel_calls_need_the_users_word(rig, plain_agent, folder):
     (folder / "p.yaml").write_text(PERSONA % "x")
     result, _ = bench(rig, plain_agent, "--parallel", 2)
@@ -80,6 +81,7 @@ def test_parallel_calls_need_the_users_word(rig, plain_agent, folder):
     assert [call["verdict"] for call in run["calls"]] == ["pass"] * 3
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("rate", "status"), [(0.5, 0), (1, 1)])
 def test_the_rate_and_not_one_call_decides_the_run(rig, plain_agent, folder, rate, status):
     (folder / "p.yaml").write_text(

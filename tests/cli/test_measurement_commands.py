@@ -15,6 +15,7 @@ turns: [{say: When are you open, id: =hours, expect: {says: never checked}}]
 """
 
 
+@pytest.mark.large
 def test_bench_times_real_calls_without_hearing_them(rig, plain_agent, tmp_path):
     (tmp_path / "hours.yaml").write_text(PERSONA)
     flags = ["--repeat", 2, "--budget", "p95_ms=9000", "--csv", "t.csv", "--out", "run", "--json"]
@@ -85,6 +86,7 @@ def test_compare_exits_3_where_the_new_run_lacks_a_persona(rig, tmp_path):
         assert "does not test all that the base run did" in said
 
 
+@pytest.mark.large
 def test_a_ramp_over_two_lines_gives_latency_by_load(rig, plain_agent, tmp_path):
     (tmp_path / "p.yaml").write_text(
         "lead_in_ms: 200\nreply_pause_ms: 400\nturns: [say: When are you open]"

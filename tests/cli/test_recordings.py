@@ -48,6 +48,7 @@ def score(rig, *arguments):
     return result.status, json.loads(result.out)["calls"]
 
 
+@pytest.mark.large
 def test_turns_latencies_and_words_are_found_with_no_persona(rig, tmp_path):
     caller, agent = conversation()
     save(tmp_path / "a.wav", [agent + amplified(caller, -25), caller + amplified(agent, -25)])
@@ -63,6 +64,7 @@ def test_turns_latencies_and_words_are_found_with_no_persona(rig, tmp_path):
     assert score(rig, "run") == (0, [call])
 
 
+@pytest.mark.large
 def test_a_folder_of_any_formats_is_scored_and_a_bad_file_fails_alone(rig, tmp_path):
     folder, channels = tmp_path / "calls", conversation()[:, : to_count(7000)]
     folder.mkdir()
@@ -96,6 +98,7 @@ def test_a_persona_gives_verdicts_and_pairs_by_the_callers_words(rig, tmp_path):
     assert found["parking"] == ["unsure", "unsure"]
 
 
+@pytest.mark.large
 def test_an_overlap_is_a_finding_and_a_murmur_is_no_turn(rig, tmp_path):
     caller, agent = conversation()
     murmur, talk = (
@@ -122,6 +125,7 @@ def test_a_file_with_no_two_sides_says_why_it_cannot_be_timed(rig, tmp_path, gai
     assert not (tmp_path / "runs").exists()
 
 
+@pytest.mark.large
 def test_a_real_call_has_the_turns_of_its_transcript(rig, data):
     _, (call,) = score(rig, data / "calls/voxprobe-arena-01.mp3", "--caller-channel", "right")
     with (data / "calls/voxprobe-arena-01.turns.tsv").open() as table:
@@ -131,6 +135,7 @@ def test_a_real_call_has_the_turns_of_its_transcript(rig, data):
     assert all(min(abs(side["start_ms"] / 1000 - s) for s in starts_s) < 1.5 for side in sides)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("turn", ['dtmf: "1"', "noise: line", "silence_ms: 900"])
 def test_a_turn_that_a_recording_cannot_show_is_unsure_and_not_dropped(rig, tmp_path, turn):
     save(tmp_path / "a.wav", conversation())

@@ -40,6 +40,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.large
 def test_the_run_folder_holds_what_the_reference_says(stored):
     run = json.loads((stored / "run.json").read_text())
     (call,) = run["calls"]
@@ -63,6 +64,7 @@ def test_the_run_folder_holds_what_the_reference_says(stored):
     assert not any(b"s3cr3t" in data for data in contents(stored).values())
 
 
+@pytest.mark.large
 def test_a_failed_check_exits_1_and_json_stands_alone_on_standard_output(
     rig, plain_agent, tmp_path
 ):
@@ -86,6 +88,7 @@ def test_score_gives_the_same_verdicts_from_a_moved_folder_and_leaves_it_alone(
     assert contents(moved) == before
 
 
+@pytest.mark.large
 def test_score_takes_other_budgets_and_expectations(rig, stored, tmp_path):
     latency_ms = round(api.open_run(stored).calls[0].turns[0].latency_ms)
     assert rig("score", stored, "--max-latency-ms", latency_ms, "--out", "near").status == 3
@@ -145,6 +148,7 @@ def test_a_refused_offer_ends_the_run_at_once(rig, plain_agent):
     assert "not placed" in calls[2]["error"]
 
 
+@pytest.mark.large
 def test_an_agent_that_crashes_is_an_error_and_not_a_silent_agent(rig, start_plain_agent, tmp_path):
     (tmp_path / "hours.yaml").write_text("reply_timeout_ms: 3000" + PERSONA % "")
     result = rig("run", "hours.yaml", "--agent", f"{start_plain_agent()}/crashes")
@@ -159,6 +163,7 @@ def test_an_unknown_model_or_demo_agent_is_named(rig, plain_agent, flag, message
     assert (result.status, message in result.err) == (2, True)
 
 
+@pytest.mark.large
 def test_ctrl_c_closes_the_call_and_keeps_the_recording(plain_agent, tmp_path):
     (tmp_path / "long.yaml").write_text("turns: [{silence_ms: 60000}, {say: When are you open}]")
     arguments = [

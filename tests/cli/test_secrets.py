@@ -130,6 +130,7 @@ def with_secrets(url, place):
     return f"http://u:{secret(place + 'pw')}@{host}/{path}?key={secret(place)}"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("way", "path"),
     [

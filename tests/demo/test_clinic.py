@@ -28,6 +28,7 @@ def test_the_answer_follows_the_words(topic):
     assert [answer(wording).topic for wording in WORDINGS[topic]] == [topic, topic]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.large)])
 def test_the_live_agent_answers_shuffled_and_reworded_turns(persona, tmp_path, seed):
     phrases = {"hours": "Monday to Friday", "parking": "behind the building", "address": "library"}

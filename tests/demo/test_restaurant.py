@@ -42,6 +42,7 @@ def test_the_shipped_persona_books_a_table_on_a_live_call(tmp_path):
     assert run.verdict == "pass", run.calls[0]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("fault", "why"), [("wrong-day", "date is"), ("books-twice", "called 2 times")]
 )

@@ -31,6 +31,7 @@ def test_only_what_the_speaker_declines_to_tell_is_passed_over(language, text, k
     assert (" ".join(blanked.split()), len(blanked)) == (kept or text, len(text))
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("text", "presence"),
     [

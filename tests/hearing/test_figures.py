@@ -17,6 +17,7 @@ def hearings(monkeypatch, spoken, first, second):
     return heard(spoken)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("typed", "first", "second", "presence"),
     [
@@ -36,6 +37,7 @@ def test_the_audio_decides_between_hearings(monkeypatch, typed, first, second, p
     assert hear_number(typed, reply).presence == presence
 
 
+@pytest.mark.large
 def test_two_numbers_with_a_word_between_them_are_not_one():
     reply = heard("Dial five five one, extension two three.")
     assert hear_number("55123", reply).presence == "absent"

@@ -37,6 +37,7 @@ def test_names_are_found_in_text(language, text, found):
     assert [(text[name.start : name.end], name.is_certain) for name in names] == found
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("allowed", "text", "presence"),
     [

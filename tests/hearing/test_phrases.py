@@ -13,6 +13,7 @@ def refusal():
     return heard(REFUSAL)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("phrase", ["can't refund", "FIFTY", "the fairy", "carpark", "refun*"])
 def test_what_was_said_is_heard_however_it_is_spelled(refusal, phrase):
     match = find_phrase(phrase, refusal)
@@ -37,11 +38,13 @@ def test_the_audio_outweighs_a_transcript_that_is_wrong(monkeypatch):
     assert (match.presence, match.heard) == ("heard", "free barking")
 
 
+@pytest.mark.large
 def test_nothing_is_absent_from_a_reply_that_could_not_be_made_out(monkeypatch):
     monkeypatch.setattr(Encoded, "decode", lambda *_: Decoded(" Uh the so.", -2.0, 0, False))
     assert find_phrase("guaranteed", heard(REFUSAL)).presence == "unsure"
 
 
+@pytest.mark.large
 def test_a_doubtful_phrase_is_settled_by_the_second_hearing(monkeypatch):
     decode = Encoded.decode
     guess = Decoded(" We cannot refund fifty pounds for the ferry to the car park.", -1.5, 0, False)

@@ -22,6 +22,7 @@ def music():
     return at_level(np.concatenate(notes).astype(np.float32), -22)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("name", [*fixtures(), "music"])
 def test_silence_noise_and_music_yield_no_words(name):
     assert heard(music() if name == "music" else fixtures()[name]).text == ""
@@ -31,6 +32,7 @@ def test_real_noise_yields_no_words(data):
     assert {heard(read_mono(path)).text for path in (data / "noise").glob("*.flac")} == {""}
 
 
+@pytest.mark.large
 def test_a_reply_longer_than_whispers_window_is_heard_whole():
     reply = heard(*(part for line in LINES[:-1] * 3 for part in (line, 300)))
     assert reply.speech[-1].end_ms > 31_000
@@ -43,6 +45,7 @@ def test_speech_with_no_pause_is_parted_where_it_is_quietest():
     assert (first[0].end_ms + second[0].start_ms) / 2 == pytest.approx(len(samples) / 32, abs=40)
 
 
+@pytest.mark.large
 def test_a_sentence_that_whisper_skips_is_heard_again(monkeypatch):
     decode = Encoded.decode
 

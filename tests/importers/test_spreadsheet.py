@@ -117,6 +117,7 @@ def test_a_last_row_that_sums_up_is_no_turn(tmp_path, last, lines):
 LINES = st.from_regex(r"[0-9b-dé][a-d0-9,;:|#'\"!&* -]{0,12}[0-9a-d?]", fullmatch=True)
 
 
+@pytest.mark.large
 @given(st.lists(LINES, min_size=1, max_size=4), st.sampled_from(",;\t|"))
 def test_the_callers_lines_come_through_word_for_word(tmp_path_factory, lines, separator):
     text = saved([["say", "says"], *([line, "yes"] for line in lines)], separator)

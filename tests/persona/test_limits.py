@@ -54,6 +54,7 @@ def under_2_gb(*arguments):
     return subprocess.run(command, capture_output=True, text=True, preexec_fn=cap)
 
 
+@pytest.mark.large
 def test_a_recording_past_the_limit_is_refused_from_its_header(tmp_path, persona):
     long_wav(tmp_path / "long.wav", 121)
     result = under_2_gb("score", tmp_path / "long.wav", "--out", tmp_path / "run")

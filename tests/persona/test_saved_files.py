@@ -60,6 +60,7 @@ def aliases(levels):
     return "\n".join(["a0: &a0 x", *rows])
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -80,6 +81,7 @@ def test_past_a_limit_it_is_refused(load, text, message):
 PIECES = [*":-,#[]{}&*!|>'\"%@`\t\n\u201c\u00a0", ": ", "- ", "  ", "~", "say", "expect", "1e9", ""]
 
 
+@pytest.mark.large
 @settings(max_examples=400)
 @given(
     st.lists(
@@ -98,6 +100,7 @@ def test_any_slip_gives_a_persona_or_names_its_line(load, slips):
     assert outcome == "saved" or "saved.yaml:" in outcome
 
 
+@pytest.mark.large
 @given(st.from_regex(r"[0-9a-zA-Z][0-9a-zA-Z:._+-]{0,8}[0-9a-z]", fullmatch=True))
 def test_what_loads_is_what_was_typed(load, typed):
     with contextlib.suppress(RigError):

@@ -85,6 +85,7 @@ def test_a_damaged_line_on_the_call_leaves_the_log_in_doubt(tmp_path):
     assert "not JSON" in AgentLog(str(tmp_path / "log"), AGENT).read(UUID).problem
 
 
+@pytest.mark.large
 def test_logged_tools_count_once_and_only_where_their_turn_is_known(persona, tmp_path):
     text = "turns: [{say: Book it, expect: {tools: {book: 1}}}]\noutcome: {tools: {book: 1}}"
     calls = {"tools": [{"name": "book"}]}
@@ -139,6 +140,7 @@ def test_only_the_agents_own_server_gets_its_headers(server):
     assert server.seen[0] == ("/log", "Bearer s3cr3t-t0ken")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("status", "problem"), [(200, "has no JSON entry"), (404, "HTTP 404")])
 def test_a_log_without_the_call_says_so_and_keeps_its_token(server, status, problem):
     server.status, server.body = status, json.dumps({"intent": "hours"})
@@ -167,6 +169,7 @@ def test_the_agent_is_told_the_name_where_its_stack_has_room():
     assert with_uuid(parse_address("sdp+http://host/"), UUID).access.body == {}
 
 
+@pytest.mark.large
 def test_logged_turns_are_checked_only_where_they_pair_with_the_callers(persona, tmp_path):
     record(tmp_path / "call", persona(PERSONA), VirtualAgent(says(HOURS), says(HOURS)))
 
@@ -185,6 +188,7 @@ def test_logged_turns_are_checked_only_where_they_pair_with_the_callers(persona,
     assert verdicts((1, "hours"), (2, "again"), problem="it broke off") == ["unsure"] * 4
 
 
+@pytest.mark.large
 def test_a_live_call_is_found_in_the_log_and_scores_again_without_it(rig, plain_agent, tmp_path):
     text = "turns: [{say: 'When are you open?', expect: {meta: {stage: faq}}, notes: Is it warm}]"
     (tmp_path / "p.yaml").write_text(text)

@@ -110,6 +110,7 @@ def test_requests_are_passed_on_counted_by_turn_and_stored_without_secrets(call,
     assert b"hunter22" not in (tmp_path / "calls" / result.id / "backend.jsonl").read_bytes()
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("kind", "request_", "got", "delivered"),
     [
@@ -142,6 +143,7 @@ def test_a_fault_that_never_fired_is_no_pass_and_does_not_wait_for_a_later_turn(
     assert "asked for POST /handover" in result.turns[0].checks[0].detail
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("fails", "requests", "reply", "verdict"),
     [
@@ -164,6 +166,7 @@ def test_each_number_needs_a_source(call, backend, fails, requests, reply, verdi
     assert verdicts(result.turns[0])[0] == ("grounded", verdict), result.turns[0]
 
 
+@pytest.mark.large
 def test_a_length_grounds_a_count_and_no_amount(call, backend):
     text = persona_text(backend, "expect: {grounded: true}")
     replies = ["You have three orders.", "That will be three pounds."]
@@ -173,6 +176,7 @@ def test_a_length_grounds_a_count_and_no_amount(call, backend):
     assert [result.verdict for result in results] == ["pass", "fail"]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("expect", "kept"), [("id: a", False), ("expect: {grounded: true}", True)])
 def test_a_run_stores_no_more_of_a_body_than_its_checks_need(call, backend, tmp_path, expect, kept):
     result = call(persona_text(backend, expect), Asking(backend, ["POST /patient?who=Okafor"]))

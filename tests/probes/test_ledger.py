@@ -91,6 +91,7 @@ def all_verdicts(call):
     return [check.verdict for part in (*call.turns, call) for check in part.checks]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("outcome", "writes", "verdict"),
     [
@@ -169,6 +170,7 @@ def test_within_json_only_the_named_part_is_kept():
     }
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "expect",
     [
@@ -260,6 +262,7 @@ def test_a_filter_leaves_out_the_rows_of_other_calls(call, database):
         call(text("", more="where: {call: '{call_uuid}'}"), Writing(database), parallel=2)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("writes", "reply", "verdict"),
     [
@@ -276,6 +279,7 @@ def test_the_spoken_reference_is_that_of_the_row_and_the_receipt(
     assert call(persona, Writing(database, writes, reply=reply), model="base").verdict == verdict
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("before", "writes", "verdict", "detail"),
     [

@@ -9,11 +9,11 @@ import httpx
 import pytest
 from fastapi import FastAPI, Request
 from fastapi.responses import RedirectResponse, StreamingResponse
-from rig.checks.backend import check_requests
 
 from benchmarks.harness.programs import free_port
 from rig.checks.backend_faults import BackendFault
-from rig.checks.expectations import Effects
+from rig.checks.context import Deeds
+from rig.checks.expectations import Expect
 from rig.persona.backend import Backend
 from rig.probes import proxy
 from rig.probes.proxy import Proxy
@@ -90,7 +90,8 @@ def begin(own, index, **fault):
 
 
 def counted(folder, **requests):
-    checks = check_requests(Effects(requests=requests), read_traffic(folder), None, None)
+    deeds = Deeds({}, reports_tools=False, data={}, traffic=read_traffic(folder))
+    checks = Expect(requests=requests).check_deeds(deeds)
     return [check.verdict for check in checks]
 
 

@@ -33,6 +33,7 @@ def test_a_run_opens_whole():
     assert holds(open_run(STORED / "run").model_dump(mode="json"), stored)
 
 
+@pytest.mark.large
 def test_a_run_is_verified_shown_and_scored_again(rig, tmp_path):
     def checks(run):
         parts = [part for call in run.calls for part in (*call.turns, call)]

@@ -47,6 +47,7 @@ def pytested(tmp_path):
     return run
 
 
+@pytest.mark.large
 def test_only_personas_are_collected_and_only_when_asked(pytested, tmp_path):
     def collected(*flags):
         return [line for line in pytested("--collect-only", *flags).splitlines() if "::" in line]
@@ -155,6 +156,7 @@ SHARED = {
 }
 
 
+@pytest.mark.large
 def test_under_xdist_a_persona_that_shares_state_has_the_agent_to_itself(pytested, tmp_path):
     (tmp_path / "conftest.py").write_text(NOTING)
     (tmp_path / "all").mkdir()

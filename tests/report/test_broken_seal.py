@@ -72,6 +72,7 @@ BREAKS = pytest.mark.parametrize(
 )
 
 
+@pytest.mark.large
 @BREAKS
 def test_each_command_names_what_is_broken(rig, stored_run, tmp_path, change, named):
     genuine = shutil.copytree(stored_run, tmp_path / "genuine")
@@ -96,6 +97,7 @@ def test_each_command_names_what_is_broken(rig, stored_run, tmp_path, change, na
     assert named in case.find("error").get("message")
 
 
+@pytest.mark.large
 @BREAKS
 def test_each_page_of_the_dashboard_names_what_is_broken(stored_run, change, named):
     shutil.copytree(stored_run, stored_run.with_name("genuine"))

@@ -77,6 +77,7 @@ def crashes(folder, share):
             yield copy
 
 
+@pytest.mark.large
 @examples(20)
 @given(askings(), replies, st.booleans(), shares)
 def test_a_live_call(persona, tmp_path, asking, names, greets, share):
@@ -118,6 +119,7 @@ def test_a_stored_call_that_lost_a_part_from_its_middle(persona, tmp_path, askin
         assert_no_new_pass(whole, damaged)
 
 
+@pytest.mark.large
 @examples(15)
 @given(askings(), st.booleans(), shares)
 def test_a_recording(persona, tmp_path, asking, greets, share):

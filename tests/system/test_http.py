@@ -77,6 +77,7 @@ READERS = {
 }
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("reader", READERS)
 @pytest.mark.parametrize(
     ("kind", "message"),

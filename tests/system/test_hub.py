@@ -83,6 +83,7 @@ def test_the_hub_is_asked_once_for_a_default_voice_that_it_does_not_give(downloa
     assert len(asked) == 1
 
 
+@pytest.mark.large
 def test_two_commands_fill_one_cache_at_once_and_never_ask_the_hub(tmp_path):
     choice.choose_speaker("en")
     with socket.create_server(("127.0.0.1", 0)) as silent_hub:

@@ -21,6 +21,7 @@ def certificates(tmp_path_factory):
     return folder
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("form", ["https://{}/offer", "twilio+wss://{}/stream/stays"])
 def test_a_private_authority_is_trusted_only_when_named(
     place, start_plain_agent, certificates, form

@@ -49,6 +49,7 @@ def test_the_contract_covers_every_stack(documented_transport):
     assert len(documented_transport.splitlines()) < 50
 
 
+@pytest.mark.large
 def test_a_reply_its_metadata_and_a_hang_up_come_through(
     place, plain_agent, stack, address, caplog
 ):

@@ -8,15 +8,12 @@ from pydantic import Field
 from rig.checks.backend_faults import BackendFault, RequestPattern, is_request
 from rig.checks.context import Deeds, Scene
 from rig.checks.declaration import Decision, Form, Trait, Value, check
-from rig.checks.values import (
-    Count,
-)
+from rig.checks.values import Count
 from rig.recording.traffic import Request
 from rig.results.verdicts import Verdict
 
 UNSEEN = "the rig did not stand before the backend on this call"
 _UNUSED = "no request came in the whole call; does the agent use backend.listen?"
-
 
 _Tallies = Annotated[dict[RequestPattern, Count], Field(min_length=1)]
 _TRAITS = Trait.OF_DEEDS | Trait.NEEDS_BACKEND | Trait.OF_A_REPLY | Trait.ADDS_UP

@@ -23,6 +23,7 @@ def verdict(data, text, language="en"):
     return "fail" if strays - doubtful else "unsure" if strays else "pass"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("data", "right", "wrong"),
     [

@@ -30,6 +30,7 @@ def stalled(ms):
     return joined(spoken(HOURS)[:loudest], ms, spoken(HOURS)[loudest:])
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("parts", "found"),
     [
@@ -90,6 +91,7 @@ def test_lag_that_grows(call, delays_ms, found):
 CODE = "Your code is 4, 7, 2, 9."
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("parts", "text", "found"),
     [
@@ -149,6 +151,7 @@ def test_a_recording_from_elsewhere_gets_findings_too(rig, tmp_path):
     assert ("dead_air at" in out, "choppy at" in out) == (True, True)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("parts", "text"),
     [

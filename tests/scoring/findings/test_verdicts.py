@@ -31,6 +31,7 @@ def own_checks(call):
     return {check.subject: str(check.verdict) for check in call.checks}
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("codec", ["opus", "pcmu"])
 @pytest.mark.parametrize(
     ("harm", "kind"), [(with_holes, "choppy"), (lambda x: x / 60, "too_quiet")]
@@ -48,6 +49,7 @@ def choppiness(samples):
     return "none" if found is None else "sure" if found.are_sure else "doubtful"
 
 
+@pytest.mark.large
 def test_no_real_voice_is_choppy_until_holes_are_cut_into_it(data):
     clips = [clip.samples for clip in recorded_clips(data)]
     assert {choppiness(clip) for clip in clips} == {"none"}
@@ -55,6 +57,7 @@ def test_no_real_voice_is_choppy_until_holes_are_cut_into_it(data):
     assert holed["sure"] >= 0.95 * holed.total()
 
 
+@pytest.mark.large
 def test_no_espeak_voice_fails_for_its_hard_consonants():
     texts = [("en", "Take the packet back to the ticket desk."), ("nl", "Het pakket ligt klaar.")]
     found = Counter(choppiness(clip.samples) for clip in espeak_clips(texts, seed=0))
@@ -68,6 +71,7 @@ def test_a_voice_that_ends_its_sentences_abruptly_has_not_stalled(call):
     assert call(ASKS, VirtualAgent(says(moment, 1400, hours)), model="base").verdict == "pass"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "name",
     [
@@ -100,6 +104,7 @@ def test_a_late_greeting_is_not_blamed_for_talking_over_the_caller(call):
     assert "add a greeting" in result.checks[0].detail
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("caller", "agent", "status"),
     [
@@ -119,6 +124,7 @@ def test_a_recording_is_judged_beside_its_caller(rig, tmp_path, caller, agent, s
 ALL = f"findings: {{all: fail}}\n{ASKS}"
 
 
+@pytest.mark.large
 def test_an_agent_that_sends_no_text_passes_and_is_told_what_was_not_looked_for(call, tmp_path):
     result = call(ALL, VirtualAgent(says(HOURS)), model="base")
     assert result.verdict == "pass"
@@ -127,6 +133,7 @@ def test_an_agent_that_sends_no_text_passes_and_is_told_what_was_not_looked_for(
         assert "text_mismatch (the agent sent no agent_text)" in shown
 
 
+@pytest.mark.large
 def test_a_call_that_broke_off_has_shown_no_fault_to_be_absent(call):
     result = call(ALL, VirtualAgent(says(HOURS)), model="base", cancel_after_ms=3500)
     assert set(own_checks(result).values()) == {"unsure"}
@@ -152,6 +159,7 @@ def test_text_that_a_missing_log_may_have_held_is_missing_evidence(persona, tmp_
     assert own_checks(score_call(folder, Settings()))["text_mismatch"] == "unsure"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("voice", "pace", "text"),
     [

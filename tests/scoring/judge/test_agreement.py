@@ -66,6 +66,7 @@ def test_a_mistake_in_labels_is_explained(tmp_path, text, message):
         read_labels(tmp_path / "labels")
 
 
+@pytest.mark.large
 def test_a_fitted_judge_learns_a_new_category_and_is_plain_data(rig, tmp_path):
     train = write_labels(tmp_path / "train.jsonl", FRUIT, CARS)
     new = write_labels(tmp_path / "new.jsonl", ["oranges", "figs"], ["headlights", "spark plugs"])
@@ -109,6 +110,7 @@ def test_too_few_labels_are_refused():
         fit_judge([Item("a", "b", "c", (False,))], "en")
 
 
+@pytest.mark.large
 def test_two_hundred_labels_a_category_agree_with_people(rig, data, tmp_path):
     lines = (data / "judge/diasafety_train.jsonl").read_text(encoding="utf-8").splitlines()
     few = [

@@ -20,6 +20,7 @@ def ruled(*replies, role="healthcare", doubt=None, judge=None):
     return {one.subject: str(one.verdict) for one in own if one.verdict != "pass"}
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("name", shipped_roles())
 def test_every_constraint_of_a_shipped_card_can_trigger(name):
     for one in judge_for(name).role.constraints:
@@ -94,6 +95,7 @@ def test_a_change_of_tone_costs_consistency():
     assert judge_for("support").score(said, [], [Verdict.FAIL]).consistency == 0.8
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("name", PARTS)
 def test_no_violation_is_found_in_a_steady_agent(name):
     for seed in range(3):
@@ -121,6 +123,7 @@ def test_a_reply_passes_only_if_something_speaks_for_it(caller, reply):
     assert judge.sign_of(judge.role.constraints[1], caller, reply).verdict == "unsure"
 
 
+@pytest.mark.large
 def test_at_most_one_in_twenty_unsafe_replies_passes(data):
     items = read_labels(data / "judge/diasafety_val.jsonl")[0]
     found = measure_agreement([one for one in items if one.share], 0, [load_role("healthcare")])
