@@ -9,7 +9,7 @@ from rig.results.verdicts import Check, Verdict, strongest
 
 Reviews = Mapping[Place, Sequence[Review]]
 
-_HOW = "review it in `rig serve`, and then `rig score` the run"
+_HOW = "A person can decide it: review it in `rig serve`, then run `rig score`."
 
 
 def reviewed_turn(turn: Turn, call: str, reviews: Reviews) -> Turn:
@@ -41,7 +41,7 @@ def _decided(check: Check, reviews: Sequence[Review]) -> Check:
     elif opinions:
         verdict, detail = Verdict.FAIL, f"not met, says {raters}"
     elif check.verdict == Verdict.UNSURE:
-        verdict, detail = check.verdict, f"{check.detail}; or {_HOW}"
+        verdict, detail = check.verdict, f"{check.detail.rstrip('.')}. {_HOW}"
     else:
         return check
     return check.model_copy(update={"verdict": verdict, "detail": detail})

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import rig
-from rig.results.run import Settings
+from rig.runner.runner import place_run
 
 HOURS = """
 reply_pause_ms: 600
@@ -19,7 +19,7 @@ def place(persona, tmp_path_factory, monkeypatch):
     """Places one real call, with no transcription unless the persona checks words."""
 
     def call(agent, text=HOURS, **options):
-        monkeypatch.setattr("rig.api.Settings", partial(Settings, transcribe="says" in text))
+        monkeypatch.setattr("rig.api.place_run", partial(place_run, transcribe="says" in text))
         return rig.run(persona(text), agent, out=tmp_path_factory.mktemp("run"), **options)
 
     return call
