@@ -60,10 +60,11 @@ def received(monkeypatch):
         seen.extend(one for one in arguments if isinstance(one, Options))
         raise RigError("stopped")
 
+    # First, or its import would take the runner's stand-in, and keep it.
+    monkeypatch.setattr("rig.api.place_run", stop)
     for name in ("runner.place_run", "attacks.place_attacks", "stored_runs.score_run"):
         monkeypatch.setattr(f"rig.runner.{name}", stop)
     monkeypatch.setattr("rig.runner.agents.agent_of", lambda _: None)
-    monkeypatch.setattr("rig.api.place_run", stop)
     return seen
 
 
