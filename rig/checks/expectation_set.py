@@ -7,13 +7,11 @@ from pydantic import JsonValue
 
 from rig.checks.declaration import DECLARED, CheckType, Decision, Form, Trait
 from rig.checks.placeholders import NoValueError, texts_in
-from rig.checks.values import Section, is_cap
+from rig.checks.values import Place, Section, is_cap
 from rig.results.verdicts import Check, Verdict
 
 if TYPE_CHECKING:
     from rig.checks.context import Deeds, Scene
-
-Place = tuple[str | int, ...]
 
 
 class ExpectationSet(Section):

@@ -29,6 +29,10 @@ yue zh
 """.split()  # noqa: SIM905
 
 
+# The keys and positions that lead to a value in a persona.
+Place = tuple[str | int, ...]
+
+
 class MistakeError(RigError, ValueError):
     """A mistake in a persona. `place` leads from the value being checked to the one at fault."""
 

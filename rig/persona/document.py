@@ -12,10 +12,9 @@ from pathlib import Path
 
 import yaml
 
+from rig.checks.values import Place
 from rig.system.errors import RigError
 from rig.system.text_files import read_text
-
-Place = tuple[str | int, ...]
 
 # All far above any persona. The last three count what each alias repeats.
 MOST_BYTES = 1_000_000

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rig.persona.document import DEEPEST, Document, Place, read_document
+from rig.checks.values import Place
+from rig.persona.document import DEEPEST, Document, read_document
 from rig.persona.lint.yaml_traps import check_slips
 from rig.persona.paths import paths_in
 from rig.persona.pins import PIN, check_pin

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from rig.checks.values import MistakeError, Section
+from rig.checks.values import MistakeError, Place, Section
 from rig.persona.cards import is_card_or_lines, lines_of, load_role
-from rig.persona.document import Document, Place, read_document
+from rig.persona.document import Document, read_document
 from rig.persona.inheritance import base_of, read_extended
 from rig.persona.lint.coherence import check_coherent
 from rig.persona.lint.length import check_length

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rig.checks.placeholders import texts_in
-from rig.persona.document import Place
+from rig.checks.values import Place
 from rig.system import shipped
 
 

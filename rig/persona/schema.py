@@ -25,12 +25,13 @@ from rig.checks.values import (
     Milliseconds,
     MistakeError,
     Phrases,
+    Place,
     Section,
     Words,
     listed,
 )
 from rig.persona.backend import Backend
-from rig.persona.document import DEEPEST, Place
+from rig.persona.document import DEEPEST
 from rig.persona.ledger import Ledger
 from rig.persona.lines import Line
 from rig.persona.role import Role, Strategy

@@ -8,10 +8,9 @@ from itertools import pairwise, product
 from rig.checks.catalogue import keys_of, keys_with
 from rig.checks.declaration import Form, Trait
 from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
-from rig.checks.values import MistakeError, excepted
+from rig.checks.values import MistakeError, Place, excepted
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.match import read_wanted
-from rig.persona.document import Place
 from rig.persona.ledger import CALL_UUID
 from rig.persona.lint.encodings import check_speakable
 from rig.persona.schema import LABELS, Persona

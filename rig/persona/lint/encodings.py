@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from rig.checks.values import MistakeError
-from rig.persona.document import Place
+from rig.checks.values import MistakeError, Place
 from rig.persona.schema import LABELS, Persona
 
 # UTF-8 that was read as Windows-1252: a letter's first byte, and then its others.

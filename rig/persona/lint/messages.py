@@ -10,8 +10,8 @@ from pydantic_core import ErrorDetails
 from rig.checks.catalogue import keys_of
 from rig.checks.declaration import Form
 from rig.checks.expectations import Expect
-from rig.checks.values import MistakeError, Section
-from rig.persona.document import Document, Place
+from rig.checks.values import MistakeError, Place, Section
+from rig.persona.document import Document
 from rig.persona.schema import Exchange, Persona
 from rig.system.errors import RigError, nearest
 

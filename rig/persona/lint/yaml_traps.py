@@ -5,7 +5,8 @@ from collections.abc import Container, Iterator
 
 from rig.checks.catalogue import CHECKS, keys_of, keys_with
 from rig.checks.declaration import Form, Trait
-from rig.persona.document import QUOTE_IT, Document, Place, Typed
+from rig.checks.values import Place
+from rig.persona.document import QUOTE_IT, Document, Typed
 from rig.persona.schema import OF_PHRASES, OWN_KEYS, ScriptedTurn
 from rig.system.errors import RigError
 
