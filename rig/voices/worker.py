@@ -97,7 +97,9 @@ def speak_pyttsx3(name: str | None, language: str, speed: float, path: str, text
         )
     engine.setProperty("voice", voice)
     engine.setProperty("rate", round(PYTTSX3_RATE * speed))
-    # eSpeak works in a thread of its own, which `runAndWait` does not wait for.
+    # eSpeak works in a thread of its own, which `runAndWait` does not wait for. It also stops the
+    # driver before it speaks, which on a busy machine cancels the rate before eSpeak has read it.
+    engine.proxy._driver.stop = lambda: None
     finished = threading.Event()
     for event in ("finished-utterance", "error"):
         engine.connect(event, lambda **_: finished.set())
