@@ -63,6 +63,9 @@ class Caller:
         """None ends the call."""
         raise NotImplementedError
 
+    async def get_ready(self) -> None:
+        """Awaited between two turns, for a caller who does not know the next one yet."""
+
     async def consider(self, reply: Samples, messages: Sequence[Said]) -> Thought:
         """Asked at each pause in a reply to a cue that steers. It must change nothing."""
         raise NotImplementedError

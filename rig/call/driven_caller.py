@@ -4,12 +4,10 @@ import asyncio
 import queue
 import threading
 
-from rig.call.cue import Caller, Cue, Observer
+from rig.call.cue import Caller, Cue
 
 
-class DrivenCaller(Caller, Observer):
-    """It observes its own call, since that is how the loop can be made to wait for a turn."""
-
+class DrivenCaller(Caller):
     def __init__(self, first: Cue) -> None:
         self._next: Cue | None = first
         self._given: queue.SimpleQueue[Cue | None] = queue.SimpleQueue()
@@ -23,7 +21,7 @@ class DrivenCaller(Caller, Observer):
     def next_cue(self) -> Cue | None:
         return self._next
 
-    async def end_turn(self, cue: Cue) -> None:
+    async def get_ready(self) -> None:
         self.is_waiting.set()
         while self._given.empty():
             await asyncio.sleep(0.02)

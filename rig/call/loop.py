@@ -111,6 +111,7 @@ class _Call:
                 break
             for observer in self._observers:
                 await observer.end_turn(cue)
+            await self._turns.await_caller(cue)
         # An agent that crashed sounds just like one that has finished speaking.
         await self._connection.probe()
         self.end("finished")

@@ -107,6 +107,15 @@ class TurnTaker:
         # The agent may have taken up its reply again in the meantime.
         return outcome if await self._falls_quiet(cue, cue.pause_ms, cue.pause_ms) else "endless"
 
+    async def await_caller(self, last: Cue) -> None:
+        """A caller who keeps the agent waiting neither blames it for speaking up nor cuts in."""
+        asked_ms = now_ms()
+        self._thinking = last.index, max(self._agent.last_speech_ms, asked_ms - STUCK_MS)
+        await self._caller.get_ready()
+        self._stop_thinking(self._since_zero(now_ms()))
+        if now_ms() - asked_ms > FRAME_MS:
+            await self._falls_quiet(last, last.pause_ms, last.pause_ms)
+
     async def _speak(self, cue: Cue) -> Span:
         """Returns at the caller's last sound, with where the whole clip lies in the stream."""
         keys = cue.keys if self._connection.sends_keys else ""

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from rig.call.driven_caller import DrivenCaller
 from rig.call.event_loop import run_live
+from rig.call.listener import warm_up
 from rig.checks.values import MistakeError
 from rig.hearing.whisper import load_whisper
 from rig.options import Options
@@ -105,9 +106,10 @@ class DrivenCall:
 
     def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
         script = self._dialler.script(self._id, persona)
+        warm_up(self._dialler.model(persona), persona.language)  # Else the agent waits for that.
         caller = DrivenCaller(script.cues[0])
         ready = self._dialler.make_ready(self._run.call_folder(self._id), script)
-        ready = replace(ready, caller=caller, observers=[*ready.observers, caller])
+        ready = replace(ready, caller=caller)
         self._opened.enter_context(ready.opened())
         thread = self._opened.enter_context(ThreadPoolExecutor(1))
         self._live = caller, thread.submit(run_live, ready.place())
