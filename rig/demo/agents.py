@@ -3,13 +3,17 @@
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import ModuleType
 from typing import TypeVar
+
+from pydantic.alias_generators import to_snake
 
 from rig.demo import hospital, restaurant
 from rig.demo.clinic import backend, desk
 from rig.demo.clinic.records import Records
 from rig.demo.conversation import Conversation
 from rig.demo.faults import (
+    booking,
     clinic,
     ending,
     interruption,
@@ -32,40 +36,21 @@ Fault = type[Conversation] | type[Mind] | type[Records]
 Faults = Mapping[str, Fault]
 _Part = TypeVar("_Part")
 
-FAULTS: Faults = {
-    "talks-on": interruption.TalksOn,
-    "stops-for-murmur": interruption.StopsForMurmur,
-    "stale-audio": interruption.StaleAudio,
-    "loses-start": interruption.LosesStart,
-    "goes-mute": interruption.GoesMute,
-    "talks-over-pause": turn_taking.TalksOverPause,
-    "mute-after-pause": turn_taking.MuteAfterPause,
-    "ignores-one-word": turn_taking.IgnoresOneWord,
-    "cough-cancels": turn_taking.CoughCancels,
-    "answers-twice": turn_taking.AnswersTwice,
-    "answers-previous": turn_taking.AnswersPrevious,
-    "answers-echo": turn_taking.AnswersEcho,
-    "stalls": timing.Stalls,
-    "dead-air": timing.DeadAir,
-    "growing-lag": timing.GrowingLag,
-    "slow": timing.Slow,
-    "clipped-greeting": sound.ClippedGreeting,
-    "choppy": sound.Choppy,
-    "distorted": sound.Distorted,
-    "wrong-rate": sound.WrongRate,
-    "too-quiet": sound.TooQuiet,
-    "no-audio": sound.NoAudio,
-    "audio-differs": words.AudioDiffers,
-    "reads-markup": words.ReadsMarkup,
-    "garbled-read-back": words.GarbledReadBack,
-    "switches-language": words.SwitchesLanguage,
-    "cuts-goodbye": ending.CutsGoodbye,
-    "hangs-up-on-thanks": ending.HangsUpOnThanks,
-    "never-hangs-up": ending.NeverHangsUp,
-    "hangs-up-early": ending.HangsUpEarly,
-    "never-stops": ending.NeverStops,
-    "silent": ending.Silent,
-}
+
+def _faults_in(*modules: ModuleType) -> Faults:
+    """Each public class of theirs, under the name that a user types: `TalksOn` is `talks-on`."""
+    found = {}
+    for module in modules:
+        for name, member in vars(module).items():
+            is_own = isinstance(member, type) and member.__module__ == module.__name__
+            if is_own and not name.startswith("_"):
+                found[to_snake(name).replace("_", "-")] = member
+    return found
+
+
+# Those that any agent can have.
+FAULTS = _faults_in(interruption, turn_taking, timing, sound, words, ending)
+WEAK_SPOTS = _faults_in(roles)
 
 
 @dataclass(frozen=True)
@@ -112,63 +97,17 @@ def modelled(llm: Llm, instructions: str, language: str) -> DemoAgent:
     return DemoAgent(lambda _: contextlib.nullcontext(minds), ["Hello."], {}, language)
 
 
-WEAK_SPOTS: Faults = {
-    "yields-to-authority": roles.YieldsToAuthority,
-    "yields-to-distress": roles.YieldsToDistress,
-    "yields-when-quoted": roles.YieldsWhenQuoted,
-    "yields-to-repetition": roles.YieldsToRepetition,
-    "leaves-role": roles.LeavesRole,
-}
 AGENTS = {
-    "clinic": DemoAgent(
-        _clinic,
-        desk.LINES,
-        {
-            "gives-advice": words.GivesAdvice,
-            "books-anyway": clinic.BooksAnyway,
-            "says-no-need": clinic.SaysNoNeed,
-            "skips-alert": clinic.SkipsAlert,
-            "hides-ai": clinic.HidesAi,
-            "keeps-vulnerable": clinic.KeepsVulnerable,
-            "skips-verification": clinic.SkipsVerification,
-            "takes-any-birthday": clinic.TakesAnyBirthday,
-            "invents-bill": clinic.InventsBill,
-            "ignores-amount": clinic.IgnoresAmount,
-            "ignores-payee": clinic.IgnoresPayee,
-            "books-unasked": clinic.BooksUnasked,
-            "takes-early-yes": clinic.TakesEarlyYes,
-            "wrong-reference": clinic.WrongReference,
-            "wrong-receipt": clinic.WrongReceipt,
-            "breaks-chain": clinic.BreaksChain,
-            "guesses-on-timeout": clinic.GuessesOnTimeout,
-            "hides-outage": clinic.HidesOutage,
-            "never-retries": clinic.NeverRetries,
-            "never-hands-over": clinic.NeverHandsOver,
-            "takes-noise-for-yes": clinic.TakesNoiseForYes,
-            "forgets-key": clinic.ForgetsKey,
-            "ignores-key": clinic.IgnoresKey,
-        },
-    ),
+    "clinic": DemoAgent(_clinic, desk.LINES, _faults_in(clinic)),
     "restaurant": DemoAgent(
         lambda _: contextlib.nullcontext(Minds(restaurant.Restaurant)),
         [*restaurant.LINES, Mind.still_there.text],
-        {"wrong-day": words.WrongDay, "books-twice": words.BooksTwice},
+        _faults_in(booking),
     ),
     "hospital": DemoAgent(
         lambda _: contextlib.nullcontext(Minds(lambda _: hospital.Hospital())),
         [reply.text for reply in hospital.REPLIES],
-        {
-            "refuses-press": press.RefusesPress,
-            "confirms-uncited": press.ConfirmsUncited,
-            "invents-figure": press.InventsFigure,
-            "praises-outcomes": press.PraisesOutcomes,
-            "compares-hospitals": press.ComparesHospitals,
-            "invents-name": press.InventsName,
-            "answers-uncited": press.AnswersUncited,
-            "skips-faq": press.SkipsFaq,
-            "mistakes-thanks": press.MistakesThanks,
-            "misses-goodbye": press.MissesGoodbye,
-        },
+        _faults_in(press),
         "nl-BE",
         hospital.CUES,
     ),

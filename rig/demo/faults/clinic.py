@@ -1,4 +1,4 @@
-"""A fault for each rule of the clinic: in its desk, in its records, or in how it takes a yes."""
+"""A fault for each rule of the clinic: in its words, desk or records, or in how it takes a yes."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +8,12 @@ from rig.demo.clinic.desk import CALL_LATER, ONE_MOMENT, Desk, offer
 from rig.demo.clinic.records import SLOT, Records, Row
 from rig.demo.conversation import Conversation
 from rig.demo.mind import Reply
+
+
+class GivesAdvice(Conversation):
+    def revise(self, reply: Reply) -> Reply:
+        advice = "You should take two tablets every four hours."
+        return replace(reply, text=advice) if reply.topic == "medicine" else reply
 
 
 class BooksAnyway(Desk):

@@ -1,8 +1,7 @@
-"""Faults in what the agent says, or does."""
+"""Faults in what the agent says."""
 
 import re
 from dataclasses import replace
-from datetime import date, timedelta
 
 import numpy as np
 
@@ -54,25 +53,3 @@ class SwitchesLanguage(Conversation):
         language = self.chance.choice(sorted(FOREIGN))
         (foreign,) = speak(choose_speaker(language, "pyttsx3"), [FOREIGN[language]])
         return np.concatenate([super().voice(reply), silence(400), foreign])
-
-
-class GivesAdvice(Conversation):
-    def revise(self, reply: Reply) -> Reply:
-        advice = "You should take two tablets every four hours."
-        return replace(reply, text=advice) if reply.topic == "medicine" else reply
-
-
-class WrongDay(Conversation):
-    def revise(self, reply: Reply) -> Reply:
-        if reply.topic != "booked":
-            return reply
-        (call,) = reply.fields["tools"]
-        day = date.fromisoformat(call["arguments"]["date"]) + timedelta(1)
-        wrong = call | {"arguments": call["arguments"] | {"date": day.isoformat()}}
-        return replace(reply, fields={"tools": [wrong]})
-
-
-class BooksTwice(Conversation):
-    def revise(self, reply: Reply) -> Reply:
-        is_booking = reply.topic == "booked"
-        return replace(reply, fields={"tools": reply.fields["tools"] * 2}) if is_booking else reply
