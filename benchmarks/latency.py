@@ -10,7 +10,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import replace
 from fractions import Fraction
@@ -25,18 +24,17 @@ from rich.console import Console
 
 from rig.audio.samples import Samples, resample, to_pcm16
 from rig.calibration.conditions import VOICES, Condition, build_material, standard_conditions
-from rig.calibration.material import save_material
 from rig.calibration.trials import (
     TURNS_A_CALL,
     Row,
     Trial,
     calibrate,
     questioner,
+    reference_agent,
     summarise_trials,
 )
 from rig.call.script import render_script
 from rig.report.measurements import print_errors_by_condition
-from rig.runner.agents import agent_process
 
 BUSY, PLAIN = "both cores busy", "plain aiortc recv()"
 ALL_VOICES = (*VOICES, "en_US-kristin-medium", "en_US-norman-medium")
@@ -107,14 +105,12 @@ def plain_row(turns: int, seed: int) -> Row:
             *(plain_call(f"{url}?call={n}", question, TURNS_A_CALL) for n in calls)
         )
 
-    with tempfile.TemporaryDirectory() as scratch:
-        for n in calls:
-            material = build_material(
-                Condition(PLAIN), question, TURNS_A_CALL, seed + n, ALL_VOICES
-            )
-            save_material(Path(scratch, f"{n}.npz"), material)
-        with agent_process(["rig.demo.reference", scratch]) as agent:
-            found = asyncio.run(call_all(agent.url))
+    materials = [
+        build_material(Condition(PLAIN), question, TURNS_A_CALL, seed + n, ALL_VOICES)
+        for n in calls
+    ]
+    with reference_agent(materials) as agent:
+        found = asyncio.run(call_all(agent.url))
     return summarise_trials(PLAIN, [trial for call in found for trial in call])
 
 

@@ -11,7 +11,6 @@ from rig.audio.files import read_mono
 from rig.audio.line import noise_loop
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, amplified, silence, to_count, to_ms
-from rig.calibration.material import KnownReply, Material
 from rig.system import shipped
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import SPEECH_DB, speak
@@ -52,6 +51,27 @@ class Condition:
     """One for each call in turn."""
     loss_percent: float = 0
     jitter_ms: float = 0
+
+
+@dataclass(frozen=True)
+class KnownReply:
+    samples: Samples
+    lead_ms: float
+    """Where in the samples the speech was put."""
+    delay_ms: float
+
+
+@dataclass(frozen=True)
+class Material:
+    """What the reference agent is given for one call."""
+
+    question: Samples
+    replies: list[KnownReply]
+    background: Samples
+    continuous: bool
+    loss_percent: float
+    jitter_ms: float
+    seed: int
 
 
 def standard_conditions() -> list[Condition]:

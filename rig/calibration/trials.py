@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import pickle
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from rig.audio.samples import to_ms
-from rig.calibration.conditions import ORDINARY, VOICES, Condition, build_material
-from rig.calibration.material import Material, save_material
+from rig.calibration.conditions import ORDINARY, VOICES, Condition, Material, build_material
 from rig.call.ear import Ear
 from rig.call.event_loop import run_live, together
 from rig.call.listener import warm_up
@@ -28,7 +28,7 @@ from rig.runner.dialler import Dialler
 from rig.scoring.scorer import score_call
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.transports.address import parse_address
+from rig.transports.address import Address, parse_address
 
 QUESTION = "Is that possible?"
 TURNS_A_CALL = 20
@@ -132,6 +132,16 @@ def questioner(turns: int, *, listening: bool = False) -> Persona:
     return Persona.model_validate({"name": "calibration", "reply_pause_ms": 700, **written})
 
 
+@contextlib.contextmanager
+def reference_agent(materials: Sequence[Material]) -> Iterator[Address]:
+    """A call to its address with `?call=N` is answered from the material at that index."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "materials.pickle")
+        path.write_bytes(pickle.dumps(materials))
+        with agent_process(["rig.demo.reference", str(path)]) as agent:
+            yield agent
+
+
 def _try(
     batch: Sequence[tuple[Condition, int, int]], voices: Sequence[str], *, listening: bool
 ) -> list[list[Trial]]:
@@ -141,10 +151,9 @@ def _try(
             persona = questioner(turns, listening=listening)
             script = render_script(persona)
             material = build_material(condition, script.cues[1].samples, turns, seed, voices)
-            save_material(Path(scratch, f"{number}.npz"), material)
             prepared.append((Path(scratch, str(number)), script, condition, material))
 
-        agent = stack.enter_context(agent_process(["rig.demo.reference", scratch]))
+        agent = stack.enter_context(reference_agent([material for *_, material in prepared]))
         ready, ear = [], stack.enter_context(Ear())
         if listening:
             ear.wait_for(warm_up, default_model("en"), "en")

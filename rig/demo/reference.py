@@ -2,12 +2,13 @@
 
 It shares no edge detector with the meter. It finds the caller by correlation with the very clip
 that the caller plays, and it knows where its own replies start because they were built that way.
-As a module, it serves the calls that `rig calibrate` prepared in a folder.
+As a module, it serves the calls that `rig calibrate` prepared in a file.
 """
 
 import asyncio
 import gc
 import json
+import pickle
 import sys
 from pathlib import Path
 
@@ -16,7 +17,7 @@ import numpy as np
 from rig.audio.codecs import CODECS, FRAME_MS, Decoder, Packet
 from rig.audio.line import Network
 from rig.audio.samples import Samples, resample, silence, to_count, to_ms
-from rig.calibration.material import Material, load_material
+from rig.calibration.conditions import Material
 from rig.demo import server
 from rig.transports.base import Closed, Message, now_ms
 from rig.transports.pacer import Pacer
@@ -106,8 +107,8 @@ class Reference:
 
 if __name__ == "__main__":
     server.end_with_standard_input()
-    materials = {path.stem: load_material(path) for path in Path(sys.argv[1]).glob("*.npz")}
+    materials = pickle.loads(Path(sys.argv[1]).read_bytes())
     listener, url = server.listen(0)
     gc.freeze()  # A full collection would stall every call.
     print(url, flush=True)
-    server.serve(listener, lambda query: Reference(materials[query["call"]]))
+    server.serve(listener, lambda query: Reference(materials[int(query["call"])]))
