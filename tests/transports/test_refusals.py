@@ -5,7 +5,6 @@ import asyncio
 import pytest
 
 from rig.system.errors import RigError
-from rig.transports import signalling
 from rig.transports.access import Access
 from rig.transports.address import parse_address
 from rig.transports.choice import check_callable, new_connection
@@ -54,11 +53,11 @@ def refused(text, **access):
     ],
 )
 def test_the_message_names_the_cause_and_the_fix(plain_agent, monkeypatch, form, message, hint):
-    assert signalling.ANSWER_WITHIN_S < webrtc.MEDIA_WITHIN_S <= 10
+    assert webrtc.ANSWER_WITHIN_S < webrtc.MEDIA_WITHIN_S <= 10
     monkeypatch.setattr(webrtc, "MEDIA_WITHIN_S", 1)
     monkeypatch.setattr("rig.transports.stacks.twilio.REFUSED_WITHIN_S", 10)
     if "stalls" in form:
-        monkeypatch.setattr(signalling, "ANSWER_WITHIN_S", 0.5)
+        monkeypatch.setattr(webrtc, "ANSWER_WITHIN_S", 0.5)
     text = form.format(plain_agent.removeprefix("http://")) + "?k=s3cr3t"
     error = refused(text, headers={"Authorization": "Bearer s3cr3t-too"})
     assert message in error.message

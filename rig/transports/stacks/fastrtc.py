@@ -19,7 +19,7 @@ class FastRtcConnection(WebRtcConnection):
             parts = parts._replace(path="/webrtc/offer")
         body = {"webrtc_id": secrets.token_hex(6), **self.address.access.body}
         body |= {"sdp": offer, "type": "offer"}
-        return self.answer_in(await self.signaller.post(parts.geturl(), json=body))
+        return self.answer_in(await self.post(parts.geturl(), json=body))
 
     def ending_in(self, message: Message) -> Closed | None:
         """FastRTC leaves it to the client to close the connection."""

@@ -21,7 +21,7 @@ class OpenAiConnection(SdpConnection):
             "sdp": (None, offer, "application/sdp"),
             "session": (None, json.dumps(session), "application/json"),
         }
-        reply = await self.signaller.post(self.address.url, authorised(self.address), files=form)
+        reply = await self.post(self.address.url, authorised(self.address), files=form)
         return self.answer_in(reply)
 
 

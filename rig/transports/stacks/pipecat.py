@@ -84,7 +84,7 @@ class PipecatConnection(WebRtcConnection):
         return await self._post(f"{root}/sessions/{quote(session, safe='')}{OFFER}", offer)
 
     async def _post(self, path: str, body: object) -> Reply:
-        return await self.signaller.post(self.address.parts._replace(path=path).geturl(), json=body)
+        return await self.post(self.address.parts._replace(path=path).geturl(), json=body)
 
 
 STACK = Stack(

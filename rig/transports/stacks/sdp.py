@@ -13,7 +13,7 @@ class SdpConnection(WebRtcConnection):
 
     async def exchange(self, offer: str) -> str:
         headers = {"Content-Type": "application/sdp"}
-        return self.answer_in(await self.signaller.post(self.address.url, headers, content=offer))
+        return self.answer_in(await self.post(self.address.url, headers, content=offer))
 
     def answer_in(self, reply: Reply) -> str:
         if not (reply.is_success and reply.text.lstrip().startswith("v=0")):

@@ -2,18 +2,21 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import Any
 
-from rig.audio.codecs import RTP_CODECS, Codec, Packet
+from rig.audio.codecs import Codec, Packet
 from rig.audio.line import Network
 from rig.system import progress
 from rig.system.errors import RigError
+from rig.system.http import SMALL_BYTES, Client, RequestError, UnreachableError, UnreadBodyError
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message
 from rig.transports.peer import NoCommonCodecError, Peer
-from rig.transports.refusals import Reply, other_stack, refusal
-from rig.transports.signalling import Signaller
+from rig.transports.refusals import Reply, other_stack, refusal, unread_body
 from rig.transports.stack import Sign, Stack
 
+# With the wait for media, this leaves room to report any failure within 15 s.
+ANSWER_WITHIN_S = 8.0
 # From the moment the offer is posted.
 MEDIA_WITHIN_S = 10.0
 
@@ -24,24 +27,41 @@ class WebRtcConnection(Connection):
     channel = "chat"
     expected = 'The rig POSTs JSON {"sdp", "type"}, and expects the same back.'
 
-    def __init__(
-        self, address: Address, codecs: Sequence[str] = RTP_CODECS, network: Network | None = None
-    ) -> None:
-        self.address = address
-        self.signaller = Signaller(address)
+    def __init__(self, address: Address, codecs: Sequence[str], network: Network | None) -> None:
+        self.address, access = address, address.access
+        self._client = Client(address.url, access.headers, access.ca_file, address.secrets)
         self.peer: Peer | None = None
         self._codecs = codecs
         self._network = network
-        self._ssl = address.access.ssl_context() if address.access.ca_file else None
+        self._ssl = access.ssl_context() if access.ca_file else None
 
     async def exchange(self, offer: str) -> str:
         """Get the offer to the agent, and return its answer."""
         body = {**self.address.access.body, "sdp": offer, "type": "offer"}
-        reply = await self.signaller.post(self.address.url, json=body)
+        reply = await self.post(self.address.url, json=body)
         answer = self.answer_in(reply)
         if "pc_id" in reply.fields:
             progress.note(f"{other_stack(self.address, reply)}, since it may not greet otherwise")
         return answer
+
+    async def post(self, url: str, headers: dict[str, str] | None = None, **body: Any) -> Reply:
+        """`body` is as httpx takes it. The user's headers win over these."""
+        try:
+            reply = await self._client.request(
+                "POST", url, SMALL_BYTES, ANSWER_WITHIN_S, headers=headers, **body
+            )
+        except UnreadBodyError as error:
+            raise unread_body(self.address, error.message) from None
+        except UnreachableError as error:
+            raise self.address.nobody_there(error.reason) from None
+        except RequestError as error:
+            problem = error.message.replace("answer", "answer the offer", 1)
+            raise RigError(
+                f"the agent at {self.address} {problem}",
+                "Look at the agent's log. One on aiortc waits for a public STUN server unless it "
+                "is given an empty list of ICE servers.",
+            ) from None
+        return Reply(reply.status_code, reply.headers, reply.text)
 
     def ending_in(self, message: Message) -> Closed | None:
         """How the call ends, if the agent ends it with this message."""
@@ -89,7 +109,7 @@ class WebRtcConnection(Connection):
         return await self.peer.round_trip_ms() if self.peer else None
 
     async def close(self) -> None:
-        await self.signaller.close()
+        await self._client.aclose()
         if self.peer:
             await self.peer.close()
 
