@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from rig.audio.codecs import Packet
 from rig.system import loopback
 from rig.system.http import BodyLimit
-from rig.transports.base import Closed, Message
+from rig.transports.base import Closed, Message, Tasks
 from rig.transports.peer import Peer
 
 CONNECT_WITHIN_S = 15
@@ -44,7 +44,7 @@ def serve(listener: socket.socket, new_agent: Callable[[Mapping[str, str]], Agen
     """`new_agent` is given the query of each offer's address."""
     app = FastAPI(openapi_url=None)
     app.add_middleware(BodyLimit)
-    calls: set[asyncio.Task[None]] = set()
+    calls = Tasks()
 
     @app.post("/offer")
     async def offer(description: Description, request: Request) -> Description:
@@ -62,9 +62,7 @@ def serve(listener: socket.socket, new_agent: Callable[[Mapping[str, str]], Agen
         except Exception as error:  # aiortc's parser fails in many ways, even by assertion.
             await peer.close()
             raise HTTPException(400, f"the offer cannot be used: {error}") from error
-        call = asyncio.create_task(_attend(agent, peer))
-        calls.add(call)
-        call.add_done_callback(calls.discard)
+        call = calls.spawn(_attend(agent, peer))
         return Description(sdp=answer, type="answer")
 
     loopback.server(app).run([listener])

@@ -25,6 +25,7 @@ from rig.system.errors import RigError
 from rig.system.http import LARGE_BYTES, SMALL_BYTES, Body, BodyError, Client, read_body
 from rig.system.urls import is_url
 from rig.transports.address import parse_address
+from rig.transports.base import Tasks
 
 ANSWER_WITHIN_S = 60
 # After the call, for a reply that is on its way. A stream is cut at once.
@@ -97,12 +98,10 @@ class Proxy(Observer):
             self._runner.run(self._serve())
 
     async def _serve(self) -> None:
-        tasks: set[asyncio.Task[None]] = set()
+        tasks = Tasks()
 
         def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-            task = asyncio.create_task(self._attend(Hop(reader, writer)))
-            tasks.add(task)
-            task.add_done_callback(tasks.discard)
+            task = tasks.spawn(self._attend(Hop(reader, writer)))
             task.add_done_callback(lambda _: writer.close())
 
         async with contextlib.aclosing(self._client):
@@ -111,8 +110,7 @@ class Proxy(Observer):
             server.close()
             if tasks:
                 await asyncio.wait(tasks, timeout=LAST_WAIT_S)
-            for task in tasks:
-                task.cancel()
+            tasks.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _attend(self, hop: Hop) -> None:

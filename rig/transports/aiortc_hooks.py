@@ -19,6 +19,8 @@ from aiortc.rtcrtpsender import random_sequence_number
 from aiortc.rtp import RtpPacket, is_rtcp
 from aiortc.utils import random32
 
+from rig.transports.base import Tasks
+
 if sys.platform == "linux":
     import fcntl
 
@@ -50,7 +52,7 @@ def route_rtp(transport: RTCDtlsTransport, delay_ms: Callable[[], float | None])
     """Delay or drop each RTP packet once it has its number, so the far end sees real loss."""
     private: Any = transport
     send = private._send_rtp
-    under_way: set[asyncio.Task[None]] = set()
+    under_way = Tasks()
 
     async def send_later(data: bytes, ms: float) -> None:
         await asyncio.sleep(ms / 1000)
@@ -60,9 +62,7 @@ def route_rtp(transport: RTCDtlsTransport, delay_ms: Callable[[], float | None])
     async def routed(data: bytes) -> None:
         ms = 0 if is_rtcp(data) else delay_ms()
         if ms:
-            task = asyncio.create_task(send_later(data, ms))
-            under_way.add(task)
-            task.add_done_callback(under_way.discard)
+            under_way.spawn(send_later(data, ms))
         elif ms is not None:
             await send(data)
 

@@ -58,7 +58,7 @@ class Connection:
 
 
 class Tasks(set[asyncio.Task[None]]):
-    """A connection's work in the background, held until it is done."""
+    """Work in the background, held until it is done."""
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
