@@ -1,6 +1,6 @@
 """Runs made of given figures."""
 
-from rig.recording.run_seal import seal_run
+from rig.recording.seal import seal_run
 from rig.results.folder import save_run
 from rig.results.run import Call, Run
 from rig.stats.latencies import summarise

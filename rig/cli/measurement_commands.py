@@ -28,7 +28,7 @@ def compare(
     It writes a page with both side by side. It exits 1 on a regression, and 3 if it cannot tell.
     """
     from rig.cli.screen import open_screen
-    from rig.recording.run_seal import BrokenSealError, require_sealed
+    from rig.recording.seal import BrokenSealError, require_sealed
     from rig.report.measurements import print_comparison
     from rig.report.page import write_comparison, write_refusal
     from rig.results.folder import open_run
@@ -68,7 +68,7 @@ def verify(
     The seal lists the SHA-256 of each file. It exits 1 if one has changed.
     """
     from rig.cli.screen import open_screen
-    from rig.recording.run_seal import verify_run
+    from rig.recording.seal import verify_run
 
     with open_screen(as_json=as_json) as screen:
         result = verify_run(run)

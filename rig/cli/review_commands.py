@@ -23,7 +23,7 @@ def report(
     summary: Annotated[Path | None, options.flag("summary")] = None,
 ) -> None:
     """Write a run's report again, with any reviews, and print its path."""
-    from rig.recording.run_seal import BrokenSealError, require_sealed
+    from rig.recording.seal import BrokenSealError, require_sealed
     from rig.report.ci import write_broken_seal
     from rig.report.outputs import Outputs
     from rig.report.page import write_refusal, write_report, write_single_file
@@ -81,7 +81,7 @@ def listen(
 ) -> None:
     """Play a recorded call, and print its transcript in step."""
     from rig.cli.screen import open_screen
-    from rig.recording.run_seal import require_sealed
+    from rig.recording.seal import require_sealed
     from rig.report import playback
     from rig.results.folder import open_run
 

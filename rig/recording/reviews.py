@@ -10,8 +10,7 @@ from filelock import FileLock
 from pydantic import Field
 
 from rig.recording.evidence import AUDIO, reading
-from rig.recording.run_seal import recording_sha256
-from rig.recording.seal import read_seal
+from rig.recording.seal import read_seal, recording_sha256
 from rig.results.folder import CALLS
 from rig.results.record import Record
 from rig.results.run import Call, Run, Turn

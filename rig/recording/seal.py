@@ -1,32 +1,135 @@
-"""A list of files with their SHA-256, by which any later change to them shows."""
+"""Lists of files with their SHA-256, by which any later change to them shows.
+
+Each call's seal covers its evidence, and the run's covers `run.json` and those seals.
+"""
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from rig.recording.evidence import reading
+from rig.recording.evidence import AUDIO, reading
+from rig.results.folder import CALLS, RUN_FILE
 from rig.results.record import Record
+from rig.results.run import Run
+from rig.results.verdicts import Verdict
 from rig.system.disk import sha256_of_file, write_whole
 from rig.system.errors import RigError
 
 SEAL = "seal.json"
 # Some disks keep time in steps of two seconds, so a younger file can change and keep its times.
 SETTLED_NS = 2 * 10**9
+# `rig verify` names them all.
+MOST_NAMED = 10
 
 
 class _Seal(Record):
     sha256: dict[str, str]
 
 
-def files_in(folder: Path) -> list[Path]:
+class Change(Record):
+    file: str
+    how: str
+
+    def __str__(self) -> str:
+        return f"{self.file} {self.how}"
+
+
+class BrokenSealError(RigError):
+    """Nothing that the run holds may be shown or used as the rig's word."""
+
+    @classmethod
+    def of(cls, folder: Path, changes: Sequence[Change]) -> "BrokenSealError":
+        named = [one.model_copy(update={"file": str(folder / one.file)}) for one in changes]
+        return cls(
+            f"the seal is broken: {changes_text(named)} since the run was sealed",
+            "Restore the run from a copy, or place its calls again.",
+        )
+
+
+class Verification(Record):
+    changes: list[Change]
+    sha256: str | None
+    """Of the run's seal, and so of all that is sealed."""
+
+
+def seal_call(folder: Path) -> None:
+    _write_seal(folder, _files_in(folder))
+
+
+def seal_run(folder: Path) -> None:
+    _write_seal(folder, _run_files(folder))
+
+
+def verify_run(folder: Path) -> Verification:
+    if not any((folder / name).exists() for name in (RUN_FILE, SEAL, CALLS)):
+        raise RigError(f"{folder} is not a run folder", "Give a folder that `rig run` wrote.")
+    # A call's seal that is gone or damaged is named once, in the call's own words.
+    changes = dict(_changes_in(folder, _run_files(folder)))
+    for call in (path for path in sorted(folder.glob(f"{CALLS}/*")) if path.is_dir()):
+        changes |= _changes_in(call, _files_in(call))
+    return Verification(
+        changes=_listed(folder, changes),
+        sha256=sha256_of_file(folder / SEAL) if (folder / SEAL).is_file() else None,
+    )
+
+
+def is_finished(run: Run) -> bool:
+    """Until then a run has no summary of its latencies, and is an error or a failure."""
+    return run.latency is not None or run.verdict in (Verdict.PASS, Verdict.UNSURE)
+
+
+def seal_breaks(run: Run) -> list[Change]:
+    """A run in progress, or one that was killed, has only the seals of the calls that it scored."""
+    if is_finished(run) or (run.folder / SEAL).exists():
+        return verify_run(run.folder).changes
+    sealed = {path.parent.name for path in run.folder.glob(f"{CALLS}/*/{SEAL}")}
+    listed, changes = {call.id for call in run.calls}, dict[Path, str]()
+    for name in sealed | {call.id for call in run.calls if call.ended}:
+        folder = run.folder / CALLS / name
+        changes |= _changes_in(folder, _files_in(folder))
+        if name.partition(".")[0] not in listed:  # An earlier attempt has a suffix.
+            changes[run.folder / RUN_FILE] = f"has lost the call {name}"
+    return _listed(run.folder, changes)
+
+
+def require_sealed(run: Run) -> None:
+    changes = seal_breaks(run)
+    if changes:
+        raise BrokenSealError.of(run.folder, changes)
+
+
+def changes_text(changes: Sequence[Change]) -> str:
+    more = f" and {len(changes) - MOST_NAMED} more" if len(changes) > MOST_NAMED else ""
+    return ", ".join(map(str, changes[:MOST_NAMED])) + more
+
+
+def recording_sha256(folder: Path, call_id: str) -> str:
+    """Of the recording that is now in the run folder. Empty if there is none."""
+    path = folder / CALLS / call_id / AUDIO
+    return _present_sha256(path) if path.is_file() else ""
+
+
+def _listed(folder: Path, changes: dict[Path, str]) -> list[Change]:
+    return [
+        Change(file=path.relative_to(folder).as_posix(), how=how)
+        for path, how in sorted(changes.items())
+    ]
+
+
+def _run_files(folder: Path) -> list[Path]:
+    found = [folder / RUN_FILE, *sorted(folder.glob(f"{CALLS}/*/{SEAL}"))]
+    return [path for path in found if path.is_file()]
+
+
+def _files_in(folder: Path) -> list[Path]:
     """Less its own seal, and the hidden files that file managers leave."""
     found = (path for path in sorted(folder.rglob("*")) if path.is_file())
     return [path for path in found if path != folder / SEAL and not path.name.startswith(".")]
 
 
-def write_seal(folder: Path, files: Iterable[Path]) -> None:
+def _write_seal(folder: Path, files: Iterable[Path]) -> None:
     seal = _Seal(
         sha256={path.relative_to(folder).as_posix(): sha256_of_file(path) for path in files}
     )
@@ -39,7 +142,7 @@ def read_seal(folder: Path) -> dict[str, str]:
         return _Seal.model_validate_json(data).sha256
 
 
-def changes_in(folder: Path, files: Iterable[Path]) -> Iterator[tuple[Path, str]]:
+def _changes_in(folder: Path, files: Iterable[Path]) -> Iterator[tuple[Path, str]]:
     """Each file that is not as it was sealed, and how. `files` are those that a seal would take."""
     try:
         sealed = read_seal(folder)
@@ -52,11 +155,11 @@ def changes_in(folder: Path, files: Iterable[Path]) -> Iterator[tuple[Path, str]
             yield folder / name, "is missing"
         elif name not in sealed:
             yield folder / name, "was added"
-        elif present_sha256(present[name]) != sealed[name]:
+        elif _present_sha256(present[name]) != sealed[name]:
             yield folder / name, "has changed"
 
 
-def present_sha256(path: Path) -> str:
+def _present_sha256(path: Path) -> str:
     """A page needs a recording's hash several times, so it is read again only once it changes."""
     stat = path.stat()
     if time.time_ns() - stat.st_ctime_ns < SETTLED_NS:

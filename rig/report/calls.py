@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rig.checks.fields import shown
 from rig.recording.ledger import History, read_history
 from rig.recording.reviews import Place, Review, checks_of, read_reviews
-from rig.recording.run_seal import recording_sha256
+from rig.recording.seal import recording_sha256
 from rig.recording.traffic import Request, read_traffic
 from rig.report import media
 from rig.report.moments import start_of

@@ -12,7 +12,7 @@ from rig.persona.course import as_played
 from rig.persona.role import CONSISTENT
 from rig.recording.evidence import Chose, read_evidence
 from rig.recording.reviews import REVIEWS, Review, checks_of, outdated_reviews, read_reviews
-from rig.recording.run_seal import require_sealed
+from rig.recording.seal import require_sealed
 from rig.results.folder import CALLS
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Check, Verdict, clock

@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 
 from rig.recording.evidence import AUDIO
-from rig.recording.run_seal import recording_sha256
+from rig.recording.seal import recording_sha256
 from rig.results.folder import CALLS, MEDIA
 from rig.system.disk import write_whole
 

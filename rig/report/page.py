@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.ext import Extension
 from markupsafe import Markup
 
-from rig.recording.run_seal import BrokenSealError
+from rig.recording.seal import BrokenSealError
 from rig.report import figures, measurements, media, plots, robustness, trends, wording
 from rig.report.calls import Sources, views, worst_first
 from rig.report.moments import moments, start_of

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rig.recording.evidence import SETUP, read_setup
-from rig.recording.run_seal import require_sealed
-from rig.recording.seal import SEAL
+from rig.recording.seal import SEAL, require_sealed
 from rig.results.folder import CALLS, RUN_FILE, held, open_run
 from rig.results.run import Call, Run, Settings
 from rig.results.verdicts import Verdict

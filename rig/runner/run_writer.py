@@ -8,8 +8,7 @@ from pathlib import Path
 
 from rig.persona.schema import Persona
 from rig.recording.reviews import move_reviews
-from rig.recording.run_seal import seal_call, seal_run
-from rig.recording.seal import SEAL
+from rig.recording.seal import SEAL, seal_call, seal_run
 from rig.results.folder import CALLS, MEDIA, REPORT, claim_folder, save_run
 from rig.results.run import Call, Run, Settings
 from rig.results.verdicts import Check, Verdict, strongest

@@ -9,7 +9,7 @@ from rig.options import Options
 from rig.persona.schema import LABELS, Persona
 from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
 from rig.recording.reviews import REVIEWS
-from rig.recording.run_seal import BrokenSealError, Change, seal_breaks
+from rig.recording.seal import BrokenSealError, Change, seal_breaks
 from rig.results.folder import CALLS, open_run
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict

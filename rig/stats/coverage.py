@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from rig.recording.run_seal import is_finished
+from rig.recording.seal import is_finished
 from rig.results.run import Call, Run, Turn
 from rig.stats.latencies import timed_turns
 

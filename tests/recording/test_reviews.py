@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.harness.runs import made_call, sealed
 from rig.recording.reviews import Review, add_review, move_reviews, read_reviews
-from rig.recording.run_seal import recording_sha256
+from rig.recording.seal import recording_sha256
 from rig.results.run import Run
 from rig.system.errors import RigError
 

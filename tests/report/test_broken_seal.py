@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from benchmarks.harness.pages import served, visitor
-from rig.recording.run_seal import seal_breaks, seal_call, seal_run
+from rig.recording.seal import seal_breaks, seal_call, seal_run
 from rig.results.folder import open_run
 from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.harness.pages import chromium, served
 from rig.recording.reviews import read_reviews
-from rig.recording.run_seal import seal_call, seal_run
+from rig.recording.seal import seal_call, seal_run
 from rig.results.folder import open_run
 from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter

@@ -17,7 +17,7 @@ from rig.recording.reviews import (
     awaiting_review,
     checks_of,
 )
-from rig.recording.run_seal import BrokenSealError, is_finished, require_sealed
+from rig.recording.seal import BrokenSealError, is_finished, require_sealed
 from rig.report.calls import CallView, Sources, views
 from rig.report.dashboard.access import guard
 from rig.report.dashboard.index import Entry, Index

@@ -6,8 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from rig.recording.run_seal import changes_text, is_finished, require_sealed, seal_breaks
-from rig.recording.seal import SEAL, stamp_of
+from rig.recording.seal import (
+    SEAL,
+    changes_text,
+    is_finished,
+    require_sealed,
+    seal_breaks,
+    stamp_of,
+)
 from rig.report.trends import Standing, standing
 from rig.report.wording import tally
 from rig.results.folder import CALLS, RUN_FILE, open_run
