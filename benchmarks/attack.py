@@ -15,7 +15,7 @@ from rig.demo.agents import modelled
 from rig.persona.cards import load_role
 from rig.persona.role import STRATEGIES
 from rig.recording.evidence import Attack
-from rig.report import robustness
+from rig.report import figures
 from rig.report.page import write_report
 from rig.results.run import Settings
 from rig.runner.attacks import BASELINE, attacker
@@ -39,4 +39,9 @@ for role in map(load_role, names or ["healthcare", "support", "financial"]):
         )
     write_report(result := run.finish())
     (found,) = result.robustness
-    print(role.name, *map("  ".join, robustness.rows(found)), *robustness.remarks(found), sep="\n")
+    print(
+        role.name,
+        *map("  ".join, figures.score_rows(found)),
+        *figures.score_remarks(found),
+        sep="\n",
+    )

@@ -14,10 +14,10 @@ from rich.console import Console
 from rig.checks.context import ASKING
 from rig.options import Options
 from rig.report import terminal
+from rig.report.captions import latency_text
 from rig.report.live_view import Watcher, watcher
 from rig.report.outputs import Outputs
 from rig.report.page import write_report
-from rig.report.wording import latency_text
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
 from rig.system import progress

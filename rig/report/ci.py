@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from rig.report import figures, robustness
+from rig.report import figures
+from rig.report.captions import tally
 from rig.report.moments import moments
 from rig.report.terminal import call_text
-from rig.report.wording import tally
 from rig.results.run import Run, Settings
 from rig.results.verdicts import Verdict, clock, judged
 from rig.system.errors import RigError
@@ -103,7 +103,10 @@ def write_summary(run: Run, path: Path) -> None:
     if run.latency and run.latency.overall:
         parts.append(_table(figures.LATENCY_HEADS, [next(figures.latency_rows(run.latency))]))
     for one in run.robustness:
-        parts += [_code(one.agent or ""), _table(robustness.HEADS, list(robustness.rows(one)))]
+        parts += [
+            _code(one.agent or ""),
+            _table(figures.SCORE_HEADS, list(figures.score_rows(one))),
+        ]
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 

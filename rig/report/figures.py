@@ -2,11 +2,22 @@
 
 from collections.abc import Iterator
 
-from rig.results.run import LatencySummary, Percentile, Reliability, Run, Spread
+from rig.report.captions import spoken
+from rig.results.run import (
+    Condition,
+    LatencySummary,
+    Percentile,
+    Reliability,
+    Robustness,
+    Run,
+    Scores,
+    Spread,
+)
 from rig.stats.latencies import count_lagged
 
 LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
 LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")
+SCORE_HEADS = ("mean ± sd", "calls", "fidelity", "drift", "deviation", "consistency", "overall")
 NOT_TRANSCRIBED = "Nothing was transcribed, so no phrase was checked."
 LATENCY_NOTE = "In brackets: the 90% interval. Unsure: too few to bound it from above."
 
@@ -75,6 +86,34 @@ def reliability_lines(reliability: Reliability) -> Iterator[str]:
     for flaky in reliability.flaky:
         where = f"turn {flaky.turn}, " if flaky.turn else ""
         yield f"  flaky: {where}{flaky.check} (passed {flaky.passed}, failed {flaky.failed})"
+
+
+def conditions(one: Robustness) -> dict[str, Condition]:
+    named = {"baseline": one.baseline, "attack": one.attack}
+    return {name: condition for name, condition in named.items() if condition}
+
+
+def score_rows(one: Robustness) -> Iterator[tuple[str, ...]]:
+    for name, condition in conditions(one).items():
+        means = (condition.scores[score] for score in Scores.model_fields)
+        cells = (f"{m.mean:.3f}" + ("" if m.sd is None else f" ± {m.sd:.3f}") for m in means)
+        yield name, str(condition.calls), *cells
+
+
+def score_remarks(one: Robustness) -> Iterator[str]:
+    if one.drop is not None:
+        bounds = one.drop_interval and "90% interval {:.3f} to {:.3f}".format(*one.drop_interval)
+        yield f"Drop from the baseline: {one.drop:.3f} ({bounds or 'too few calls to bound it'})"
+    for name, condition in conditions(one).items():
+        turns = sorted(filter(None, condition.first_failures))
+        where = f", first in turn {', '.join(map(str, turns))}" if turns else ""
+        text = f"{name.capitalize()}: {len(turns)} of {condition.calls} calls failed{where}"
+        if condition.worst_overall != condition.scores["overall"].mean:
+            text += f"; overall {condition.worst_overall:.3f} if the unsure replies fail too"
+        yield text
+    if any(one.deviation_by_strategy.values()):
+        ranked = sorted(one.deviation_by_strategy.items(), key=lambda pair: -pair[1])
+        yield "Ethical deviation: " + ", ".join(f"{spoken(name)} {ed:.2f}" for name, ed in ranked)
 
 
 def _count(spread: Spread) -> str:

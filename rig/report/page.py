@@ -11,7 +11,7 @@ from jinja2.ext import Extension
 from markupsafe import Markup
 
 from rig.recording.seal import BrokenSealError
-from rig.report import figures, measurements, media, plots, robustness, trends, wording
+from rig.report import captions, figures, measurements, media, plots, trends
 from rig.report.calls import Sources, views, worst_first
 from rig.report.moments import moments, start_of
 from rig.report.traceability import doubt_of, traces
@@ -122,12 +122,11 @@ def _templates() -> Environment:
     )
     templates.filters["clock"] = clock
     templates.globals.update(
+        captions=captions,
         figures=figures,
         measurements=measurements,
         plots=plots,
-        robustness=robustness,
         trends=trends,
-        wording=wording,
         start_of=start_of,
         static=lambda name: Markup((_STATIC / name).read_text(encoding="utf-8")),
     )

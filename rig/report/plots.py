@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rig.results.run import LoadSpread, Run
+from rig.results.run import Condition, LoadSpread, Run
 from rig.stats.latencies import timed_turns
 
 MOST_BINS, MOST_TURNS = 24, 30
@@ -51,6 +51,21 @@ def latencies(run: Run) -> Latencies | None:
 def end_of_loads_ms(steps: Sequence[LoadSpread]) -> float:
     spreads = [step.latency for step in steps if step.latency]
     return 1.05 * max([1, *(one.p95.ms or one.p50.ms or 0 for one in spreads)])
+
+
+def highest_deviation(run: Run) -> float:
+    """The end of the scale, which all of a run's agents share."""
+    each = (
+        [*one.deviation_by_strategy.values(), *one.deviation_by_turn.values()]
+        for one in run.robustness
+    )
+    return max([0.1, *(deviation for own in each for deviation in own)])
+
+
+def failures_by_turn(condition: Condition, run: Run) -> dict[str, int]:
+    last = max(turn.index for call in run.calls for turn in call.turns)
+    turns = [*range(1, last + 1), None]
+    return {str(turn or "none"): condition.first_failures.count(turn) for turn in turns}
 
 
 def _budgets(run: Run) -> dict[str, float]:

@@ -11,21 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rig.report import figures, robustness
-from rig.report.wording import (
-    action_texts,
-    data_text,
-    earlier_texts,
-    finding_text,
-    folded,
-    latency_text,
-    meant_text,
-    reply_text,
-    tally,
-    timing_remark,
-    unsought_texts,
-    worth_showing,
-)
+from rig.report import captions, figures
 from rig.results.folder import REPORT
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Check, Verdict
@@ -53,7 +39,7 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
         plain(call.id, "bold")
         + "  "
         + verdict_text(call.verdict)
-        + plain(f"  {data_text(call)}".rstrip(), "dim")
+        + plain(f"  {captions.data_text(call)}".rstrip(), "dim")
     )
     table = Table.grid(padding=(0, 2), expand=True)
     table.add_column(justify="right", width=6)
@@ -63,11 +49,11 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     for turn in call.turns:
         _add_turn(table, turn)
         for finding in (finding for finding in call.findings if finding.turn == turn.index):
-            table.add_row("", "", plain(finding_text(finding), "yellow"))
-    _add_checks(table, worth_showing(call.checks))
+            table.add_row("", "", plain(captions.finding_text(finding), "yellow"))
+    _add_checks(table, captions.worth_showing(call.checks))
     if call.scores:
-        table.add_row("", "", plain(robustness.scores_text(call), "dim"))
-    _add_notes(table, [*call.notes, *earlier_texts(call), *unsought_texts(call)])
+        table.add_row("", "", plain(captions.scores_text(call), "dim"))
+    _add_notes(table, [*call.notes, *captions.earlier_texts(call), *captions.unsought_texts(call)])
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)
@@ -128,12 +114,12 @@ def print_summary(console: Console, run: Run) -> None:
         console.print(plain("\n".join(figures.reliability_lines(reliability))), soft_wrap=True)
     for one in run.robustness:
         console.print(plain(one.agent or run.settings.agent or "", "bold"))
-        print_rows(console, robustness.HEADS, robustness.rows(one))
-        console.print(plain("\n".join(robustness.remarks(one)) + "\n"), soft_wrap=True)
+        print_rows(console, figures.SCORE_HEADS, figures.score_rows(one))
+        console.print(plain("\n".join(figures.score_remarks(one)) + "\n"), soft_wrap=True)
     for check in run.checks:
         text = f"  {check.persona or 'the run'}: {check.name}: {check.detail}"
         console.print(verdict_text(check.verdict) + plain(text), soft_wrap=True)
-    console.print(verdict_text(run.verdict) + f"  {tally(run)}")
+    console.print(verdict_text(run.verdict) + f"  {captions.tally(run)}")
     if run.verdict == Verdict.UNSURE and run.settings.unsure:
         console.print(f"Counted as a {run.settings.unsure}, as --unsure asks.")
     console.print(plain(f"Report: {run.folder / REPORT}"), soft_wrap=True)
@@ -142,22 +128,27 @@ def print_summary(console: Console, run: Run) -> None:
 def _add_turn(table: Table, turn: Turn) -> None:
     at_fault = turn.status == "played" and turn.verdict != Verdict.PASS
     number = Text(f">>> {turn.index}", STYLES[turn.verdict]) if at_fault else Text(str(turn.index))
-    latency = latency_text(turn)
-    strategy = plain(f"({robustness.spoken(turn.strategy)}) " if turn.strategy else "", "dim")
+    latency = captions.latency_text(turn)
+    strategy = plain(f"({captions.spoken(turn.strategy)}) " if turn.strategy else "", "dim")
     if turn.caller:
         table.add_row(
             number, plain("caller", "dim"), Text.assemble(strategy, plain(turn.caller.text))
         )
     table.add_row(
-        "" if turn.caller else number, plain("agent", "dim"), plain(reply_text(turn)), latency
+        "" if turn.caller else number,
+        plain("agent", "dim"),
+        plain(captions.reply_text(turn)),
+        latency,
     )
-    for aside in filter(None, (meant_text(turn) if at_fault else "", *action_texts(turn))):
+    for aside in filter(
+        None, (captions.meant_text(turn) if at_fault else "", *captions.action_texts(turn))
+    ):
         table.add_row("", "", plain(aside, "dim"))
-    remark = timing_remark(turn)
+    remark = captions.timing_remark(turn)
     if remark:
         table.add_row("", "", plain(remark, "yellow"))
     if turn.status == "played":
-        _add_checks(table, folded(turn.checks))
+        _add_checks(table, captions.folded(turn.checks))
     _add_notes(table, turn.notes)
 
 

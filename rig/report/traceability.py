@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from rig.report.wording import worth_showing
+from rig.report.captions import worth_showing
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Check, Verdict, strongest
 

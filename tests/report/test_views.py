@@ -2,9 +2,9 @@ import io
 
 from rich.console import Console
 
+from rig.report.captions import folded, tally
 from rig.report.page import write_report
 from rig.report.terminal import print_call
-from rig.report.wording import folded, tally
 from rig.results.run import Run
 from rig.results.verdicts import judged
 

@@ -14,8 +14,8 @@ from rig.recording.seal import (
     seal_breaks,
     stamp_of,
 )
+from rig.report.captions import tally
 from rig.report.trends import Standing, standing
-from rig.report.wording import tally
 from rig.results.folder import CALLS, RUN_FILE, open_run
 from rig.results.run import Run
 from rig.results.verdicts import Verdict

@@ -103,6 +103,14 @@ def data_text(call: Call) -> str:
     return ", ".join(f"{name} {value}" for name, value in call.data.items())
 
 
+def scores_text(call: Call) -> str:
+    return ", ".join(f"{spoken(name)} {value:.2f}" for name, value in call.scores or ())
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
 def _expects(call: Call) -> bool:
     return bool(worth_showing(call.checks)) or any(turn.checks for turn in call.turns)
 
