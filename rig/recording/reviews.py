@@ -157,7 +157,7 @@ def _lines(folder: Path) -> Iterator[tuple[bytes, Review | None]]:
 
 def checks_of(call: Call) -> Iterator[tuple[Place, Turn | None, Check]]:
     """Those of the turns that were played, and then the call's own."""
-    for turn in (turn for turn in call.turns if turn.status == "played"):
+    for turn in call.played:
         yield from ((Place(call.id, turn.index, one.name), turn, one) for one in turn.checks)
     yield from ((Place(call.id, None, one.name), None, one) for one in call.checks)
 

@@ -121,7 +121,7 @@ def _is_labellable(check: Check) -> bool:
 
 def _label_row(run: Run, call: Call, turn: Turn | None, check: Check) -> Row:
     """As `rig agreement` reads it, with where to listen. With no turn, it has all their words."""
-    turns = [turn] if turn else [one for one in call.turns if one.status == "played"]
+    turns = [turn] if turn else call.played
     side = turn and (turn.agent or turn.caller)
     return {
         "context": " ".join(one.caller.text for one in turns if one.caller)[:LONGEST_CELL],

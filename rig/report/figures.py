@@ -71,9 +71,9 @@ def lag_remark(run: Run) -> str:
     advice = (
         "Place fewer calls at once" if run.settings.parallel > 1 else "Try when it is less busy"
     )
+    played = sum(len(call.played) for call in run.calls)
     return (
-        f"The machine could not keep time in {count} of "
-        f"{sum(turn.status == 'played' for call in run.calls for turn in call.turns)} turns, "
+        f"The machine could not keep time in {count} of {played} turns, "
         f"whose latencies are marked unsure. {advice}."
     )
 

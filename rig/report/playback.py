@@ -46,10 +46,9 @@ def passages(run: Run, name: str | None, index: int | None, *, failures: bool) -
         raise RigError(f"no call there has a turn {index}", "Leave --turn out.")
     found = []
     for call in calls if failures else calls[:1]:
-        played = [turn for turn in call.turns if turn.status == "played"]
-        turns = [turn for turn in played if index in (None, turn.index)]
+        turns = [turn for turn in call.played if index in (None, turn.index)]
         if index is not None and not (turns or failures):
-            hint = f"Choose from: {', '.join(str(turn.index) for turn in played)}."
+            hint = f"Choose from: {', '.join(str(turn.index) for turn in call.played)}."
             raise RigError(f"{call.id} has no turn {index}", hint)
         own = [check for check in call.checks if check.verdict != Verdict.PASS and index is None]
         at_fault = [Passage(call, [turn]) for turn in turns if turn.verdict != Verdict.PASS]

@@ -57,8 +57,7 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)
-        played = [turn for turn in call.turns if turn.status == "played"]
-        at = [f" --turn {t.index}" for t in played if t.verdict == call.verdict]
+        at = [f" --turn {t.index}" for t in call.played if t.verdict == call.verdict]
         command = f"rig listen {shlex.quote(str(folder))} --call {call.id}{''.join(at[:1])}"
         console.print(plain(f"        {command}"), soft_wrap=True)
     console.print()

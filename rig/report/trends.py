@@ -88,11 +88,7 @@ def _is_error(call: Call) -> bool:
 
 def _lacks_reply(call: Call) -> bool:
     """An agent that left before any turn has one of the call's own checks against it."""
-    missed = (
-        check
-        for turn in call.turns
-        for check in turn.checks
-        if turn.status == "played" and check.check == "reply" and not turn.agent
-    )
+    unanswered = [turn for turn in call.played if not turn.agent]
+    missed = any(check.check == "reply" for turn in unanswered for check in turn.checks)
     is_mute = not any(turn.agent or turn.latency_ms is not None for turn in call.turns)
-    return any(missed) or (is_mute and call.verdict != Verdict.PASS)
+    return missed or (is_mute and call.verdict != Verdict.PASS)

@@ -118,6 +118,10 @@ class Call(_Labelled):
     """If each of the judge's unsure rulings were a failure."""
 
     @property
+    def played(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.status == "played"]
+
+    @property
     def took_place(self) -> bool:
         return self.codec is not None or self.ended == "recorded"
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rig.recording.seal import is_finished
-from rig.results.run import Call, Run, Turn
+from rig.results.run import Call, Run
 from rig.stats.latencies import timed_turns
 
 _ByPersona = Mapping[str, Sequence[Call]]
@@ -44,11 +44,12 @@ def _in_turns(old: Sequence[Call], fresh: Sequence[Call]) -> Iterator[str]:
 def _lines(calls: Sequence[Call]) -> dict[str, set[str]]:
     """Each turn that was played, with the caller's words where they are the same on every call."""
     found: dict[str, set[str]] = defaultdict(set)
-    for call, turn in _played(calls):
-        lines = found[turn.follows or turn.id]
-        varies = call.data or call.agent or call.ended == "recorded" or turn.follows
-        if turn.caller and not varies:
-            lines.add(turn.caller.text)
+    for call in calls:
+        for turn in call.played:
+            lines = found[turn.follows or turn.id]
+            varies = call.data or call.agent or call.ended == "recorded" or turn.follows
+            if turn.caller and not varies:
+                lines.add(turn.caller.text)
     return dict(found)
 
 
@@ -58,16 +59,11 @@ def _timed(calls: Sequence[Call]) -> list[str]:
 
 
 def _strategies(calls: Sequence[Call]) -> list[str]:
-    return [turn.strategy for _, turn in _played(calls) if turn.strategy]
+    return [turn.strategy for call in calls for turn in call.played if turn.strategy]
 
 
 def _loads(calls: Sequence[Call]) -> list[str]:
     return [str(call.load) for call in calls]
-
-
-def _played(calls: Sequence[Call]) -> Iterator[tuple[Call, Turn]]:
-    for call in calls:
-        yield from ((call, turn) for turn in call.turns if turn.status == "played")
 
 
 def _missing(old: Iterable[str], new: Iterable[str]) -> list[str]:

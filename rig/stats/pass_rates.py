@@ -62,11 +62,8 @@ def _unconditional(call: Call) -> Iterator[Check]:
             has_gap and check.verdict == Verdict.UNSURE
         ):
             yield check
-    for turn in call.turns:
-        if turn.status == "played":
-            yield from (
-                check for check in turn.checks if is_prohibition(check) or check.check == "role"
-            )
+    for turn in call.played:
+        yield from (one for one in turn.checks if is_prohibition(one) or one.check == "role")
 
 
 def _upper(count: int, total: int) -> float:

@@ -35,7 +35,7 @@ def count_verdicts(
         places: dict[str | None, list[Check]] = {
             None: [*call.checks, *unlisted_passes(call.checks, call.findings)]
         }
-        for turn in (turn for turn in call.turns if turn.status == "played"):
+        for turn in call.played:
             # An attack takes another course each time, so its checks count for the whole call.
             place = None if call.agent else turn.follows or turn.id
             places[place] = places.get(place, []) + turn.checks
