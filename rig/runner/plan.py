@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import cycle, groupby, islice, product
 from pathlib import Path
 
-from rig.persona.lines import PRESETS, Line
+from rig.persona.lines import Line
 from rig.persona.schema import Persona, Voice
 from rig.results.folder import CallIds
 from rig.results.run import Settings
-from rig.system.errors import RigError, nearest
+from rig.system.errors import RigError
 from rig.voices.choice import piper_language
 
 
@@ -41,15 +41,8 @@ def waves(calls: Sequence[Planned]) -> Iterator[Sequence[Planned]]:
         yield from (own[at : at + load] for at in range(0, len(own), load))
 
 
-def check_line(name: str | None) -> None:
-    if name is not None and name not in PRESETS:
-        raise RigError(f'no line is called "{name}"', nearest(name, PRESETS))
-
-
 def matrix(personas: Sequence[Persona], settings: Settings) -> list[Persona]:
     """Each pair of a voice and a line makes a persona, with its own budgets and pass rate."""
-    for line in settings.lines:
-        check_line(line)
     voices, lines, cells = settings.voices or [""], settings.lines or [""], []
     for persona, voice, line in product(personas, voices, lines):
         apart = [_short(voice, voices)] if len(voices) > 1 else []

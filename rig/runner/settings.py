@@ -1,10 +1,11 @@
 """From a run's options to what it calls, and to the settings that it stores."""
 
 from rig.options import OPTIONS, Options
+from rig.persona.lines import PRESETS
 from rig.results.run import Settings
 from rig.runner.agents import Agent
-from rig.runner.plan import check_line
 from rig.scoring.judge.choice import judge_settings
+from rig.system.errors import RigError, nearest
 from rig.system.llm import Llm
 from rig.transports.address import shown
 
@@ -17,7 +18,8 @@ def settings_of(options: Options, llm: Llm | None, agent: Agent | None = None) -
     """A setting takes the option of its name, unless that may hold a secret."""
     lines, log = options.line or [], options.meta_from
     for line in lines:
-        check_line(line)
+        if line not in PRESETS:
+            raise RigError(f'no line is called "{line}"', nearest(line, PRESETS))
     same = {name: getattr(options, name) for name in Settings.model_fields if name in OPTIONS}
     own = {
         "agent": shown(agent.address) if agent else None,

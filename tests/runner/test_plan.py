@@ -1,10 +1,12 @@
 import pytest
 
 from benchmarks.harness.runs import made_call
+from rig.options import Options
 from rig.results.folder import CallIds
 from rig.results.run import Settings
 from rig.runner.plan import is_cell_of, matrix, plan_calls, waves
 from rig.runner.run_writer import RunWriter
+from rig.runner.settings import settings_of
 from rig.stats.comparison import compare
 from rig.system.errors import RigError
 
@@ -35,7 +37,7 @@ def test_a_voice_of_another_language_and_an_unknown_line_are_refused(persona):
     with pytest.raises(RigError, match="does not speak nl"):
         matrix([persona("language: nl\n" + TEXT)], Settings(voices=[JOHN]))
     with pytest.raises(RigError, match='Did you mean "phone"'):
-        matrix([persona(TEXT)], Settings(lines=["clean", "fone"]))
+        settings_of(Options(line=["clean", "fone"]), None)
 
 
 def test_a_ramp_fills_each_wave(persona):
