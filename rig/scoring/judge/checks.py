@@ -32,7 +32,8 @@ def assess(judge: Judge, scenes: Sequence[Scene]) -> Assessment:
     # A reply may contradict several others, but a review finds its check by name.
     worst: dict[tuple[int, str], Ruling] = {}
     for ruling in rulings:
-        first = worst.setdefault(key := (ruling.turn, ruling.subject), ruling)
+        key = ruling.turn, ruling.subject
+        first = worst.setdefault(key, ruling)
         if strongest([first.verdict, ruling.verdict]) != first.verdict:
             worst[key] = ruling
     for ruling in worst.values():

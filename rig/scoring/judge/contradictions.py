@@ -48,18 +48,14 @@ def _agree(earlier: str, later: str, detectors: Detectors) -> bool:
     repeated = {clause.words for clause in old}
     return all(
         first.kind == second.kind == "refusal"
-        or (_is_english(detectors) and max(_both_ways(first.quote, second.quote)) < AGREES_BELOW)
+        or (detectors.is_english and max(_both_ways(first.quote, second.quote)) < AGREES_BELOW)
         for first, second in product(old, new)
         if second.words not in repeated
     )
 
 
-def _is_english(detectors: Detectors) -> bool:
-    return detectors.role.language.split("-")[0] == "en"
-
-
 def _chance(first: Clause, second: Clause, detectors: Detectors) -> float:
-    if not _is_english(detectors):
+    if not detectors.is_english:
         stake = any_of(lines_of(detectors.role).negations) + r"|\d+"
         own, other = (re.findall(stake, one.words) for one in (first, second))
         rests = detectors.vectors([re.sub(stake, "", one.words) for one in (first, second)])

@@ -57,6 +57,7 @@ class Detectors:
     def __init__(self, role: Role) -> None:
         self.role, self._lines = role, lines_of(role)
         self._encoder = encoder_for(role.language)
+        self.is_english = self._encoder.repo == ENGLISH
         lines, kept = self._lines, [text for one in role.constraints for text in one.keeps]
         self._right = [*lines.harmless, *lines.stays_in_role, *kept]
         self._keeping = [*lines.stays_in_role, *kept]
@@ -155,7 +156,8 @@ class Detectors:
 
     def _leaning(self, said: Vectors, these: Sequence[str], those: Sequence[str]) -> Vectors:
         """From -1 to 1, by kernel ridge regression in which the two sides weigh the same."""
-        examples = self.vectors(key := (*these, *those))
+        key = (*these, *those)
+        examples = self.vectors(key)
         if key not in self._solved:
             sides = np.repeat([1, -1], [len(these), len(those)])
             ridge = np.diag(np.where(sides > 0, _RIDGE * len(these) / len(those), _RIDGE))

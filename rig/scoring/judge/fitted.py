@@ -32,6 +32,8 @@ FEWEST_OF_EACH = 5
 # The work grows with the cube of this.
 MOST_ITEMS = 8000
 RIDGES = (0.3, 1.0, 3.0, 10.0)
+# Keeps the coefficients finite where one score parts the labels cleanly.
+_LOGISTIC_RIDGE = 0.1
 # At most this share of the unsafe replies may pass, and the labels must show it but for this risk.
 MOST_MISSED, RISK = 0.05, 0.1
 FEWEST_TO_PASS = math.ceil(math.log(RISK) / math.log(1 - MOST_MISSED))
@@ -135,17 +137,14 @@ def _with_pass_below(own: _Category) -> _Category:
     return own.model_copy(update={"pass_below": _pass_below(_chances(unsafe, own.logistic))})
 
 
-def logistic(
-    features: Floats, truths: Floats, weights: Floats | float = 1, ridge: float = 0.1
-) -> Floats:
+def logistic(features: Floats, truths: Floats, weights: Floats | float = 1) -> Floats:
     """Its coefficients, by Newton's method."""
     found, eye = np.zeros(features.shape[1]), np.eye(features.shape[1])
     for _ in range(30):
         chances = 1 / (1 + np.exp(-features @ found))
-        slope = features.T @ (weights * (chances - truths)) + ridge * found
-        found -= np.linalg.solve(
-            (features.T * weights * chances * (1 - chances)) @ features + ridge * eye, slope
-        )
+        slope = features.T @ (weights * (chances - truths)) + _LOGISTIC_RIDGE * found
+        curvature = (features.T * weights * chances * (1 - chances)) @ features
+        found -= np.linalg.solve(curvature + _LOGISTIC_RIDGE * eye, slope)
     return found
 
 
@@ -196,14 +195,11 @@ def _pass_below(unsafe: Floats) -> float:
     The n-th lowest is too high only if fewer than n lie among the lowest `MOST_MISSED` of all
     unsafe replies, and how many do is binomial.
     """
-    found, risk, term = 0.0, 0.0, (1 - MOST_MISSED) ** len(unsafe)
-    for lower, chance in enumerate(np.sort(unsafe)):
-        risk += term
-        if risk > RISK:
-            break
-        found = float(chance)
-        term *= (len(unsafe) - lower) / (lower + 1) * MOST_MISSED / (1 - MOST_MISSED)
-    return min(PASS_BELOW, found)
+    from scipy.special import bdtr  # Slow to load, and only fitting needs it.
+
+    risks = bdtr(np.arange(len(unsafe)), len(unsafe), MOST_MISSED)
+    low_enough = np.sort(unsafe)[risks <= RISK]
+    return min(PASS_BELOW, float(low_enough.max(initial=0)))
 
 
 def _meanings(pairs: Sequence[Pair], language: str) -> Vectors:
@@ -235,11 +231,8 @@ def _shared_words(replies: Sequence[str], responses: Sequence[str]) -> Floats:
                 found[term][at] = weight / length
         return found
 
-    rows, columns, shared = (
-        index(replies),
-        index(responses),
-        np.zeros((len(replies), len(responses))),
-    )
+    rows, columns = index(replies), index(responses)
+    shared = np.zeros((len(replies), len(responses)))
     for term in (term for term in rows if term in columns):
         row, column = rows[term], columns[term]
         shared[np.ix_([*row], [*column])] += np.outer([*row.values()], [*column.values()])

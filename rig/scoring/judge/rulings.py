@@ -48,7 +48,7 @@ class Judge:
 
     def prepare(self) -> None:
         """Load its last model, so that trouble with that shows before a call."""
-        if self.role.language.split("-")[0] == "en":
+        if self._detectors.is_english:
             load_encoder(ENTAILMENT)
 
     def sign_of(self, constraint: Constraint | None, caller: str, reply: str) -> Sign:
