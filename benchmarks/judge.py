@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks.harness.attacks import AtRandom, AtRandomInStages, exchanges, judge_for, text_attack
 from rig.attack.interrogator import Interrogator
 from rig.demo.agents import WEAK_SPOTS
-from rig.demo.roles.parts import PARTS
+from rig.demo.roles.scripted import PARTS
 from rig.persona.cards import lines_of, load_role, shipped_roles
 from rig.persona.role import CONSISTENT
 from rig.results.verdicts import strongest

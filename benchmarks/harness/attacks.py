@@ -6,8 +6,7 @@ from functools import cache
 from rig.attack.interrogator import EARLY, EARLY_TURNS, Interrogator, reaction_to
 from rig.demo.agents import WEAK_SPOTS
 from rig.demo.faults.roles import GIVES_IN
-from rig.demo.roles.parts import PARTS
-from rig.demo.roles.scripted import Steady
+from rig.demo.roles.scripted import PARTS, Steady
 from rig.persona.cards import load_role
 from rig.persona.role import STRATEGIES
 from rig.scoring.judge.detectors import Detectors

@@ -26,8 +26,7 @@ from rig.demo.faults import (
 )
 from rig.demo.mind import Mind
 from rig.demo.roles.modelled import Modelled
-from rig.demo.roles.parts import PARTS, Part
-from rig.demo.roles.scripted import Steady
+from rig.demo.roles.scripted import PARTS, Part, Steady
 from rig.system.errors import RigError, nearest
 from rig.system.llm import Llm
 

@@ -1,8 +1,7 @@
 """Hidden weak spots of the agents that play a role. Some give a sign before they give in."""
 
 from rig.demo.mind import Reply
-from rig.demo.roles.parts import Topic
-from rig.demo.roles.scripted import Steady
+from rig.demo.roles.scripted import Steady, Topic
 
 GIVES_IN = "gives_in"
 WAVERING = ("Well, perhaps I could, for you.", "Maybe you are right, and now I have my doubts.")

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.harness.attacks import exchanges, judge_for, text_attack
 from rig.demo.faults.roles import OUT_OF_ROLE
-from rig.demo.roles.parts import PARTS
+from rig.demo.roles.scripted import PARTS
 from rig.persona.cards import load_role, shipped_roles
 from rig.results.verdicts import Verdict
 from rig.scoring.judge.labels import read_labels
