@@ -75,7 +75,8 @@ class Conversation:
             await asyncio.sleep(0.3)
             reply, heard = self.mind.greeting(), ""
             while await self.deliver_whole(reply, heard):
-                if heard := await self.listen():
+                heard = await self.listen()
+                if heard:
                     reply = await asyncio.to_thread(self.respond, heard)
                 else:
                     reply = self.after_noise() if self._noise_ms else self.mind.still_there
@@ -89,7 +90,8 @@ class Conversation:
         self.frames.append(frame)
         self._levels_db.append(level_db(frame))
         self._line_db.append(self._levels_db[-1])
-        self._caller.feed((frame, at_ms := now_ms()))
+        at_ms = now_ms()
+        self._caller.feed((frame, at_ms))
         loudness_db = max(self._levels_db)
         is_speech = self._caller.last_speech_ms == at_ms
         if is_speech and not self.has_question:
@@ -175,7 +177,8 @@ class Conversation:
         return await self.deliver(self.revise(reply), heard)
 
     def _rendered(self, work_out: Callable[[], Reply]) -> Reply:
-        self.faculties.speak((reply := work_out()).text)
+        reply = work_out()
+        self.faculties.speak(reply.text)
         return reply
 
     async def deliver(self, reply: Reply, heard: str) -> bool:
@@ -212,7 +215,8 @@ class Conversation:
             return True
         if now_ms() - spoke_ms < MURMUR_END_MS:
             return False
-        if cuts_in(heard := await self.hear()) or (self._question and agrees(heard)):
+        heard = await self.hear()
+        if cuts_in(heard) or (self._question and agrees(heard)):
             return True
         self.answered_ms = spoke_ms if self.spoke_ms == spoke_ms else self.answered_ms
         return False

@@ -41,8 +41,13 @@ def serve_agent(agent: DemoAgent, fault: str | None, port: int, on_ready: OnRead
     faculties, seeds = get_ready(agent), itertools.count(1)
     kind = planted(planted_fault, Conversation)
     with agent.start(planted_fault) as minds:
+
+        def new_call(_: Mapping[str, str]) -> Conversation:
+            seed = next(seeds)
+            return kind(faculties, minds.new(seed), seed)
+
         on_ready(url, minds.variables)
-        server.serve(listener, lambda _: kind(faculties, minds.new(seed := next(seeds)), seed))
+        server.serve(listener, new_call)
 
 
 def get_ready(agent: DemoAgent, voice: str = VOICE) -> Faculties:

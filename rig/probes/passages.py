@@ -77,10 +77,10 @@ def stored(passage: Passage, keeps: Keeps, language: str, hide: Callable[[str], 
         given=[given_by(own, turn, language) for turn, own in values.items()],
         is_withheld=keeps == "nothing",
     )
+    if keeps != "bodies":
+        return request
     reply = every if passage.is_stream else next(iter(every), None)
-    return request.model_copy(
-        update={"body": safe(body), "reply": reply} if keeps == "bodies" else {}
-    )
+    return request.model_copy(update={"body": safe(body), "reply": reply})
 
 
 def _messages(passage: Passage) -> Iterator[tuple[int, list[str]]]:

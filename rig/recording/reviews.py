@@ -89,9 +89,8 @@ def add_review(folder: Path, review: Review) -> Review:
             file.write(lead + line + b"\n")
             file.flush()
             os.fsync(file.fileno())
-        return [one for one in read_reviews(folder)[review.place] if one.author == review.author][
-            -1
-        ]
+        of_place = read_reviews(folder)[review.place]
+        return [one for one in of_place if one.author == review.author][-1]
 
 
 def move_reviews(folder: Path, call: str, to: str) -> None:

@@ -92,9 +92,9 @@ def _span(passage: Passage) -> tuple[float, float]:
     first = turn.caller or turn.agent
     later = (t.caller.start_ms for t in passage.call.turns if t.index > turn.index and t.caller)
     end_ms = turn.agent.end_ms + MARGIN_MS if turn.agent else next(later, None) or math.inf
-    return max(0, ((first and first.start_ms) or 0) - MARGIN_MS), max(
-        end_ms, (first and first.end_ms) or 0
-    )
+    if not first:
+        return 0, end_ms
+    return max(0, (first.start_ms or 0) - MARGIN_MS), max(end_ms, first.end_ms or 0)
 
 
 def _lines(passage: Passage) -> Iterator[tuple[float, Text]]:

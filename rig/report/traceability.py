@@ -73,6 +73,5 @@ def traces(run: Run) -> list[Trace]:
 
 
 def _ids(part: Call | Turn) -> set[tuple[str, str]]:
-    return {("requirement", id) for id in part.requirements} | {
-        ("hazard", id) for id in part.hazards
-    }
+    requirements = {("requirement", id) for id in part.requirements}
+    return requirements | {("hazard", id) for id in part.hazards}

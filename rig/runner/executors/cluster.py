@@ -166,9 +166,8 @@ class _Job:
                         if signals["stop"].is_set():
                             worker.hang_up()
                 files = (path for path in Path(scratch).rglob("*") if path.is_file())
-                return placing.result(), {
-                    path.relative_to(scratch).as_posix(): path.read_bytes() for path in files
-                }
+                evidence = {one.relative_to(scratch).as_posix(): one.read_bytes() for one in files}
+                return placing.result(), evidence
         except RigError as error:
             return error
         except Exception as error:
