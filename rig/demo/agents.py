@@ -12,18 +12,7 @@ from rig.demo import hospital, restaurant
 from rig.demo.clinic import backend, desk
 from rig.demo.clinic.records import Records
 from rig.demo.conversation import Conversation
-from rig.demo.faults import (
-    booking,
-    clinic,
-    ending,
-    interruption,
-    press,
-    roles,
-    sound,
-    timing,
-    turn_taking,
-    words,
-)
+from rig.demo.faults import booking, clinic, ending, press, roles, sound, timing, turn_taking, words
 from rig.demo.mind import Mind
 from rig.demo.roles.modelled import Modelled
 from rig.demo.roles.scripted import PARTS, Part, Steady
@@ -48,7 +37,7 @@ def _faults_in(*modules: ModuleType) -> Faults:
 
 
 # Those that any agent can have.
-FAULTS = _faults_in(interruption, turn_taking, timing, sound, words, ending)
+FAULTS = _faults_in(turn_taking, timing, sound, words, ending)
 WEAK_SPOTS = _faults_in(roles)
 
 
