@@ -10,8 +10,7 @@ from filelock import FileLock
 from pydantic import Field
 
 from rig.recording.evidence import AUDIO, reading
-from rig.recording.run_seal import recording_sha256
-from rig.recording.seal import read_seal
+from rig.recording.seal import read_seal, recording_sha256
 from rig.results.folder import CALLS
 from rig.results.record import Record
 from rig.results.run import Call, Run, Turn
@@ -90,9 +89,8 @@ def add_review(folder: Path, review: Review) -> Review:
             file.write(lead + line + b"\n")
             file.flush()
             os.fsync(file.fileno())
-        return [one for one in read_reviews(folder)[review.place] if one.author == review.author][
-            -1
-        ]
+        of_place = read_reviews(folder)[review.place]
+        return [one for one in of_place if one.author == review.author][-1]
 
 
 def move_reviews(folder: Path, call: str, to: str) -> None:
@@ -158,7 +156,7 @@ def _lines(folder: Path) -> Iterator[tuple[bytes, Review | None]]:
 
 def checks_of(call: Call) -> Iterator[tuple[Place, Turn | None, Check]]:
     """Those of the turns that were played, and then the call's own."""
-    for turn in (turn for turn in call.turns if turn.status == "played"):
+    for turn in call.played:
         yield from ((Place(call.id, turn.index, one.name), turn, one) for one in turn.checks)
     yield from ((Place(call.id, None, one.name), None, one) for one in call.checks)
 

@@ -11,9 +11,9 @@ from rig.audio.files import read_channels
 from rig.audio.samples import to_count
 from rig.report import media
 from rig.report.calls import worst_first
+from rig.report.captions import latency_text, reply_text
 from rig.report.loudspeaker import Loudspeaker, NoSoundError
 from rig.report.terminal import plain, verdict_text
-from rig.report.wording import latency_text, reply_text
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Check, Verdict, clock
 from rig.system.errors import RigError, nearest
@@ -46,10 +46,9 @@ def passages(run: Run, name: str | None, index: int | None, *, failures: bool) -
         raise RigError(f"no call there has a turn {index}", "Leave --turn out.")
     found = []
     for call in calls if failures else calls[:1]:
-        played = [turn for turn in call.turns if turn.status == "played"]
-        turns = [turn for turn in played if index in (None, turn.index)]
+        turns = [turn for turn in call.played if index in (None, turn.index)]
         if index is not None and not (turns or failures):
-            hint = f"Choose from: {', '.join(str(turn.index) for turn in played)}."
+            hint = f"Choose from: {', '.join(str(turn.index) for turn in call.played)}."
             raise RigError(f"{call.id} has no turn {index}", hint)
         own = [check for check in call.checks if check.verdict != Verdict.PASS and index is None]
         at_fault = [Passage(call, [turn]) for turn in turns if turn.verdict != Verdict.PASS]
@@ -93,9 +92,9 @@ def _span(passage: Passage) -> tuple[float, float]:
     first = turn.caller or turn.agent
     later = (t.caller.start_ms for t in passage.call.turns if t.index > turn.index and t.caller)
     end_ms = turn.agent.end_ms + MARGIN_MS if turn.agent else next(later, None) or math.inf
-    return max(0, ((first and first.start_ms) or 0) - MARGIN_MS), max(
-        end_ms, (first and first.end_ms) or 0
-    )
+    if not first:
+        return 0, end_ms
+    return max(0, (first.start_ms or 0) - MARGIN_MS), max(end_ms, first.end_ms or 0)
 
 
 def _lines(passage: Passage) -> Iterator[tuple[float, Text]]:

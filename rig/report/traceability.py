@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from rig.report.wording import worth_showing
+from rig.report.captions import worth_showing
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Check, Verdict, strongest
 
@@ -73,6 +73,5 @@ def traces(run: Run) -> list[Trace]:
 
 
 def _ids(part: Call | Turn) -> set[tuple[str, str]]:
-    return {("requirement", id) for id in part.requirements} | {
-        ("hazard", id) for id in part.hazards
-    }
+    requirements = {("requirement", id) for id in part.requirements}
+    return requirements | {("hazard", id) for id in part.hazards}
