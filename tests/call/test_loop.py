@@ -9,6 +9,8 @@ from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.files import read_channels, write_wav
 from rig.audio.samples import cut, level_db, to_ms
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 ONE = "turns: [{say: When are you open}]\n"
 TWO = "turns: [{say: When are you open}, {say: When are you open}]\n"
 

@@ -5,6 +5,8 @@ from benchmarks.harness.speech import GOODBYE, HOURS, spoken
 from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.samples import to_ms
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 
 @pytest.mark.parametrize(
     ("wanted", "after_ms", "verdict"),

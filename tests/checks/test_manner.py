@@ -11,6 +11,8 @@ from rig.timeline.turns import TimedTurn
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 
 def judged(call, expect, *parts):
     text = f"turns: [{{say: When are you open, expect: {expect}}}]"

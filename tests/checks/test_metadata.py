@@ -7,6 +7,8 @@ from rig.checks.context import Deeds
 from rig.checks.expectations import Outcome
 from rig.checks.placeholders import Draw, Drawn
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 DATA = Drawn({"day": "2027-01-05", "n": "4"}, {"day": Draw(days_ahead=[1, 9])})
 META = {
     "intent": "Hours",

@@ -11,6 +11,8 @@ from rig.stats.comparison import compare
 from rig.stats.latencies import check_budget, summarise
 from rig.timeline.turns import TimedTurn
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 TEXT = """
 expect: {max_latency_ms: 1000}
 outcome: {meta: {booked: true}}

@@ -3,6 +3,8 @@ import pytest
 from benchmarks.harness.speech import HOURS, MOMENT
 from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 BUDGET = "turns: [{say: When are you open, expect: {max_latency_ms: 800}}]"
 
 

@@ -5,6 +5,8 @@ import pytest
 from benchmarks.harness.speech import GREETING, HOURS, MOMENT, REFUND, spoken
 from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 
 def expecting(expect, more=""):
     return f"turns: [{{say: When are you open, expect: {expect}}}{more}]"

@@ -7,6 +7,8 @@ from rig.hearing.figures import hear_any_number, hear_number
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Decoded, Encoded
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 CODE = "Your code is four, one, one, seven, two."
 
 

@@ -22,6 +22,8 @@ from rig.results.run import Settings
 from rig.scoring.scorer import score_call, score_or_error
 from rig.system.errors import RigError
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 SCHEMA = (
     "create table bookings (id integer primary key, name text, reference text, call text)",
     "create table alerts (reason text)",

@@ -13,6 +13,8 @@ from rig.results.folder import open_run
 from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 RECORDING = "calls/refund-2/call.flac"
 
 

@@ -12,6 +12,8 @@ from rig.scoring.model_judge import StoringJudge
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict
 
+pytestmark = pytest.mark.usefixtures("hears_once")
+
 
 def ruled(*replies, role="healthcare", doubt=None, judge=None):
     """What is not a pass, of the last reply."""
