@@ -10,6 +10,7 @@ from rig.options import OPTIONS, options_of
 from rig.options.kinds import Budgets, Kind, NameOrFile, Several, Thresholds
 from rig.system.environment import expanded
 from rig.system.errors import RigError, nearest
+from rig.system.text_files import decoded
 
 # Those of one agent, which stand at the top or under `agents.NAME`.
 AGENT_KEYS = ("agent", "headers", "body", "ice_servers", "ca_file")
@@ -104,7 +105,7 @@ def _kind_of(key: str) -> Kind:
 def _nearest_table() -> Table:
     """Of the first pyproject.toml from here upwards that has one."""
     for path in (folder / "pyproject.toml" for folder in (Path.cwd(), *Path.cwd().parents)):
-        text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+        text = decoded(path.read_bytes()) if path.is_file() else ""
         try:
             table = tomllib.loads(text).get("tool", {}).get("rig")
         except tomllib.TOMLDecodeError as error:

@@ -217,10 +217,12 @@ def _texts(value: Any) -> list[str]:
 
 
 def _json_object(text: str, place: str) -> dict[str, Any]:
+    from rig.system.text_files import decoded
+
     is_file = text.startswith("@")
     source = text[1:] if is_file else place
     try:
-        found = json.loads(Path(source).read_bytes() if is_file else text)
+        found = json.loads(decoded(Path(source).read_bytes()) if is_file else text)
     except OSError as error:
         raise RigError(f"{source}: {error.strerror}", "Check the path after the @.") from None
     except ValueError as error:

@@ -14,9 +14,14 @@ from rig.persona.loader import load_persona
 from rig.persona.schema import Persona, ScriptedTurn
 from rig.system import shipped
 from rig.system.errors import RigError
+from rig.system.text_files import decoded
 
 # How like a name a slip of it is. Under `turns` less is enough, since that key already matched.
 ALIKE, ALIKE_IN_A_TURN = 0.8, 0.65
+# A byte order mark that was misread, or a quote, may stand before it.
+_KEY_OF_A_PERSONA = re.compile(
+    r"""(?im)^(?:[^\x00-\x7f]|["'])*(turns?["']? *:|extends["']? *:.*\.ya?ml)"""
+)
 
 
 def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
@@ -24,9 +29,8 @@ def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
     try:
         document = read_document(path)
     except RigError:
-        data = path.read_bytes().replace(b"\0", b"") if path.is_file() else b""  # As in UTF-16.
-        key = rb"""(?im)^[\x80-\xff"']*(turns?["']? *:|extends["']? *:.*\.ya?ml)"""
-        return bool(re.search(key, data))
+        text = decoded(path.read_bytes()) if path.is_file() else ""
+        return bool(_KEY_OF_A_PERSONA.search(text.replace("\0", "")))
     keys = document.data if isinstance(document.data, dict) else {}
     if any(_are_turns(value) for key, value in keys.items() if _is_like(key, ["turns"])):
         return True

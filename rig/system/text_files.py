@@ -12,8 +12,18 @@ from rig.system.errors import RigError
 MOST_BYTES = 100_000_000
 
 
+def decoded(data: bytes) -> str:
+    """UTF-8, -16 or -32, or else Windows-1252, in which Excel and Notepad have long saved.
+
+    Nothing is guessed from the letters: a persona is so short that a guess misreads some.
+    """
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
 def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
-    """UTF-8, -16 or -32, or else Windows-1252, in which Excel and Notepad have long saved."""
     try:
         with path.open("rb") as file:
             data = file.read(most_bytes + 1)
@@ -22,10 +32,7 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
     if len(data) > most_bytes:
         message = f"{path}:1: the file is over the limit of {most_bytes / 1e6:g} MB"
         raise RigError(message, "Check that it is the right file, or split it.")
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    text = decoded(data)
     at = text.find("\0")
     if at >= 0:
         line = text[:at].count("\n") + 1
