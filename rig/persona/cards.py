@@ -5,12 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import ValidationError
-
 from rig.checks.values import Section
 from rig.languages.pack import family, lines_path
 from rig.persona.document import Document, read_document
-from rig.persona.lint.messages import explain
+from rig.persona.lint.messages import explained
 from rig.persona.role import Lines, Role
 from rig.system.errors import RigError, nearest
 
@@ -23,7 +21,7 @@ def shipped_roles() -> dict[str, Path]:
 
 
 def is_card_or_lines(document: Document) -> bool:
-    keys = document.data.keys() if isinstance(document.data, dict) else ()
+    keys = document.top
     return "turns" not in keys and ("constraints" in keys or "strategies" in keys)
 
 
@@ -41,11 +39,10 @@ def load_role(name: str, folder: Path = Path()) -> Role:
 
 
 def _role(document: Document) -> Role:
-    path, card = document.path, document.data
-    if isinstance(card, dict):
-        card.setdefault("name", path.stem)
-        if isinstance(card.get("lines"), str):
-            card["lines"] = _read(Lines, read_document(path.parent / card["lines"]))
+    path, card = document.path, document.top
+    card.setdefault("name", path.stem)
+    if isinstance(card.get("lines"), str):
+        card["lines"] = _read(Lines, read_document(path.parent / card["lines"]))
     role = _read(Role, document)
     try:
         lines_of(role)
@@ -70,7 +67,5 @@ def _shipped_lines(language: str) -> Lines:
 
 
 def _read(kind: type[_Part], document: Document) -> _Part:
-    try:
+    with explained(document, kind):
         return kind.model_validate(document.data)
-    except ValidationError as error:
-        raise explain(document, error, kind) from None

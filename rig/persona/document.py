@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -78,6 +79,11 @@ class Document:
     typed: dict[Place, Typed] = field(default_factory=dict)
     unset: frozenset[Place] = frozenset()
     """Where a null hides a value of a file that this one extends."""
+
+    @property
+    def top(self) -> dict[str, Any]:
+        """Its outermost keys with their values. Empty if it is a list or a text."""
+        return self.data if isinstance(self.data, dict) else {}
 
     def where(self, place: Place) -> str:
         """`file:line` of a value, or of the nearest thing around it that was written."""

@@ -25,7 +25,7 @@ def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
         )
     is_pinned, pin = PIN in document.data, document.data.pop(PIN, None)
     whole = _over_base(document, heirs) if "extends" in document.data else document
-    lists = whole.data.get("phrases") if isinstance(whole.data, dict) else None
+    lists = whole.top.get("phrases")
     check_slips(document, lists if isinstance(lists, dict) else ())
     if is_pinned:
         check_pin(whole, pin)
@@ -33,7 +33,6 @@ def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
 
 
 def _over_base(document: Document, heirs: tuple[Path, ...]) -> Document:
-    assert isinstance(document.data, dict)
     path = document.path
     base_path, where = base_of(document), document.where(("extends",))
     if base_path is None or not base_path.is_file():
@@ -41,22 +40,22 @@ def _over_base(document: Document, heirs: tuple[Path, ...]) -> Document:
             f'{where}: "extends" names no file' + (f": {base_path}" if base_path else ""),
             "Give one path, relative to this file, or a shipped persona's name.",
         )
-    if base_path.resolve() in (heirs := (*heirs, path.resolve())):
+    heirs = (*heirs, path.resolve())
+    if base_path.resolve() in heirs:
         raise RigError(f"{where}: {base_path} comes to extend itself", "Break the circle.")
     if len(heirs) > DEEPEST:
         raise RigError(f"{where}: over {DEEPEST} files extend each other", "Merge some.")
     base = read_extended(base_path, heirs)
-    assert isinstance(base.data, dict)
-    inherited = {key: value for key, value in base.data.items() if key != "name"}
+    inherited = {key: value for key, value in base.top.items() if key != "name"}
     _move_paths(inherited, base_path.parent, path.parent)
-    own = {key: value for key, value in document.data.items() if key != "extends"}
+    own = {key: value for key, value in document.top.items() if key != "extends"}
     kept = {place: line for place, line in base.lines.items() if not _is_replaced(place, own)}
     unset = base.unset.union(_hidden(inherited, own))
     return Document(path, _merged(inherited, own), kept | document.lines, unset=unset)
 
 
 def base_of(document: Document) -> Path | None:
-    name = document.data.get("extends") if isinstance(document.data, dict) else None
+    name = document.top.get("extends")
     if not isinstance(name, str):
         return None
     beside = document.path.parent / Path(name).expanduser()

@@ -5,15 +5,13 @@ import os
 from collections.abc import Container, Iterable
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from rig.checks.values import MistakeError, Place, Section
 from rig.persona.cards import is_card_or_lines, lines_of, load_role
 from rig.persona.document import Document, read_document
 from rig.persona.inheritance import base_of, read_extended
 from rig.persona.lint.coherence import check_coherent
 from rig.persona.lint.length import check_length
-from rig.persona.lint.messages import explain, locate
+from rig.persona.lint.messages import explained
 from rig.persona.pins import sha256_of
 from rig.persona.schema import Exchange, Persona
 from rig.system import shipped
@@ -25,11 +23,9 @@ Source = str | os.PathLike[str]
 def load_persona(source: Source) -> Persona:
     """Read a persona file, or a shipped persona by its name."""
     document = read_extended(_file(source))
-    assert isinstance(document.data, dict)
-    try:
-        persona = Persona.model_validate(
-            {"name": document.path.stem, **document.data, **_card(document)}
-        )
+    values = {"name": document.path.stem, **document.top, **_card(document)}
+    with explained(document):
+        persona = Persona.model_validate(values)
         persona._folder = document.path.parent.absolute()
         persona._sha256 = sha256_of(document)
         check_coherent(persona)
@@ -37,10 +33,6 @@ def load_persona(source: Source) -> Persona:
         check_length(persona, _check_files(persona))
         if persona.role:
             lines_of(persona.role)
-    except ValidationError as error:
-        raise explain(document, error) from None
-    except MistakeError as mistake:
-        raise locate(document, (), mistake) from None
     return persona
 
 
@@ -85,8 +77,8 @@ def readable(files: Iterable[Path]) -> list[Document]:
 
 def _card(document: Document) -> dict[str, object]:
     """A role that is named is read in, so that a call's evidence holds the whole card."""
-    assert isinstance(document.data, dict)
-    if not isinstance(name := document.data.get("role"), str):
+    name = document.top.get("role")
+    if not isinstance(name, str):
         return {}
     try:
         return {"role": load_role(name, document.path.parent)}

@@ -19,27 +19,27 @@ PIN = "sha256"
 
 def sha256_of(document: Document) -> str:
     """Of its values as typed, with all that it extends, and of each file that it names."""
-    assert isinstance(document.data, dict)
-    files, ledger = {}, document.data.get("ledger")
+    files, ledger = {}, document.top.get("ledger")
     url = str(ledger.get("url")) if isinstance(ledger, dict) else ""
-    for name in _files(document.data, document.path.parent):
+    for name in _files(document.top, document.path.parent):
         path = document.path.parent / Path(name).expanduser()
         if path.is_file() and not url.endswith(f"/{path.name}"):  # Every call changes the ledger.
             files[name] = sha256_of_file(path)
-    whole = json.dumps([document.data, files], sort_keys=True, separators=(",", ":"))
+    whole = json.dumps([document.top, files], sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(whole.encode()).hexdigest()
 
 
 def _files(data: dict[str, Any], folder: Path) -> Iterator[str]:
     for place, name in paths_in(data, folder):
         yield name
-        card = read_document(folder / name).data if place == ("role",) else None
-        if isinstance(card, dict) and isinstance(card.get("lines"), str):
+        card = read_document(folder / name).top if place == ("role",) else {}
+        if isinstance(card.get("lines"), str):
             yield (Path(name).parent / card["lines"]).as_posix()
 
 
 def check_pin(document: Document, pin: object) -> None:
-    if str(pin).strip().lower() != (own := sha256_of(document)):
+    own = sha256_of(document)
+    if str(pin).strip().lower() != own:
         raise RigError(
             f"{document.where((PIN,))}: the persona, or something that it includes, "
             "is not as it was pinned",

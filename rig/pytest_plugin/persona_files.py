@@ -31,7 +31,7 @@ def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
     except RigError:
         text = decoded(path.read_bytes()) if path.is_file() else ""
         return bool(_KEY_OF_A_PERSONA.search(text.replace("\0", "")))
-    keys = document.data if isinstance(document.data, dict) else {}
+    keys = document.top
     if any(_are_turns(value) for key, value in keys.items() if _is_like(key, ["turns"])):
         return True
     base, heirs = base_of(document), (*heirs, path.resolve())

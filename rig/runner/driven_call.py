@@ -9,16 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from rig.call.driven_caller import DrivenCaller
 from rig.call.event_loop import run_live
-from rig.checks.values import MistakeError
 from rig.hearing.whisper import load_whisper
 from rig.options import Options
 from rig.persona.document import Document
 from rig.persona.lint.coherence import check_coherent
-from rig.persona.lint.messages import explain, locate
+from rig.persona.lint.messages import explained
 from rig.persona.schema import ONE_TURN, Persona
 from rig.persona.steps import steps, within
 from rig.probes.agent_log import AgentLog
@@ -134,15 +131,11 @@ class DrivenCall:
     def _persona(self, written: Mapping[str, Any]) -> Persona:
         path, line = self._source
         document = Document(path, written, {(): (path, line)})
-        try:
+        with explained(document):
             persona = Persona.model_validate(
                 written if written["turns"] else {**written, **ONE_TURN}
             )
             check_coherent(persona)
-        except ValidationError as error:
-            raise explain(document, error) from None
-        except MistakeError as mistake:
-            raise locate(document, (), mistake) from None
         persona._folder = path.parent.absolute()
         (persona,) = matrix([persona], self._settings)
         return persona if written["turns"] else persona.model_copy(update={"turns": []})

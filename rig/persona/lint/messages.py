@@ -1,5 +1,6 @@
 """Turning what the schema refused into words: the file, the line, the cause and the fix."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from typing import get_args
@@ -36,16 +37,23 @@ _BY_TYPE = {
 }
 
 
-def explain(document: Document, error: ValidationError, root: type[Section] = Persona) -> RigError:
-    """One error that lists every mistake in the file."""
-    details = error.errors()
-    # A mistyped key also makes the right one look missing; one message is enough.
-    typos = {detail["loc"][:-1] for detail in details if detail["type"] == "extra_forbidden"}
-    details = [d for d in details if d["type"] != "missing" or d["loc"][:-1] not in typos]
-    return RigError("\n".join(str(_explain(document, detail, root)) for detail in details))
+@contextlib.contextmanager
+def explained(document: Document, root: type[Section] = Persona) -> Iterator[None]:
+    """Raises what is found wrong with the document as one error, which lists every mistake."""
+    try:
+        yield
+    except ValidationError as error:
+        details = error.errors()
+        # A mistyped key also makes the right one look missing; one message is enough.
+        typos = {detail["loc"][:-1] for detail in details if detail["type"] == "extra_forbidden"}
+        details = [d for d in details if d["type"] != "missing" or d["loc"][:-1] not in typos]
+        messages = [str(_explain(document, detail, root)) for detail in details]
+        raise RigError("\n".join(messages)) from None
+    except MistakeError as mistake:
+        raise _locate(document, (), mistake) from None
 
 
-def locate(document: Document, place: Place, mistake: MistakeError) -> RigError:
+def _locate(document: Document, place: Place, mistake: MistakeError) -> RigError:
     place = (*place, *mistake.place)
     return RigError(f"{document.where(place)}: {_name(place)} {mistake.message}", mistake.hint)
 
@@ -54,7 +62,7 @@ def _explain(document: Document, detail: ErrorDetails, root: type[Section]) -> R
     place = tuple(key for key in detail["loc"] if key != "[key]")
     given, context = detail["input"], detail.get("ctx", {})
     if isinstance(context.get("error"), MistakeError):
-        return locate(document, place, context["error"])
+        return _locate(document, place, context["error"])
     if detail["type"] == "extra_forbidden":
         key = str(place[-1])
         message = f'{document.where(place)}: unknown key "{key}"{_within(place)}'
@@ -73,7 +81,7 @@ def _explain(document: Document, detail: ErrorDetails, root: type[Section]) -> R
         problem, hint = "is empty", "Fill it in, or remove it."
     elif isinstance(given, str):
         problem += f', not "{given}"'
-    return locate(document, place, MistakeError(problem, hint))
+    return _locate(document, place, MistakeError(problem, hint))
 
 
 def _key_hint(key: str, section: type[Section]) -> str:
