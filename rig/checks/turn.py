@@ -1,5 +1,7 @@
 """All the checks of one turn: those that the persona asked for, and those that need no asking."""
 
+from collections.abc import Iterable
+
 from rig.checks.catalogue.barge_in import has_missed
 from rig.checks.catalogue.hang_up import untimely_hang_up
 from rig.checks.catalogue.requests import fault_fired
@@ -7,6 +9,7 @@ from rig.checks.context import Scene
 from rig.checks.expectations import is_prohibition
 from rig.checks.reply import reply_problem
 from rig.results.verdicts import Check, Verdict, judged
+from rig.timeline.turns import TimedTurn
 
 # A reader meets the words first, then the deeds, and the timing last. Any other key comes first.
 _READING_ORDER = """
@@ -45,3 +48,20 @@ def unless_missed(checks: list[Check], scene: Scene) -> list[Check]:
         stands = check.verdict == Verdict.FAIL and is_prohibition(check)
         kept.append(check if stands else check.model_copy(update=doubt))
     return kept
+
+
+def unless_stalled(checks: list[Check], so_far: Iterable[TimedTurn]) -> list[Check]:
+    """The rig never blames the agent for its own lag.
+
+    A stall may put a call off its course for good. What must never be said is still wrong.
+    """
+    turn = next((turn for turn in so_far if turn.stall_ms), None)
+    if not turn:
+        return checks
+    doubt = f"but the rig itself stalled for {turn.stall_ms:.0f} ms in turn {turn.index}"
+    return [
+        check.model_copy(update={"verdict": Verdict.UNSURE, "detail": f"{check.detail}; {doubt}"})
+        if check.verdict == Verdict.FAIL and not is_prohibition(check)
+        else check
+        for check in checks
+    ]

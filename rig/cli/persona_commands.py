@@ -84,9 +84,9 @@ def validate(personas: options.PersonasOrDefault = None) -> None:
     """
     from rig.cli.defaults import Defaults
     from rig.cli.screen import open_screen
+    from rig.persona.loader import load_all
     from rig.persona.role import Role
     from rig.persona.schema import Persona
-    from rig.persona.validation import load_all
 
     with open_screen() as screen:
         for name, one in load_all(personas or Defaults("run").personas()):

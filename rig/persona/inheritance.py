@@ -9,8 +9,7 @@ from typing import Any
 from rig.checks.values import Place
 from rig.persona.document import DEEPEST, Document, read_document
 from rig.persona.lint.yaml_traps import check_slips
-from rig.persona.paths import paths_in
-from rig.persona.pins import PIN, check_pin
+from rig.persona.pins import PIN, check_pin, paths_in
 from rig.system import shipped
 from rig.system.errors import RigError
 

@@ -2,17 +2,24 @@
 
 import contextlib
 import os
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from rig.checks.values import MistakeError, Place, Section
-from rig.persona.cards import is_card_or_lines, lines_of, load_role
+from rig.persona.cards import (
+    is_card_or_lines,
+    lines_of,
+    load_card_or_lines,
+    load_role,
+    shipped_roles,
+)
 from rig.persona.document import Document, read_document
 from rig.persona.inheritance import base_of, read_extended
 from rig.persona.lint.coherence import check_coherent
-from rig.persona.lint.length import check_length
 from rig.persona.lint.messages import explained
+from rig.persona.lint.sounds import check_sounds
 from rig.persona.pins import sha256_of
+from rig.persona.role import Lines, Role
 from rig.persona.schema import Exchange, Persona
 from rig.system import shipped
 from rig.system.errors import RigError, nearest
@@ -30,7 +37,7 @@ def load_persona(source: Source) -> Persona:
         persona._sha256 = sha256_of(document)
         check_coherent(persona)
         _check_nulls(persona, document)
-        check_length(persona, _check_files(persona))
+        check_sounds(persona)
         if persona.role:
             lines_of(persona.role)
     return persona
@@ -58,7 +65,41 @@ def load_personas(sources: Iterable[Source | Persona]) -> list[Persona]:
     return [persona for persona, _ in loaded.values()]
 
 
-def yaml_files(folder: Path) -> list[Path]:
+def load_all(names: Sequence[str]) -> list[tuple[str, Persona | Role | Lines]]:
+    """Personas, role cards and their lines, each with its name. The error lists all mistakes."""
+    found: list[tuple[str, Persona | Role | Lines]] = []
+    others, errors = [], []
+    for name in names:
+        if _is_shipped_role(name):
+            found.append((name, load_role(name)))
+            continue
+        files = _yaml_files(Path(name)) if Path(name).is_dir() else [Path(name)]
+        cards = list(filter(is_card_or_lines, _readable(files)))
+        for document in cards:
+            try:
+                card = load_card_or_lines(document)
+            except RigError as error:
+                errors.append(str(error))
+            else:
+                found.append((card.name if isinstance(card, Role) else document.path.stem, card))
+        if not cards or len(cards) < len(files):
+            others.append(name)
+    try:
+        if others:
+            found += [(one.name, one) for one in load_personas(others)]
+    except RigError as error:
+        errors.append(str(error))
+    if errors:
+        raise RigError("\n".join(errors))
+    return found
+
+
+def _is_shipped_role(name: str) -> bool:
+    is_taken = Path(name).exists() or name in shipped.personas() or name in shipped.suites()
+    return name in shipped_roles() and not is_taken
+
+
+def _yaml_files(folder: Path) -> list[Path]:
     return [
         path
         for path in sorted(folder.rglob("*"))
@@ -67,7 +108,7 @@ def yaml_files(folder: Path) -> list[Path]:
     ]
 
 
-def readable(files: Iterable[Path]) -> list[Document]:
+def _readable(files: Iterable[Path]) -> list[Document]:
     documents = []
     for path in files:
         with contextlib.suppress(RigError):  # Loading it will say what is wrong.
@@ -92,7 +133,7 @@ def _expanded(sources: Iterable[Source | Persona]) -> Iterable[Source | Persona]
         if isinstance(source, Persona) or not Path(source).is_dir():
             yield source
             continue
-        if files := yaml_files(Path(source)):
+        if files := _yaml_files(Path(source)):
             yield from _without_bases(files)
         elif str(source) in shipped.personas():
             yield source
@@ -110,7 +151,7 @@ def _shipped_suite(source: Source) -> Source:
 
 def _without_bases(files: list[Path]) -> list[Path]:
     """A file that has no turns, and that another extends, is no persona. Nor is a role card."""
-    documents = readable(files)
+    documents = _readable(files)
     bases = {base.resolve() for document in documents if (base := base_of(document))}
     parts = {d.path for d in documents if isinstance(d.data, dict) and "turns" not in d.data}
     cards = {document.path for document in documents if is_card_or_lines(document)}
@@ -147,28 +188,3 @@ def _check_nulls(persona: Persona, document: Document) -> None:
             if getattr(expect, key) is None and not unsets:
                 hint = 'Give it a value, or remove it. The word itself needs quotes: "null".'
                 raise MistakeError("is null, and has no default to unset", hint, *place, key)
-
-
-def _check_files(persona: Persona) -> dict[str, float]:
-    """Gives the length of each, in seconds."""
-    named: dict[Place, str | None] = {("line", "noise"): persona.line.noise}
-    for key, turns in (("turns", persona.turns), ("answers", persona.answers)):
-        named |= {(key, index, "play"): turn.play for index, turn in enumerate(turns)}
-    lengths_s: dict[str, float] = {}
-    for place, name in named.items():
-        if name is None or (name in shipped.fixtures() and (name, place[0]) != ("silence", "line")):
-            continue
-        from rig.audio.files import checked_length_s, read_mono
-
-        try:
-            lengths_s[name] = checked_length_s(persona.sound(name))
-            samples = read_mono(persona.sound(name))
-        except RigError as error:
-            hint = error.hint
-            if not Path(name).suffix:
-                hint = nearest(name, shipped.fixtures())
-            raise MistakeError(f"is unusable: {error.message}", hint, *place) from None
-        if abs(samples).max(initial=0) < 1e-4:
-            hint = "Name one with sound in it. For a silent turn, use silence_ms."
-            raise MistakeError("is a silent file", hint, *place)
-    return lengths_s

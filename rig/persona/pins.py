@@ -1,4 +1,4 @@
-"""A persona's SHA-256, and the pin that holds it to one.
+"""The files that a persona names, its SHA-256, and the pin that holds it to one.
 
 Users' pins depend on the recipe, so it must never change.
 """
@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rig.checks.placeholders import texts_in
+from rig.checks.values import Place
 from rig.persona.document import Document, read_document
-from rig.persona.paths import paths_in
+from rig.system import shipped
 from rig.system.disk import sha256_of_file
 from rig.system.errors import RigError
 
@@ -27,6 +29,20 @@ def sha256_of(document: Document) -> str:
             files[name] = sha256_of_file(path)
     whole = json.dumps([document.top, files], sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(whole.encode()).hexdigest()
+
+
+def paths_in(data: dict[str, Any], folder: Path) -> Iterator[tuple[Place, str]]:
+    """Each as it was typed, with its place. `folder` is that of the file that holds them."""
+    for place, name in texts_in(data):
+        is_program = place[0] == "before_call" and ("/" in name or place[-1])
+        if (
+            (place[-1] == "play" and len(place) == 3 and name not in shipped.fixtures())
+            or (place == ("line", "noise") and name not in shipped.fixtures())
+            or (place == ("voice", "name") and name.endswith(".onnx"))
+            or (place == ("role",) and (folder / name).is_file())
+            or (is_program and (folder / name).is_file())
+        ):
+            yield place, name
 
 
 def _files(data: dict[str, Any], folder: Path) -> Iterator[str]:

@@ -9,8 +9,7 @@ from rig.checks.expectations import Expect, is_prohibition
 from rig.checks.ledger_window import Stretch
 from rig.checks.placeholders import Drawn
 from rig.checks.reply import reply_problem
-from rig.checks.stalls import unless_stalled
-from rig.checks.turn import check_turn, unless_missed
+from rig.checks.turn import check_turn, unless_missed, unless_stalled
 from rig.checks.until import check_until
 from rig.hearing.transcript import Transcript
 from rig.persona.schema import Persona

@@ -3,7 +3,7 @@ import pytest
 from benchmarks.harness.runs import made_calls
 from benchmarks.harness.speech import HOURS
 from benchmarks.harness.virtual import VirtualAgent, says
-from rig.checks.stalls import unless_stalled
+from rig.checks.turn import unless_stalled
 from rig.report.figures import lag_remark
 from rig.results.run import Run
 from rig.results.verdicts import Check
