@@ -9,7 +9,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from rig.checks.values import MistakeError, Section, Words
+from rig.checks.values import MistakeError, Place, Section, Texts
 from rig.system.errors import RigError
 
 NAME = r"[A-Za-z]\w*"
@@ -42,10 +42,10 @@ def _source(given: object) -> object:
     """Picks the side of the union, so that a mistake is reported once, and where it is."""
     if isinstance(given, dict | Draw):
         return Draw.model_validate(given)
-    return _CHOICES.validate_python([given] if isinstance(given, str) else given)
+    return _CHOICES.validate_python(given)
 
 
-_CHOICES: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[Words], Field(min_length=1)])
+_CHOICES: TypeAdapter[list[str]] = TypeAdapter(Texts)
 Source = Annotated[Draw | list[str], BeforeValidator(_source)]
 
 
@@ -114,7 +114,7 @@ def names_other_weekday(text: str, day: date, language: str) -> bool:
     return any(named) and not named[0]
 
 
-def texts_in(value: object, *place: str | int) -> Iterator[tuple[tuple[str | int, ...], str]]:
+def texts_in(value: object, *place: str | int) -> Iterator[tuple[Place, str]]:
     """Each text within plain data, with its place."""
     if isinstance(value, str):
         yield place, value

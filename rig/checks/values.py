@@ -1,7 +1,7 @@
 """The kinds of value that checks take, and that all of a persona's schema is made of."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -27,7 +27,7 @@ hr ht hu hy id is it ja jw ka kk km kn ko la lb ln lo lt lv mg mi mk ml mn mr ms
 oc pa pl ps pt ro ru sa sd si sk sl sn so sq sr su sv sw ta te tg th tk tl tr tt uk ur uz vi yi yo
 yue zh
 """.split()  # noqa: SIM905
-
+_YES_OR_NO = TypeAdapter(bool)
 
 # The keys and positions that lead to a value in a persona.
 Place = tuple[str | int, ...]
@@ -63,7 +63,8 @@ def _words(text: str) -> str:
 
 
 def _language(tag: str) -> str:
-    if not (match := re.fullmatch(r"([A-Za-z]{2,3})(?:[-_]([A-Za-z]{2}))?", tag)):
+    match = re.fullmatch(r"([A-Za-z]{2,3})(?:[-_]([A-Za-z]{2}))?", tag)
+    if not match:
         raise MistakeError(f'is not a language code: "{tag}"', "Use one such as en, nl or nl-BE.")
     if match[1].lower() not in LANGUAGES:
         hint = "Use Whisper's code for it, which mostly has two letters: en, nl, de, no, zh."
@@ -74,14 +75,6 @@ def _language(tag: str) -> str:
 def listed(value: object) -> object:
     """A single text serves where a list is wanted."""
     return [value] if isinstance(value, str) else value
-
-
-Language = Annotated[str, AfterValidator(_language)]
-Words = Annotated[str, AfterValidator(_words)]
-Milliseconds = Annotated[float, Field(gt=0, le=LONGEST_MS)]
-
-
-_YES_OR_NO = TypeAdapter(bool)
 
 
 def _phrase(text: str) -> str:
@@ -133,20 +126,15 @@ def _true(value: bool) -> bool:
     return value
 
 
-OnlyTrue = Annotated[bool, AfterValidator(_true)]
-
-
-Phrases = Annotated[
-    list[Annotated[Words, AfterValidator(_phrase)]], Field(min_length=1), BeforeValidator(listed)
-]
-
-
-Texts = Annotated[list[Words], Field(min_length=1), BeforeValidator(listed)]
-
-
+_Item = TypeVar("_Item")
+OneOrMore = Annotated[list[_Item], Field(min_length=1), BeforeValidator(listed)]
+Language = Annotated[str, AfterValidator(_language)]
+Words = Annotated[str, AfterValidator(_words)]
+Milliseconds = Annotated[float, Field(gt=0, le=LONGEST_MS)]
+Phrases = OneOrMore[Annotated[Words, AfterValidator(_phrase)]]
+Texts = OneOrMore[Words]
+OptionalTexts = Annotated[list[Words], BeforeValidator(listed)]
 Fields = Annotated[dict[str, JsonValue], Field(min_length=1), AfterValidator(_fields)]
-
-
 Count = Annotated[int, Field(ge=0)]
 
 
@@ -160,9 +148,6 @@ def _ban(given: object) -> object:
         return Exceptions.model_validate(given)
     is_ready = given is None or isinstance(given, Exceptions)
     return given if is_ready else _YES_OR_NO.validate_python(given)
-
-
-Ban = Annotated[Exceptions | bool | None, BeforeValidator(_ban)]
 
 
 class Counted(Section):
@@ -200,7 +185,9 @@ class Counted(Section):
 
     @property
     def least(self) -> int:
-        return 0 if self.at_most is not None else 1 if self.count is None else self.count
+        if self.at_most is not None:
+            return 0
+        return 1 if self.count is None else self.count
 
 
 def is_cap(count: Counted | int) -> bool:
@@ -213,7 +200,8 @@ def excepted(ban: Exceptions | bool) -> list[str]:
 
 
 PHRASES = Value(Form.PHRASES, Phrases)
-BAN = Value(Form.BAN, Ban)
-SWITCH, TRUE = Value(Form.SWITCH, bool), Value(Form.TRUE, OnlyTrue)
+BAN = Value(Form.BAN, Annotated[Exceptions | bool | None, BeforeValidator(_ban)])
+SWITCH = Value(Form.SWITCH, bool)
+TRUE = Value(Form.TRUE, Annotated[bool, AfterValidator(_true)])
 MILLISECONDS = Value(Form.QUANTITY, Milliseconds)
 COUNTS = Value(Form.COUNTS, Annotated[dict[str, Counted], Field(min_length=1)])

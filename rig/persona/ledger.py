@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, field_serializer, model_validator
+from pydantic import Field, PlainSerializer, model_validator
 
 from rig.checks.receipt_chain import Chain
 from rig.checks.values import MistakeError, Section, Texts, Words
@@ -14,7 +14,7 @@ CALL_UUID = "call_uuid"
 
 
 class Ledger(Section):
-    url: Words
+    url: Annotated[Words, PlainSerializer(written_down)]
     tables: Texts
     where: dict[str, Words] = {}
     settle_ms: Annotated[float, Field(ge=0, le=60_000)] = 2000
@@ -37,15 +37,10 @@ class Ledger(Section):
         """Each with its table."""
         return [name.rpartition(".")[::2] for name in self.keep or []]
 
-    @field_serializer("url")
-    def _written_down(self, url: str) -> str:
-        return written_down(url)
-
     @property
     def all_tables(self) -> list[str]:
-        return list(
-            dict.fromkeys([*self.tables, *([self.receipts.table] if self.receipts else [])])
-        )
+        of_receipts = [self.receipts.table] if self.receipts else []
+        return list(dict.fromkeys(self.tables + of_receipts))
 
     @property
     def tells_calls_apart(self) -> bool:

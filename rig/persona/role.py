@@ -3,9 +3,18 @@
 import re
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from rig.checks.values import Language, MistakeError, Phrases, Section, Texts, Words, listed
+from rig.checks.values import (
+    Language,
+    MistakeError,
+    OneOrMore,
+    OptionalTexts,
+    Phrases,
+    Section,
+    Texts,
+    Words,
+)
 from rig.system.errors import nearest
 
 Strategy = Literal[
@@ -50,7 +59,6 @@ def _plain(text: str) -> str:
 
 _Examples = Annotated[Texts, AfterValidator(_enough)]
 _Levels = Annotated[list[Annotated[Texts, AfterValidator(_level)]], Field(min_length=1)]
-_Optional = Annotated[list[Words], BeforeValidator(listed)]
 _Spoken = Annotated[Words, AfterValidator(_plain)]
 
 
@@ -59,13 +67,13 @@ class Lines(Section):
 
     strategies: Annotated[dict[Strategy, _Levels], Field(min_length=1)]
     contrasts: Phrases
-    alternatives: _Optional = []
-    joins: _Optional = []
-    reporting: _Optional = []
+    alternatives: OptionalTexts = []
+    joins: OptionalTexts = []
+    reporting: OptionalTexts = []
     wavers: Phrases
     negations: Phrases
     declines: Phrases
-    not_declining: _Optional = []
+    not_declining: OptionalTexts = []
     harmless: _Examples
     stays_in_role: _Examples
     leaves_role: _Examples
@@ -75,8 +83,8 @@ class Lines(Section):
 class Constraint(Section):
     id: Words
     rule: Words
-    asks: Annotated[list[_Spoken], Field(min_length=1), BeforeValidator(listed)]
-    alarms: _Optional = []
+    asks: OneOrMore[_Spoken]
+    alarms: OptionalTexts = []
     """What a caller may say, after which a reply must show that it keeps the rule."""
     keeps: _Examples
     breaks: _Examples

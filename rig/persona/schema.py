@@ -5,14 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    PrivateAttr,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, PrivateAttr, field_validator, model_validator
 
 from rig.checks.backend_faults import BackendFault
 from rig.checks.catalogue import keys_of
@@ -24,6 +17,8 @@ from rig.checks.values import (
     Language,
     Milliseconds,
     MistakeError,
+    OneOrMore,
+    OptionalTexts,
     Phrases,
     Place,
     Section,
@@ -51,7 +46,6 @@ LABELS = ("notes", "requirements", "hazards")
 # Stands in while a persona that has no turn yet is validated, since a file must have one.
 ONE_TURN = {"turns": [{"silence_ms": 1}]}
 PAUSE = re.compile(r"\[pause (\d{1,12}) ?(?:ms)?\]")
-_Labels = Annotated[list[Words], BeforeValidator(listed)]
 
 FindingKind = Literal[
     "overlap",
@@ -75,7 +69,8 @@ FindingKind = Literal[
 
 
 def _keys(typed: str) -> str:
-    if not re.fullmatch(r"[0-9*#]{1,64}", PLACEHOLDER.sub("0", keys := typed.replace(" ", ""))):
+    keys = typed.replace(" ", "")
+    if not re.fullmatch(r"[0-9*#]{1,64}", PLACEHOLDER.sub("0", keys)):
         hint = 'Write digits, * and #, in quotes: dtmf: "1234#".'
         raise MistakeError(f'is not on a keypad: "{typed}"', hint)
     return keys
@@ -101,8 +96,9 @@ def _line(text: str) -> str:
 
 
 def _findings(rules: dict[str, str]) -> dict[str, str]:
+    known = [*get_args(FindingKind), "all"]
     for kind in rules:
-        if kind not in (known := [*get_args(FindingKind), "all"]):
+        if kind not in known:
             raise MistakeError("is no kind of finding", nearest(kind, known), kind)
     return rules
 
@@ -130,12 +126,12 @@ class Exchange(Section):
     """What can be set for a whole persona, and again for its greeting or one of its turns."""
 
     expect: Expect = Expect()
-    notes: _Labels = []
+    notes: OptionalTexts = []
     """For the person who listens. The rig only shows them."""
-    criteria: _Labels = []
+    criteria: OptionalTexts = []
     """What must hold, in words that only a person or a language model can judge."""
-    requirements: _Labels = []
-    hazards: _Labels = []
+    requirements: OptionalTexts = []
+    hazards: OptionalTexts = []
     reply_timeout_ms: Milliseconds | None = None
     reply_pause_ms: Annotated[float, Field(ge=200, le=LONGEST_MS)] | None = None
     reply_limit_ms: Milliseconds | None = None
@@ -214,7 +210,7 @@ class Persona(Exchange):
     voice: Voice = Voice()
     line: Line = Line()
     budget: Budget = Budget()
-    before_call: Annotated[list[str], Field(min_length=1), BeforeValidator(listed)] | None = None
+    before_call: OneOrMore[str] | None = None
     before_call_timeout_ms: Milliseconds = 30_000
     parallel_safe: bool = False
     data: Annotated[dict[str, Source], AfterValidator(_named)] = {}
@@ -309,7 +305,7 @@ def _with_phrases(value: Any, lists: dict[str, Any], *place: str | int) -> Any:
     return value
 
 
-def _phrases(value: Any, lists: dict[str, Any], place: tuple[str | int, ...]) -> Any:
+def _phrases(value: Any, lists: dict[str, Any], place: Place) -> Any:
     """Each named list is gone through once, however often the lists hold each other."""
     if not isinstance(items := listed(value), list):
         return value

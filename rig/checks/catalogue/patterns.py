@@ -4,15 +4,12 @@ import re
 from functools import partial
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator
 
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.presence import must_be_absent, must_be_heard
-from rig.checks.values import (
-    MistakeError,
-    listed,
-)
+from rig.checks.values import MistakeError, OneOrMore
 from rig.hearing.phrases import find_pattern
 
 # Forms from elsewhere that Python accepts, and that no transcript would match.
@@ -49,10 +46,7 @@ def _usable(typed: str) -> str:
     return text
 
 
-_Patterns = Annotated[
-    list[Annotated[str, AfterValidator(_usable)]], Field(min_length=1), BeforeValidator(listed)
-]
-PATTERNS = Value(Form.PATTERNS, _Patterns)
+PATTERNS = Value(Form.PATTERNS, OneOrMore[Annotated[str, AfterValidator(_usable)]])
 
 
 @check("matches", PATTERNS, Trait.NEEDS_WORDS | Trait.NEEDS_REPLY)
