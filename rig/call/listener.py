@@ -72,7 +72,17 @@ def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> 
     turn = TimedTurn(step.index, Span(0, 0), speech, [], None, "replied", whole=True)
     timeline = Timeline([turn], Ended(cause="finished", at_ms=to_ms(len(reply))), [], reply)
     judge = StoringJudge(listener.folder, _llm(*listener.llm) if listener.llm else None)
-    scene = Scene(step, turn, timeline, heard, meta, TOOLS in meta, listener.data, judge, 0)
+    scene = Scene(
+        step=step,
+        turn=turn,
+        timeline=timeline,
+        heard=heard,
+        meta=meta,
+        reports_tools=TOOLS in meta,
+        data=listener.data,
+        judge=judge,
+        turns_left=0,
+    )
     until = all_of(step.until, scene).verdict
     answer = None if until == Verdict.PASS else _answer(listener, heard.reply)
     return Understood(heard.reply.text, until, answer, heard.reply.text.endswith("?"))

@@ -62,6 +62,7 @@ class Deeds:
 
     meta: Fields
     reports_tools: bool
+    """Whether the agent told of its tools at any time in the call, if only that it called none."""
     data: Drawn
     cut_short: str | None = None
     """Why the agent may not have had the time to do all that it would."""
@@ -70,6 +71,7 @@ class Deeds:
     ledger: Stretch = field(default_factory=Stretch)
     """Its `turns` are also those whose requests count."""
     traffic: Sequence[Request] | None = None
+    """Of the whole call. None if the rig did not stand before the backend."""
     chain: Chain | None = None
 
 
@@ -81,26 +83,19 @@ class Heard:
     spill: Transcript
 
 
-@dataclass(frozen=True)
-class Scene:
+@dataclass(frozen=True, kw_only=True)
+class Scene(Deeds):
+    """One turn, with all that was recorded of it."""
+
     step: Ask
     turn: TimedTurn
     timeline: Timeline
     heard: Heard | None
     """With none, the words go unchecked."""
-    meta: Fields
-    reports_tools: bool
-    """Whether the agent told of its tools at any time in the call, if only that it called none."""
-    data: Drawn
     judge: Judge
     turns_left: int
     before: "Scene | None" = None
     """The turn before, if this one interrupts it."""
-    meta_doubt: str | None = None
-    """Why some of the metadata may be missing."""
-    ledger: Stretch = field(default_factory=Stretch)
-    traffic: Sequence[Request] | None = None
-    """Of the whole call. None if the rig did not stand before the backend."""
     caller_said: Sequence[str] = ()
     """Up to this turn, and in it."""
 
@@ -109,18 +104,6 @@ class Scene:
         """Only for a check that needs words."""
         assert self.heard
         return self.heard.reply
-
-    @property
-    def deeds(self) -> Deeds:
-        return Deeds(
-            meta=self.meta,
-            reports_tools=self.reports_tools,
-            data=self.data,
-            cut_short=None if self.turn.whole else "the turn was cut short",
-            meta_doubt=self.meta_doubt,
-            ledger=self.ledger,
-            traffic=self.traffic,
-        )
 
     @property
     def agent_text(self) -> str | None:

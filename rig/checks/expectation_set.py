@@ -73,9 +73,8 @@ class ExpectationSet(Section):
         checks = []
         for kind, item, subject in self._items():
             if scene.heard or not _needs_words(kind, item):
-                context = scene.deeds if kind.has(Trait.OF_DEEDS) else scene
                 is_void = kind.has(Trait.MEASURES_REPLY) and not scene.turn.reply
-                decision = _of_silence(scene) if is_void else _decide(kind, item, subject, context)
+                decision = _of_silence(scene) if is_void else _decide(kind, item, subject, scene)
                 checks.append(decision.named(kind.key, subject))
         return checks
 
@@ -100,7 +99,7 @@ def _needs_words(kind: CheckType, item: Any) -> bool:
     return any(condition.has(Trait.NEEDS_WORDS) for condition in conditions)
 
 
-def _decide(kind: CheckType, item: Any, subject: JsonValue, context: "Scene | Deeds") -> Decision:
+def _decide(kind: CheckType, item: Any, subject: JsonValue, context: "Deeds") -> Decision:
     """A recording from elsewhere has no drawn values, so a check that needs one is unsure."""
     try:
         if kind.has(Trait.ONE_FOR_ALL) and kind.value.form != Form.CONDITIONS:

@@ -142,6 +142,7 @@ class CallChecker:
             timeline=self._timeline,
             heard=Heard(listen(turn.reply), listen(turn.spill)) if listen else None,
             meta=self._meta_of(turn, turn),
+            cut_short=None if turn.whole else "the turn was cut short",
             meta_doubt=self._log_doubt or _garbling(self._messages_of(turn, turn)),
             ledger=self._ledger_of(turn, turn),
             traffic=self._traffic,
