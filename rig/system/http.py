@@ -7,20 +7,13 @@ import logging
 import ssl
 import threading
 import zlib
-from collections.abc import (
-    AsyncIterable,
-    AsyncIterator,
-    Awaitable,
-    Callable,
-    Iterator,
-    Mapping,
-    MutableMapping,
-)
+from collections.abc import AsyncIterable, AsyncIterator, Iterator, Mapping
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 import httpx
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rig.system.credentials import authorities, check_headers
 from rig.system.errors import RigError
@@ -37,9 +30,6 @@ ARRIVES_WITHIN_S = 10.0
 ENCODINGS = {"Accept-Encoding": "gzip"}
 
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
-_Event = MutableMapping[str, Any]
-_Receive = Callable[[], Awaitable[_Event]]
-_Send = Callable[[_Event], Awaitable[None]]
 
 
 class BodyError(RigError):
@@ -124,10 +114,35 @@ class Client:
         self._session = self._new_session()
 
     async def request(
-        self, method: str, url: str, most_bytes: int, within_s: float, **parts: Any
+        self,
+        method: str,
+        url: str,
+        most_bytes: int,
+        within_s: float,
+        session: httpx.AsyncClient | None = None,
+        **parts: Any,
     ) -> httpx.Response:
         """The head has `within_s` to come, and the body as long again. `parts` are httpx's."""
-        return await self._request(self._session, method, url, most_bytes, within_s, parts)
+        session = session or self._session
+        try:
+            request = session.build_request(method, url, **parts)
+            request.headers.update(self._headers)
+            request.headers.update(ENCODINGS)
+            with _quiet_log(self.secrets):
+                async with asyncio.timeout(within_s):
+                    reply = await session.send(request, stream=True)
+            async with contextlib.aclosing(reply):
+                encoding = reply.headers.pop("content-encoding", "")
+                content = await read_body(reply.aiter_raw(), most_bytes, within_s, encoding)
+        except BodyError as error:
+            raise UnreadBodyError(f"sent {error.message}") from None
+        except TimeoutError:
+            raise RequestError(f"did not answer within {within_s:g} s") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            kind = UnreachableError if isinstance(error, httpx.ConnectError) else RequestError
+            reason = self.secrets.quote(str(error)) or type(error).__name__
+            raise kind(f"did not answer: {reason}") from None
+        return httpx.Response(reply.status_code, headers=reply.headers, content=content)
 
     def fetch(
         self, method: str, url: str, most_bytes: int, within_s: float, **parts: Any
@@ -138,7 +153,7 @@ class Client:
         async def ask() -> None:
             try:
                 async with self._new_session() as session:
-                    reply = await self._request(session, method, url, most_bytes, within_s, parts)
+                    reply = await self.request(method, url, most_bytes, within_s, session, **parts)
                 outcome.set_result(reply)
             except Exception as error:
                 outcome.set_exception(error)
@@ -162,35 +177,6 @@ class Client:
             timeout=None,
             limits=httpx.Limits(),
         )
-
-    async def _request(
-        self,
-        session: httpx.AsyncClient,
-        method: str,
-        url: str,
-        most_bytes: int,
-        within_s: float,
-        parts: Mapping[str, Any],
-    ) -> httpx.Response:
-        try:
-            request = session.build_request(method, url, **parts)
-            request.headers.update(self._headers)
-            request.headers.update(ENCODINGS)
-            with _quiet_log(self.secrets):
-                async with asyncio.timeout(within_s):
-                    reply = await session.send(request, stream=True)
-            async with contextlib.aclosing(reply):
-                encoding = reply.headers.pop("content-encoding", "")
-                content = await read_body(reply.aiter_raw(), most_bytes, within_s, encoding)
-        except BodyError as error:
-            raise UnreadBodyError(f"sent {error.message}") from None
-        except TimeoutError:
-            raise RequestError(f"did not answer within {within_s:g} s") from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            kind = UnreachableError if isinstance(error, httpx.ConnectError) else RequestError
-            reason = self.secrets.quote(str(error)) or type(error).__name__
-            raise kind(f"did not answer: {reason}") from None
-        return httpx.Response(reply.status_code, headers=reply.headers, content=content)
 
 
 def json_object(text: str) -> dict[str, object]:
@@ -220,10 +206,10 @@ def _quiet_log(secrets: Secrets) -> Iterator[None]:
 class BodyLimit:
     """ASGI middleware that refuses a request whose body is too large or too slow."""
 
-    def __init__(self, app: Callable[[_Event, _Receive, _Send], Awaitable[None]]) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
-    async def __call__(self, scope: _Event, receive: _Receive, send: _Send) -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
@@ -234,15 +220,15 @@ class BodyLimit:
             await send({"type": "http.response.start", "status": 413, "headers": headers})
             await send({"type": "http.response.body", "body": f"You sent {error}.".encode()})
             return
-        unread: list[_Event] = [{"type": "http.request", "body": body}]
+        unread: list[Message] = [{"type": "http.request", "body": body}]
 
-        async def replay() -> _Event:
+        async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
         await self._app(scope, replay, send)
 
 
-async def _parts_of(receive: _Receive) -> AsyncIterator[bytes]:
+async def _parts_of(receive: Receive) -> AsyncIterator[bytes]:
     while True:
         event = await receive()
         yield event.get("body", b"")

@@ -107,9 +107,8 @@ class Llm:
         if self._model:
             return self._model
         try:
-            names = [
-                one["id"] for one in self._request("GET", "models", ANSWER_WITHIN_S).json()["data"]
-            ]
+            reply = self._request("GET", "models", ANSWER_WITHIN_S)
+            names = [one["id"] for one in reply.json()["data"]]
         except (NoAnswerError, ValueError, KeyError, TypeError):
             names = []
         if len(names) > 1:
@@ -173,12 +172,11 @@ class Llm:
                 f"{most_tokens + THINKING_TOKENS} tokens; have the server let it think less"
             )
         hint = " Set RIG_LLM_KEY." if reply.status_code == 401 else ""
-        return NoAnswerError(
-            f"{self} answered HTTP {reply.status_code}: {self._quote(reply.text)}{hint}"
-        )
+        said = self._client.secrets.quote(reply.text)
+        return NoAnswerError(f"{self} answered HTTP {reply.status_code}: {said}{hint}")
 
     def _malformed(self, text: str) -> NoAnswerError:
-        return NoAnswerError(f"the model's answer is malformed: {self._quote(text)}")
+        return NoAnswerError(f"the model's answer is malformed: {self._client.secrets.quote(text)}")
 
     def _post(self, body: Mapping[str, object], within_s: float) -> httpx.Response:
         for wait_s in RETRY_WAITS_S:
@@ -191,19 +189,12 @@ class Llm:
 
     def _request(self, method: str, path: str, within_s: float, **body: Any) -> httpx.Response:
         parts = urlsplit(self.url)
-        root = (
-            parts.path.rstrip("/").removesuffix("/chat/completions")
-            if parts.path.strip("/")
-            else "/v1"
-        )
+        root = (parts.path.rstrip("/") or "/v1").removesuffix("/chat/completions")
         url = parts._replace(path=f"{root}/{path}").geturl()
         try:
             return self._client.fetch(method, url, SMALL_BYTES, within_s, **body)
         except RequestError as error:
             raise NoAnswerError(f"{self} {error.message}") from None
-
-    def _quote(self, text: str) -> str:
-        return self._client.secrets.quote(text)
 
 
 def _complaint(reply: httpx.Response) -> str:

@@ -29,13 +29,12 @@ class Secrets:
 
     def __init__(self, named: Iterable[tuple[str, str]]) -> None:
         parts = [(name, part) for name, value in named for part in _parts(value)]
-        self._all = re.compile(_either(part for _, part in parts))
+        self._all = _either(part for _, part in parts)
         tokens = (part for name, part in parts if _is_secret(name) or _TOKEN.fullmatch(part))
+        named_parts = (part for name, part in parts if _is_secret(name))
         # A short one may also be part of some other word or number, by chance.
-        self._tokens = re.compile(_either(tokens, whole_below=12))
-        self._named = re.compile(
-            _either((p for name, p in parts if _is_secret(name)), whole_below=12)
-        )
+        self._tokens = _either(tokens, whole_below=12)
+        self._named = _either(named_parts, whole_below=12)
 
     def hide(self, text: str) -> str:
         """For an error, where any of the values may be a secret."""
@@ -126,7 +125,7 @@ def _parts(value: str) -> set[str]:
     return {part for part in (value, *within) if len(part) >= SHORTEST}
 
 
-def _either(values: Iterable[str], whole_below: int = 0) -> str:
+def _either(values: Iterable[str], whole_below: int = 0) -> re.Pattern[str]:
     forms = {
         form
         for value in values
@@ -136,4 +135,4 @@ def _either(values: Iterable[str], whole_below: int = 0) -> str:
         rf"(?<![^\W_]){re.escape(form)}(?![^\W_])" if len(form) < whole_below else re.escape(form)
         for form in sorted(forms, key=len, reverse=True)
     ]
-    return "|".join(patterns) or "(?!)"
+    return re.compile("|".join(patterns) or "(?!)")
