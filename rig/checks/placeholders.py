@@ -10,6 +10,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from rig.checks.values import MistakeError, Place, Section, Texts
+from rig.languages.pack import family
 from rig.system.errors import RigError
 
 NAME = r"[A-Za-z]\w*"
@@ -140,8 +141,7 @@ def _in_words(day: date, part: str | None, language: str) -> str:
     try:
         locale = Locale.parse(language, sep="-")
     except UnknownLocaleError:
-        family = language.split("-")[0]
-        locale = Locale.parse(family if localedata.exists(family) else "en")
+        locale = Locale.parse(family(language) if localedata.exists(family(language)) else "en")
     weekday, rest = format_date(day, "EEEE", locale), format_skeleton("MMMMd", day, locale=locale)
     if locale.language == "en":  # It is written "5 June", but nobody says that.
         ordinal = str(day.day) + {"one": "st", "two": "nd", "few": "rd"}.get(

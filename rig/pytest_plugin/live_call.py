@@ -18,7 +18,7 @@ from rig.report.page import write_report
 from rig.report.terminal import call_text, plain
 from rig.results.folder import slug
 from rig.results.run import Call, Run, Turn
-from rig.results.verdicts import Verdict, strongest
+from rig.results.verdicts import Verdict, exit_status, strongest
 from rig.runner.agents import agent_of, reach_agent
 from rig.runner.driven_call import DrivenCall
 from rig.runner.runner import Display, place_run
@@ -31,8 +31,8 @@ _CHECKS_OF_A_CALL = ("expect", "outcome", "criteria", "findings", "budget", "pas
 class LiveCall:
     """A call that a test drives. Keywords are the checks of a persona's `expect`."""
 
-    def __init__(self, driven: DrivenCall, *, unsure_passes: bool) -> None:
-        self._driven, self._unsure_passes = driven, unsure_passes
+    def __init__(self, driven: DrivenCall, unsure_as: UnsureAs | None) -> None:
+        self._driven, self._unsure_as = driven, unsure_as
         self._latest: Call | None = None
         self._has_failed = False
 
@@ -65,7 +65,7 @@ class LiveCall:
         verdicts = [turn.verdict for turn in turns] + [check.verdict for check in own]
         verdict = strongest([*verdicts, Verdict.ERROR if call.error else Verdict.PASS])
         self._latest = call.model_copy(update={"verdict": verdict})
-        if not (turns and _passes(verdict, self._unsure_passes)):
+        if not turns or exit_status(verdict, self._unsure_as):
             self._has_failed = True
             _fail(str(self))
         return turns[-1]
@@ -94,7 +94,7 @@ def live_call(test: pytest.Item) -> Iterator[LiveCall]:
             address = stack.enter_context(reach_agent(agent.address, agent.access))
             source = test.path, (test.location[1] or 0) + 1
             driven = DrivenCall(keys, source, address, options, watcher(options))
-        call = LiveCall(driven, unsure_passes=options.unsure == UnsureAs.PASS)
+        call = LiveCall(driven, options.unsure)
         try:
             yield call
         finally:
@@ -132,10 +132,6 @@ def _options_for(test: pytest.Item, name: str, **fixed: Any) -> Options:
     options = replace(options, **own)
     Outputs.of(options).clear()
     return options
-
-
-def _passes(verdict: Verdict, unsure_passes: bool) -> bool:
-    return verdict == Verdict.PASS or (unsure_passes and verdict == Verdict.UNSURE)
 
 
 def _run_text(run: Run) -> str:

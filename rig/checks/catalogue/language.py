@@ -11,6 +11,7 @@ from rig.checks.values import (
 from rig.hearing.language_id import SHORTEST_MS, Sentence, identify, sentence_languages
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import larger_whisper
+from rig.languages.pack import family
 from rig.results.verdicts import Verdict, clock
 from rig.timeline.turns import TimedTurn
 
@@ -72,7 +73,7 @@ def _failed(sentence: Sentence) -> Decision:
 
 
 def _is_foreign(sentence: Sentence, language: str) -> bool:
-    if language.split("-")[0] == "en" and sentence.span.length_ms > NO_ENGLISH_MS:
+    if family(language) == "en" and sentence.span.length_ms > NO_ENGLISH_MS:
         return sentence.chance < NO_ENGLISH_BELOW
     is_sure = sentence.chance < NEXT_TO_NONE and sentence.other_chance > SURE_OF_ANOTHER
     return is_sure and not sentence.is_short

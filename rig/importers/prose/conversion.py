@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from rig.checks.placeholders import PLACEHOLDER
 from rig.importers.persona_file import LEAD_IN_MS, language_of, words_in, write_persona
-from rig.importers.prose.document import FORM, Prose, ProseTurn, read_prose
+from rig.importers.prose.document import FORM, ProseTurn, read_prose
 from rig.importers.prose.rules import Derived, derive, merge, number_to_give
 from rig.persona.schema import FORMAT
 from rig.system.errors import RigError
@@ -45,36 +45,30 @@ class Conversion:
 
 def import_prose(source: Path, out: Path, language: str | None) -> Conversion:
     prose = read_prose(source)
-    conversion = convert(prose, language)
-    write_persona(conversion.persona, source, out, [turn.line for turn in prose.turns])
-    return conversion
-
-
-def convert(prose: Prose, language: str | None = None) -> Conversion:
-    turns = [_caller(turn, prose.path) for turn in prose.turns]
+    turns = [_caller(turn, source) for turn in prose.turns]
     words = words_in(turns)
-    fates = [
-        fate
-        for source, turn in zip(prose.turns, turns, strict=True)
-        for fate in _add_checks(source, turn, set(words))
-    ]
+    fates = []
+    for written, turn in zip(prose.turns, turns, strict=True):
+        fates += _add_checks(written, turn, set(words))
     named = re.search(r"--persona[ =]([\w.-]*\w)", prose.text.replace("\\_", "_"))
     persona: dict[str, Any] = {
         "format": FORMAT,
-        "name": named[1] if named else prose.path.stem,
-        "language": language or language_of(words, prose.path),
+        "name": named[1] if named else source.stem,
+        "language": language or language_of(words, source),
         "voice": _voice(prose.introduction),
         "lead_in_ms": LEAD_IN_MS,
         "criteria": [],
     }
-    by_number = {source.number: turn for source, turn in zip(prose.turns, turns, strict=True)}
+    by_number = {written.number: turn for written, turn in zip(prose.turns, turns, strict=True)}
     for text in prose.criteria:
         number = re.match(r"turn (\d+)", text, re.I)
         holder = by_number.get(int(number[1]), persona) if number else persona
         holder["criteria"].append(text)
     outcome = _take_outcome(turns[-1]["expect"])
     persona |= {"turns": [_filled(turn) for turn in turns], "outcome": outcome}
-    return Conversion(_filled(persona), fates, len(prose.criteria))
+    persona = _filled(persona)
+    write_persona(persona, source, out, [turn.line for turn in prose.turns])
+    return Conversion(persona, fates, len(prose.criteria))
 
 
 def _caller(turn: ProseTurn, path: Path) -> dict[str, Any]:

@@ -47,7 +47,6 @@ class ProseTurn:
 
 @dataclass
 class Prose:
-    path: Path
     text: str
     introduction: str = ""
     turns: list[ProseTurn] = field(default_factory=list)
@@ -55,7 +54,7 @@ class Prose:
 
 
 def read_prose(path: Path) -> Prose:
-    prose = Prose(path, read_text(path, MOST_BYTES))
+    prose = Prose(read_text(path, MOST_BYTES))
     lines = list(_lines(prose.text))
     starts = _turn_starts(lines, path)
     prose.introduction = " ".join(line.text for line in lines[: starts[0]])
@@ -136,9 +135,8 @@ def _parts(lines: list[_Line]) -> dict[str, list[str]]:
 
 
 def _is_unclosed(text: str) -> bool:
-    return text.count('"') % 2 == 1 or text.count("\u201c") > text.count("\u201d") + text.count(
-        "\u201e"
-    )
+    paired = text.count("\u201d") + text.count("\u201e")
+    return text.count('"') % 2 == 1 or text.count("\u201c") > paired
 
 
 def _criteria(lines: list[_Line]) -> list[str]:

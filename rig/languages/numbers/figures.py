@@ -5,13 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from rig.languages.numbers.reader import Number, Reading, folded_in_place
-
-
-@dataclass(frozen=True)
-class Figure:
-    first: int
-    stop: int
+from rig.languages.numbers.reader import Figure, Number, Reading, folded_in_place
 
 
 @dataclass(frozen=True)
@@ -152,7 +146,7 @@ def counting_numbers(reading: Reading) -> list[Number]:
     """Every number, less those of idioms such as "one moment" and "no one"."""
     plain = folded_in_place(reading.text)
     idioms = [match.span() for match in re.finditer(str(reading.words.idioms), plain)]
-    dated = {at for date in dates(reading) for at in range(date.first, date.stop)}
+    dated = {at for date in dates(reading) for at in date.tokens}
 
     def is_idiom(number: Number) -> bool:
         start, end = reading.place(number.first, number.stop)

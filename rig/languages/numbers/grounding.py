@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from rig.languages.numbers.figures import Amount, Figure, amounts
+from rig.languages.numbers.figures import Amount, amounts
 from rig.languages.numbers.match import Digits, Wanted, find_number, read_wanted
 from rig.languages.numbers.reader import Reading
 from rig.languages.numbers.roles import FIGURE, ROLES
@@ -30,7 +30,7 @@ def grounded(sources: Sequence[Source], reading: Reading) -> tuple[set[int], set
     priced = list(amounts(reading))
     for role, wanted in sources:
         found = [one for one in find_number(wanted, reading) if one.is_certain]
-        tokens = [at for one in found for at in _tokens(one)]
+        tokens = [at for one in found for at in one.tokens]
         if role == FIGURE:
             sure.update(tokens)
             continue
@@ -52,8 +52,4 @@ def _amounts_of(
     for amount in priced:
         in_cents = amount.value * 100 if amount.currency is None else None
         if value in (amount.value, in_cents):
-            yield from ((at, by_token.get(at, "money")) for at in _tokens(amount))
-
-
-def _tokens(figure: Figure) -> range:
-    return range(figure.first, figure.stop)
+            yield from ((at, by_token.get(at, "money")) for at in amount.tokens)

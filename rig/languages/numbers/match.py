@@ -9,16 +9,8 @@ from itertools import combinations
 
 import phonenumbers
 
-from rig.languages.numbers.figures import (
-    Amount,
-    Date,
-    Figure,
-    amounts,
-    counting_numbers,
-    dates,
-    digit_runs,
-)
-from rig.languages.numbers.reader import Number, Reading
+from rig.languages.numbers.figures import Amount, Date, amounts, counting_numbers, dates, digit_runs
+from rig.languages.numbers.reader import Figure, Number, Reading
 from rig.languages.numbers.times import Time, times
 from rig.system.errors import RigError
 
@@ -156,7 +148,7 @@ def _find_digits(wanted: Digits, reading: Reading) -> Iterator[Found]:
 def _find_amount(wanted: Amount, reading: Reading) -> Iterator[Found]:
     priced: set[int] = set()
     for amount in amounts(reading):
-        priced.update(range(amount.first, amount.stop))
+        priced.update(amount.tokens)
         currencies = {amount.currency, wanted.currency}
         is_same = len(currencies) == 1 or (None in currencies and "%" not in currencies)
         if amount.value == wanted.value and is_same:

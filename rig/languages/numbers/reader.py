@@ -28,10 +28,19 @@ class Token:
 
 
 @dataclass(frozen=True)
-class Number:
+class Figure:
+    """A stretch of a text's tokens, as a slice."""
+
     first: int
     stop: int
-    """Its tokens, as a slice."""
+
+    @property
+    def tokens(self) -> range:
+        return range(self.first, self.stop)
+
+
+@dataclass(frozen=True)
+class Number(Figure):
     value: Decimal | None
     digits: str = ""
     """What it adds to a string of digits."""

@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from rig.languages.numbers.figures import Figure, amounts, dates, digit_runs
-from rig.languages.numbers.reader import Number, Reading
+from rig.languages.numbers.figures import amounts, dates, digit_runs
+from rig.languages.numbers.reader import Figure, Number, Reading
 from rig.languages.numbers.times import Time, counts_nothing, times
 
 # "Up to three" may be a time, and "it is the third" a day. "At three" and "on the third" are.
@@ -31,8 +31,8 @@ def senses(reading: Reading) -> dict[int, Sense]:
     """By token. Each number's tokens are there."""
     found: dict[int, Sense] = {}
 
-    def mark(figure: Figure | Number, sense: Sense) -> None:
-        found.update(dict.fromkeys(range(figure.first, figure.stop), sense))
+    def mark(figure: Figure, sense: Sense) -> None:
+        found.update(dict.fromkeys(figure.tokens, sense))
 
     rows = row_lengths(reading)
     for number in reading.numbers:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rig.languages.numbers.figures import Figure
-from rig.languages.numbers.reader import Reading
+from rig.languages.numbers.reader import Figure, Reading
 
 _CLOCK = re.compile(r"([01]?\d|2[0-4])([:.]?)([0-5]\d)(?::00)?")
 _SUFFIX = re.compile(r"(?:(a ?m|midnight)|p ?m|noon)\b")

@@ -11,6 +11,7 @@ from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_dat
 from rig.checks.values import MistakeError, Place, excepted
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.match import read_wanted
+from rig.languages.pack import family
 from rig.persona.ledger import CALL_UUID
 from rig.persona.lint.encodings import check_speakable
 from rig.persona.schema import LABELS, Persona
@@ -41,7 +42,7 @@ def check_coherent(persona: Persona) -> None:
         if answer.id in seen:
             raise MistakeError(f'repeats "{answer.id}"', "Give it its own id.", "answers", at, "id")
         seen.add(answer.id or "greeting")
-    if persona.role and persona.role.language.split("-")[0] != persona.language.split("-")[0]:
+    if persona.role and family(persona.role.language) != family(persona.language):
         hint = f"Add language: {persona.role.language} to the persona, or name another card."
         raise MistakeError(f"is not in the persona's language, {persona.language}", hint, "role")
     for key in _OF_INTERRUPTIONS if not any(turn.interrupts for turn in persona.turns) else ():
