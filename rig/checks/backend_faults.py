@@ -22,10 +22,8 @@ RequestPattern = Annotated[str, AfterValidator(_request)]
 
 def is_request(pattern: str, method: str, path: str) -> bool:
     """A slash at the end, or a letter written as %41, makes no other request of it."""
-    own, wanted = (
-        unquote(f"{method} {path.partition('?')[0]}"),
-        unquote(pattern).replace("[", "[[]"),
-    )
+    own = unquote(f"{method} {path.partition('?')[0]}")
+    wanted = unquote(pattern).replace("[", "[[]")
     return fnmatchcase(own, wanted) or fnmatchcase(own.rstrip("/"), wanted.rstrip("/"))
 
 

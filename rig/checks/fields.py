@@ -68,7 +68,9 @@ def shown(value: object) -> str:
 
 
 def _all(answers: list[bool | None]) -> bool | None:
-    return False if False in answers else None if None in answers else True
+    if False in answers:
+        return False
+    return None if None in answers else True
 
 
 def _holds(operator: str, wanted: Any, value: Any, data: Drawn) -> bool | None:
@@ -78,7 +80,9 @@ def _holds(operator: str, wanted: Any, value: Any, data: Drawn) -> bool | None:
         bare = value.strip() if isinstance(value, str) else value
         return bool(wanted == (bare is None or bare in ("", [], {})))
     answers = [_equal(one, value, data) for one in (wanted if operator == "one_of" else [wanted])]
-    return True if True in answers else None if None in answers else False
+    if True in answers:
+        return True
+    return None if None in answers else False
 
 
 def _equal(wanted: Any, value: Any, data: Drawn) -> bool | None:

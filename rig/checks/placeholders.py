@@ -81,11 +81,9 @@ class Drawn:
             source, found = self.sources.get(match[1]), self._value(match[1])
             if is_date_source(source) and (match[2] or aloud) and match[2] != "iso":
                 return escape(_in_words(date.fromisoformat(found), match[2], self.language))
-            return (
-                " ".join(found)
-                if aloud and isinstance(source, Draw) and source.digits
-                else escape(found)
-            )
+            if aloud and isinstance(source, Draw) and source.digits:
+                return " ".join(found)
+            return escape(found)
 
         return PLACEHOLDER.sub(value, text)
 
@@ -144,9 +142,8 @@ def _in_words(day: date, part: str | None, language: str) -> str:
         locale = Locale.parse(family(language) if localedata.exists(family(language)) else "en")
     weekday, rest = format_date(day, "EEEE", locale), format_skeleton("MMMMd", day, locale=locale)
     if locale.language == "en":  # It is written "5 June", but nobody says that.
-        ordinal = str(day.day) + {"one": "st", "two": "nd", "few": "rd"}.get(
-            locale.ordinal_form(day.day), "th"
-        )
+        endings = {"one": "st", "two": "nd", "few": "rd"}
+        ordinal = str(day.day) + endings.get(locale.ordinal_form(day.day), "th")
         month = format_date(day, "MMMM", locale)
         rest = f"the {ordinal} of {month}" if rest[0].isdigit() else f"{month} {ordinal}"
     return {"weekday": weekday, "date": rest, None: f"{weekday} {rest}"}[part]

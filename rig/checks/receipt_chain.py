@@ -38,17 +38,13 @@ class Chain(Section):
         return hashlib.new(self.algorithm, text.encode()).hexdigest()
 
     def break_at(self, receipt: Mapping[str, Any], before: Mapping[str, Any] | None) -> str | None:
-        fault = self._fault_in(receipt, before)
-        place = json.dumps(receipt.get(self.order), ensure_ascii=False)
-        return fault and f"the chain breaks at {self.order} {place}: {fault}"
-
-    def _fault_in(self, receipt: Mapping[str, Any], before: Mapping[str, Any] | None) -> str | None:
         """What is wrong with this link of the chain."""
         wanted = str(before.get(self.hash)) if before else self.first
+        place = json.dumps(receipt.get(self.order), ensure_ascii=False)
+        breaks = f"the chain breaks at {self.order} {place}"
         if str(receipt.get(self.previous) or "").lower() != wanted.lower():
-            return f"its {self.previous} is not " + (
-                "the hash before it" if before else f'"{wanted}"'
-            )
+            named = "the hash before it" if before else f'"{wanted}"'
+            return f"{breaks}: its {self.previous} is not {named}"
         if str(receipt.get(self.hash)).lower() != self.hash_of(receipt):
-            return f"its {self.hash} is not that of its fields"
+            return f"{breaks}: its {self.hash} is not that of its fields"
         return None

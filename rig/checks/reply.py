@@ -14,16 +14,10 @@ RUNS_ON_MS = 1000
 
 def reply_problem(step: Ask, turn: TimedTurn, ending: Ended) -> Decision | None:
     if turn.outcome == "endless":
-        return Decision(
-            Verdict.FAIL,
-            (f"the agent was still talking after {step.limit_ms / 1000:g} s (reply_limit_ms)"),
-        )
-    if (
-        step.needs_reply
-        and not turn.reply
-        and turn.tail
-        and turn.tail[-1].end_ms > turn.caller.end_ms + RUNS_ON_MS
-    ):
+        detail = f"the agent was still talking after {step.limit_ms / 1000:g} s (reply_limit_ms)"
+        return Decision(Verdict.FAIL, detail)
+    runs_on = turn.tail and turn.tail[-1].end_ms > turn.caller.end_ms + RUNS_ON_MS
+    if step.needs_reply and not turn.reply and runs_on:
         return Decision(
             Verdict.UNSURE, "the agent talked on, and any answer ran into its old reply"
         )
@@ -33,9 +27,8 @@ def reply_problem(step: Ask, turn: TimedTurn, ending: Ended) -> Decision | None:
         detail = f"the agent {silence} for {step.timeout_ms / 1000:g} s"
         if ending.cause != "recorded":
             return Decision(Verdict.FAIL, f"{detail} (reply_timeout_ms)")
-        return Decision(
-            (Verdict.FAIL if step.timeout_ms > OPTIONAL_REPLY_MS else Verdict.UNSURE), detail
-        )
+        verdict = Verdict.FAIL if step.timeout_ms > OPTIONAL_REPLY_MS else Verdict.UNSURE
+        return Decision(verdict, detail)
     if not turn.whole and ending.cause == "recorded":
         return Decision(Verdict.UNSURE, "the recording ends here") if step.needs_reply else None
     if not turn.whole and ending.cause != "hung_up":

@@ -5,10 +5,7 @@ from itertools import pairwise
 from rig.checks.context import Scene
 from rig.checks.cut_off import is_cut_off, is_surely_unsaid, is_unfinished_at, unspoken
 from rig.checks.declaration import Decision, Trait, check
-from rig.checks.values import (
-    MILLISECONDS,
-    TRUE,
-)
+from rig.checks.values import MILLISECONDS, TRUE
 from rig.results.span import Span
 from rig.results.verdicts import Verdict, clock
 from rig.timeline.latency import span_error_ms

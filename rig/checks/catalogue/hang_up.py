@@ -5,9 +5,7 @@ import re
 from rig.checks.context import ASKING, STAYS_OPEN_MS, Scene
 from rig.checks.cut_off import is_cut_off, unspoken
 from rig.checks.declaration import Decision, Trait, check
-from rig.checks.values import (
-    SWITCH,
-)
+from rig.checks.values import SWITCH
 from rig.results.verdicts import Verdict, clock
 from rig.timeline.turns import BREATH_MS, TimedTurn
 

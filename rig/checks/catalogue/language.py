@@ -5,9 +5,7 @@ from dataclasses import replace
 from rig.checks.catalogue.length import counted_sentences, pass_so_far
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Form, Trait, Value, check
-from rig.checks.values import (
-    Language,
-)
+from rig.checks.values import Language
 from rig.hearing.language_id import SHORTEST_MS, Sentence, identify, sentence_languages
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import larger_whisper

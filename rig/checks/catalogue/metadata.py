@@ -6,11 +6,7 @@ from rig.checks.context import Deeds
 from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.fields import compare, field_of, worst
 from rig.checks.placeholders import Drawn
-from rig.checks.values import (
-    COUNTS,
-    Counted,
-    Fields,
-)
+from rig.checks.values import COUNTS, Counted, Fields
 from rig.recording.messages import TOOLS
 from rig.results.verdicts import Verdict
 
@@ -43,10 +39,8 @@ def tools(tool: tuple[str, Counted], deeds: Deeds) -> Decision:
         return Decision(Verdict.UNSURE, detail)
     own = [call for call in calls if call["name"] == name]
     most, least = wanted.most, wanted.least
-    times = {0: "was not called", 1: "was called once"}.get(
-        len(own), f"was called {len(own)} times"
-    )
-    counted = f"{name} {times}"
+    times = {0: "not called", 1: "called once"}.get(len(own), f"called {len(own)} times")
+    counted = f"{name} was {times}"
     found = [_arguments(name, wanted, call["arguments"], deeds.data) for call in own]
     passed = [one for one in found if one.verdict == Verdict.PASS]
     if most is None and passed:  # With no count, one right call is enough.

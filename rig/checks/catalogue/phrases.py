@@ -8,9 +8,7 @@ from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Trait, check
 from rig.checks.placeholders import Drawn, names_other_weekday
 from rig.checks.presence import must_be_absent, must_be_heard
-from rig.checks.values import (
-    PHRASES,
-)
+from rig.checks.values import PHRASES
 from rig.hearing.affirmations import find_affirmed
 from rig.hearing.claims import find_claim
 from rig.hearing.figures import hear_number

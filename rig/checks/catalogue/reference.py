@@ -1,13 +1,12 @@
 """The check that the agent says the reference that it wrote down."""
 
 import re
+from functools import partial
 
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.presence import must_be_heard
-from rig.checks.values import (
-    Texts,
-)
+from rig.checks.values import Texts
 from rig.hearing.figures import hear_number
 from rig.hearing.phrases import Match, find_phrase
 from rig.hearing.transcript import Transcript
@@ -32,11 +31,7 @@ def says_reference(fields: list[str], scene: Scene) -> Decision:
             verdict = Verdict.FAIL if scene.turn.whole else Verdict.UNSURE
             detail = f"the call has added no row with {lacks} to {table}"
             return Decision(verdict, detail)
-
-    def listen(transcript: Transcript) -> Match:
-        return _hear_reference(values[0], transcript)
-
-    decision = must_be_heard(listen, scene)
+    decision = must_be_heard(partial(_hear_reference, values[0]), scene)
     return decision._replace(detail=f"the ledger has {values[0]}: {decision.detail}")
 
 

@@ -6,8 +6,6 @@ from typing import Any
 from rig.checks.context import Deeds
 from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.fields import compare, field_of, paths_in_fields, shown, worst
-from rig.checks.ledger_window import Stretch
-from rig.checks.placeholders import Drawn
 from rig.checks.values import COUNTS, TRUE, Counted, Texts
 from rig.recording.ledger import Row
 from rig.results.verdicts import Verdict
@@ -41,8 +39,10 @@ def unchanged(table: str, deeds: Deeds) -> Decision:
     doubt = deeds.ledger.doubt_of(table)
     if doubt:
         return Decision(Verdict.UNSURE, doubt)
-    for one in deeds.ledger.differences(table):
-        return Decision(Verdict.FAIL, f"a row was {one.kind}{_told(one.row)}")
+    differences = deeds.ledger.differences(table)
+    if differences:
+        first = differences[0]
+        return Decision(Verdict.FAIL, f"a row was {first.kind}{_told(first.row)}")
     if deeds.cut_short:
         return Decision(Verdict.UNSURE, f"no change, but {deeds.cut_short}")
     return Decision(Verdict.PASS, "no change")
@@ -56,23 +56,22 @@ def receipts_intact(_: bool, deeds: Deeds) -> Decision:
         return Decision(Verdict.UNSURE, "no receipts were read")
     if doubt := history.chain_problem or stretch.doubt_of(chain.table):
         return Decision(Verdict.UNSURE, doubt)
-    faults = [
-        history.chain_fault,
-        *(chain.break_at(one.receipt, one.before) for one in history.links),
-    ]
-    for fault in filter(None, faults):
+    breaks = [chain.break_at(one.receipt, one.before) for one in history.links]
+    fault = history.chain_fault or next(filter(None, breaks), None)
+    if fault:
         return Decision(Verdict.FAIL, fault)
     # A chain that was cut short, or written anew, has no broken link.
-    for one in (one for one in stretch.differences(chain.table) if one.kind != "added"):
-        detail = f"a receipt was {one.kind} during the call{_told(one.row)}"
-        return Decision(Verdict.FAIL, detail)
+    for one in stretch.differences(chain.table):
+        if one.kind != "added":
+            detail = f"a receipt was {one.kind} during the call{_told(one.row)}"
+            return Decision(Verdict.FAIL, detail)
     if not history.chain_length:
         return Decision(Verdict.UNSURE, "there is no receipt to check")
     return Decision(Verdict.PASS, f"all {history.chain_length} links hold")
 
 
 def _count(kind: str, table: str, wanted: Counted, deeds: Deeds) -> Decision:
-    stretch, data, cut_short = deeds.ledger, deeds.data, deeds.cut_short
+    stretch, cut_short = deeds.ledger, deeds.cut_short
     if doubt := stretch.doubt_of(table):
         return Decision(Verdict.UNSURE, doubt)
     differences = stretch.differences(table)
@@ -86,10 +85,8 @@ def _count(kind: str, table: str, wanted: Counted, deeds: Deeds) -> Decision:
             Verdict.UNSURE,
             f"a row went and one came, and {table} has no key to tell if it is one",
         )
-    found = [
-        _compare_row(row, wanted.arguments or {}, table, stretch, data)
-        for row in (one.row for one in own if kind == "removed" or one.kind != "removed")
-    ]
+    rows = [one.row for one in own if kind == "removed" or one.kind != "removed"]
+    found = [_compare_row(row, wanted.arguments or {}, table, deeds) for row in rows]
     if wanted.most is None and found:  # With no count, one right row is enough.
         found = [max(found, key=lambda one: list(Verdict).index(one.verdict))]
     verdict, detail, *_ = worst(found)
@@ -101,18 +98,14 @@ def _count(kind: str, table: str, wanted: Counted, deeds: Deeds) -> Decision:
     return Decision(Verdict.FAIL if len(found) < wanted.least else verdict, detail)
 
 
-def _compare_row(
-    row: Row, wanted: Mapping[str, Any], table: str, stretch: Stretch, data: Drawn
-) -> Decision:
-    findings: list[Decision] = []
+def _compare_row(row: Row, wanted: Mapping[str, Any], table: str, deeds: Deeds) -> Decision:
+    findings, lacking = [], Decision(Verdict.UNSURE, "is no field of the row")
     for name, value in wanted.items():
-        doubt = stretch.withheld_of(table, paths_in_fields({name: value}))
-        lacking = Decision(Verdict.UNSURE, "is no field of the row")
-        findings.append(
-            Decision(Verdict.UNSURE, doubt)
-            if doubt
-            else compare(name, value, field_of(row, name), data, lacking)
-        )
+        doubt = deeds.ledger.withheld_of(table, paths_in_fields({name: value}))
+        if doubt:
+            findings.append(Decision(Verdict.UNSURE, doubt))
+        else:
+            findings.append(compare(name, value, field_of(row, name), deeds.data, lacking))
     return worst(findings)
 
 

@@ -2,12 +2,9 @@
 
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Trait, check
-from rig.checks.values import (
-    MILLISECONDS,
-    SWITCH,
-)
+from rig.checks.values import MILLISECONDS, SWITCH
 from rig.results.span import Span
-from rig.results.verdicts import Verdict, clock
+from rig.results.verdicts import Verdict, clock, verdict_of
 from rig.timeline.latency import span_error_ms
 
 _OF_TIME = Trait.EVERY_REPLY | Trait.AFTER_THE_CALL
@@ -60,12 +57,11 @@ def max_gap(budget_ms: float, scene: Scene) -> Decision:
 def stays_silent(wanted: bool, scene: Scene) -> Decision:
     """The agent says nothing, or with `false` something."""
     turn = scene.turn
-    silent, spoke = (Verdict.PASS, Verdict.FAIL) if wanted else (Verdict.FAIL, Verdict.PASS)
     if turn.reply:
         detail = f"the agent spoke at {clock(turn.reply[0].start_ms)}"
-        return Decision(spoke, detail, turn.reply[0])
+        return Decision(verdict_of(not wanted), detail, turn.reply[0])
     if not turn.whole:
         return Decision(Verdict.UNSURE, "the turn was cut short")
     if turn.outcome == "replied":
         return Decision(Verdict.UNSURE, "a sound that may have been speech")
-    return Decision(silent, "the agent said nothing")
+    return Decision(verdict_of(wanted), "the agent said nothing")
