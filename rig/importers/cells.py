@@ -33,11 +33,8 @@ def number_in(cell: str, key: str, where: str) -> int | float:
     found, units = _CELL.fullmatch(plain.removeprefix("'")), _UNITS[own]
     unit = found[3] if found else ""
     scale = units.get(unit) or units.get(unit.removesuffix("s")) or (0 if unit else 1)
-    readings = (
-        _readings(found[2], is_in_ms=unit.startswith("m") or (own == "ms" and not unit))
-        if found
-        else []
-    )
+    is_in_ms = unit.startswith("m") or (own == "ms" and not unit)
+    readings = _readings(found[2], is_in_ms=is_in_ms) if found else []
     if not (found and scale and readings):
         raise RigError(f'{where} must be a number, not "{cell}"', "Write digits only, as in 1500.")
     value = readings[0] * scale * (-1 if found[1] == "-" else 1)
@@ -59,8 +56,7 @@ def _readings(text: str, *, is_in_ms: bool) -> list[Decimal]:
     if grouped:
         found.append(Decimal(re.sub(r"\D", "", grouped[1]) + f".{grouped[3] or 0}"))
     # Nobody who writes 1,500 for a wait means a millisecond and a half.
-    if re.fullmatch(r"\d*[.,]?\d+(e[-+]?\d+)?", text) and not (
-        grouped and is_in_ms and "," in text
-    ):
+    is_surely_grouped = grouped and is_in_ms and "," in text
+    if re.fullmatch(r"\d*[.,]?\d+(e[-+]?\d+)?", text) and not is_surely_grouped:
         found.append(Decimal(text.replace(",", ".")))
     return found

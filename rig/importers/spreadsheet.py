@@ -57,14 +57,15 @@ def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[st
     if not sheet or not sheet.rows:
         hint = 'Name the column of the caller\'s words "say", and put one turn in each row below.'
         raise RigError(f"{source}:1: no table of turns was found", hint)
-    numbering = set()
+    numbering, where = set(), f"{source}:{sheet.head_line}"
     for at, name in enumerate(sheet.head):
-        _check_column(name, where := f"{source}:{sheet.head_line}")
+        _check_column(name, where)
         if _counts_rows([row[at] for _, row in sheet.rows]):
             if _key(name) == "number" and sum(bool(row[at].strip()) for _, row in sheet.rows) > 1:
                 hint = 'Call it "turn": under "number" stands what the agent must say.'
                 raise RigError(f'{where}: the column "{name.strip()}" only counts the rows', hint)
-            numbering |= {at} if _key(name) in _NUMBERING else set()
+            if _key(name) in _NUMBERING:
+                numbering.add(at)
     head = [name for at, name in enumerate(sheet.head) if at not in numbering]
     lines = [line for line, _ in sheet.rows]
     turns = [
@@ -109,11 +110,13 @@ def _known_in(row: list[str]) -> int:
 
 def _check_column(name: str, where: str) -> None:
     """A slip in a check's name would quietly turn the check into a note."""
-    if (key := _key(name)) in _IN_YAML_ONLY:
+    key = _key(name)
+    if key in _IN_YAML_ONLY:
         hint = "Rename it to keep it as a note, and add the key to the persona afterwards."
         raise RigError(f'{where}: a spreadsheet cannot set "{name.strip()}"', hint)
     columns = [one for one in _KNOWN if one not in _IN_YAML_ONLY]
-    if key not in _KNOWN + _NUMBERING and (close := get_close_matches(key, columns, 1, 0.8)):
+    close = get_close_matches(key, columns, 1, 0.8)
+    if close and key not in _KNOWN + _NUMBERING:
         hint = f'Did you mean "{close[0]}"? To keep it as a note, call it "notes".'
         raise RigError(f'{where}: unknown column "{name.strip()}"', hint)
 

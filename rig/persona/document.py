@@ -191,7 +191,8 @@ class _Reader:
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise self._refusal(key, "a key must be a plain word", QUOTE_IT)
-            name, follows = key.value, self._text[(end := key.end_mark.index) : end + 80].lstrip()
+            name, end = key.value, key.end_mark.index
+            follows = self._text[end : end + 80].lstrip()
             if node.flow_style and not follows.startswith(":"):
                 problem = f'within braces, YAML takes "{name}" for a key, and it has no value'
                 hint = "Put quotes around text that holds a comma or a {placeholder}."

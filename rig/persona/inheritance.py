@@ -88,10 +88,10 @@ def _is_replaced(place: Place, own: Any) -> bool:
 def _move_paths(data: dict[str, Any], old: Path, new: Path) -> None:
     """A path stays relative to the file in which it was written."""
     ledger = data.get("ledger")
-    if isinstance(ledger, dict) and (
-        file := re.fullmatch(r"(sqlite[+\w]*:///)([^/$].*)", str(ledger.get("url")))
-    ):
-        ledger["url"] = file[1] + os.path.relpath(old / file[2], new)
+    if isinstance(ledger, dict):
+        file = re.fullmatch(r"(sqlite[+\w]*:///)([^/$].*)", str(ledger.get("url")))
+        if file:
+            ledger["url"] = file[1] + os.path.relpath(old / file[2], new)
     for place, name in list(paths_in(data, old)):
         if not name.startswith(("/", "~")):
             holder: Any = data

@@ -45,8 +45,9 @@ def check_coherent(persona: Persona) -> None:
     if persona.role and family(persona.role.language) != family(persona.language):
         hint = f"Add language: {persona.role.language} to the persona, or name another card."
         raise MistakeError(f"is not in the persona's language, {persona.language}", hint, "role")
-    for key in _OF_INTERRUPTIONS if not any(turn.interrupts for turn in persona.turns) else ():
-        if getattr(persona.expect, key):
+    interrupts = any(turn.interrupts for turn in persona.turns)
+    for key in _OF_INTERRUPTIONS:
+        if getattr(persona.expect, key) and not interrupts:
             hint = "Add interrupt_after_ms or interrupt_on to a turn, or unset it with null."
             raise MistakeError("needs a turn that interrupts", hint, "expect", key)
     check_speakable(persona)
@@ -59,12 +60,11 @@ def check_coherent(persona: Persona) -> None:
 
 def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
     expect = step.expect
-    if (
-        expect.get("hangs_up") or (step.closing and step.closing.get("hangs_up"))
-    ) and step.index < last_index:
+    hangs_up = expect.get("hangs_up") or (step.closing and step.closing.get("hangs_up"))
+    if hangs_up and step.index < last_index:
         return "hangs_up", "leaves later turns out of reach", "Expect it on the last turn only."
-    for key in _OF_INTERRUPTIONS if not step.interrupts else ():
-        if within(expect, key):
+    for key in _OF_INTERRUPTIONS:
+        if within(expect, key) and not step.interrupts:
             return key, "needs a turn that interrupts", "Add interrupt_after_ms or interrupt_on."
     if expect.get("yields_within_ms") and expect.get("keeps_talking"):
         return "keeps_talking", "rules out yields_within_ms", "Remove one of the two."
@@ -93,10 +93,10 @@ def _check_steering(persona: Persona) -> None:
             hint = "Which reply is the last is known only when it is over. Put a turn in between."
             raise MistakeError("cannot interrupt a turn with until", hint, "turns", at)
     for place, expect in persona.expectations():
-        for key in expect.asked().keys() & _NOT_LIVE if "until" in place else ():
-            raise MistakeError(
-                "cannot be told during the call", 'Put it under "expect:".', *place, key
-            )
+        for key in expect.asked():
+            if "until" in place and key in _NOT_LIVE:
+                hint = 'Put it under "expect:".'
+                raise MistakeError("cannot be told during the call", hint, *place, key)
 
 
 def _check_placeholders(persona: Persona) -> None:
@@ -104,8 +104,8 @@ def _check_placeholders(persona: Persona) -> None:
         is_connection = place[0] == "ledger" and place[1] != "where"
         is_label = {*LABELS, "criteria"} & set(place[-2:])
         takes_data = not (place[0] in _TAKES_NO_DATA or is_connection or is_label)
-        for near in _NEAR_PLACEHOLDER.findall(text) if takes_data else ():
-            if not PLACEHOLDER.fullmatch(near):
+        for near in _NEAR_PLACEHOLDER.findall(text):
+            if takes_data and not PLACEHOLDER.fullmatch(near):
                 hint = "Write {name}, with letters, digits and _ alone between one pair of braces."
                 raise MistakeError(f"has {near}, which is no placeholder", hint, *place)
         for match in PLACEHOLDER.finditer(text):
@@ -121,9 +121,8 @@ def _check_placeholders(persona: Persona) -> None:
                 )
             if name not in persona.data:
                 hint = nearest(name, persona.data) if persona.data else 'Add it under "data:".'
-                hint = (
-                    f"For the list of phrases, write ${name}." if name in persona.phrases else hint
-                )
+                if name in persona.phrases:
+                    hint = f"For the list of phrases, write ${name}."
                 raise MistakeError(f"has {match[0]}, which is not in data", hint, *place)
             if part and not (part in DATE_PARTS and is_date_source(persona.data[name])):
                 hint = f"Only a date has parts: {', '.join(DATE_PARTS)}."

@@ -34,12 +34,14 @@ def _texts_and_keys(value: object, *place: str | int) -> Iterator[tuple[Place, s
     """But for what is only shown."""
     if isinstance(value, str):
         yield place, value
-    for at, inner in enumerate(value) if isinstance(value, list) else ():
-        yield from _texts_and_keys(inner, *place, at)
-    for key, inner in value.items() if isinstance(value, dict) else ():
-        if key not in LABELS and (place or key != "name"):
-            yield place, key
-            yield from _texts_and_keys(inner, *place, key)
+    elif isinstance(value, list):
+        for at, inner in enumerate(value):
+            yield from _texts_and_keys(inner, *place, at)
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            if key not in LABELS and (place or key != "name"):
+                yield place, key
+                yield from _texts_and_keys(inner, *place, key)
 
 
 def _mixes_alphabets(word: str) -> bool:
