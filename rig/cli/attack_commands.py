@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from rig.cli import options
 from rig.system.errors import RigError
+from rig.system.text_files import free_path, write_new
 
 
 @options.with_run_options
@@ -78,7 +79,6 @@ def agreement(
     from rig.scoring.judge.labels import read_labels
     from rig.scoring.judge.trial import measure_agreement
     from rig.system.llm import Llm
-    from rig.system.text_files import free_path, write_new
 
     if sum(map(bool, (fit, judge, llm))) > 1:
         raise RigError("--fit, --judge and --llm each name a judge", "Give one of them.")
@@ -129,7 +129,6 @@ def export(
     from rig.report import exports
     from rig.report.spreadsheet import rows_text
     from rig.results.folder import open_run
-    from rig.system.text_files import write_new
 
     stored = open_run(run)
     with open_screen() as screen:

@@ -40,9 +40,7 @@ def agent(
     name: Annotated[
         str, Argument(metavar="NAME", help="A demo agent; with --llm, a role card.")
     ] = "clinic",
-    port: Annotated[
-        int, Option(min=0, max=65535, metavar="N", help="The port. 0 takes a free one.")
-    ] = 8765,
+    port: options.Port = 8765,
     fault: Annotated[
         str | None, Option(metavar="NAME", help="A fault to plant, such as gives-advice or slow.")
     ] = None,

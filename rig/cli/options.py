@@ -22,6 +22,7 @@ PersonasOrDefault = Annotated[
     ),
 ]
 StoredRun = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
+Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The port. 0 takes a free one.")]
 Json = Annotated[
     bool, Option("--json", help="Print the result as JSON, and all else on standard error.")
 ]

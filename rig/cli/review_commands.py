@@ -50,9 +50,7 @@ def report(
 
 def serve(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where the runs are.")] = Path("runs"),
-    port: Annotated[
-        int, Option(min=0, max=65535, metavar="N", help="The port. 0 takes a free one.")
-    ] = 8700,
+    port: options.Port = 8700,
 ) -> None:
     """Serve the dashboard, on this machine only, to whoever has the address that it prints."""
     from rig.report.dashboard.access import new_token

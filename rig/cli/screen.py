@@ -89,7 +89,7 @@ def open_screen(*, as_json: bool = False) -> Iterator[Screen]:
         progress.LOGGER.removeHandler(screen)
 
 
-def _console(stderr: bool) -> Console:
+def _console(*, stderr: bool) -> Console:
     # A log has no width, and a narrow guess would break its lines.
     stream = sys.stderr if stderr else sys.stdout
     is_terminal = stream.isatty()
