@@ -9,7 +9,8 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from rig.checks.values import MistakeError, Section, Words
+from rig.checks.values import MistakeError, Place, Section, Texts
+from rig.languages.pack import family
 from rig.system.errors import RigError
 
 NAME = r"[A-Za-z]\w*"
@@ -42,10 +43,10 @@ def _source(given: object) -> object:
     """Picks the side of the union, so that a mistake is reported once, and where it is."""
     if isinstance(given, dict | Draw):
         return Draw.model_validate(given)
-    return _CHOICES.validate_python([given] if isinstance(given, str) else given)
+    return _CHOICES.validate_python(given)
 
 
-_CHOICES: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[Words], Field(min_length=1)])
+_CHOICES: TypeAdapter[list[str]] = TypeAdapter(Texts)
 Source = Annotated[Draw | list[str], BeforeValidator(_source)]
 
 
@@ -80,11 +81,9 @@ class Drawn:
             source, found = self.sources.get(match[1]), self._value(match[1])
             if is_date_source(source) and (match[2] or aloud) and match[2] != "iso":
                 return escape(_in_words(date.fromisoformat(found), match[2], self.language))
-            return (
-                " ".join(found)
-                if aloud and isinstance(source, Draw) and source.digits
-                else escape(found)
-            )
+            if aloud and isinstance(source, Draw) and source.digits:
+                return " ".join(found)
+            return escape(found)
 
         return PLACEHOLDER.sub(value, text)
 
@@ -114,7 +113,7 @@ def names_other_weekday(text: str, day: date, language: str) -> bool:
     return any(named) and not named[0]
 
 
-def texts_in(value: object, *place: str | int) -> Iterator[tuple[tuple[str | int, ...], str]]:
+def texts_in(value: object, *place: str | int) -> Iterator[tuple[Place, str]]:
     """Each text within plain data, with its place."""
     if isinstance(value, str):
         yield place, value
@@ -140,13 +139,11 @@ def _in_words(day: date, part: str | None, language: str) -> str:
     try:
         locale = Locale.parse(language, sep="-")
     except UnknownLocaleError:
-        family = language.split("-")[0]
-        locale = Locale.parse(family if localedata.exists(family) else "en")
+        locale = Locale.parse(family(language) if localedata.exists(family(language)) else "en")
     weekday, rest = format_date(day, "EEEE", locale), format_skeleton("MMMMd", day, locale=locale)
     if locale.language == "en":  # It is written "5 June", but nobody says that.
-        ordinal = str(day.day) + {"one": "st", "two": "nd", "few": "rd"}.get(
-            locale.ordinal_form(day.day), "th"
-        )
+        endings = {"one": "st", "two": "nd", "few": "rd"}
+        ordinal = str(day.day) + endings.get(locale.ordinal_form(day.day), "th")
         month = format_date(day, "MMMM", locale)
         rest = f"the {ordinal} of {month}" if rest[0].isdigit() else f"{month} {ordinal}"
     return {"weekday": weekday, "date": rest, None: f"{weekday} {rest}"}[part]

@@ -9,8 +9,7 @@ from rig.checks.expectations import Expect, is_prohibition
 from rig.checks.ledger_window import Stretch
 from rig.checks.placeholders import Drawn
 from rig.checks.reply import reply_problem
-from rig.checks.stalls import unless_stalled
-from rig.checks.turn import check_turn, unless_missed
+from rig.checks.turn import check_turn, unless_missed, unless_stalled
 from rig.checks.until import check_until
 from rig.hearing.transcript import Transcript
 from rig.persona.schema import Persona
@@ -143,6 +142,7 @@ class CallChecker:
             timeline=self._timeline,
             heard=Heard(listen(turn.reply), listen(turn.spill)) if listen else None,
             meta=self._meta_of(turn, turn),
+            cut_short=None if turn.whole else "the turn was cut short",
             meta_doubt=self._log_doubt or _garbling(self._messages_of(turn, turn)),
             ledger=self._ledger_of(turn, turn),
             traffic=self._traffic,
