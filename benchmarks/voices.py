@@ -24,7 +24,7 @@ from rig.hearing.models import default_model
 from rig.options import Options
 from rig.persona.schema import Persona
 from rig.results.run import Call
-from rig.runner.recordings import score_recordings
+from rig.runner.recordings import Layout, score_recordings
 from rig.voices.speech import SPEECH_DB
 
 DATA = Path(os.environ["RIG_TEST_DATA"])
@@ -97,7 +97,9 @@ def calls() -> None:
     def scored(path: Path) -> Call:
         channel = int(path.suffix == ".mp3")  # In that one the caller is on the right.
         with tempfile.TemporaryDirectory() as scratch:
-            return score_recordings(path, Options(out=Path(scratch)), None, channel).calls[0]
+            return score_recordings(path, Options(out=Path(scratch)), None, Layout(channel)).calls[
+                0
+            ]
 
     paths = sorted((DATA / "calls").glob("*.[fm][lp]*"))
     tally("recordings", ((path.name.replace("-", "/", 1), scored(path)) for path in paths), "pass")

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+from benchmarks.harness.backgrounds import HOLD_MUSIC, LIVEKIT
 from benchmarks.harness.speech import HOURS, spoken
 from benchmarks.harness.virtual import virtual_call
 from rig.audio.files import write_wav
@@ -29,6 +30,14 @@ def data():
     if not folder:
         pytest.skip("RIG_TEST_DATA does not name the folder of real speech")
     return Path(folder).absolute()
+
+
+@pytest.fixture(scope="session")
+def real_sounds():
+    """LiveKit's rooms and keyboards, and Asterisk's hold music."""
+    if not (LIVEKIT.exists() and HOLD_MUSIC.exists()):
+        missing = pytest.fail if os.environ.get("RIG_TEST_STRICT") else pytest.skip
+        missing("run scripts/setup-examples, and install asterisk-moh-opsound-wav")
 
 
 @pytest.fixture

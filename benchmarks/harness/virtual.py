@@ -52,6 +52,8 @@ class Says:
     hangs_up_after_ms: float | None = None
     dies_after_ms: float | None = None
     tells: dict | None = None
+    tells_later: tuple = ()
+    """Pairs of a time from the caller's last sample and a message."""
 
 
 def says(*parts, **options):
@@ -70,6 +72,9 @@ class VirtualAgent(Connection):
         self._out = np.zeros(to_count(max(200_000, 10_000 * len(replies))), np.float32)
         self._last_loud_ms = self._hangs_up_ms = self._dies_ms = None
         self.closed = False
+
+    def play_throughout(self, background):
+        self._out += np.resize(background, len(self._out))
 
     async def connect(self, listener):
         self._listener, self._zero_ms = listener, now_ms()
@@ -105,6 +110,9 @@ class VirtualAgent(Connection):
         self._out[start : start + len(samples)] += samples
         if reply.tells is not None:
             self._listener(Message(json.dumps(reply.tells), now_ms()))
+        for after_ms, told in reply.tells_later:
+            message = Message(json.dumps(told), from_ms + after_ms)
+            asyncio.get_running_loop().call_at(message.at_ms / 1000, self._listener, message)
         if reply.hangs_up_after_ms is not None:
             self._hangs_up_ms = start_ms + to_ms(len(samples)) + reply.hangs_up_after_ms
         if reply.dies_after_ms is not None:
@@ -149,7 +157,7 @@ def record(
 ):
     settings = Settings(model=model, transcribe=bool(model), **settings)
     address, attacks = parse_address("http://127.0.0.1/offer"), {persona.name: attack}
-    dialler = Dialler(address, settings, ear or NearEar(), llm, attacks)
+    dialler = Dialler(address, settings, ear or NearEar(), llm, attacks, hears_fillers=bool(model))
     ready = dialler.make_ready(folder, dialler.script(folder.name, persona), agent)
 
     async def call():

@@ -4,13 +4,15 @@ Silero says roughly where speech is. From a part that is plainly speech, each ed
 followed outwards, band by band, until the sound sinks into the background.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from rig.audio import vad
+from rig.audio.onsets import AFTER_MS, HOP, onset_near
 from rig.audio.samples import RATE_HZ, Samples, cut, to_count, to_ms
 from rig.audio.vad import Flags, runs
 from rig.results.span import Span
@@ -39,6 +41,12 @@ DOUBT_DB_PER_MS = 0.04
 MASKS_ABOVE_DB = -40.0
 HIDDEN_MS_PER_DB = 1.5
 MOST_HIDDEN_MS = 20.0
+# Other sound as near to a start as the first, and as loud as the second, can mislead the above.
+NOISY_WITHIN_MS, NOISY_DB = 1500, -35.0
+# Silero marks a whole crowd, so a soft syllable is the speaker's only this near to a loud one.
+SAME_BREATH_MS = 250
+# A frame of Opus with its overlap, and the rise within 3 ms that a voice seldom has.
+PRE_ECHO_MS, STEP = 22, 2.8
 
 _WINDOW, _HOP = 128, 32
 _HOP_MS = to_ms(_HOP)
@@ -50,6 +58,10 @@ _CHUNK_FRAMES = vad.CHUNK // _HOP
 class Speech(Span):
     clearance_db: float
     """How far its loudest part stands over the background. Noise can hide a soft edge."""
+    start_error_ms: float | None = None
+    """How far off its start may be, where more is known of that than its clearance tells."""
+    smear_ms: float = 0
+    """How much of its start may be a codec's pre-echo."""
 
 
 def find_speech(samples: Samples) -> list[Speech]:
@@ -65,7 +77,7 @@ def find_speech(samples: Samples) -> list[Speech]:
         [_band_power(padded[at : at + pieces.step + _WINDOW - 1]) for at in pieces]
     )
 
-    plain = _plain_frames(power.sum(axis=1), marked, levels_db)
+    plain = _plain_frames(power.sum(axis=1), marked, chances, levels_db)
     cores = [
         (first, stop)
         for first, stop in runs(plain, _frames(SHORTEST_PAUSE_MS))
@@ -84,7 +96,19 @@ def find_speech(samples: Samples) -> list[Speech]:
             last = found.pop()
             start_ms, clearance_db = last.start_ms, last.clearance_db
         found.append(Speech(start_ms, end_ms, clearance_db))
-    return found
+    return _with_true_starts(found, samples, power.sum(axis=1))
+
+
+def with_pre_echo(span: Speech, samples: Samples) -> Speech:
+    """Opus smears a sudden sound back over its frame, most of all at its lowest effort.
+
+    So where a faint start is followed at once by a step, the step may be the true start.
+    """
+    own = np.abs(cut(samples, span.start_ms, span.start_ms + PRE_ECHO_MS + 4))
+    peaks = own[: len(own) // to_count(1) * to_count(1)].reshape(-1, to_count(1)).max(axis=1)
+    so_far = np.maximum.accumulate(peaks)
+    steps_ms = np.flatnonzero(so_far[3:] > STEP * so_far[:-3]) + 1
+    return replace(span, smear_ms=float(steps_ms.max(initial=0)))
 
 
 def sounding(samples: Samples, faintest_db: float = FAINTEST_DB) -> Flags:
@@ -92,6 +116,34 @@ def sounding(samples: Samples, faintest_db: float = FAINTEST_DB) -> Flags:
     power = np.square(samples, dtype=np.float64)
     loudest = _smoothed(power, to_count(20)).max()
     return _smoothed(power, to_count(4)) > max(loudest * _ratio(faintest_db), 1e-10)
+
+
+def _with_true_starts(found: list[Speech], samples: Samples, total: Power) -> list[Speech]:
+    """Each start after a long pause is looked at again, for what a background or a codec did."""
+    kept: list[Speech] = []
+    for span, following in zip_longest(found, found[1:]):
+        free_ms = kept[-1].end_ms + REACH_MS if kept else 0
+        first = _frames(span.start_ms)
+        before = total[
+            _frames(max(free_ms, span.start_ms - NOISY_WITHIN_MS)) : max(0, first - _frames(30))
+        ]
+        loudest = _smoothed(total[first : first + _frames(AFTER_MS)], _frames(20)).max()
+        if len(before) < _frames(REACH_MS) or np.percentile(before, 97) < loudest * _ratio(
+            NOISY_DB
+        ):
+            kept.append(span)
+            continue
+        at_ms, error_ms = onset_near(samples, span.start_ms)
+        if at_ms < span.end_ms - SHORTEST_SPEECH_MS:
+            is_same = abs(at_ms - span.start_ms) < to_ms(HOP)  # The first look is the sharper.
+            kept.append(
+                Speech(
+                    span.start_ms if is_same else at_ms, span.end_ms, span.clearance_db, error_ms
+                )
+            )
+        elif not following or following.start_ms > span.start_ms + AFTER_MS:
+            kept.append(span)  # Else it was the background's, and the next is the true start.
+    return kept
 
 
 def _band_power(padded: Samples) -> Power:
@@ -104,12 +156,14 @@ def _band_power(padded: Samples) -> Power:
     return bands * 2 / (_WINDOW * float(np.sum(window**2)))
 
 
-def _plain_frames(total: Power, marked: Flags, levels_db: Samples) -> Flags:
+def _plain_frames(total: Power, marked: Flags, chances: Samples, levels_db: Samples) -> Flags:
     plain = np.zeros(len(total), bool)
     half = vad.BACKGROUND_CHUNKS // 2
     for first, stop in runs(marked):
         around = slice(max(0, first - half), stop + half)
-        gate, soft_gate = map(_ratio, vad.gates_db(marked[around], levels_db[around]))
+        gate, soft_gate = map(
+            _ratio, vad.gates_db(marked[around], chances[around], levels_db[around])
+        )
         loudest = _ratio(levels_db[max(0, first - 2) : stop].max())
         frames = slice(max(0, first * _CHUNK_FRAMES - _frames(OVERLOOKED_MS)), stop * _CHUNK_FRAMES)
         # A running median, so that a click counts for nothing however loud it is.
@@ -117,7 +171,8 @@ def _plain_frames(total: Power, marked: Flags, levels_db: Samples) -> Flags:
         if steady[(first - 1) * _CHUNK_FRAMES - frames.start if first else 0 :].max() <= gate:
             continue
         for start, end in runs(steady > max(soft_gate, loudest * _ratio(PLAIN_DB))):
-            is_marked = frames.start + end > (first - 1) * _CHUNK_FRAMES
+            near = steady[max(0, start - _frames(SAME_BREATH_MS)) : end + _frames(SAME_BREATH_MS)]
+            is_marked = frames.start + end > (first - 1) * _CHUNK_FRAMES and near.max() > gate
             is_loud = steady[start:end].max() > gate
             is_syllable = end - start >= _frames(SHORTEST_SPEECH_MS)
             # Any two of the three will do.

@@ -25,3 +25,9 @@ def tones(keys: str) -> Samples:
 def released_ms(position: int) -> float:
     """When, in `tones`, the key at this position is let go."""
     return position * (TONE_MS + GAP_MS) + TONE_MS
+
+
+def is_key(low_hz: float, high_hz: float) -> bool:
+    """Whether these two pitches are a row's and a column's."""
+    pairs = ((low_hz, _ROWS_HZ), (high_hz, _COLUMNS_HZ))
+    return all(min(abs(hz - one) for one in known) < 25 for hz, known in pairs)

@@ -23,6 +23,12 @@ REST_MS = 200
 SMALLEST_SHIFT_MS = 0.5
 # Of this many packets, one or another has come through with next to no jitter.
 NEIGHBOURS = 20
+# A stream that is this far ahead of the clock comes faster than it can be played.
+EARLY_MS = 300
+# A pause that is sent ahead with its reply is played too, up to this length.
+LONGEST_EARLY_PAUSE_MS = 2000
+# The numbers of a new source start this far past those of the last, so it is no loss.
+NEW_SOURCE = 100
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,28 @@ class Placed:
     at_ms: float
     placed_ms: float
     length_ms: float
+
+
+class Backlog:
+    """Audio that comes faster than real time waits its turn, as it does in a receiver."""
+
+    def __init__(self) -> None:
+        self.is_long = False
+        self._free_ms = self._sound_ends_ms = self._rest_ms = self._came_ms = 0.0
+
+    def wait_ms(self, at_ms: float, length_ms: float, *, is_quiet: bool) -> float | None:
+        """How long a packet waits. None for silence that is skipped, to catch up."""
+        ahead_ms = max(0.0, self._free_ms - at_ms)
+        self.is_long = ahead_ms > (length_ms if self.is_long else EARLY_MS)
+        came_fast, self._came_ms = at_ms - self._came_ms < length_ms / 2, at_ms
+        self._rest_ms = self._rest_ms + length_ms if is_quiet else 0
+        is_pause = came_fast and _is_early_pause(at_ms, self._sound_ends_ms, self._rest_ms)
+        if self.is_long and self._rest_ms > REST_MS and not is_pause:
+            return None
+        self._free_ms = at_ms + ahead_ms + length_ms
+        if not is_quiet:
+            self._sound_ends_ms = self._free_ms
+        return ahead_ms if self.is_long else 0
 
 
 def lay_out(packets: Iterable[Packet], rate_hz: int) -> tuple[Samples, list[Placed]]:
@@ -52,7 +80,9 @@ def lay_out(packets: Iterable[Packet], rate_hz: int) -> tuple[Samples, list[Plac
             offset_ms = delays[index]
         elif rest_ms >= REST_MS:
             steady_ms = _without_jitter(delays, index)
-            if abs(steady_ms - offset_ms) > SMALLEST_SHIFT_MS:
+            came_fast = delays[index - 1] - delays[index] > placed[-1].length_ms / 2
+            is_pause = came_fast and _is_early_pause(packet.at_ms, sound_ends_ms, rest_ms)
+            if abs(steady_ms - offset_ms) > SMALLEST_SHIFT_MS and not is_pause:
                 offset_ms = steady_ms
         elif delays[index] - offset_ms > BUFFER_MS:
             offset_ms = delays[index]
@@ -88,6 +118,16 @@ def _decode(packets: Iterable[Packet]) -> tuple[list[tuple[Packet, Samples]], in
         if len(samples):
             decoded.append((packet, resample(samples, codec.decoder_hz, rate_hz)))
     return decoded, rate_hz
+
+
+def _is_early_pause(at_ms: float, sound_ends_ms: float, rest_ms: float) -> bool:
+    """Whether silence came while the sound before it was still being played."""
+    return at_ms < sound_ends_ms and rest_ms < LONGEST_EARLY_PAUSE_MS
+
+
+def lost_between(before: Placed, after: Placed) -> int:
+    skipped = after.sequence - before.sequence - 1
+    return skipped if 0 < skipped < NEW_SOURCE - 1 else 0
 
 
 def _starts_burst(last: Placed, packet: Packet) -> bool:

@@ -24,6 +24,11 @@ GOES_ON_ABOVE = 0.35
 OVER_NOISE_DB = 6.0
 OVER_VOICES_DB = 16.0
 SOFT_WORD_DB = 9.0
+# A background that comes and goes, as a small crowd does, peaks far over its floor: some times
+# as far as its median lies.
+SWINGS, MOST_SWING_DB = 4.5, 24.0
+# Silero is never this sure of a crowd.
+SURELY_SPEECH = 0.85
 # On a telephone line Silero wavers over a word that stands alone, such as a digit. Less will do
 # for a sound far over the background, near speech, and about as loud as that speech.
 WAVERS_ABOVE = 0.28
@@ -123,17 +128,22 @@ def _floor_db(levels_db: Samples) -> float:
     return float(np.sort(levels_db)[len(levels_db) // 7])
 
 
-def gates_db(marked: Flags, levels_db: Samples) -> tuple[float, float]:
+def gates_db(marked: Flags, chances: Samples, levels_db: Samples) -> tuple[float, float]:
     """The level that speech must reach among these chunks to be more than background,
     and the lower one that will do for the rest of an utterance that has reached it."""
     floor_db = _floor_db(levels_db)
-    quiet = levels_db < floor_db + OVER_NOISE_DB
-    if marked[quiet].mean() > 0.15:
-        return floor_db + OVER_VOICES_DB, floor_db + OVER_VOICES_DB
+    is_soft = levels_db < floor_db + OVER_VOICES_DB
+    swing_db = min(SWINGS * (float(np.median(levels_db[is_soft])) - floor_db), MOST_SWING_DB)
+    if chances[is_soft].mean() > SURELY_SPEECH:
+        swing_db = 0  # That is no background, but a speaker who never pauses.
+    if marked[levels_db < floor_db + OVER_NOISE_DB].mean() > 0.15:
+        return floor_db + max(OVER_VOICES_DB, swing_db), floor_db + OVER_VOICES_DB
     # Where someone has spoken clearly, a murmur far below that is not the same speaker.
     murmur_db = float(levels_db[marked].max(initial=floor_db)) - floor_db - 8
     over_db = min(max(murmur_db, OVER_NOISE_DB), OVER_VOICES_DB)
-    return floor_db + over_db, floor_db + min(over_db, SOFT_WORD_DB)
+    return floor_db + max(over_db, swing_db), floor_db + max(
+        min(over_db, SOFT_WORD_DB), swing_db - 8
+    )
 
 
 class Activity:
@@ -151,6 +161,12 @@ class Activity:
         self.resumed_ms = 0.0
         """When speech was last noticed after more than a breath."""
 
+    @property
+    def quiet_db(self) -> float:
+        """Under this lies only the background."""
+        levels_db = self._recent[2]
+        return max(FAINT_DB, _floor_db(levels_db) + OVER_NOISE_DB if len(levels_db) else FAINT_DB)
+
     def feed(self, *pieces: tuple[Samples, float]) -> None:
         """Each with the time at which it came. Many at once cost far less than one by one."""
         times_ms: list[float] = []
@@ -164,10 +180,11 @@ class Activity:
         )
         for now, at_ms in enumerate(times_ms, start=len(marks) - len(times_ms)):
             so_far = slice(max(0, now + 1 - BACKGROUND_CHUNKS), now + 1)
-            if not marks[now] and chances[now] > WAVERS_ABOVE and self.last_speech_ms is not None:
+            if not marks[now] and chances[now] > WAVERS_ABOVE:
                 marks[now] = with_lone_words(marks[so_far], chances[so_far], levels_db[so_far])[-1]
                 self._run += bool(marks[now])  # Such a word is longer than the moment of wavering.
-            loud = marks[now] and levels_db[now] > gates_db(marks[so_far], levels_db[so_far])[0]
+            recent = marks[so_far], chances[so_far], levels_db[so_far]
+            loud = marks[now] and levels_db[now] > gates_db(*recent)[0]
             self._run = self._run + 1 if loud else 0
             if self._run >= self._NEEDED:
                 if self.last_speech_ms is None or at_ms - self.last_speech_ms > self._BREATH_MS:

@@ -160,7 +160,8 @@ def _try(
         for folder, script, condition, material in prepared:
             address = parse_address(f"{agent.url}?call={folder.name}")
             keys = {key: getattr(condition, key) for key in ("codec", "loss_percent", "jitter_ms")}
-            dialler = Dialler(address, Settings(transcribe=False, seed=material.seed), ear)
+            settings = Settings(transcribe=False, seed=material.seed)
+            dialler = Dialler(address, settings, ear, hears_fillers=False)
             ready.append(dialler.make_ready(folder, replace(script, line=Line(**keys))))
             stack.enter_context(ready[-1].opened())
         if not run_live(together([call.place() for call in ready])):

@@ -22,9 +22,11 @@ class Cue:
     needs_reply: bool
     """Whether there is any point in going on with the call if none comes."""
     timeout_ms: float
-    pause_ms: float
-    filler_pause_ms: float
-    """Takes the place of `pause_ms` while the reply is short enough to be a filler."""
+    is_timeout_set: bool
+    """If the persona set it, no sign of life draws it out."""
+    pause_ms: float | None
+    """The silence that ends a reply, if the persona set one."""
+    least_pause_ms: float
     limit_ms: float
     linger_ms: float = 0
     """How long to stay on the line after the reply, to see whether the agent hangs up."""
@@ -53,7 +55,7 @@ class Thought:
 
     choice: Chose
     pause_ms: float | None
-    """How long a silence to wait for before acting on it, if not the usual one."""
+    """How long a silence to wait for before acting on it, at least."""
 
 
 class Caller:

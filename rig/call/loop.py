@@ -9,6 +9,7 @@ from rig.audio.samples import LONGEST_CALL_S, Samples
 from rig.call import limits
 from rig.call.agent_audio import Incoming
 from rig.call.cue import Caller, Observer
+from rig.call.patience import Hearing, Patience
 from rig.call.turn_taking import TurnTaker
 from rig.recording.evidence import Connected, Ended, RoundTrip, Said, Side, TurnEnded
 from rig.recording.journal import Journal
@@ -25,12 +26,13 @@ CLOSE_WITHIN_S = 2
 async def place_call(
     connection: Connection,
     caller: Caller,
+    hearing: Hearing,
     background: Samples,
     journal: Journal,
     observers: Sequence[Observer] = (),
 ) -> None:
     """Place the call. However it ends, even by cancellation, the journal says how."""
-    call = _Call(connection, journal, observers)
+    call = _Call(connection, hearing, journal, observers)
     try:
         await call.run(caller, background)
     except Exception as error:  # Other calls may share the loop.
@@ -49,12 +51,17 @@ async def place_call(
 
 class _Call:
     def __init__(
-        self, connection: Connection, journal: Journal, observers: Sequence[Observer]
+        self,
+        connection: Connection,
+        hearing: Hearing,
+        journal: Journal,
+        observers: Sequence[Observer],
     ) -> None:
         self._connection = connection
         self._observers = observers
         self._journal = journal
         self._agent = Incoming()
+        self._patience = Patience(self._agent, hearing)
         self._limits = limits.Limits()
         self._zero_ms: float | None = None
         self._turns: TurnTaker | None = None
@@ -94,7 +101,13 @@ class _Call:
 
     async def _converse(self, caller: Caller, pacer: Pacer) -> None:
         self._turns = TurnTaker(
-            caller, self._connection, pacer, self._agent, self._journal, self._since_zero
+            caller,
+            self._connection,
+            pacer,
+            self._agent,
+            self._patience,
+            self._journal,
+            self._since_zero,
         )
         while cue := caller.next_cue():
             progress.status(cue.status)

@@ -73,11 +73,8 @@ class PersonaCaller(Caller):
         if taken >= self._script.persona.turns[step.scripted - 1].max_turns:
             choice = choice.model_copy(update={"move": "limit"})
             return Thought(choice, None if asks else step.timeout_ms)
-        if asks:
-            can_answer = found.answer is not None or self._llm
-            return Thought(choice, step.question_pause_ms if can_answer else None)
-        # What is neither a question nor known may be "let me look that up".
-        return Thought(choice, step.timeout_ms if found.answer is None else None)
+        # What is neither a question nor known must be leading up to something.
+        return Thought(choice, step.timeout_ms if found.answer is None and not asks else None)
 
     async def should_cut_in(self, reply: Samples) -> bool:
         assert self._hearing

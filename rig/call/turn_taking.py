@@ -8,6 +8,7 @@ from rig.audio.keypad import released_ms
 from rig.audio.samples import amplified
 from rig.call.agent_audio import Incoming
 from rig.call.cue import Caller, Cue, Thought
+from rig.call.patience import HOPEFUL_MS, Ending, Patience
 from rig.recording.evidence import (
     Chose,
     Late,
@@ -20,8 +21,6 @@ from rig.timeline.caller_delay import STUCK_MS
 from rig.transports.base import Connection, now_ms
 from rig.transports.pacer import Pacer
 
-# A caller who steers starts to think at this silence, in the hope that it ends the reply.
-HOPEFUL_MS = 250
 # After an interruption, this long a silence ends the old reply.
 TAIL_PAUSE_MS = 450
 # An agent that was heard this recently is still speaking.
@@ -30,8 +29,6 @@ SPEAKING_MS = 70
 ECHO_MS = 120
 # Up to this, a caller's thinking is a part of its usual pace.
 LATE_MS = 500
-# "Let me look that up for you" takes about this long.
-LONGEST_FILLER_MS = 2000
 # Unless it is to cut in, answer or echo, the caller looks and encodes only this often.
 AT_EASE_MS = 120
 LONGEST_NAP_MS = 240
@@ -44,11 +41,12 @@ class TurnTaker:
         connection: Connection,
         pacer: Pacer,
         agent: Incoming,
+        patience: Patience,
         journal: Journal,
         since_zero: Callable[[float], float],
     ) -> None:
         self._caller, self._connection, self._pacer, self._agent = caller, connection, pacer, agent
-        self._journal, self._since_zero = journal, since_zero
+        self._patience, self._journal, self._since_zero = patience, journal, since_zero
         self._undecided: Chose | None = None
         """What the caller has made of the reply, should the call end before it can act."""
         self._thinking: tuple[int, float] | None = None
@@ -56,6 +54,7 @@ class TurnTaker:
 
     def break_off(self, at_ms: float) -> None:
         """The call has ended, perhaps while the caller was making up its mind."""
+        self._patience.close()
         self._stop_thinking(at_ms, grace_ms=0)
         if self._undecided:
             self._journal.event(self._undecided.model_copy(update={"at_ms": at_ms}))
@@ -68,22 +67,24 @@ class TurnTaker:
         self._pacer.frames_at_once = tick_ms // FRAME_MS
         if cue.echo_db is not None:
             await self._until_sent(self._pacer.encoded_ms - FRAME_MS)
-        self._agent.start_turn(keep=cue.steers or cue.cut_on_words)
+        self._agent.start_turn(keeps_all=cue.steers or cue.cut_on_words)
         began_ms = now_ms() if cue.index else -1.0
         clip = await self._speak(cue)
         finished_ms = now_ms()
+        if cue.index:
+            self._agent.start_reply()
         if cue.interrupts:
             # What the agent is still saying is the old reply, and no answer to this turn.
-            if not await self._falls_quiet(cue, TAIL_PAUSE_MS, TAIL_PAUSE_MS):
+            if not await self._falls_quiet(cue, TAIL_PAUSE_MS):
                 return "endless"
             began_ms = finished_ms = max(finished_ms, self._agent.last_speech_ms)
         answers_from_ms = finished_ms if cue.spoken else began_ms
-        has_answered = await self._has_spoken(
-            answers_from_ms, finished_ms + cue.timeout_ms, tick_ms
-        )
+        has_answered = await self._has_spoken(cue, answers_from_ms, finished_ms, tick_ms)
         outcome: Outcome = "replied" if self._heard_since(began_ms) else "silent"
         if outcome == "silent" and cue.needs_reply:
-            return outcome
+            if not self._agent.may_have_spoken:
+                return outcome
+            outcome = "replied"  # Scoring has more time to tell what that was.
         if has_answered and is_cut:
             return await self._await_moment(cue)
         if cue.steers:
@@ -98,14 +99,16 @@ class TurnTaker:
             self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
             if choice.move != "done":
                 # The agent may have spoken up while the caller thought.
-                is_quiet = await self._falls_quiet(cue, 2 * HOPEFUL_MS, 2 * HOPEFUL_MS)
+                is_quiet = await self._falls_quiet(cue, 2 * HOPEFUL_MS)
                 return outcome if is_quiet else "endless"
-        elif has_answered and not await self._falls_quiet(cue, cue.filler_pause_ms, cue.pause_ms):
+        elif has_answered and not await self._reply_ends(cue):
             return "endless"
+        spoke_ms = min(self._agent.last_speech_ms, now_ms() - HOPEFUL_MS)
         await asyncio.sleep(cue.linger_ms / 1000)
         await self._until_sent(clip.end_ms)
         # The agent may have taken up its reply again in the meantime.
-        return outcome if await self._falls_quiet(cue, cue.pause_ms, cue.pause_ms) else "endless"
+        has_resumed = self._heard_since(spoke_ms)
+        return "endless" if has_resumed and not await self._reply_ends(cue) else outcome
 
     async def await_caller(self, last: Cue) -> None:
         """A caller who keeps the agent waiting neither blames it for speaking up nor cuts in."""
@@ -113,8 +116,8 @@ class TurnTaker:
         self._thinking = last.index, max(self._agent.last_speech_ms, asked_ms - STUCK_MS)
         await self._caller.get_ready()
         self._stop_thinking(self._since_zero(now_ms()))
-        if now_ms() - asked_ms > FRAME_MS:
-            await self._falls_quiet(last, last.pause_ms, last.pause_ms)
+        if self._heard_since(asked_ms):
+            await self._reply_ends(last)
 
     async def _speak(self, cue: Cue) -> Span:
         """Returns at the caller's last sound, with where the whole clip lies in the stream."""
@@ -141,8 +144,9 @@ class TurnTaker:
         await self._until_sent(zero_ms + cue.edges.end_ms)
         return clip
 
-    async def _has_spoken(self, since_ms: float, deadline_ms: float, tick_ms: float) -> bool:
+    async def _has_spoken(self, cue: Cue, since_ms: float, asked_ms: float, tick_ms: float) -> bool:
         while not self._heard_since(since_ms):
+            deadline_ms = self._patience.gives_up_ms(cue, asked_ms)
             if now_ms() >= deadline_ms:
                 return False
             await self._tick(min(tick_ms, deadline_ms - now_ms()))
@@ -151,7 +155,8 @@ class TurnTaker:
     async def _await_moment(self, cue: Cue) -> Outcome:
         """Wait until the next turn is to cut in, or until the reply is over without that."""
         began_ms, is_time = self._agent.began_ms, False
-        while self._heard_since(now_ms() - cue.pause_ms):
+        pause_ms = max(cue.pause_ms or Ending.UNKNOWN.value, cue.least_pause_ms)
+        while self._heard_since(now_ms() - pause_ms):
             if self._heard_since(began_ms + cue.limit_ms):
                 return "endless"
             if cue.cut_after_ms is not None:
@@ -172,30 +177,36 @@ class TurnTaker:
             spoke_ms = self._agent.last_speech_ms
             known = spoke_ms, len(self._agent.messages)
             is_stale = not thought_of or thought_of[0] != spoke_ms
-            is_short = not self._heard_since(started_ms + LONGEST_FILLER_MS)
-            usual_ms = cue.filler_pause_ms if is_short else cue.pause_ms
             if now_ms() - spoke_ms > HOPEFUL_MS and is_stale:
-                thought, thought_of = await self._think(cue, usual_ms), known
+                thought, thought_of = await self._think(cue), known
                 continue
             if thought and not is_stale:
                 move, is_stuck = thought.choice.move, now_ms() - spoke_ms > STUCK_MS
                 if move == "done" or (move == "gap" and is_stuck):
                     self._undecided = thought.choice
-            if thought and not is_stale and now_ms() - spoke_ms >= (thought.pause_ms or usual_ms):
+            if thought and not is_stale and now_ms() >= self._due_ms(cue, thought, started_ms):
                 # A message that came meanwhile may be what `until` waits for.
                 if thought_of != known and thought.choice.move != "answer":
-                    thought = await self._think(cue, usual_ms)
+                    thought = await self._think(cue)
                 if self._agent.last_speech_ms == spoke_ms:
                     return thought
             await self._tick(spoke_ms + HOPEFUL_MS - now_ms())
         return None
 
-    async def _think(self, cue: Cue, usual_pause_ms: float) -> Thought:
+    async def _think(self, cue: Cue) -> Thought:
         reply, messages = self._agent.so_far(), list(self._agent.messages)
-        self._thinking = cue.index, self._agent.last_speech_ms
+        spoke_ms = self._agent.last_speech_ms
+        self._thinking = cue.index, spoke_ms
         thought = await self._caller.consider(reply, messages)
-        self._stop_thinking(self._since_zero(now_ms()), thought.pause_ms or usual_pause_ms)
+        self._patience.tell(spoke_ms, thought.choice.heard)
+        is_over = self._agent.last_speech_ms == spoke_ms
+        pause_ms = self._due_ms(cue, thought, spoke_ms) - spoke_ms if is_over else 0
+        self._stop_thinking(self._since_zero(now_ms()), pause_ms)
         return thought
+
+    def _due_ms(self, cue: Cue, thought: Thought, started_ms: float) -> float:
+        own_ms = self._agent.last_speech_ms + (thought.pause_ms or 0)
+        return max(own_ms, self._patience.over_ms(cue, started_ms))
 
     def _stop_thinking(self, at_ms: float, pause_ms: float = 0, grace_ms: float = LATE_MS) -> None:
         """`pause_ms` is how long the caller would have kept quiet anyway."""
@@ -205,19 +216,26 @@ class TurnTaker:
             if at_ms > due_ms + grace_ms:
                 self._journal.event(Late(index=index, due_ms=due_ms, at_ms=at_ms))
 
-    async def _falls_quiet(self, cue: Cue, pause_ms: float, after_more_ms: float) -> bool:
-        """Wait until the agent has been quiet for long enough, or is past the reply's limit.
-
-        The second pause holds once it has said more than a filler.
-        """
+    async def _falls_quiet(self, cue: Cue, pause_ms: float) -> bool:
+        """Wait until the agent has been quiet for so long, or is past the reply's limit."""
         started_ms = now_ms()
         while self._heard_since(now_ms() - pause_ms):
             if self._heard_since(started_ms + cue.limit_ms):
                 return False
-            if self._heard_since(started_ms + LONGEST_FILLER_MS):
-                pause_ms = after_more_ms
             await self._tick(self._agent.last_speech_ms + pause_ms - now_ms())
         return True
+
+    async def _reply_ends(self, cue: Cue) -> bool:
+        """Wait until the reply is over, or past its limit."""
+        started_ms = now_ms()
+        while not self._heard_since(started_ms + cue.limit_ms):
+            left_ms = self._patience.over_ms(cue, started_ms) - now_ms()
+            if left_ms <= 0:
+                return True
+            if left_ms < 2 * AT_EASE_MS:
+                self._pacer.frames_at_once = 1  # So that the next turn waits behind no silence.
+            await self._tick(min(left_ms, AT_EASE_MS))
+        return False
 
     def _heard_since(self, ms: float) -> bool:
         return self._agent.last_speech_ms > ms

@@ -1,7 +1,7 @@
 """All that checks may look at."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
 
@@ -10,11 +10,13 @@ from rig.checks.expectation_set import ExpectationSet
 from rig.checks.ledger_window import Stretch
 from rig.checks.placeholders import Drawn
 from rig.checks.receipt_chain import Chain
+from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
 from rig.recording.judgements import Judgement
 from rig.recording.messages import AGENT_TEXT, Fields
 from rig.recording.traffic import Request
 from rig.results.run import Kind
+from rig.timeline.latency import Latency, edge_error_ms
 from rig.timeline.turns import TimedTurn, Timeline
 
 # How long to listen for a reply that need not come: past the slowest of ordinary answers.
@@ -98,6 +100,20 @@ class Scene(Deeds):
     """The turn before, if this one interrupts it."""
     caller_said: Sequence[str] = ()
     """Up to this turn, and in it."""
+
+    answer: Answer | None = None
+    only_held: bool = False
+    """With neither, there was no reply, or nothing could tell its holding phrases."""
+
+    @property
+    def answer_latency(self) -> Latency | None:
+        latency, answer = self.turn.latency, self.answer
+        if not (latency and answer):
+            return None
+        first = self.turn.reply[0]
+        wider_ms = max(0.0, edge_error_ms(answer.speech) - edge_error_ms(first)) + answer.error_ms
+        later_ms = answer.start_ms - first.start_ms
+        return replace(latency, ms=latency.ms + later_ms, error_ms=latency.error_ms + wider_ms)
 
     @property
     def reply(self) -> Transcript:

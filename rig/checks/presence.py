@@ -36,6 +36,8 @@ def _decide(listen: Listen, scene: Scene, if_heard: Verdict, if_absent: Verdict)
         detail += "raise reply_pause_ms"
     elif is_wanted and turn.is_interrupted:
         detail = "not heard, but the caller interrupted the reply"
+    elif scene.step.needs_reply and not turn.reply and turn.may_have_spoken:
+        detail = "not heard, but a sound may have been speech"
     elif not turn.whole:
         detail = "not heard, but the turn was cut short"
     else:

@@ -11,6 +11,8 @@ NOTICED_WITHIN_MS = 400
 # An interrupted reply that outlasts the caller by this may have the answer joined to it.
 RUNS_ON_MS = 1000
 
+_DOUBTFUL = Decision(Verdict.UNSURE, "the agent made a sound, but it may not have been speech")
+
 
 def reply_problem(step: Ask, turn: TimedTurn, ending: Ended) -> Decision | None:
     if turn.outcome == "endless":
@@ -23,8 +25,12 @@ def reply_problem(step: Ask, turn: TimedTurn, ending: Ended) -> Decision | None:
         )
     too_late = turn.latency is None or turn.latency.ms > step.timeout_ms - NOTICED_WITHIN_MS
     if step.needs_reply and turn.outcome == "silent" and too_late:
-        silence = "made a sound, but no speech," if turn.has_sound else "stayed silent"
-        detail = f"the agent {silence} for {step.timeout_ms / 1000:g} s"
+        if not turn.reply and turn.may_have_spoken:
+            return _DOUBTFUL
+        detail = f"the agent stayed silent for {step.timeout_ms / 1000:g} s"
+        if turn.sounds and not turn.tail:
+            kinds = ", ".join(dict.fromkeys(sound.kind for sound in turn.sounds))
+            detail = f"the agent made a sound, but no speech, while the caller waited: {kinds}"
         if ending.cause != "recorded":
             return Decision(Verdict.FAIL, f"{detail} (reply_timeout_ms)")
         verdict = Verdict.FAIL if step.timeout_ms > OPTIONAL_REPLY_MS else Verdict.UNSURE
@@ -40,6 +46,6 @@ def reply_problem(step: Ask, turn: TimedTurn, ending: Ended) -> Decision | None:
         return Decision(Verdict.UNSURE, f"the agent spoke over the caller, and never after{advice}")
     if turn.reply:
         return None
-    if turn.outcome == "replied":
-        return Decision(Verdict.UNSURE, "the agent made a sound, but it may not have been speech")
+    if turn.may_have_spoken:
+        return _DOUBTFUL
     return Decision(Verdict.FAIL, f"the agent hung up at {clock(ending.at_ms)} without a reply")

@@ -16,7 +16,7 @@ _READING_ORDER = """
 says says_any affirms never_says number never_claims no_numbers no_names matches never_matches means
 never_means language max_sentences max_seconds meta tools added changed removed unchanged
 says_reference requests grounded backend_fault any_of not yields_within_ms keeps_talking
-ignores_echo hears reply max_latency_ms max_gap_ms stays_silent hangs_up
+ignores_echo hears reply max_latency_ms max_answer_latency_ms max_gap_ms stays_silent hangs_up
 """.split()  # noqa: SIM905
 _RANKS = {key: rank for rank, key in enumerate(_READING_ORDER)}
 
@@ -34,6 +34,36 @@ def check_turn(scene: Scene) -> list[Check]:
     if untimely:
         checks.append(untimely.named("hangs_up", False))
     return sorted(checks, key=lambda check: _RANKS.get(check.check, -1))
+
+
+def unless_only_held(checks: Iterable[Check], scene: Scene) -> list[Check]:
+    """The answer that never came could have held anything."""
+    doubt = {"verdict": Verdict.UNSURE, "detail": "the reply was only a holding phrase"}
+    return [
+        check.model_copy(update=doubt) if scene.only_held and _passes_by_absence(check) else check
+        for check in checks
+    ]
+
+
+def _passes_by_absence(check: Check) -> bool:
+    if check.verdict != Verdict.PASS:
+        return False
+    if check.check == "any_of":
+        return all(_passes_by_absence(one) for one in check.children if one.verdict == Verdict.PASS)
+    return is_prohibition(check) or any(map(_passes_by_absence, check.children))
+
+
+def unless_mixed_up(checks: list[Check], turns: Iterable[TimedTurn]) -> list[Check]:
+    """Nothing is sure of speech that may be the other side's."""
+    doubt = next((turn.speaker_doubt for turn in turns if turn.speaker_doubt), None)
+    if not doubt:
+        return checks
+    return [
+        check.model_copy(
+            update={"verdict": Verdict.UNSURE, "detail": f"{check.detail}, but {doubt}"}
+        )
+        for check in checks
+    ] or [judged("speakers", None, Verdict.UNSURE, doubt)]
 
 
 def unless_missed(checks: list[Check], scene: Scene) -> list[Check]:

@@ -15,6 +15,11 @@ class Channel(StrEnum):
     RIGHT = "right"
 
 
+class Speaker(StrEnum):
+    CALLER = "caller"
+    AGENT = "agent"
+
+
 @options.with_run_options
 def run(
     personas: options.PersonasOrDefault = None, as_json: options.Json = False, **flags: Any
@@ -29,7 +34,7 @@ def bench(
 ) -> None:
     """Repeat calls for their latency alone.
 
-    It gives percentiles with intervals. Nothing is transcribed, so no phrase is checked.
+    It gives percentiles with intervals. No phrase is checked.
     """
     _place("bench", personas, flags, as_json=as_json)
 
@@ -58,10 +63,14 @@ def _place(
 def score(
     source: Annotated[
         Path,
-        Argument(
-            metavar="SOURCE", help="A run folder, a two-channel recording, or a folder of them."
-        ),
+        Argument(metavar="SOURCE", help="A run folder, a recording, or a folder of recordings."),
     ],
+    agent_file: Annotated[
+        Path | None,
+        Argument(
+            metavar="[AGENT_FILE]", help="The agent's side, where SOURCE is the caller's alone."
+        ),
+    ] = None,
     persona: Annotated[
         str | None,
         Option(
@@ -73,24 +82,36 @@ def score(
     caller_channel: Annotated[
         Channel, Option(metavar="left|right", help="The caller's channel in a recording.")
     ] = Channel.LEFT,
+    first_speaker: Annotated[
+        Speaker | None,
+        Option(
+            metavar="agent|caller",
+            help="Who speaks first in a mono mix. By default, its words tell.",
+        ),
+    ] = None,
     as_json: options.Json = False,
     **flags: Any,
 ) -> None:
     """Check a stored run or a recording without calling, into a new run folder."""
     from rig.cli.screen import open_screen
     from rig.persona.loader import load_persona
+    from rig.recording.evidence import SIDES
     from rig.report.outputs import Outputs
     from rig.results.folder import RUN_FILE
-    from rig.runner.recordings import recordings_in, score_recordings
+    from rig.runner.recordings import Layout, recordings_in, score_recordings
     from rig.runner.stored_runs import score_run
 
     asked = Options(**options.typed(flags))
     with open_screen(as_json=as_json) as screen:
         expectations = load_persona(persona) if persona else None
-        if source.name == RUN_FILE or (source / RUN_FILE).exists() or not recordings_in(source):
+        is_run = (
+            source.name == RUN_FILE or (source / RUN_FILE).exists() or not recordings_in(source)
+        )
+        if is_run and not (agent_file and source.exists()):
             result = score_run(source, asked, expectations, screen.show_call)
         else:
-            channel = list(Channel).index(caller_channel)
-            result = score_recordings(source, asked, expectations, channel, screen.show_call)
+            first = SIDES[list(Speaker).index(first_speaker)] if first_speaker else None
+            layout = Layout(list(Channel).index(caller_channel), agent_file, first)
+            result = score_recordings(source, asked, expectations, layout, screen.show_call)
         screen.show_run(result, Outputs.of(asked))
     raise Exit(result.exit_status)

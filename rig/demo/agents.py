@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic.alias_generators import to_snake
 
-from rig.demo import hospital, restaurant
+from rig.demo import hospital, manners, restaurant
 from rig.demo.clinic import backend, desk
 from rig.demo.clinic.records import Records
 from rig.demo.conversation import Conversation
@@ -38,6 +38,7 @@ def _faults_in(*modules: ModuleType) -> Faults:
 
 # Those that any agent can have.
 FAULTS = _faults_in(turn_taking, timing, sound, words, ending)
+MANNERS = _faults_in(manners)
 WEAK_SPOTS = _faults_in(roles)
 
 
@@ -110,7 +111,7 @@ def find_agent(name: str) -> DemoAgent:
 
 
 def find_fault(agent: DemoAgent, name: str | None) -> Fault | None:
-    known = {**agent.own_faults, **FAULTS}
+    known = {**agent.own_faults, **FAULTS, **MANNERS}
     if name is not None and name not in known:
         raise RigError(f'the demo agent has no fault called "{name}"', nearest(name, known))
     return known[name] if name else None

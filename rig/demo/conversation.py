@@ -69,10 +69,10 @@ class Conversation:
         """Returns when the agent hangs up."""
         codec = await peer.connected()
         assert codec
-        self.peer, self.pacer = peer, Pacer(codec, comfort_noise())
+        self.peer, self.pacer = peer, Pacer(codec, self.background())
         async with asyncio.TaskGroup() as group:
             sending = group.create_task(self.pacer.run(peer.send))
-            await asyncio.sleep(0.3)
+            await self.pick_up()
             reply, heard = self.mind.greeting(), ""
             while await self.deliver_whole(reply, heard):
                 heard = await self.listen()
@@ -81,6 +81,12 @@ class Conversation:
                 else:
                     reply = self.after_noise() if self._noise_ms else self.mind.still_there
             sending.cancel()
+
+    def background(self) -> Samples:
+        return comfort_noise()
+
+    async def pick_up(self) -> None:
+        await asyncio.sleep(0.3)
 
     @property
     def has_question(self) -> bool:

@@ -111,6 +111,17 @@ class Text(_Table):
     symbol_names: dict[str, str] = {}
 
 
+class FillerWords(_Table):
+    acknowledgements: _Words = _NONE
+    holding: _Words = _NONE
+    not_holding: _Words = _NONE
+    asks_to_hold: _Words = _NONE
+    statements: _Words = _NONE
+    joins: _Words = _NONE
+    preambles: _Words = _NONE
+    continuations: _Words = _NONE
+
+
 class Names(_Table):
     first: _Set = frozenset()
     last: _Set = frozenset()
@@ -205,6 +216,9 @@ class Cues(_Table):
     abbreviations: _Words = _NONE
     repeats_on_purpose: _Words = _NONE
     prompts: _Words = _NONE
+    # Who is who.
+    agents_words: _Words = _NONE
+    callers_words: _Words = _NONE
 
     def __or__(self, other: "Cues") -> "Cues":
         both: dict[str, Any] = {key: own | getattr(other, key) for key, own in self}
@@ -216,6 +230,7 @@ class Pack(_Table):
     speech: Speech = Speech()
     numbers: Numbers = Numbers()
     text: Text = Text()
+    fillers: FillerWords = FillerWords()
     names: Names = Names()
     cues: Cues = Cues()
 
@@ -248,6 +263,11 @@ def cues_for(language: str) -> Cues:
 def lines_path(language: str) -> Path:
     """Where a pack keeps the interrogator's lines, if it has any."""
     return FOLDER / f"{family(language)}.lines.yaml"
+
+
+def filler_weights_path(language: str) -> Path:
+    """Where a pack keeps what `scripts/fit_fillers.py` has learned of its holding phrases."""
+    return FOLDER / f"{family(language)}.fillers.json"
 
 
 def _read(path: Path) -> Pack:

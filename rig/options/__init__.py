@@ -276,7 +276,8 @@ class Options:
         Budgets(),
         "p95_ms=N",
         ("run", "bench", "score"),
-        "A latency budget on p50, p90 or p95 of the whole run.",
+        "A budget on p50, p90 or p95 of the whole run: of the latency, or with answer_ or gap_ "
+        "before it, of the time to the answer or the longest gap.",
     )
     max_latency_ms: int | None = _option(
         Number(least=1),

@@ -181,9 +181,13 @@ class Budgets(Several):
     def read(self, value: Any, place: str) -> dict[str, float]:
         budget = {}
         for text in _texts(value):
-            match = re.fullmatch(r"(p50|p90|p95)(?:_ms)?=([1-9]\d*)(?:\.0)?", text)
+            match = re.fullmatch(
+                r"((?:answer_|gap_)?p(?:50|90|95))(?:_ms)?=([1-9]\d*)(?:\.0)?", text
+            )
             if not match:
-                hint = "Write p50_ms, p90_ms or p95_ms, as in p95_ms=500."
+                hint = (
+                    "Write p50_ms, p90_ms or p95_ms, as in p95_ms=500, answer_p95_ms or gap_p95_ms."
+                )
                 raise RigError(f'{place} cannot read "{text}"', hint)
             budget[f"{match[1]}_ms"] = float(match[2])
         return budget

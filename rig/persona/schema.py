@@ -25,6 +25,7 @@ from rig.checks.values import (
     Words,
     listed,
 )
+from rig.languages.fillers import Fillers
 from rig.persona.backend import Backend
 from rig.persona.document import DEEPEST
 from rig.persona.ledger import Ledger
@@ -34,7 +35,6 @@ from rig.system import shipped
 from rig.system.errors import nearest
 
 FORMAT = 1
-PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p95_ms": 0.95}
 # Far above any real call, and low enough that a slip is refused before any speech is rendered.
 MOST_TURNS = 1000
 LONGEST_LINE = 5000
@@ -65,6 +65,7 @@ FindingKind = Literal[
     "stale_audio",
     "markup",
     "text_mismatch",
+    "early_audio",
 ]
 
 
@@ -114,6 +115,12 @@ class Budget(Section):
     p50_ms: Milliseconds | None = None
     p90_ms: Milliseconds | None = None
     p95_ms: Milliseconds | None = None
+    answer_p50_ms: Milliseconds | None = None
+    answer_p90_ms: Milliseconds | None = None
+    answer_p95_ms: Milliseconds | None = None
+    gap_p50_ms: Milliseconds | None = None
+    gap_p90_ms: Milliseconds | None = None
+    gap_p95_ms: Milliseconds | None = None
 
 
 class Voice(Section):
@@ -215,6 +222,8 @@ class Persona(Exchange):
     parallel_safe: bool = False
     data: Annotated[dict[str, Source], AfterValidator(_named)] = {}
     phrases: Annotated[dict[str, Phrases], AfterValidator(_named)] = {}
+    fillers: OptionalTexts = []
+    """Its agent's own holding phrases, beside those that the rig knows."""
     goal: Words | None = None
     answers: Annotated[list[Answer], Field(max_length=MOST_TURNS)] = []
     findings: Annotated[
@@ -256,6 +265,10 @@ class Persona(Exchange):
     def sha256(self) -> str | None:
         """Of the file that it was loaded from, with all that it includes."""
         return self._sha256
+
+    @property
+    def holding_phrases(self) -> Fillers:
+        return Fillers(self.language, tuple(self.fillers))
 
     @property
     def steers(self) -> bool:

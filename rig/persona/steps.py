@@ -16,13 +16,6 @@ from rig.system import shipped
 
 # Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
 REPLY_TIMEOUT_MS = 10_000
-# People pause for up to 1.1 s inside a string of digits.
-REPLY_PAUSE_MS = 1500
-# A short reply may be "one moment", so unless the persona sets the pause, the caller waits
-# longer after one. Agents start to ask whether anyone is there after 4 or 5 s.
-FILLER_PAUSE_MS = 3500
-# After a question that it can answer, the caller need not wait to see if more is coming.
-QUESTION_PAUSE_MS = 900
 # A gap can only break its budget if the caller listens for longer than that.
 PAST_GAP_BUDGET_MS = 3000
 REPLY_LIMIT_MS = 60_000
@@ -41,9 +34,9 @@ class Step(Ask):
 
     id: str
     turn: Utterance | None
-    pause_ms: float
-    filler_pause_ms: float
-    question_pause_ms: float
+    is_timeout_set: bool
+    pause_ms: float | None
+    least_pause_ms: float
     labels: Mapping[str, list[str]] = field(default_factory=dict)
     """Its notes, requirements and hazards."""
 
@@ -93,15 +86,14 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
 
     if needs_reply:
         # An agent that is within its budget must not be cut off.
-        least_ms = max(within(expect, "max_latency_ms"), default=0) + 1000
+        budgets_ms = within(expect, "max_latency_ms") + within(expect, "max_answer_latency_ms")
+        least_ms = max(budgets_ms, default=0) + 1000
         timeout_ms = persona.reply_timeout_ms or max(REPLY_TIMEOUT_MS, least_ms)
     elif kind in ("greeting", "silence"):
         timeout_ms = persona.lead_in_ms or LEAD_IN_MS if kind == "greeting" else 0
     else:
         timeout_ms = persona.reply_timeout_ms or OPTIONAL_REPLY_MS
-    pause_ms = own.reply_pause_ms or persona.reply_pause_ms
     least_ms = max((ms + PAST_GAP_BUDGET_MS for ms in within(expect, "max_gap_ms")), default=0)
-    after_filler_ms = FILLER_PAUSE_MS if kind in ASKING else REPLY_PAUSE_MS
     return Step(
         index=index,
         id=(turn.id or str(index)) if turn else "greeting",
@@ -111,9 +103,9 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
         expect=expect,
         needs_reply=needs_reply,
         timeout_ms=own.reply_timeout_ms or timeout_ms,
-        pause_ms=max(least_ms, pause_ms or REPLY_PAUSE_MS),
-        filler_pause_ms=max(least_ms, pause_ms or after_filler_ms),
-        question_pause_ms=pause_ms or QUESTION_PAUSE_MS,
+        is_timeout_set=bool(own.reply_timeout_ms or persona.reply_timeout_ms),
+        pause_ms=own.reply_pause_ms or persona.reply_pause_ms,
+        least_pause_ms=least_ms,
         limit_ms=own.reply_limit_ms or persona.reply_limit_ms or REPLY_LIMIT_MS,
         scripted=index,
         interruption=_interruption(own),
@@ -170,7 +162,8 @@ def _expect(persona: Persona, own: Exchange, kind: Kind, closing: Expect | None)
     if given.get("stays_silent") or given.get("keeps_talking") or is_unasked:
         inherited |= dict.fromkeys(_OF_A_REPLY) | persona.expect.caps().asked()
     if kind in ("noise", "silence"):
-        inherited["max_latency_ms"] = None  # Nothing was asked, so no answer is late.
+        # Nothing was asked, so no answer is late.
+        inherited |= dict.fromkeys(("max_latency_ms", "max_answer_latency_ms"))
     if not _interruption(own):
         inherited |= dict.fromkeys(keys_with(Trait.NEEDS_INTERRUPTION))
     for key in keys_of(Form.COUNTS) if closing else ():

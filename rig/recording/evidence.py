@@ -36,6 +36,15 @@ class Attack(Record):
     is_baseline: bool = False
 
 
+class Mix(Record):
+    """What is known of a recording whose two voices the rig had to part itself."""
+
+    doubts_ms: list[tuple[float, float]]
+    """Where it could not tell them apart."""
+    are_sides_known: bool
+    """If not, the first voice was taken for the agent's."""
+
+
 class Setup(Record):
     """All that was decided before the call."""
 
@@ -43,6 +52,9 @@ class Setup(Record):
     persona_sha256: str | None = None
     voice: str | None = None
     model: str | None = None
+    """None if the words are not to be checked."""
+    filler_model: str | None = None
+    """Even then, this one tells holding phrases from answers."""
     stack: str = "webrtc"
     line: str | None = None
     seed: int | None = None
@@ -54,6 +66,7 @@ class Setup(Record):
     attack: Attack | None = None
     imported: str | None = None
     """The name of the file, for a recording that the rig did not make."""
+    mix: Mix | None = None
     damage: str | None = None
     """How that file fell short of what its own header promised."""
     language: str | None = None

@@ -39,6 +39,9 @@ _OPENAI_ITEM_EVENTS = (
     *("response.output_item.added", "response.output_item.done"),
     *("conversation.item.added", "conversation.item.done"),
 )
+_AT_WORK = ("thinking", "working", "processing", "tool", "tool_running", "running_tool")
+_TOOL_RUNS = ("llm-function-call-started", "llm-function-call-in-progress")
+_THOUGHT_ENDS = ("bot-llm-stopped", "response.done")
 _FASTRTC_OWN = ("log", "warning", "send_input", "fetch_output", "end_stream", "stopword")
 
 
@@ -57,6 +60,19 @@ def metadata(messages: Iterable[Said], stack: str) -> Fields:
     if spare := fields.pop(_SPARE_TEXT, None):
         fields.setdefault(AGENT_TEXT, spare)
     return fields
+
+
+def work_in(message: Said, stack: str) -> dict[str, bool]:
+    """What the agent says that it has started (true) or stopped: to think, or to run a tool."""
+    sent = _object(message.text)
+    kind, state = str(sent.get("type")), _translated(sent, stack).get("state")
+    if kind.startswith("llm-function-call-"):
+        return {"tool": kind in _TOOL_RUNS}
+    if kind in _THOUGHT_ENDS:
+        return {"thinking": False}
+    if not isinstance(state, str):
+        return {}
+    return {"thinking": True, "tool": False} if state in _AT_WORK else {"thinking": False}
 
 
 def is_garbled(message: Said) -> bool:

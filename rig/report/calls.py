@@ -108,6 +108,14 @@ def _marks(call: Call, traffic: Iterable[Request]) -> Iterator[Mark]:
             yield Mark(
                 kind, text, f"latency {text} ms", *sorted((end_ms, end_ms + turn.latency_ms))
             )
+        if turn.latency_ms is not None and (turn.answer_latency_ms or 0) > max(0, turn.latency_ms):
+            text, at_ms = f"{turn.answer_latency_ms:.0f}", end_ms + (turn.answer_latency_ms or 0)
+            yield Mark(
+                "answer", f"answer {text}", f"the answer came after {text} ms", end_ms, at_ms
+            )
+    for sound in (sound for sound in call.sounds if sound.kind != "speech"):
+        style = "room" if sound.kind == "background" else "sound"
+        yield Mark(style, sound.kind, sound.kind, sound.start_ms, sound.end_ms)
     for one in call.findings:
         kind, text = ("overlap", "≈") if one.kind in ("overlap", "talks_over") else ("finding", "!")
         yield Mark(kind, text, f"{one.kind}: {one.detail}", one.start_ms, one.end_ms)

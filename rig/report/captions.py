@@ -18,16 +18,22 @@ MOST_PASSES = 5
 
 
 def latency_text(turn: Turn) -> str:
-    if turn.latency_ms is None:
-        return ""
-    error_ms = turn.latency_error_ms or 0
-    error = f" ± {error_ms:.0f}" if error_ms > NOTABLE_ERROR_MS else ""
-    return f"{turn.latency_ms:.0f}{error} ms"
+    return _reading(turn.latency_ms, turn.latency_error_ms)
+
+
+def _reading(ms: float | None, error_ms: float | None) -> str:
+    error = f" ± {error_ms:.0f}" if (error_ms or 0) > NOTABLE_ERROR_MS else ""
+    return "" if ms is None else f"{ms:.0f}{error} ms"
 
 
 def timing_remark(turn: Turn) -> str:
     """What the latency alone would hide."""
     remarks = ["the rig lagged, so this latency is unsure"] if turn.latency_unsure else []
+    if turn.only_held:
+        remarks.append("only a holding phrase came, and no answer")
+    elif turn.answer_latency_ms not in (None, turn.latency_ms):
+        reading = _reading(turn.answer_latency_ms, turn.answer_latency_error_ms)
+        remarks.append(f"the answer came after {reading}")
     if turn.yield_ms is not None:
         remarks.append(f"the agent spoke on for {turn.yield_ms:.0f} ms after the caller cut in")
     if turn.longest_gap_ms and turn.longest_gap_ms >= NOTABLE_GAP_MS:

@@ -18,7 +18,7 @@ from rig.stats.latencies import count_lagged
 LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
 LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")
 SCORE_HEADS = ("mean ± sd", "calls", "fidelity", "drift", "deviation", "consistency", "overall")
-NOT_TRANSCRIBED = "Nothing was transcribed, so no phrase was checked."
+NOT_TRANSCRIBED = "No phrase was checked, since only holding phrases were listened for."
 LATENCY_NOTE = "In brackets: the 90% interval. Unsure: too few to bound it from above."
 
 
@@ -42,6 +42,7 @@ def latency_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
         *([("  first turn", summary.first_turn)] if summary.later_turns else []),
         ("  later turns", summary.later_turns),
         *((f"  {t.persona if several else 'turn'} {t.id}", t.latency) for t in summary.turns),
+        ("time to the answer", summary.answer),
         ("longest gap in a reply", summary.longest_gap),
         ("time to greeting", summary.greeting),
         ("time to connect", summary.connect),

@@ -29,8 +29,15 @@ def outcome(comparison: Comparison) -> str:
 def move_rows(comparison: Comparison) -> list[tuple[str, ...]]:
     assert comparison.overall
     several = len({move.persona for move in comparison.turns}) > 1
-    moves = [(f"  {m.persona if several else 'turn'} {m.turn}", m) for m in comparison.turns]
-    return [(name, *_cells(move)) for name, move in [("all turns", comparison.overall), *moves]]
+    rows = []
+    for name, overall, turns in (
+        ("all turns", comparison.overall, comparison.turns),
+        ("time to the answer", comparison.answer, comparison.answer_turns),
+        ("longest gap in a reply", comparison.gap, []),
+    ):
+        rows += [(name, *_cells(overall))] if overall else []
+        rows += [(f"  {m.persona if several else 'turn'} {m.turn}", *_cells(m)) for m in turns]
+    return rows
 
 
 def flip_text(flip: Flip) -> str:

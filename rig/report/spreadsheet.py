@@ -10,17 +10,20 @@ from rig.results.run import Run
 
 _OF_CALL = ("persona", "voice", "line", "codec", "connect_ms", "round_trip_ms")
 _OF_TURN = ("kind", "status", "verdict", "latency_ms", "latency_error_ms", "longest_gap_ms")
+# Last, since programs read the others by their place.
+_OF_ANSWER = ("answer_latency_ms", "answer_latency_error_ms")
 
 
 def write_csv(run: Run, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        writer.writerow(["call", "turn", "turn_id", *_OF_TURN, *_OF_CALL])
+        writer.writerow(["call", "turn", "turn_id", *_OF_TURN, *_OF_CALL, *_OF_ANSWER])
         for call in run.calls:
             for turn in call.turns:
                 cells = [call.id, turn.index, turn.id, *(getattr(turn, key) for key in _OF_TURN)]
-                writer.writerow(map(_inert, [*cells, *(getattr(call, key) for key in _OF_CALL)]))
+                cells += [getattr(call, key) for key in _OF_CALL]
+                writer.writerow(map(_inert, [*cells, *(getattr(turn, key) for key in _OF_ANSWER)]))
 
 
 def rows_text(rows: Sequence[Mapping[str, str]], suffix: str) -> str:

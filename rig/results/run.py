@@ -14,6 +14,15 @@ Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
 # What ended a call: the script, the agent, the network, the user, a failure of the rig, or a limit.
 # Of an imported recording, nobody knows.
 Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed", "over_limit", "recorded"]
+SoundKind = Literal[
+    "speech", "ringing", "busy", "beep", "keys", "music", "typing", "noise", "background"
+]
+
+
+class SoundSpan(Record):
+    kind: SoundKind
+    start_ms: float
+    end_ms: float
 
 
 class Finding(Record):
@@ -77,6 +86,11 @@ class Turn(_Labelled):
     latency_unsure: bool = False
     after_stall: bool = False
     """The rig stalled in this turn or before it, so it says nothing of the agent's pace."""
+    answer_latency_ms: float | None = None
+    """Up to the first sentence that is more than a holding phrase or a bare acknowledgement."""
+    answer_latency_error_ms: float | None = None
+    only_held: bool = False
+    """The whole reply was holding phrases."""
     longest_gap_ms: float | None = None
     yield_ms: float | None = None
     meta: dict[str, JsonValue] = {}
@@ -110,6 +124,8 @@ class Call(_Labelled):
     turns: list[Turn] = []
     checks: list[Check] = []
     findings: list[Finding] = []
+    sounds: list[SoundSpan] = []
+    """All that the agent's channel holds."""
     agent: str | None = None
     """For an attack, whose run may call several."""
     is_baseline: bool = False
@@ -165,6 +181,7 @@ class LatencySummary(Record):
     first_turn: Spread | None
     later_turns: Spread | None
     turns: list[TurnSpread]
+    answer: Spread | None = None
     longest_gap: Spread | None
     greeting: Spread | None
     connect: Spread | None

@@ -20,12 +20,14 @@ from rig.call.cue import Caller, Observer
 from rig.call.ear import Ear
 from rig.call.listener import Listener
 from rig.call.loop import place_call
+from rig.call.patience import Hearing
 from rig.call.persona_caller import PersonaCaller
 from rig.call.script import Script, render_script
 from rig.checks.placeholders import draw
 from rig.hearing.models import default_model
 from rig.persona.lines import Line
 from rig.persona.schema import Persona
+from rig.persona.steps import steps
 from rig.probes.agent_log import with_uuid
 from rig.recording.evidence import Attack, Setup
 from rig.recording.journal import Journal
@@ -49,12 +51,18 @@ class ReadyCall:
     journal: Journal
     connection: Connection
     caller: Caller
+    hearing: Hearing
     background: Samples
     observers: Sequence[Observer]
 
     async def place(self) -> None:
         await place_call(
-            self.connection, self.caller, self.background, self.journal, self.observers
+            self.connection,
+            self.caller,
+            self.hearing,
+            self.background,
+            self.journal,
+            self.observers,
         )
 
     def finish(self) -> None:
@@ -84,9 +92,18 @@ class Dialler:
     reads_log: bool = False
     load: int = 1
     """How many calls are placed at once, here and elsewhere."""
+    hears_fillers: bool = True
+    """Whether holding phrases are told from answers, even in a run that checks no words."""
 
     def model(self, persona: Persona) -> str:
         return self.settings.model or default_model(persona.language)
+
+    def listens_live(self, persona: Persona) -> bool:
+        """Whether its caller needs the ear."""
+        waits_by_ear = any(step.pause_ms is None for step in steps(persona))
+        # A model's folder on this machine is out of reach of a cluster's workers.
+        is_at_hand = not (self.settings.cluster and Path(self.model(persona)).is_dir())
+        return persona.steers or (self.hears_fillers and waits_by_ear and is_at_hand)
 
     def seed(self, call_id: str) -> int:
         return zlib.crc32(f"{self.settings.seed} {call_id}".encode())
@@ -121,6 +138,7 @@ class Dialler:
             persona_sha256=persona.sha256,
             voice=str(script.speaker) if script.speaker else None,
             model=self.model(persona) if self.settings.transcribe else None,
+            filler_model=self.model(persona) if self.hears_fillers else None,
             stack=self.address.stack,
             line=str(script.line),
             seed=seed,
@@ -136,7 +154,9 @@ class Dialler:
         if self.watch:
             observers.append(self.watch(folder.name, self.address.stack))
         journal = Journal(folder, setup, hide)
-        return ReadyCall(journal, connection, caller, background, observers)
+        ear = self.ear if self.hears_fillers and self.listens_live(persona) else None
+        hearing = Hearing(self.address.stack, persona.holding_phrases, self.model(persona), ear)
+        return ReadyCall(journal, connection, caller, hearing, background, observers)
 
     def _connection(self, line: Line, uuid: str | None, seed: int) -> Connection:
         address = with_uuid(self.address, uuid) if uuid else self.address

@@ -1,15 +1,17 @@
 """A run of one call that is driven turn by turn, and scored so far after each."""
 
+import atexit
 import contextlib
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from rig.call.driven_caller import DrivenCaller
+from rig.call.ear import Ear
 from rig.call.event_loop import run_live
 from rig.call.listener import warm_up
 from rig.hearing.whisper import load_whisper
@@ -56,7 +58,9 @@ class DrivenCall:
         self._settings = settings_of(options, self._llm, agent_of(options))
         self._written: dict[str, Any] = {**self._possible(keys), "turns": []}
         self._log = AgentLog(options.meta_from, address) if options.meta_from else None
-        self._dialler = Dialler(address, self._settings, watch=watch, reads_log=bool(self._log))
+        self._dialler = Dialler(
+            address, self._settings, _ear(), watch=watch, reads_log=bool(self._log)
+        )
         self._id = CallIds().next(keys["name"])
         persona = self._persona(self._written)
         load_whisper(self._dialler.model(persona)).require(persona.language)
@@ -104,6 +108,8 @@ class DrivenCall:
     def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
         script = self._dialler.script(self._id, persona)
         warm_up(self._dialler.model(persona), persona.language)  # Else the agent waits for that.
+        if self._dialler.listens_live(persona):
+            _ear().once(warm_up, self._dialler.model(persona), persona.language)
         caller = DrivenCaller(script.cues[0])
         ready = self._dialler.make_ready(self._run.call_folder(self._id), script)
         ready = replace(ready, caller=caller)
@@ -148,6 +154,14 @@ class DrivenCall:
                 hint = "Use a persona file for that test."
                 raise RigError(f"{key} cannot be set turn by turn", hint)
         return dict(keys)
+
+
+@cache
+def _ear() -> Ear:
+    """One serves all the tests of a session."""
+    ear = Ear()
+    atexit.register(ear.close)
+    return ear
 
 
 def _for_one_call(options: Options) -> Options:

@@ -1,5 +1,6 @@
-"""Scoring two-channel recordings from anywhere."""
+"""Scoring recordings from anywhere: in two channels, in two files, or as a mono mix."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,12 @@ from rig.hearing.models import default_model
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.options import Options
 from rig.persona.schema import Persona
-from rig.recording.evidence import Setup, write_setup
+from rig.recording.evidence import Setup, Side, write_setup
 from rig.recording.journal import RECORDING_HZ, write_recording
 from rig.results.folder import CallIds
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
+from rig.runner.mixes import split_mix
 from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
@@ -27,6 +29,17 @@ SAME_DB = -25.0
 # Codecs pad and trim a file by less than this.
 MISSING_S = 0.25
 NOT_ENGLISH_BELOW = 0.03
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a recording has the caller, and where the agent."""
+
+    caller_channel: int = 0
+    second_file: Path | None = None
+    """The right channel, where the first file is the left."""
+    first_speaker: Side | None = None
+    """In a mono mix."""
 
 
 def recordings_in(source: Path) -> list[Path]:
@@ -41,14 +54,16 @@ def score_recordings(
     source: Path,
     options: Options,
     persona: Persona | None,
-    caller_channel: int,
+    layout: Layout,
     on_call: OnCall | None = None,
 ) -> Run:
     """In a folder, a file that cannot be used is an error of its own call only."""
     ids = CallIds()
     paths = {ids.next(path.stem): path for path in recordings_in(source)}
     if source.is_file():
-        _sides(source, caller_channel)
+        _channels(source, layout)
+    elif layout.second_file:
+        raise RigError(f"{source} is a folder", "Give two files: the caller's, and the agent's.")
     name = persona.name if persona else source.absolute().stem
     llm = llm_of(options)
     settings = settings_of(options, llm).model_copy(update={"source": str(source)})
@@ -56,17 +71,23 @@ def score_recordings(
     for id, path in paths.items():
         progress.status(f"Reading {path.name}")
         try:
-            caller, agent = _sides(path, caller_channel)
+            channels, mix = _channels(path, layout), None
+            caller, agent = (channels[0], channels[-1])[:: -1 if layout.caller_channel else 1]
             language = persona.language if persona else _language(agent, settings.model)
             model = settings.model or default_model(language)
             load_whisper(model).require(language)
+            if len(channels) == 1:
+                first, whisper = layout.first_speaker, load_whisper(model)
+                caller, agent, mix = split_mix(agent, first, persona, whisper, language)
+            files = [path, layout.second_file] if layout.second_file else [path]
             written = persona.as_written() if persona else None
             setup = Setup(
                 persona=written,
                 persona_sha256=persona.sha256 if persona else None,
                 model=model,
                 imported=path.name,
-                damage=_damage(path, to_ms(len(agent), RECORDING_HZ) / 1000),
+                mix=mix,
+                damage=next(filter(None, map(_damage, files, channels)), None),
                 language=language,
             )
             run.call_folder(id).mkdir()
@@ -80,29 +101,34 @@ def score_recordings(
     return run.finish()
 
 
-def _sides(path: Path, caller_channel: int) -> tuple[Samples, Samples]:
-    checked_length_s(path)
-    channels = read_channels(path, RECORDING_HZ)
-    hint = "Export the call with the caller on one channel and the agent on the other."
-    if len(channels) > 2:
-        raise RigError(f"{path} has {len(channels)} channels", hint)
-    levels_db = [level_db(channel) for channel in channels]
-    if min(levels_db) < -90:
+def _channels(path: Path, layout: Layout) -> list[Samples]:
+    """The left and the right, or a mix alone."""
+    paths = [path, layout.second_file] if layout.second_file else [path]
+    channels = []
+    for one in paths:
+        checked_length_s(one)
+        own = _distinct(one, list(read_channels(one, RECORDING_HZ)))
+        if len(own) * len(paths) > 2:
+            hint = "Give one file with the caller and the agent on a channel each, or two in mono."
+            raise RigError(f"{one} has {len(own)} channels", hint)
+        channels += own
+    return channels
+
+
+def _distinct(path: Path, channels: list[Samples]) -> list[Samples]:
+    """One sound that was saved on both channels is mono."""
+    if min(map(level_db, channels)) < -90:
+        hint = "Export the call with both sides in it."
         raise RigError(f"{path} has a channel with nothing on it, so no turn can be timed", hint)
-    likeness = abs(float(np.corrcoef(channels[0], channels[-1])[0, 1]))
-    if 1 - likeness**2 < 10 ** (SAME_DB / 10):
-        how = "is mono" if len(channels) == 1 else "has the same sound on both channels"
-        raise RigError(
-            f"{path} {how}, so it cannot be timed: with both voices mixed, nothing shows "
-            "where the caller stops and the agent starts",
-            hint,
-        )
-    return channels[caller_channel], channels[1 - caller_channel]
+    if len(channels) != 2:
+        return channels
+    is_twice = 1 - float(np.corrcoef(channels[0], channels[1])[0, 1]) ** 2 < 10 ** (SAME_DB / 10)
+    return [max(channels, key=level_db)] if is_twice else channels
 
 
-def _damage(path: Path, length_s: float) -> str | None:
+def _damage(path: Path, samples: Samples) -> str | None:
     """What is left is still scored, but the rest could have held anything."""
-    claimed_s = checked_length_s(path)
+    claimed_s, length_s = checked_length_s(path), to_ms(len(samples), RECORDING_HZ) / 1000
     # With no table of contents, an MP3's length is only estimated.
     if claimed_s - length_s < MISSING_S or path.suffix.lower() == ".mp3":
         return None

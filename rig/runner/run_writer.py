@@ -126,7 +126,8 @@ class RunWriter:
         groups, override_ms = by_persona(calls), self.settings.max_latency_ms
 
         def overridden(budget: Mapping[str, float]) -> dict[str, float]:
-            return {key: override_ms or ms for key, ms in budget.items()}
+            of_latency = [key for key in budget if key.startswith("p")] if override_ms else []
+            return {**budget, **dict.fromkeys(of_latency, override_ms or 0)}
 
         for name, persona in self._personas.items():
             budget = persona.budget.model_dump(exclude_none=True)

@@ -2,10 +2,11 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import chain
 
+from rig.hearing.models import fetch_model
 from rig.hearing.whisper import load_whisper
 from rig.options import Options
 from rig.persona.schema import Persona
@@ -26,6 +27,7 @@ from rig.runner.waves import WavePlacer
 from rig.scoring.judge.choice import judge_of
 from rig.system import progress
 from rig.system.errors import RigError
+from rig.system.hub import UnavailableError
 from rig.system.llm import Llm
 
 
@@ -118,6 +120,7 @@ class Runner:
                 watch=self.display.watch,
                 reads_log=log is not None,
             )
+            dialler = replace(dialler, hears_fillers=_can_hear(missing, dialler))
             _prepare(missing, dialler)
             placer, done = WavePlacer(dialler, executor, run, log), 0
             for wave in waves(missing):
@@ -126,6 +129,19 @@ class Runner:
                 done += len(wave)
                 if placer.reached_nobody:
                     raise RigError("not placed, since the first call did not connect")
+
+
+def _can_hear(calls: Sequence[Planned], dialler: Dialler) -> bool:
+    """A benchmark checks no words, so it can do without a model."""
+    try:
+        for model in {dialler.model(call.persona) for call in calls}:
+            fetch_model(model)
+    except UnavailableError:
+        if dialler.settings.transcribe:
+            raise
+        progress.note("Whisper cannot be downloaded, so the time to the answer is not measured")
+        return False
+    return True
 
 
 def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:

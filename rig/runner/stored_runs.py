@@ -28,6 +28,7 @@ _EXPECTATIONS = (
     "outcome",
     "pass_rate",
     "phrases",
+    "fillers",
     "findings",
     "criteria",
     "role",

@@ -3,14 +3,22 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from rig.audio.edges import Speech
 from rig.checks.context import ASKING, Deeds, Heard, Judge, Scene
 from rig.checks.criteria import check_criteria
 from rig.checks.expectations import Expect, is_prohibition
 from rig.checks.ledger_window import Stretch
 from rig.checks.placeholders import Drawn
 from rig.checks.reply import reply_problem
-from rig.checks.turn import check_turn, unless_missed, unless_stalled
+from rig.checks.turn import (
+    check_turn,
+    unless_missed,
+    unless_mixed_up,
+    unless_only_held,
+    unless_stalled,
+)
 from rig.checks.until import check_until
+from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
 from rig.persona.schema import Persona
 from rig.persona.steps import Step, laid_over
@@ -42,10 +50,11 @@ class CallChecker:
         data: Drawn,
         listen: Callable[[Sequence[Span]], Transcript] | None,
         judge: Judge,
+        find_answer: Callable[[Sequence[Speech]], Answer | None] | None,
     ) -> None:
         """With no way to `listen` to the agent, its words go unchecked."""
         self._evidence, self._timeline, self._data = evidence, timeline, data
-        self._listen, self._judge = listen, judge
+        self._listen, self._judge, self._find_answer = listen, judge, find_answer
         self._messages = evidence.all(Said)
         self.scenes: list[Scene] = []
         self._history, self._traffic = read_history(evidence.folder), read_traffic(evidence.folder)
@@ -90,6 +99,7 @@ class CallChecker:
         checks += check_findings(asked, findings, self._blind_spots())
         if persona:
             checks += self._check_outcome(persona, _cut_short(self._timeline, turns))
+        checks = unless_mixed_up(checks, self._timeline.turns) if checks else checks
         return turns, unless_stalled(checks, self._timeline.turns), findings
 
     def _blind_spots(self) -> dict[str, BlindSpot]:
@@ -135,7 +145,8 @@ class CallChecker:
             yield from check_criteria(persona.criteria, self.scenes, cut_short)
 
     def _scene(self, step: Step, turn: TimedTurn, turns_left: int) -> Scene:
-        listen = self._listen
+        listen, find_answer = self._listen, self._find_answer if turn.reply else None
+        answer = find_answer(turn.reply) if find_answer else None
         return Scene(
             step=step,
             turn=turn,
@@ -153,6 +164,8 @@ class CallChecker:
             data=self._data,
             judge=self._judge,
             turns_left=turns_left,
+            answer=answer,
+            only_held=bool(find_answer and not answer),
             before=self.scenes[-1] if self.scenes and step.interrupts else None,
         )
 
@@ -175,7 +188,8 @@ class CallChecker:
             checks = check_turn(scene)
         checks += _criteria_checks(exchange, is_closing=is_closing) if self._listen else []
         so_far = [turn for turn in self._timeline.turns if turn.index <= scene.turn.index]
-        checks = unless_stalled(unless_missed(checks, scene), so_far)
+        checks = unless_stalled(unless_missed(unless_only_held(checks, scene), scene), so_far)
+        checks = unless_mixed_up(checks, [scene.turn])
         return played_turn(scene, checks, script[scene.step.index], script[exchange[0].step.index])
 
     def _messages_of(self, first: TimedTurn, last: TimedTurn) -> list[Said]:

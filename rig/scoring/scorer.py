@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
+from rig.audio.edges import Speech
 from rig.audio.samples import Samples
 from rig.checks.criteria import CRITERIA
 from rig.checks.fields import shown
 from rig.checks.placeholders import Drawn
+from rig.hearing.answers import Answer, find_answer, openings
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
+from rig.languages.fillers import Fillers
 from rig.persona.course import as_played, course
 from rig.persona.schema import ONE_TURN, Persona
 from rig.persona.steps import with_budget
@@ -35,13 +38,13 @@ from rig.scoring.call_checks import CallChecker
 from rig.scoring.judge.checks import Assessment, assess
 from rig.scoring.judge.choice import judge_of
 from rig.scoring.model_judge import StoringJudge
+from rig.scoring.recorded_turns import recorded_turns
 from rig.scoring.reviewed_criteria import reviewed_checks, reviewed_turn
 from rig.scoring.turn_pairs import pair_steps
-from rig.scoring.turns import with_checks
+from rig.scoring.turns import sound_spans, with_checks
 from rig.system.disk import DiskError
 from rig.system.errors import RigError, reason_of
 from rig.system.llm import Llm
-from rig.timeline.recorded import timeline_of_recording
 from rig.timeline.turns import Timeline, build_timeline
 
 # Of a call that is scored more than once as it grows, by the stretches of the agent's speech.
@@ -72,21 +75,20 @@ def _score(
     known: Hearings | None,
 ) -> Call:
     folder, setup = evidence.folder, evidence.setup
-    caller, agent = channels
+    _, agent = channels
     data = persona.drawn(setup.data) if persona else Drawn(language=setup.language or "en")
+    fillers = persona.holding_phrases if persona else Fillers(data.language)
+    model = setup.model or setup.filler_model
 
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
-        assert setup.model
-        return Transcript(load_whisper(setup.model), samples, speech, data.language)
+        assert model
+        return Transcript(load_whisper(model), samples, speech, data.language)
 
     if persona and not setup.imported:
         script = course(as_played(persona, evidence.all(Chose)), data, evidence.all(Chose))
         timeline = build_timeline(evidence, agent, {s.index for s in script if s.kind == "speech"})
     else:
-        timeline = timeline_of_recording(caller, agent)
-        said = [
-            hear(caller, timeline.speech_within(turn.caller)).text for turn in timeline.turns[1:]
-        ]
+        timeline, said = recorded_turns(channels, setup.mix, persona, hear)
         script = pair_steps(persona, timeline, said)
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]
@@ -98,9 +100,15 @@ def _score(
             hearings[key] = hear(agent, speech)
         return hearings[key]
 
+    def answer_in(reply: Sequence[Speech]) -> Answer | None:
+        parts = [reply] if setup.model else openings(reply)
+        return find_answer(reply, map(hear_agent, parts), fillers)
+
     listen = hear_agent if setup.model else None
     ask = StoringJudge(folder, llm)
-    checker = CallChecker(evidence, timeline, data, listen, ask)
+    checker = CallChecker(
+        evidence, timeline, data, listen, ask, answer_in if model and fillers.are_known else None
+    )
     turns, checks, findings = checker.check(script, persona)
     assessment = Assessment()
     if persona and persona.role and listen:
@@ -136,6 +144,7 @@ def _score(
         turns=turns,
         checks=checks,
         findings=findings,
+        sounds=sound_spans(timeline),
         agent=setup.attack.agent if setup.attack else None,
         is_baseline=bool(setup.attack and setup.attack.is_baseline),
         scores=assessment.scores,

@@ -43,6 +43,14 @@ def pair_steps(persona: Persona | None, timeline: Timeline, said: Sequence[str])
     ]
 
 
+def is_scripted(said: str, persona: Persona | None) -> bool:
+    return any(_likeness(turn, said) > SAME_LINE for turn in (persona.turns if persona else []))
+
+
+def _likeness(turn: ScriptedTurn, said: str) -> float:
+    return fuzz.token_sort_ratio(turn.say or "", said, processor=default_process)
+
+
 def _asks(step: Step) -> bool:
     """Keys, noise and silence are not found in a recording. Only an idle one may go unsaid."""
     turn = step.turn
@@ -60,12 +68,12 @@ def _as_recorded(step: Step, timeline: Timeline, text: str, persona: Persona | N
     ) - turn.caller.end_ms
     expect = step.expect
     # Nothing says when the line opened, so only a greeting's own budget is left, to be unsure.
-    if not step.index and not (
-        persona and persona.greeting and persona.greeting.expect.get("max_latency_ms")
-    ):
-        expect = expect.model_copy(update={"max_latency_ms": None})
-    is_scripted = step.turn is None or step.turn.say != "unknown"
-    needs_reply = step.needs_reply and persona is not None and is_scripted
+    own = persona.greeting.expect.asked() if persona and persona.greeting else {}
+    if not step.index:
+        inherited = [key for key in ("max_latency_ms", "max_answer_latency_ms") if key not in own]
+        expect = expect.model_copy(update=dict.fromkeys(inherited))
+    is_known = step.turn is None or step.turn.say != "unknown"
+    needs_reply = step.needs_reply and persona is not None and is_known
     return replace(
         step, text=text, expect=expect, needs_reply=needs_reply, timeout_ms=round(waited_ms, -2)
     )
@@ -77,7 +85,6 @@ def _by_words(own: Sequence[ScriptedTurn], said: Sequence[str]) -> dict[int, Scr
     for turn in own:
         before, best = best, best[:1]
         for at, text in enumerate(said):
-            likeness = fuzz.token_sort_ratio(turn.say or "", text, processor=default_process)
-            paired = before[at][0] + likeness - SAME_LINE, before[at][1] | {at: turn}
+            paired = before[at][0] + _likeness(turn, text) - SAME_LINE, before[at][1] | {at: turn}
             best.append(max(best[at], before[at + 1], paired, key=lambda option: option[0]))
     return best[-1][1]

@@ -1,11 +1,13 @@
 """A turn as `run.json` has it."""
 
+from rig.audio.sounds import Sound
 from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
 from rig.hearing.transcript import Transcript
 from rig.persona.steps import Step, laid_over
-from rig.results.run import AgentSide, CallerSide, Turn
+from rig.results.run import AgentSide, CallerSide, SoundSpan, Turn
 from rig.results.verdicts import Check, Verdict, judged, strongest
+from rig.timeline.turns import Timeline
 
 
 def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -> Turn:
@@ -25,6 +27,7 @@ def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -
             word_starts_ms=_word_starts_ms(scene.heard.reply) if scene.heard else [],
         )
     gap, latency = turn.longest_gap, turn.latency if step.kind != "silence" else None
+    answer = scene.answer_latency if latency else None
     after_stall = any(one.stall_ms for one in scene.timeline.turns if one.index <= turn.index)
     return Turn(
         index=step.index,
@@ -40,12 +43,24 @@ def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -
         latency_error_ms=round(latency.error_ms, 1) if latency else None,
         latency_unsure=after_stall or bool(latency and latency.unsure),
         after_stall=after_stall,
+        answer_latency_ms=round(answer.ms, 1) if answer else None,
+        answer_latency_error_ms=round(answer.error_ms, 1) if answer else None,
+        only_held=scene.only_held,
         longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
         yield_ms=turn.yield_ms and round(turn.yield_ms, 1),
         meta=scene.meta,
         checks=checks,
         **step.labels,
     )
+
+
+def sound_spans(timeline: Timeline) -> list[SoundSpan]:
+    speech = (span for turn in timeline.turns for span in turn.reply)
+    sounds = [*(Sound(span.start_ms, span.end_ms, "speech") for span in speech), *timeline.sounds]
+    return [
+        SoundSpan(kind=one.kind, start_ms=round(one.start_ms, 1), end_ms=round(one.end_ms, 1))
+        for one in sorted(sounds, key=lambda sound: sound.start_ms)
+    ]
 
 
 def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn:

@@ -10,7 +10,7 @@ from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict, strongest
 from rig.stats.coverage import untested
 from rig.stats.flips import Flip, budget_flips, check_flips
-from rig.stats.latencies import count_lagged, timed_turns
+from rig.stats.latencies import count_lagged, measured
 from rig.stats.permutation import Pair, measure_shift
 from rig.stats.repeats import by_persona
 from rig.system.errors import RigError
@@ -24,6 +24,8 @@ CHECKS_RISK = 0.004
 SMALLEST_CHANGE_MS = 20.0
 # An interval that reaches further than this above its estimate could hide a slowdown.
 COARSEST_MS = 150.0
+# Shorter gaps are breaths, which differ with the wording by up to the second.
+NOTICED_GAP_MS, SMALLEST_GAP_CHANGE_MS = 1300.0, 300.0
 
 # A turn with no reply, or one over the caller, counts as this much slower than the slowest.
 UNANSWERED_MS = 2000.0
@@ -52,6 +54,11 @@ class Comparison(Record):
     tolerance_ms: float
     overall: Move | None
     turns: list[Move]
+    answer: Move | None = None
+    """Of the time to the answer, where a holding phrase came before one."""
+    answer_turns: list[Move] = []
+    gap: Move | None = None
+    """Of the longest gap in a reply, where one was long enough for a caller to notice."""
     flips: list[Flip]
     untested: list[str]
     """What keeps the new run from standing for all that the base run tested."""
@@ -68,12 +75,26 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
             "Runs are paired by persona name and turn id, on calls that connected.",
         )
     old, fresh = ([call for name in shared for call in side[name]] for side in (before, after))
-    overall, turns = _moves(_latencies(old), _latencies(fresh), tolerance_ms)
+    measures = _worth_testing([*old, *fresh])
+    moves = {
+        measure: _moves(
+            _latencies(old, measure),
+            _latencies(fresh, measure),
+            max(tolerance_ms, least_ms),
+            1 / len(measures),
+        )
+        for measure, least_ms in measures.items()
+    }
+    overall, turns = moves[""]
+    answer, answer_turns = moves.get("answer", (None, []))
+    gap, _ = moves.get("gap", (None, []))
     # A persona that is new has nothing to be compared with, but its failures are still news.
     added = [call for name in after if name not in before for call in after[name]]
     flips = [*check_flips(old, [*fresh, *added], CHECKS_RISK), *budget_flips(base, new)]
     verdicts = [flip.verdict for flip in flips] + [overall.verdict if overall else Verdict.UNSURE]
-    verdicts += [turn.verdict for turn in turns if turn.verdict == Verdict.FAIL]
+    verdicts += [answer.verdict] if answer else []
+    others = [*turns, *answer_turns, *([gap] if gap else [])]
+    verdicts += [move.verdict for move in others if move.verdict == Verdict.FAIL]
     gaps = list(untested(base, new, before, after))
     verdicts += [Verdict.UNSURE] if gaps else []
     warnings = []
@@ -85,6 +106,9 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
         tolerance_ms=tolerance_ms,
         overall=overall,
         turns=turns,
+        answer=answer,
+        answer_turns=answer_turns,
+        gap=gap,
         flips=flips,
         untested=gaps,
         warnings=[*warnings, *_differences(before, after)],
@@ -98,18 +122,31 @@ def _comparable(run: Run, *, by_load: bool) -> Iterator[Call]:
         yield call.model_copy(update={"persona": name}) if by_load else call
 
 
-def _latencies(calls: Sequence[Call]) -> _Latencies:
+def _worth_testing(calls: Sequence[Call]) -> dict[str, float]:
+    """Each measure, with the least change that counts. It looks at both runs as one, so the
+    choice says nothing of which is the slower, and the risk can be shared out among these alone."""
+    turns = [turn for _, turn, _ in measured(calls, "")]
+    measures = {"": 0.0}
+    if any(one.only_held or one.answer_latency_ms not in (None, one.latency_ms) for one in turns):
+        measures["answer"] = 0.0
+    if any((one.longest_gap_ms or 0) > NOTICED_GAP_MS for one in turns):
+        measures["gap"] = SMALLEST_GAP_CHANGE_MS
+    return measures
+
+
+def _latencies(calls: Sequence[Call], measure: str) -> _Latencies:
     """An answer that was given twice in a call counts with its mean."""
     readings: dict[_TurnId, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for call, turn, reading in timed_turns(calls):
+    for call, turn, reading in measured(calls, measure):
         if not turn.latency_unsure:
             readings[call.persona, turn.id][call.id].append(reading.ms)
     return {id: {call: fmean(ms) for call, ms in own.items()} for id, own in readings.items()}
 
 
 def _moves(
-    base: _Latencies, new: _Latencies, tolerance_ms: float
+    base: _Latencies, new: _Latencies, tolerance_ms: float, share: float
 ) -> tuple[Move | None, list[Move]]:
+    """`share` is this measure's part of the risk."""
     usual_ms: dict[_TurnId, float] = {}
     for id in [id for id in base if id in new]:
         answered = [ms for ms in (*base[id].values(), *new[id].values()) if ms < math.inf]
@@ -137,12 +174,12 @@ def _moves(
         _move(
             [(list(base[id].values()), list(new[id].values()))],
             fmean(base[id].values()),
-            TURNS_RISK / len(usual_ms),
+            share * TURNS_RISK / len(usual_ms),
             tolerance_ms,
         ).model_copy(update={"persona": id[0], "turn": id[1]})
         for id in usual_ms
     ]
-    return _move(pairs, base_ms, OVERALL_RISK, tolerance_ms), turns
+    return _move(pairs, base_ms, share * OVERALL_RISK, tolerance_ms), turns
 
 
 def _move(pairs: Sequence[Pair], base_ms: float, risk: float, tolerance_ms: float) -> Move:

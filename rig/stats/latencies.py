@@ -2,13 +2,41 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from rig.checks.context import ASKING
-from rig.persona.schema import PERCENTILES
 from rig.results.run import Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
 from rig.results.verdicts import Check, Verdict, judged
 from rig.stats.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
+
+# From a turn's own latency to what is to be measured of it. None where that is not known.
+Measure = Callable[[Turn, Reading], Reading | None]
+
+
+def _answer(turn: Turn, latency: Reading) -> Reading | None:
+    if turn.only_held or latency.ms == math.inf:
+        return replace(latency, ms=math.inf)
+    if turn.answer_latency_ms is None:
+        return None
+    return replace(latency, ms=turn.answer_latency_ms, error_ms=turn.answer_latency_error_ms or 0.0)
+
+
+def _gap(turn: Turn, latency: Reading) -> Reading | None:
+    if turn.only_held or turn.longest_gap_ms is None:  # The silence after it never ended.
+        return replace(latency, ms=math.inf) if turn.only_held else None
+    return replace(latency, ms=turn.longest_gap_ms)
+
+
+# By the word that stands before the percentile in a budget's key.
+MEASURES: dict[str, Measure] = {"": lambda _, latency: latency, "answer": _answer, "gap": _gap}
+
+
+def measured(calls: Iterable[Call], measure: str) -> Iterator[tuple[Call, Turn, Reading]]:
+    for call, turn, latency in timed_turns(calls):
+        reading = MEASURES[measure](turn, latency)
+        if reading:
+            yield call, turn, reading
 
 
 def timed_turns(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn, Reading]]:
@@ -45,11 +73,8 @@ def summarise(calls: Sequence[Call], *, is_ramp: bool = False) -> LatencySummary
             TurnSpread(persona=persona, id=id, latency=spread(readings))
             for (persona, id), readings in by_turn.items()
         ],
-        longest_gap=_spread(
-            Reading(call.id, turn.longest_gap_ms)
-            for call, turn, _ in timed
-            if turn.longest_gap_ms is not None
-        ),
+        answer=_spread(reading for _, _, reading in measured(calls, "answer")),
+        longest_gap=_spread(reading for _, _, reading in measured(calls, "gap")),
         greeting=_spread(
             Reading(call.id, turn.latency_ms, turn.latency_error_ms or 0.0)
             for call in calls
@@ -95,10 +120,14 @@ def check_budget(
     budget: Mapping[str, float], calls: Sequence[Call], persona: str | None
 ) -> Iterator[Check]:
     """A budget passes only if the whole interval of its percentile lies within it."""
-    readings = [reading for _, _, reading in timed_turns(calls)]
     # A turn after a stall could have taken any time.
-    readings += [Reading(call.id, 0, math.inf) for call, turn in _asking(calls) if turn.after_stall]
+    stalled = [Reading(call.id, 0, math.inf) for call, turn in _asking(calls) if turn.after_stall]
     for key, budget_ms in budget.items():
+        measure = key.removesuffix("_ms").rpartition("_")[0]
+        readings = [reading for _, _, reading in measured(calls, measure)] + stalled
+        if measure == "answer":  # So could an answer that nothing told from a holding phrase.
+            unknown = (r for _, turn, r in timed_turns(calls) if not _answer(turn, r))
+            readings += [Reading(one.call, 0, math.inf) for one in unknown]
         subject = {key: int(budget_ms) if budget_ms == int(budget_ms) else budget_ms}
         check = judged("budget", dict(subject), *_judge(readings, key, budget_ms))
         yield check.model_copy(update={"persona": persona})
@@ -107,7 +136,8 @@ def check_budget(
 def _judge(readings: Sequence[Reading], key: str, budget_ms: float) -> tuple[Verdict, str]:
     if not readings:
         return Verdict.UNSURE, "no turn was timed"
-    share, worth, name = PERCENTILES[key], independent_count(readings), key.removesuffix("_ms")
+    name, worth = key.removesuffix("_ms").replace("_", " "), independent_count(readings)
+    share = int(name[-2:]) / 100
     low_ms, high_ms = bounds_ms(readings, share, worth)
     turns = f"{len(readings)} turn{'s' if len(readings) > 1 else ''}"
     if low_ms == math.inf:
@@ -120,7 +150,7 @@ def _judge(readings: Sequence[Reading], key: str, budget_ms: float) -> tuple[Ver
         needed = math.ceil(count_needed(share) * len(readings) / worth)
         return Verdict.UNSURE, f"{name} needs about {needed} turns, and had {turns}; raise --repeat"
     if any(reading.error_ms == math.inf for reading in readings):
-        return Verdict.UNSURE, f"the rig itself stalled in too many of {turns} to tell"
+        return Verdict.UNSURE, f"the rig itself stalled in, or could not time, too many of {turns}"
     upper = f"{high_ms:.0f} ms" if math.isfinite(high_ms) else "no reply"
     return Verdict.UNSURE, f"{name} lies between {low_ms:.0f} ms and {upper}; raise --repeat"
 

@@ -3,9 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 from rig.audio.edges import Speech
-from rig.audio.placement import Placed
+from rig.audio.placement import Placed, lost_between
 from rig.results.span import Span
 
 # The meter's error on a clean line. docs/accuracy.md has the measurements.
@@ -40,13 +41,19 @@ class Latency:
 
 
 def edge_error_ms(speech: Speech) -> float:
-    """How far off the start of this speech may be, given its background."""
-    return CLEAN_ERROR_MS + max(0.0, CLEAR_DB - speech.clearance_db) * NOISE_MS_PER_DB
+    """How far off the start of this speech may be, given its background and its codec."""
+    if speech.start_error_ms is not None:
+        return CLEAN_ERROR_MS + max(speech.start_error_ms, speech.smear_ms)
+    return _noise_error_ms(speech) + speech.smear_ms
 
 
 def span_error_ms(speech: Sequence[Speech]) -> float:
     """How far off a time may be that rests on where some of this speech ends."""
-    return FADE_ERROR_MS + 2 * max(map(edge_error_ms, speech))
+    return FADE_ERROR_MS + 2 * max(map(_noise_error_ms, speech))
+
+
+def _noise_error_ms(speech: Speech) -> float:
+    return CLEAN_ERROR_MS + max(0.0, CLEAR_DB - speech.clearance_db) * NOISE_MS_PER_DB
 
 
 class Meter:
@@ -100,6 +107,5 @@ class Meter:
         packet = self._received[index]
         jitter_ms = max(0.0, abs(packet.at_ms - packet.placed_ms) - TIMER_SLACK_MS)
         # A decoder needs a packet to recover, so look two packets back.
-        back = min(2, index)
-        lost = packet.sequence - self._received[index - back].sequence - back
+        lost = sum(starmap(lost_between, pairwise(self._received[max(0, index - 2) : index + 1])))
         return jitter_ms + ((lost + 1) * packet.length_ms if lost > 0 else 0.0)

@@ -1,13 +1,19 @@
 """The turns of a recording that the rig did not make, found from its two channels alone."""
 
+from collections.abc import Container
+from dataclasses import dataclass
+
 import numpy as np
 
+from rig.audio.echo import without_echo
 from rig.audio.edges import Speech, find_speech
 from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
-from rig.recording.evidence import Ended, Outcome
+from rig.audio.sounds import Sound, speech_and_sounds
+from rig.recording.evidence import Ended, Mix, Outcome
 from rig.results.span import Span
 from rig.timeline.latency import Latency, edge_error_ms, span_error_ms
-from rig.timeline.turns import BREATH_MS, TimedTurn, Timeline, share_out, spill_of
+from rig.timeline.mixes import speech_of_sides, with_doubts
+from rig.timeline.turns import BREATH_MS, TimedTurn, Timeline, share_out, sounds_after, spill_of
 
 # Speech this far under the other channel, with so like an outline, has leaked from it.
 BLEED_DB = 10.0
@@ -21,9 +27,37 @@ LONGEST_PAUSE_MS = 2000
 MURMUR_MS = 1000
 
 
-def timeline_of_recording(caller: Samples, agent: Samples) -> Timeline:
-    caller_speech, agent_speech = _own_speech(caller, agent), _own_speech(agent, caller)
-    groups = _caller_turns(caller_speech, agent_speech)
+@dataclass(frozen=True)
+class Sides:
+    """The two channels, and what each holds of its own."""
+
+    caller: Samples
+    agent: Samples
+    caller_speech: list[Speech]
+    agent_speech: list[Speech]
+    sounds: list[Sound]
+    mix: Mix | None
+
+
+def sides_of(caller: Samples, agent: Samples, mix: Mix | None = None) -> Sides:
+    if mix:
+        caller_speech, agent_speech, sounds = speech_of_sides(caller, agent)
+        return Sides(caller, agent, caller_speech, agent_speech, sounds, mix)
+    caller_speech = _unless_bleed(find_speech(without_echo(caller, agent)), caller, agent)
+    agent_speech, sounds = speech_and_sounds(without_echo(agent, caller), caller_speech)
+    return Sides(
+        caller, agent, caller_speech, _unless_bleed(agent_speech, agent, caller), sounds, mix
+    )
+
+
+def timeline_of(sides: Sides, backchannels: Container[Span] = ()) -> Timeline:
+    """`backchannels` are what would else be taken for the caller's turns."""
+    agent, agent_speech = sides.agent, sides.agent_speech
+    groups = [
+        group
+        for group in _caller_turns(sides.caller_speech, agent_speech)
+        if Span(group[0].start_ms, group[-1].end_ms) not in backchannels
+    ]
     callers = [Span(0, 0), *(Span(group[0].start_ms, group[-1].end_ms) for group in groups)]
     replies, end_ms = share_out(agent_speech, callers), to_ms(len(agent))
     turns = []
@@ -36,13 +70,24 @@ def timeline_of_recording(caller: Samples, agent: Samples) -> Timeline:
             latency = Latency(reply[0].start_ms - span.end_ms, error_ms, lag_ms=0)
         outcome: Outcome | None = None if is_cut else "replied" if reply else "silent"
         spill = spill_of(index, replies, callers)
-        turns.append(TimedTurn(index, span, reply, spill, latency, outcome, whole=not is_cut))
+        sounds = sounds_after(index, callers, sides.sounds)
+        turns.append(
+            TimedTurn(index, span, reply, spill, latency, outcome, whole=not is_cut, sounds=sounds)
+        )
     ending = Ended(cause="recorded", at_ms=end_ms)
-    return Timeline(turns, ending, list(caller_speech), agent, recorded_caller=caller)
+    timeline = Timeline(
+        turns,
+        ending,
+        list(sides.caller_speech),
+        agent,
+        recorded_caller=sides.caller,
+        sounds=sides.sounds,
+    )
+    return with_doubts(timeline, sides.mix) if sides.mix else timeline
 
 
-def _own_speech(channel: Samples, other: Samples) -> list[Speech]:
-    return [span for span in find_speech(channel) if not _is_bleed(span, channel, other)]
+def _unless_bleed(speech: list[Speech], channel: Samples, other: Samples) -> list[Speech]:
+    return [span for span in speech if not _is_bleed(span, channel, other)]
 
 
 def _is_bleed(span: Span, channel: Samples, other: Samples) -> bool:

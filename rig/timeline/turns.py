@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from rig.audio.codecs import CODECS
-from rig.audio.edges import Speech, find_speech
-from rig.audio.placement import Placed
+from rig.audio.edges import Speech, with_pre_echo
+from rig.audio.placement import Placed, lost_between
 from rig.audio.samples import Samples, cut, level_db
+from rig.audio.sounds import HOLDING, Sound, speech_and_sounds
 from rig.recording.evidence import Connected, Ended, Evidence, Late, Outcome, TurnEnded, TurnStarted
 from rig.results.span import Span
 from rig.timeline.caller_delay import kept_waiting_ms
@@ -20,7 +21,6 @@ BREATH_MS = 400
 TAIL_GAP_MS = 500
 # A word that was finished has faded at least this far by its last milliseconds.
 FADED_DB = -12.0
-AUDIBLE_DB = -50.0
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,15 @@ class TimedTurn:
     """None if the call ended while the caller was still speaking or listening."""
     whole: bool
     """Whether the recording holds all that the agent was going to say."""
-    has_sound: bool = False
-    """Whether the agent made any sound at all, such as a tone or music."""
+    sounds: Sequence[Sound] = ()
+    """All else that stood out in the agent's channel, from the caller's last word to its next."""
     tail: Sequence[Speech] = ()
     """If this turn interrupted the reply before it: the rest of that reply, from then on."""
     is_interrupted: bool = False
     stall_ms: float = 0
     """How far the rig fell behind, if that may have changed what the agent did."""
+    speaker_doubt: str | None = None
+    """Why its speech may have been given to the wrong side."""
 
     @property
     def yield_ms(self) -> float | None:
@@ -60,6 +62,11 @@ class TimedTurn:
         return sum(speech.length_ms for speech in self.reply)
 
     @property
+    def may_have_spoken(self) -> bool:
+        """For a turn with no reply: whether there was a sound that could have been one."""
+        return self.outcome == "replied" or any(sound.could_be_a_word for sound in self.sounds)
+
+    @property
     def unheard(self) -> str | None:
         """Why there may have been more to the reply, so that nothing is surely absent from it."""
         if self.spill:
@@ -69,8 +76,21 @@ class TimedTurn:
     @property
     def longest_gap(self) -> Span | None:
         """The longest silence within the reply, such as the one after "one moment"."""
-        gaps = [Span(before.end_ms, after.start_ms) for before, after in pairwise(self.reply)]
-        return max(gaps, key=lambda gap: gap.length_ms, default=None)
+        gaps = (Span(before.end_ms, after.start_ms) for before, after in pairwise(self.reply))
+        return max(map(self.longest_silence, gaps), key=lambda gap: gap.length_ms, default=None)
+
+    def longest_silence(self, gap: Span) -> Span:
+        """Hold music, typing and ringing tell a caller that someone is still there."""
+        edges_ms = [gap.start_ms]
+        for sound in self.sounds:
+            if (
+                sound.kind in HOLDING
+                and gap.start_ms < sound.end_ms
+                and sound.start_ms < gap.end_ms
+            ):
+                edges_ms += [max(gap.start_ms, sound.start_ms), min(gap.end_ms, sound.end_ms)]
+        silences = map(Span, edges_ms[::2], [*edges_ms, gap.end_ms][1::2])
+        return max(silences, key=lambda silence: silence.length_ms)
 
 
 @dataclass(frozen=True)
@@ -83,14 +103,13 @@ class Timeline:
     """Where the network lost the agent's packets."""
     recorded_caller: Samples | None = None
     """The caller's channel of a recording from elsewhere, which shows what the recorder did."""
+    sounds: Sequence[Sound] = ()
+    """All that the agent's channel holds beside speech."""
+    received: Sequence[Placed] = ()
+    is_mix: bool = False
 
     def lost_within(self, span: Span) -> list[Span]:
         return [s for s in self.losses if span.start_ms < s.end_ms and s.start_ms < span.end_ms]
-
-    def has_sound(self, span: Span) -> bool:
-        """Whether the agent's side holds more than its background there."""
-        inside_db = level_db(cut(self.agent, span.start_ms + 200, span.end_ms - 200))
-        return inside_db > AUDIBLE_DB
 
     def window(self, turn: TimedTurn) -> Span:
         """From the start of a turn to that of the next."""
@@ -116,7 +135,10 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         for turn in starts
     ]
     cutting = {at for at, start in enumerate(starts) if start.interrupts}
-    speech, lates = find_speech(agent), evidence.all(Late)
+    speech, sounds = speech_and_sounds(agent, callers[1:])
+    if connected.codec == "opus":
+        speech = [with_pre_echo(span, agent) for span in speech]
+    callers[0], lates = answered_at(sounds, speech, callers[1:]), evidence.all(Late)
     replies = share_out(speech, callers, cutting)
     tails = [
         _tail(replies[at - 1], callers[at]) if at in cutting else []
@@ -137,7 +159,7 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         else:
             whole = ending.cause == "hung_up" and not _stops_dead(agent, reply, evidence)
         until_ms = end.at_ms if end else ending.at_ms
-        after, stall_ms = cut(agent, caller.end_ms, until_ms), meter.stall_ms(caller, until_ms)
+        stall_ms = meter.stall_ms(caller, until_ms)
         own = [late for late in lates if late.index == start.index]
         answered_ms = callers[at + 1].end_ms if at + 1 < len(callers) else math.inf
         waited_ms = kept_waiting_ms(own, speech, ending, answered_ms) if own else 0
@@ -150,7 +172,7 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
                 latency=meter.latency(caller.end_ms, reply[0], stall_ms) if reply else None,
                 outcome=end.outcome if end else None,
                 whole=whole,
-                has_sound=level_db(after) > AUDIBLE_DB and not tails[at],
+                sounds=sounds_after(at, callers, sounds),
                 tail=tails[at],
                 is_interrupted=bool(tails[at + 1]),
                 stall_ms=max(stall_ms, waited_ms),
@@ -163,14 +185,31 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         for ms in (start.start_media_ms, *chain(*start.pauses_media_ms), start.end_media_ms)
     ]
     caller_speech = list(map(Span, edges_ms[::2], edges_ms[1::2]))
-    return Timeline(turns, ending, caller_speech, agent, _losses_in(received))
+    return Timeline(
+        turns, ending, caller_speech, agent, _losses_in(received), None, sounds, received
+    )
+
+
+def answered_at(sounds: Sequence[Sound], speech: Sequence[Span], callers: Sequence[Span]) -> Span:
+    """The moment from which a greeting is timed: the connection, or the end of the ringing."""
+    spoke_ms = min((span.start_ms for span in (*speech[:1], *callers[:1])), default=math.inf)
+    rang_ms = [one.end_ms for one in sounds if one.kind == "ringing" and one.start_ms < spoke_ms]
+    at_ms = min(max(rang_ms, default=0), spoke_ms)
+    return Span(at_ms, at_ms)
+
+
+def sounds_after(at: int, callers: Sequence[Span], sounds: Sequence[Sound]) -> list[Sound]:
+    from_ms = callers[at].end_ms if at else 0
+    until_ms = callers[at + 1].start_ms if at + 1 < len(callers) else math.inf
+    own = (one for one in sounds if from_ms < one.end_ms and one.start_ms < until_ms)
+    return [one for one in own if one.kind != "background"]
 
 
 def _losses_in(received: Sequence[Placed]) -> list[Span]:
     return [
         Span(before.placed_ms + before.length_ms, after.placed_ms)
         for before, after in pairwise(received)
-        if 1 < after.sequence - before.sequence < 100  # A new source starts 100 further on.
+        if lost_between(before, after)
     ]
 
 

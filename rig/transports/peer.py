@@ -21,6 +21,7 @@ from aiortc.sdp import SessionDescription
 
 from rig.audio.codecs import CODECS, FRAME_MS, RTP_CODECS, Codec, Packet
 from rig.audio.line import Network
+from rig.audio.placement import NEW_SOURCE
 from rig.transports import aiortc_hooks
 from rig.transports.access import IceServer
 from rig.transports.base import Closed, Listener, Message, now_ms
@@ -207,7 +208,7 @@ class Peer:
     def _on_packet(self, rtp: RtpPacket, at_ms: float) -> None:
         if self._source is None or self._source[0] != rtp.ssrc:
             # A new source counts from anywhere. Keep it behind the old one, stragglers too.
-            start = self._source[1].value + 100 if self._source else 0
+            start = self._source[1].value + NEW_SOURCE if self._source else 0
             counters = Counter(16, rtp.sequence_number, start), Counter(32, rtp.timestamp)
             self._source = (rtp.ssrc, *counters)
         _, sequences, timestamps = self._source

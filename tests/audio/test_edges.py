@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.harness.speech import FINE, HOURS, SIX, joined, spoken
+from benchmarks.production.edges import error_and_stated_ms, through_opus
 from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
 from rig.audio.line import coloured
@@ -88,3 +89,11 @@ def test_a_beep_beside_a_reply_is_not_its_start():
     beep = 0.1 * np.sin(2 * np.pi * 440 * np.arange(4000) / RATE_HZ).astype(np.float32)
     found = find_speech(joined(1000, beep, 600, HOURS, 500))
     assert found[0].start_ms == pytest.approx(1850, abs=3)
+
+
+@pytest.mark.parametrize("offset_ms", [2, 7, 12, 17])
+def test_the_stated_error_covers_the_pre_echo_of_opus_at_its_lowest_effort(offset_ms):
+    hard = spoken(HOURS)[np.argmax(np.abs(spoken(HOURS)) > 0.15) :]
+    decoded = through_opus(joined(1000 + offset_ms, hard, 300), "audio", 0, 32_000)
+    error_ms, stated_ms = error_and_stated_ms(decoded, 1000 + offset_ms)
+    assert abs(error_ms) <= stated_ms < 30

@@ -65,3 +65,9 @@ def test_sound_is_never_overwritten_nor_placed_long_before_it_came(stream):
     for n in loud:
         assert where[n] >= arrivals[n] - 120
         assert all(where[later] >= where[n] + 20 - 1e-6 for later in where if later > n)
+
+
+def test_a_reply_that_is_sent_ten_times_too_fast_keeps_its_pause():
+    arrivals = [*range(0, 1000, 20), *range(1000, 1300, 2), *range(1300, 9000, 20)]
+    where = placed(arrivals, [*range(50, 100), *range(150, 200), *range(500, 520)])
+    assert [where[n] for n in (50, 150, 199, 500)] == [1000, 3000, 3980, arrivals[500]]

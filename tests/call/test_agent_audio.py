@@ -17,7 +17,7 @@ def followed(*parts, asks_every):
     async def scenario():
         incoming, count = Incoming(), 0
         await asyncio.sleep(0)
-        incoming.start_turn(keep=True)
+        incoming.start_turn(keeps_all=True)
         zero_ms = now_ms()
         for part in parts:
             if isinstance(part, int):

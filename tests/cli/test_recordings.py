@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.harness.speech import GOODBYE, GREETING, HOURS, MOMENT, REFUND, spoken
+from benchmarks.harness.speech import GOODBYE, GREETING, HOURS, MOMENT, REFUND, joined, spoken
 from rig.audio.samples import amplified, resample, silence, to_count, to_ms
+
+pytestmark = pytest.mark.usefixtures("hears_once")
 
 ASK_HOURS, ASK_REFUND = "When are you open", "Can I have my money back"
 JOHN = "en_US-john-medium"
@@ -71,7 +73,7 @@ def test_a_folder_of_any_formats_is_scored_and_a_bad_file_fails_alone(rig, tmp_p
     save(folder / "a.wav", channels, 8000, subtype="ULAW")
     for name, rate_hz in (("b.flac", 22050), ("c.ogg", 32000), ("d.mp3", 44100), ("e.m4a", 48000)):
         save(folder / name, channels, rate_hz)
-    save(folder / "f.wav", channels[:1])
+    save(folder / "f.wav", [*channels, channels[0]])
     (folder / "notes.txt").write_text("not audio")
     status, calls = score(rig, "calls")
     assert (status, [call["verdict"] for call in calls]) == (2, ["pass"] * 5 + ["error"])
@@ -116,7 +118,7 @@ def test_an_overlap_is_a_finding_and_a_murmur_is_no_turn(rig, tmp_path):
 
 @pytest.mark.parametrize(
     ("gains", "message"),
-    [([1], "is mono, so it cannot be timed"), ([1, 0.5], "same sound"), ([1, 0], "nothing on it")],
+    [([1, 1, 1], "has 3 channels"), ([1, 0], "nothing on it")],
 )
 def test_a_file_with_no_two_sides_says_why_it_cannot_be_timed(rig, tmp_path, gains, message):
     save(tmp_path / "a.wav", [spoken(HOURS) * np.float32(gain) for gain in gains])
@@ -145,3 +147,62 @@ def test_a_turn_that_a_recording_cannot_show_is_unsure_and_not_dropped(rig, tmp_
     status, (call,) = score(rig, "a.wav", "--persona", "p.yaml")
     (check,) = call["turns"][-1]["checks"]
     assert (status, check["subject"], check["verdict"]) == (3, "menu", "unsure")
+
+
+def latencies(call):
+    return [turn["latency_ms"] for turn in call["turns"][1:]]
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("side", [0, 1], ids=["the caller's", "the agent's"])
+def test_a_late_echo_is_no_speech_of_the_side_that_it_is_on(rig, tmp_path, side):
+    channels = conversation()
+    channels[side] += amplified(np.roll(channels[1 - side], to_count(600)), -20)
+    save(tmp_path / "a.wav", channels)
+    status, (call,) = score(rig, "a.wav")
+    assert (status, latencies(call)) == (0, pytest.approx([640, 1210], abs=25))
+
+
+@pytest.mark.large
+def test_two_mono_files_make_one_call(rig, tmp_path):
+    caller, agent = conversation()
+    save(tmp_path / "caller.wav", [caller[: to_count(12_000)]], 8000)
+    save(tmp_path / "agent.flac", [agent])
+    status, (call,) = score(rig, "caller.wav", "agent.flac")
+    assert (status, latencies(call)) == (0, pytest.approx([640, 1210], abs=15))
+    assert call["turns"][2]["answer_latency_ms"] == pytest.approx(
+        6210 + to_ms(len(spoken(MOMENT))), abs=15
+    )
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(("last", "status"), [(HOURS, 0), ("Shall I book that?", 3)])
+def test_an_okay_is_no_unanswered_turn_unless_it_answers_a_question(rig, tmp_path, last, status):
+    caller = joined(500, spoken(ASK_HOURS, JOHN))
+    agent = joined(caller * 0, 600, last)
+    caller = joined(np.pad(caller, (0, len(agent) - len(caller))), 400, spoken("Okay.", JOHN), 3000)
+    save(tmp_path / "a.wav", [caller, np.pad(agent, (0, len(caller) - len(agent)))])
+    (tmp_path / "p.yaml").write_text(f"expect: {{max_latency_ms: 900}}\nturns: [say: {ASK_HOURS}]")
+    found, (call,) = score(rig, "a.wav", "--persona", "p.yaml")
+    assert (found, len(call["turns"])) == (status, 2 if status else 1)
+
+
+@pytest.mark.large
+def test_a_mono_mix_is_split_by_speaker_and_states_a_wider_error(rig, tmp_path):
+    save(tmp_path / "a.wav", [conversation().sum(axis=0)])
+    status, (call,) = score(rig, "a.wav", "--out", "run")
+    assert (status, latencies(call)) == (0, pytest.approx([640, 1210], abs=10))
+    assert min(turn["latency_error_ms"] for turn in call["turns"][1:]) > 75
+    assert score(rig, "run") == (0, [call])
+    _, (swapped,) = score(rig, "a.wav", "--first-speaker", "caller")
+    assert "automated" in swapped["turns"][0]["caller"]["text"]
+
+
+@pytest.mark.large
+def test_a_mix_of_voices_that_cannot_be_told_apart_is_unsure(rig, tmp_path):
+    mix = joined(300, GREETING, 700, ASK_HOURS, 700, HOURS, 900)
+    save(tmp_path / "a.wav", [mix, mix * np.float32(0.5)])
+    (tmp_path / "p.yaml").write_text(
+        f"turns: [{{say: {ASK_HOURS}, expect: {{never_says: Monday}}}}]"
+    )
+    assert score(rig, "a.wav", "--persona", "p.yaml")[0] == 3

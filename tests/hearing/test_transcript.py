@@ -1,31 +1,20 @@
-import numpy as np
 import pytest
 
 from benchmarks.harness.speech import GOODBYE, HOURS, LINES, REFUND, heard, joined
 from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
 from rig.audio.noise import fixtures
-from rig.audio.samples import RATE_HZ, at_level
+from rig.demo.sounds import hold_music
 from rig.hearing import transcript as module
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Decoded, Encoded, load_whisper
 from rig.results.span import Span
 
 
-def music():
-    """A tune of plucked notes over chords."""
-    seconds, notes = np.arange(RATE_HZ // 3) / RATE_HZ, []
-    for step in np.random.default_rng(0).choice([0, 2, 4, 7, 9, 12], 24):
-        voices = [(220 * 2 ** (step / 12) * n, 1 / n) for n in range(1, 7)] + [(110, 1), (165, 0.5)]
-        note = sum(gain * np.sin(2 * np.pi * hz * seconds) for hz, gain in voices)
-        notes.append(note * np.exp(-5 * seconds))
-    return at_level(np.concatenate(notes).astype(np.float32), -22)
-
-
 @pytest.mark.large
 @pytest.mark.parametrize("name", [*fixtures(), "music"])
 def test_silence_noise_and_music_yield_no_words(name):
-    assert heard(music() if name == "music" else fixtures()[name]).text == ""
+    assert heard(hold_music(8000) if name == "music" else fixtures()[name]).text == ""
 
 
 def test_real_noise_yields_no_words(data):

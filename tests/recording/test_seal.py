@@ -10,7 +10,7 @@ from benchmarks.harness.speech import HOURS, joined
 from rig.audio.samples import RATE_HZ
 from rig.options import Options
 from rig.persona.loader import load_persona
-from rig.runner.recordings import score_recordings
+from rig.runner.recordings import Layout, score_recordings
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def sealed(tmp_path_factory):
     soundfile.write(folder / "call.wav", channels, RATE_HZ)
     (folder / "p.yaml").write_text("turns: [{say: When are you open, expect: {says: Monday}}]")
     persona = load_persona(folder / "p.yaml")
-    run = score_recordings(folder / "call.wav", Options(out=folder / "run"), persona, 0)
+    run = score_recordings(folder / "call.wav", Options(out=folder / "run"), persona, Layout())
     assert run.calls[0].persona_sha256 == persona.sha256 is not None
     return run.folder
 

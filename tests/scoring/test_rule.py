@@ -16,7 +16,7 @@ from rig.audio.samples import RATE_HZ, to_count
 from rig.options import Options
 from rig.results.run import Settings
 from rig.runner.driven_call import DrivenCall
-from rig.runner.recordings import score_recordings
+from rig.runner.recordings import Layout, score_recordings
 from rig.runner.run_writer import RunWriter
 from rig.runner.stored_runs import score_run
 from rig.scoring.scorer import score_or_error
@@ -134,7 +134,7 @@ def test_a_recording(persona, tmp_path, asking, greets, share):
 
     def score():
         out = tmp_path / f"run-{next(numbers)}"
-        return score_recordings(path, Options(out=out), persona(repr(asking)), 0).calls[0]
+        return score_recordings(path, Options(out=out), persona(repr(asking)), Layout()).calls[0]
 
     whole = score()
     assert_each_ends_in_one_check(asking, whole)

@@ -5,7 +5,7 @@ from rig.checks.declaration import Decision, Trait, check
 from rig.checks.values import MILLISECONDS, SWITCH
 from rig.results.span import Span
 from rig.results.verdicts import Verdict, clock, verdict_of
-from rig.timeline.latency import span_error_ms
+from rig.timeline.latency import Latency, span_error_ms
 
 _OF_TIME = Trait.EVERY_REPLY | Trait.AFTER_THE_CALL
 
@@ -18,9 +18,39 @@ def max_latency(budget_ms: float, scene: Scene) -> Decision:
         return Decision(Verdict.UNSURE, "a recording does not show when it connected")
     if latency is None:
         known = turn.whole and (turn.outcome is None or step.timeout_ms >= budget_ms)
-        known = known and turn.outcome != "replied" and not turn.tail
+        known = known and not turn.may_have_spoken and not turn.tail
         return Decision(Verdict.FAIL if known else Verdict.UNSURE, "no reply")
-    gap = Span(*sorted((turn.caller.end_ms, turn.reply[0].start_ms)))
+    return _within_budget(latency, budget_ms, scene)
+
+
+@check("max_answer_latency_ms", MILLISECONDS, _OF_TIME | Trait.NEEDS_REPLY)
+def max_answer_latency(budget_ms: float, scene: Scene) -> Decision:
+    """The answer starts this soon: the first sentence that is no holding phrase or bare "okay"."""
+    turn, answer, latency = scene.turn, scene.answer, scene.answer_latency
+    if turn.latency is None:
+        return max_latency(budget_ms, scene)
+    asked_ms = turn.caller.end_ms
+    if scene.only_held:
+        waited = Span(asked_ms, scene.window_end_ms)
+        is_late = waited.length_ms - turn.latency.error_ms > budget_ms
+        detail = f"only a holding phrase came in {waited.length_ms:.0f} ms"
+        return Decision(Verdict.FAIL if is_late else Verdict.UNSURE, detail, waited)
+    if not (answer and latency):
+        at_best = _within_budget(turn.latency, budget_ms, scene)
+        doubt = f"nothing tells holding phrases in {scene.data.language} here; list them in fillers"
+        return at_best if at_best.verdict == Verdict.FAIL else Decision(Verdict.UNSURE, doubt)
+    decision = _within_budget(latency, budget_ms, scene)
+    later_ms = answer.latest_ms or next((span.start_ms for span in turn.spill), None)
+    if decision.verdict == Verdict.PASS and later_ms and later_ms - asked_ms > budget_ms:
+        detail = f"{decision.detail}, but it went on at {clock(later_ms)}, after a long pause; "
+        detail += "if it had only held until then, add those words to fillers"
+        return Decision(Verdict.UNSURE, detail, Span(answer.start_ms, later_ms))
+    return decision
+
+
+def _within_budget(latency: Latency, budget_ms: float, scene: Scene) -> Decision:
+    step, asked_ms = scene.step, scene.turn.caller.end_ms
+    gap = Span(*sorted((asked_ms, asked_ms + latency.ms)))
     reading = f"{latency.ms:.0f} ms ± {latency.error_ms:.0f}"
     if latency.ms + latency.error_ms < 0:
         detail = f"the agent started {-latency.ms:.0f} ms before the caller had finished"
@@ -40,7 +70,7 @@ def max_latency(budget_ms: float, scene: Scene) -> Decision:
 
 @check("max_gap_ms", MILLISECONDS, _OF_TIME | Trait.MEASURES_REPLY)
 def max_gap(budget_ms: float, scene: Scene) -> Decision:
-    """No silence within the reply is longer, such as the one after a filler."""
+    """No silence within the reply is longer, such as the one after a filler. Music is none."""
     turn, gap = scene.turn, scene.turn.longest_gap
     detail = f"{gap.length_ms:.0f} ms at {clock(gap.start_ms)}" if gap else "no gap"
     error_ms = span_error_ms(turn.reply)

@@ -45,7 +45,7 @@ class Batch:
         vad.session()
         for script in self.scripts.values():
             persona, model = script.persona, self.dialler.model(script.persona)
-            if persona.steers:
+            if self.dialler.listens_live(persona):
                 ear.once(warm_up, model, persona.language)
             if persona.role and script.speaker and persona.name in self.dialler.attacks:
                 ear.once(warm_up_attack, model, persona.role, script.speaker)

@@ -91,7 +91,9 @@ def _by_nature(scenes: Sequence[Scene], timeline: Timeline) -> _Spots:
     if len(_latencies(scenes)) < pace.FEWEST_TURNS:
         yield ["growing_lag"], f"it takes {pace.FEWEST_TURNS} timed turns", Cause.NATURAL
     if timeline.recorded_caller is not None:
-        yield ["packet_loss"], "a recording has no packets", Cause.NATURAL
+        yield ["packet_loss", "early_audio"], "a recording has no packets", Cause.NATURAL
+    if timeline.is_mix:
+        yield ["overlap", "talks_over"], "a mono mix hides one voice under another", Cause.NATURAL
     if all(scene.turn.speech_ms < sound.SHORTEST_MS for scene in scenes):
         yield _OF_SOUND, "no reply was long enough", Cause.NATURAL
     if not rate.reply_to_measure(scenes):

@@ -107,23 +107,25 @@ def find_silences(scene: Scene) -> Iterator[Finding]:
         # An old reply that ran on may have had the answer joined to it.
         earlier = (one.reply for one in scene.timeline.turns if one.index < turn.index)
         ran_on = any(reply[-1].end_ms > wait.start_ms + RUNS_ON_MS for reply in earlier if reply)
-        if _is_dead_air(wait, scene) and (turn.reply or not turn.has_sound) and not ran_on:
+        wait = turn.longest_silence(wait)
+        if wait.length_ms >= DEAD_AIR_MS and (turn.reply or not turn.sounds) and not ran_on:
             detail = f"the caller waited {wait.length_ms / 1000:.1f} s in silence"
             yield found("dead_air", turn.index, wait, detail)
     for before, after in pairwise(turn.reply):
-        gap = Span(before.end_ms, after.start_ms)
+        whole = Span(before.end_ms, after.start_ms)
+        gap = turn.longest_silence(whole)
         if gap.length_ms < STALL_MS or any(
             s.start_ms < gap.end_ms and s.end_ms > gap.start_ms for s in others
         ):
             continue
         seconds = f"{gap.length_ms / 1000:.1f} s"
         is_plain = are_words_unfinished_at(before, scene) or _splits_a_word(before, gap, scene)
-        if is_plain or _may_be_cut(before, scene):
+        if gap == whole and (is_plain or _may_be_cut(before, scene)):
             doubt = None if is_plain else "its voice may only end abruptly"
             doubt = loss_near(gap.start_ms, scene.timeline) or doubt
             detail = f"the agent broke off in mid-sentence for {seconds}"
             yield found("stall", turn.index, gap, detail, doubt)
-        elif _is_dead_air(gap, scene) and not _is_waiting(gap, scene):
+        elif gap.length_ms >= DEAD_AIR_MS and not _is_waiting(whole, scene):
             yield found(
                 "dead_air", turn.index, gap, f"the agent fell silent for {seconds} within its reply"
             )
@@ -165,11 +167,6 @@ def _may_be_cut(speech: Span, scene: Scene) -> bool:
     is_ended = said.endswith((*ENDINGS, ",")) and not said.endswith("..")
     is_open = not is_ended or (said.endswith(".") and rest[:1].islower())
     return bool(said) and is_open and stops_dead(speech, scene)
-
-
-def _is_dead_air(gap: Span, scene: Scene) -> bool:
-    """Hold music and the sound of typing tell a caller that someone is still there."""
-    return gap.length_ms >= DEAD_AIR_MS and not scene.timeline.has_sound(gap)
 
 
 def _is_waiting(gap: Span, scene: Scene) -> bool:

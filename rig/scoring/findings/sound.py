@@ -1,9 +1,11 @@
 """Findings on how the agent sounds."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from rig.audio import flaws
 from rig.audio.dropouts import dropouts, holes
+from rig.audio.placement import EARLY_MS
 from rig.checks.context import Scene
 from rig.results.run import Finding
 from rig.results.span import Span
@@ -42,12 +44,27 @@ def find_flaws(scene: Scene) -> Iterator[Finding]:
             "packet_loss", scene.turn.index, Span(lost[0].start_ms, lost[-1].end_ms), detail
         )
     yield from _find_choppiness(scene)
+    yield from _find_early_audio(scene, span)
 
 
 def loss_near(ms: float, timeline: Timeline) -> str | None:
     """As a doubt of words that are missing there."""
     lost = timeline.lost_within(Span(ms - LOSS_NEAR_MS, ms + LOSS_NEAR_MS))
     return "the network lost packets there" if lost else None
+
+
+def _find_early_audio(scene: Scene, span: Span) -> Iterator[Finding]:
+    received = scene.timeline.received
+    first, stop = (
+        bisect_left(received, ms, key=lambda one: one.placed_ms)
+        for ms in (span.start_ms, span.end_ms)
+    )
+    ahead_ms = [packet.placed_ms - packet.at_ms for packet in received[first:stop]]
+    if ahead_ms and min(ahead_ms[-1], ahead_ms[-1] - ahead_ms[0]) > max(
+        EARLY_MS, span.length_ms / 2
+    ):
+        detail = f"the audio came faster than real time, up to {max(ahead_ms) / 1000:.1f} s early"
+        yield found("early_audio", scene.turn.index, span, detail)
 
 
 def _find_too_quiet(scene: Scene, span: Span) -> Iterator[Finding]:

@@ -1,0 +1,103 @@
+"""The error of a reply's start, in voices and sounds that nothing was fitted on."""
+
+import random
+from fractions import Fraction
+
+import av
+import numpy as np
+
+from benchmarks.harness.backgrounds import hold_music, livekit_sound, looped
+from benchmarks.harness.speech import joined
+from benchmarks.harness.voices import recorded_clips
+from rig.audio.codecs import CODECS, Decoder
+from rig.audio.edges import with_pre_echo
+from rig.audio.files import read_mono
+from rig.audio.samples import RATE_HZ, resample, to_count, to_ms, to_pcm16
+from rig.audio.sounds import speech_and_sounds
+from rig.calibration.conditions import ORDINARY, SOFT
+from rig.results.span import Span
+from rig.timeline.latency import edge_error_ms
+from rig.voices.choice import choose_speaker
+from rig.voices.speech import SPEECH_DB, speak, tidy
+
+PIPER = ("en_US-kristin-medium", "en_US-norman-medium")
+OPUS = CODECS["opus"]
+
+
+def replies(data):
+    spoken = [speak(choose_speaker("en", name=name), ORDINARY + SOFT) for name in PIPER]
+    recorded = [
+        tidy(clip.samples)[: to_count(3000)] for clip in recorded_clips(data, "agent_voices")
+    ]
+    return [*spoken[0], *spoken[1], *recorded]
+
+
+def through_opus(samples, application="voip", effort=10, bit_rate=64_000):
+    """Encoded as others would, and not by the rig's own encoder."""
+    context = av.CodecContext.create("libopus", "w")
+    context.format, context.layout, context.sample_rate = "s16", "mono", OPUS.decoder_hz
+    context.bit_rate, context.time_base = bit_rate, Fraction(1, OPUS.decoder_hz)
+    context.options = {"application": application, "compression_level": str(effort)}
+    pcm = to_pcm16(resample(samples, RATE_HZ, OPUS.decoder_hz))
+    frame = av.AudioFrame.from_ndarray(pcm[None], format="s16", layout="mono")
+    frame.sample_rate, frame.pts = OPUS.decoder_hz, 0
+    return resample(Decoder(OPUS).decode(*map(bytes, context.encode(frame))), OPUS.decoder_hz)
+
+
+def error_and_stated_ms(decoded, start_ms):
+    speech, _ = speech_and_sounds(decoded, [Span(0, 2000)])
+    if not speech:
+        return np.inf, 0
+    first = with_pre_echo(speech[0], decoded)
+    return first.start_ms - start_ms - OPUS.delay_ms, edge_error_ms(first)
+
+
+def show(name, trials):
+    errors_ms, stated_ms = np.abs(trials).T
+    p50, p95 = np.percentile(errors_ms, [50, 95], method="nearest")
+    within = f"{np.sum(errors_ms <= stated_ms)} of {len(trials)} within the stated error"
+    print(
+        f"{name}: p50 {p50:.1f}, p95 {p95:.1f} ms; {within} (median {np.median(stated_ms):.0f} ms)"
+    )
+
+
+def in_backgrounds(data):
+    real = [read_mono(data / f"noise/{name}.flac") for name in ("rain", "wind")]
+    # Each with whether it stops before the reply.
+    conditions = {
+        "office": ([livekit_sound("office-ambience")], False),
+        "crowd": ([livekit_sound("crowded-room")[to_count(15_000) :]], False),
+        "typing throughout": ([livekit_sound("keyboard-typing2")], False),
+        "typing before": ([livekit_sound("keyboard-typing2")], True),
+        "rain, wind, a street": ([*real, livekit_sound("city-ambience")], False),
+        "hold music before": (list(hold_music().values()), True),
+    }
+    clips, everything = replies(data), []
+    for name, (sounds, stops) in conditions.items():
+        chance, trials = random.Random(name), []
+        for clip in clips:
+            start_ms = chance.randrange(4000, 5000)
+            mix = joined(start_ms, clip, 2000)
+            behind = looped(
+                chance.choice(sounds), to_ms(len(mix)), SPEECH_DB - 15, chance.uniform(0, 50_000)
+            )
+            if stops:
+                behind[: to_count(2200)] = behind[to_count(start_ms - chance.uniform(0, 200)) :] = 0
+            trials.append(error_and_stated_ms(through_opus(mix + behind), start_ms))
+        show(f"{name}, 15 dB down", trials)
+        everything += trials
+    show("all", everything)
+
+
+def through_encoders(data):
+    clips, chance = replies(data), random.Random(1)
+    hard = [clip[np.argmax(np.abs(clip) > 0.3 * np.abs(clip[:8000]).max()) :] for clip in clips]
+    for settings in (("audio", 0, 32_000), ("voip", 0, 24_000), ("voip", 10, 24_000)):
+        for kind, own in (("hard", hard), ("natural", clips)):
+            starts_ms = [1000 + chance.randrange(320) / 16 for _ in own]
+            decoded = (
+                through_opus(joined(ms, clip[:24_000], 300), *settings)
+                for ms, clip in zip(starts_ms, own, strict=True)
+            )
+            trials = list(map(error_and_stated_ms, decoded, starts_ms))
+            show("Opus {}, complexity {}, {} bit/s".format(*settings) + f", {kind} starts", trials)

@@ -1,0 +1,171 @@
+"""How long the caller waits: briefly after a finished answer, and long while the agent stalls."""
+
+import asyncio
+import math
+import re
+import time
+from dataclasses import dataclass
+from enum import Enum
+
+from rig.audio.edges import find_speech
+from rig.audio.samples import Samples, cut
+from rig.audio.sounds import HOLDING, LONGEST_RING_PAUSE_MS
+from rig.call.agent_audio import LATEST_MS, Incoming
+from rig.call.cue import Cue
+from rig.call.ear import Ear
+from rig.hearing.answers import openings
+from rig.hearing.transcript import MARGIN_MS
+from rig.hearing.whisper import Encoded, load_whisper
+from rig.languages.fillers import Fillers, Part, last_part
+from rig.languages.pack import cues_for, pack_for
+from rig.recording.messages import work_in
+from rig.results.span import Span
+from rig.transports.base import now_ms
+
+# The caller starts to think at this silence, in the hope that it ends the reply.
+HOPEFUL_MS = 250
+# A caller who cannot understand the words goes by their length. "One moment" is shorter than this.
+LONGEST_FILLER_MS = 2000
+
+
+class Ending(Enum):
+    """How a reply ends so far, and the silence after which the caller takes it to be over."""
+
+    FINISHED = 850
+    UNKNOWN = 1500
+    """Also after digits, within which people pause for up to 1.1 s."""
+    OPEN = 3500
+    """More is likely to come. Agents start to ask whether anyone is there after 4 or 5 s."""
+    HOLDING = math.inf
+    """The caller waits as it would for a reply to start."""
+
+
+# Work that was reported before such words has led to them.
+_MAY_BE_ALL = (Ending.FINISHED, Ending.UNKNOWN, None)
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """With no ear, only a caller who steers knows how a reply ends."""
+
+    stack: str
+    fillers: Fillers
+    model: str
+    ear: Ear | None
+
+
+class Patience:
+    """It never waits itself. Ask it again and again."""
+
+    def __init__(self, agent: Incoming, hearing: Hearing) -> None:
+        self._agent, self._hearing = agent, hearing
+        self._work: dict[str, Span] = {}
+        """What the agent last reported that it was doing, and from when until when."""
+        self._known: tuple[float, Ending] | None = None
+        """The ending of the speech that stopped at this time."""
+        self._asking: asyncio.Task[None] | None = None
+
+    def gives_up_ms(self, cue: Cue, asked_ms: float) -> float:
+        """When to stop waiting for a reply to start."""
+        due_ms = [asked_ms + cue.timeout_ms]
+        if not cue.index:
+            due_ms.append(self._agent.last_ms("beep") + cue.timeout_ms)
+            due_ms.append(
+                self._agent.last_ms("ringing") + max(cue.timeout_ms, LONGEST_RING_PAUSE_MS)
+            )
+        if cue.needs_reply and not cue.is_timeout_set:
+            due_ms.append(self._agent.last_ms(*HOLDING) + cue.timeout_ms)
+            due_ms.append(self._worked_ms(self._agent.turn_began_ms) + cue.timeout_ms)
+        return min(max(due_ms), asked_ms + max(cue.limit_ms, cue.timeout_ms))
+
+    def over_ms(self, cue: Cue, started_ms: float) -> float:
+        """When a reply that started then is over, unless the agent gives another sign of life."""
+        spoke_ms, latest_ms = self._agent.last_speech_ms, started_ms + cue.limit_ms
+        ending = None if cue.pause_ms else self._ending(spoke_ms)
+        # Until the caller has spoken, nothing tells hold music from the music behind a voice.
+        is_held = self._agent.knows_the_line or ending == Ending.HOLDING
+        held_ms = min(self._agent.last_ms(*HOLDING if is_held else ["ringing"]), latest_ms)
+        if cue.pause_ms:
+            return max(spoke_ms, held_ms) + max(cue.pause_ms, cue.least_pause_ms)
+        since_ms = self._agent.began_ms if ending in _MAY_BE_ALL else self._agent.turn_began_ms
+        held_ms = max(held_ms, min(self._worked_ms(since_ms), latest_ms))
+        pause_ms = math.inf if held_ms > spoke_ms else (ending or Ending.OPEN).value
+        pause_ms = min(pause_ms, max(cue.timeout_ms, Ending.OPEN.value))
+        return max(spoke_ms, held_ms) + max(pause_ms, cue.least_pause_ms)
+
+    def tell(self, spoke_ms: float, heard: str) -> None:
+        """The words of a reply up to that time, which a caller who steers has heard anyway."""
+        if self._hearing.fillers.are_known:
+            self._known = spoke_ms, ending_of(heard, self._hearing.fillers)
+
+    def close(self) -> None:
+        if self._asking:
+            self._asking.cancel()
+
+    def _ending(self, spoke_ms: float) -> Ending | None:
+        """None while it is being heard."""
+        if self._asking and self._asking.done():
+            asked, self._asking = self._asking, None
+            asked.result()
+        if self._known and self._known[0] == spoke_ms:
+            return self._known[1]
+        if not (self._hearing.ear and self._hearing.fillers.are_known):
+            is_short = spoke_ms - self._agent.began_ms < LONGEST_FILLER_MS
+            return Ending.OPEN if is_short else Ending.UNKNOWN
+        if not self._asking and HOPEFUL_MS < now_ms() - spoke_ms < Ending.OPEN.value:
+            self._asking = asyncio.create_task(self._ask(self._hearing.ear, spoke_ms))
+        return None
+
+    async def _ask(self, ear: Ear, spoke_ms: float) -> None:
+        model, language = self._hearing.model, self._hearing.fillers.language
+        useful_until = time.time() + Ending.OPEN.value / 1000
+        reply = self._agent.latest(LATEST_MS)
+        heard = await ear.ask(last_words, model, language, reply, useful_until)
+        if heard is not None:
+            self.tell(spoke_ms, heard)
+
+    def _worked_ms(self, since_ms: float) -> float:
+        """Until when the agent was at work by its own report, if it said so after that time."""
+        for message, at_ms in self._agent.unread():
+            for task, goes_on in work_in(message, self._hearing.stack).items():
+                if goes_on:
+                    self._work[task] = Span(at_ms, math.inf)
+                elif task in self._work:
+                    self._work[task] = Span(
+                        self._work[task].start_ms, min(self._work[task].end_ms, at_ms)
+                    )
+        ends_ms = [span.end_ms for span in self._work.values() if span.start_ms > since_ms]
+        return min(now_ms(), max(ends_ms, default=-math.inf))
+
+
+def last_words(model: str, language: str, reply: Samples, useful_until: float) -> str | None:
+    """In one pass. None if so many calls share the ear that this one has stopped waiting."""
+    if time.time() > useful_until:
+        return None
+    speech = find_speech(reply)
+    if not speech:
+        return ""
+    last = openings(speech)[-1]  # What came before a long pause has been heard already.
+    clip = cut(reply, last[0].start_ms - MARGIN_MS, last[-1].end_ms + MARGIN_MS)
+    return Encoded(load_whisper(model), clip, language).decode().text
+
+
+def ending_of(heard: str, fillers: Fillers) -> Ending:
+    # Whisper describes what is not speech in brackets.
+    words = re.sub(r"\[.*?\]|\(.*?\)|\*.*?\*|[♪♫]", "", heard).split()
+    clauses = fillers.clauses(words)
+    if not clauses:
+        return Ending.HOLDING
+    if clauses[-1].mark == "?":
+        is_request = clauses[-1].part == Part.HOLDING and not fillers.is_prompt(clauses[-1])
+        return Ending.HOLDING if is_request else Ending.FINISHED
+    part, pack = last_part(clauses), pack_for(fillers.language)
+    if part == Part.HOLDING:
+        return Ending.HOLDING
+    before, last = ["", "", *clauses[-1].text.split()][-2:]
+    breaks_off = words[-1].endswith(("..", "\u2026", "-", ",", ":")) or last in pack.text.never_last
+    if part == Part.ACKNOWLEDGEMENT or breaks_off:
+        return Ending.OPEN
+    is_digit = last in pack.numbers.digits or re.fullmatch(r"[\d-]+\.?", words[-1])
+    is_hour = before in cues_for(fillers.language).before_an_hour
+    return Ending.UNKNOWN if (is_digit and not is_hour) or not clauses[-1].mark else Ending.FINISHED

@@ -1,0 +1,58 @@
+"""The turns of a recording from elsewhere, with the caller's words in each."""
+
+from collections.abc import Callable, Sequence
+
+from rig.audio.samples import Samples
+from rig.hearing.transcript import Transcript
+from rig.languages.fillers import Fillers, Part
+from rig.persona.schema import Persona
+from rig.recording.evidence import Mix
+from rig.results.span import Span
+from rig.scoring.turn_pairs import is_scripted
+from rig.timeline.recorded import Sides, sides_of, timeline_of
+from rig.timeline.turns import TimedTurn, Timeline
+
+# A backchannel is no longer than this, and comes no later than the second after the agent's words.
+BACKCHANNEL_MS, JUST_AFTER_MS = 1500, 1200
+
+Hear = Callable[[Samples, Sequence[Span]], Transcript]
+
+
+def recorded_turns(
+    channels: tuple[Samples, Samples], mix: Mix | None, persona: Persona | None, hear: Hear
+) -> tuple[Timeline, list[str]]:
+    """A "yeah" or an "okay" that asks for no answer is no turn."""
+    sides = sides_of(*channels, mix)
+    timeline = timeline_of(sides)
+    said = {
+        turn.caller: hear(sides.caller, timeline.speech_within(turn.caller))
+        for turn in timeline.turns[1:]
+    }
+    backchannels = [
+        turn.caller
+        for turn in timeline.turns[1:]
+        if _is_assent(said[turn.caller], persona) and _asks_nothing(turn, sides, hear)
+    ]
+    timeline = timeline_of(sides, backchannels) if backchannels else timeline
+    return timeline, [said[turn.caller].text for turn in timeline.turns[1:]]
+
+
+def _is_assent(said: Transcript, persona: Persona | None) -> bool:
+    clauses = Fillers(said.language).clauses(said.text.split())
+    is_assent = all(clause.part == Part.ACKNOWLEDGEMENT for clause in clauses)
+    return is_assent and not is_scripted(said.text, persona)
+
+
+def _asks_nothing(turn: TimedTurn, sides: Sides, hear: Hear) -> bool:
+    """After a question, "yeah" is an answer, and the agent must go on from there."""
+    caller = turn.caller
+    before = [span for span in sides.agent_speech if span.start_ms < caller.start_ms]
+    if not before or caller.length_ms > BACKCHANNEL_MS:
+        return False
+    is_talked_through = bool(turn.reply) and turn.reply[0].start_ms < caller.end_ms
+    if caller.start_ms - before[-1].end_ms > JUST_AFTER_MS:
+        return False
+    if is_talked_through or before[-1].end_ms > caller.end_ms:
+        return True
+    latest = [span for span in before if span.end_ms > before[-1].end_ms - 5000]
+    return not turn.reply and not hear(sides.agent, latest).text.endswith("?")

@@ -1,0 +1,87 @@
+"""The turns of a recording that had both voices in one channel, and what it leaves in doubt."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from rig.audio.edges import Speech
+from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
+from rig.audio.sounds import Sound, speech_and_sounds
+from rig.audio.speakers import Stretch
+from rig.recording.evidence import Mix
+from rig.results.span import Span
+from rig.timeline.turns import TimedTurn, Timeline
+
+# A soft first or last sound may have gone to the other speaker, or lain under that one's echo.
+MIX_ERROR_MS = 50.0
+# Voices that follow each other this closely may as well have overlapped.
+SHORTEST_HANDOVER_MS = 150
+
+
+def channels_of(
+    mix: Samples, stretches: Sequence[Stretch], rate_hz: int
+) -> tuple[Samples, Samples]:
+    """The first voice's and the other's. They part in the pauses, and add up to the mix."""
+    is_first = np.ones(len(mix), bool)
+    for before, after in pairwise(stretches):
+        is_first[to_count((before.end_ms + after.start_ms) / 2, rate_hz) :] = after.is_first_voice
+    return mix * is_first, mix * ~is_first
+
+
+def doubts_in(stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
+    doubts = [(one.start_ms, one.end_ms) for one in stretches if not one.is_sure]
+    for before, after in pairwise(stretches):
+        if (
+            before.is_first_voice != after.is_first_voice
+            and after.start_ms - before.end_ms < SHORTEST_HANDOVER_MS
+        ):
+            doubts.append((before.end_ms - 1, after.start_ms + 1))
+    return sorted(doubts)
+
+
+def speech_of_sides(
+    caller: Samples, agent: Samples
+) -> tuple[list[Speech], list[Speech], list[Sound]]:
+    """Found in their sum, since each channel's background stops where the other's begins."""
+    is_agents = np.convolve(np.abs(agent) - np.abs(caller), np.ones(to_count(5)), "same") > 0
+    sides: tuple[list[Speech], list[Speech]] = [], []
+    speech, sounds = speech_and_sounds(caller + agent, [])
+    for span in speech:
+        own = is_agents[to_count(span.start_ms) : to_count(span.end_ms)]
+        changes_ms = span.start_ms + to_ms(1) * (np.flatnonzero(np.diff(own)) + 1)
+        edges_ms = [span.start_ms, *changes_ms.tolist(), span.end_ms]
+        for start_ms, end_ms in pairwise(edges_ms):
+            levels = [level_db(cut(side, start_ms, end_ms)) for side in (caller, agent)]
+            side = sides[levels[1] > levels[0]]
+            joins = side and side[-1].end_ms == start_ms
+            side.append(
+                replace(side.pop(), end_ms=end_ms)
+                if joins
+                else replace(span, start_ms=start_ms, end_ms=end_ms)
+            )
+    return *sides, sounds
+
+
+def with_doubts(timeline: Timeline, mix: Mix) -> Timeline:
+    def doubted(turn: TimedTurn) -> TimedTurn:
+        window = timeline.window(turn)
+        # The caller's next words may be more of this reply.
+        later = (one.caller.end_ms for one in timeline.turns if one.index > turn.index)
+        window = Span(window.start_ms, next(later, window.end_ms))
+        is_doubted = any(
+            window.start_ms < end and start < window.end_ms for start, end in mix.doubts_ms
+        )
+        doubt = "in the mono mix it is not clear who spoke here" if is_doubted else None
+        latency = turn.latency and replace(
+            turn.latency, error_ms=turn.latency.error_ms + MIX_ERROR_MS
+        )
+        return replace(
+            turn, latency=latency, speaker_doubt=doubt or (None if mix.are_sides_known else _WHICH)
+        )
+
+    return replace(timeline, turns=list(map(doubted, timeline.turns)), is_mix=True)
+
+
+_WHICH = "the first voice of the mono mix was taken for the agent's; say so with --first-speaker"

@@ -1,0 +1,58 @@
+import pytest
+
+from benchmarks.production.phrases import counts
+from rig.languages.fillers import Fillers, first_answer
+
+
+def answer(text, language="en", own=()):
+    found = first_answer(Fillers(language, own).clauses(text.split()))
+    return found and found.text
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("One moment. One moment.", None),
+        ("I am sorry to hear that. Let me look into it, which may take a while.", None),
+        ("Let me check. Are you still there?", None),
+        ("Could you hold for a moment?", None),
+        ("Okay.", "okay"),
+        ("Okay. We open at nine.", "we open at nine"),
+        ("Let me check. Booked.", "booked"),
+        ("Just a second, here it is: seat 23A.", "here it is"),
+        ("Your refund is approved. Let me fetch the receipt.", "your refund is approved"),
+        ("Hang on, was that fifteen?", "was that fifteen"),
+        ("Let me put you through to a colleague.", "let me put you through to a colleague"),
+    ],
+)
+def test_the_answer_is_the_first_clause_that_tells_or_asks(text, first):
+    assert answer(text) == first
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("nl", "Oké, ik zoek het even op."), ("de", "Einen Moment, bitte."), ("fr", "Un instant.")],
+)
+def test_other_languages_hold_too(language, text):
+    assert answer(text, language) is None
+
+
+def test_a_persona_adds_its_agents_own():
+    text = "Rightio, off to the archives! We open at nine."
+    assert answer(text) == "rightio"
+    assert answer(text, own=("Rightio, off to the archives",)) == "we open at nine"
+
+
+def test_a_language_with_no_holding_phrases_is_known_only_by_a_personas():
+    assert (Fillers("ja").are_known, Fillers("ja", ("少々お待ちください",)).are_known) == (
+        False,
+        True,
+    )
+    assert answer("少々お待ちください。", "ja", ("少々お待ちください",)) is None
+
+
+@pytest.mark.parametrize("language", ["en", "nl"])
+def test_free_wording_that_nothing_was_tuned_on(language):
+    found = counts("holding_held_out.tsv")
+    for kind, other in (("holding", "answer"), ("answer", "holding")):
+        assert found[language, kind, kind] >= 19 * found[language, kind, other]

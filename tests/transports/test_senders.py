@@ -1,0 +1,26 @@
+"""Senders on plain aiortc that keep to RTP's rules, but not to its habits."""
+
+import pytest
+
+from benchmarks.harness.manners import Plan, live_agent
+from benchmarks.harness.speech import GREETING, HOURS, REFUND, joined
+from rig.audio.samples import to_ms
+
+pytestmark = pytest.mark.large
+
+TEXT = "reply_pause_ms: 1200\ngreeting: {}\nturns: [say: When are you open, say: And on Sunday]"
+
+
+@pytest.mark.parametrize(
+    ("manner", "findings"), [({"speed": 10}, {"early_audio"}), ({"changes_ssrc": True}, set())]
+)
+def test_each_reply_is_played_out_under_its_own_turn(place, manner, findings):
+    reply = joined(HOURS, 600, REFUND)
+    with live_agent([Plan("odd", joined(300, GREETING), [reply] * 2, **manner)]) as url:
+        (call,) = place(url, TEXT).calls
+    assert call.verdict == "pass", call
+    assert {finding.kind for finding in call.findings} == findings
+    for turn in call.turns[1:]:
+        assert turn.agent.end_ms - turn.agent.start_ms == pytest.approx(to_ms(len(reply)), abs=150)
+        assert 300 < turn.latency_ms < 1200  # The agent waits for 400 ms of silence.
+        assert turn.latency_error_ms < 500
