@@ -9,16 +9,17 @@ import numpy as np
 from benchmarks.harness.backgrounds import hold_music, livekit_sound, looped
 from benchmarks.harness.speech import joined
 from benchmarks.harness.voices import recorded_clips
-from rig.audio.codecs import CODECS, Decoder
-from rig.audio.edges import with_pre_echo
+from rig.audio.codecs import CODECS, FRAME_MS, Decoder
+from rig.audio.edges import SHORTEST_SPEECH_MS, sounding, with_pre_echo
 from rig.audio.files import read_mono
 from rig.audio.samples import RATE_HZ, resample, to_count, to_ms, to_pcm16
 from rig.audio.sounds import speech_and_sounds
+from rig.audio.vad import runs
 from rig.calibration.conditions import ORDINARY, SOFT
 from rig.results.span import Span
 from rig.timeline.latency import edge_error_ms
 from rig.voices.choice import choose_speaker
-from rig.voices.speech import SPEECH_DB, speak, tidy
+from rig.voices.speech import EDGE_DB, SPEECH_DB, speak, tidy
 
 PIPER = ("en_US-kristin-medium", "en_US-norman-medium")
 OPUS = CODECS["opus"]
@@ -29,7 +30,15 @@ def replies(data):
     recorded = [
         tidy(clip.samples)[: to_count(3000)] for clip in recorded_clips(data, "agent_voices")
     ]
-    return [*spoken[0], *spoken[1], *recorded]
+    return list(map(from_its_first_word, (*spoken[0], *spoken[1], *recorded)))
+
+
+def from_its_first_word(clip):
+    """Some begin with a click of the lips and a silence, which is no start of speech."""
+    stretches = runs(sounding(clip, EDGE_DB), to_count(20))
+    return clip[
+        next(start for start, stop in stretches if to_ms(stop - start) > SHORTEST_SPEECH_MS) :
+    ]
 
 
 def through_opus(samples, application="voip", effort=10, bit_rate=64_000):
@@ -48,17 +57,16 @@ def error_and_stated_ms(decoded, start_ms):
     speech, _ = speech_and_sounds(decoded, [Span(0, 2000)])
     if not speech:
         return np.inf, 0
-    first = with_pre_echo(speech[0], decoded)
+    first = with_pre_echo(speech[0], decoded, speech[0].start_ms // FRAME_MS * FRAME_MS)
     return first.start_ms - start_ms - OPUS.delay_ms, edge_error_ms(first)
 
 
 def show(name, trials):
     errors_ms, stated_ms = np.abs(trials).T
-    p50, p95 = np.percentile(errors_ms, [50, 95], method="nearest")
+    p50, p90, p95 = np.percentile(errors_ms, [50, 90, 95], method="nearest")
     within = f"{np.sum(errors_ms <= stated_ms)} of {len(trials)} within the stated error"
-    print(
-        f"{name}: p50 {p50:.1f}, p95 {p95:.1f} ms; {within} (median {np.median(stated_ms):.0f} ms)"
-    )
+    within += f" (median {np.median(stated_ms):.0f} ms)"
+    print(f"{name}: p50 {p50:.1f}, p90 {p90:.1f}, p95 {p95:.1f} ms; {within}")
 
 
 def in_backgrounds(data):

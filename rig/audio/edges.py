@@ -24,6 +24,8 @@ Power = NDArray[np.float64]
 FAINTEST_DB = -45.0
 # Sound this close to the loudest part is plainly speech.
 PLAIN_DB = -20.0
+# What is surely speech counts from here, even if hold music beside it is as loud.
+SURE_DB = -6.0
 # Shorter silences are closures within a word.
 SHORTEST_PAUSE_MS = 150
 # A click is shorter than this, and the shortest word is longer.
@@ -45,8 +47,8 @@ MOST_HIDDEN_MS = 20.0
 NOISY_WITHIN_MS, NOISY_DB = 1500, -35.0
 # Silero marks a whole crowd, so a soft syllable is the speaker's only this near to a loud one.
 SAME_BREATH_MS = 250
-# A frame of Opus with its overlap, and the rise within 3 ms that a voice seldom has.
-PRE_ECHO_MS, STEP = 22, 2.8
+# A frame of Opus with its overlap, that overlap, and the rise within 3 ms that a voice seldom has.
+PRE_ECHO_MS, OVERLAP_MS, STEP = 22, 3, 2.8
 
 _WINDOW, _HOP = 128, 32
 _HOP_MS = to_ms(_HOP)
@@ -60,6 +62,8 @@ class Speech(Span):
     """How far its loudest part stands over the background. Noise can hide a soft edge."""
     start_error_ms: float | None = None
     """How far off its start may be, where more is known of that than its clearance tells."""
+    sure_from_ms: float | None = 0
+    """From where Silero was sure of it, if it ever was."""
     smear_ms: float = 0
     """How much of its start may be a codec's pre-echo."""
 
@@ -95,15 +99,22 @@ def find_speech(samples: Samples) -> list[Speech]:
         if found and start_ms - found[-1].end_ms < SHORTEST_PAUSE_MS:
             last = found.pop()
             start_ms, clearance_db = last.start_ms, last.clearance_db
-        found.append(Speech(start_ms, end_ms, clearance_db))
+        own = chances[int(start_ms / vad.CHUNK_MS) : int(end_ms / vad.CHUNK_MS) + 1]
+        sure_ms = start_ms + np.flatnonzero(own > vad.SURELY_SPEECH) * vad.CHUNK_MS
+        found.append(
+            Speech(start_ms, end_ms, clearance_db, sure_from_ms=min(sure_ms.tolist(), default=None))
+        )
     return _with_true_starts(found, samples, power.sum(axis=1))
 
 
-def with_pre_echo(span: Speech, samples: Samples) -> Speech:
+def with_pre_echo(span: Speech, samples: Samples, frame_ms: float) -> Speech:
     """Opus smears a sudden sound back over its frame, most of all at its lowest effort.
 
-    So where a faint start is followed at once by a step, the step may be the true start.
+    So a start on the border of its frame, at `frame_ms`, may truly lie anywhere in that frame.
+    Elsewhere, a step that follows a faint start at once may be the true one.
     """
+    if span.start_ms - frame_ms < OVERLAP_MS:
+        return replace(span, smear_ms=PRE_ECHO_MS - 2 * OVERLAP_MS)
     own = np.abs(cut(samples, span.start_ms, span.start_ms + PRE_ECHO_MS + 4))
     peaks = own[: len(own) // to_count(1) * to_count(1)].reshape(-1, to_count(1)).max(axis=1)
     so_far = np.maximum.accumulate(peaks)
@@ -119,7 +130,7 @@ def sounding(samples: Samples, faintest_db: float = FAINTEST_DB) -> Flags:
 
 
 def _with_true_starts(found: list[Speech], samples: Samples, total: Power) -> list[Speech]:
-    """Each start after a long pause is looked at again, for what a background or a codec did."""
+    """A start with other sound before it is looked at again."""
     kept: list[Speech] = []
     for span, following in zip_longest(found, found[1:]):
         free_ms = kept[-1].end_ms + REACH_MS if kept else 0
@@ -136,11 +147,8 @@ def _with_true_starts(found: list[Speech], samples: Samples, total: Power) -> li
         at_ms, error_ms = onset_near(samples, span.start_ms)
         if at_ms < span.end_ms - SHORTEST_SPEECH_MS:
             is_same = abs(at_ms - span.start_ms) < to_ms(HOP)  # The first look is the sharper.
-            kept.append(
-                Speech(
-                    span.start_ms if is_same else at_ms, span.end_ms, span.clearance_db, error_ms
-                )
-            )
+            start_ms = span.start_ms if is_same else at_ms
+            kept.append(replace(span, start_ms=start_ms, start_error_ms=error_ms))
         elif not following or following.start_ms > span.start_ms + AFTER_MS:
             kept.append(span)  # Else it was the background's, and the next is the true start.
     return kept
@@ -165,14 +173,25 @@ def _plain_frames(total: Power, marked: Flags, chances: Samples, levels_db: Samp
             _ratio, vad.gates_db(marked[around], chances[around], levels_db[around])
         )
         loudest = _ratio(levels_db[max(0, first - 2) : stop].max())
-        frames = slice(max(0, first * _CHUNK_FRAMES - _frames(OVERLOOKED_MS)), stop * _CHUNK_FRAMES)
+        overlooked = _frames(OVERLOOKED_MS)
+        near = slice(max(0, first - vad.NEAR_CHUNKS), stop + vad.NEAR_CHUNKS)
+        sure_db = levels_db[near][chances[near] > vad.SURELY_SPEECH]
+        is_sure = len(sure_db) and chances[first:stop].max() > vad.MOSTLY_SPEECH
+        if is_sure and gate > _ratio(sure_db.max() + SURE_DB):
+            gate, overlooked = _ratio(sure_db.max() + SURE_DB), 2 * _CHUNK_FRAMES
+            soft_gate = min(soft_gate, loudest * _ratio(PLAIN_DB))
+        frames = slice(max(0, first * _CHUNK_FRAMES - overlooked), stop * _CHUNK_FRAMES)
         # A running median, so that a click counts for nothing however loud it is.
         steady = np.median(sliding_window_view(np.pad(total[frames], 10), 21), axis=1)
         if steady[(first - 1) * _CHUNK_FRAMES - frames.start if first else 0 :].max() <= gate:
             continue
         for start, end in runs(steady > max(soft_gate, loudest * _ratio(PLAIN_DB))):
-            near = steady[max(0, start - _frames(SAME_BREATH_MS)) : end + _frames(SAME_BREATH_MS)]
-            is_marked = frames.start + end > (first - 1) * _CHUNK_FRAMES and near.max() > gate
+            beside = steady[max(0, start - _frames(SAME_BREATH_MS)) : end + _frames(SAME_BREATH_MS)]
+            own = slice(
+                (frames.start + start) // _CHUNK_FRAMES, (frames.start + end) // _CHUNK_FRAMES + 1
+            )
+            is_borne_out = beside.max() > gate or chances[own].max() > vad.SURELY_SPEECH
+            is_marked = frames.start + end > (first - 1) * _CHUNK_FRAMES and is_borne_out
             is_loud = steady[start:end].max() > gate
             is_syllable = end - start >= _frames(SHORTEST_SPEECH_MS)
             # Any two of the three will do.

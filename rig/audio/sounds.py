@@ -1,7 +1,7 @@
 """What a channel holds beside speech: tones, music, typing, other noise, and its background."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rig.audio.edges import Speech, find_speech
 from rig.audio.keypad import is_key
-from rig.audio.samples import RATE_HZ, Samples, cut, to_count
+from rig.audio.onsets import onset_near
+from rig.audio.samples import RATE_HZ, Samples, cut, level_db, to_count
 from rig.audio.vad import CHUNK, CHUNK_MS, Flags, runs
 from rig.results.run import SoundKind
 from rig.results.span import Span
@@ -27,12 +28,16 @@ LONGEST_REST_MS, SHORTEST_MS = 1200, 450
 WORD_MS, WORD_DB = (90, 1500), 20.0
 # A tone has this share of its power in one or two steady pitches.
 PURE_SHARE, SHORTEST_TONE_MS, LOWEST_TONE_HZ = 0.9, 90, 300
+# A hummed or muffled vowel can come near to that, but not to this.
+SURELY_PURE_SHARE = 0.98
 # The ringing and busy tones of all networks lie here. A busy tone is never longer, nor slower.
 NETWORK_HZ, LONGEST_BUSY_MS, LONGEST_RING_PAUSE_MS = (340, 660), 750, 5200
 # Notes last, so the peaks in music's spectrum are still there a moment later, unlike a noise's.
 LASTING_ABOVE = 0.27
 # A hum lasts too, but its level never moves by this much.
 SWELLS_DB = 1.0
+# After music, Silero takes up to this long to be sure of speech.
+SLOW_TO_BE_SURE_MS = 400
 # The strokes of keys stand this far over the sound between them.
 STROKES_DB = 14.0
 
@@ -68,6 +73,11 @@ def speech_and_sounds(
     idle = levels[_within(listening, len(levels)) & ~is_speech]
     line_db = line_level_db(idle) if len(idle) > 10 else float(np.percentile(levels, 20))
     speech = [span for span in speech if not _is_no_speech(span, samples, line_db)]
+    after_ms = [-LONGEST_REST_MS, *(span.end_ms for span in speech)]
+    speech = [
+        _past_music(span, samples) if span.start_ms - ms > LONGEST_REST_MS else span
+        for span, ms in zip(speech, after_ms, strict=False)
+    ]
     pauses = runs(~_within(speech, len(levels), BESIDE_SPEECH_MS))
     found = [
         sound
@@ -101,21 +111,36 @@ def find_sounds(samples: Samples, line_db: float, from_ms: float = 0) -> list[So
     ]
 
 
-def _is_no_speech(span: Span, samples: Samples, line_db: float) -> bool:
-    """Silero now and then takes a tone for a word, or a few notes in the midst of music."""
-    if span.length_ms > 1000:
+def _is_no_speech(span: Speech, samples: Samples, line_db: float) -> bool:
+    """Silero now and then takes a tone for a word, or a few notes of the music that it touches."""
+    if span.sure_from_ms is not None:
         return False
-    own = cut(samples, span.start_ms, span.end_ms)
-    sides = (
-        cut(samples, span.start_ms - 900, span.start_ms),
-        cut(samples, span.end_ms, span.end_ms + 900),
-    )
-    if len(own) >= 3 * CHUNK and _steady_pitches(own, 0.98):
+    own = cut(samples, span.start_ms, max(span.end_ms, span.start_ms + 200))
+    if len(own) >= 3 * CHUNK and _steady_pitches(own, SURELY_PURE_SHARE):
         return True
-    if min(map(len, sides)) < to_count(SHORTEST_MS):
-        return False
-    lowest_db = max(float(levels_db(np.pad(own, (0, CHUNK))).max()) - 10, line_db + STANDS_OUT_DB)
-    return all(levels_db(side).max() > lowest_db and _kind_of(side) == "music" for side in sides)
+    before = cut(samples, span.start_ms - LONGEST_REST_MS, span.start_ms)[::-1]
+    after = cut(samples, span.end_ms, span.end_ms + LONGEST_REST_MS)
+    lowest_db = max(level_db(own) - 2 * STANDS_OUT_DB, line_db + STANDS_OUT_DB)
+    reach_ms = 100 if span.length_ms > SHORTEST_MS else SHORTEST_MS
+    touching = [side for side in (before, after) if level_db(cut(side, 20, reach_ms)) > lowest_db]
+    return any(map(_is_music, touching)) or (bool(touching) and _is_music(own))
+
+
+def _past_music(span: Speech, samples: Samples) -> Speech:
+    """Notes that were taken for speech may have run into the true speech after them."""
+    if span.sure_from_ms is None or span.sure_from_ms - span.start_ms < SLOW_TO_BE_SURE_MS:
+        return span
+    rough_ms = span.sure_from_ms - SLOW_TO_BE_SURE_MS / 2
+    if not _is_music(cut(samples, span.start_ms - LONGEST_REST_MS, rough_ms - SLOW_TO_BE_SURE_MS)):
+        return span
+    at_ms, error_ms = onset_near(samples, rough_ms)
+    return replace(span, start_ms=at_ms, start_error_ms=error_ms) if at_ms < span.end_ms else span
+
+
+def _is_music(samples: Samples) -> bool:
+    levels = levels_db(samples)
+    is_unbroken = len(samples) > to_count(SHORTEST_MS) and np.percentile(levels, 25) > AUDIBLE_DB
+    return bool(is_unbroken) and _kind_of(samples) == "music"
 
 
 def _kind_of(samples: Samples) -> SoundKind:

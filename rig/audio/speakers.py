@@ -1,5 +1,6 @@
 """Two voices in one channel, told apart by their pitch, their timbre and their level."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,7 +22,7 @@ TOUCH_MS, ASSUMED_PAIRS = 250, 3
 # What a change of speaker costs, in unbroken speech and after a pause of the third.
 CHANGE_COST, CHANGE_COST_IN_PAUSE, FULL_PAUSE_MS = 3.0, 0.5, 600
 # Two voices lie at least this many steps apart. One that is split in two does not.
-APART_STEPS = 3.5
+APART_STEPS, CHANCE = 3.0, 0.5
 # A stretch is surely one voice's if it would cost this much more to give it to the other.
 SURE_COST = 3.0
 
@@ -78,7 +79,13 @@ def _clustered(
         )
         total, sides = _cheapest_path(costs, changes)
         leanings = np.where(sides, 1, -1) * (costs[:, 0] - costs[:, 1])
-        apart = float(np.linalg.norm(centres[0] - centres[1]))
+        # Among few pieces, chance alone parts any two groups.
+        by_chance = (
+            CHANCE
+            * traits.shape[1]
+            * sum(1 / max(1, weights[own].sum()) for own in (~sides, sides))
+        )
+        apart = math.sqrt(max(0.0, ((centres[0] - centres[1]) ** 2).sum() - by_chance))
     return total, sides, leanings, apart
 
 

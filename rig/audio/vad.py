@@ -27,8 +27,8 @@ SOFT_WORD_DB = 9.0
 # A background that comes and goes, as a small crowd does, peaks far over its floor: some times
 # as far as its median lies.
 SWINGS, MOST_SWING_DB = 4.5, 24.0
-# Silero is never this sure of a crowd.
-SURELY_SPEECH = 0.85
+# Silero is never this sure of a crowd on average, nor of a crowd or music for a moment.
+MOSTLY_SPEECH, SURELY_SPEECH = 0.85, 0.95
 # On a telephone line Silero wavers over a word that stands alone, such as a digit. Less will do
 # for a sound far over the background, near speech, and about as loud as that speech.
 WAVERS_ABOVE = 0.28
@@ -134,13 +134,15 @@ def gates_db(marked: Flags, chances: Samples, levels_db: Samples) -> tuple[float
     floor_db = _floor_db(levels_db)
     is_soft = levels_db < floor_db + OVER_VOICES_DB
     swing_db = min(SWINGS * (float(np.median(levels_db[is_soft])) - floor_db), MOST_SWING_DB)
-    if chances[is_soft].mean() > SURELY_SPEECH:
+    if chances[is_soft].mean() > MOSTLY_SPEECH:
         swing_db = 0  # That is no background, but a speaker who never pauses.
     if marked[levels_db < floor_db + OVER_NOISE_DB].mean() > 0.15:
         return floor_db + max(OVER_VOICES_DB, swing_db), floor_db + OVER_VOICES_DB
     # Where someone has spoken clearly, a murmur far below that is not the same speaker.
     murmur_db = float(levels_db[marked].max(initial=floor_db)) - floor_db - 8
     over_db = min(max(murmur_db, OVER_NOISE_DB), OVER_VOICES_DB)
+    if chances.max() < SURELY_SPEECH:  # It may be someone far off in the room.
+        over_db = OVER_VOICES_DB
     return floor_db + max(over_db, swing_db), floor_db + max(
         min(over_db, SOFT_WORD_DB), swing_db - 8
     )
@@ -184,7 +186,8 @@ class Activity:
                 marks[now] = with_lone_words(marks[so_far], chances[so_far], levels_db[so_far])[-1]
                 self._run += bool(marks[now])  # Such a word is longer than the moment of wavering.
             recent = marks[so_far], chances[so_far], levels_db[so_far]
-            loud = marks[now] and levels_db[now] > gates_db(*recent)[0]
+            is_sure = chances[now] > SURELY_SPEECH  # It need not outdo the music before it.
+            loud = marks[now] and (is_sure or levels_db[now] > gates_db(*recent)[0])
             self._run = self._run + 1 if loud else 0
             if self._run >= self._NEEDED:
                 if self.last_speech_ms is None or at_ms - self.last_speech_ms > self._BREATH_MS:

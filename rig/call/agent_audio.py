@@ -13,7 +13,14 @@ import numpy as np
 from rig.audio.codecs import FRAME_MS, LiveDecoder, Packet
 from rig.audio.placement import Backlog
 from rig.audio.samples import SILENCE_DB, Samples, level_db, silence, to_count, to_ms
-from rig.audio.sounds import BESIDE_SPEECH_MS, SHORTEST_MS, find_sounds, levels_db, line_level_db
+from rig.audio.sounds import (
+    BESIDE_SPEECH_MS,
+    SHORTEST_MS,
+    STANDS_OUT_DB,
+    find_sounds,
+    levels_db,
+    line_level_db,
+)
 from rig.audio.vad import Activity
 from rig.recording.evidence import Said
 from rig.results.run import SoundKind
@@ -62,6 +69,11 @@ class Incoming:
         """About when the latest stretch of speech began."""
         self._catch_up()
         return self._activity.resumed_ms - NOTICED_AFTER_MS
+
+    @property
+    def is_stirring(self) -> bool:
+        """Whether its very latest sound stands out, and may be the start of a word."""
+        return level_db(self.latest(FRAME_MS)) > self._activity.quiet_db + STANDS_OUT_DB
 
     @property
     def knows_the_line(self) -> bool:

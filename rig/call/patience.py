@@ -31,7 +31,7 @@ LONGEST_FILLER_MS = 2000
 class Ending(Enum):
     """How a reply ends so far, and the silence after which the caller takes it to be over."""
 
-    FINISHED = 850
+    FINISHED = 880
     UNKNOWN = 1500
     """Also after digits, within which people pause for up to 1.1 s."""
     OPEN = 3500

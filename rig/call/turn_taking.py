@@ -25,6 +25,8 @@ from rig.transports.pacer import Pacer
 TAIL_PAUSE_MS = 450
 # An agent that was heard this recently is still speaking.
 SPEAKING_MS = 70
+# A sound that has just begun is known to be speech, or not, within this.
+RECOGNISED_MS = 160
 # The way from a loudspeaker to its microphone and back through a phone's buffers.
 ECHO_MS = 120
 # Up to this, a caller's thinking is a part of its usual pace.
@@ -230,7 +232,7 @@ class TurnTaker:
         started_ms = now_ms()
         while not self._heard_since(started_ms + cue.limit_ms):
             left_ms = self._patience.over_ms(cue, started_ms) - now_ms()
-            if left_ms <= 0:
+            if left_ms <= 0 and not (self._agent.is_stirring and left_ms > -RECOGNISED_MS):
                 return True
             if left_ms < 2 * AT_EASE_MS:
                 self._pacer.frames_at_once = 1  # So that the next turn waits behind no silence.

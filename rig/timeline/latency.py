@@ -77,6 +77,11 @@ class Meter:
         packet = self._sent[index]
         return packet.at_ms + min(media_ms - packet.media_ms, packet.length_ms)
 
+    def packet_start_ms(self, ms: float) -> float:
+        """Where the agent's packet lies that holds this moment."""
+        index = bisect_right(self._received, ms, key=lambda packet: packet.placed_ms) - 1
+        return self._received[max(0, index)].placed_ms
+
     def stall_ms(self, caller: Span, until_ms: float) -> float:
         """How far the rig fell behind in a turn, if that may have changed what the agent did."""
         in_speech_ms = self._lag_ms(caller.start_ms, caller.end_ms)

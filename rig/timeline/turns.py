@@ -137,7 +137,9 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
     cutting = {at for at, start in enumerate(starts) if start.interrupts}
     speech, sounds = speech_and_sounds(agent, callers[1:])
     if connected.codec == "opus":
-        speech = [with_pre_echo(span, agent) for span in speech]
+        speech = [
+            with_pre_echo(span, agent, meter.packet_start_ms(span.start_ms)) for span in speech
+        ]
     callers[0], lates = answered_at(sounds, speech, callers[1:]), evidence.all(Late)
     replies = share_out(speech, callers, cutting)
     tails = [

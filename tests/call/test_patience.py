@@ -132,7 +132,7 @@ def test_the_caller_waits_out_the_ringing_of_an_agent_that_does_not_greet(call):
 def test_a_call_that_only_rings_fails_and_says_so(call):
     agent = VirtualAgent(greeting=says(ringing(2)))
     (check,) = call(f"greeting: {{}}\nturns: [{ASK % ''}]", agent).checks
-    assert (check.verdict, check.detail.endswith("ringing")) == ("fail", True)
+    assert (check.verdict, "ringing" in check.detail) == ("fail", True)
 
 
 def test_a_doubtful_sound_is_never_no_reply_and_the_call_goes_on(call):
