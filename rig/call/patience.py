@@ -6,6 +6,7 @@ import re
 import time
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 
 from rig.audio.edges import find_speech
 from rig.audio.samples import Samples, cut
@@ -26,14 +27,17 @@ from rig.transports.base import now_ms
 HOPEFUL_MS = 250
 # A caller who cannot understand the words goes by their length. "One moment" is shorter than this.
 LONGEST_FILLER_MS = 2000
+# Commercial voices that pause this long between two sentences take up to 1.3 s between others.
+# The pause after a first word, which is shorter than the second, says nothing of that.
+SLOW_PAUSE_MS, LONGEST_OKAY_MS = 480, 1000
 
 
 class Ending(Enum):
     """How a reply ends so far, and the silence after which the caller takes it to be over."""
 
-    FINISHED = 880
+    FINISHED = 930
     UNKNOWN = 1500
-    """Also after digits, within which people pause for up to 1.1 s."""
+    """Also after digits, which people part by up to 1.1 s, and in a voice that takes its time."""
     OPEN = 3500
     """More is likely to come. Agents start to ask whether anyone is there after 4 or 5 s."""
     HOLDING = math.inf
@@ -117,12 +121,12 @@ class Patience:
         return None
 
     async def _ask(self, ear: Ear, spoke_ms: float) -> None:
-        model, language = self._hearing.model, self._hearing.fillers.language
+        model, fillers = self._hearing.model, self._hearing.fillers
         useful_until = time.time() + Ending.OPEN.value / 1000
         reply = self._agent.latest(LATEST_MS)
-        heard = await ear.ask(last_words, model, language, reply, useful_until)
-        if heard is not None:
-            self.tell(spoke_ms, heard)
+        ending = await ear.ask(hear_ending, model, fillers, reply, useful_until)
+        if ending:
+            self._known = spoke_ms, ending
 
     def _worked_ms(self, since_ms: float) -> float:
         """Until when the agent was at work by its own report, if it said so after that time."""
@@ -138,16 +142,22 @@ class Patience:
         return min(now_ms(), max(ends_ms, default=-math.inf))
 
 
-def last_words(model: str, language: str, reply: Samples, useful_until: float) -> str | None:
+def hear_ending(model: str, fillers: Fillers, reply: Samples, useful_until: float) -> Ending | None:
     """In one pass. None if so many calls share the ear that this one has stopped waiting."""
     if time.time() > useful_until:
         return None
     speech = find_speech(reply)
     if not speech:
-        return ""
+        return Ending.HOLDING
     last = openings(speech)[-1]  # What came before a long pause has been heard already.
     clip = cut(reply, last[0].start_ms - MARGIN_MS, last[-1].end_ms + MARGIN_MS)
-    return Encoded(load_whisper(model), clip, language).decode().text
+    ending = ending_of(Encoded(load_whisper(model), clip, fillers.language).decode().text, fillers)
+    takes_its_time = any(
+        after.start_ms - before.end_ms > SLOW_PAUSE_MS
+        for before, after in pairwise(last)
+        if before.end_ms - last[0].start_ms > LONGEST_OKAY_MS
+    )
+    return Ending.UNKNOWN if ending == Ending.FINISHED and takes_its_time else ending
 
 
 def ending_of(heard: str, fillers: Fillers) -> Ending:
