@@ -45,6 +45,8 @@ HIDDEN_MS_PER_DB = 1.5
 MOST_HIDDEN_MS = 20.0
 # Other sound as near to a start as the first, and as loud as the second, can mislead the above.
 NOISY_WITHIN_MS, NOISY_DB = 1500, -35.0
+# Doubtful speech is a stranger's if it is so much fainter than the speaker's, and under the second.
+FAR_OFF_DB, CLEARLY_NEAR_DB = 6.0, 20.0
 # Silero marks a whole crowd, so a soft syllable is the speaker's only this near to a loud one.
 SAME_BREATH_MS = 250
 # A frame of Opus with its overlap, that overlap, and the rise within 3 ms that a voice seldom has.
@@ -104,7 +106,7 @@ def find_speech(samples: Samples) -> list[Speech]:
         found.append(
             Speech(start_ms, end_ms, clearance_db, sure_from_ms=min(sure_ms.tolist(), default=None))
         )
-    return _with_true_starts(found, samples, power.sum(axis=1))
+    return _with_true_starts(_unless_far_off(found), samples, power.sum(axis=1))
 
 
 def with_pre_echo(span: Speech, samples: Samples, frame_ms: float) -> Speech:
@@ -127,6 +129,13 @@ def sounding(samples: Samples, faintest_db: float = FAINTEST_DB) -> Flags:
     power = np.square(samples, dtype=np.float64)
     loudest = _smoothed(power, to_count(20)).max()
     return _smoothed(power, to_count(4)) > max(loudest * _ratio(faintest_db), 1e-10)
+
+
+def _unless_far_off(found: list[Speech]) -> list[Speech]:
+    """Less the strangers in the room, whom the speaker's own voice shows up."""
+    own_db = [span.clearance_db for span in found if span.sure_from_ms is not None]
+    least_db = min(float(np.median(own_db)) - FAR_OFF_DB, CLEARLY_NEAR_DB) if own_db else -np.inf
+    return [span for span in found if span.sure_from_ms is not None or span.clearance_db > least_db]
 
 
 def _with_true_starts(found: list[Speech], samples: Samples, total: Power) -> list[Speech]:
@@ -166,37 +175,40 @@ def _band_power(padded: Samples) -> Power:
 
 def _plain_frames(total: Power, marked: Flags, chances: Samples, levels_db: Samples) -> Flags:
     plain = np.zeros(len(total), bool)
-    half = vad.BACKGROUND_CHUNKS // 2
+    is_sure = np.repeat(chances > vad.SURELY_SPEECH, _CHUNK_FRAMES)[: len(total)]
+    half, breath = vad.BACKGROUND_CHUNKS // 2, _frames(SAME_BREATH_MS)
     for first, stop in runs(marked):
         around = slice(max(0, first - half), stop + half)
         gate, soft_gate = map(
             _ratio, vad.gates_db(marked[around], chances[around], levels_db[around])
         )
-        loudest = _ratio(levels_db[max(0, first - 2) : stop].max())
+        plainly = _ratio(levels_db[max(0, first - 2) : stop].max() + PLAIN_DB)
         overlooked = _frames(OVERLOOKED_MS)
         near = slice(max(0, first - vad.NEAR_CHUNKS), stop + vad.NEAR_CHUNKS)
         sure_db = levels_db[near][chances[near] > vad.SURELY_SPEECH]
-        is_sure = len(sure_db) and chances[first:stop].max() > vad.MOSTLY_SPEECH
-        if is_sure and gate > _ratio(sure_db.max() + SURE_DB):
+        is_likely = len(sure_db) and chances[first:stop].max() > vad.MOSTLY_SPEECH
+        if is_likely and gate > _ratio(sure_db.max() + SURE_DB):
             gate, overlooked = _ratio(sure_db.max() + SURE_DB), 2 * _CHUNK_FRAMES
-            soft_gate = min(soft_gate, loudest * _ratio(PLAIN_DB))
+            soft_gate = min(soft_gate, gate)
         frames = slice(max(0, first * _CHUNK_FRAMES - overlooked), stop * _CHUNK_FRAMES)
         # A running median, so that a click counts for nothing however loud it is.
         steady = np.median(sliding_window_view(np.pad(total[frames], 10), 21), axis=1)
         if steady[(first - 1) * _CHUNK_FRAMES - frames.start if first else 0 :].max() <= gate:
             continue
-        for start, end in runs(steady > max(soft_gate, loudest * _ratio(PLAIN_DB))):
-            beside = steady[max(0, start - _frames(SAME_BREATH_MS)) : end + _frames(SAME_BREATH_MS)]
-            own = slice(
-                (frames.start + start) // _CHUNK_FRAMES, (frames.start + end) // _CHUNK_FRAMES + 1
+        # Where Silero is sure, a word counts however loud the background is.
+        for start, end in runs(
+            steady > np.where(is_sure[frames], plainly, max(soft_gate, plainly))
+        ):
+            own = slice(frames.start + start, frames.start + end)
+            is_borne_out = (
+                is_sure[own].any() or steady[max(0, start - breath) : end + breath].max() > gate
             )
-            is_borne_out = beside.max() > gate or chances[own].max() > vad.SURELY_SPEECH
-            is_marked = frames.start + end > (first - 1) * _CHUNK_FRAMES and is_borne_out
+            is_marked = own.stop > (first - 1) * _CHUNK_FRAMES and is_borne_out
             is_loud = steady[start:end].max() > gate
             is_syllable = end - start >= _frames(SHORTEST_SPEECH_MS)
             # Any two of the three will do.
             if sum((is_marked, is_loud, is_syllable)) >= 2:
-                plain[frames.start + start : frames.start + end] = True
+                plain[own] = True
     return plain
 
 

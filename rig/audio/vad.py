@@ -26,8 +26,8 @@ OVER_VOICES_DB = 16.0
 SOFT_WORD_DB = 9.0
 # A background that comes and goes, as a small crowd does, peaks far over its floor: some times
 # as far as its median lies.
-SWINGS, MOST_SWING_DB = 4.5, 24.0
-# Silero is never this sure of a crowd on average, nor of a crowd or music for a moment.
+SWINGS, MOST_SWING_DB = 5.0, 27.0
+# Silero is seldom as sure as the first of a crowd or of music, and never as sure as the second.
 MOSTLY_SPEECH, SURELY_SPEECH = 0.85, 0.95
 # On a telephone line Silero wavers over a word that stands alone, such as a digit. Less will do
 # for a sound far over the background, near speech, and about as loud as that speech.
@@ -131,11 +131,11 @@ def _floor_db(levels_db: Samples) -> float:
 def gates_db(marked: Flags, chances: Samples, levels_db: Samples) -> tuple[float, float]:
     """The level that speech must reach among these chunks to be more than background,
     and the lower one that will do for the rest of an utterance that has reached it."""
-    floor_db = _floor_db(levels_db)
-    is_soft = levels_db < floor_db + OVER_VOICES_DB
-    swing_db = min(SWINGS * (float(np.median(levels_db[is_soft])) - floor_db), MOST_SWING_DB)
-    if chances[is_soft].mean() > MOSTLY_SPEECH:
-        swing_db = 0  # That is no background, but a speaker who never pauses.
+    is_behind = chances < SURELY_SPEECH
+    behind_db = levels_db[is_behind] if is_behind.any() else levels_db
+    floor_db = _floor_db(behind_db)
+    median_db = float(np.median(behind_db[behind_db < floor_db + OVER_VOICES_DB]))
+    swing_db = min(SWINGS * (median_db - floor_db), MOST_SWING_DB)
     if marked[levels_db < floor_db + OVER_NOISE_DB].mean() > 0.15:
         return floor_db + max(OVER_VOICES_DB, swing_db), floor_db + OVER_VOICES_DB
     # Where someone has spoken clearly, a murmur far below that is not the same speaker.

@@ -9,7 +9,7 @@ from enum import Enum
 from itertools import pairwise
 
 from rig.audio.edges import find_speech
-from rig.audio.samples import Samples, cut
+from rig.audio.samples import Samples, cut, to_ms
 from rig.audio.sounds import HOLDING, LONGEST_RING_PAUSE_MS
 from rig.call.agent_audio import LATEST_MS, Incoming
 from rig.call.cue import Cue
@@ -67,6 +67,8 @@ class Patience:
         """What the agent last reported that it was doing, and from when until when."""
         self._known: tuple[float, Ending] | None = None
         """The ending of the speech that stopped at this time."""
+        self._faded_ms = -math.inf
+        """When the last soft sound of that speech ended, which the live detector misses."""
         self._asking: asyncio.Task[None] | None = None
 
     def gives_up_ms(self, cue: Cue, asked_ms: float) -> float:
@@ -95,7 +97,7 @@ class Patience:
         held_ms = max(held_ms, min(self._worked_ms(since_ms), latest_ms))
         pause_ms = math.inf if held_ms > spoke_ms else (ending or Ending.OPEN).value
         pause_ms = min(pause_ms, max(cue.timeout_ms, Ending.OPEN.value))
-        return max(spoke_ms, held_ms) + max(pause_ms, cue.least_pause_ms)
+        return max(spoke_ms, self._faded_ms, held_ms) + max(pause_ms, cue.least_pause_ms)
 
     def tell(self, spoke_ms: float, heard: str) -> None:
         """The words of a reply up to that time, which a caller who steers has heard anyway."""
@@ -123,10 +125,11 @@ class Patience:
     async def _ask(self, ear: Ear, spoke_ms: float) -> None:
         model, fillers = self._hearing.model, self._hearing.fillers
         useful_until = time.time() + Ending.OPEN.value / 1000
-        reply = self._agent.latest(LATEST_MS)
-        ending = await ear.ask(hear_ending, model, fillers, reply, useful_until)
-        if ending:
-            self._known = spoke_ms, ending
+        reply, asked_ms = self._agent.latest(LATEST_MS), now_ms()
+        heard = await ear.ask(hear_ending, model, fillers, reply, useful_until)
+        if heard:
+            ending, silence_ms = heard
+            self._known, self._faded_ms = (spoke_ms, ending), asked_ms - silence_ms
 
     def _worked_ms(self, since_ms: float) -> float:
         """Until when the agent was at work by its own report, if it said so after that time."""
@@ -142,13 +145,15 @@ class Patience:
         return min(now_ms(), max(ends_ms, default=-math.inf))
 
 
-def hear_ending(model: str, fillers: Fillers, reply: Samples, useful_until: float) -> Ending | None:
-    """In one pass. None if so many calls share the ear that this one has stopped waiting."""
+def hear_ending(
+    model: str, fillers: Fillers, reply: Samples, useful_until: float
+) -> tuple[Ending, float] | None:
+    """With the silence since. None if so many calls share the ear that it is too late."""
     if time.time() > useful_until:
         return None
     speech = find_speech(reply)
     if not speech:
-        return Ending.HOLDING
+        return Ending.HOLDING, math.inf
     last = openings(speech)[-1]  # What came before a long pause has been heard already.
     clip = cut(reply, last[0].start_ms - MARGIN_MS, last[-1].end_ms + MARGIN_MS)
     ending = ending_of(Encoded(load_whisper(model), clip, fillers.language).decode().text, fillers)
@@ -157,7 +162,9 @@ def hear_ending(model: str, fillers: Fillers, reply: Samples, useful_until: floa
         for before, after in pairwise(last)
         if before.end_ms - last[0].start_ms > LONGEST_OKAY_MS
     )
-    return Ending.UNKNOWN if ending == Ending.FINISHED and takes_its_time else ending
+    if ending == Ending.FINISHED and takes_its_time:
+        ending = Ending.UNKNOWN
+    return ending, to_ms(len(reply)) - last[-1].end_ms
 
 
 def ending_of(heard: str, fillers: Fillers) -> Ending:

@@ -146,7 +146,9 @@ class Transcript:
         text = re.sub(r"\[.*?\]|\*.*?\*|[♪♫]", "", decoded.text)
         if is_guess and decoded.no_speech_chance > NO_SPEECH_ABOVE:
             text = ""
-        words = encoded.align([f" {word}" for word in text.split()], from_ms)
+        # It also joins a number to the next word, as in "1-year" for "one, your".
+        parts = re.findall(r" \d+-(?=[a-z])| ?\S+", "".join(f" {word}" for word in text.split()))
+        words = encoded.align(parts, from_ms)
         is_doubtful = is_guess or decoded.is_looping or _crams(words) or _skips(words, speech)
         return Piece(speech, encoded, words, is_doubtful)
 

@@ -87,21 +87,24 @@ class Fillers:
         self, clauses: Sequence[Clause], parts: Sequence[Part | None]
     ) -> Iterator[int]:
         """The places of those that no pattern knows, in a sentence that is worded like holding."""
-        weights, words = _weights(self.language), pack_for(self.language).fillers
         for _, own in groupby(range(len(clauses)), lambda at: clauses[at].sentence):
             places = list(own)
-            sentence = [clauses[at] for at in places]
-            is_ruled_out = sentence[-1].mark == "?" or any(
-                _pattern(words.not_holding).search(one.text) for one in sentence
-            )
-            if (
-                is_ruled_out
-                or sum(weights.get(name, 0) for name in features(sentence)) < HOLDS_ABOVE
-            ):
+            if not self._is_worded_like_holding([clauses[at] for at in places]):
                 continue
             cue_at = max((at for at in places if parts[at] == Part.HOLDING), default=len(clauses))
             told = [at for at in places if at > cue_at and self._tells(clauses[at])]
             yield from (at for at in places if parts[at] is None and at not in told)
+
+    def _is_worded_like_holding(self, sentence: Sequence[Clause]) -> bool:
+        weights, words = _weights(self.language), pack_for(self.language).fillers
+        texts = [clause.text for clause in sentence]
+        if sentence[-1].mark == "?" or any(map(_pattern(words.not_holding).search, texts)):
+            return False
+        is_of_own_work = any(map(_pattern(words.own_work).search, texts))
+        return (
+            is_of_own_work
+            and sum(weights.get(name, 0) for name in features(sentence)) > HOLDS_ABOVE
+        )
 
     def _trails(self, so_far: Sequence[Clause], parts: Sequence[Part | None]) -> bool:
         """Whether the last clause only draws out a holding phrase, or prompts after one."""

@@ -115,6 +115,7 @@ class FillerWords(_Table):
     acknowledgements: _Words = _NONE
     holding: _Words = _NONE
     not_holding: _Words = _NONE
+    own_work: _Words = _NONE
     asks_to_hold: _Words = _NONE
     statements: _Words = _NONE
     joins: _Words = _NONE

@@ -17,6 +17,10 @@ def answer(text, language="en", own=()):
         ("Let me check. Are you still there?", None),
         ("Could you hold for a moment?", None),
         ("Okay.", "okay"),
+        (
+            "Models learn through a process called training.",
+            "models learn through a process called training",
+        ),
         ("Okay. We open at nine.", "we open at nine"),
         ("Let me check. Booked.", "booked"),
         ("Just a second, here it is: seat 23A.", "here it is"),

@@ -120,7 +120,8 @@ def find_silences(scene: Scene) -> Iterator[Finding]:
             continue
         seconds = f"{gap.length_ms / 1000:.1f} s"
         is_plain = are_words_unfinished_at(before, scene) or _splits_a_word(before, gap, scene)
-        if gap == whole and (is_plain or _may_be_cut(before, scene)):
+        is_held = scene.answer and scene.answer.start_ms >= after.start_ms  # By a whole phrase.
+        if gap == whole and not is_held and (is_plain or _may_be_cut(before, scene)):
             doubt = None if is_plain else "its voice may only end abruptly"
             doubt = loss_near(gap.start_ms, scene.timeline) or doubt
             detail = f"the agent broke off in mid-sentence for {seconds}"
