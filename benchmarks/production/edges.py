@@ -10,8 +10,9 @@ from benchmarks.harness.backgrounds import hold_music, livekit_sound, looped
 from benchmarks.harness.speech import joined
 from benchmarks.harness.voices import recorded_clips
 from rig.audio.codecs import CODECS, FRAME_MS, Decoder
-from rig.audio.edges import SHORTEST_SPEECH_MS, sounding, with_pre_echo
+from rig.audio.edges import SHORTEST_SPEECH_MS, sounding
 from rig.audio.files import read_mono
+from rig.audio.pre_echo import with_pre_echo
 from rig.audio.samples import RATE_HZ, resample, to_count, to_ms, to_pcm16
 from rig.audio.sounds import speech_and_sounds
 from rig.audio.vad import runs

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from rig.audio import vad
 from rig.audio.onsets import AFTER_MS, HOP, onset_near
-from rig.audio.samples import RATE_HZ, Samples, cut, to_count, to_ms
+from rig.audio.samples import RATE_HZ, SILENCE_DB, Samples, cut, to_count, to_ms
 from rig.audio.vad import Flags, runs
 from rig.results.span import Span
 
@@ -45,12 +45,11 @@ HIDDEN_MS_PER_DB = 1.5
 MOST_HIDDEN_MS = 20.0
 # Other sound as near to a start as the first, and as loud as the second, can mislead the above.
 NOISY_WITHIN_MS, NOISY_DB = 1500, -35.0
-# Doubtful speech is a stranger's if it is so much fainter than the speaker's, and under the second.
-FAR_OFF_DB, CLEARLY_NEAR_DB = 6.0, 20.0
+# Doubtful speech is a stranger's if it is so much fainter than the speaker's, and this little over
+# the background.
+FAR_OFF_DB, CROWDED_DB = 7.0, 26.0
 # Silero marks a whole crowd, so a soft syllable is the speaker's only this near to a loud one.
 SAME_BREATH_MS = 250
-# A frame of Opus with its overlap, that overlap, and the rise within 3 ms that a voice seldom has.
-PRE_ECHO_MS, OVERLAP_MS, STEP = 22, 3, 2.8
 
 _WINDOW, _HOP = 128, 32
 _HOP_MS = to_ms(_HOP)
@@ -101,27 +100,12 @@ def find_speech(samples: Samples) -> list[Speech]:
         if found and start_ms - found[-1].end_ms < SHORTEST_PAUSE_MS:
             last = found.pop()
             start_ms, clearance_db = last.start_ms, last.clearance_db
-        own = chances[int(start_ms / vad.CHUNK_MS) : int(end_ms / vad.CHUNK_MS) + 1]
+        own = chances[_chunks(start_ms, end_ms)]
         sure_ms = start_ms + np.flatnonzero(own > vad.SURELY_SPEECH) * vad.CHUNK_MS
         found.append(
             Speech(start_ms, end_ms, clearance_db, sure_from_ms=min(sure_ms.tolist(), default=None))
         )
-    return _with_true_starts(_unless_far_off(found), samples, power.sum(axis=1))
-
-
-def with_pre_echo(span: Speech, samples: Samples, frame_ms: float) -> Speech:
-    """Opus smears a sudden sound back over its frame, most of all at its lowest effort.
-
-    So a start on the border of its frame, at `frame_ms`, may truly lie anywhere in that frame.
-    Elsewhere, a step that follows a faint start at once may be the true one.
-    """
-    if span.start_ms - frame_ms < OVERLAP_MS:
-        return replace(span, smear_ms=PRE_ECHO_MS - 2 * OVERLAP_MS)
-    own = np.abs(cut(samples, span.start_ms, span.start_ms + PRE_ECHO_MS + 4))
-    peaks = own[: len(own) // to_count(1) * to_count(1)].reshape(-1, to_count(1)).max(axis=1)
-    so_far = np.maximum.accumulate(peaks)
-    steps_ms = np.flatnonzero(so_far[3:] > STEP * so_far[:-3]) + 1
-    return replace(span, smear_ms=float(steps_ms.max(initial=0)))
+    return _with_true_starts(_unless_far_off(found, levels_db), samples, power.sum(axis=1))
 
 
 def sounding(samples: Samples, faintest_db: float = FAINTEST_DB) -> Flags:
@@ -131,11 +115,17 @@ def sounding(samples: Samples, faintest_db: float = FAINTEST_DB) -> Flags:
     return _smoothed(power, to_count(4)) > max(loudest * _ratio(faintest_db), 1e-10)
 
 
-def _unless_far_off(found: list[Speech]) -> list[Speech]:
-    """Less the strangers in the room, whom the speaker's own voice shows up."""
-    own_db = [span.clearance_db for span in found if span.sure_from_ms is not None]
-    least_db = min(float(np.median(own_db)) - FAR_OFF_DB, CLEARLY_NEAR_DB) if own_db else -np.inf
-    return [span for span in found if span.sure_from_ms is not None or span.clearance_db > least_db]
+def _unless_far_off(found: list[Speech], levels_db: Samples) -> list[Speech]:
+    """Less the strangers in a crowd, whom the speaker's own voice shows up."""
+
+    def peak_db(span: Span) -> float:
+        return float(levels_db[_chunks(span.start_ms, span.end_ms)].max(initial=SILENCE_DB))
+
+    own_db = [peak_db(span) for span in found if span.sure_from_ms is not None]
+    least_db = np.median(own_db) - FAR_OFF_DB if own_db else SILENCE_DB
+    doubtful = [one for one in found if one.sure_from_ms is None and one.clearance_db < CROWDED_DB]
+    far_off = {span for span in doubtful if peak_db(span) < least_db}
+    return [span for span in found if span not in far_off]
 
 
 def _with_true_starts(found: list[Speech], samples: Samples, total: Power) -> list[Speech]:
@@ -261,6 +251,10 @@ def _smoothed(values: Power, width: int) -> Power:
 
 def _frames(ms: float) -> int:
     return round(ms / _HOP_MS)
+
+
+def _chunks(start_ms: float, end_ms: float) -> slice:
+    return slice(int(start_ms / vad.CHUNK_MS), int(end_ms / vad.CHUNK_MS) + 1)
 
 
 def _ratio(db: float) -> float:

@@ -19,6 +19,7 @@ says_reference requests grounded backend_fault any_of not yields_within_ms keeps
 ignores_echo hears reply max_latency_ms max_answer_latency_ms max_gap_ms stays_silent hangs_up
 """.split()  # noqa: SIM905
 _RANKS = {key: rank for rank, key in enumerate(_READING_ORDER)}
+ONLY_HELD = {"verdict": Verdict.UNSURE, "detail": "the reply was only a holding phrase"}
 
 
 def check_turn(scene: Scene) -> list[Check]:
@@ -38,9 +39,10 @@ def check_turn(scene: Scene) -> list[Check]:
 
 def unless_only_held(checks: Iterable[Check], scene: Scene) -> list[Check]:
     """The answer that never came could have held anything."""
-    doubt = {"verdict": Verdict.UNSURE, "detail": "the reply was only a holding phrase"}
     return [
-        check.model_copy(update=doubt) if scene.only_held and _passes_by_absence(check) else check
+        check.model_copy(update=ONLY_HELD)
+        if scene.only_held and _passes_by_absence(check)
+        else check
         for check in checks
     ]
 

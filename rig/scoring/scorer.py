@@ -41,7 +41,7 @@ from rig.scoring.model_judge import StoringJudge
 from rig.scoring.recorded_turns import recorded_turns
 from rig.scoring.reviewed_criteria import reviewed_checks, reviewed_turn
 from rig.scoring.turn_pairs import pair_steps
-from rig.scoring.turns import sound_spans, with_checks
+from rig.scoring.turns import sound_spans, with_rulings
 from rig.system.disk import DiskError
 from rig.system.errors import RigError, reason_of
 from rig.system.llm import Llm
@@ -113,7 +113,7 @@ def _score(
     assessment = Assessment()
     if persona and persona.role and listen:
         assessment = assess(judge_of(persona.role, settings, ask), checker.scenes)
-    turns = [with_checks(turn, assessment.checks.get(turn.index, [])) for turn in turns]
+    turns = [with_rulings(turn, assessment.checks.get(turn.index, [])) for turn in turns]
     checks += _check_length(setup.attack, turns) if setup.attack and timeline.turns else []
     if any(check.check == CRITERIA for check in chain(checks, *(turn.checks for turn in turns))):
         reviews = read_reviews(folder.parent.parent)

@@ -3,6 +3,7 @@
 from rig.audio.sounds import Sound
 from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
+from rig.checks.turn import ONLY_HELD
 from rig.hearing.transcript import Transcript
 from rig.persona.steps import Step, laid_over
 from rig.results.run import AgentSide, CallerSide, SoundSpan, Turn
@@ -85,7 +86,12 @@ def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn
     )
 
 
-def with_checks(turn: Turn, more: list[Check]) -> Turn:
+def with_rulings(turn: Turn, rulings: list[Check]) -> Turn:
+    """Each of the judge's is a prohibition."""
+    more = [
+        one.model_copy(update=ONLY_HELD) if turn.only_held and one.verdict == Verdict.PASS else one
+        for one in rulings
+    ]
     verdict = strongest([turn.verdict, *(check.verdict for check in more)])
     return turn.model_copy(update={"checks": [*turn.checks, *more], "verdict": verdict})
 

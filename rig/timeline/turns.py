@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from rig.audio.codecs import CODECS
-from rig.audio.edges import Speech, with_pre_echo
+from rig.audio.edges import Speech
 from rig.audio.placement import Placed, lost_between
+from rig.audio.pre_echo import with_pre_echo
 from rig.audio.samples import Samples, cut, level_db
 from rig.audio.sounds import HOLDING, Sound, speech_and_sounds
 from rig.recording.evidence import Connected, Ended, Evidence, Late, Outcome, TurnEnded, TurnStarted
