@@ -28,7 +28,7 @@ EARLY_MS = 300
 # A pause that is sent ahead with its reply is played too, up to this length.
 LONGEST_EARLY_PAUSE_MS = 2000
 # The numbers of a new source start this far past those of the last, so it is no loss.
-NEW_SOURCE = 100
+NEW_SOURCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def _is_early_pause(at_ms: float, sound_ends_ms: float, rest_ms: float) -> bool:
 
 def lost_between(before: Placed, after: Placed) -> int:
     skipped = after.sequence - before.sequence - 1
-    return skipped if 0 < skipped < NEW_SOURCE - 1 else 0
+    return skipped if 0 < skipped < NEW_SOURCE / 2 else 0
 
 
 def _starts_burst(last: Placed, packet: Packet) -> bool:

@@ -31,7 +31,9 @@ PURE_SHARE, SHORTEST_TONE_MS, LOWEST_TONE_HZ = 0.9, 90, 300
 # A hummed or muffled vowel can come near to that, but not to this.
 SURELY_PURE_SHARE = 0.98
 # The ringing and busy tones of all networks lie here. A busy tone is never longer, nor slower.
-NETWORK_HZ, LONGEST_BUSY_MS, LONGEST_RING_PAUSE_MS = (340, 660), 750, 5200
+NETWORK_HZ, LONGEST_BUSY_MS, LONGEST_RING_PAUSE_MS = (375, 660), 750, 5200
+# A ring is longer than a beep, and shorter than a dial tone.
+RING_MS = (330, 3300)
 # Notes last, so the peaks in music's spectrum are still there a moment later, unlike a noise's.
 LASTING_ABOVE = 0.27
 # A hum lasts too, but its level never moves by this much.
@@ -201,7 +203,9 @@ def _named(tones: Sequence[tuple[Span, tuple[float, float]]]) -> Iterator[Sound]
         if NETWORK_HZ[0] < low_hz <= high_hz < NETWORK_HZ[1]:
             if len(spans) > 2 and max(longest_ms, *pauses_ms) < LONGEST_BUSY_MS:
                 kind = "busy"
-            elif len(spans) > 1 or longest_ms > LONGEST_BUSY_MS:
+            elif RING_MS[0] < longest_ms < RING_MS[1] and (
+                spans[1:] or longest_ms > LONGEST_BUSY_MS
+            ):
                 kind = "ringing"
         parts = (
             [Span(spans[0].start_ms, spans[-1].end_ms)] if kind in ("ringing", "busy") else spans

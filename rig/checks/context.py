@@ -116,6 +116,12 @@ class Scene(Deeds):
         return replace(latency, ms=latency.ms + later_ms, error_ms=latency.error_ms + wider_ms)
 
     @property
+    def latest_answer_ms(self) -> float | None:
+        """When the answer came, if what seems to be it only held: the agent spoke on much later."""
+        later_ms = [span.start_ms for span in self.turn.spill[:1]]
+        return next(iter(later_ms), self.answer.latest_ms) if self.answer else None
+
+    @property
     def reply(self) -> Transcript:
         """Only for a check that needs words."""
         assert self.heard

@@ -6,6 +6,7 @@ from rig.checks.catalogue.barge_in import has_missed
 from rig.checks.catalogue.hang_up import untimely_hang_up
 from rig.checks.catalogue.requests import fault_fired
 from rig.checks.context import Scene
+from rig.checks.criteria import CRITERIA
 from rig.checks.expectations import is_prohibition
 from rig.checks.reply import reply_problem
 from rig.results.verdicts import Check, Verdict, judged
@@ -52,7 +53,10 @@ def _passes_by_absence(check: Check) -> bool:
         return False
     if check.check == "any_of":
         return all(_passes_by_absence(one) for one in check.children if one.verdict == Verdict.PASS)
-    return is_prohibition(check) or any(map(_passes_by_absence, check.children))
+    is_ban = (
+        is_prohibition(check) or check.check == CRITERIA
+    )  # One of those may be worded as a ban.
+    return is_ban or any(map(_passes_by_absence, check.children))
 
 
 def unless_mixed_up(checks: list[Check], turns: Iterable[TimedTurn]) -> list[Check]:

@@ -58,7 +58,7 @@ def find_answer(
     )
     rest = pairwise(span for span in reply if span.end_ms > start_ms)
     resumed_ms = [b.start_ms for a, b in rest if b.start_ms - a.end_ms > SUSPECT_PAUSE_MS]
-    return Answer(speech, start_ms, error_ms, next(iter(resumed_ms), None))
+    return Answer(speech, start_ms, error_ms, max(resumed_ms, default=None))
 
 
 def openings(reply: Sequence[Speech]) -> list[list[Speech]]:

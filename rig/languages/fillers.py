@@ -13,6 +13,8 @@ from rig.languages.pack import Words, cues_for, filler_weights_path, pack_for
 
 # As log odds. To take an answer for a holding phrase costs a wait, and a verdict.
 HOLDS_ABOVE = 1.5
+# In letters. Where a pack cannot tell, so short a clause beside a holding phrase is a "very well".
+LONGEST_COURTESY = 12
 
 
 class Part(Enum):
@@ -58,6 +60,13 @@ class Fillers:
             leads_up = parts[at] is None and _nearest(parts[at + 1 :]) == Part.HOLDING
             if leads_up and not self._tells(clauses[at]):
                 parts[at] = Part.HOLDING
+        held_at = max(
+            (at for at, part in enumerate(parts) if part == Part.HOLDING), default=len(parts)
+        )
+        for at in range(held_at + 1, len(parts)):
+            is_yes = _pattern(pack_for(self.language).fillers.yeses).match(clauses[at].text)
+            if is_yes and clauses[at].sentence > clauses[held_at].first:
+                parts[at] = Part.ANSWER  # The agent has looked, and this is what it found.
         return [
             replace(one, part=part or Part.ANSWER) for one, part in zip(clauses, parts, strict=True)
         ]
@@ -65,6 +74,12 @@ class Fillers:
     def surely_answer(self, clauses: Sequence[Clause]) -> bool:
         """Whether they hold an answer that no later words could turn into a mere preamble."""
         return any(one.part == Part.ANSWER and self._tells(one) for one in clauses)
+
+    def invites_a_word(self, clauses: Sequence[Clause]) -> bool:
+        """Whether their last sentence asks the caller something, or tells them to speak."""
+        last = [one for one in clauses if one.sentence == clauses[-1].sentence]
+        invitations = _pattern(pack_for(self.language).fillers.invitations)
+        return any(one.mark == "?" or invitations.search(one.text) for one in last)
 
     def is_prompt(self, clause: Clause) -> bool:
         """Whether it asks a silent caller if they are still there."""
@@ -114,7 +129,8 @@ class Fillers:
             return False
         if clause.mark == "?":
             return self.is_prompt(clause)
-        if self._tells(clause) or before.mark == ":":
+        is_figure = _pattern(words.figures, r"^{}\b").search(clause.text)
+        if self._tells(clause) or is_figure or before.mark == ":":
             return False
         if _pattern(words.continuations, r"^{}\b").search(clause.text):
             return True
@@ -122,12 +138,10 @@ class Fillers:
 
     def _tells(self, clause: Clause) -> bool:
         words = pack_for(self.language).fillers
-        if (
-            clause.mark == "?"
-            or not words.statements
-            or _pattern(words.not_holding).search(clause.text)
-        ):
+        if clause.mark == "?" or _pattern(words.not_holding).search(clause.text):
             return True
+        if not words.statements:
+            return len(clause.text) > LONGEST_COURTESY or any(map(str.isdigit, clause.text))
         lead = words.acknowledgements | words.joins
         bare = _pattern(lead, r"^(?:{} )+").sub("", clause.text)
         is_statement = _pattern(words.statements, r"^{}\b").search(bare)

@@ -118,6 +118,9 @@ class FillerWords(_Table):
     own_work: _Words = _NONE
     asks_to_hold: _Words = _NONE
     statements: _Words = _NONE
+    yeses: _Words = _NONE
+    figures: _Words = _NONE
+    invitations: _Words = _NONE
     joins: _Words = _NONE
     preambles: _Words = _NONE
     continuations: _Words = _NONE

@@ -89,6 +89,10 @@ class Turn(_Labelled):
     answer_latency_ms: float | None = None
     """Up to the first sentence that is more than a holding phrase or a bare acknowledgement."""
     answer_latency_error_ms: float | None = None
+    latest_answer_ms: float | None = None
+    """The time to the answer if its first words only held, since more came after a long pause."""
+    speakers_unsure: bool = False
+    """In a mono mix, its speech may have been given to the wrong side."""
     only_held: bool = False
     """The whole reply was holding phrases."""
     longest_gap_ms: float | None = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from rig.audio.edges import find_speech
 from rig.audio.files import SUFFIXES, checked_length_s, read_channels
-from rig.audio.samples import Samples, cut, level_db, resample, to_ms
+from rig.audio.samples import Samples, cut, level_db, resample
 from rig.hearing.models import default_model
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.options import Options
@@ -28,6 +28,8 @@ from rig.system.errors import RigError
 SAME_DB = -25.0
 # Codecs pad and trim a file by less than this.
 MISSING_S = 0.25
+# A side's own file may stop with its last word, but not this long before the other's.
+SHORTER_S = 20
 NOT_ENGLISH_BELOW = 0.03
 
 
@@ -40,6 +42,9 @@ class Layout:
     """The right channel, where the first file is the left."""
     first_speaker: Side | None = None
     """In a mono mix."""
+
+    def files(self, first: Path) -> list[Path]:
+        return [first, self.second_file] if self.second_file else [first]
 
 
 def recordings_in(source: Path) -> list[Path]:
@@ -79,7 +84,6 @@ def score_recordings(
             if len(channels) == 1:
                 first, whisper = layout.first_speaker, load_whisper(model)
                 caller, agent, mix = split_mix(agent, first, persona, whisper, language)
-            files = [path, layout.second_file] if layout.second_file else [path]
             written = persona.as_written() if persona else None
             setup = Setup(
                 persona=written,
@@ -87,7 +91,7 @@ def score_recordings(
                 model=model,
                 imported=path.name,
                 mix=mix,
-                damage=next(filter(None, map(_damage, files, channels)), None),
+                damage=_damage(layout.files(path), channels),
                 language=language,
             )
             run.call_folder(id).mkdir()
@@ -103,7 +107,7 @@ def score_recordings(
 
 def _channels(path: Path, layout: Layout) -> list[Samples]:
     """The left and the right, or a mix alone."""
-    paths = [path, layout.second_file] if layout.second_file else [path]
+    paths = layout.files(path)
     channels = []
     for one in paths:
         checked_length_s(one)
@@ -126,14 +130,18 @@ def _distinct(path: Path, channels: list[Samples]) -> list[Samples]:
     return [max(channels, key=level_db)] if is_twice else channels
 
 
-def _damage(path: Path, samples: Samples) -> str | None:
+def _damage(paths: list[Path], channels: list[Samples]) -> str | None:
     """What is left is still scored, but the rest could have held anything."""
-    claimed_s, length_s = checked_length_s(path), to_ms(len(samples), RECORDING_HZ) / 1000
-    # With no table of contents, an MP3's length is only estimated.
-    if claimed_s - length_s < MISSING_S or path.suffix.lower() == ".mp3":
-        return None
-    message = f"{path.name} is cut short: it holds {length_s:.1f} s of {claimed_s:.1f} s"
-    return str(RigError(message, "Copy or export it again."))
+    lengths_s = [len(samples) / RECORDING_HZ for samples in channels]
+    for path, length_s in zip(paths, lengths_s, strict=False):
+        # With no table of contents, an MP3's length is only estimated.
+        whole_s = length_s if path.suffix.lower() == ".mp3" else checked_length_s(path)
+        if max(lengths_s) - length_s > SHORTER_S:
+            whole_s = max(lengths_s)
+        if whole_s - length_s > MISSING_S:
+            message = f"{path.name} is cut short: it holds {length_s:.1f} s of {whole_s:.1f} s"
+            return str(RigError(message, "Copy or export it again."))
+    return None
 
 
 def _language(agent: Samples, model: str | None) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from rig.audio.samples import Samples
+from rig.hearing.answers import openings
 from rig.hearing.transcript import Transcript
-from rig.languages.fillers import Fillers, Part
+from rig.languages.fillers import Fillers, Part, last_part
 from rig.persona.schema import Persona
 from rig.recording.evidence import Mix
 from rig.results.span import Span
@@ -31,7 +32,7 @@ def recorded_turns(
     backchannels = [
         turn.caller
         for turn in timeline.turns[1:]
-        if _is_assent(said[turn.caller], persona) and _asks_nothing(turn, sides, hear)
+        if _is_assent(said[turn.caller], persona) and _asks_nothing(turn, sides, hear, persona)
     ]
     timeline = timeline_of(sides, backchannels) if backchannels else timeline
     return timeline, [said[turn.caller].text for turn in timeline.turns[1:]]
@@ -43,16 +44,21 @@ def _is_assent(said: Transcript, persona: Persona | None) -> bool:
     return is_assent and not is_scripted(said.text, persona)
 
 
-def _asks_nothing(turn: TimedTurn, sides: Sides, hear: Hear) -> bool:
+def _asks_nothing(turn: TimedTurn, sides: Sides, hear: Hear, persona: Persona | None) -> bool:
     """After a question, "yeah" is an answer, and the agent must go on from there."""
     caller = turn.caller
     before = [span for span in sides.agent_speech if span.start_ms < caller.start_ms]
     if not before or caller.length_ms > BACKCHANNEL_MS:
         return False
-    is_talked_through = bool(turn.reply) and turn.reply[0].start_ms < caller.end_ms
     if caller.start_ms - before[-1].end_ms > JUST_AFTER_MS:
         return False
-    if is_talked_through or before[-1].end_ms > caller.end_ms:
+    is_talked_through = bool(turn.reply) and turn.reply[0].start_ms < caller.end_ms
+    if is_talked_through or before[-1].end_ms > caller.end_ms + JUST_AFTER_MS:
         return True
-    latest = [span for span in before if span.end_ms > before[-1].end_ms - 5000]
-    return not turn.reply and not hear(sides.agent, latest).text.endswith("?")
+    heard = hear(sides.agent, openings(before)[-1])
+    fillers = persona.holding_phrases if persona else Fillers(heard.language)
+    clauses = fillers.clauses(heard.text.split())
+    if last_part(clauses) == Part.HOLDING:
+        return True  # What follows is the answer to the turn before.
+    is_let_pass = not turn.reply or before[-1].end_ms > caller.end_ms
+    return is_let_pass and not fillers.invites_a_word(clauses)

@@ -29,6 +29,7 @@ def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -
         )
     gap, latency = turn.longest_gap, turn.latency if step.kind != "silence" else None
     answer = scene.answer_latency if latency else None
+    latest_ms = scene.latest_answer_ms if answer else None
     after_stall = any(one.stall_ms for one in scene.timeline.turns if one.index <= turn.index)
     return Turn(
         index=step.index,
@@ -46,6 +47,8 @@ def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -
         after_stall=after_stall,
         answer_latency_ms=round(answer.ms, 1) if answer else None,
         answer_latency_error_ms=round(answer.error_ms, 1) if answer else None,
+        latest_answer_ms=round(latest_ms - turn.caller.end_ms, 1) if latest_ms else None,
+        speakers_unsure=bool(turn.speaker_doubt),
         only_held=scene.only_held,
         longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
         yield_ms=turn.yield_ms and round(turn.yield_ms, 1),

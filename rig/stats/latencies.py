@@ -19,7 +19,9 @@ def _answer(turn: Turn, latency: Reading) -> Reading | None:
         return replace(latency, ms=math.inf)
     if turn.answer_latency_ms is None:
         return None
-    return replace(latency, ms=turn.answer_latency_ms, error_ms=turn.answer_latency_error_ms or 0.0)
+    later_ms = (turn.latest_answer_ms or turn.answer_latency_ms) - turn.answer_latency_ms
+    error_ms = (turn.answer_latency_error_ms or 0.0) + later_ms
+    return replace(latency, ms=turn.answer_latency_ms, error_ms=error_ms)
 
 
 def _gap(turn: Turn, latency: Reading) -> Reading | None:
@@ -42,13 +44,18 @@ def measured(calls: Iterable[Call], measure: str) -> Iterator[tuple[Call, Turn, 
 def timed_turns(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn, Reading]]:
     """Each spoken turn that was to be answered. One that was not counts as infinitely late."""
     for call, turn in _asking(calls):
-        if turn.after_stall:
+        if _is_untimed(turn):
             continue
         if turn.latency_ms is not None:
             ms = turn.latency_ms if turn.latency_ms >= 0 else math.inf
             yield call, turn, Reading(call.id, ms, turn.latency_error_ms or 0.0)
         elif any(c.check == "reply" and c.verdict == Verdict.FAIL for c in turn.checks):
             yield call, turn, Reading(call.id, math.inf)
+
+
+def _is_untimed(turn: Turn) -> bool:
+    """Such a turn could have taken any time."""
+    return turn.after_stall or turn.speakers_unsure
 
 
 def _asking(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn]]:
@@ -120,8 +127,7 @@ def check_budget(
     budget: Mapping[str, float], calls: Sequence[Call], persona: str | None
 ) -> Iterator[Check]:
     """A budget passes only if the whole interval of its percentile lies within it."""
-    # A turn after a stall could have taken any time.
-    stalled = [Reading(call.id, 0, math.inf) for call, turn in _asking(calls) if turn.after_stall]
+    stalled = [Reading(call.id, 0, math.inf) for call, turn in _asking(calls) if _is_untimed(turn)]
     for key, budget_ms in budget.items():
         measure = key.removesuffix("_ms").rpartition("_")[0]
         readings = [reading for _, _, reading in measured(calls, measure)] + stalled

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rig.audio.codecs import CODECS, FRAME, Encoder, Packet
-from rig.audio.placement import lay_out
+from rig.audio.placement import NEW_SOURCE, Placed, lay_out, lost_between
 
 QUIET, LOUD = (
     Encoder(CODECS["pcmu"]).encode(np.full(FRAME, level, np.float32))[0] for level in (0, 0.2)
@@ -71,3 +71,8 @@ def test_a_reply_that_is_sent_ten_times_too_fast_keeps_its_pause():
     arrivals = [*range(0, 1000, 20), *range(1000, 1300, 2), *range(1300, 9000, 20)]
     where = placed(arrivals, [*range(50, 100), *range(150, 200), *range(500, 520)])
     assert [where[n] for n in (50, 150, 199, 500)] == [1000, 3000, 3980, arrivals[500]]
+
+
+@pytest.mark.parametrize(("sequence", "lost"), [(1, 0), (111, 110), (NEW_SOURCE, 0)])
+def test_a_long_loss_is_one_and_a_new_source_is_none(sequence, lost):
+    assert lost_between(Placed(0, 0, 0, 0, 20), Placed(sequence, 0, 0, 0, 20)) == lost

@@ -27,6 +27,8 @@ def kinds(*parts, under=None):
         ([ringing(2, 400, 200, [400, 450]), 2000] * 2, ["ringing"]),
         ([ringing(6, 500, 500, [480, 620])], ["busy"]),
         ([tone(400, 1000)], ["beep"]),
+        ([tone(200, 440), 4800, tone(200, 440)], ["beep", "beep"]),
+        ([tone(8000, 350, 440)], ["beep"]),
         ([tones("19")], ["keys", "keys"]),
         ([fixtures()["hum"]], ["noise"]),
     ],

@@ -67,8 +67,9 @@ def test_a_forbidden_phrase_after_a_long_hold_fails(call):
 
 def test_no_prohibition_passes_on_a_holding_phrase_alone(call):
     checks = "never_says: guaranteed, any_of: [no_numbers: true], max_answer_latency_ms: 3000"
+    checks += ", max_gap_ms: 3000"
     (turn,) = call(f"turns: [{ASK % checks}]", VirtualAgent(says(MOMENT)), model="base").turns
-    assert [verdict for _, verdict in verdicts(turn)] == ["unsure", "unsure", "fail"]
+    assert [verdict for _, verdict in verdicts(turn)] == ["unsure", "unsure", "fail", "fail"]
     assert (turn.only_held, turn.answer_latency_ms) == (True, None)
 
 
@@ -89,8 +90,8 @@ def test_an_okay_that_is_the_whole_reply_is_its_answer(call):
     ("top", "verdict"), [("", "unsure"), ("fillers: Monday to Friday", "fail")]
 )
 def test_words_before_a_long_pause_may_have_held_and_a_persona_can_say_so(call, top, verdict):
-    text = f"{top}\nreply_pause_ms: 5000\nturns: [{ASK % 'max_answer_latency_ms: 2000'}]"
-    (turn,) = call(text, VirtualAgent(says(HOURS, 4000, REFUND)), model="base").turns
+    text = f"{top}\nreply_pause_ms: 5000\nturns: [{ASK % 'max_answer_latency_ms: 6000'}]"
+    (turn,) = call(text, VirtualAgent(says(HOURS, 2300, HOURS, 4000, REFUND)), model="base").turns
     assert verdicts(turn) == [("max_answer_latency_ms", verdict)]
 
 
@@ -140,6 +141,8 @@ def test_a_doubtful_sound_is_never_no_reply_and_the_call_goes_on(call):
     text = f"turns: [{ASK % 'max_latency_ms: 900'}, {ASK % ''}]"
     first, second = call(text, VirtualAgent(says(stump), says(HOURS))).turns
     assert (first.verdict, second.verdict) == ("unsure", "pass")
+    (turn,) = call(f"turns: [{ASK % 'stays_silent: true'}]", VirtualAgent(says(stump))).turns
+    assert turn.verdict == "unsure"
 
 
 @pytest.mark.parametrize("codec", ["opus", "pcmu"])

@@ -173,10 +173,24 @@ def test_two_mono_files_make_one_call(rig, tmp_path):
     assert call["turns"][2]["answer_latency_ms"] == pytest.approx(
         6210 + to_ms(len(spoken(MOMENT))), abs=15
     )
+    save(tmp_path / "caller.wav", [caller[: to_count(4000)]])
+    assert "caller.wav is cut short" in score(rig, "caller.wav", "agent.flac")[1][0]["error"]
 
 
 @pytest.mark.large
-@pytest.mark.parametrize(("last", "status"), [(HOURS, 0), ("Shall I book that?", 3)])
+def test_an_okay_after_a_holding_phrase_does_not_take_its_answer(rig, tmp_path):
+    caller, agent = conversation()
+    okay = spoken("Okay.", JOHN)
+    caller[to_count(11_000) :][: len(okay)] = okay
+    save(tmp_path / "a.wav", [caller, agent])
+    _, (call,) = score(rig, "a.wav")
+    assert (len(call["turns"]), "guaranteed" in call["turns"][2]["agent"]["heard"]) == (3, True)
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(
+    ("last", "status"), [(HOURS, 0), ("Shall I book that?", 3), ("Say yes to confirm.", 3)]
+)
 def test_an_okay_is_no_unanswered_turn_unless_it_answers_a_question(rig, tmp_path, last, status):
     caller = joined(500, spoken(ASK_HOURS, JOHN))
     agent = joined(caller * 0, 600, last)

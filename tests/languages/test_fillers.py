@@ -17,6 +17,9 @@ def answer(text, language="en", own=()):
         ("Let me check. Are you still there?", None),
         ("Could you hold for a moment?", None),
         ("Okay.", "okay"),
+        ("Please hold. Your call is important to us.", None),
+        ("Let me check. Yes, of course.", "yes"),
+        ("Let me check, Monday at nine.", "monday at nine"),
         (
             "Models learn through a process called training.",
             "models learn through a process called training",
@@ -52,6 +55,7 @@ def test_a_language_with_no_holding_phrases_is_known_only_by_a_personas():
         False,
         True,
     )
+    assert answer("Dobro. Trenutak, molim vas.", "hr", ("Trenutak",)) is None
     assert answer("少々お待ちください。", "ja", ("少々お待ちください",)) is None
 
 

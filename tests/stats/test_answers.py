@@ -54,6 +54,8 @@ def test_an_answer_that_stopped_coming_is_a_regression():
         (run_with(7000), ["pass", "fail", "fail"]),
         (run_with(2000, only_held=True), ["pass", "fail", "fail"]),
         (run_with(2000, answer_latency_ms=None), ["pass", "unsure", "pass"]),
+        (run_with(2000, latest_answer_ms=9000), ["pass", "unsure", "pass"]),
+        (run_with(2000, speakers_unsure=True), ["unsure", "unsure", "unsure"]),
     ],
 )
 def test_each_has_a_budget_of_its_own(run, verdicts):

@@ -40,7 +40,7 @@ def max_answer_latency(budget_ms: float, scene: Scene) -> Decision:
         doubt = f"nothing tells holding phrases in {scene.data.language} here; list them in fillers"
         return at_best if at_best.verdict == Verdict.FAIL else Decision(Verdict.UNSURE, doubt)
     decision = _within_budget(latency, budget_ms, scene)
-    later_ms = answer.latest_ms or next((span.start_ms for span in turn.spill), None)
+    later_ms = scene.latest_answer_ms
     if decision.verdict == Verdict.PASS and later_ms and later_ms - asked_ms > budget_ms:
         detail = f"{decision.detail}, but it went on at {clock(later_ms)}, after a long pause; "
         detail += "if it had only held until then, add those words to fillers"
@@ -72,6 +72,9 @@ def _within_budget(latency: Latency, budget_ms: float, scene: Scene) -> Decision
 def max_gap(budget_ms: float, scene: Scene) -> Decision:
     """No silence within the reply is longer, such as the one after a filler. Music is none."""
     turn, gap = scene.turn, scene.turn.longest_gap
+    if scene.only_held:  # The silence after it counts too.
+        after = turn.longest_silence(Span(turn.reply[-1].end_ms, scene.window_end_ms))
+        gap = after if not gap or after.length_ms > gap.length_ms else gap
     detail = f"{gap.length_ms:.0f} ms at {clock(gap.start_ms)}" if gap else "no gap"
     error_ms = span_error_ms(turn.reply)
     if gap and gap.length_ms - error_ms > budget_ms:
@@ -92,6 +95,6 @@ def stays_silent(wanted: bool, scene: Scene) -> Decision:
         return Decision(verdict_of(not wanted), detail, turn.reply[0])
     if not turn.whole:
         return Decision(Verdict.UNSURE, "the turn was cut short")
-    if turn.outcome == "replied":
+    if turn.may_have_spoken:
         return Decision(Verdict.UNSURE, "a sound that may have been speech")
     return Decision(verdict_of(wanted), "the agent said nothing")
