@@ -134,7 +134,8 @@ def gates_db(marked: Flags, chances: Samples, levels_db: Samples) -> tuple[float
     is_behind = chances < SURELY_SPEECH
     behind_db = levels_db[is_behind] if is_behind.any() else levels_db
     floor_db = _floor_db(behind_db)
-    median_db = float(np.median(behind_db[behind_db < floor_db + OVER_VOICES_DB]))
+    soft_db = np.sort(behind_db[behind_db < floor_db + OVER_VOICES_DB])
+    median_db = float(soft_db[len(soft_db) // 2])
     swing_db = min(SWINGS * (median_db - floor_db), MOST_SWING_DB)
     if marked[levels_db < floor_db + OVER_NOISE_DB].mean() > 0.15:
         return floor_db + max(OVER_VOICES_DB, swing_db), floor_db + OVER_VOICES_DB

@@ -6,11 +6,13 @@ import re
 import time
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from itertools import pairwise
 
 from rig.audio.edges import find_speech
-from rig.audio.samples import Samples, cut, to_ms
-from rig.audio.sounds import HOLDING, LONGEST_RING_PAUSE_MS
+from rig.audio.noise import comfort_noise
+from rig.audio.samples import Samples, amplified, cut, to_ms
+from rig.audio.sounds import HOLDING, LONGEST_RING_PAUSE_MS, find_sounds, levels_db, line_level_db
 from rig.call.agent_audio import LATEST_MS, Incoming
 from rig.call.cue import Cue
 from rig.call.ear import Ear
@@ -56,6 +58,14 @@ class Hearing:
     fillers: Fillers
     model: str
     ear: Ear | None
+
+
+@cache
+def load_for_the_loop(language: str) -> None:
+    """All that is slow the first time, and would then hold up a call's packets."""
+    noise = amplified(comfort_noise(), 40)
+    find_sounds(noise, line_level_db(levels_db(comfort_noise())))
+    ending_of("One moment, it is 4. Hello? We have that.", Fillers(language))
 
 
 class Patience:

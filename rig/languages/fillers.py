@@ -107,7 +107,7 @@ class Fillers:
             if not self._is_worded_like_holding([clauses[at] for at in places]):
                 continue
             cue_at = max((at for at in places if parts[at] == Part.HOLDING), default=len(clauses))
-            told = [at for at in places if at > cue_at and self._tells(clauses[at])]
+            told = [at for at in places if at > cue_at and self._follows_as_news(clauses[at])]
             yield from (at for at in places if parts[at] is None and at not in told)
 
     def _is_worded_like_holding(self, sentence: Sequence[Clause]) -> bool:
@@ -129,12 +129,16 @@ class Fillers:
             return False
         if clause.mark == "?":
             return self.is_prompt(clause)
-        is_figure = _pattern(words.figures, r"^{}\b").search(clause.text)
-        if self._tells(clause) or is_figure or before.mark == ":":
+        if self._follows_as_news(clause) or before.mark == ":":
             return False
         if _pattern(words.continuations, r"^{}\b").search(clause.text):
             return True
         return before.sentence == clause.sentence and parts[-1] == Part.HOLDING
+
+    def _follows_as_news(self, clause: Clause) -> bool:
+        """Before a holding phrase, a bare figure only repeats what the caller gave."""
+        figures = _pattern(pack_for(self.language).fillers.figures, r"^{}\b")
+        return self._tells(clause) or bool(figures.search(clause.text))
 
     def _tells(self, clause: Clause) -> bool:
         words = pack_for(self.language).fillers

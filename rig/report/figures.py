@@ -18,7 +18,7 @@ from rig.stats.latencies import count_lagged
 LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
 LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")
 SCORE_HEADS = ("mean ± sd", "calls", "fidelity", "drift", "deviation", "consistency", "overall")
-NOT_TRANSCRIBED = "No phrase was checked, since only holding phrases were listened for."
+NOT_TRANSCRIBED = "Only holding phrases were listened for, so no phrase was checked."
 LATENCY_NOTE = "In brackets: the 90% interval. Unsure: too few to bound it from above."
 
 

@@ -20,7 +20,7 @@ from rig.call.cue import Caller, Observer
 from rig.call.ear import Ear
 from rig.call.listener import Listener
 from rig.call.loop import place_call
-from rig.call.patience import Hearing
+from rig.call.patience import Hearing, load_for_the_loop
 from rig.call.persona_caller import PersonaCaller
 from rig.call.script import Script, render_script
 from rig.checks.placeholders import draw
@@ -154,6 +154,7 @@ class Dialler:
         if self.watch:
             observers.append(self.watch(folder.name, self.address.stack))
         journal = Journal(folder, setup, hide)
+        load_for_the_loop(persona.language)
         ear = self.ear if self.hears_fillers and self.listens_live(persona) else None
         hearing = Hearing(self.address.stack, persona.holding_phrases, self.model(persona), ear)
         return ReadyCall(journal, connection, caller, hearing, background, observers)

@@ -16,7 +16,7 @@ turns: [{say: When are you open, id: =hours, expect: {says: never checked}}]
 
 
 @pytest.mark.large
-def test_bench_times_real_calls_without_hearing_them(rig, plain_agent, tmp_path):
+def test_bench_times_real_calls_without_checking_their_words(rig, plain_agent, tmp_path):
     (tmp_path / "hours.yaml").write_text(PERSONA)
     flags = ["--repeat", 2, "--budget", "p95_ms=9000", "--csv", "t.csv", "--out", "run", "--json"]
     result = rig("bench", "hours.yaml", "--agent", f"{plain_agent}/offer", "--line=phone", *flags)
