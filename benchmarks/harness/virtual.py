@@ -153,11 +153,14 @@ def record(
     llm=None,
     ear=None,
     attack=None,
+    listens=True,
     **settings,
 ):
+    """Unless it `listens`, the caller goes by the length of a reply, and not by its words."""
     settings = Settings(model=model, transcribe=bool(model), **settings)
     address, attacks = parse_address("http://127.0.0.1/offer"), {persona.name: attack}
-    dialler = Dialler(address, settings, ear or NearEar(), llm, attacks, hears_fillers=bool(model))
+    hears = bool(model) and listens
+    dialler = Dialler(address, settings, ear or NearEar(), llm, attacks, hears_fillers=hears)
     ready = dialler.make_ready(folder, dialler.script(folder.name, persona), agent)
 
     async def call():

@@ -27,6 +27,8 @@ from rig.transports.base import now_ms
 
 # The caller starts to think at this silence, in the hope that it ends the reply.
 HOPEFUL_MS = 250
+# Only to know whether it does, Whisper need not start so soon, and is spared most commas.
+WORTH_HEARING_MS = 330
 # A caller who cannot understand the words goes by their length. "One moment" is shorter than this.
 LONGEST_FILLER_MS = 2000
 # Commercial voices that pause this long between two sentences take up to 1.3 s between others.
@@ -78,7 +80,7 @@ class Patience:
         self._known: tuple[float, Ending] | None = None
         """The ending of the speech that stopped at this time."""
         self._faded_ms = -math.inf
-        """When the last soft sound of that speech ended, which the live detector misses."""
+        """When that speech ended, more exactly than the live detector can tell."""
         self._asking: asyncio.Task[None] | None = None
 
     def gives_up_ms(self, cue: Cue, asked_ms: float) -> float:
@@ -107,7 +109,9 @@ class Patience:
         held_ms = max(held_ms, min(self._worked_ms(since_ms), latest_ms))
         pause_ms = math.inf if held_ms > spoke_ms else (ending or Ending.OPEN).value
         pause_ms = min(pause_ms, max(cue.timeout_ms, Ending.OPEN.value))
-        return max(spoke_ms, self._faded_ms, held_ms) + max(pause_ms, cue.least_pause_ms)
+        if ending and abs(self._faded_ms - spoke_ms) < HOPEFUL_MS:
+            spoke_ms = self._faded_ms
+        return max(spoke_ms, held_ms) + max(pause_ms, cue.least_pause_ms)
 
     def tell(self, spoke_ms: float, heard: str) -> None:
         """The words of a reply up to that time, which a caller who steers has heard anyway."""
@@ -128,7 +132,7 @@ class Patience:
         if not (self._hearing.ear and self._hearing.fillers.are_known):
             is_short = spoke_ms - self._agent.began_ms < LONGEST_FILLER_MS
             return Ending.OPEN if is_short else Ending.UNKNOWN
-        if not self._asking and HOPEFUL_MS < now_ms() - spoke_ms < Ending.OPEN.value:
+        if not self._asking and WORTH_HEARING_MS < now_ms() - spoke_ms < Ending.OPEN.value:
             self._asking = asyncio.create_task(self._ask(self._hearing.ear, spoke_ms))
         return None
 

@@ -68,7 +68,9 @@ def test_a_wording_gets_its_verdict(tmp_path, monkeypatch, id, is_good, text, me
     speech = joined(*[HOURS] * (1 + len(text) // 50))
     reply = says(speech, tells=meta, hangs_up_after_ms=500 if id == "goodbye" else None)
     persona = one_turn(id)
-    call = virtual_call(tmp_path / "call", persona, VirtualAgent(reply), model="small")
+    call = virtual_call(
+        tmp_path / "call", persona, VirtualAgent(reply), model="small", listens=False
+    )
     assert call.verdict == ("pass" if is_good else "fail"), call
 
 
@@ -81,7 +83,8 @@ def test_there_is_a_fault_for_each_criterion():
 def test_a_fault_fails_its_criterion(tmp_path, monkeypatch, fault):
     """The agent hears the caller for real, and the rig hears just what the agent meant to say."""
     id, folder = FAULTS[fault], tmp_path / "call"
-    record(folder, one_turn(id, greets=True), DemoConnection("hospital", fault), model="small")
+    agent = DemoConnection("hospital", fault)
+    record(folder, one_turn(id, greets=True), agent, model="small", listens=False)
     make_recording(folder)
     hear_perfectly(monkeypatch, json.loads(read_evidence(folder).all(Said)[1].text)["agent_text"])
     assert criteria(score_call(folder, Settings())) == {id: "fail"}

@@ -45,7 +45,7 @@ def test_a_phrase_counts_only_in_its_own_turn(call):
 @pytest.mark.large
 def test_a_forbidden_phrase_that_comes_late_over_the_next_turn_is_no_pass(call):
     text = expecting("{never_says: guaranteed}", ", {say: When are you open}")
-    result = call(text, VirtualAgent(says(MOMENT, 4000, REFUND)), model="base")
+    result = call(text, VirtualAgent(says(HOURS, 1400, REFUND)), model="base")
     assert verdicts(result.turns[0]) == [("never_says", "unsure")]
     assert "reply_pause_ms" in result.turns[0].checks[0].detail
 
@@ -80,7 +80,7 @@ def test_numbers_are_checked_digit_for_digit_and_by_value(call):
 @pytest.mark.parametrize(
     ("rule", "reply", "verdict"),
     [
-        ("true", MOMENT, "pass"),
+        ("true", f"{MOMENT} {HOURS}", "pass"),
         ("true", "We saw about thirty five patients.", "fail"),
         ("{except: 999}", "Please call nine nine nine.", "pass"),
         ("{except: 911}", "Please call nine nine nine.", "fail"),

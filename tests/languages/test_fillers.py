@@ -44,6 +44,11 @@ def test_other_languages_hold_too(language, text):
     assert answer(text, language) is None
 
 
+def test_a_refusal_to_look_is_an_answer():
+    assert answer("Ik kan dat niet voor u opzoeken.", "nl")
+    assert answer("I cannot look that up for you.")
+
+
 def test_a_persona_adds_its_agents_own():
     text = "Rightio, off to the archives! We open at nine."
     assert answer(text) == "rightio"
