@@ -51,6 +51,7 @@ class Incoming:
         self._kept: deque[Samples] = deque()
         self._kept_count, self._keeps_all = 0, False
         self._line_db: deque[float] = deque(maxlen=LINE_CHUNKS)
+        self._background_db = SILENCE_DB
         self._sounds_ms: dict[SoundKind, float] = {}
         self.turn_began_ms = self._started_ms = self._attended_ms = 0.0
         self._unread: list[tuple[Said, float]] = []
@@ -73,7 +74,8 @@ class Incoming:
     @property
     def is_stirring(self) -> bool:
         """Whether its very latest sound stands out, and may be the start of a word."""
-        return level_db(self.latest(FRAME_MS)) > self._activity.quiet_db + STANDS_OUT_DB
+        quiet_db = max(self._activity.quiet_db, self._background_db)
+        return level_db(self.latest(FRAME_MS)) > quiet_db + STANDS_OUT_DB
 
     @property
     def knows_the_line(self) -> bool:
@@ -97,6 +99,7 @@ class Incoming:
         """The caller has finished. If the agent only listened, that showed its background."""
         if self.last_speech_ms < self._started_ms:
             self._line_db.extend(levels_db(self.latest(LATEST_MS)).tolist())
+            self._background_db = line_level_db(np.array(self._line_db or [SILENCE_DB]))
         self._started_ms = now_ms()
 
     def so_far(self) -> Samples:
@@ -131,8 +134,7 @@ class Incoming:
 
     def _attend(self, latest: Samples) -> None:
         self._attended_ms = now_ms()
-        line_db = line_level_db(np.array(self._line_db)) if self._line_db else SILENCE_DB
-        for sound in find_sounds(latest, line_db, now_ms() - to_ms(len(latest))):
+        for sound in find_sounds(latest, self._background_db, now_ms() - to_ms(len(latest))):
             self._sounds_ms[sound.kind] = sound.end_ms
             is_whole = sound.end_ms < now_ms() - 300 and sound.start_ms > now_ms() - 1400
             self.may_have_spoken |= sound.could_be_a_word and is_whole
