@@ -34,6 +34,10 @@ LONGEST_FILLER_MS = 2000
 # Commercial voices that pause this long between two sentences take up to 1.3 s between others.
 # The pause after a first word, which is shorter than the second, says nothing of that.
 SLOW_PAUSE_MS, LONGEST_OKAY_MS = 480, 1000
+# Whisper garbles a word or two that stand alone, and then finds its own tokens less likely than this.
+CLEAR_ABOVE = -0.55
+# A word fades for no longer than this under the live detector. Any more is the room behind it.
+FADING_MS = 50
 
 
 class Ending(Enum):
@@ -110,7 +114,7 @@ class Patience:
         pause_ms = math.inf if held_ms > spoke_ms else (ending or Ending.OPEN).value
         pause_ms = min(pause_ms, max(cue.timeout_ms, Ending.OPEN.value))
         if ending and abs(self._faded_ms - spoke_ms) < HOPEFUL_MS:
-            spoke_ms = self._faded_ms
+            spoke_ms = min(self._faded_ms, spoke_ms + FADING_MS)
         return max(spoke_ms, held_ms) + max(pause_ms, cue.least_pause_ms)
 
     def tell(self, spoke_ms: float, heard: str) -> None:
@@ -170,7 +174,12 @@ def hear_ending(
         return Ending.HOLDING, math.inf
     last = openings(speech)[-1]  # What came before a long pause has been heard already.
     clip = cut(reply, last[0].start_ms - MARGIN_MS, last[-1].end_ms + MARGIN_MS)
-    ending = ending_of(Encoded(load_whisper(model), clip, fillers.language).decode().text, fillers)
+    heard = Encoded(load_whisper(model), clip, fillers.language).decode()
+    ending = ending_of(heard.text, fillers)
+    is_short = last[-1].end_ms - last[0].start_ms < LONGEST_FILLER_MS
+    is_garbled = heard.is_looping or heard.mean_log_chance < CLEAR_ABOVE
+    if ending in _MAY_BE_ALL and is_short and is_garbled:
+        ending = Ending.OPEN
     takes_its_time = any(
         after.start_ms - before.end_ms > SLOW_PAUSE_MS
         for before, after in pairwise(last)

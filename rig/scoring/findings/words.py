@@ -72,13 +72,15 @@ def _common_runs(words: list[str], others: list[str]) -> list[range]:
 
 
 def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
-    """Numbers are left out, since they are said twice on purpose."""
+    """Numbers and holding phrases are left out, since they are said twice on purpose."""
     words = plain([word.text for word in reply.words])
     for half in (one.start for one in reply.sentences()[1:]):
         same = [words[at] for run in _common_runs(words[:half], words[half:]) for at in run]
         spoken = sum(not word.isdigit() for word in same)
         opening = set(words[half : half + 5]) - set(words[:half])
         if any(word in cues_for(reply.language).repeats_on_purpose for word in opening):
+            continue
+        if scene.only_held or (scene.answer and scene.answer.start_ms > reply.words[half].start_ms):
             continue
         again = reply.span_of(range(half, len(words)))
         # Whisper also repeats itself, but then has no audio to lay the words on.
