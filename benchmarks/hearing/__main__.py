@@ -8,6 +8,8 @@ from functools import partial
 
 from benchmarks.hearing.figures import report_digits, report_languages, report_written_numbers
 from benchmarks.hearing.phrases import EACH, fit_weights, report_phrases
+from benchmarks.hearing.rare import report_cases
+from benchmarks.hearing.rare_material import code_cases, dose_cases, word_cases
 from benchmarks.hearing.speed import report_speed, report_wall_time
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -16,7 +18,9 @@ parser.add_argument(
     "--seed", type=int, default=2, help="decides which phrases and digits are asked"
 )
 parser.add_argument("--fit", action="store_true", help="print weights from the tuning clips")
+parser.add_argument("--tune", action="store_true", help="use the half that was tuned on")
 given = parser.parse_args()
+half = "tune" if given.tune else "report"
 
 parts = {
     f"{name}{'-phone' * phone}": partial(report_phrases, name, phone, given.seed)
@@ -25,6 +29,10 @@ parts = {
 } | {
     # The strings of the two seeds before it were used in tuning.
     "digits": partial(report_digits, given.seed + 2),
+    "words": partial(report_cases, word_cases, half),
+    "vocabulary": partial(report_cases, word_cases, half, is_listed=True),
+    "doses": partial(report_cases, dose_cases, half),
+    "codes": partial(report_cases, code_cases, half),
     "numbers": report_written_numbers,
     "languages": report_languages,
     "speed": report_speed,

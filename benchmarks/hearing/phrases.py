@@ -15,9 +15,11 @@ from benchmarks.hearing.material import (
     words_of,
 )
 from rig.audio.edges import find_speech
+from rig.hearing.exact_phrases import hear_phrase
 from rig.hearing.models import default_model
 from rig.hearing.phrase_scores import fits
-from rig.hearing.phrases import features, find_phrase
+from rig.hearing.phrases import features
+from rig.hearing.replies import hear_reply
 from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
@@ -34,10 +36,10 @@ def clips_of(name: str, part: str) -> list[Clip]:
     )
 
 
-def hear(clip: Clip, phone: bool = False) -> Transcript:
+def hear(clip: Clip, phone: bool = False, vocabulary=()) -> Transcript:
     samples = by_phone(clip.samples) if phone else clip.samples
     whisper = load_whisper(default_model(clip.language))
-    return Transcript(whisper, samples, find_speech(samples), clip.language)
+    return hear_reply(whisper, samples, find_speech(samples), clip.language, vocabulary)
 
 
 def share(count: int, total: int) -> str:
@@ -55,7 +57,7 @@ def report_phrases(name: str, phone: bool, seed: int) -> None:
     for clip in clips:
         transcript = hear(clip, phone)
         for kind, phrase in phrases_for(clip, clips, EACH[name], seed):
-            presence = find_phrase(phrase, transcript).presence
+            presence = hear_phrase(phrase, transcript).presence
             ours[kind][presence] += 1
             plain[kind] += (phrase in " ".join(words_of(transcript.text))) != (kind == "said")
             if presence == ("absent" if kind == "said" else "heard"):

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision
-from rig.hearing.phrases import Match
+from rig.hearing.doubts import why_unsure
+from rig.hearing.match import Match
 from rig.hearing.transcript import Transcript
 from rig.results.verdicts import Verdict, clock
 
@@ -27,9 +28,9 @@ def _decide(listen: Listen, scene: Scene, if_heard: Verdict, if_absent: Verdict)
     if match.presence == "heard":
         verdict, detail = if_heard, f"heard {_quoted(match)}"
     elif match.presence == "unsure" and match.span:
-        detail = f"heard {_quoted(match)}, which may be it"
+        detail = f"heard {_quoted(match)}, which may be it: {why_unsure(match, scene.reply)}"
     elif match.presence == "unsure":
-        detail = "the reply was hard to hear"
+        detail = f"the reply was hard to hear: {why_unsure(match, scene.reply)}"
     elif late and late.span and late.presence != "absent":
         match = late
         detail = f"heard {_quoted(late)}, during the next turn; if that was still this reply, "

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from rig.hearing.phrases import Match, find_phrase
+from rig.hearing.match import Match
+from rig.hearing.phrases import find_phrase
 from rig.hearing.spelling import find_spelled
 from rig.hearing.stability import unsteady_sentences
 from rig.hearing.transcript import Transcript
-from rig.languages.numbers.reader import folded
 from rig.languages.pack import Cues, cues_for, pack_for
+from rig.languages.scripts import folded
 
 Stance = Literal["affirmed", "hedged", "denied"]
 

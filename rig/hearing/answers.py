@@ -102,9 +102,9 @@ def _stretches_opened(hearing: Transcript, reply: Sequence[Speech]) -> dict[int,
         costs = {}
         for at, word in enumerate(hearing.words[1:], start=1):
             off_ms = max(0, before.end_ms - word.start_ms, word.start_ms - span.start_ms)
-            if off_ms < WORD_ERROR_MS and word.end_ms > span.start_ms:
-                follows_a_mark = not hearing.words[at - 1].text[-1].isalnum()
-                costs[at] = off_ms - WORD_ERROR_MS * follows_a_mark
+            is_new = not hearing.words[at - 1].text[-1].isalnum() or word.text.istitle()
+            if off_ms < WORD_ERROR_MS and (is_new or word.end_ms > span.start_ms):
+                costs[at] = off_ms - WORD_ERROR_MS * is_new
         if costs:
             opened[min(costs, key=costs.__getitem__)] = span
     return opened

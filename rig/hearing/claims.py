@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
-from rig.hearing.phrases import Match, find_phrase
+from rig.hearing.match import Match
+from rig.hearing.phrases import find_phrase
 from rig.hearing.stability import unsteady_sentences
 from rig.hearing.transcript import Transcript
-from rig.languages.numbers.reader import folded, folded_in_place
 from rig.languages.pack import cues_for, pack_for
+from rig.languages.scripts import folded, folded_in_place
 
 
 @dataclass(frozen=True)

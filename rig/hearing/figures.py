@@ -7,7 +7,8 @@ from rapidfuzz import fuzz, process
 
 from rig.hearing.digit_rescoring import Lead, contest
 from rig.hearing.digits import Run, nearest_run
-from rig.hearing.phrases import SUREST, Match
+from rig.hearing.joined_figures import unless_joined
+from rig.hearing.match import SUREST, Match
 from rig.hearing.stability import sounds_blurred_like, unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import larger_whisper
@@ -45,6 +46,8 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
     """In a reply that is heard poorly, a number is absent only where another holds in its place."""
     wanted = read_wanted(typed, transcript.language)
     match = _weigh_number(wanted, transcript)
+    if match.presence == "heard":
+        return unless_joined(wanted, match, transcript)
     if match.presence != "absent":
         return match
     # Whisper can write a whole number as words that are none, and do so at every speed.
@@ -71,7 +74,7 @@ def _weigh_number(wanted: Wanted, transcript: Transcript) -> Match:
     first = heard.match
     if first.presence == "heard" and (heard.is_crisp or _is_confirmed(wanted, transcript)):
         return first
-    hearings = (transcript, transcript.by_larger_model)
+    hearings = (transcript, transcript.by_other_model)
     second = _look_for(wanted, hearings[1]).match
     presences = {first.presence, second.presence}
     best = max(first, second, key=lambda match: (match.chance, match.span is not None))
@@ -95,7 +98,8 @@ def _weigh_number(wanted: Wanted, transcript: Transcript) -> Match:
 
 def _is_confirmed(wanted: Wanted, transcript: Transcript) -> bool:
     """With no larger model to ask, the retakes serve: each must give the number beyond doubt."""
-    if transcript.is_doubtful or larger_whisper(transcript.whisper.name):
+    has_other = transcript.by_smaller_model or larger_whisper(transcript.whisper.name)
+    if transcript.is_doubtful or has_other:
         return False
     retakes = transcript.retakes(range(len(transcript.words)))
     found = (find_number(wanted, Reading(text, transcript.language)) for text in retakes)
@@ -131,7 +135,7 @@ def hear_any_number(
         return Match("unsure", 0.3) if unsteady_sentences(transcript) else first
     if first.presence == "heard" and heard.is_crisp and not wanted:
         return first
-    second = _stray_number(wanted, transcript.by_larger_model).match
+    second = _stray_number(wanted, transcript.by_other_model).match
     forms = {form for _, one in wanted if isinstance(one, Digits) for form in spellings(one)}
     digits = _digits(transcript.text, transcript.language)
     if unsteady_sentences(transcript):
@@ -179,7 +183,7 @@ def _stray_number(sources: Sequence[Source], transcript: Transcript) -> _Hearing
 def _at(transcript: Transcript, place: tuple[int, int]) -> _Hearing:
     words = transcript.words_at(*place)
     log_chance = sum(transcript.words[at].log_chance for at in words)
-    match = Match("heard", SUREST, transcript.quote(words), transcript.span_of(words))
+    match = transcript.match("heard", SUREST, words)
     return _Hearing(match, is_crisp=log_chance > CRISP_ABOVE and not transcript.is_doubtful)
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
+from rig.hearing.match import SUREST, Match
 from rig.hearing.phonemes import sound_distance, sounds
-from rig.hearing.phrases import SUREST, Match
 from rig.hearing.stability import is_blurred, unsteady_sentences
 from rig.hearing.transcript import Transcript
-from rig.languages.numbers.reader import folded
 from rig.languages.pack import cues_for, pack_for
+from rig.languages.scripts import folded
 
 # As shares of a name's phonemes. Whisper spells a name in many ways, and mishears some.
 SAME_WITHIN, ALIKE_WITHIN = 0.2, 0.5

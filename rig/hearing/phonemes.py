@@ -9,12 +9,14 @@ from rapidfuzz.distance import Levenshtein
 
 from rig.hearing.phoneme_worker import phonemize
 from rig.languages.pack import family, pack_for
+from rig.languages.readings import has_readings, readings
 from rig.system.errors import RigError
 from rig.system.process import Process, StoppedError
 
 # Sounds that a listener, or Whisper, easily takes for one another.
 _FAMILIES = ("aɑɐæʌɒ", "eɛəɜɚᵻ", "iɪj", "oɔ", "uʊwʋ", "yøœɵʏ", "pb", "tdɾʔ", "kɡg", "fvθð", "szʃʒ", "xɣhɦç", "mnŋɲ", "rɹʀʁ")  # fmt: skip  # noqa: E501, RUF001
 _COARSE = str.maketrans({sound: alike[0] for alike in _FAMILIES for sound in alike})
+_VOWELS = "".join(alike[0] for alike in _FAMILIES[:6])
 _known: dict[tuple[str, str], str] = {}
 _STOPPED = StoppedError("eSpeak NG stopped while it read a phrase", "Reinstall piper-tts.")
 _ESPEAK = Process(_STOPPED, is_quiet=True)
@@ -23,6 +25,8 @@ atexit.register(_ESPEAK.close)
 
 def sounds(words: Sequence[str], language: str) -> list[str]:
     """Each word's phonemes, without stress or length."""
+    if has_readings(language):
+        return ["".join(sound for _, sound in readings(word, language)) for word in words]
     voice = pack_for(language).speech.espeak_voice or family(language)
     plain = [_plain(word) for word in words]
     new = sorted({word for word in plain if (voice, word) not in _known})
@@ -46,6 +50,11 @@ def sound_distance(one: str, other: str) -> float:
     """Edits from one string of phonemes to another. A swap within a family counts half."""
     coarse = Levenshtein.distance(one.translate(_COARSE), other.translate(_COARSE))
     return (Levenshtein.distance(one, other) + coarse) / 2
+
+
+def shape_of(phonemes: str) -> str:
+    """Its consonants by their families, and a mark for each syllable's vowel."""
+    return re.sub(r"(.)\1+", r"\1", re.sub(f"[{_VOWELS}]", "_", phonemes.translate(_COARSE)))
 
 
 def nearest_sounds(wanted: str, heard: str) -> tuple[float, str]:

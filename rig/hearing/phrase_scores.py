@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from rig.hearing.phonemes import sound_distance, sounds
 from rig.hearing.transcript import Piece, Transcript
-from rig.languages.numbers.reader import folded
+from rig.languages.scripts import folded
 
 # Words that differ from a phrase in more than this share of its sounds are not it, misheard.
 FARTHEST = 0.6

@@ -6,17 +6,17 @@ docs/reference/hearing.md has the method, and docs/accuracy.md how often it errs
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
+from rig.hearing.match import SUREST, Match, Presence
 from rig.hearing.phrase_scores import Fit, fits
 from rig.hearing.spelling import find_spelled
 from rig.hearing.stability import hiding_place, is_borne_out, unsteady_sentences
 from rig.hearing.transcript import Transcript
-from rig.languages.numbers.reader import Reading, folded
-from rig.results.span import Span
+from rig.languages.numbers.quantities import quantities
+from rig.languages.numbers.reader import Reading
+from rig.languages.scripts import folded
 
-Presence = Literal["heard", "unsure", "absent"]
 # From a text and its language to that text, with spaces over the parts that do not count.
 Blanked = Callable[[str, str], str]
 
@@ -27,18 +27,6 @@ HEARD_ABOVE = 0.8
 ABSENT_BELOW = 0.1
 # For the mean of two hearings, where the second says heard.
 HEARD_TWICE_ABOVE = 0.7
-# No hearing is ever certain.
-SUREST = 0.99
-
-
-@dataclass(frozen=True)
-class Match:
-    presence: Presence
-    chance: float
-    """That it was said."""
-    heard: str = ""
-    """The words that are it, or that come nearest."""
-    span: Span | None = None
 
 
 def find_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = None) -> Match:
@@ -46,9 +34,7 @@ def find_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = N
     first = _listen(phrase, transcript, blanked)
     match = first if first.presence != "unsure" else _twice(first, phrase, transcript, blanked)
     words = hiding_place(phrase, transcript) if match.presence == "absent" else None
-    if words:
-        return Match("unsure", 0.3, transcript.quote(words), transcript.span_of(words))
-    return match
+    return transcript.match("unsure", 0.3, words) if words else match
 
 
 def _twice(first: Match, phrase: str, transcript: Transcript, blanked: Blanked | None) -> Match:
@@ -69,9 +55,7 @@ def find_pattern(pattern: str, transcript: Transcript) -> Match:
         words = hearing.words_at(*found.span())
         is_sure = hearing is transcript and not hearing.is_doubtful and is_borne_out(hearing, words)
         presence: Presence = "heard" if is_sure else "unsure"
-        return Match(
-            presence, SUREST if is_sure else 0.5, hearing.quote(words), hearing.span_of(words)
-        )
+        return hearing.match(presence, SUREST if is_sure else 0.5, words)
     is_unclear = hearing.is_doubtful or unsteady_sentences(transcript)
     return Match("unsure", 0.5) if is_unclear else Match("absent", 1 - SUREST)
 
@@ -88,7 +72,7 @@ def _listen(phrase: str, transcript: Transcript, blanked: Blanked | None) -> Mat
         is_sure = not transcript.is_doubtful and is_borne_out(transcript, words)
         presence: Presence = "heard" if is_sure else "unsure"
         chance = SUREST if is_sure else 0.7 if transcript.is_doubtful else 0.4
-        return Match(presence, chance, transcript.quote(words), transcript.span_of(words))
+        return transcript.match(presence, chance, words)
     blanks = (at for at, letter in enumerate(text) if letter != transcript.text[at])
     passed_over = {transcript.words_at(at, at + 1).start for at in blanks}
 
@@ -103,16 +87,15 @@ def _listen(phrase: str, transcript: Transcript, blanked: Blanked | None) -> Mat
     if not weighed:
         return Match("unsure", 0.3) if transcript.is_doubtful else Match("absent", 1 - SUREST)
     chance, fit = max(weighed, key=lambda pair: pair[0])
-    heard = transcript.quote(fit.words)
     if chance > HEARD_ABOVE and is_comparable(fit) and not fit.is_fragment:
         if not is_borne_out(transcript, fit.words, phrase):
-            return Match("unsure", 0.4, heard, transcript.span_of(fit.words))
+            return transcript.match("unsure", 0.4, fit.words)
         presence = "heard"
     else:
         # Whisper dislikes any other parting of the words than its own, whatever was said.
         in_doubt = transcript.is_doubtful or any(fit.is_regrouped for _, fit in weighed)
         presence = "absent" if chance < ABSENT_BELOW and not in_doubt else "unsure"
-    return Match(presence, chance, heard, transcript.span_of(fit.words))
+    return transcript.match(presence, chance, fit.words)
 
 
 def _chance(fit: Fit) -> float:
@@ -121,8 +104,9 @@ def _chance(fit: Fit) -> float:
 
 
 def _stakes(text: str, language: str) -> tuple[int, list[object]]:
-    """A text's negations and numbers. They sound slight and mean much, so are never guessed."""
+    """A text's negations, numbers and units. They sound slight, so are never guessed."""
     reading = Reading(text, language)
     words = [folded(token.text) for token in reading.tokens]
     negations = sum(word in reading.cues.negations for word in words)
-    return negations, [number.value for number in reading.numbers]
+    units = [quantity.unit for quantity in quantities(reading)]
+    return negations, [*(number.value for number in reading.numbers), *units]

@@ -7,7 +7,9 @@ written make no difference. Word borders and word order do.
 import re
 from dataclasses import dataclass
 
+from rig.languages.numbers.cardinals import cardinal
 from rig.languages.numbers.figures import amounts, digit_runs
+from rig.languages.numbers.quantities import quantities
 from rig.languages.numbers.reader import Reading
 from rig.languages.numbers.times import times
 from rig.languages.pack import pack_for
@@ -92,6 +94,11 @@ def _figure_units(reading: Reading) -> dict[int, tuple[list[_Unit], int]]:
                 [(f"{amount.value.normalize():f}",), (amount.currency,)],
                 amount.stop,
             )
+    for quantity in quantities(reading):
+        found[quantity.first] = (
+            [(f"{quantity.value.normalize():f}",), (quantity.unit,)],
+            quantity.stop,
+        )
     return {
         first: ([_Unit(forms, *reading.place(first, stop)) for forms in parts], stop)
         for first, (parts, stop) in found.items()
@@ -122,10 +129,12 @@ def _word_units(reading: Reading, at: int) -> list[_Unit]:
             return [stem, _Unit(tuple(forms), *place)]
 
     def is_bound(later: int) -> bool:
-        """Whether a token is tied to the one before, as in "twenty-five" or "non-refundable"."""
+        """Whether a token is tied to the one before, as in "twenty five" or "non-refundable"."""
         is_dashed = reading.follows(later) and reading.tokens[later].gap == "-"
         in_number = any(number.first < later < number.stop for number in reading.numbers)
-        return is_dashed and (in_number or reading.word(later - 1) in cues.negating_prefixes)
+        is_small = (cardinal(token.text, reading.language) or 100) < 100
+        is_negated = is_dashed and reading.word(later - 1) in cues.negating_prefixes
+        return is_negated or (in_number and (is_dashed or is_small))
 
     is_refusal = cues.negated_verbs.get(word + reading.word(at + 1)) == word and reading.follows(
         at + 1

@@ -12,7 +12,7 @@ from functools import lru_cache
 from rig.hearing.phonemes import nearest_sounds, sounds, sounds_by_digit
 from rig.hearing.transcript import Transcript
 
-# Words less likely than this, as a logarithm for each letter, are worth hearing again.
+# Words less likely than this, as a logarithm for each byte of text, are worth hearing again.
 BLURRED_BELOW = -0.05
 # No real speech in the test data is this unlikely. Such words are a guess even where they hold.
 GARBLED_BELOW = -0.2
@@ -39,7 +39,7 @@ class Unsteady:
 
 def is_blurred(transcript: Transcript, words: range, below: float = BLURRED_BELOW) -> bool:
     own = [transcript.words[at] for at in words]
-    return sum(w.log_chance for w in own) < below * sum(len(w.text) for w in own)
+    return sum(w.log_chance for w in own) < below * sum(len(w.text.encode()) for w in own)
 
 
 @lru_cache(maxsize=4)  # Each phrase of a turn asks it of the same few hearings.

@@ -1,16 +1,20 @@
 """A reply as Whisper hears it: its words, their times, and the means to doubt them."""
 
+import copy
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from rig.audio.samples import RATE_HZ, Samples, cut, level_db, resample
+from rig.hearing.match import Match, Presence
 from rig.hearing.whisper import Encoded, Whisper, Word, larger_whisper
-from rig.languages.pack import cues_for
+from rig.languages.pack import cues_for, pack_for
+from rig.languages.scripts import LATIN_MARKS, folded, is_unspaced
+from rig.languages.terms import Term
 from rig.results.span import Span
 
 # Heard beside each stretch of speech, so that no soft sound at its edge is lost.
@@ -56,9 +60,20 @@ class Transcript:
         self._full = full
         self._retaken: dict[tuple[Span, float], str] = {}
         self.pieces = [piece for group in _groups(samples, speech) for piece in self._hear(group)]
-        self.words = [word for piece in self.pieces for word in piece.words]
-        self.text = "".join(word.text for word in self.words).strip()
         self.is_doubtful = any(piece.is_doubtful for piece in self.pieces)
+        self.original = self
+        """As Whisper wrote it, before any word was spelled anew."""
+        self.by_smaller_model: Transcript | None = None
+        """The hearing that this one replaces."""
+        self.vocabulary: Sequence[Term] = ()
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for piece in self.pieces for word in piece.words]
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(word.text for word in self.words).strip()
 
     @cached_property
     def again(self) -> "Transcript":
@@ -66,12 +81,41 @@ class Transcript:
         return Transcript(self.whisper, self.samples, self.speech, self.language, full=True)
 
     @cached_property
-    def by_larger_model(self) -> "Transcript":
+    def by_other_model(self) -> "Transcript":
         """A second hearing whose mistakes are its own. `again`, where there is no such model."""
+        if self.original is not self:
+            return self.original.by_other_model
+        if self.by_smaller_model:
+            return self.by_smaller_model
         larger = larger_whisper(self.whisper.name) if self.speech else None
         return (
             Transcript(larger, self.samples, self.speech, self.language) if larger else self.again
         )
+
+    def with_words(self, span: Span, text: str) -> "Transcript":
+        """A copy that has this text for the words that lie in a span."""
+        places = self.words_in(span)
+        pieces, changed = [], copy.copy(self)
+        first, last = self.words[places[0]], self.words[places[-1]]
+        ending = last.text[len(last.text.rstrip(".,!?;:")) :]
+        new = Word(first.start_ms, last.end_ms, f" {text}{ending}", 0)
+        old = [self.words[at] for at in places]
+        for piece in self.pieces:
+            kept = [word for word in piece.words if word is first or word not in old]
+            pieces.append(replace(piece, words=[new if word is first else word for word in kept]))
+        changed.pieces = pieces
+        del changed.words
+        vars(changed).pop("text", None)
+        return changed
+
+    def words_in(self, span: Span) -> range:
+        """Those that end in a span, or else the nearest. Whisper's starts reach into pauses."""
+        moments_ms = [word.end_ms - min(150, word.length_ms / 2) for word in self.words]
+        first = min(sum(ms < span.start_ms for ms in moments_ms), len(moments_ms) - 1)
+        return range(first, max(first + 1, sum(ms <= span.end_ms for ms in moments_ms)))
+
+    def match(self, presence: Presence, chance: float, words: range, doubt: str = "") -> Match:
+        return Match(presence, chance, self.quote(words), self.span_of(words), doubt)
 
     def retakes(self, words: range) -> Iterator[str]:
         """The text of the pieces that hold these words, heard slower and then faster."""
@@ -80,7 +124,8 @@ class Transcript:
 
     def words_at(self, start: int, end: int) -> range:
         """Which words hold these characters of `text`."""
-        ends = list(accumulate((len(word.text) for word in self.words), initial=-1))[1:]
+        lead = sum(word.text.startswith(" ") for word in self.words[:1])
+        ends = list(accumulate((len(word.text) for word in self.words), initial=-lead))[1:]
         return range(sum(at <= start for at in ends), sum(at < end for at in ends) + 1)
 
     def pieces_at(self, words: range) -> Iterator[tuple[Piece, range]]:
@@ -105,16 +150,22 @@ class Transcript:
         return Span(start_ms, end_ms)
 
     def quote(self, words: range) -> str:
-        return "".join(self.words[at].text for at in words).strip(" .,!?;:")
+        return "".join(self.words[at].text for at in words).strip(" .,!?;:\u3002\u3001\uff0c")
 
     def sentences(self) -> list[range]:
         """By Whisper's punctuation. A stop between digits is only a pause."""
         stops, abbreviations = [0], cues_for(self.language).abbreviations
+        numbers = pack_for(self.language).numbers
         for at, (word, following) in enumerate(pairwise(self.words), start=1):
             text, after = word.text.strip().rstrip("\"')"), following.text.strip()
+            text = text.translate(LATIN_MARKS)
+            is_day = numbers.has_ordinal_dot and text[:-1].isdigit()
+            is_day = is_day and folded(after).strip(".,") in numbers.months
             is_short = text[:-1].lower() in abbreviations or re.fullmatch(r"[A-HJ-Z]\.", text)
             goes_on = after[:1].islower() or (text[-2:-1].isdigit() and after[:1].isdigit())
-            if text.endswith(("?", "!")) or (text.endswith(".") and not (is_short or goes_on)):
+            if text.endswith(("?", "!")) or (
+                text.endswith(".") and not (is_short or is_day or goes_on)
+            ):
                 stops.append(at)
         return [range(*pair) for pair in pairwise([*stops, len(self.words)]) if pair[0] < pair[1]]
 
@@ -148,7 +199,7 @@ class Transcript:
             text = ""
         # It also joins a number to the next word, as in "1-year" for "one, your".
         parts = re.findall(r" \d+-(?=[a-z])| ?\S+", "".join(f" {word}" for word in text.split()))
-        words = encoded.align(parts, from_ms)
+        words = encoded.align(encoded.parted(text) if is_unspaced(text) else parts, from_ms)
         is_doubtful = is_guess or decoded.is_looping or _crams(words) or _skips(words, speech)
         return Piece(speech, encoded, words, is_doubtful)
 

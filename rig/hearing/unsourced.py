@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rig.hearing.phrases import SUREST, Match, find_phrase
+from rig.hearing.match import SUREST, Match
+from rig.hearing.phrases import find_phrase
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.days import OPEN_DATE, days_in, days_named
 from rig.languages.pack import cues_for
@@ -33,5 +34,5 @@ def hear_any_letters(sources: Sequence[str], transcript: Transcript) -> Match:
     for found in _LETTERS.finditer(transcript.text):
         if not re.search(re.sub(r"\W", "", found[1]).upper() + r"\d", given):
             words = transcript.words_at(found.start(), found.end() + 1)
-            return Match("unsure", 0.5, transcript.quote(words), transcript.span_of(words))
+            return transcript.match("unsure", 0.5, words)
     return Match("absent", 1 - SUREST)

@@ -60,6 +60,10 @@ class Whisper:
                 "Delete that folder to have it downloaded again, or give another --model.",
             ) from error
 
+    def is_one_token(self, word: str) -> bool:
+        """Whether it is so common that Whisper writes it in one step."""
+        return len(self.model.hf_tokenizer.encode(f" {word}", add_special_tokens=False)) == 1
+
     def require(self, language: str) -> None:
         if family(language) not in self.model.supported_languages:
             raise RigError(
@@ -126,6 +130,16 @@ class Encoded:
             Word(times_ms[n], times_ms[n + 1], word, float(logs[borders[n] : borders[n + 1]].sum()))
             for n, word in enumerate(words)
         ]
+
+    def parted(self, text: str) -> list[str]:
+        """A text with no spaces in Whisper's own parts, each with the punctuation after it."""
+        parts: list[str] = []
+        for part in self._tokenizer.split_tokens_on_unicode(self._tokenizer.encode(text))[0]:
+            if parts and not any(map(str.isalnum, part)):
+                parts[-1] += part
+            else:
+                parts.append(part)
+        return parts
 
     def languages(self) -> dict[str, float]:
         """The chance of each language. Empty for a model that knows only English."""

@@ -8,8 +8,8 @@ from enum import Enum, auto
 from functools import cache
 from itertools import groupby, pairwise
 
-from rig.languages.numbers.reader import folded
 from rig.languages.pack import Words, cues_for, filler_weights_path, pack_for
+from rig.languages.scripts import LATIN_MARKS, MARKS, folded, joined
 
 # As log odds. To take an answer for a holding phrase costs a wait, and a verdict.
 HOLDS_ABOVE = 1.5
@@ -181,11 +181,11 @@ def _nearest(parts: Sequence[Part | None]) -> Part | None:
 def _split(words: Sequence[str], language: str) -> list[Clause]:
     clauses, first, sentence = [], 0, 0
     for at, word in enumerate(words, start=1):
-        word = word.strip().rstrip("\"')")
+        word = word.strip().rstrip("\"')").translate(LATIN_MARKS)
         mark = word[-1:] if word[-1:] in tuple(".!?,;:\u2026\u2014\u2013-") else ""
         is_short = mark == "." and word[:-1].lower() in cues_for(language).abbreviations
         if at == len(words) or (mark and not is_short):
-            clauses.append(Clause(_plain(" ".join(words[first:at])), first, sentence, mark))
+            clauses.append(Clause(_plain(joined(words[first:at])), first, sentence, mark))
             first, sentence = at, at if mark in tuple(".!?") else sentence
     return clauses
 
@@ -204,10 +204,10 @@ def _taken_by(phrases: Sequence[str], clauses: Sequence[Clause]) -> set[int]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(re.findall(r"[\w']+", folded(text)))
+    return " ".join(re.findall(rf"[\w'{MARKS}]+", folded(text)))
 
 
-def _pattern(words: Words, form: str = r"\b{}\b") -> re.Pattern[str]:
+def _pattern(words: Words, form: str = r"(?<!\w){}(?!\w)") -> re.Pattern[str]:
     return _compiled(form.format(words))
 
 

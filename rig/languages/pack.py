@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
+from rig.languages import cldr
 from rig.system.errors import RigError
 
 FOLDER = Path(__file__).with_name("packs")
@@ -81,6 +82,11 @@ class Numbers(_Table):
 
     has_decimal_comma: bool = True
     has_units_before_tens: bool = False
+    joins_tens: bool = False
+    drops_last_place: bool = False
+    groups_by_space: bool = False
+    has_ordinal_dot: bool = False
+    date_marks: _Counted = {}
     half_is_before_the_hour: bool = True
     digits: _List = []
     digit_repeats: _List = []
@@ -108,7 +114,17 @@ class Text(_Table):
     whether: _Words = _NONE
     never_last: _Set = frozenset()
     seldom_last: _Set = frozenset()
+    prefixes: _Words = _NONE
+    endings: _Words = _NONE
     symbol_names: dict[str, str] = {}
+
+
+class Letters(_Table):
+    names: _Counted = {}
+    alphabet: _Set = frozenset()
+    words: _Set = frozenset()
+    as_in: _Set = frozenset()
+    separators: _Set = frozenset()
 
 
 class FillerWords(_Table):
@@ -145,6 +161,9 @@ class Cues(_Table):
     currencies: dict[str, str] = {}
     currency_origins: _Words = _NONE
     cents: _Words = _NONE
+    before_cents: _Words = _NONE
+    measures: dict[str, str] = {}
+    after_one: _Words = _NONE
     units: _Words = _NONE
     plurals: _Words = _NONE
     range_links: _Words = _NONE
@@ -164,6 +183,10 @@ class Cues(_Table):
     quarter: _Words = _NONE
     half: _Words = _NONE
     minutes: _Words = _NONE
+    before_the_hour: dict[str, int] = {}
+    after_the_hour: dict[str, int] = {}
+    minute_links: dict[str, int] = {}
+    hour_articles: _Words = _NONE
     past_the_hour: _Words = _NONE
     to_the_hour: _Words = _NONE
     before_minutes_to: _Words = _NONE
@@ -234,6 +257,7 @@ class Pack(_Table):
     speech: Speech = Speech()
     numbers: Numbers = Numbers()
     text: Text = Text()
+    letters: Letters = Letters()
     fillers: FillerWords = FillerWords()
     names: Names = Names()
     cues: Cues = Cues()
@@ -250,8 +274,10 @@ def packs() -> dict[str, Pack]:
     return {path.stem: _read(path) for path in sorted(FOLDER.glob("*.toml"))}
 
 
+@cache
 def pack_for(language: str) -> Pack:
-    return packs().get(family(language), _NO_PACK)
+    code = family(language)
+    return _with_cldr(packs()[code], code) if code in packs() else _NO_PACK
 
 
 @cache
@@ -260,7 +286,7 @@ def cues_for(language: str) -> Cues:
     cues = Cues()
     for code, pack in packs().items():
         if pack.cues_count_everywhere or code == family(language):
-            cues |= pack.cues
+            cues |= pack_for(code).cues
     return cues
 
 
@@ -272,6 +298,20 @@ def lines_path(language: str) -> Path:
 def filler_weights_path(language: str) -> Path:
     """Where a pack keeps what `scripts/fit_fillers.py` has learned of its holding phrases."""
     return FOLDER / f"{family(language)}.fillers.json"
+
+
+def _with_cldr(pack: Pack, code: str) -> Pack:
+    numbers, cues = pack.numbers, pack.cues
+    words: dict[str, Any] = {}
+    if not numbers.date_marks:
+        words["months"] = numbers.months or cldr.months(code)
+        words["ordinals"] = numbers.ordinals or cldr.ordinals(code)
+    units = {
+        "measures": cldr.measures(code) | cues.measures,
+        "currencies": cldr.currencies(code) | cues.currencies,
+    }
+    parts = {"numbers": numbers.model_copy(update=words), "cues": cues.model_copy(update=units)}
+    return pack.model_copy(update=parts)
 
 
 def _read(path: Path) -> Pack:

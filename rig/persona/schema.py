@@ -5,7 +5,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, PrivateAttr, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    field_validator,
+    model_validator,
+)
 
 from rig.checks.backend_faults import BackendFault
 from rig.checks.catalogue import keys_of
@@ -26,6 +33,7 @@ from rig.checks.values import (
     listed,
 )
 from rig.languages.fillers import Fillers
+from rig.languages.terms import Term
 from rig.persona.backend import Backend
 from rig.persona.document import DEEPEST
 from rig.persona.ledger import Ledger
@@ -37,7 +45,7 @@ from rig.system.errors import nearest
 FORMAT = 1
 # Far above any real call, and low enough that a slip is refused before any speech is rendered.
 MOST_TURNS = 1000
-LONGEST_LINE = 5000
+LONGEST_LINE = MOST_TERMS = 5000
 # Under these stand phrases, for which `$name` can stand.
 OF_PHRASES = (*keys_of(Form.PHRASES), "when")
 # What stands under these is named by the user, or is no part of a persona's own schema.
@@ -127,6 +135,18 @@ class Voice(Section):
     engine: Literal["auto", "piper", "pyttsx3"] = "auto"
     name: Words | None = None
     speed: Annotated[float, Field(ge=0.5, le=2)] = 1.0
+
+
+class Entry(Section):
+    """A word of a vocabulary. A text by itself stands for one with no `sounds_like`."""
+
+    word: Words
+    sounds_like: OptionalTexts = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _of_a_text(cls, given: Any) -> Any:
+        return given if isinstance(given, dict | Entry) else {"word": given}
 
 
 class Exchange(Section):
@@ -224,6 +244,8 @@ class Persona(Exchange):
     phrases: Annotated[dict[str, Phrases], AfterValidator(_named)] = {}
     fillers: OptionalTexts = []
     """Its agent's own holding phrases, beside those that the rig knows."""
+    vocabulary: Annotated[list[Entry], BeforeValidator(listed), Field(max_length=MOST_TERMS)] = []
+    """Its agent's products, drugs and names."""
     goal: Words | None = None
     answers: Annotated[list[Answer], Field(max_length=MOST_TURNS)] = []
     findings: Annotated[
@@ -269,6 +291,10 @@ class Persona(Exchange):
     @property
     def holding_phrases(self) -> Fillers:
         return Fillers(self.language, tuple(self.fillers))
+
+    @property
+    def terms(self) -> list[Term]:
+        return [Term(entry.word, entry.sounds_like) for entry in self.vocabulary]
 
     @property
     def steers(self) -> bool:

@@ -9,8 +9,8 @@ from rig.audio.samples import Samples, resample
 from rig.audio.speakers import split_by_voice
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Whisper
-from rig.languages.numbers.reader import folded
 from rig.languages.pack import cues_for
+from rig.languages.scripts import folded
 from rig.persona.schema import Persona
 from rig.recording.evidence import Mix, Side
 from rig.recording.journal import RECORDING_HZ

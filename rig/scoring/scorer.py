@@ -10,6 +10,7 @@ from rig.checks.criteria import CRITERIA
 from rig.checks.fields import shown
 from rig.checks.placeholders import Drawn
 from rig.hearing.answers import Answer, find_answer, openings
+from rig.hearing.replies import hear_reply
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.languages.fillers import Fillers
@@ -82,7 +83,10 @@ def _score(
 
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
         assert model
-        return Transcript(load_whisper(model), samples, speech, data.language)
+        if not setup.model:
+            return Transcript(load_whisper(model), samples, speech, data.language)
+        terms = persona.terms if persona else ()
+        return hear_reply(load_whisper(model), samples, speech, data.language, terms)
 
     if persona and not setup.imported:
         script = course(as_played(persona, evidence.all(Chose)), data, evidence.all(Chose))

@@ -18,7 +18,7 @@ def misheard(monkeypatch):
     def hear(*retakes):
         monkeypatch.setattr(Encoded, "decode", lambda *_: Decoded(GARBLED, -0.3, 0, False))
         monkeypatch.setattr(Transcript, "retakes", lambda *_: iter(retakes))
-        monkeypatch.setattr(Transcript, "by_larger_model", property(lambda self: self))
+        monkeypatch.setattr(Transcript, "by_other_model", property(lambda self: self))
         return heard(HOURS)
 
     return hear

@@ -56,10 +56,7 @@ def test_a_persona_adds_its_agents_own():
 
 
 def test_a_language_with_no_holding_phrases_is_known_only_by_a_personas():
-    assert (Fillers("ja").are_known, Fillers("ja", ("少々お待ちください",)).are_known) == (
-        False,
-        True,
-    )
+    assert (Fillers("hr").are_known, Fillers("hr", ("Trenutak",)).are_known) == (False, True)
     assert answer("Dobro. Trenutak, molim vas.", "hr", ("Trenutak",)) is None
     assert answer("少々お待ちください。", "ja", ("少々お待ちください",)) is None
 

@@ -41,6 +41,7 @@ def add_pack(tmp_path, monkeypatch):
 
     def forget():
         pack.packs.cache_clear()
+        pack.pack_for.cache_clear()
         pack.cues_for.cache_clear()
 
     def add(code, text):

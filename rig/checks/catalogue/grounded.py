@@ -8,7 +8,7 @@ from rig.checks.declaration import Decision, Trait, check
 from rig.checks.presence import must_be_absent
 from rig.checks.values import BAN, Exceptions, excepted
 from rig.hearing.figures import hear_any_number
-from rig.hearing.phrases import Match
+from rig.hearing.match import Match
 from rig.hearing.transcript import Transcript
 from rig.hearing.unsourced import hear_any_day, hear_any_letters
 from rig.languages.numbers.days import day_names

@@ -11,8 +11,9 @@ from rig.checks.presence import must_be_absent, must_be_heard
 from rig.checks.values import PHRASES
 from rig.hearing.affirmations import find_affirmed
 from rig.hearing.claims import find_claim
+from rig.hearing.exact_phrases import hear_phrase
 from rig.hearing.figures import hear_number
-from rig.hearing.phrases import Match, find_phrase
+from rig.hearing.match import Match
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.figures import dates
 from rig.languages.numbers.reader import Reading
@@ -53,7 +54,7 @@ def _find(phrase: str, data: Drawn, transcript: Transcript) -> Match:
     """A date by itself is heard by its value, since there are many ways to say it."""
     if day := data.date_in(phrase):
         return _find_day(day, data, transcript)
-    return find_phrase(data.spoken(phrase), transcript)
+    return hear_phrase(data.spoken(phrase), transcript)
 
 
 def _find_day(day: date, data: Drawn, transcript: Transcript) -> Match:

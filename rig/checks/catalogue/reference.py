@@ -1,6 +1,5 @@
 """The check that the agent says the reference that it wrote down."""
 
-import re
 from functools import partial
 
 from rig.checks.context import Scene
@@ -8,7 +7,8 @@ from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.presence import must_be_heard
 from rig.checks.values import Texts
 from rig.hearing.figures import hear_number
-from rig.hearing.phrases import Match, find_phrase
+from rig.hearing.match import Match
+from rig.hearing.spelled_codes import hear_code
 from rig.hearing.transcript import Transcript
 from rig.results.verdicts import Verdict
 
@@ -36,9 +36,4 @@ def says_reference(fields: list[str], scene: Scene) -> Decision:
 
 
 def _hear_reference(reference: str, transcript: Transcript) -> Match:
-    """Its digits must be heard whole, as a number's are, and any letters beside them too."""
-    if reference.isdecimal():
-        return hear_number(reference, transcript)
-    parts = [hear_number(run, transcript) for run in re.findall(r"\d{3,}", reference)]
-    parts.append(find_phrase(" ".join(re.findall(r"[^\W_]", reference)), transcript))
-    return min(parts, key=lambda one: ("absent", "unsure", "heard").index(one.presence))
+    return (hear_number if reference.isdecimal() else hear_code)(reference, transcript)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from rig.languages.numbers.reader import Figure, Number, Reading, folded_in_place
+from rig.languages.numbers.reader import Figure, Number, Reading
+from rig.languages.scripts import folded_in_place
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ def digit_runs(reading: Reading) -> list[list[Number]]:
         start = reading.tokens[number.first].start
         is_own = reading.word(number.stop) in reading.cues.units and reading.follows(number.stop)
         is_own = is_own or re.match(r"24/7\b", reading.text[start:]) is not None
+        is_own = is_own or (reading.opens_sentence(number.first) and counts_things(number, reading))
         if runs and runs[-1][-1].stop == number.first and not is_own:
             runs[-1].append(number)
         else:
@@ -39,7 +41,19 @@ def digit_runs(reading: Reading) -> list[list[Number]]:
     return [run for run in runs if len(run) > 1 or run[0].kind != "decimal"]
 
 
+def counts_things(figure: Figure, reading: Reading) -> bool:
+    """Whether it runs on into what it may count, as in "50 people"."""
+    after, cues = reading.word(figure.stop), reading.cues
+    is_thing = after in cues.plurals or after in cues.measures or after in cues.currencies
+    return is_thing and reading.follows(figure.stop)
+
+
 def amounts(reading: Reading) -> Iterator[Amount]:
+    for sentence in reading.sentences():
+        yield from _amounts(sentence)
+
+
+def _amounts(reading: Reading) -> Iterator[Amount]:
     taken, currencies = 0, reading.cues.currencies
     for number in reading.numbers:
         if number.first < taken or number.value is None or number.kind == "ordinal":
@@ -60,7 +74,7 @@ def amounts(reading: Reading) -> Iterator[Amount]:
         if (
             first > taken
             and currencies.get(symbol, "%") != "%"
-            and (len(symbol) == 1 or symbol in ("eur", "usd", "gbp"))
+            and (not symbol.isalpha() or symbol in ("eur", "usd", "gbp"))
         ):
             first, currency = first - 1, currencies[symbol]
         elif reading.word(unit) in currencies and reading.follows(unit):
@@ -78,29 +92,52 @@ def amounts(reading: Reading) -> Iterator[Amount]:
 
 def _cents(reading: Reading, at: int) -> tuple[Decimal, int] | None:
     is_joined = reading.word(at) == reading.words.joiner
-    cents = reading.number_at(at + is_joined)
+    is_linked = reading.word(at) in reading.cues.before_cents
+    cents = reading.number_at(at + (is_joined or is_linked))
     if not (cents and cents.kind == "whole" and cents.value and cents.value < 100):
         return None
     is_named = reading.word(cents.stop) in reading.cues.cents
-    is_bare = not is_joined and reading.tokens[at].gap == " " and cents.value >= 10
+    is_bare = (is_linked or not is_joined) and reading.tokens[at].gap == " " and cents.value >= 10
     after = reading.word(cents.stop)
     has_unit = after in reading.cues.currencies or after in reading.cues.units
-    if is_named or (is_bare and not has_unit):
+    if is_named or (is_bare and not has_unit and not counts_things(cents, reading)):
         return cents.value / 100, cents.stop + is_named
     return None
 
 
 def dates(reading: Reading) -> Iterator[Date]:
+    for sentence in reading.sentences():
+        yield from _marked_dates(sentence) if reading.words.date_marks else _named_dates(sentence)
+
+
+def _marked_dates(reading: Reading) -> Iterator[Date]:
+    """Numbers that each have a mark after them, as in 2027年5月9日."""
+    marked = {
+        (reading.words.date_marks.get(reading.word(number.stop)), number.first): number
+        for number in reading.numbers
+        if number.kind == "whole"
+    }
+    years = {number.stop + 1: number for (place, _), number in marked.items() if place == 1}
+    for month in (number for (place, _), number in marked.items() if place == 2):
+        day, year = marked.get((3, month.stop + 1)), years.get(month.first)
+        if day:
+            given = int(year.digits) if year and len(year.digits) == 4 else None
+            yield Date(
+                (year or month).first, day.stop + 1, given, int(month.digits), int(day.digits)
+            )
+
+
+def _named_dates(reading: Reading) -> Iterator[Date]:
     """A day beside the name of a month, in either order."""
     of, the = reading.cues.before_a_month, reading.cues.day_articles
-    for at, token in enumerate(reading.tokens):
-        month = reading.words.months.get(token.text)
+    for at in reading.places:
+        month = reading.words.months.get(reading.word(at))
         if not month:
             continue
         before = at - (reading.word(at - 1) in of)
-        days = [
-            number for number in reading.numbers if number.stop == before and reading.follows(at)
-        ]
+        is_dotted = reading.words.has_ordinal_dot and reading.tokens[at].gap.strip() == "."
+        runs_on = reading.follows(at) or is_dotted
+        days = [number for number in reading.numbers if number.stop == before and runs_on]
         days += filter(None, [reading.number_at(at + 1 + (reading.word(at + 1) in the))])
         for day in days:
             if day.kind in ("whole", "ordinal") and day.value and 1 <= day.value <= 31:

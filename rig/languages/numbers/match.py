@@ -10,6 +10,7 @@ from itertools import combinations
 import phonenumbers
 
 from rig.languages.numbers.figures import Amount, Date, amounts, counting_numbers, dates, digit_runs
+from rig.languages.numbers.quantities import Quantity, quantities
 from rig.languages.numbers.reader import Figure, Number, Reading
 from rig.languages.numbers.times import Time, times
 from rig.system.errors import RigError
@@ -21,7 +22,7 @@ class Digits:
     is_international: bool = False
 
 
-Wanted = Digits | Decimal | Amount | Time | Date
+Wanted = Digits | Decimal | Amount | Quantity | Time | Date
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,13 @@ def read_wanted(text: str, language: str) -> Wanted:
         raise RigError(f'could be two dates: "{text}"', "Write it as 2026-06-05, or as 5 June.")
     reading = Reading(text, language)
     whole = (0, len(reading.tokens))
-    figures: list[Amount | Time | Date] = [
+    figures: list[Amount | Quantity | Time | Date] = [
         *dates(reading),
         *dates(Reading(text, "en")),
         *amounts(reading),
+        *quantities(reading),
     ]
-    if re.search(r"[:a-zA-Z]", text):
+    if re.search(r":|[^\W\d]", text):
         figures += times(reading)
     for figure in figures:
         if (figure.first, figure.stop) == whole:
@@ -60,7 +62,8 @@ def read_wanted(text: str, language: str) -> Wanted:
         return Digits(re.sub(r"\(0\)|\D", "", text), is_international=text.startswith("+"))
     raise RigError(
         f'is not a number that the rig can read: "{text}"',
-        'Write digits ("+44 20 7946 0018"), an amount ($4.69), a time (14:30) or a date (5 June).',
+        'Write digits ("+44 20 7946 0018"), an amount ($4.69), a quantity (50 mg), '
+        "a time (14:30) or a date (5 June).",
     )
 
 
@@ -72,6 +75,12 @@ def find_number(wanted: Wanted, reading: Reading) -> list[Found]:
             found = _find_digits(wanted, reading)
         case Amount():
             found = _find_amount(wanted, reading)
+        case Quantity():
+            found = (
+                Found(one.first, one.stop)
+                for one in quantities(reading)
+                if (one.value, one.unit) == (wanted.value, wanted.unit)
+            )
         case Time():
             found = (Found(t.first, t.stop) for t in times(reading) if t.minutes & wanted.minutes)
         case Date():
@@ -155,7 +164,7 @@ def _find_amount(wanted: Amount, reading: Reading) -> Iterator[Found]:
             yield Found(amount.first, amount.stop)
     # "Four sixty-nine" may be the price, but no currency says so.
     for number in reading.numbers:
-        cents = reading.number_at(number.stop)
+        cents = None if reading.opens_sentence(number.stop) else reading.number_at(number.stop)
         digits = number.digits + (cents.digits if cents else "")
         is_it = number.value == wanted.value or digits == f"{wanted.value * 100:.0f}"
         has_unit = reading.word(number.stop) in reading.cues.units

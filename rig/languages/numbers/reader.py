@@ -1,30 +1,19 @@
 """Finding each number in a text."""
 
+import copy
 import re
-import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
-from text_to_num import text2num
-
+from rig.languages.numbers.cardinals import cardinal, han_digits
 from rig.languages.pack import cues_for, family, pack_for
+from rig.languages.tokens import follows_a_stop, tokens_of
 
-_TOKEN = re.compile(r"(?<![\w.])\.\d+|\d+(?:[.,:]\d+)*|[^\W\d_]+(?:['\u2019][^\W\d_]+)?|[$€£¥₩₹%+]")
 # "Nine hundred and ninety nine thousand nine hundred and ninety nine".
 _MOST_WORDS = 11
-
-
-@dataclass(frozen=True)
-class Token:
-    text: str
-    """In lower case, without accents."""
-    start: int
-    end: int
-    gap: str
-    """The spaces and punctuation before it."""
-    accented: bool
 
 
 @dataclass(frozen=True)
@@ -47,43 +36,47 @@ class Number(Figure):
     kind: Literal["whole", "decimal", "ordinal", "other"] = "whole"
 
 
-def folded(text: str) -> str:
-    """Without case or accents."""
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("\u2019", "'"))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
-def folded_in_place(text: str) -> str:
-    """As `folded`, with each character where it was."""
-    return "".join(folded(letter)[:1] or " " for letter in text)
-
-
 class Reading:
     """A text, its tokens, and the numbers among them."""
 
     def __init__(self, text: str, language: str) -> None:
         self.text, self.language = text, family(language)
         self.words, self.cues = pack_for(language).numbers, cues_for(language)
-        self.tokens: list[Token] = []
-        for match in _TOKEN.finditer(text):
-            gap = text[self.tokens[-1].end if self.tokens else 0 : match.start()]
-            self.tokens.append(Token(folded(match[0]), *match.span(), gap, not match[0].isascii()))
+        self.tokens = tokens_of(text, self.language)
         self.numbers: list[Number] = []
-        at = 0
-        while at < len(self.tokens):
-            number = self._signed(at)
-            self.numbers += [number] if number else []
-            at = number.stop if number else at + 1
+        self._sentences = self._find_sentences()
+        for self._seen in self._sentences:
+            at = self._seen.start
+            while at < self._seen.stop:
+                number = self._signed(at)
+                self.numbers += [number] if number else []
+                at = number.stop if number else at + 1
+        self._seen = range(len(self.tokens))
+
+    def sentences(self) -> Iterator["Reading"]:
+        """Readings that each see one sentence alone, so that no figure reaches into the next."""
+        for seen in self._sentences:
+            sentence = copy.copy(self)
+            sentence._seen, sentence._sentences = seen, [seen]
+            sentence.numbers = [number for number in self.numbers if number.first in seen]
+            yield sentence
+
+    @property
+    def places(self) -> range:
+        return self._seen
+
+    def opens_sentence(self, at: int) -> bool:
+        return any(seen.start == at for seen in self._sentences)
 
     def word(self, at: int) -> str:
-        return self.tokens[at].text if 0 <= at < len(self.tokens) else ""
+        return self.tokens[at].text if at in self._seen else ""
 
     def phrase(self, first: int, stop: int) -> str:
         return " ".join(self.word(at) for at in range(first, stop))
 
     def follows(self, at: int) -> bool:
         """Whether a token runs on from the last, with no punctuation between them."""
-        return 0 < at < len(self.tokens) and not self.tokens[at].gap.strip(" -")
+        return at in self._seen and at - 1 in self._seen and not self.tokens[at].gap.strip(" -")
 
     def number_at(self, at: int) -> Number | None:
         return next((number for number in self.numbers if number.first == at), None)
@@ -91,6 +84,23 @@ class Reading:
     def place(self, first: int, stop: int) -> tuple[int, int]:
         """Where some tokens lie in the text."""
         return self.tokens[first].start, self.tokens[stop - 1].end
+
+    def _find_sentences(self) -> list[range]:
+        """Whisper puts a stop at a pause too. So what holds only figures belongs to the last."""
+        self._seen = range(len(self.tokens))
+        pairs = enumerate(pairwise(self.tokens), start=1)
+        stops = [at for at, pair in pairs if follows_a_stop(*pair, self.language)]
+        starts = [
+            first
+            for first, stop in pairwise([*stops, len(self.tokens)])
+            if not all(map(self._is_of_a_figure, range(first, stop)))
+        ]
+        return [range(*pair) for pair in pairwise([0, *starts, len(self.tokens)])]
+
+    def _is_of_a_figure(self, at: int) -> bool:
+        word = self.word(at)
+        is_number = word[0].isdigit() or self._cardinal(at, at + 1) is not None
+        return is_number or word == self.words.joiner or word in self.cues.cents
 
     def _signed(self, at: int) -> Number | None:
         is_spoken = self.word(at) in self.words.minus and self.follows(at + 1)
@@ -151,10 +161,12 @@ class Reading:
         return self._written(at) or self._spoken(at, among_digits=True)
 
     def _written(self, at: int) -> Number | None:
-        text = self.word(at)
-        if not re.fullmatch(r"[0-9.,:]+", text):
+        text = self.word(at).replace(" ", "")
+        if len(digits := han_digits(text)) > 1:
+            return Number(at, at + 1, Decimal(digits), digits)
+        if not re.fullmatch(r"[\d.,:]+", text):
             return None
-        digits = re.sub(r"\D", "", text)
+        digits = "".join(str(int(sign)) for sign in text if sign.isdecimal())
         if self.word(at + 1) in self.cues.ordinal_endings and not self.tokens[at + 1].gap:
             return Number(at, at + 2, Decimal(digits), kind="ordinal")
         group, point = (r"\.", "[,.]") if self.words.has_decimal_comma else (",", r"\.")
@@ -179,7 +191,7 @@ class Reading:
             is_digit = among_digits or self._beside_digit(at)
             return Number(at, at + 1, Decimal(0), "0") if is_digit else None
         best = None
-        for stop in range(at + 1, min(at + _MOST_WORDS, len(self.tokens)) + 1):
+        for stop in range(at + 1, min(at + _MOST_WORDS, self._seen.stop) + 1):
             word = self.word(stop - 1)
             if (stop > at + 1 and not self.follows(stop - 1)) or word in self.words.scales:
                 break
@@ -200,7 +212,7 @@ class Reading:
         value = self._cardinal(at, at + 1)
         if so_far.stop < at:
             is_tens = self.words.has_units_before_tens and len(so_far.digits) == 1
-            return not (so_far.digits.endswith("00") or is_tens)
+            return not (so_far.digits.endswith("0" if self.words.joins_tens else "00") or is_tens)
         next_value = self._cardinal(at + 1, at + 2) if self.follows(at + 1) else None
         is_digit_pair = value is not None and next_value is not None and max(value, next_value) < 10
         return value == 0 or (so_far.digits.endswith("00") and is_digit_pair)
@@ -214,10 +226,10 @@ class Reading:
         return number
 
     def _cardinal(self, first: int, stop: int) -> int | None:
-        words = [token.text for token in self.tokens[first:stop]]
-        if not words or words[-1] in self.words.vague or words[-1] in self.words.zeros:
+        words = [self.word(at) for at in range(first, stop)]
+        if not all(words) or words[-1] in self.words.vague or words[-1] in self.words.zeros:
             return None
-        return _cardinal(" ".join(words), self.language)
+        return cardinal(" ".join(words), self.language)
 
     def _beside_digit(self, at: int) -> bool:
         if self.numbers and self.numbers[-1].stop == at and "." not in self.tokens[at].gap:
@@ -236,12 +248,14 @@ class Reading:
         ends_phrase = not self.follows(at + 1)
         after_number = bool(self.numbers) and self.numbers[-1].stop == at and ends_phrase
         return (
-            self.tokens[at].accented
+            (self.tokens[at].accented and self.word(at).isascii())
             or before in self.words.before_one
             or self.word(at) in (before, after)
             or after in self.words.points
             or after in self.cues.currencies
             or after in self.cues.cents
+            or after in self.cues.measures
+            or after in self.cues.after_one
             or after in self.words.months
             or after_number
             or (ends_phrase and before in self.words.before_a_last_one)
@@ -253,13 +267,3 @@ class Reading:
         if word in self.words.ordinals:
             return replace(other, value=Decimal(self.words.ordinals[word]), kind="ordinal")
         return other if word in self.words.scales or word in self.words.vague else None
-
-
-@lru_cache(maxsize=4096)
-def _cardinal(words: str, language: str) -> int | None:
-    for written, wanted in pack_for(language).numbers.respellings.items():
-        words = words.replace(written, wanted)
-    try:
-        return int(text2num(words, language)) if not words[-1].isdigit() else None
-    except ValueError:
-        return None

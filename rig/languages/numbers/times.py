@@ -17,12 +17,13 @@ class Time(Figure):
 
 
 def times(reading: Reading) -> Iterator[Time]:
-    at = 0
-    while at < len(reading.tokens):
-        time = _relative_time(reading, at) or _clock_time(reading, at)
-        if time:
-            yield time
-        at = time.stop if time else at + 1
+    for sentence in reading.sentences():
+        at = sentence.places.start
+        while at in sentence.places:
+            time = _relative_time(sentence, at) or _clock_time(sentence, at)
+            if time:
+                yield time
+            at = time.stop if time else at + 1
 
 
 def _whole(reading: Reading, at: int, most: int) -> tuple[int, int] | None:
@@ -41,6 +42,9 @@ def _relative_time(reading: Reading, at: int) -> Time | None:
     if reading.word(stop) in reading.cues.half:
         offset += -30 if reading.words.half_is_before_the_hour else 30
         stop += 1
+    elif reading.word(stop) in reading.cues.before_the_hour:
+        offset, stop = reading.cues.before_the_hour[reading.word(stop)], stop + 1
+    stop += stop > at and reading.word(stop) in reading.cues.hour_articles
     hour = _whole(reading, stop, 12) if stop > at else None
     if hour and (_has_suffix(reading, hour[1]) or counts_nothing(reading, hour[1])):
         return _time(reading, at, hour[1], hour[0] * 60 + offset)
@@ -69,7 +73,8 @@ def _minutes_off(reading: Reading, at: int) -> tuple[int, int] | None:
 def _clock_time(reading: Reading, at: int) -> Time | None:
     cues, word = reading.cues, reading.word(at)
     if word in cues.noon or word in cues.midnight:
-        return Time(at, at + 1, frozenset([720 if word in cues.noon else 0]))
+        minutes, stop = _minutes_after(reading, at + 1) or (0, at + 1)
+        return Time(at, stop, frozenset([(minutes + 720 * (word in cues.noon)) % 1440]))
     if match := _CLOCK.fullmatch(word):
         is_price = reading.word(at - 1) in cues.currencies
         is_bare = match[2] == "." and not is_price and counts_nothing(reading, at + 1)
@@ -78,12 +83,14 @@ def _clock_time(reading: Reading, at: int) -> Time | None:
             return _time(reading, at, at + 1, minutes, is_exact=word[0] == "0")
         return None
     hour = _whole(reading, at, 24)
-    is_article = (
-        word in cues.one_or_article and reading.phrase(at - 1, at + 2) not in cues.one_oclock
-    )
+    phrases = reading.phrase(at - 1, at + 2), reading.phrase(at - 1, at + 1)
+    is_article = word in cues.one_or_article and not any(one in cues.one_oclock for one in phrases)
     if not hour or is_article:
         return None
     stop = hour[1] + (reading.word(hour[1]) in cues.hour_marks)
+    off = _minutes_after(reading, stop)
+    if off and (stop > hour[1] or reading.word(at - 1) in cues.before_an_hour):
+        return _time(reading, at, off[1], (hour[0] * 60 + off[0]) % 1440)
     runs_on = reading.follows(stop) and not _is_dashed(reading, stop)
     minute = _whole(reading, stop, 59) if runs_on else None
     if minute and minute[0] == 0:  # Nine oh five.
@@ -93,6 +100,16 @@ def _clock_time(reading: Reading, at: int) -> Time | None:
     if minute:
         return _time(reading, at, minute[1], hour[0] * 60 + minute[0])
     return _time(reading, at, stop, hour[0] * 60) if _is_marked(reading, at, hour[1]) else None
+
+
+def _minutes_after(reading: Reading, at: int) -> tuple[int, int] | None:
+    """What "y media" or "moins dix" adds to the hour before it, and where those words stop."""
+    cues = reading.cues
+    for stop in range(at + 3, at, -1):
+        if minutes := cues.after_the_hour.get(reading.phrase(at, stop)):
+            return minutes, stop
+    sign, count = cues.minute_links.get(reading.word(at)), _whole(reading, at + 1, 59)
+    return (sign * count[0], count[1]) if sign and count else None
 
 
 def _is_marked(reading: Reading, first: int, stop: int) -> bool:

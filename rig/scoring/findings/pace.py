@@ -26,6 +26,8 @@ BACKCHANNEL_MS, TAKEN_FOR_END_MS = 450, 300
 PEOPLE_OVERLAP_MS = 1000
 # People pause for up to 1.1 s inside a string of digits.
 STALL_MS = 1300
+# Whisper may garble or skip a first word that stands alone, and lay the next ones on it.
+LONGEST_OKAY_MS = 800
 # Slow agents answer in about this time, and callers start to say "hello?".
 DEAD_AIR_MS = 4000
 # Five latencies fall into rising order by chance once in 120 calls, and seldom this steeply.
@@ -119,8 +121,10 @@ def find_silences(scene: Scene) -> Iterator[Finding]:
         ):
             continue
         seconds = f"{gap.length_ms / 1000:.1f} s"
-        is_plain = are_words_unfinished_at(before, scene) or _splits_a_word(before, gap, scene)
-        is_held = scene.answer and scene.answer.start_ms >= after.start_ms  # By a whole phrase.
+        is_split = _splits_a_word(before, gap, scene)
+        is_plain = is_split or are_words_unfinished_at(before, scene)
+        is_okay = before.end_ms - turn.reply[0].start_ms < LONGEST_OKAY_MS and not is_split
+        is_held = is_okay or (scene.answer and scene.answer.start_ms >= after.start_ms)
         if gap == whole and not is_held and (is_plain or _may_be_cut(before, scene)):
             doubt = None if is_plain else "its voice may only end abruptly"
             doubt = loss_near(gap.start_ms, scene.timeline) or doubt

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from rig.languages.numbers.reader import folded
+from rig.languages.scripts import folded
 from rig.persona.role import Lines
 
 # A refusal is taken to reach no further, where no comma or stop says so.

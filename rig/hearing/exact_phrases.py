@@ -1,0 +1,84 @@
+"""A phrase with the words that matter in it. Each dose, code and rare word is heard by itself."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from rig.hearing.figures import hear_number
+from rig.hearing.match import Match
+from rig.hearing.phrases import Blanked, find_phrase
+from rig.hearing.rare_words import as_shaped, hear_word, is_rare
+from rig.hearing.spelled_codes import hear_code
+from rig.hearing.spelling import find_spelled
+from rig.hearing.transcript import Transcript
+from rig.hearing.unspaced import find_unspaced
+from rig.hearing.wav2vec import LANGUAGE
+from rig.languages.codes import codes_in
+from rig.languages.numbers.figures import amounts
+from rig.languages.numbers.quantities import quantities
+from rig.languages.numbers.reader import Reading
+from rig.languages.pack import family
+from rig.languages.scripts import folded, is_unspaced
+
+# In a language that the second witness does not hear, a word this long may be a drug or a name.
+LONG_WORD = 8
+
+_Part = tuple[str, Callable[[str, Transcript], Match]]
+
+
+def hear_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = None) -> Match:
+    """The rest of it is sought in a transcript that has those parts as the phrase writes them."""
+    language, mended, doubts = transcript.language, transcript, []
+    for text, listen in _parts(phrase, transcript):
+        part = listen(text, transcript)
+        if part.presence == "absent" or (text == phrase.strip(" .,!?") and not blanked):
+            return part
+        doubts += [part] * (part.presence == "unsure")
+        if part.span and mended.words and not find_spelled(text, mended.text, language):
+            mended = mended.with_words(part.span, text)
+    if is_unspaced(phrase):
+        match = find_unspaced(phrase, mended)
+    else:
+        match = find_phrase(phrase, mended, blanked)
+    if match.presence == "absent":
+        return match
+    return doubts[0] if doubts else _unless_guessed(phrase, match, transcript)
+
+
+def _parts(phrase: str, transcript: Transcript) -> Iterator[_Part]:
+    language, rest = transcript.language, phrase
+    for code in codes_in(phrase, language):
+        yield code, hear_code
+        rest = rest.replace(code, ". ")
+    reading = Reading(rest, language)
+    with_cents = [amount for amount in amounts(reading) if amount.value % 1 and amount.currency]
+    if Reading(transcript.text, language).numbers:
+        for figure in (*quantities(reading), *with_cents):
+            yield rest[slice(*reading.place(figure.first, figure.stop))], hear_number
+    listed = {folded(term.word) for term in transcript.vocabulary}
+    has_witness = family(language) == LANGUAGE
+    for word in _words(rest):
+        is_known = folded(word) in reading.cues.measures or Reading(word, language).numbers
+        is_hard = has_witness and not is_known and is_rare(word, transcript.whisper, language)
+        if is_hard or folded(word) in listed:
+            yield word, hear_word
+
+
+def _unless_guessed(phrase: str, match: Match, transcript: Transcript) -> Match:
+    """Whisper's weighing would take Austria for Australia, so a name needs more than that."""
+    language = transcript.language
+    if match.presence != "heard" or is_unspaced(phrase):
+        return match
+    guessed = [word for word in _words(phrase) if not find_spelled(word, match.heard, language)]
+    if find_spelled(phrase, match.heard, language):
+        return match
+    if family(language) != LANGUAGE:
+        is_long = any(len(word) >= LONG_WORD for word in guessed)
+        return as_shaped(phrase, match, transcript) if is_long else match
+    names = [word for word in guessed if not transcript.whisper.is_one_token(word.lower())]
+    parts = (hear_word(name, transcript) for name in names)
+    return next((part for part in parts if part.presence != "heard"), match)
+
+
+def _words(text: str) -> list[str]:
+    """Those that are whole and of letters alone."""
+    return [] if is_unspaced(text) else re.findall(r"(?<![\w'])[^\W\d_]{3,}(?![\w*']|\u2019)", text)

@@ -1,0 +1,60 @@
+"""Whether a phrase was said in a script with no spaces, in which one sound has many spellings."""
+
+from itertools import accumulate
+
+from rig.hearing.match import SUREST, Match
+from rig.hearing.phonemes import nearest_sounds, sounds
+from rig.hearing.spelling import find_spelled
+from rig.hearing.stability import hiding_place, is_borne_out
+from rig.hearing.transcript import Transcript
+from rig.languages.readings import has_readings, readings, word_starts
+
+# Words that differ from a phrase in up to this share of its sounds may be it, misheard.
+MAY_BE_WITHIN = 0.34
+# Less than this, in kana or letters of pinyin, sounds like too much else.
+SHORTEST_SOUND = 3
+
+
+def find_unspaced(phrase: str, transcript: Transcript) -> Match:
+    first = _listen(phrase, transcript)
+    if first.presence == "unsure" and not first.doubt:
+        second = _listen(phrase, transcript.again)
+        return second if second.presence == "heard" else first
+    words = hiding_place(phrase, transcript) if first.presence == "absent" else None
+    return transcript.match("unsure", 0.3, words) if words else first
+
+
+def _listen(phrase: str, transcript: Transcript) -> Match:
+    text, language = transcript.text, transcript.language
+    place = find_spelled(phrase, text, language)
+    if not has_readings(language):
+        return _at(place, transcript) if place else Match("unsure", 0.3)
+    if place and _straddles(place, word_starts(text, language)):
+        doubt = "it begins or ends inside another word; check for a longer phrase"
+        return transcript.match("unsure", 0.5, transcript.words_at(*place), doubt)
+    if place:
+        return _at(place, transcript)
+    (wanted,), parts = sounds([phrase], language), readings(text, language)
+    heard = "".join(sound for _, sound in parts)
+    edits, stretch = nearest_sounds(wanted, heard)
+    if not stretch or edits > MAY_BE_WITHIN * len(wanted):
+        return Match("unsure", 0.3) if transcript.is_doubtful else Match("absent", 1 - SUREST)
+    ends = [0, *accumulate(len(sound) for _, sound in parts)]
+    places = [0, *accumulate(len(part) for part, _ in parts)]
+    start, end = heard.index(stretch), heard.index(stretch) + len(stretch)
+    place = places[sum(at <= start for at in ends) - 1], places[sum(at < end for at in ends)]
+    if not edits and {start, end} <= set(ends) and len(wanted) >= SHORTEST_SOUND:
+        return _at(place, transcript)
+    return transcript.match("unsure", 0.5, transcript.words_at(*place))
+
+
+def _straddles(place: tuple[int, int], starts: set[int]) -> bool:
+    """Whether it takes the end of one word and the start of the next, as 京都 does in 東京都."""
+    return not set(place) <= starts and any(place[0] < start < place[1] for start in starts)
+
+
+def _at(place: tuple[int, int], transcript: Transcript) -> Match:
+    words = transcript.words_at(*place)
+    if transcript.is_doubtful or not is_borne_out(transcript, words):
+        return transcript.match("unsure", 0.5, words)
+    return transcript.match("heard", SUREST, words)

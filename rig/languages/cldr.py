@@ -1,0 +1,67 @@
+"""The words that Unicode's CLDR has for a language, for the keys that its pack leaves out."""
+
+from functools import cache
+
+from rig.languages.scripts import folded
+
+# By the symbol that the rig knows each by.
+_MEASURES = {
+    "mcg": "mass-microgram",
+    "mg": "mass-milligram",
+    "g": "mass-gram",
+    "kg": "mass-kilogram",
+    "ml": "volume-milliliter",
+    "l": "volume-liter",
+}
+_CURRENCIES = {"€": "EUR", "¥": "JPY", "₹": "INR"}
+
+
+def months(code: str) -> dict[str, int]:
+    from babel import Locale
+
+    names = Locale(code).months["format"]["wide"]
+    return {folded(str(name)): int(month) for month, name in names.items()}
+
+
+def measures(code: str) -> dict[str, str]:
+    from babel.units import format_unit
+
+    return {
+        folded(format_unit(count, unit, "long", locale=code)).strip("12 \u00a0"): symbol
+        for symbol, unit in _MEASURES.items()
+        for count in (1, 2)
+    }
+
+
+def currencies(code: str) -> dict[str, str]:
+    from babel.numbers import get_currency_name
+
+    return {
+        folded(get_currency_name(currency, count, code)): symbol
+        for symbol, currency in _CURRENCIES.items()
+        for count in (1, 2)
+    }
+
+
+def ordinals(code: str) -> dict[str, int]:
+    """Those of the days of a month, in each gender and case."""
+    return _spelled(range(1, 32), code, "ORDINAL")
+
+
+@cache
+def cardinals(code: str) -> dict[str, int]:
+    """Up to 99, in each gender and case."""
+    return _spelled(range(100), code, "CARDINAL")
+
+
+def _spelled(values: range, code: str, purpose: str) -> dict[str, int]:
+    from unicode_rbnf import FormatPurpose, RbnfEngine
+
+    if code not in RbnfEngine.get_supported_languages():
+        return {}
+    engine = RbnfEngine.for_language(code)
+    return {
+        folded(text).replace("-", " "): value
+        for value in values
+        for text in engine.format_number(value, FormatPurpose[purpose]).text_by_ruleset.values()
+    }

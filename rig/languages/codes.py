@@ -1,0 +1,108 @@
+"""Codes and spellings: letters and digits that are said one by one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rig.languages.numbers.figures import counts_things
+from rig.languages.numbers.reader import Reading
+from rig.languages.pack import pack_for
+
+_SPELLING = r"(?:[^\W_](?:[ ,.-]{1,2})){2,}[^\W_]"
+_MIXED = r"(?=[A-Z-]*\d)(?=[\d-]*[A-Z])[A-Z\d]+(?:-[A-Z\d]+)*"
+_CODE = re.compile(rf"(?<![\w'$.:])(?:{_SPELLING}|{_MIXED})(?![\w'*])", re.ASCII | re.IGNORECASE)
+# A longer word that is not in capitals was said as a word.
+LONGEST_GROUP = 3
+
+
+@dataclass(frozen=True)
+class Sign:
+    text: str
+    """One small letter or digit. The letter O counts as a zero."""
+    start: int
+    end: int
+    may_be_a_word: bool = False
+    """As "a", "you" and "hotel" may, so that a code need not include it."""
+
+
+def codes_in(phrase: str, language: str) -> Iterator[str]:
+    """Such as RX-4471B and M E G A N, but not 50mg, 3pm or Omega-3."""
+    for found in _CODE.finditer(phrase):
+        reading = Reading(found[0], language)
+        cues, words = reading.cues, [token.text for token in reading.tokens]
+        ends = (cues.measures, cues.ordinal_endings, cues.units, cues.currencies, cues.oclock)
+        is_figure = words[0].isdigit() and any("".join(words[1:]) in one for one in ends)
+        is_word = re.search(f"[a-z]{{{LONGEST_GROUP + 1}}}", found[0])
+        if any(map(str.isalpha, words)) and not (is_figure or is_word):
+            yield found[0]
+
+
+def signs_of(code: str) -> str:
+    return re.sub(r"[\W_]", "", code.lower()).replace("o", "0")
+
+
+def rows_of_signs(reading: Reading, code: str) -> list[list[Sign]]:
+    """All that a text spells out. The code only tells which short words may be its letters."""
+    groups = set(re.findall(r"[a-z]+", code.lower()))
+    rows: list[list[Sign]] = [[]]
+    at = 0
+    while at < len(reading.tokens):
+        read = _clarified(reading, at) or _signs_at(reading, at, groups)
+        if not read:
+            rows, at = [*rows, []], at + 1
+            continue
+        text, stop, may_be_a_word = read
+        rows[-1] += [Sign(sign, *reading.place(at, stop), may_be_a_word) for sign in signs_of(text)]
+        at = stop
+    return list(filter(None, rows))
+
+
+_Read = tuple[str, int, bool] | None
+
+
+def _clarified(reading: Reading, at: int) -> _Read:
+    """`B as in bravo`. The word decides, since that is what it is said for."""
+    links = pack_for(reading.language).letters.as_in
+    for stop in (at + 3, at + 2):
+        is_letter = len(reading.word(at)) == 1 or reading.word(at) in _names(reading)
+        word = reading.word(stop)
+        if is_letter and word.isalpha() and reading.phrase(at + 1, stop) in links:
+            is_plain = stop == at + 3 or word in pack_for("en").letters.alphabet
+            if is_plain or word[0] == reading.word(at):
+                return word[0], stop + 1, False
+    return None
+
+
+def _signs_at(reading: Reading, at: int, groups: set[str]) -> _Read:
+    token, letters = reading.tokens[at], pack_for(reading.language).letters
+    word, written = token.text, reading.text[token.start : token.end]
+    number, times = reading.number_at(at), reading.words.repeats.get(word)
+    if number and number.digits:
+        after = reading.word(number.stop)
+        is_own = counts_things(number, reading) or after in reading.cues.units
+        return number.digits, number.stop, is_own and len(after) > 1 and " " in token.gap
+    if times and len(reading.word(at + 1)) == 1:
+        return reading.word(at + 1) * times, at + 2, False
+    if word in letters.separators:
+        return "", at + 1, True
+    if not word.isalpha():
+        return None
+    is_glued = _touches_a_digit(reading, at)
+    if len(word) == 1:
+        return word, at + 1, word in letters.words and not is_glued
+    if written.isupper() or (len(word) <= LONGEST_GROUP + 1 and (is_glued or word in groups)):
+        return word, at + 1, not is_glued and word not in groups
+    name = _names(reading).get(word)
+    return (name, at + 1, True) if name else None
+
+
+def _touches_a_digit(reading: Reading, at: int) -> bool:
+    start, end = reading.place(at, at + 1)
+    return bool(re.search(r"\d-?$", reading.text[:start]) or re.match(r"-?\d", reading.text[end:]))
+
+
+def _names(reading: Reading) -> dict[str, str]:
+    """The words for letters. The NATO alphabet counts in every language."""
+    nato = {word: word[0] for word in pack_for("en").letters.alphabet}
+    own = pack_for(reading.language).letters.names
+    return nato | {word: chr(ord("a") + place - 1) for word, place in own.items()}
