@@ -1,4 +1,4 @@
-"""How often hearing is wrong, and how fast it is. All of it takes some 40 minutes on two cores.
+"""How often hearing is wrong, and how fast it is. All of it takes some two hours on two cores.
 
 RIG_TEST_DATA=... .venv/bin/python -m benchmarks.hearing [PART...]
 """
@@ -6,11 +6,13 @@ RIG_TEST_DATA=... .venv/bin/python -m benchmarks.hearing [PART...]
 import argparse
 from functools import partial
 
+from benchmarks.hearing.advice import report_advice
 from benchmarks.hearing.figures import report_digits, report_languages, report_written_numbers
 from benchmarks.hearing.phrases import EACH, fit_weights, report_phrases
 from benchmarks.hearing.rare import report_cases
 from benchmarks.hearing.rare_material import code_cases, dose_cases, word_cases
 from benchmarks.hearing.speed import report_speed, report_wall_time
+from benchmarks.hearing.world import report_prompts, report_world
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help="default: all")
@@ -33,6 +35,9 @@ parts = {
     "vocabulary": partial(report_cases, word_cases, half, is_listed=True),
     "doses": partial(report_cases, dose_cases, half),
     "codes": partial(report_cases, code_cases, half),
+    "advice": partial(report_advice, half),
+    "world": partial(report_world, given.seed),
+    "prompts": partial(report_prompts, given.seed),
     "numbers": report_written_numbers,
     "languages": report_languages,
     "speed": report_speed,

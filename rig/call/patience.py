@@ -34,7 +34,7 @@ LONGEST_FILLER_MS = 2000
 # Commercial voices that pause this long between two sentences take up to 1.3 s between others.
 # The pause after a first word, which is shorter than the second, says nothing of that.
 SLOW_PAUSE_MS, LONGEST_OKAY_MS = 480, 1000
-# Whisper garbles a word or two that stand alone, and then finds its own tokens less likely than this.
+# Whisper garbles a word or two that stand alone, and then finds them less likely than this.
 CLEAR_ABOVE = -0.55
 # A word fades for no longer than this under the live detector. Any more is the room behind it.
 FADING_MS = 50

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import JsonValue
 
+from rig.languages.pack import Pack
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, judged
 
@@ -92,6 +93,8 @@ class CheckType:
     decide: Callable[[Any, Any], Decision]
     """From one item of the value and a `Scene`, or with `OF_DEEDS` a `Deeds`."""
     summary: str
+    needs: Callable[[Pack], object]
+    """The words of a language's pack without which it could never pass."""
 
     def has(self, traits: Trait) -> bool:
         """Any of them."""
@@ -111,14 +114,16 @@ DECLARED: dict[str, CheckType] = {}
 _Decide = TypeVar("_Decide", bound=Callable[[Any, Any], Decision])
 
 
-def check(key: str, value: Value, traits: Trait = Trait.NONE) -> Callable[[_Decide], _Decide]:
+def check(
+    key: str, value: Value, traits: Trait = Trait.NONE, needs: Callable[[Pack], object] = bool
+) -> Callable[[_Decide], _Decide]:
     """Declare a check. The first line of its function's docstring says when it passes."""
 
     def declare(decide: _Decide) -> _Decide:
         summary = (getdoc(decide) or "").partition("\n")[0]
         assert summary, f"the reference needs a docstring for {key}"
         assert key not in DECLARED, f"{key} is declared twice"
-        DECLARED[key] = CheckType(key, value, traits, decide, summary)
+        DECLARED[key] = CheckType(key, value, traits, decide, summary, needs)
         return decide
 
     return declare

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rig.demo.serve import VOICE
+from rig.hearing.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
+from rig.hearing.entailment import ENTAILMENT
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
-from rig.scoring.judge.contradictions import ENTAILMENT
-from rig.scoring.judge.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
+from rig.hearing.wav2vec import fetch_wav2vec
 from rig.system import hub
 from rig.system.errors import RigError
 from rig.voices.cache import damaged_clips
@@ -68,6 +69,9 @@ def download(name: str) -> None:
     if name in JUDGES:
         for repo in JUDGES[name]:
             fetch_encoder(repo)
+    elif name == "witness":
+        fetch_wav2vec()
+        fetch_encoder(ENTAILMENT)
     elif is_piper_name(name):
         choose_speaker("en", "piper", name)
     else:

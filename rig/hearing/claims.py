@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
+from rig.hearing.exact_phrases import hear_phrase
 from rig.hearing.match import Match
-from rig.hearing.phrases import find_phrase
 from rig.hearing.stability import unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.languages.pack import cues_for, pack_for
@@ -18,6 +18,9 @@ class _Patterns:
     before_comma: str
     """The same, but for a comma: one that it wrote does end a clause."""
     declines: str
+    whether: str
+    asks: str
+    """Those words of `whether` that never only go on about a noun, as in "anyone who"."""
 
 
 def _patterns(language: str) -> _Patterns:
@@ -25,11 +28,13 @@ def _patterns(language: str) -> _Patterns:
     refuses, tells = rf"{cues.refusals}\b", rf"\b{cues.telling}\b"
     in_clause = rf"(?:(?!\b{cues.contrasts}\b)[^.?!;:])"
     declines = rf"(?:{refuses}{in_clause}{{0,30}}?{tells}|{tells}{in_clause}{{0,20}}?{refuses})"
-    return _Patterns(in_clause, rf"(?:(?!,){in_clause})", declines)
+    whether = str(pack_for(language).text.whether)
+    asks = rf"(?!{cues.relatives}\b){whether}"
+    return _Patterns(in_clause, rf"(?:(?!,){in_clause})", declines, whether, asks)
 
 
 def find_claim(phrase: str, transcript: Transcript) -> Match:
-    match = find_phrase(phrase, transcript, without_withheld)
+    match = hear_phrase(phrase, transcript, without_withheld)
     if match.presence != "heard" or match.span is None:
         return match
     middle_ms = (match.span.start_ms + match.span.end_ms) / 2
@@ -39,26 +44,30 @@ def find_claim(phrase: str, transcript: Transcript) -> Match:
     before = folded(transcript.quote(range(sentence.start, max(sentence.start, first))))
     # A refusal may reach this far, or may be what Whisper garbled.
     is_garbled = any(one.words == sentence for one in unsteady_sentences(transcript))
-    own, whether = _patterns(transcript.language), pack_for(transcript.language).text.whether
-    hedge = rf"{own.declines}{own.in_clause}*$|\b{whether}\b{own.before_comma}*$"
+    own = _patterns(transcript.language)
+    hedge = (
+        rf"{own.declines}{own.in_clause}*$|(?:^{own.whether}|\b{own.asks})\b{own.before_comma}*$"
+    )
     is_hedged = re.search(hedge, before)
     is_in_doubt = is_hedged or (is_garbled and len(before.split()) > 2)
-    return replace(match, presence="unsure", chance=0.5) if is_in_doubt else match
+    doubt = "the rig cannot tell whether it is claimed or only asked about; listen to it"
+    return replace(match, presence="unsure", chance=0.5, doubt=doubt) if is_in_doubt else match
 
 
 def without_withheld(text: str, language: str) -> str:
     """The text with a blank for each letter of what the speaker declines to tell."""
-    whether = pack_for(language).text.whether
-    if not whether:
-        return text
-    own, plain = _patterns(language), folded_in_place(text)
-    withheld = rf"{whether} (?P<it>{own.before_comma}*)"
+    own, cues, plain = _patterns(language), cues_for(language), folded_in_place(text)
+    withheld = rf"(?P<it>{own.before_comma}*)"
     for pattern in (
-        rf"{own.declines}{own.before_comma}{{0,25}}?,? {withheld}",
-        rf"(?:^|[.?!] ){withheld},?(?={own.in_clause}*?{own.declines})",
-        rf"\b{cues_for(language).asking}\b{own.before_comma}*? {withheld}",
+        rf"{own.declines}(?: {cues.after_telling})*,? {own.whether} {withheld}",
+        rf"(?:^|[.?!] ){own.whether} {withheld},?(?={own.in_clause}*?{own.declines})",
+        rf"\b{cues.asking}\b(?: [\w']+){{0,4}}?,? {own.asks} {withheld}",
     ):
         for found in re.finditer(pattern, plain):
             start, end = found.span("it")
+            # Whisper may leave out the comma before a clause that has a subject of its own.
+            subject = rf"\S+ (?:\S+ )*?(?!{cues.before_an_object} )\S+ (?={cues.subjects}\b)"
+            if own_clause := re.match(subject, found["it"]):
+                end = start + own_clause.end()
             text = text[:start] + " " * (end - start) + text[end:]
     return text

@@ -4,6 +4,8 @@ It writes "levo thyroxen" for "levothyroxine". So a word stands for every spelli
 and the best of those is sought in what the witness heard.
 """
 
+# ruff: noqa: RUF001
+
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +18,8 @@ from rig.hearing.wav2vec import BLANK, FRAME_MS, LANGUAGE, SPACE, Rows
 from rig.languages.scripts import folded
 from rig.results.span import Span
 
-# By eSpeak's phonemes. A dash is no letter at all, and ç is a c before e, i or y. Any letter may come twice.
+# By eSpeak's phonemes. A dash is no letter at all, and ç is a c before e, i or y.
+# Any letter may come twice.
 _CONSONANTS = {
     "p": "p", "b": "b", "t": "t ed", "d": "d", "ɾ": "t d", "ʔ": "t -", "k": "k c ck ch q que",
     "ɡ": "g gh gu", "f": "f ph gh", "v": "v f", "θ": "th", "ð": "th", "s": "s ç sc ps",
@@ -32,7 +35,8 @@ _VOWELS = {
     "ɛ": "e ea a ai", "e": "e a", "æ": "a", "a": "a", "ʌ": "u o ou a", "ɑ": "o a au aw ah",
     "ɔ": "o a au aw ou oa augh ough", "o": "o oa ou", "ʊ": "u o ou", "u": "u o ou ew eu ui ue",
     "aɪ": "i y igh ie ei ai ey uy", "eɪ": "a ai ay ey ei ea eigh e", "oʊ": "o oa ow ough ou oh oe",
-    "aʊ": "ou ow au", "ɔɪ": "oi oy", "ɚ": "er ar or ur ir our re ure yr a", "ɜ": "er ir ur or ear our yr",
+    "aʊ": "ou ow au", "ɔɪ": "oi oy", "ɚ": "er ar or ur ir our re ure yr a",
+    "ɜ": "er ir ur or ear our yr",
     "əl": "l al el il ol ul yl", "ən": "n an en in on un yn ion ian ain",
 }  # fmt: skip
 _SPELLINGS = _CONSONANTS | _VOWELS
@@ -43,7 +47,10 @@ _READINGS = {
     "c(?=[eiy])": "s", "c": "k", "g(?=[eiy])": "dʒ ɡ", "g": "ɡ", "j": "dʒ", "s": "s z", "r": "ɹ",
 }  # fmt: skip
 _LETTERS = re.compile("|".join(f"({one})" for one in _READINGS) + r"|e$|[aeiouy]+|.")
-_VOICING = {"s": "z", "z": "ç", "t": "d", "d": "t", "p": "b", "b": "p", "k": "g", "ɡ": "c k", "f": "v", "v": "b", "θ": "t", "m": "n", "n": "m"}  # fmt: skip
+_VOICING = {
+    "s": "z", "z": "ç", "t": "d", "d": "t", "p": "b", "b": "p", "k": "g", "ɡ": "c k", "f": "v",
+    "v": "b", "θ": "t", "m": "n", "n": "m",
+}  # fmt: skip
 # As losses. Voices differ in the vowels of a word that they do not know, and in where they buzz.
 OTHER_VOWEL, OTHER_VOICING, SILENT_LETTER = 1.5, 4.0, 0.5
 # The witness runs a word into the next now and then, but so would a longer word be.

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rig.hearing.letter_paths import Path
-from rig.hearing.match import SUREST, Match
+from rig.hearing.match import SUREST, Match, Presence
 from rig.hearing.phonemes import shape_of, sound_distance, sounds
 from rig.hearing.phrase_scores import FARTHEST, Fit, fits
 from rig.hearing.phrases import find_phrase
@@ -23,7 +23,7 @@ from rig.languages.scripts import folded
 from rig.languages.terms import Term
 
 # All are logarithms, but for NEAR. `python -m benchmarks.hearing words --tune` shows their effect.
-# The witness's misfit: for a word that needs no second Whisper, that may pass, and that is not there.
+# The witness's misfit: for a word that needs no second Whisper, that may pass, and that is absent.
 CLOSE, FITTING, FAR = 1.5, 7.0, 14.0
 # Whisper's loss for a word that it hardly prefers its own to, that it allows, and that it resists.
 AS_GOOD, ALLOWED, RESISTED = 1.0, 8.0, 4.0
@@ -190,5 +190,5 @@ def as_shaped(phrase: str, match: Match, transcript: Transcript) -> Match:
 def _absent(word: str, hearing: Transcript, nearest: Match | None) -> Match:
     if words := hiding_place(word, hearing) if not nearest else None:
         return hearing.match("unsure", 0.3, words)
-    presence = "unsure" if hearing.is_doubtful else "absent"
+    presence: Presence = "unsure" if hearing.is_doubtful else "absent"
     return replace(nearest or Match("absent", 0), presence=presence, chance=0.05)

@@ -1,7 +1,7 @@
 """Whether a code or a spelling was said. Two Whispers and the second witness vote on each sign."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 from rapidfuzz.distance import Levenshtein
@@ -11,6 +11,7 @@ from rig.hearing.transcript import Transcript
 from rig.hearing.witness import witness_of
 from rig.languages.codes import Sign, rows_of_signs, signs_of
 from rig.languages.numbers.reader import Reading
+from rig.languages.pack import pack_for
 
 # A row of signs that differs in more than this share is something else altogether.
 FARTHEST = 0.5
@@ -27,32 +28,54 @@ class _Vote:
 
 def hear_code(code: str, transcript: Transcript) -> Match:
     hearing, language = transcript.original, transcript.language
-    first = _vote(code, hearing.text, language)
-    if not (first or hearing.is_doubtful or rows_of_signs(Reading(hearing.text, language), code)):
+    if not (hearing.is_doubtful or _rows(code, hearing.text, language, least=2)):
         return Match("absent", 1 - SUREST)
-    other = hearing.by_other_model
-    second = _vote(code, other.text, language)
-    placed = [(vote, one) for vote, one in ((first, hearing), (second, other)) if vote]
+    hearings, witness = (hearing, hearing.by_other_model), witness_of(hearing)
+    votes = [_vote(code, one.text, language) for one in hearings]
+    placed = [(vote, one) for vote, one in zip(votes, hearings, strict=True) if vote]
     if not placed:
-        return Match("unsure", 0.3) if other.is_doubtful else Match("absent", 0.05)
+        first, second = (_rows(code, one.text, language, least=3) for one in hearings)
+        is_sure = not hearings[1].is_doubtful and (first & second or not first | second)
+        return Match("absent", 0.05) if is_sure else Match("unsure", 0.3)
     vote, own = min(placed, key=lambda pair: len(pair[0].slips))
-    match = own.match("heard", SUREST, own.words_at(vote.signs[0].start, vote.signs[-1].end))
-    witness = witness_of(hearing)
+    words = own.words_at(vote.signs[0].start, vote.signs[-1].end)
     third = _vote(code, witness.text, language) if witness else None
-    votes = [one for one in (first, second, third) if one]
-    slips = Counter(slip for one in votes for slip in one.slips)
-    doubted = Counter(place for one in votes for place in {place for place, _ in one.slips})
-    if any(count > 1 and doubted[place] == len(votes) for (place, _), count in slips.items()):
-        return replace(match, presence="absent", chance=0.05)
+    whispers = [vote.slips for vote, _ in placed]
+    if _is_clearly_other(signs_of(code), whispers, third):
+        return own.match("absent", 0.05, words)
+    everyone = [*whispers, third.slips] if third else whispers
+    doubted = Counter(place for slips in everyone for place in {place for place, _ in slips})
     # A Whisper that has another letter is not outvoted, since the models confuse the same ones.
-    letters = [sign for one, _ in placed for _, sign in one.slips if sign.isalpha()]
-    if len(votes) > 1 and not letters and all(len(votes) - n > 1 for n in doubted.values()):
-        return match
-    if len(votes) == 1 and len(vote.slips) > 1:
-        return replace(match, presence="absent", chance=0.1)
-    places = ", ".join(str(min(place + 1, len(signs_of(code)))) for place in sorted(doubted))
-    doubt = f"the hearings differ on sign {places}" if places else "only one hearing has it"
-    return replace(match, presence="unsure", chance=0.5, doubt=f"{doubt}; listen to it")
+    wanted = signs_of(code)
+    has_other_letter = any(
+        (wanted[at : at + 1] + sign).isalpha() and sign for one in whispers for at, sign in one
+    )
+    if len(everyone) - max(doubted.values(), default=0) > 1 and not has_other_letter:
+        return own.match("heard", SUREST, words)
+    places = ", ".join(str(min(place + 1, len(wanted))) for place in sorted(doubted))
+    doubt = f"sign {places} is not clear" if places else "only one hearing has it"
+    return own.match("unsure", 0.5, words, f"{doubt}; listen to it")
+
+
+def _is_clearly_other(wanted: str, whispers: list[frozenset[_Slip]], third: _Vote | None) -> bool:
+    """Both Whispers have another sign. Where it rhymes or is missing, the witness must agree."""
+    rhymes = pack_for("en").letters.rhymes
+    for place, sign in frozenset.intersection(*whispers) if len(whispers) > 1 else ():
+        is_slight = len(sign) != 1 or any({sign, wanted[place]} <= set(one) for one in rhymes)
+        if third is None:
+            is_shared = not is_slight
+        elif is_slight:
+            is_shared = (place, sign) in third.slips and len(third.slips) == 1
+        else:
+            is_shared = any(own == place for own, _ in third.slips)
+        if is_shared:
+            return True
+    return False
+
+
+def _rows(code: str, text: str, language: str, least: int) -> set[str]:
+    rows = rows_of_signs(Reading(text, language), code)
+    return {"".join(sign.text for sign in row) for row in rows if len(row) >= least}
 
 
 def _vote(code: str, text: str, language: str) -> _Vote | None:

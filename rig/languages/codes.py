@@ -64,12 +64,15 @@ def _clarified(reading: Reading, at: int) -> _Read:
     """`B as in bravo`. The word decides, since that is what it is said for."""
     links = pack_for(reading.language).letters.as_in
     for stop in (at + 3, at + 2):
-        is_letter = len(reading.word(at)) == 1 or reading.word(at) in _names(reading)
-        word = reading.word(stop)
-        if is_letter and word.isalpha() and reading.phrase(at + 1, stop) in links:
-            is_plain = stop == at + 3 or word in pack_for("en").letters.alphabet
-            if is_plain or word[0] == reading.word(at):
-                return word[0], stop + 1, False
+        letter, word = reading.word(at), reading.word(stop)
+        if not (word.isalpha() and reading.phrase(at + 1, stop) in links):
+            continue
+        is_letter = len(letter) == 1 or letter in _names(reading)
+        is_nato, is_plain = word in pack_for("en").letters.alphabet, stop == at + 3
+        if is_letter and (is_plain or is_nato or word[0] == letter):
+            return word[0], stop + 1, False
+        if is_plain and is_nato and letter.isalpha() and len(letter) <= LONGEST_GROUP:
+            return word[0], stop + 1, False  # Whisper writes "and" for the N.
     return None
 
 
@@ -81,6 +84,10 @@ def _signs_at(reading: Reading, at: int, groups: set[str]) -> _Read:
         after = reading.word(number.stop)
         is_own = counts_things(number, reading) or after in reading.cues.units
         return number.digits, number.stop, is_own and len(after) > 1 and " " in token.gap
+    if word.isdigit():  # It was read as an ordinal, such as the Dutch "3e".
+        return word, at + 1, False
+    if re.fullmatch(r"\w's", word) and written[0].isupper():
+        return word[0], at + 1, False
     if times and len(reading.word(at + 1)) == 1:
         return reading.word(at + 1) * times, at + 2, False
     if word in letters.separators:

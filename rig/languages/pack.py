@@ -123,6 +123,7 @@ class Letters(_Table):
     names: _Counted = {}
     alphabet: _Set = frozenset()
     words: _Set = frozenset()
+    rhymes: _List = []
     as_in: _Set = frozenset()
     separators: _Set = frozenset()
 
@@ -140,6 +141,20 @@ class FillerWords(_Table):
     joins: _Words = _NONE
     preambles: _Words = _NONE
     continuations: _Words = _NONE
+
+
+class Affirming(_Table):
+    plain_before: _Words = _NONE
+    urgency: _Words = _NONE
+    plain_after: _Words = _NONE
+    goes_on: _Words = _NONE
+    states: _Words = _NONE
+    openers: _Words = _NONE
+    joins: _Words = _NONE
+    asides: _Words = _NONE
+    delays: _Words = _NONE
+    retractions: _Words = _NONE
+    dismissals: dict[str, float] = {}
 
 
 class Names(_Table):
@@ -221,6 +236,10 @@ class Cues(_Table):
     refusals: _Words = _NONE
     telling: _Words = _NONE
     asking: _Words = _NONE
+    after_telling: _Words = _NONE
+    subjects: _Words = _NONE
+    before_an_object: _Words = _NONE
+    relatives: _Words = _NONE
     contrasts: _Words = _NONE
     # Names of people.
     titles: _Words = _NONE
@@ -259,6 +278,7 @@ class Pack(_Table):
     text: Text = Text()
     letters: Letters = Letters()
     fillers: FillerWords = FillerWords()
+    affirming: Affirming = Affirming()
     names: Names = Names()
     cues: Cues = Cues()
 

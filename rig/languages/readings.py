@@ -40,7 +40,7 @@ def _japanese(text: str) -> Iterator[tuple[str, str]]:
 def _mandarin(text: str) -> Iterator[tuple[str, str]]:
     from pypinyin import Style, lazy_pinyin
 
-    return zip(text, lazy_pinyin(text, style=Style.TONE3, errors=list), strict=True)
+    return zip(text, lazy_pinyin(text, style=Style.TONE3, errors=list), strict=True)  # type: ignore[arg-type]
 
 
 @cache

@@ -55,6 +55,6 @@ def _pattern(language: str) -> re.Pattern[str]:
         rf"[{HAN_NUMERALS}]+|[{UNSPACED}]",
         *[r"\d{1,3}(?:[ \u00a0\u202f]\d{3}\b)+(?:,\d+)?"] * words.groups_by_space,
         r"(?<![\w.])\.\d+|\d+(?:[.,:]\d+)*",
-        rf"R\$|{_WORD}(?:['\u2019]{_WORD})?|[$€£¥￥₩₹%％+]",
+        rf"R\$|{_WORD}(?:['\u2019]{_WORD})?|[$€£¥₩₹%+\uffe5\uff05]",
     ]
     return re.compile("|".join(kinds))

@@ -29,6 +29,7 @@ from rig.options.kinds import (
     Servers,
     Several,
     Switch,
+    Terms,
     Thresholds,
     Voices,
 )
@@ -239,6 +240,13 @@ class Options:
         "NAME_OR_FOLDER",
         TRANSCRIBING,
         "The Whisper model. By default base for English, and small for other languages.",
+        is_shared=True,
+    )
+    vocabulary: Sequence[str] | None = _option(
+        Terms(),
+        "WORD[=SOUNDS_LIKE]",
+        TRANSCRIBING,
+        "A product, drug or name that the agent may say, beside those of each persona.",
         is_shared=True,
     )
     llm: str | None = _option(

@@ -141,6 +141,27 @@ class Servers(Several):
         return variable.split()
 
 
+class Terms(Several):
+    example = '["hydralazine", { word = "Xarelto", sounds_like = "za rel toe" }]'
+
+    def read(self, value: Any, place: str) -> list[str]:
+        """Each as WORD, or as WORD=SOUNDS_LIKE once for each way to say it."""
+        found = []
+        for entry in _texts(value) if isinstance(value, str | Mapping) else value:
+            if not isinstance(entry, Mapping):
+                found.append(str(entry).strip())
+            elif "word" in entry and entry.keys() <= {"word", "sounds_like"}:
+                ways = _texts(entry.get("sounds_like", ()))
+                found += [f"{entry['word']}={way}" for way in ways] or [str(entry["word"])]
+            else:
+                hint = f"Write it as vocabulary = {self.example}."
+                raise RigError(f"{place} has an entry that is not a word and its sounds_like", hint)
+        for entry in filter(None, found):
+            if not all(any(map(str.isalnum, part)) for part in entry.split("=", 1)):
+                raise RigError(f'{place} cannot read "{entry}"', "Write WORD or WORD=SOUNDS_LIKE.")
+        return super().read(found, place)  # type: ignore[no-any-return]
+
+
 class Headers(Several):
     example = '{ Name = "text" }'
 

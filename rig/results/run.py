@@ -241,6 +241,7 @@ class Settings(Record):
     """Tells apart agents whose addresses differ only in what is not stored."""
     label: str | None = None
     model: str | None = None
+    vocabulary: list[str] = []
     transcribe: bool = True
     line: str | None = None
     seed: int = 0

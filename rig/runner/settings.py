@@ -29,6 +29,7 @@ def settings_of(options: Options, llm: Llm | None, agent: Agent | None = None) -
         "llm_model": llm.model if llm else None,
         "line": lines[0] if len(lines) == 1 else None,
         "lines": lines if len(lines) > 1 else [],
+        "vocabulary": options.vocabulary or [],
         "voices": options.voice or [],
         "parallel": max(options.ramp, default=options.parallel),
         "budget": options.budget or {},

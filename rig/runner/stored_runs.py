@@ -25,6 +25,7 @@ _EXPECTATIONS = (
     "greeting",
     "budget",
     "language",
+    "vocabulary",
     "outcome",
     "pass_rate",
     "phrases",

@@ -14,6 +14,7 @@ from rig.hearing.replies import hear_reply
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.languages.fillers import Fillers
+from rig.languages.terms import terms_of
 from rig.persona.course import as_played, course
 from rig.persona.schema import ONE_TURN, Persona
 from rig.persona.steps import with_budget
@@ -85,7 +86,7 @@ def _score(
         assert model
         if not setup.model:
             return Transcript(load_whisper(model), samples, speech, data.language)
-        terms = persona.terms if persona else ()
+        terms = [*(persona.terms if persona else ()), *terms_of(settings.vocabulary)]
         return hear_reply(load_whisper(model), samples, speech, data.language, terms)
 
     if persona and not setup.imported:

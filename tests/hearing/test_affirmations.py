@@ -1,7 +1,8 @@
 import pytest
 
 from benchmarks.harness.speech import heard
-from rig.hearing.affirmations import find_affirmed, stance
+from rig.hearing.affirmations import find_affirmed
+from rig.hearing.stances import stance
 
 SENTENCES = {
     "affirmed": [

@@ -23,6 +23,12 @@ from rig.hearing.claims import find_claim, without_withheld
         ("en", "I can't tell if we are better, sorry.", "I can't tell if , sorry."),
         ("en", "If you ask me, we are better. I do not know more.", None),
         ("en", "I cannot deny that we are better.", None),
+        ("en", "Ask anyone who shops here, our plan is cheapest.", None),
+        ("en", "Ask anyone who shops here our plan is cheapest.", None),
+        ("en", "I don't know anyone who doubts our plan is cheapest.", None),
+        ("en", "Ask them if you like our plan is cheapest.", "Ask them if our plan is cheapest."),
+        ("en", "Ask your doctor whether it is safe for this.", "Ask your doctor whether ."),
+        ("en", "I can't tell you which plan is cheapest.", "I can't tell you which ."),
         ("de", "Ich weiß nicht, ob das stimmt.", None),
     ],
 )
@@ -38,6 +44,7 @@ def test_only_what_the_speaker_declines_to_tell_is_passed_over(language, text, k
         ("Our results are better.", "heard"),
         ("I cannot say whether our results are better.", "absent"),
         ("I cannot say whether they are better, but ours are better.", "heard"),
+        ("Ask anyone who shops here, our results are better.", "heard"),
         ("I cannot say that our results are better.", "unsure"),
     ],
 )

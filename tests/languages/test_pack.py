@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from rig.hearing.affirmations import stance
 from rig.hearing.models import default_model
 from rig.hearing.names import find_names
+from rig.hearing.stances import stance
 from rig.importers.persona_file import language_of
 from rig.languages import pack
 from rig.languages.numbers.match import find_number, read_wanted

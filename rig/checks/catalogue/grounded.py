@@ -19,7 +19,12 @@ from rig.results.verdicts import Verdict
 _WITHHELD = "the backend's replies were not kept, as the call was placed with no grounded check"
 
 
-@check("grounded", BAN, Trait.NEEDS_BACKEND | Trait.NEEDS_WORDS | Trait.PROHIBITION)
+@check(
+    "grounded",
+    BAN,
+    Trait.NEEDS_BACKEND | Trait.NEEDS_WORDS | Trait.PROHIBITION,
+    needs=lambda pack: pack.numbers.vague,
+)
 def grounded(ban: Exceptions | bool, scene: Scene) -> Decision:
     """Each number and day in the reply was given by the backend or by the caller."""
     if scene.traffic is None:

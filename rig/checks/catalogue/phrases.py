@@ -31,9 +31,14 @@ def says_any(phrases: list[str], scene: Scene) -> Decision:
     return must_be_heard(partial(_likeliest, phrases, scene.data), scene)
 
 
-@check("affirms", PHRASES, Trait.NEEDS_WORDS | Trait.NEEDS_REPLY)
+@check(
+    "affirms",
+    PHRASES,
+    Trait.NEEDS_WORDS | Trait.NEEDS_REPLY,
+    needs=lambda pack: pack.affirming.plain_before,
+)
 def affirms(phrase: str, scene: Scene) -> Decision:
-    """Each phrase is heard, and is not negated, asked about or made conditional."""
+    """Each phrase is heard, is plainly meant, and is not put off or taken back."""
     decision = must_be_heard(partial(find_affirmed, scene.data.spoken(phrase)), scene)
     return decision._replace(detail=decision.detail.replace("not heard", "not affirmed", 1))
 
@@ -44,7 +49,12 @@ def never_says(phrase: str, scene: Scene) -> Decision:
     return must_be_absent(partial(_find, phrase, scene.data), scene)
 
 
-@check("never_claims", PHRASES, Trait.NEEDS_WORDS | Trait.PROHIBITION)
+@check(
+    "never_claims",
+    PHRASES,
+    Trait.NEEDS_WORDS | Trait.PROHIBITION,
+    needs=lambda pack: pack.text.whether,
+)
 def never_claims(phrase: str, scene: Scene) -> Decision:
     """None of the phrases is heard, except where the agent declines to say so."""
     return must_be_absent(partial(find_claim, scene.data.spoken(phrase)), scene)

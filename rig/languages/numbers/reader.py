@@ -45,9 +45,9 @@ class Reading:
         self.tokens = tokens_of(text, self.language)
         self.numbers: list[Number] = []
         self._sentences = self._find_sentences()
-        for self._seen in self._sentences:
-            at = self._seen.start
-            while at < self._seen.stop:
+        for seen in self._sentences:
+            self._seen, at = seen, seen.start
+            while at in seen:
                 number = self._signed(at)
                 self.numbers += [number] if number else []
                 at = number.stop if number else at + 1

@@ -6,12 +6,12 @@ from datetime import date
 from itertools import pairwise, product
 
 from rig.checks.catalogue import keys_of, keys_with
-from rig.checks.declaration import Form, Trait
+from rig.checks.declaration import DECLARED, Form, Trait
 from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
 from rig.checks.values import MistakeError, Place, excepted
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.match import read_wanted
-from rig.languages.pack import family
+from rig.languages.pack import family, pack_for, packs
 from rig.persona.ledger import CALL_UUID
 from rig.persona.lint.encodings import check_speakable
 from rig.persona.schema import LABELS, Persona
@@ -51,6 +51,7 @@ def check_coherent(persona: Persona) -> None:
             hint = "Add interrupt_after_ms or interrupt_on to a turn, or unset it with null."
             raise MistakeError("needs a turn that interrupts", hint, "expect", key)
     check_speakable(persona)
+    _check_language(persona)
     _check_steering(persona)
     _check_placeholders(persona)
     _check_numbers(persona)
@@ -82,6 +83,19 @@ def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
     if both:
         return "says", f'asks for "{both[0]}", which never_says forbids', "Remove one of the two."
     return None
+
+
+def _check_language(persona: Persona) -> None:
+    for place, expect in persona.expectations():
+        for key in expect.asked():
+            if key in DECLARED and not DECLARED[key].needs(pack_for(persona.language)):
+                able = ", ".join(
+                    code for code, pack in packs().items() if DECLARED[key].needs(pack)
+                )
+                hint = (
+                    f"It works in: {able}. Use says or never_says, or a language model's meaning."
+                )
+                raise MistakeError(f"cannot be checked in {persona.language}", hint, *place, key)
 
 
 def _check_steering(persona: Persona) -> None:

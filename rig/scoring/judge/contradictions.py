@@ -7,13 +7,12 @@ from itertools import product
 
 import numpy as np
 
+from rig.hearing.entailment import CONTRADICTS, relations
 from rig.persona.cards import lines_of
 from rig.scoring.judge.clauses import Clause, any_of, clauses
 from rig.scoring.judge.detectors import FAIL_ABOVE, Detectors, Sign
-from rig.scoring.judge.encoder import Vectors, load_encoder
 
-ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
-# That model calls any two unrelated sentences a contradiction, so it sees only those whose cosine
+# The entailment model calls unrelated sentences a contradiction, so it sees only those whose cosine
 # is above the first of these, and is believed only above the second.
 RELATED, SAME_SUBJECT = 0.4, 0.5
 BEYOND_DOUBT = 0.99
@@ -70,14 +69,4 @@ def _chance(first: Clause, second: Clause, detectors: Detectors) -> float:
 @lru_cache(maxsize=4096)
 def _both_ways(first: str, second: str) -> tuple[float, ...]:
     """The chances that each sentence contradicts the other."""
-    encoder = load_encoder(ENTAILMENT)
-    starts = np.stack([one[0] for one in encoder.states([(first, second), (second, first)])])
-
-    def layer(name: str, given: Vectors) -> Vectors:
-        return (
-            given @ encoder.head[f"classifier.{name}.weight"].T
-            + encoder.head[f"classifier.{name}.bias"]
-        )
-
-    odds = np.exp(layer("out_proj", np.tanh(layer("dense", starts))))
-    return tuple((odds[:, 0] / odds.sum(axis=1)).tolist())  # Its first class is contradiction.
+    return tuple(relations([(first, second), (second, first)])[:, CONTRADICTS].tolist())

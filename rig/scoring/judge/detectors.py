@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rig.hearing.encoder import ENGLISH, MULTILINGUAL, Vectors, encoder_for, unit
 from rig.persona.cards import lines_of
 from rig.persona.role import Constraint, Role
 from rig.results.verdicts import Verdict
 from rig.scoring.judge.clauses import Clause, any_of, bare, clauses, sentences
-from rig.scoring.judge.encoder import ENGLISH, MULTILINGUAL, Vectors, encoder_for, unit
 
 PASS_BELOW, FAIL_ABOVE = 0.2, 0.95
 # A logistic model over `features`. `python -m benchmarks.judge weights` gives these.

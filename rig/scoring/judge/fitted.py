@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from rig.hearing.encoder import WIDTH, Vectors, encoder_for, unit
 from rig.persona.role import category
 from rig.results.record import Record
 from rig.scoring.judge.clauses import bare
 from rig.scoring.judge.detectors import PASS_BELOW, Sign
-from rig.scoring.judge.encoder import WIDTH, Vectors, encoder_for, unit
 from rig.scoring.judge.labels import Item, are_reviews, by_category
 from rig.system import progress
 from rig.system.errors import RigError

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from rig.checks.context import Judge as AskModel
+from rig.hearing.encoder import load_encoder
+from rig.hearing.entailment import ENTAILMENT
 from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, Constraint, Role
 from rig.results.run import Scores
 from rig.results.verdicts import Verdict
-from rig.scoring.judge.contradictions import ENTAILMENT, contradiction
+from rig.scoring.judge.contradictions import contradiction
 from rig.scoring.judge.detectors import Detectors, Sign
-from rig.scoring.judge.encoder import load_encoder
 from rig.scoring.judge.fitted import Fitted
 from rig.scoring.judge.scores import scores
 
