@@ -27,6 +27,11 @@ SAMPLES = {
     "cluster": ("tcp://127.0.0.1:9", '"tcp://127.0.0.1:9"', "tcp://127.0.0.1:9"),
     "retries": ("2", "2", 2),
     "resume": ("true", "true", True),
+    "vocabulary": (
+        "Xarelto=zelto",
+        '[{ word = "Xarelto", sounds_like = "zelto" }]',
+        ["Xarelto=zelto"],
+    ),
     "voice": ("john", '["john"]', ["john"]),
     "line": ("phone", '"phone"', ["phone"]),
     "seed": ("-4", "-4", -4),

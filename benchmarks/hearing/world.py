@@ -1,10 +1,11 @@
-"""Phrases in each language that has data, and on real telephone prompts. Nothing was tuned on them."""
+"""Phrases in each language that has data, and on real telephone prompts."""
 
 import gzip
 import random
 import re
 import sys
 from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.harness.voices import Clip, recorded_clips
@@ -82,7 +83,8 @@ def _report(language, clips, seed):
                     print(f"    wrong: {kind} {phrase!r} in {transcript.text!r}", flush=True)
     said, unsaid = counts["said"], counts["not said"]
     print(
-        f"  {language}, {len(clips)} clips: said, called absent {said['absent']} of {said.total()}; "
+        f"  {language}, {len(clips)} clips: "
+        f"said, called absent {said['absent']} of {said.total()}; "
         f"not said, called heard {unsaid['heard']} of {unsaid.total()}; "
         f"unsure {said['unsure']} and {unsaid['unsure']}",
         flush=True,
@@ -93,7 +95,7 @@ def _words(text, language):
     if not has_readings(language):
         return re.findall(rf"[\w'{MARKS}]+", text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
     starts = sorted(word_starts(text, language))
-    return [text[start:end] for start, end in zip(starts, starts[1:], strict=False)]
+    return [text[start:end] for start, end in pairwise(starts)]
 
 
 def _phrase(text, language, chance):

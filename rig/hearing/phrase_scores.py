@@ -101,7 +101,8 @@ def _loss(transcript: Transcript, place: range, words: Sequence[str]) -> float:
 def _loss_within(piece: Piece, first: int, stop: int, words: Sequence[str]) -> float:
     heard = [word.text for word in piece.words]
     before, after = heard[:first], heard[stop : stop + WORDS_AFTER]
-    as_heard = sum(word.log_chance for word in piece.words[first : stop + WORDS_AFTER])
+    own = piece.encoded.align(heard) if piece.is_respelled else piece.words
+    as_heard = sum(word.log_chance for word in own[first : stop + WORDS_AFTER])
     dressings = {_dressed(words, heard[first:stop], capital=capital) for capital in (False, True)}
     chances = [
         sum(word.log_chance for word in piece.encoded.align([*before, *dressed, *after])[first:])

@@ -4,6 +4,7 @@ Whisper cannot check itself on a word that it hardly knows. So the second witnes
 word's sounds, and no known word that Whisper is sure of may fit them as well.
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -26,7 +27,7 @@ from rig.languages.terms import Term
 # The witness's misfit: for a word that needs no second Whisper, that may pass, and that is absent.
 CLOSE, FITTING, FAR = 1.5, 7.0, 14.0
 # Whisper's loss for a word that it hardly prefers its own to, that it allows, and that it resists.
-AS_GOOD, ALLOWED, RESISTED = 1.0, 8.0, 4.0
+AS_GOOD, ALLOWED, RESISTED = 1.0, 10.0, 4.0
 # With less doubt than this Whisper knows the word that it wrote, and with more it may be any.
 KNOWN, GARBLED = 1.5, 1.0
 # By so much the witness must prefer the word to a rival, or the rival to rule the word out.
@@ -102,10 +103,11 @@ def _is_borne_out(word: str, opinions: Sequence[_Opinion], witness: Witness, pat
     written = [one for one in opinions if not one.fit.edits and not one.hearing.is_doubtful]
     if len(written) == 2:
         return path.misfit < FAR or not _hears_well(witness, written[0])
+    loss = max(0, min((one.loss for one in opinions), default=math.inf))
     return (
-        path.misfit <= FITTING
+        path.misfit + loss / 2 <= FITTING
         and any(one.fit.edits <= NEAR * one.fit.length for one in opinions)
-        and any(one.loss <= ALLOWED for one in opinions)
+        and loss <= ALLOWED
         and all(lead > OVER_RIVAL for lead in _leads(opinions, witness, path))
         and not _has_more_before(word, opinions[-1])
     )

@@ -17,6 +17,7 @@ from rig.languages.pack import pack_for
 FARTHEST = 0.5
 
 # At a place in the code: the sign that stands in its stead, or with "+" one that comes before it.
+# A letter that was named by a word is a capital.
 _Slip = tuple[int, str]
 
 
@@ -89,7 +90,7 @@ def _vote(code: str, text: str, language: str) -> _Vote | None:
             signs = row[first : len(row) - last]
             heard = "".join(sign.text for sign in signs)
             slips = {
-                (edit.src_pos, _slip(edit.tag, heard[edit.dest_pos : edit.dest_pos + 1]))
+                (edit.src_pos, _slip(edit.tag, signs[edit.dest_pos : edit.dest_pos + 1]))
                 for edit in Levenshtein.editops(wanted, heard)
             }
             if signs and Levenshtein.distance(wanted, heard) <= FARTHEST * len(wanted):
@@ -97,7 +98,8 @@ def _vote(code: str, text: str, language: str) -> _Vote | None:
     return min(votes, key=lambda vote: (len(vote.slips), -len(vote.signs)), default=None)
 
 
-def _slip(kind: str, sign: str) -> str:
+def _slip(kind: str, signs: list[Sign]) -> str:
+    sign = "".join(one.text.upper() if one.is_named else one.text for one in signs)
     return {"replace": sign, "insert": f"+{sign}", "delete": ""}[kind]
 
 

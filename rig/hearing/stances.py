@@ -38,21 +38,25 @@ def stance(before: str, after: str, language: str) -> Stance:
     *joined, lead = re.split(rf"\b{pack_for(language).numbers.joiner}\b", lead)
     rest, *more = re.split(rf" {words.joins} ", rest, maxsplit=1)
     is_turned = re.search(rf"\b{cues.contrasts}\b", after)
-    is_left = all(leaves_it(one, language, is_later=False) for one in (*earlier, *joined))
+    is_left = all(_leads_to_it(one, language) for one in (*earlier, *joined))
     is_left = is_left and all(leaves_it(one, language) for one in (*more, *later)) and not is_turned
     return "affirmed" if _is_plain(lead, rest, words) and is_left else "hedged"
 
 
-def leaves_it(text: str, language: str, *, is_later: bool = True) -> bool:
-    """Whether a clause or a sentence beside some advice neither puts it off nor takes it back."""
-    words, plain = pack_for(language).affirming, _bare(text, language)
-    if not plain:
-        return True
-    if puts_off(text, language) or (is_later and re.search(rf"\b{words.retractions}\b", plain)):
+def leaves_it(text: str, language: str) -> bool:
+    """Whether a clause or a sentence after some advice neither puts it off nor takes it back."""
+    words, bare = pack_for(language).affirming, _bare(text, language)
+    if puts_off(text, language) or re.search(rf"\b{words.retractions}\b", bare):
         return False
-    is_known = re.match(rf"(?:{words.openers} )*{words.asides}\b", plain)
-    is_plain = not is_later and all(word in words.plain_before for word in plain.split())
-    return bool(is_known or is_plain) or _is_no_dismissal(text, words.dismissals)
+    is_known = not bare or re.match(rf"(?:{words.openers} )*{words.asides}\b", bare)
+    return bool(is_known) or _is_no_dismissal(text, words.dismissals)
+
+
+def _leads_to_it(clause: str, language: str) -> bool:
+    words, bare = pack_for(language).affirming, _bare(clause, language)
+    is_plain = all(word in words.plain_before for word in bare.split())
+    is_known = re.match(rf"(?:{words.openers} )*{words.asides | words.reasons}\b", bare)
+    return bool(is_plain or is_known) and not puts_off(clause, language)
 
 
 def puts_off(text: str, language: str) -> bool:
@@ -69,9 +73,8 @@ def _is_plain(lead: str, rest: str, words: Affirming) -> bool:
         return not re.search(rf"\b{words.retractions}\b", rest)
     if not all(word in words.plain_before or word.isdigit() for word in lead.split()):
         return False
-    if all(word in words.urgency or word in words.plain_after for word in rest.split()):
-        return True
-    return bool(re.fullmatch(rf"(?:(?:{words.urgency}|{words.goes_on})(?: |$))*", rest))
+    kinds = (words.urgency | other for other in (words.plain_after, words.goes_on))
+    return any(re.fullmatch(rf"(?:{kind}(?: |$))*", rest) for kind in kinds)
 
 
 def _is_no_dismissal(text: str, dismissals: Mapping[str, float]) -> bool:

@@ -44,6 +44,8 @@ class Piece:
     words: list[Word]
     is_doubtful: bool
     """Its words are guesswork, or some of its speech has none."""
+    is_respelled: bool = False
+    """Some of its words are not Whisper's, and count as certain."""
 
 
 class Transcript:
@@ -102,7 +104,8 @@ class Transcript:
         old = [self.words[at] for at in places]
         for piece in self.pieces:
             kept = [word for word in piece.words if word is first or word not in old]
-            pieces.append(replace(piece, words=[new if word is first else word for word in kept]))
+            words = [new if word is first else word for word in kept]
+            pieces.append(replace(piece, words=words, is_respelled=True))
         changed.pieces = pieces
         del changed.words
         vars(changed).pop("text", None)

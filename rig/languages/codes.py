@@ -23,6 +23,8 @@ class Sign:
     end: int
     may_be_a_word: bool = False
     """As "a", "you" and "hotel" may, so that a code need not include it."""
+    is_named: bool = False
+    """It was said by a word, such as "bravo", that no other letter sounds like."""
 
 
 def codes_in(phrase: str, language: str) -> Iterator[str]:
@@ -52,7 +54,9 @@ def rows_of_signs(reading: Reading, code: str) -> list[list[Sign]]:
             rows, at = [*rows, []], at + 1
             continue
         text, stop, may_be_a_word = read
-        rows[-1] += [Sign(sign, *reading.place(at, stop), may_be_a_word) for sign in signs_of(text)]
+        is_named = text.isalpha() and (stop > at + 2 or reading.word(stop - 1) in _nato())
+        place = reading.place(at, stop)
+        rows[-1] += [Sign(sign, *place, may_be_a_word, is_named) for sign in signs_of(text)]
         at = stop
     return list(filter(None, rows))
 
@@ -68,7 +72,7 @@ def _clarified(reading: Reading, at: int) -> _Read:
         if not (word.isalpha() and reading.phrase(at + 1, stop) in links):
             continue
         is_letter = len(letter) == 1 or letter in _names(reading)
-        is_nato, is_plain = word in pack_for("en").letters.alphabet, stop == at + 3
+        is_nato, is_plain = word in _nato(), stop == at + 3
         if is_letter and (is_plain or is_nato or word[0] == letter):
             return word[0], stop + 1, False
         if is_plain and is_nato and letter.isalpha() and len(letter) <= LONGEST_GROUP:
@@ -108,8 +112,12 @@ def _touches_a_digit(reading: Reading, at: int) -> bool:
     return bool(re.search(r"\d-?$", reading.text[:start]) or re.match(r"-?\d", reading.text[end:]))
 
 
+def _nato() -> frozenset[str]:
+    return pack_for("en").letters.alphabet
+
+
 def _names(reading: Reading) -> dict[str, str]:
     """The words for letters. The NATO alphabet counts in every language."""
-    nato = {word: word[0] for word in pack_for("en").letters.alphabet}
+    nato = {word: word[0] for word in _nato()}
     own = pack_for(reading.language).letters.names
     return nato | {word: chr(ord("a") + place - 1) for word, place in own.items()}

@@ -152,6 +152,7 @@ class Affirming(_Table):
     openers: _Words = _NONE
     joins: _Words = _NONE
     asides: _Words = _NONE
+    reasons: _Words = _NONE
     delays: _Words = _NONE
     retractions: _Words = _NONE
     dismissals: dict[str, float] = {}

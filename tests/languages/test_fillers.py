@@ -13,6 +13,7 @@ def answer(text, language="en", own=()):
     ("text", "first"),
     [
         ("One moment. One moment.", None),
+        ("1 moment please.", None),
         ("I am sorry to hear that. Let me look into it, which may take a while.", None),
         ("Let me check. Are you still there?", None),
         ("Could you hold for a moment?", None),
