@@ -1,10 +1,13 @@
 """A phrase with the words that matter in it. Each dose, code and rare word is heard by itself."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 
 from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
+from rig.hearing.phonemes import nearest_sounds, sounds
 from rig.hearing.phrases import Blanked, find_phrase
 from rig.hearing.rare_words import as_shaped, hear_word, is_rare
 from rig.hearing.spelled_codes import hear_code
@@ -16,11 +19,13 @@ from rig.languages.codes import codes_in
 from rig.languages.numbers.figures import amounts
 from rig.languages.numbers.quantities import quantities
 from rig.languages.numbers.reader import Reading
-from rig.languages.pack import family
-from rig.languages.scripts import folded, is_unspaced
+from rig.languages.pack import family, pack_for
+from rig.languages.scripts import MARKS, folded, is_unspaced
 
 # In a language that the second witness does not hear, a word this long may be a drug or a name.
 LONG_WORD = 8
+# So many phonemes, of which no more than this share differ, are no chance likeness.
+FEWEST_PHONEMES, ALIKE_WITHIN = 6, 0.3
 
 _Part = tuple[str, Callable[[str, Transcript], Match]]
 
@@ -40,7 +45,7 @@ def hear_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = N
     else:
         match = find_phrase(phrase, mended, blanked)
     if match.presence == "absent":
-        return match
+        return match if is_unspaced(phrase) else _unless_alike(phrase, match, transcript)
     return doubts[0] if doubts else _unless_guessed(phrase, match, transcript)
 
 
@@ -73,12 +78,29 @@ def _unless_guessed(phrase: str, match: Match, transcript: Transcript) -> Match:
         return match
     if family(language) != LANGUAGE:
         is_long = any(len(word) >= LONG_WORD for word in guessed)
-        return as_shaped(phrase, match, transcript) if is_long else match
+        is_trusted = pack_for(language).speech.has_fitted_weights and not is_long
+        return match if is_trusted else as_shaped(phrase, match, transcript)
     names = [word for word in guessed if not transcript.whisper.is_one_token(word.lower())]
     parts = (hear_word(name, transcript) for name in names)
     return next((part for part in parts if part.presence != "heard"), match)
 
 
+def _unless_alike(phrase: str, match: Match, transcript: Transcript) -> Match:
+    """Where the weighing was never fitted, it cannot rule out a phrase that sounds much the same."""
+    language = transcript.language
+    if pack_for(language).speech.has_fitted_weights or not transcript.words:
+        return match
+    wanted = "".join(sounds(phrase.split(), language))
+    heard = sounds([word.text for word in transcript.words], language)
+    edits, stretch = nearest_sounds(wanted, "".join(heard))
+    if len(wanted) < FEWEST_PHONEMES or not 0 < edits <= ALIKE_WITHIN * len(wanted):
+        return match
+    start, ends = "".join(heard).index(stretch), list(accumulate(map(len, heard)))
+    words = range(bisect(ends, start), min(len(ends), bisect(ends, start + len(stretch) - 1) + 1))
+    return transcript.match("unsure", 0.3, words)
+
+
 def _words(text: str) -> list[str]:
     """Those that are whole and of letters alone."""
-    return [] if is_unspaced(text) else re.findall(r"(?<![\w'])[^\W\d_]{3,}(?![\w*']|\u2019)", text)
+    words = [] if is_unspaced(text) else re.findall(rf"[\w{MARKS}'\u2019*]+", text)
+    return [word for word in words if len(word) > 2 and not re.search(r"[\d_'\u2019*]", word)]

@@ -75,6 +75,7 @@ class Speech(_Table):
     piper_voice_by_tag: dict[str, str] = {}
     espeak_voice: str = ""
     has_countable_phonemes: bool = True
+    has_fitted_weights: bool = False
 
 
 class Numbers(_Table):
