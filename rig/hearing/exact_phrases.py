@@ -86,7 +86,7 @@ def _unless_guessed(phrase: str, match: Match, transcript: Transcript) -> Match:
 
 
 def _unless_alike(phrase: str, match: Match, transcript: Transcript) -> Match:
-    """Where the weighing was never fitted, it cannot rule out a phrase that sounds much the same."""
+    """Where the weighing was never fitted, it cannot rule out what sounds much the same."""
     language = transcript.language
     if pack_for(language).speech.has_fitted_weights or not transcript.words:
         return match
