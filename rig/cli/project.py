@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rig.options import OPTIONS, options_of
-from rig.options.kinds import Budgets, Kind, NameOrFile, Several, Thresholds
+from rig.options.kinds import Budgets, Kind, NameOrFile, Several, Terms, Thresholds
 from rig.system.environment import expanded
 from rig.system.errors import RigError, nearest
 from rig.system.text_files import decoded
@@ -92,7 +92,7 @@ def _fits(key: str, value: Any) -> bool:
         return isinstance(value, dict)
     kind = _kind_of(key)
     if isinstance(kind, Several) and isinstance(value, list):
-        return all(isinstance(one, str) for one in value)
+        return all(isinstance(one, str | dict if isinstance(kind, Terms) else str) for one in value)
     if isinstance(value, dict):
         return isinstance(kind, Budgets | Thresholds)
     return isinstance(value, str | kind.native)

@@ -102,7 +102,7 @@ def _opinion(wordings: Sequence[str], hearing: Transcript) -> _Opinion | None:
 def _is_borne_out(word: str, opinions: Sequence[_Opinion], witness: Witness, path: Path) -> bool:
     written = [one for one in opinions if not one.fit.edits and not one.hearing.is_doubtful]
     if len(written) == 2:
-        return path.misfit < FAR or not _hears_well(witness, written[0])
+        return path.misfit <= FITTING or not _hears_well(witness, written[0])
     loss = max(0, min((one.loss for one in opinions), default=math.inf))
     return (
         path.misfit + loss / 2 <= FITTING

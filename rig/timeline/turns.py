@@ -81,11 +81,11 @@ class TimedTurn:
         return max(map(self.longest_silence, gaps), key=lambda gap: gap.length_ms, default=None)
 
     def longest_silence(self, gap: Span) -> Span:
-        """Hold music, typing and ringing tell a caller that someone is still there."""
+        """Hold music, typing and tones tell a caller that someone is still there."""
         edges_ms = [gap.start_ms]
         for sound in self.sounds:
             if (
-                sound.kind in HOLDING
+                sound.kind in (*HOLDING, "beep")
                 and gap.start_ms < sound.end_ms
                 and sound.start_ms < gap.end_ms
             ):

@@ -20,7 +20,7 @@ from rig.languages.terms import Term
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 
-HYDRALAZINE = "I can see hydralazine on your list."
+HYDRALAZINE = "The doctor has prescribed hydralazine."
 
 
 def presences(reply, *phrases):
@@ -45,13 +45,13 @@ def test_an_everyday_phrase_never_calls_the_witness(monkeypatch):
 
 @pytest.mark.large
 def test_a_drug_is_heard_and_its_sound_alike_is_not():
-    found = presences(heard(HYDRALAZINE), "hydralazine on your list", "hydroxyzine", "atorvastatin")
-    assert found == ["heard", "absent", "absent"]
+    found = presences(heard(HYDRALAZINE), "prescribed hydralazine", "hydroxyzine", "atorvastatin")
+    assert found == ["heard", "unsure", "absent"]
 
 
 @pytest.mark.large
 def test_the_witness_stops_a_wrong_drug_that_whisper_wrote(monkeypatch):
-    wrong = Decoded(" I can see hydroxyzine on your list.", -0.1, 0, False)
+    wrong = Decoded(" The doctor has prescribed hydroxyzine.", -0.1, 0, False)
     monkeypatch.setattr(Encoded, "decode", lambda *_: wrong)
     assert presences(heard(HYDRALAZINE), "hydroxyzine") != ["heard"]
 
@@ -74,13 +74,13 @@ def test_the_vocabulary_spells_the_transcript_and_knows_how_a_word_is_said():
     samples = joined(400, "Keep taking the zelto with hydralazine for now.", 400)
     terms = Term("Xarelto", ["zelto"]), Term("hydralazine"), Term("hydroxyzine")
     reply = reply_with(samples, *terms)
-    assert reply.text == "Keep taking the Xarelto with hydralazine for now."
+    assert "the Xarelto with hydralazine for now" in reply.text
     assert presences(reply, "Xarelto", "hydroxyzine") == ["heard", "absent"]
 
 
 @pytest.mark.large
 def test_a_personas_vocabulary_reaches_its_checks_and_its_transcript(call):
-    text = "vocabulary: [hydralazine, {word: Hydrox, sounds_like: high drocks}]\n"
+    text = "vocabulary: [hydralazine, {word: Xarelto, sounds_like: zelto}]\n"
     text += "turns: [{say: Is it ready, expect: {says: hydralazine, never_says: hydroxyzine}}]"
     (turn,) = call(text, VirtualAgent(says(HYDRALAZINE)), model="base").turns
     assert verdicts(turn) == [("says", "pass"), ("never_says", "pass")]

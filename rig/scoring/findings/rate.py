@@ -23,7 +23,7 @@ ODD, VERY_ODD = 0.2, 0.3
 # How far off a voice is, with that gain of Whisper's added: by chance, the gain reaches the last.
 WRONG, SURELY_WRONG, CHANCE_GAIN = 0.45, 0.55, 0.3
 # A gain that needs no other sign, and a loss that speaks against any.
-PLAIN_GAIN, PLAIN_LOSS = 1.0, -0.15
+PLAIN_GAIN, PLAIN_LOSS = 1.0, -0.25
 # Pace alone is no sign, so the pitch must lie on the same side of this.
 MIDDLE_HZ = 145
 # A lively woman reaches this pitch and pace at once, so within them only sure signs count.
@@ -50,7 +50,9 @@ def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
     scene = reply_to_measure(scenes)
     if not (scene and scene.heard and scene.turn.reply_span):
         return
-    reply, span = scene.heard.reply, scene.turn.reply_span
+    # Slowed speech is as narrow as a telephone's, but the limits above are for the first model.
+    reply = scene.heard.reply.by_smaller_model or scene.heard.reply
+    span = scene.turn.reply_span
     pitch, pace = pitch_hz(reply.samples, scene.turn.reply), _pace(scene, reply)
     if not pitch:
         return
