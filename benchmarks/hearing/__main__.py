@@ -21,6 +21,7 @@ parser.add_argument(
 )
 parser.add_argument("--fit", action="store_true", help="print weights from the tuning clips")
 parser.add_argument("--tune", action="store_true", help="use the half that was tuned on")
+parser.add_argument("--language", action="append", help="of world; default: all")
 given = parser.parse_args()
 half = "tune" if given.tune else "report"
 
@@ -36,7 +37,7 @@ parts = {
     "doses": partial(report_cases, dose_cases, half),
     "codes": partial(report_cases, code_cases, half),
     "advice": partial(report_advice, half),
-    "world": partial(report_world, given.seed),
+    "world": partial(report_world, given.seed, given.language),
     "prompts": partial(report_prompts, given.seed),
     "numbers": report_written_numbers,
     "languages": report_languages,

@@ -22,7 +22,7 @@ MOST_CLIPS, PROMPTS, EACH = 12, 14, 5
 OTHER_TEXTS = {"hi": ["आपका ऑर्डर कल शाम तक पहुंच जाएगा, कृपया अपना पता बताइए और डॉक्टर से मिलिए"]}
 
 
-def report_world(seed):
+def report_world(seed, only=None):
     by_language = defaultdict(list)
     for folder in ("speech_world", "agent_voices", "many_voices"):
         for clip in recorded_clips(data(), folder):
@@ -30,6 +30,8 @@ def report_world(seed):
             if "zh-HK" not in clip.name and not re.search(r"\d", clip.text):
                 by_language[clip.language].append(clip)
     for language, clips in sorted(by_language.items()):
+        if only and language not in only:
+            continue
         random.Random(seed).shuffle(clips)
         firsts = list({clip.text: clip for clip in clips}.values())
         chosen = [*firsts, *(clip for clip in clips if clip.name not in {c.name for c in firsts})]

@@ -11,6 +11,9 @@ from rig.languages.readings import has_readings, readings, word_starts
 
 # Words that differ from a phrase in up to this share of its sounds may be it, misheard.
 MAY_BE_WITHIN = 0.34
+# For a word that it does not know, Whisper picks characters that a dictionary reads otherwise.
+# So where its words are less likely than the second of these, the share is the first.
+GUESSED_WITHIN, GUESSED_BELOW = 0.55, -1.5
 # Less than this, in kana or letters of pinyin, sounds like too much else.
 SHORTEST_SOUND = 3
 
@@ -37,15 +40,19 @@ def _listen(phrase: str, transcript: Transcript) -> Match:
     (wanted,), parts = sounds([phrase], language), readings(text, language)
     heard = "".join(sound for _, sound in parts)
     edits, stretch = nearest_sounds(wanted, heard)
-    if not stretch or edits > MAY_BE_WITHIN * len(wanted):
-        return Match("unsure", 0.3) if transcript.is_doubtful else Match("absent", 1 - SUREST)
+    lacking = Match("unsure", 0.3) if transcript.is_doubtful else Match("absent", 1 - SUREST)
+    if not stretch or edits > GUESSED_WITHIN * len(wanted):
+        return lacking
     ends = [0, *accumulate(len(sound) for _, sound in parts)]
     places = [0, *accumulate(len(part) for part, _ in parts)]
     start, end = heard.index(stretch), heard.index(stretch) + len(stretch)
     place = places[sum(at <= start for at in ends) - 1], places[sum(at < end for at in ends)]
     if not edits and {start, end} <= set(ends) and len(wanted) >= SHORTEST_SOUND:
         return _at(place, transcript)
-    return transcript.match("unsure", 0.5, transcript.words_at(*place))
+    words = transcript.words_at(*place)
+    is_guessed = sum(transcript.words[at].log_chance for at in words) < GUESSED_BELOW
+    is_near = is_guessed or edits <= MAY_BE_WITHIN * len(wanted)
+    return transcript.match("unsure", 0.5, words) if is_near else lacking
 
 
 def _straddles(place: tuple[int, int], starts: set[int]) -> bool:

@@ -27,7 +27,7 @@ def word_starts(text: str, language: str) -> set[int]:
     if family(language) == "zh":
         import rjieba
 
-        return {0, *(end for *_, end in rjieba.tokenize(text))}
+        return {0, *(end for *_, end in rjieba.tokenize(_simplified(text)))}
     return {0, *accumulate(len(part) for part, _ in _japanese(text))}
 
 
@@ -40,7 +40,19 @@ def _japanese(text: str) -> Iterator[tuple[str, str]]:
 def _mandarin(text: str) -> Iterator[tuple[str, str]]:
     from pypinyin import Style, lazy_pinyin
 
-    return zip(text, lazy_pinyin(text, style=Style.TONE3, errors=list), strict=True)  # type: ignore[arg-type]
+    return zip(text, lazy_pinyin(_simplified(text), style=Style.TONE3, errors=list), strict=True)  # type: ignore[arg-type]
+
+
+def _simplified(text: str) -> str:
+    """Whisper writes either script as it pleases, and the dictionaries know the simplified one."""
+    return "".join(_opencc().convert(sign)[:1] or sign for sign in text)
+
+
+@cache
+def _opencc() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("t2s")
 
 
 @cache

@@ -44,7 +44,8 @@ def test_a_word_is_found_by_the_borders_of_its_script(language, text, said, unsa
 
 def test_both_chinese_scripts_sound_the_same_and_tones_do_not():
     sounds = [
-        [sound for _, sound in readings(text, "zh")] for text in ("买东西", "買東西", "卖东西")
+        [sound for _, sound in readings(text, "zh")]
+        for text in ("睡觉前买", "睡覺前買", "睡觉前卖")
     ]
     assert sounds[0] == sounds[1] != sounds[2]
     assert word_starts("東京都です", "ja") == {0, 2, 3, 5}
