@@ -7,6 +7,7 @@ from itertools import product
 from rapidfuzz.distance import Levenshtein
 
 from rig.hearing.match import SUREST, Match
+from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.hearing.witness import witness_of
 from rig.languages.codes import Sign, rows_of_signs, signs_of
@@ -28,7 +29,16 @@ class _Vote:
 
 
 def hear_code(code: str, transcript: Transcript) -> Match:
-    hearing, language = transcript.original, transcript.language
+    hearing = transcript.original
+    match, place = _by_votes(code, hearing), find_spelled(code, hearing.text, hearing.language)
+    if match.presence != "absent" or match.span or not place:
+        return match
+    doubt = "Whisper wrote it as a word, which the agent may have spelled out; listen to it"
+    return hearing.match("unsure", 0.5, hearing.words_at(*place), doubt)
+
+
+def _by_votes(code: str, hearing: Transcript) -> Match:
+    language = hearing.language
     if not (hearing.is_doubtful or _rows(code, hearing.text, language, least=2)):
         return Match("absent", 1 - SUREST)
     hearings, witness = (hearing, hearing.by_other_model), witness_of(hearing)

@@ -108,6 +108,11 @@ def test_a_code_fails_on_one_clear_letter(text, right, wrong):
 
 
 @pytest.mark.large
+def test_a_name_that_is_said_as_a_word_is_not_its_spelling():
+    assert presences(heard("The booking is for Megan."), "M E G A N") == ["unsure"]
+
+
+@pytest.mark.large
 def test_no_amount_is_joined_across_the_end_of_a_sentence():
     apart = heard("It is four dollars. Fifty people ordered it.")
     whole = heard("It is four dollars fifty. People ordered it.")
