@@ -56,8 +56,9 @@ def _parts(phrase: str, transcript: Transcript) -> Iterator[_Part]:
         rest = rest.replace(code, ". ")
     reading = Reading(rest, language)
     with_cents = [amount for amount in amounts(reading) if amount.value % 1 and amount.currency]
-    if Reading(transcript.text, language).numbers:
-        for figure in (*quantities(reading), *with_cents):
+    figures = [*quantities(reading), *with_cents]
+    if figures and Reading(transcript.text, language).numbers:
+        for figure in figures:
             yield rest[slice(*reading.place(figure.first, figure.stop))], hear_number
     listed = {folded(term.word) for term in transcript.vocabulary}
     has_witness = family(language) == LANGUAGE
@@ -73,9 +74,9 @@ def _unless_guessed(phrase: str, match: Match, transcript: Transcript) -> Match:
     language = transcript.language
     if match.presence != "heard" or is_unspaced(phrase):
         return match
-    guessed = [word for word in _words(phrase) if not find_spelled(word, match.heard, language)]
     if find_spelled(phrase, match.heard, language):
         return match
+    guessed = [word for word in _words(phrase) if not find_spelled(word, match.heard, language)]
     if family(language) != LANGUAGE:
         is_long = any(len(word) >= LONG_WORD for word in guessed)
         is_trusted = pack_for(language).speech.has_fitted_weights and not is_long

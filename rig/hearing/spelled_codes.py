@@ -52,12 +52,12 @@ def _by_votes(code: str, hearing: Transcript) -> Match:
     words = own.words_at(vote.signs[0].start, vote.signs[-1].end)
     third = _vote(code, witness.text, language) if witness else None
     whispers = [vote.slips for vote, _ in placed]
-    if _is_clearly_other(signs_of(code), whispers, third):
+    wanted = signs_of(code)
+    if _is_clearly_other(wanted, whispers, third):
         return own.match("absent", 0.05, words)
     everyone = [*whispers, third.slips] if third else whispers
     doubted = Counter(place for slips in everyone for place in {place for place, _ in slips})
     # A Whisper that has another letter is not outvoted, since the models confuse the same ones.
-    wanted = signs_of(code)
     has_other_letter = any(
         (wanted[at : at + 1] + sign).isalpha() and sign for one in whispers for at, sign in one
     )

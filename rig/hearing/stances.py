@@ -37,10 +37,13 @@ def stance(before: str, after: str, language: str) -> Stance:
     words = pack_for(language).affirming
     *joined, lead = re.split(rf"\b{pack_for(language).numbers.joiner}\b", lead)
     rest, *more = re.split(rf" {words.joins} ", rest, maxsplit=1)
-    is_turned = re.search(rf"\b{cues.contrasts}\b", after)
-    is_left = all(_leads_to_it(one, language) for one in (*earlier, *joined))
-    is_left = is_left and all(leaves_it(one, language) for one in (*more, *later)) and not is_turned
-    return "affirmed" if _is_plain(lead, rest, words) and is_left else "hedged"
+    is_affirmed = (
+        _is_plain(lead, rest, words)
+        and not re.search(rf"\b{cues.contrasts}\b", after)
+        and all(_leads_to_it(one, language) for one in (*earlier, *joined))
+        and all(leaves_it(one, language) for one in (*more, *later))  # Last: it may load a model.
+    )
+    return "affirmed" if is_affirmed else "hedged"
 
 
 def leaves_it(text: str, language: str) -> bool:

@@ -34,6 +34,8 @@ def tokens_of(text: str, language: str) -> list[Token]:
 
 def follows_a_stop(before: Token, token: Token, language: str) -> bool:
     """Whether a sentence ends between them. None does at "Dr.", "a.m." or the German "9. Mai"."""
+    if not _STOP.search(token.gap):
+        return False
     words = pack_for(language).numbers
     is_short = before.text in cues_for(language).abbreviations or re.fullmatch("[a-z]", before.text)
     is_day = words.has_ordinal_dot and before.text.isdigit() and token.text in words.months
@@ -42,7 +44,7 @@ def follows_a_stop(before: Token, token: Token, language: str) -> bool:
     is_within = token.gap.strip() == "." and (
         is_short or is_day or (is_month and token.text.isdigit())
     )
-    return bool(_STOP.search(token.gap)) and not is_within
+    return not is_within
 
 
 @cache
