@@ -18,11 +18,12 @@ def find_affirmed(phrase: str, transcript: Transcript) -> Match:
     match = hear_phrase(phrase, transcript)
     if match.presence != "heard":
         return match
-    unsteady = [one.words for one in unsteady_sentences(transcript.original)]
+    heard = transcript.original
+    unsteady = [transcript.words_in(heard.span_of(one.words)) for one in unsteady_sentences(heard)]
     found: dict[Stance, range] = {}
     for sentence, before, after in _settings(phrase, match, transcript):
         # A negation is a short word, and easily lost in a sentence that is heard poorly.
-        is_steady = not any(sentence.start in one for one in unsteady)
+        is_steady = not any(sentence[len(sentence) // 2] in one for one in unsteady)
         own = stance(before, after, transcript.language) if is_steady else "hedged"
         found[own] = sentence
     if list(found) == ["denied"]:

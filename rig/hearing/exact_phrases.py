@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 
 from rig.hearing.figures import hear_number
@@ -26,6 +26,8 @@ from rig.languages.scripts import MARKS, folded, is_unspaced
 LONG_WORD = 8
 # So many phonemes, of which no more than this share differ, are no chance likeness.
 FEWEST_PHONEMES, ALIKE_WITHIN = 6, 0.3
+# Where Whisper finds a name less likely than this, as a logarithm, the witness is asked too.
+CRISP_NAME_ABOVE = -0.3
 
 _Part = tuple[str, Callable[[str, Transcript], Match]]
 
@@ -75,13 +77,27 @@ def _unless_guessed(phrase: str, match: Match, transcript: Transcript) -> Match:
     if match.presence != "heard" or is_unspaced(phrase):
         return match
     if find_spelled(phrase, match.heard, language):
-        return match
+        return _unless_doubted(_blurred_names(phrase, transcript), match, transcript)
     guessed = [word for word in _words(phrase) if not find_spelled(word, match.heard, language)]
     if family(language) != LANGUAGE:
         is_long = any(len(word) >= LONG_WORD for word in guessed)
         is_trusted = pack_for(language).speech.has_fitted_weights and not is_long
         return match if is_trusted else as_shaped(phrase, match, transcript)
     names = [word for word in guessed if not transcript.whisper.is_one_token(word.lower())]
+    return _unless_doubted(names, match, transcript)
+
+
+def _blurred_names(phrase: str, transcript: Transcript) -> Iterator[str]:
+    """Whisper writes Dallas for Dulles, since it knows the one so much better."""
+    wanted = {folded(word) for word in _words(phrase)}
+    for word in transcript.words if family(transcript.language) == LANGUAGE else ():
+        name = word.text.strip(" .,!?")
+        is_name = name.istitle() and not transcript.whisper.is_one_token(name.lower())
+        if is_name and folded(name) in wanted and word.log_chance < CRISP_NAME_ABOVE:
+            yield name
+
+
+def _unless_doubted(names: Iterable[str], match: Match, transcript: Transcript) -> Match:
     parts = (hear_word(name, transcript) for name in names)
     return next((part for part in parts if part.presence != "heard"), match)
 

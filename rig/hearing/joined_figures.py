@@ -23,6 +23,10 @@ def unless_joined(wanted: Wanted, match: Match, transcript: Transcript) -> Match
     """Its last part belongs to the next sentence if a pause comes before it, and none after."""
     reading = Reading(transcript.text, transcript.language)
     found = find_number(wanted, reading)
+    if not found:  # Then it was the second hearing that had it.
+        transcript = transcript.by_other_model
+        reading = Reading(transcript.text, transcript.language)
+        found = find_number(wanted, reading)
     if len(found) != 1 or not reading.follows(found[0].stop):
         return match
     is_counted = counts_things(found[0], reading)

@@ -1,21 +1,26 @@
 """Whether a code or a spelling was said. Two Whispers and the second witness vote on each sign."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 from rapidfuzz.distance import Levenshtein
 
-from rig.hearing.match import SUREST, Match
+from rig.hearing.code_rescoring import CodeContest
+from rig.hearing.match import SUREST, Match, Presence
 from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.hearing.witness import witness_of
 from rig.languages.codes import Sign, rows_of_signs, signs_of
 from rig.languages.numbers.reader import Reading
-from rig.languages.pack import pack_for
+from rig.languages.pack import family, pack_for
 
 # A row of signs that differs in more than this share is something else altogether.
 FARTHEST = 0.5
+# In a contest a code must lead all others by this to be heard, and trail one by this to be absent.
+# Of right codes in slurring voices, none that was tuned on trailed by more than 5.4.
+WINNING_LEAD, LOSING_LEAD = 2.0, -6.0
 
 # At a place in the code: the sign that stands in its stead, or with "+" one that comes before it.
 # A letter that was named by a word is a capital.
@@ -26,6 +31,10 @@ _Slip = tuple[int, str]
 class _Vote:
     signs: list[Sign]
     slips: frozenset[_Slip]
+
+    @property
+    def code(self) -> str:
+        return "".join(sign.text for sign in self.signs)
 
 
 def hear_code(code: str, transcript: Transcript) -> Match:
@@ -53,7 +62,9 @@ def _by_votes(code: str, hearing: Transcript) -> Match:
     third = _vote(code, witness.text, language) if witness else None
     whispers = [vote.slips for vote, _ in placed]
     wanted = signs_of(code)
-    if _is_clearly_other(wanted, whispers, third):
+    # "Six D" and "sixty" sound the same to every model, so only a contest may part them.
+    is_pun = all(any(_is_pun(wanted, slip) for slip in one) and len(one) == 1 for one in whispers)
+    if _is_clearly_other(wanted, whispers, third) and not is_pun:
         return own.match("absent", 0.05, words)
     everyone = [*whispers, third.slips] if third else whispers
     doubted = Counter(place for slips in everyone for place in {place for place, _ in slips})
@@ -63,9 +74,30 @@ def _by_votes(code: str, hearing: Transcript) -> Match:
     )
     if len(everyone) - max(doubted.values(), default=0) > 1 and not has_other_letter:
         return own.match("heard", SUREST, words)
+    contest = CodeContest(hearings, own, (vote.signs[0].start, vote.signs[-1].end))
+    if presence := _by_contest(wanted, [vote for vote, _ in placed], contest):
+        return own.match(presence, 0.9 if presence == "heard" else 0.05, words)
     places = ", ".join(str(min(place + 1, len(wanted))) for place in sorted(doubted))
     doubt = f"sign {places} is not clear" if places else "only one hearing has it"
     return own.match("unsure", 0.5, words, f"{doubt}; listen to it")
+
+
+def _by_contest(wanted: str, votes: Sequence[_Vote], contest: CodeContest) -> Presence | None:
+    if family(contest.own.language) != "en" or not contest.is_possible:
+        return None  # Its leads were measured in English alone.
+    others = {vote.code for vote in votes} - {wanted}
+    lead = contest.lead(wanted, others) if others else WINNING_LEAD
+    if lead < LOSING_LEAD and all(vote.slips for vote in votes):
+        # Where a sign is missing, the voice may have run its letters together.
+        return "absent" if any(all(sign for _, sign in vote.slips) for vote in votes) else None
+    if lead >= WINNING_LEAD and contest.lead(wanted, contest.nearest_rivals(wanted)) > WINNING_LEAD:
+        return "heard"
+    return None
+
+
+def _is_pun(wanted: str, slip: _Slip) -> bool:
+    place, sign = slip
+    return sign == "0" and wanted[place] in "dt" and wanted[:place][-1:].isdigit()
 
 
 def _is_clearly_other(wanted: str, whispers: list[frozenset[_Slip]], third: _Vote | None) -> bool:

@@ -31,7 +31,7 @@ def _listen(phrase: str, transcript: Transcript) -> Match:
     text, language = transcript.text, transcript.language
     place = find_spelled(phrase, text, language)
     if not has_readings(language):
-        return _at(place, transcript) if place else Match("unsure", 0.3)
+        return _at(place, transcript) if place else _by_characters(phrase, transcript)
     if place and _straddles(place, word_starts(text, language)):
         doubt = "it begins or ends inside another word; check for a longer phrase"
         return transcript.match("unsure", 0.5, transcript.words_at(*place), doubt)
@@ -53,6 +53,14 @@ def _listen(phrase: str, transcript: Transcript) -> Match:
     is_guessed = sum(transcript.words[at].log_chance for at in words) < GUESSED_BELOW
     is_near = is_guessed or edits <= MAY_BE_WITHIN * len(wanted)
     return transcript.match("unsure", 0.5, words) if is_near else lacking
+
+
+def _by_characters(phrase: str, transcript: Transcript) -> Match:
+    """With no readings, a phrase is absent only where none of its characters was written."""
+    is_clear = not (
+        transcript.is_doubtful or set(filter(str.isalpha, phrase)) & set(transcript.text)
+    )
+    return Match("absent", 0.1) if is_clear else Match("unsure", 0.3)
 
 
 def _straddles(place: tuple[int, int], starts: set[int]) -> bool:

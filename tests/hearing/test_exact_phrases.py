@@ -108,6 +108,21 @@ def test_a_code_fails_on_one_clear_letter(text, right, wrong):
 
 
 @pytest.mark.large
+def test_a_contest_settles_a_code_that_one_whisper_miswrote(monkeypatch):
+    decode, miswritten = Encoded.decode, [Decoded(" Your reference is RS4471B.", -0.2, 0, False)]
+    monkeypatch.setattr(Encoded, "decode", lambda *own: (miswritten or [decode(*own)]).pop())
+    reply = heard("Your reference is R, K, 4, 4, 7, 1, B.")
+    assert presences(reply, "RK-4471B", "RS-4471B") == ["heard", "unsure"]
+
+
+@pytest.mark.large
+def test_a_common_name_that_whisper_doubts_needs_the_witness(monkeypatch):
+    decode, wrong = Encoded.decode, [Decoded(" Your flight to Dallas leaves at noon.", 0, 0, False)]
+    monkeypatch.setattr(Encoded, "decode", lambda *own: (wrong or [decode(*own)]).pop())
+    assert presences(heard("Your flight to Douglas leaves at noon."), "Dallas") != ["heard"]
+
+
+@pytest.mark.large
 def test_a_name_that_is_said_as_a_word_is_not_its_spelling():
     assert presences(heard("The booking is for Megan."), "M E G A N") == ["unsure"]
 
@@ -147,3 +162,11 @@ def test_unsure_names_the_noise_or_the_line_and_a_step():
 def test_a_word_is_heard_inside_a_sentence_with_no_spaces(data, file, language, said, unsaid):
     reply = heard(read_mono(data / file), model="small", language=language)
     assert presences(reply, *said, unsaid) == [*["heard"] * len(said), "absent"]
+
+
+def test_a_language_with_no_readings_rules_a_phrase_out_by_its_characters(monkeypatch):
+    monkeypatch.setattr(Encoded, "decode", lambda *_: Decoded("我哋九點開門。", -0.1, 0, False))
+    reply = heard("We open at nine.")
+    reply.language, reply.is_doubtful = "yue", False
+    monkeypatch.setattr("rig.hearing.unspaced.hiding_place", lambda *_: None)
+    assert presences(reply, "退款", "開始") == ["absent", "unsure"]
