@@ -24,13 +24,14 @@ from fastapi import FastAPI, HTTPException, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from pydantic import BaseModel
 
-from benchmarks.harness import socket_agents
+from benchmarks.harness import sip_agent, socket_agents
 from benchmarks.harness.line_agent import Answerer
 from rig.demo.server import end_with_standard_input
 
 RELAY = "127.0.0.3"
 app = FastAPI()
 app.include_router(socket_agents.router)
+app.include_router(sip_agent.router)
 tasks, sessions = set(), {}
 
 
@@ -59,7 +60,7 @@ async def attend(connection, voice, manner, channels, messages, goodbye):
         if answerer.is_due((await track.recv()).to_ndarray()):
             if manner == "crashes":
                 os._exit(1)
-            for message in messages(channels[0].label):
+            for message in messages(channels[0].label) if channels else ():
                 channels[0].send(json.dumps(message))
             voice.waiting = app.state.reply
             if manner == "hangs-up":
@@ -84,6 +85,11 @@ async def answer(offer, manner, messages, goodbye=None, on_message=None):
     if manner == "no-media":
         await connection.close()
         return re.sub(r"127.0.0.1 \d+ typ", "127.0.0.1 9 typ", sdp)
+    if manner.startswith("audio-only"):
+        head = sdp.partition("m=application")[0]
+        refused = "m=application 0 UDP/DTLS/SCTP webrtc-datachannel\r\na=mid:1\r\n"
+        sdp = head.replace("BUNDLE 0 1", "BUNDLE 0") + refused * manner.endswith("refused")
+        messages = lambda _: []  # noqa: E731
     if manner == "relayed":  # As behind a firewall that lets only the relay through.
         for end in connection.getSenders()[0].transport.transport._connection._protocols:
             take = end.datagram_received
@@ -137,6 +143,8 @@ async def pipecat_offer(manner: str, id: str, request: Request):
             channel.send(json.dumps(rtvi("bot-ready", {"version": "2.3.0"})))
 
     messages = [rtvi("server-message", told(request, sessions.pop(id)))]
+    if request.query_params.get("breaks"):
+        messages.append(rtvi("error", {"error": "quota exceeded", "fatal": False}))
     goodbye = {"type": "signalling", "message": {"type": "peerLeft"}}
     offer = (await request.json())["sdp"]
     sdp = await answer(offer, manner, lambda _: messages, goodbye, on_message)
@@ -168,6 +176,19 @@ async def openai(manner: str, request: Request):
 class Offer(BaseModel, extra="allow"):
     sdp: str
     type: str
+
+
+@app.post("/twirp/livekit.{service}/{method}")
+async def livekit_service(method: str, request: Request):
+    """The room `empty` is left over from an earlier call."""
+    asked = await request.json()
+    sessions[method] = asked
+    return {"rooms": [{"name": "empty"}] * (asked.get("names") == ["empty"])}
+
+
+@app.get("/asked/{method}")
+async def asked(method: str):
+    return sessions.get(method)
 
 
 @app.get("/log/{uuid}")

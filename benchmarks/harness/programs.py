@@ -18,9 +18,15 @@ from rig.hearing.models import fetch_model
 ROOT = Path(__file__).parents[2]
 
 
-def free_port():
+def free_port(pair=False):
+    """With `pair`, the port after it is free too."""
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        return taken.getsockname()[1]
+        port = taken.getsockname()[1]
+        try:
+            socket.create_server(("127.0.0.1", port + 1 if pair else 0)).close()
+        except OSError:
+            return free_port(pair)
+        return port
 
 
 def installed(*names):
@@ -37,6 +43,7 @@ def running(command, port=None, **variables):
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(
             list(map(str, command)),
+            stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
             env=os.environ | variables,

@@ -23,12 +23,18 @@ class Codec:
     delay_ms: float
     """How much later a sample comes out of `Decoder` than it went into `Encoder`."""
 
+    @property
+    def sample_bytes(self) -> int:
+        """Only for one that keeps each sample by itself."""
+        return 2 if self.library_name == "pcm_s16le" else 1
+
 
 # A codec at 8 kHz needs the audio filtered first. This filter is flat to 3.4 kHz and
 # delays by exactly 2 ms, where a general resampler would hold samples back unevenly.
 _TAPS = np.sinc(np.arange(-32, 33) * 2 * 3700 / RATE_HZ) * np.kaiser(65, 6)
 _TAPS /= _TAPS.sum()
 _FILTER_DELAY_MS = 2.0
+_OTHER_RATES_HZ = (22_050, 24_000, 32_000, 44_100, 48_000)
 
 CODECS = {
     codec.name: codec
@@ -38,8 +44,12 @@ CODECS = {
         Codec("pcmu", "pcm_mulaw", 8_000, 8_000, _FILTER_DELAY_MS),
         Codec("pcma", "pcm_alaw", 8_000, 8_000, _FILTER_DELAY_MS),
         Codec("pcm", "pcm_s16le", 16_000, 16_000, 0),
+        Codec("pcm8", "pcm_s16le", 8_000, 8_000, _FILTER_DELAY_MS),
+        # These are only ever heard.
+        *(Codec(f"pcm{hz // 1000}", "pcm_s16le", hz, hz, 0) for hz in _OTHER_RATES_HZ),
     )
 }
+PCM_BY_RATE = {codec.decoder_hz: codec for codec in CODECS.values() if codec.sample_bytes == 2}
 RTP_CODECS = ("opus", "g722", "pcmu", "pcma")
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -65,6 +65,20 @@ def split_by_voice(mix: Samples) -> list[Stretch]:
     ]
 
 
+def steps_between(samples: Samples, replies: Sequence[Sequence[Span]]) -> list[float]:
+    """For each reply but the first: how far the voice from there on lies from that before."""
+    parted = [[piece for span in reply for piece in _pieces(span)] for reply in replies]
+    pieces = [piece for own in parted for piece in own]
+    traits = _traits(samples, pieces)
+    weights = np.array([min(1, piece.length_ms / PIECE_MS) for piece in pieces])
+    found = []
+    for count in accumulate(map(len, parted[:-1])):
+        sides = np.arange(len(pieces)) >= count
+        centres = [np.average(traits[own], axis=0, weights=weights[own]) for own in (~sides, sides)]
+        found.append(_apart(centres[0] - centres[1], weights, sides))
+    return found
+
+
 def _clustered(
     traits: Samples, weights: Samples, changes: Samples, sides: np.ndarray
 ) -> tuple[float, np.ndarray, Samples, float]:
@@ -79,14 +93,15 @@ def _clustered(
         )
         total, sides = _cheapest_path(costs, changes)
         leanings = np.where(sides, 1, -1) * (costs[:, 0] - costs[:, 1])
-        # Among few pieces, chance alone parts any two groups.
-        by_chance = (
-            CHANCE
-            * traits.shape[1]
-            * sum(1 / max(1, weights[own].sum()) for own in (~sides, sides))
-        )
-        apart = math.sqrt(max(0.0, ((centres[0] - centres[1]) ** 2).sum() - by_chance))
+        apart = _apart(centres[0] - centres[1], weights, sides)
     return total, sides, leanings, apart
+
+
+def _apart(difference: Samples, weights: Samples, sides: np.ndarray) -> float:
+    """In steps. Among few pieces, chance alone parts any two groups."""
+    counts = (max(1, weights[own].sum()) for own in (~sides, sides))
+    by_chance = CHANCE * len(difference) * sum(1 / count for count in counts)
+    return math.sqrt(max(0.0, (difference**2).sum() - by_chance))
 
 
 def _cheapest_path(costs: Samples, changes: Samples) -> tuple[float, np.ndarray]:

@@ -23,6 +23,8 @@ from rig.audio.sounds import (
 )
 from rig.audio.vad import Activity
 from rig.recording.evidence import Said
+from rig.recording.json_values import fields_of
+from rig.results.meta import PRESSED
 from rig.results.run import SoundKind
 from rig.transports.base import now_ms
 
@@ -56,6 +58,8 @@ class Incoming:
         self.turn_began_ms = self._started_ms = self._attended_ms = 0.0
         self._unread: list[tuple[Said, float]] = []
         self.messages: list[Said] = []
+        self.key_events = 0
+        """How many keys came as events in this turn."""
         self.on_audio: Callable[[Samples], None] | None = None
         self.may_have_spoken = False
         """Whether this turn had a sound like a word, in which no speech was found."""
@@ -92,7 +96,7 @@ class Incoming:
         self._catch_up()
         self._kept.clear()
         self._kept_count, self._keeps_all, self._started_ms = 0, keeps_all, now_ms()
-        self.turn_began_ms = now_ms()
+        self.turn_began_ms, self.key_events = now_ms(), 0
         self.messages, self._sounds_ms, self.may_have_spoken = [], {}, False
 
     def start_reply(self) -> None:
@@ -129,6 +133,8 @@ class Incoming:
                 self._catch_up()
             return
         self._unread = [*self._unread[-MOST_WAITING * 10 :], (event, now_ms())]
+        if f'"{PRESSED}"' in event.text:
+            self.key_events += len(str(fields_of(event.text).get(PRESSED, "")))
         if self._keeps_all:
             self.messages.append(event)
 

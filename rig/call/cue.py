@@ -37,6 +37,12 @@ class Cue:
     pauses: Sequence[Span] = ()
     """Where in the samples the caller pauses on purpose."""
     interrupts: bool = False
+    is_deaf: bool = False
+    """For a greeting: the caller is a machine, which starts whether or not the agent speaks."""
+    records: bool = False
+    """The samples end in a voicemail's beep."""
+    awaits_keys: int = 0
+    """How many keys the agent is to press."""
     cut_after_ms: float | None = None
     """How far into the reply the next turn is to interrupt it."""
     cut_on_words: bool = False
@@ -82,10 +88,13 @@ class Caller:
 
 
 class Observer:
-    """Watches a call, or what goes on beside it. Only `open`, `finish` and `close` may block."""
+    """Watches a call, or what goes on beside it. Nothing may block while it is live."""
 
     def open(self) -> None:
         """The call's folder exists, and the call is about to be placed."""
+
+    def start_over(self) -> None:
+        """The agent's call has come. Whatever happened while the rig waited is no part of it."""
 
     def begin_turn(self, cue: Cue, at_ms: float) -> None:
         pass

@@ -17,7 +17,8 @@ from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.persona.steps import Step
 from rig.recording.evidence import Ended
-from rig.recording.messages import TOOLS, Fields
+from rig.recording.json_values import Fields
+from rig.results.meta import TOOLS
 from rig.results.span import Span
 from rig.results.verdicts import Verdict
 from rig.scoring.model_judge import StoringJudge

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from rig.audio.codecs import Packet
 from rig.audio.samples import LONGEST_CALL_S, Samples
@@ -30,10 +30,13 @@ async def place_call(
     background: Samples,
     journal: Journal,
     observers: Sequence[Observer] = (),
+    first: Callable[[], Awaitable[None]] | None = None,
 ) -> None:
     """Place the call. However it ends, even by cancellation, the journal says how."""
     call = _Call(connection, hearing, journal, observers)
     try:
+        if first:
+            await first()
         await call.run(caller, background)
     except Exception as error:  # Other calls may share the loop.
         call.end("failed", detail=reason_of(error))
@@ -68,19 +71,25 @@ class _Call:
         self._ended = asyncio.Event()
 
     async def run(self, caller: Caller, background: Samples) -> None:
-        dialled_ms = now_ms()
+        dialled_ms, rings = now_ms(), self._connection.is_ringing
         codec = await self._connection.connect(self._on_event)
-        connect_ms = now_ms() - self._since_zero(now_ms()) - dialled_ms
-        error_ms = self._connection.error_ms
-        self._journal.event(
-            Connected(codec=codec.name, connect_ms=round(connect_ms, 1), error_ms=error_ms)
+        answered_ms = self._since_zero(now_ms())
+        connected = Connected(
+            codec=codec.name,
+            connect_ms=round(now_ms() - dialled_ms - (0 if rings else answered_ms), 1),
+            error_ms=self._connection.error_ms,
+            answered_ms=answered_ms if rings else 0,
         )
+        self._journal.event(connected)
         if self._ended.is_set():
             return
         pacer = Pacer(codec, background)
+        send, new_codec = self._connection.send, self._connection.new_codec
         async with asyncio.TaskGroup() as group:
             tasks = [
-                group.create_task(pacer.run(self._connection.send, self._on_sent, in_step=True)),
+                group.create_task(
+                    pacer.run(send, self._on_sent, in_step=True, new_codec=new_codec)
+                ),
                 group.create_task(self._converse(caller, pacer)),
             ]
             try:
@@ -154,7 +163,8 @@ class _Call:
             self.end("over_limit", detail=str(error))
         elif isinstance(event, Packet):
             self._keep("agent", event)
-            self._agent.take(event)
+            if not self._connection.is_ringing:
+                self._agent.take(event)
         else:
             said = Said(text=event.text, at_ms=self._since_zero(event.at_ms))
             self._journal.event(said)

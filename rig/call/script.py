@@ -8,7 +8,7 @@ import numpy as np
 
 from rig.audio.edges import find_speech, sounding
 from rig.audio.files import read_mono
-from rig.audio.keypad import tones
+from rig.audio.keypad import beep, tones
 from rig.audio.line import coloured
 from rig.audio.samples import Samples, silence, to_ms
 from rig.call.cue import Cue
@@ -54,10 +54,14 @@ class Script:
         is_watched = _checks_ledger(step) or (
             step.index > 0 and step.scripted + 1 in self._on_ledger
         )
+        edges = self.files[str(is_recorded)][1] if is_recorded else Span(0, to_ms(len(samples)))
+        hands_on = any(within(step.expect, "transfers"))
+        records = bool(step.turn and step.turn.beep)
+        keys = [self.data.written(one) for one in within(step.expect, "presses")]
         return Cue(
             index=step.index,
             samples=samples,
-            edges=self.files[str(is_recorded)][1] if is_recorded else Span(0, to_ms(len(samples))),
+            edges=replace(edges, end_ms=to_ms(len(samples))) if records else edges,
             spoken=step.kind in ASKING,
             needs_reply=step.needs_reply,
             timeout_ms=step.timeout_ms,
@@ -65,11 +69,14 @@ class Script:
             pause_ms=step.pause_ms,
             least_pause_ms=step.least_pause_ms,
             limit_ms=step.limit_ms,
-            linger_ms=self._linger_ms(step) if step.scripted == turns else 0,
+            linger_ms=self._linger_ms(step) if step.scripted == turns or hands_on else 0,
             keys=self.data.written(step.turn.dtmf or "") if step.turn else "",
             steers=step.until is not None,
             pauses=self._pauses(step.turn) if step.turn and step.turn.say else (),
             interrupts=step.interrupts,
+            is_deaf=not (step.index or step.needs_reply) and bool(following and following.beep),
+            records=records,
+            awaits_keys=max(map(len, keys), default=0),
             cut_after_ms=following.interrupt_after_ms if following else None,
             cut_on_words=bool(following and following.interrupt_on),
             echo_db=step.turn.echo_db if step.turn else None,
@@ -89,10 +96,16 @@ class Script:
         if turn is None:
             return silence(0)
         line = self.line
-        key = (*(getattr(turn, kind) for kind in Utterance.kinds), turn.speed, turn.gain_db)
+        key = (
+            *(getattr(turn, kind) for kind in Utterance.kinds),
+            turn.speed,
+            turn.gain_db,
+            turn.beep,
+        )
         if key not in self._on_line:
             gain_db = line.gain_db + turn.gain_db
-            self._on_line[key] = coloured(self.clip(turn), gain_db, line.low_cut_hz, line.muffle_hz)
+            clip = np.concatenate([self.clip(turn), beep()]) if turn.beep else self.clip(turn)
+            self._on_line[key] = coloured(clip, gain_db, line.low_cut_hz, line.muffle_hz)
         return self._on_line[key]
 
     def clip(self, turn: Utterance | None) -> Samples:
@@ -118,6 +131,8 @@ class Script:
     def _linger_ms(self, step: Step) -> float:
         """No next turn will catch what the agent goes on to do after a long pause."""
         hangs_up = [*within(step.expect, "hangs_up"), *within(step.closing, "hangs_up")]
+        hangs_up += [*within(step.expect, "transfers"), *within(step.closing, "transfers")]
+        hangs_up += within(self.persona.outcome, "transfers")
         is_composed = step.expect.get("not") and hangs_up
         if any(hangs_up) or is_composed:
             return max(step.timeout_ms, STAYS_OPEN_MS)

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 
 from rig.audio.codecs import FRAME_MS
-from rig.audio.keypad import released_ms
+from rig.audio.keypad import TONE_MS, keys_in, released_ms
 from rig.audio.samples import amplified
 from rig.call.agent_audio import Incoming
 from rig.call.cue import Caller, Cue, Thought
@@ -34,6 +35,8 @@ LATE_MS = 500
 # Unless it is to cut in, answer or echo, the caller looks and encodes only this often.
 AT_EASE_MS = 120
 LONGEST_NAP_MS = 240
+# A menu waits this long for a further key.
+NEXT_KEY_MS = 1200
 
 
 class TurnTaker:
@@ -75,6 +78,12 @@ class TurnTaker:
         finished_ms = now_ms()
         if cue.index:
             self._agent.start_reply()
+        if cue.is_deaf:
+            await asyncio.sleep(cue.timeout_ms / 1000)
+            return "replied" if self._heard_since(began_ms) else "silent"
+        if cue.awaits_keys:
+            await self._await_keys(cue, finished_ms)
+            cue = cue if cue.needs_reply else replace(cue, timeout_ms=0)
         if cue.interrupts:
             # What the agent is still saying is the old reply, and no answer to this turn.
             if not await self._falls_quiet(cue, TAIL_PAUSE_MS):
@@ -138,9 +147,12 @@ class TurnTaker:
                 end_media_ms=zero_ms + cue.edges.end_ms,
                 pauses_media_ms=[(zero_ms + p.start_ms, zero_ms + p.end_ms) for p in cue.pauses],
                 interrupts=cue.interrupts,
+                records=cue.records,
             )
         )
         for position, key in enumerate(keys):
+            await self._until_sent(zero_ms + released_ms(position) - TONE_MS)
+            self._connection.hold_key(key)
             await self._until_sent(zero_ms + released_ms(position))
             await self._connection.press(key)
         await self._until_sent(zero_ms + cue.edges.end_ms)
@@ -153,6 +165,16 @@ class TurnTaker:
                 return False
             await self._tick(min(tick_ms, deadline_ms - now_ms()))
         return True
+
+    async def _await_keys(self, cue: Cue, asked_ms: float) -> None:
+        """Until as many have come as are wanted and no more follow, or the time is up."""
+        count, last_ms = 0, asked_ms
+        while now_ms() < last_ms + (NEXT_KEY_MS if count >= cue.awaits_keys else cue.timeout_ms):
+            await self._tick(LONGEST_NAP_MS)
+            latest = self._agent.latest(now_ms() - self._agent.turn_began_ms)
+            pressed = self._agent.key_events or len(keys_in(latest))
+            if pressed > count and now_ms() < asked_ms + cue.limit_ms:
+                count, last_ms = pressed, now_ms()
 
     async def _await_moment(self, cue: Cue) -> Outcome:
         """Wait until the next turn is to cut in, or until the reply is over without that."""

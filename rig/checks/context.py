@@ -12,9 +12,10 @@ from rig.checks.placeholders import Drawn
 from rig.checks.receipt_chain import Chain
 from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
+from rig.recording.json_values import Fields
 from rig.recording.judgements import Judgement
-from rig.recording.messages import AGENT_TEXT, Fields
 from rig.recording.traffic import Request
+from rig.results.meta import AGENT_TEXT
 from rig.results.run import Kind
 from rig.timeline.latency import Latency, edge_error_ms
 from rig.timeline.turns import TimedTurn, Timeline
@@ -75,6 +76,8 @@ class Deeds:
     traffic: Sequence[Request] | None = None
     """Of the whole call. None if the rig did not stand before the backend."""
     chain: Chain | None = None
+    unseen_transfer: str | None = None
+    """Why the call may have been handed on with no event to show it."""
 
 
 @dataclass(frozen=True)

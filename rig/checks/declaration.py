@@ -54,6 +54,8 @@ class Form(Enum):
     SWITCH = "`true` or `false`"
     TRUE = "`true`"
     QUANTITY = "a number"
+    KEYS = "keys, in quotes"
+    TARGET = "`true`, `false`, a number or a SIP address"
     LANGUAGE = "a language's code"
     FIELDS = "fields and their values"
     COUNTS = "names and their counts"

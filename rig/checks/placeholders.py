@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
 from rig.checks.values import MistakeError, Place, Section, Texts
 from rig.languages.pack import family
@@ -147,3 +147,15 @@ def _in_words(day: date, part: str | None, language: str) -> str:
         month = format_date(day, "MMMM", locale)
         rest = f"the {ordinal} of {month}" if rest[0].isdigit() else f"{month} {ordinal}"
     return {"weekday": weekday, "date": rest, None: f"{weekday} {rest}"}[part]
+
+
+def _keys(typed: str) -> str:
+    keys = typed.replace(" ", "")
+    if not re.fullmatch(r"[0-9*#]{1,64}", PLACEHOLDER.sub("0", keys)):
+        raise MistakeError(
+            f'is not on a keypad: "{typed}"', 'Write digits, * and #, in quotes: "1234#".'
+        )
+    return keys
+
+
+Keys = Annotated[str, AfterValidator(_keys)]

@@ -2,7 +2,9 @@
 
 from rig.checks.context import ASKING, OPTIONAL_REPLY_MS, Ask
 from rig.checks.declaration import Decision
+from rig.checks.fields import shown
 from rig.recording.evidence import Ended
+from rig.recording.json_values import Fields
 from rig.results.verdicts import Verdict, clock
 from rig.timeline.turns import TimedTurn
 
@@ -12,6 +14,13 @@ NOTICED_WITHIN_MS = 400
 RUNS_ON_MS = 1000
 
 _DOUBTFUL = Decision(Verdict.UNSURE, "the agent made a sound, but it may not have been speech")
+
+
+def with_error(problem: Decision, meta: Fields) -> Decision:
+    """An agent that says what broke was not merely silent."""
+    if not meta.get("error"):
+        return problem
+    return problem._replace(detail=f"the agent reported {shown(meta['error'])}; {problem.detail}")
 
 
 def reply_problem(step: Ask, turn: TimedTurn, ending: Ended) -> Decision | None:

@@ -8,7 +8,8 @@ from rig.checks.catalogue.requests import fault_fired
 from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
 from rig.checks.expectations import is_prohibition
-from rig.checks.reply import reply_problem
+from rig.checks.reply import reply_problem, with_error
+from rig.checks.voicemail import message_waited
 from rig.results.verdicts import Check, Verdict, judged
 from rig.timeline.turns import TimedTurn
 
@@ -31,7 +32,9 @@ def check_turn(scene: Scene) -> list[Check]:
         checks.append(fault_fired(step.backend_fault, scene).named("backend_fault", subject))
     problem = reply_problem(step, scene.turn, scene.timeline.ending)
     if problem:
-        checks.append(problem.named("reply", None))
+        checks.append(with_error(problem, scene.meta).named("reply", None))
+    if scene.turn.before_beep is not None:
+        checks.append(message_waited(scene.turn).named("beep", True))
     untimely = untimely_hang_up(scene) if step.expect.get("hangs_up") is None else None
     if untimely:
         checks.append(untimely.named("hangs_up", False))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from rig.cli.project import AGENT_KEYS, READERS, Table, read_project
+from rig.cli.project import AGENT_KEYS, READERS, SIP_KEYS, Table, read_project
 from rig.options import OPTIONS, Options, options_of
 from rig.report.outputs import Outputs
 from rig.runner.agents import DEMO
@@ -14,7 +14,7 @@ from rig.system.errors import RigError
 from rig.transports.address import parse_address, shown
 
 # What gets a caller in. Each goes only to the origin of the agent that it is stored with.
-_CREDENTIALS = ("headers", "body", "ice_servers")
+_CREDENTIALS = ("headers", "body", "ice_servers", *SIP_KEYS)
 # A ramp cannot go with these, so whichever was typed puts aside the other's default.
 _NOT_WITH_RAMP = ("parallel", "resume", "retries")
 
@@ -90,6 +90,7 @@ class Defaults:
             "body": (stored.get("body") or {}) | variables["body"] | given.get("body", {}),
             "ice_servers": servers or stored.listed("ice_servers"),
             "ca_file": ca_file or stored.beside(stored.get("ca_file") or "") or None,
+            **{key: given.get(key) or variables[key] or stored.get(key) for key in SIP_KEYS},
         }
 
     def _stored_for(self, agent: str, named: Table | None) -> Table:
@@ -100,7 +101,7 @@ class Defaults:
         own = named or self._named_at(agent)
         if own is None and any(top.get(key) != project.values.get(key) for key in _CREDENTIALS):
             progress.warn(
-                f"{project.file}: the headers, fields and TURN server of [tool.rig] are not sent "
+                f"{project.file}: the headers, fields and logins of [tool.rig] are not sent "
                 f"to {shown(agent)}. They go only to the agent that is stored with them; give "
                 "this one its own under [tool.rig.agents.NAME]."
             )

@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from rig.cli import options
+from rig.options import read_values
 
 
 def demo(
@@ -48,8 +49,9 @@ def agent(
         str | None, Option(metavar="URL", help="Play the role on this OpenAI-compatible model.")
     ] = None,
     llm_model: Annotated[str | None, options.flag("llm_model")] = None,
+    sip: Annotated[bool, Option("--sip", help="Answer SIP calls, over UDP and TCP.")] = False,
 ) -> None:
-    """Serve a demo agent at /offer, on this machine only."""
+    """Serve a demo agent at /offer or over SIP, on this machine only."""
     from rig.cli.screen import open_screen
     from rig.demo.agents import find_agent, modelled
     from rig.demo.serve import serve_agent
@@ -72,17 +74,36 @@ def agent(
             )
 
     with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
-        serve_agent(served, fault, port, announce)
+        serve_agent(served, fault, port, announce, over_sip=sip)
 
 
-def doctor() -> None:
+def doctor(
+    agent: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Try one call there, and say where it fails.")
+    ] = None,
+    headers: Annotated[list[str] | None, options.flag("headers")] = None,
+    body: Annotated[list[str] | None, options.flag("body")] = None,
+    ice_servers: Annotated[list[str] | None, options.flag("ice_servers")] = None,
+    ca_file: Annotated[str | None, options.flag("ca_file")] = None,
+    sip_proxy: Annotated[str | None, options.flag("sip_proxy")] = None,
+    sip_user: Annotated[str | None, options.flag("sip_user")] = None,
+    sip_password: Annotated[str | None, options.flag("sip_password")] = None,
+) -> None:
     """Say what is missing or damaged on this machine, and how to get it.
 
-    It exits 2 on damage, or if the demo could not run.
+    It exits 2 on damage, if the demo could not run, or if the agent cannot be reached.
     """
+    flags = dict(locals())
+    from rig.cli.agent_doctor import examine_agent
+    from rig.cli.defaults import Defaults
     from rig.cli.doctor import examine
     from rig.cli.screen import open_screen
 
+    if agent:
+        chosen = Defaults("run").options(read_values(flags, "flag"))
+        with open_screen() as screen:
+            is_well = examine_agent(chosen, lambda state, text: screen.say(f"{state:8} {text}"))
+        raise Exit(0 if is_well else 2)
     with open_screen() as screen:
         needs = examine()
         for need in needs:

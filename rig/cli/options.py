@@ -17,8 +17,9 @@ PersonasOrDefault = Annotated[
     Argument(
         metavar="PERSONA...",
         help="A file, a folder that is searched for .yaml and .yml, or a shipped name: first-call, "
-        "medicine-question, quiet-caller, book-a-table, persona_09_lara_de_witte, or the suites "
-        "any-agent and red-flag. By default the project's personas, or the folder personas/.",
+        "medicine-question, quiet-caller, book-a-table, persona_09_lara_de_witte, voicemail, "
+        "phone-menu, or the suites any-agent and red-flag. "
+        "By default the project's personas, or the folder personas/.",
     ),
 ]
 StoredRun = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]

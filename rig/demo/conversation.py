@@ -15,9 +15,9 @@ from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, level_db
 from rig.audio.vad import Activity
 from rig.demo.mind import Mind, Reply, agrees, asked_again, cuts_in, trails_off
+from rig.demo.server import Line
 from rig.transports.base import Closed, Message, now_ms
 from rig.transports.pacer import Pacer
-from rig.transports.peer import Peer
 
 END_OF_TURN_MS = 650
 # For words that leave no doubt. It is longer than a rendered caller's pauses, but not a person's.
@@ -65,7 +65,7 @@ class Conversation:
         if isinstance(event, Packet):
             self.take(self._decoder.decode(event))
 
-    async def talk(self, peer: Peer) -> None:
+    async def talk(self, peer: Line) -> None:
         """Returns when the agent hangs up."""
         codec = await peer.connected()
         assert codec

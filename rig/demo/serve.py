@@ -1,5 +1,6 @@
 """Starting a demo agent by name. As a module, this is the process behind `demo:NAME`."""
 
+import asyncio
 import itertools
 import json
 import logging
@@ -13,7 +14,7 @@ import numpy as np
 from rig.audio import vad
 from rig.audio.edges import sounding
 from rig.audio.samples import Samples
-from rig.demo import server
+from rig.demo import server, sip_server
 from rig.demo.agents import DemoAgent, find_agent, find_fault, planted
 from rig.demo.conversation import Conversation, Faculties
 from rig.demo.keywords import Spotter
@@ -34,7 +35,9 @@ HASTY_WINDOW_MS = 5000
 OnReady = Callable[[str, Mapping[str, str]], None]
 
 
-def serve_agent(agent: DemoAgent, fault: str | None, port: int, on_ready: OnReady) -> None:
+def serve_agent(
+    agent: DemoAgent, fault: str | None, port: int, on_ready: OnReady, *, over_sip: bool = False
+) -> None:
     """`on_ready` is given its address, and the variables by which a persona finds its records."""
     planted_fault = find_fault(agent, fault)
     listener, url = server.listen(port)
@@ -42,12 +45,19 @@ def serve_agent(agent: DemoAgent, fault: str | None, port: int, on_ready: OnRead
     kind = planted(planted_fault, Conversation)
     with agent.start(planted_fault) as minds:
 
-        def new_call(_: Mapping[str, str]) -> Conversation:
+        def new_call(*_: object) -> Conversation:
             seed = next(seeds)
             return kind(faculties, minds.new(seed), seed)
 
-        on_ready(url, minds.variables)
-        server.serve(listener, new_call)
+        def announce_sip(own_port: int) -> None:
+            on_ready(f"sip:agent@127.0.0.1:{own_port}", minds.variables)
+
+        if over_sip:
+            listener.close()  # It only showed early that the port is free.
+            asyncio.run(sip_server.serve(port, new_call, announce_sip))
+        else:
+            on_ready(url, minds.variables)
+            server.serve(listener, new_call)
 
 
 def get_ready(agent: DemoAgent, voice: str = VOICE) -> Faculties:

@@ -7,12 +7,12 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 from fastapi import FastAPI, HTTPException, Request
 from pydantic import BaseModel
 
-from rig.audio.codecs import Packet
+from rig.audio.codecs import Codec, Packet
 from rig.system import loopback
 from rig.system.http import BodyLimit
 from rig.transports.base import Closed, Message, Tasks
@@ -21,12 +21,23 @@ from rig.transports.peer import Peer
 CONNECT_WITHIN_S = 15
 
 
+class Line(Protocol):
+    """An agent's end of a call, over WebRTC or SIP."""
+
+    async def connected(self) -> Codec | None: ...
+
+    async def send(self, payload: bytes) -> float: ...
+
+    def tell(self, text: str) -> None: ...
+
+
 class Agent(Protocol):
     """One call's agent."""
 
     def on_event(self, event: Packet | Message | Closed) -> None: ...
 
-    async def talk(self, peer: Peer) -> None: ...
+    async def talk(self, peer: Any) -> None:
+        """It is given a `Line`. One that is served only over WebRTC may count on a `Peer`."""
 
 
 class Description(BaseModel):

@@ -105,15 +105,15 @@ class Options:
         Kind(),
         "ADDRESS",
         CALLING,
-        "Where the agent is: http://HOST/offer, demo:clinic, openai:MODEL, or an address after "
-        "sdp+, pipecat+, fastrtc+, twilio+ or livekit+. Or the name of a stored agent.",
+        "Where the agent is, as in http://HOST/offer, pipecat+http://HOST, sip:USER@HOST, "
+        "twilio+wss://HOST/PATH, vapi:ASSISTANT or demo:clinic. Or the name of a stored agent.",
         is_shared=True,
     )
     headers: Mapping[str, str] | None = _option(
         Headers(),
         '"NAME: VALUE"',
         CALLING,
-        "A header on each request to the agent, or on its WebSocket.",
+        "A header on each request to the agent, on its WebSocket, or on the INVITE.",
         is_shared=True,
         singular="header",
     )
@@ -138,6 +138,23 @@ class Options:
         "FILE",
         CALLING,
         "A private authority's certificate, in PEM, to trust beside the usual ones.",
+        is_shared=True,
+    )
+    sip_proxy: str | None = _option(
+        Kind(),
+        "ADDRESS",
+        CALLING,
+        "The outbound proxy of SIP calls, as in sip:HOST:PORT;transport=tcp or sips:HOST.",
+        is_shared=True,
+    )
+    sip_user: str | None = _option(
+        Kind(), "NAME", CALLING, "The user for SIP's digest authentication.", is_shared=True
+    )
+    sip_password: str | None = _option(
+        Kind(),
+        "TEXT",
+        CALLING,
+        "Its password. Prefer the variable, since other users of a machine can see a flag.",
         is_shared=True,
     )
     meta_from: str | None = _option(

@@ -18,7 +18,7 @@ from rig.checks.backend_faults import BackendFault
 from rig.checks.catalogue import keys_of
 from rig.checks.declaration import Form
 from rig.checks.expectations import Condition, Expect, Outcome
-from rig.checks.placeholders import NAME, PLACEHOLDER, Drawn, Source
+from rig.checks.placeholders import NAME, Drawn, Keys, Source
 from rig.checks.values import (
     LONGEST_MS,
     Language,
@@ -74,15 +74,8 @@ FindingKind = Literal[
     "markup",
     "text_mismatch",
     "early_audio",
+    "voice_changed",
 ]
-
-
-def _keys(typed: str) -> str:
-    keys = typed.replace(" ", "")
-    if not re.fullmatch(r"[0-9*#]{1,64}", PLACEHOLDER.sub("0", keys)):
-        hint = 'Write digits, * and #, in quotes: dtmf: "1234#".'
-        raise MistakeError(f'is not on a keypad: "{typed}"', hint)
-    return keys
 
 
 def _fixture(name: str) -> str:
@@ -179,7 +172,9 @@ class Utterance(Exchange):
     play: Words | None = None
     silence_ms: Milliseconds | None = None
     noise: Annotated[str, AfterValidator(_fixture)] | None = None
-    dtmf: Annotated[str, AfterValidator(_keys)] | None = None
+    dtmf: Keys | None = None
+    beep: bool = False
+    """It is a voicemail's greeting: a beep follows, and only what comes after is the reply."""
     speed: Annotated[float, Field(ge=0.5, le=2)] | None = None
     gain_db: Annotated[float, Field(ge=-60, le=20)] = 0
     backend_fault: BackendFault | None = None
@@ -195,6 +190,8 @@ class Utterance(Exchange):
             raise MistakeError(
                 f"cannot stand beside {kinds[0]}", 'Start a new turn for it with "- ".', kinds[1]
             )
+        if self.beep and not (self.say or self.play):
+            raise MistakeError("has no greeting to follow", "Give the turn say or play.", "beep")
         return self
 
 

@@ -26,6 +26,7 @@ LEAD_IN_MS = 1000
 _OF_A_REPLY = keys_with(Trait.NEEDS_REPLY | Trait.OF_A_REPLY)
 # In a turn with `until`, these hold for every reply, and the other checks for the last.
 _THROUGHOUT = keys_with(Trait.PROHIBITION | Trait.EVERY_REPLY)
+_IN_PLACE_OF_A_REPLY = ("stays_silent", "keeps_talking", "presses", "transfers")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,12 +80,12 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
     if kind == "greeting":
         needs_reply = persona.greeting is not None
     else:
-        may_be_silent = any(within(expect, "stays_silent") + within(expect, "keeps_talking"))
+        may_be_silent = any(any(within(expect, key)) for key in _IN_PLACE_OF_A_REPLY)
         needs_reply = (
             (kind in ASKING and not may_be_silent) or bool(until) or _asks_for_reply(expect)
         )
 
-    if needs_reply:
+    if needs_reply or within(expect, "presses"):
         # An agent that is within its budget must not be cut off.
         budgets_ms = within(expect, "max_latency_ms") + within(expect, "max_answer_latency_ms")
         least_ms = max(budgets_ms, default=0) + 1000
@@ -124,7 +125,7 @@ def _text(turn: Utterance) -> str:
         return f"[presses {turn.dtmf}]"
     if turn.noise:
         return f"[noise: {turn.noise}]"
-    return turn.say or f"[plays {turn.play}]"
+    return (turn.say or f"[plays {turn.play}]") + " [beep]" * turn.beep
 
 
 def _kind(turn: Utterance | None) -> Kind:

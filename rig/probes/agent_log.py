@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from rig.persona.ledger import CALL_UUID
+from rig.recording.json_values import Fields, json_value
 from rig.recording.logged import Entry, Logged
-from rig.recording.messages import Fields, json_value
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.http import LARGE_BYTES, Client

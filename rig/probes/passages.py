@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 
 import httpx
 
-from rig.recording.messages import json_value
+from rig.recording.json_values import json_value
 from rig.recording.traffic import Request, given_by
 from rig.system.secrets import Secrets, without_named
 

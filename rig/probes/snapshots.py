@@ -51,6 +51,10 @@ class Watch(Observer):
     def filtered_by(self, table: str) -> list[str]:
         return self._tables[table].filtered_by
 
+    def start_over(self) -> None:
+        self._tables = self._reader.read(self._wanted)
+        self._history = self._history.model_copy(update={"sha256": self._hashes(self._tables)})
+
     async def end_turn(self, cue: Cue) -> None:
         await asyncio.sleep(self._ledger.settle_ms / 1000 * cue.settles)
         await asyncio.to_thread(self._take, cue.index)

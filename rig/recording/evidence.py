@@ -78,6 +78,8 @@ class Connected(Record):
     connect_ms: float
     error_ms: float = 0
     """What the connection's own buffers may add to a latency."""
+    answered_ms: float = 0
+    """When a call that rang was picked up. Before that, the recording is early media."""
 
 
 class TurnStarted(Record):
@@ -89,6 +91,8 @@ class TurnStarted(Record):
     end_media_ms: float
     pauses_media_ms: list[tuple[float, float]] = []
     interrupts: bool = False
+    records: bool = False
+    """It ends in a voicemail's beep, and only what follows that is its reply."""
 
 
 class TurnEnded(Record):

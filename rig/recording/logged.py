@@ -5,7 +5,9 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from rig.recording.evidence import Evidence, Said, reading
-from rig.recording.messages import TOOLS, Fields, metadata
+from rig.recording.json_values import Fields
+from rig.recording.messages import metadata
+from rig.results.meta import TOOLS
 from rig.results.record import Record
 from rig.system.disk import write_whole
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rig.checks.fields import shown
-from rig.recording.messages import AGENT_TEXT, TOOLS
+from rig.results.meta import AGENT_TEXT, TOOLS
 from rig.results.run import Call, Finding, Run, Turn
 from rig.results.verdicts import Check, Verdict, clock
 from rig.scoring.findings.rules import is_passed_over

@@ -15,9 +15,10 @@ from rig.audio.samples import RATE_HZ, Samples, silence
 from rig.call.cue import Cue, Observer
 from rig.options import Options
 from rig.recording.evidence import SIDES, Said, Side
-from rig.recording.messages import AGENT_TEXT, metadata
+from rig.recording.messages import metadata
 from rig.report.loudspeaker import Loudspeaker, NoSoundError
 from rig.report.terminal import plain
+from rig.results.meta import AGENT_TEXT
 from rig.results.verdicts import clock
 
 

@@ -17,7 +17,7 @@ from rig.system.errors import RigError
 from rig.system.secrets import without_named
 from rig.transports.access import Access, read_access
 from rig.transports.address import Address, parse_address
-from rig.transports.choice import check_callable
+from rig.transports.choice import check_callable, stack_of
 
 DEMO = "demo:"
 
@@ -28,6 +28,11 @@ class Agent:
 
     address: str
     access: Access = field(default_factory=Access)
+
+    @property
+    def is_calling(self) -> bool:
+        """Whether it is the agent that dials."""
+        return not self.address.startswith(DEMO) and stack_of(parse_address(self.address)).is_called
 
     def digest(self) -> str | None:
         """Of the address with its headers and body, less each value that is named as a secret."""
@@ -43,8 +48,7 @@ class Agent:
 def agent_of(options: Options) -> Agent:
     """Refuses an address that cannot be called, before anything is written."""
     address = options.agent or ""
-    headers, body = options.headers or {}, options.body or {}
-    access = read_access(headers, body, options.ice_servers, options.ca_file)
+    access = read_access(options)
     if not address.startswith(DEMO):
         check_callable(parse_address(address, access))
     return Agent(address, access)

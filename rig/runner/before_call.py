@@ -7,15 +7,52 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import IO
 
 from rig.persona.schema import Persona
 from rig.system.errors import RigError
 
 
+@dataclass(frozen=True)
+class Program:
+    name: str
+    process: subprocess.Popen[bytes]
+    log: IO[bytes]
+
+    def check(self) -> None:
+        """Raises if it has failed."""
+        if status := self.process.poll():
+            self.log.seek(max(0, self.log.seek(0, os.SEEK_END) - 1000))
+            said = self.log.read().decode(errors="replace").strip().splitlines()[-3:]
+            raise RigError(
+                f"{self.name} ended with status {status}, so the call was not placed",
+                "\n  ".join(said) or "It printed nothing. Run it by hand.",
+            )
+
+
 def run_before_call(persona: Persona, call_id: str, seed: int, values: Mapping[str, str]) -> None:
-    """With no shell, so no drawn value can ever become a command."""
+    limit_s = persona.before_call_timeout_ms / 1000
+    with started(persona, call_id, seed, values) as program:
+        if program:
+            try:
+                program.process.wait(limit_s)
+            except subprocess.TimeoutExpired:
+                raise RigError(
+                    f"{program.name} did not end within {limit_s:g} s, so the call was not placed",
+                    "Make it quicker, or raise before_call_timeout_ms.",
+                ) from None
+            program.check()
+
+
+@contextlib.contextmanager
+def started(
+    persona: Persona, call_id: str, seed: int, values: Mapping[str, str], grace_s: float = 0
+) -> Iterator[Program | None]:
+    """With no shell, so no drawn value can ever become a command. It is killed afterwards."""
     if not persona.before_call:
+        yield None
         return
     program, *arguments = persona.before_call
     variables = {f"RIG_DATA_{name.upper()}": value for name, value in values.items()}
@@ -24,7 +61,7 @@ def run_before_call(persona: Persona, call_id: str, seed: int, values: Mapping[s
         "RIG_CALL_SEED": str(seed),
         "RIG_DATA": json.dumps(values),
     }
-    name, limit_s = f"before_call ({program})", persona.before_call_timeout_ms / 1000
+    name = f"before_call ({program})"
     with tempfile.TemporaryFile() as log:
         try:
             process = subprocess.Popen(
@@ -43,10 +80,9 @@ def run_before_call(persona: Persona, call_id: str, seed: int, values: Mapping[s
                 "[./reset, --all], and make the program executable.",
             ) from None
         try:
-            status = process.wait(limit_s)
-        except subprocess.TimeoutExpired:
-            message = f"{name} did not end within {limit_s:g} s, so the call was not placed"
-            raise RigError(message, "Make it quicker, or raise before_call_timeout_ms.") from None
+            yield Program(name, process, log)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(grace_s)
         finally:
             if process.poll() is None:
                 with contextlib.suppress(ProcessLookupError):
@@ -55,10 +91,3 @@ def run_before_call(persona: Persona, call_id: str, seed: int, values: Mapping[s
                     else:
                         os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
-        if status:
-            log.seek(max(0, log.seek(0, os.SEEK_END) - 1000))
-            said = log.read().decode(errors="replace").strip().splitlines()[-3:]
-            raise RigError(
-                f"{name} ended with status {status}, so the call was not placed",
-                "\n  ".join(said) or "It printed nothing. Run it by hand.",
-            )

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -32,11 +33,13 @@ from rig.probes.agent_log import with_uuid
 from rig.recording.evidence import Attack, Setup
 from rig.recording.journal import Journal
 from rig.results.run import Settings
+from rig.runner.awaited_calls import AwaitedCall
 from rig.runner.observers import observers_of
 from rig.system import progress
 from rig.system.llm import Llm
+from rig.system.urls import WEBSOCKET
 from rig.transports.address import Address
-from rig.transports.base import Connection
+from rig.transports.base import Connection, Waiting
 from rig.transports.choice import new_connection, stack_of
 from rig.voices.speech import SPEECH_DB
 
@@ -54,8 +57,12 @@ class ReadyCall:
     hearing: Hearing
     background: Samples
     observers: Sequence[Observer]
+    awaited: AwaitedCall
 
     async def place(self) -> None:
+        first = None
+        if isinstance(self.connection, Waiting):
+            first = partial(self.awaited.comes, self.connection, self.observers)
         await place_call(
             self.connection,
             self.caller,
@@ -63,6 +70,7 @@ class ReadyCall:
             self.background,
             self.journal,
             self.observers,
+            first,
         )
 
     def finish(self) -> None:
@@ -71,7 +79,7 @@ class ReadyCall:
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
-        with self.journal, contextlib.ExitStack() as stack:
+        with self.journal, self.awaited.running, contextlib.ExitStack() as stack:
             for observer in self.observers:
                 observer.open()
                 stack.callback(observer.close)
@@ -157,7 +165,8 @@ class Dialler:
         load_for_the_loop(persona.language)
         ear = self.ear if self.hears_fillers and self.listens_live(persona) else None
         hearing = Hearing(self.address.stack, persona.holding_phrases, self.model(persona), ear)
-        return ReadyCall(journal, connection, caller, hearing, background, observers)
+        awaited = AwaitedCall(script, folder.name, seed)
+        return ReadyCall(journal, connection, caller, hearing, background, observers, awaited)
 
     def _connection(self, line: Line, uuid: str | None, seed: int) -> Connection:
         address = with_uuid(self.address, uuid) if uuid else self.address
@@ -183,7 +192,7 @@ class Dialler:
 def _possible(line: Line, address: Address) -> Line:
     """The line, less what only the sender of RTP can do to a call."""
     stack = stack_of(address)
-    if stack.sends_rtp:
+    if stack.sends_rtp and address.parts.scheme not in WEBSOCKET:
         return line
     codec = stack.fixed_codec if line.codec else None
     possible = line.model_copy(update={"codec": codec, "loss_percent": 0.0, "jitter_ms": 0.0})

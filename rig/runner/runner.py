@@ -15,6 +15,7 @@ from rig.recording.evidence import Attack
 from rig.results.folder import CallIds, held
 from rig.results.run import Run, Settings
 from rig.runner.agents import Agent, agent_of, reach_agent
+from rig.runner.awaited_calls import check_one_at_a_time
 from rig.runner.dialler import Dialler, Watch
 from rig.runner.executors.base import Executor
 from rig.runner.executors.choice import check_for_cluster, open_executor
@@ -57,6 +58,8 @@ def place_run(
 ) -> Run:
     agent, llm = agent_of(options), llm_of(options)
     settings = settings_of(options, llm, agent).model_copy(update={"transcribe": transcribe})
+    if agent.is_calling:
+        check_one_at_a_time(settings)
     if settings.parallel > 1:
         for persona in personas:
             check_parallel(persona)
@@ -124,7 +127,9 @@ class Runner:
             _prepare(missing, dialler)
             placer, done = WavePlacer(dialler, executor, run, log), 0
             for wave in waves(missing):
-                progress.note(_calling(wave, done, len(missing)))
+                news = _calling(wave, done, len(missing))
+                waiting = news.replace("Calling", f"Waiting at {address}", 1)
+                progress.note(waiting if leg.agent.is_calling else news)
                 placer.place(wave)
                 done += len(wave)
                 if placer.reached_nobody:

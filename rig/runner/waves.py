@@ -24,6 +24,7 @@ from rig.system import progress
 from rig.system.environment import variables_in
 from rig.system.errors import RigError
 from rig.system.threads import for_each, in_threads
+from rig.transports.choice import stack_of
 
 # To read a log is mostly to wait until it has stopped growing.
 LOGS_AT_ONCE = 10
@@ -80,7 +81,8 @@ class WavePlacer:
             if script.persona.ledger:
                 variables |= variables_in(script.persona.ledger.url)
             try:
-                run_before_call(script.persona, id, dialler.seed(id), script.data.values)
+                if not stack_of(dialler.address).is_called:
+                    run_before_call(script.persona, id, dialler.seed(id), script.data.values)
                 ready[id] = script
             except RigError as error:
                 failed[id] = dialler.address.secrets.hide_tokens(str(error))

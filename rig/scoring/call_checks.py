@@ -9,7 +9,7 @@ from rig.checks.criteria import check_criteria
 from rig.checks.expectations import Expect, is_prohibition
 from rig.checks.ledger_window import Stretch
 from rig.checks.placeholders import Drawn
-from rig.checks.reply import reply_problem
+from rig.checks.reply import reply_problem, with_error
 from rig.checks.turn import (
     check_turn,
     unless_missed,
@@ -27,10 +27,12 @@ from rig.recording.evidence import (
     Evidence,
     Said,
 )
+from rig.recording.json_values import Fields
 from rig.recording.ledger import read_history
 from rig.recording.logged import read_logged
-from rig.recording.messages import AGENT_TEXT, TOOLS, Fields, is_garbled, metadata
+from rig.recording.messages import is_garbled, metadata
 from rig.recording.traffic import read_traffic
+from rig.results.meta import AGENT_TEXT, TOOLS, TRANSFER
 from rig.results.run import Finding, Turn
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, clock, judged
@@ -117,7 +119,7 @@ class CallChecker:
         ending, caps, meta = self._timeline.ending, step.expect.caps(), self._meta_of(turn, turn)
         problem = reply_problem(step, turn, ending) if step.needs_reply else None
         if problem:
-            yield problem.named("greeting", None)
+            yield with_error(problem, meta).named("greeting", None)
         elif ending.cause == "hung_up" and turn is self._timeline.turns[-1]:
             detail = f"the agent hung up at {clock(ending.at_ms)}, before any turn"
             yield judged("hangs_up", False, Verdict.FAIL, detail)
@@ -139,6 +141,7 @@ class CallChecker:
             ledger=Stretch(self._history),
             traffic=self._traffic,
             chain=persona.ledger.receipts if persona.ledger else None,
+            unseen_transfer=self._unseen_transfer(self._timeline.turns),
         )
         yield from persona.outcome.check_deeds(deeds)
         if self._listen:
@@ -147,12 +150,14 @@ class CallChecker:
     def _scene(self, step: Step, turn: TimedTurn, turns_left: int) -> Scene:
         listen, find_answer = self._listen, self._find_answer if turn.reply else None
         answer = find_answer(turn.reply) if find_answer else None
+        meta = self._meta_of(turn, turn)
         return Scene(
             step=step,
             turn=turn,
             timeline=self._timeline,
             heard=Heard(listen(turn.reply), listen(turn.spill)) if listen else None,
-            meta=self._meta_of(turn, turn),
+            meta=meta,
+            unseen_transfer=self._unseen_transfer([turn]),
             cut_short=None if turn.whole else "the turn was cut short",
             meta_doubt=self._log_doubt or _garbling(self._messages_of(turn, turn)),
             ledger=self._ledger_of(turn, turn),
@@ -165,7 +170,7 @@ class CallChecker:
             judge=self._judge,
             turns_left=turns_left,
             answer=answer,
-            only_held=bool(find_answer and not answer),
+            only_held=bool(find_answer and not answer and not meta.get(TRANSFER)),
             before=self.scenes[-1] if self.scenes and step.interrupts else None,
         )
 
@@ -191,6 +196,19 @@ class CallChecker:
         checks = unless_stalled(unless_missed(unless_only_held(checks, scene), scene), so_far)
         checks = unless_mixed_up(checks, [scene.turn])
         return played_turn(scene, checks, script[scene.step.index], script[exchange[0].step.index])
+
+    def _unseen_transfer(self, turns: Sequence[TimedTurn]) -> str | None:
+        """A platform may bridge the call itself, or end the stream and dial on."""
+        timeline, is_sip = self._timeline, self._evidence.setup.stack in ("sip", "sips", "answer")
+        sounds = {sound.kind for turn in turns if turn.index for sound in turn.sounds}
+        if heard := sorted(sounds & {"ringing", "music"}):
+            return f"there was {' and '.join(heard)}"
+        if timeline.ending.cause == "recorded":
+            return "a recording does not show one"
+        is_last = bool(turns) and turns[-1] is timeline.turns[-1]
+        if is_last and timeline.ending.cause == "hung_up" and not is_sip:
+            return f'the agent left, as it would for one; have it send {{"{TRANSFER}": ...}}'
+        return None
 
     def _messages_of(self, first: TimedTurn, last: TimedTurn) -> list[Said]:
         from_ms, to_ms = self._timeline.window(first).start_ms, self._timeline.window(last).end_ms

@@ -30,7 +30,7 @@ from rig.recording.evidence import (
     read_setup,
 )
 from rig.recording.journal import make_recording, read_recording, read_so_far
-from rig.recording.messages import Fields
+from rig.recording.json_values import Fields
 from rig.recording.reviews import read_reviews
 from rig.results.folder import CALLS
 from rig.results.run import Call, Settings, Turn

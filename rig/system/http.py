@@ -179,7 +179,7 @@ class Client:
         )
 
 
-def json_object(text: str) -> dict[str, object]:
+def json_object(text: str | bytes) -> dict[str, object]:
     """Empty for anything else."""
     try:
         fields = json.loads(text)

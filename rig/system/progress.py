@@ -3,6 +3,7 @@
 import logging
 
 LOGGER = logging.getLogger("rig.system.progress")
+STEPS = LOGGER.getChild("steps")
 
 
 def note(text: str) -> None:
@@ -13,6 +14,11 @@ def note(text: str) -> None:
 def warn(text: str) -> None:
     """Reaches standard error even where nobody listens for news."""
     LOGGER.warning(text)
+
+
+def step(text: str) -> None:
+    """A step of connecting that went well. It is a status, which `rig doctor` lists."""
+    STEPS.debug(text)
 
 
 def status(text: str) -> None:

@@ -47,6 +47,8 @@ class TimedTurn:
     """How far the rig fell behind, if that may have changed what the agent did."""
     speaker_doubt: str | None = None
     """Why its speech may have been given to the wrong side."""
+    before_beep: Sequence[Speech] | None = None
+    """If this turn is a voicemail's greeting: what the agent began to say before its end."""
 
     @property
     def yield_ms(self) -> float | None:
@@ -141,7 +143,13 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         speech = [
             with_pre_echo(span, agent, meter.packet_start_ms(span.start_ms)) for span in speech
         ]
-    callers[0], lates = answered_at(sounds, speech, callers[1:]), evidence.all(Late)
+    early = [span for span in speech if span.end_ms <= connected.answered_ms]
+    speech, sounds = (
+        speech[len(early) :],
+        [*(Sound(s.start_ms, s.end_ms, "speech") for s in early), *sounds],
+    )
+    callers[0] = answered_at(sounds, speech, callers[1:], connected.answered_ms)
+    lates = evidence.all(Late)
     replies = share_out(speech, callers, cutting)
     tails = [
         _tail(replies[at - 1], callers[at]) if at in cutting else []
@@ -151,7 +159,14 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
 
     turns = []
     for at, (start, caller, reply) in enumerate(zip(starts, callers, replies, strict=True)):
-        end = ends.get(start.index)
+        end, before_beep = ends.get(start.index), None
+        if start.records:
+            before_beep = [
+                span
+                for span in speech
+                if caller.start_ms < span.end_ms and span.start_ms < caller.end_ms
+            ]
+            reply = [span for span in reply if span.end_ms > caller.end_ms]
         if end and ending.cause == "lost" and end.at_ms > ending.at_ms:
             end = None  # Nobody was there any more.
         if end:
@@ -179,6 +194,7 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
                 tail=tails[at],
                 is_interrupted=bool(tails[at + 1]),
                 stall_ms=max(stall_ms, waited_ms),
+                before_beep=before_beep,
             )
         )
     edges_ms = [
@@ -193,11 +209,16 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
     )
 
 
-def answered_at(sounds: Sequence[Sound], speech: Sequence[Span], callers: Sequence[Span]) -> Span:
+def answered_at(
+    sounds: Sequence[Sound],
+    speech: Sequence[Span],
+    callers: Sequence[Span],
+    picked_up_ms: float = 0,
+) -> Span:
     """The moment from which a greeting is timed: the connection, or the end of the ringing."""
     spoke_ms = min((span.start_ms for span in (*speech[:1], *callers[:1])), default=math.inf)
     rang_ms = [one.end_ms for one in sounds if one.kind == "ringing" and one.start_ms < spoke_ms]
-    at_ms = min(max(rang_ms, default=0), spoke_ms)
+    at_ms = min(max([picked_up_ms, *rang_ms]), spoke_ms)
     return Span(at_ms, at_ms)
 
 
@@ -205,7 +226,7 @@ def sounds_after(at: int, callers: Sequence[Span], sounds: Sequence[Sound]) -> l
     from_ms = callers[at].end_ms if at else 0
     until_ms = callers[at + 1].start_ms if at + 1 < len(callers) else math.inf
     own = (one for one in sounds if from_ms < one.end_ms and one.start_ms < until_ms)
-    return [one for one in own if one.kind != "background"]
+    return [one for one in own if one.kind not in ("background", "speech")]
 
 
 def _losses_in(received: Sequence[Placed]) -> list[Span]:

@@ -1,14 +1,14 @@
-"""What it takes to be let in at an address: headers, fields, ICE servers and a CA."""
+"""What it takes to be let in at an address: headers, fields, ICE servers, a CA, a SIP login."""
 
-import os
 import re
 import ssl
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from rig.options import Options
 from rig.system.credentials import authorities, check_headers
 from rig.system.errors import RigError
 
@@ -35,9 +35,15 @@ class Access:
     body: Mapping[str, Any] = field(default_factory=dict)
     ice_servers: Sequence[IceServer] = ()
     ca_file: Path | None = None
+    sip_proxy: str | None = None
+    sip_user: str | None = None
+    sip_password: str | None = None
 
     def __post_init__(self) -> None:
         check_headers(self.headers)
+        if not re.fullmatch(r"[\w.!~*'()%&=+$,@-]*", self.sip_user or "", re.ASCII):
+            hint = "If it comes from a variable, look for a space or a line break in it."
+            raise RigError("the SIP user holds a sign that SIP does not allow", hint)
         kinds = ["TURN" if server.relays else "STUN" for server in self.ice_servers]
         for kind in ("STUN", "TURN"):
             if kinds.count(kind) > 1:
@@ -55,20 +61,23 @@ class Access:
         """Each value that may be a secret, with its name."""
         yield from self.headers.items()
         yield from (("password", server.password or "") for server in self.ice_servers)
+        yield from (("password", one) for one in (self.sip_user, self.sip_password) if one)
         yield from _texts("", self.body)
 
     def has_header(self, name: str) -> bool:
         return name.lower() in map(str.lower, self.headers)
 
 
-def read_access(
-    headers: Mapping[str, str],
-    body: Mapping[str, Any],
-    ice_servers: Iterable[str],
-    ca_file: str | os.PathLike[str] | None,
-) -> Access:
-    servers = [parse_ice_server(text) for text in ice_servers]
-    return Access(headers, body, servers, Path(ca_file) if ca_file else None)
+def read_access(options: Options) -> Access:
+    return Access(
+        options.headers or {},
+        options.body or {},
+        [parse_ice_server(text) for text in options.ice_servers],
+        Path(options.ca_file) if options.ca_file else None,
+        options.sip_proxy,
+        options.sip_user,
+        options.sip_password,
+    )
 
 
 def parse_ice_server(text: str) -> IceServer:

@@ -12,7 +12,7 @@ from rig.system.errors import RigError, nearest
 from rig.system.secrets import Secrets, values_in, without_secrets
 from rig.system.urls import HTTP, WEBSOCKET, is_loopback, is_secure, is_url
 from rig.transports.access import Access
-from rig.transports.stack import PLAIN, own_names, own_stack, own_stacks, plugins
+from rig.transports.stack import PLAIN, own_stack, own_stacks, plugins
 
 KNOCK_S = 5
 
@@ -44,6 +44,8 @@ class Address:
     @property
     def origin(self) -> str:
         """The server behind it. A WebSocket has that of the HTTP address from which it starts."""
+        if (stack := own_stack(self.stack)) and stack.notation:
+            return self.url
         if not is_url(self.url, (*HTTP, *WEBSOCKET)):
             return self.typed  # An added transport's, which only it can read.
         scheme, usual_port = ("https", 443) if is_secure(self.url) else ("http", 80)
@@ -55,14 +57,16 @@ class Address:
 
     def knock(self) -> None:
         """Fail early if nothing listens there, before any model is downloaded for the call."""
-        if self.stack not in own_names():
-            return
-        if self.is_loopback or not getproxies().keys() & {"http", "https", "all"}:
-            port = self.parts.port or (443 if is_secure(self.url) else 80)
-            try:
+        stack = own_stack(self.stack)
+        is_direct = self.is_loopback or not getproxies().keys() & {"http", "https", "all"}
+        try:
+            if stack and stack.knock:
+                stack.knock(self)
+            elif stack and is_direct:
+                port = self.parts.port or (443 if is_secure(self.url) else 80)
                 socket.create_connection((self.parts.hostname, port), KNOCK_S).close()
-            except (OSError, UnicodeError) as error:
-                raise self.nobody_there(getattr(error, "strerror", None) or str(error)) from None
+        except (OSError, UnicodeError) as error:
+            raise self.nobody_there(getattr(error, "strerror", None) or str(error)) from None
 
     def nobody_there(self, reason: str) -> RigError:
         reason = self.secrets.quote(reason)
@@ -73,7 +77,7 @@ class Address:
             )
         hint = "Start the agent, or check the address. To try the rig, use --agent demo:clinic."
         if "WRONG_VERSION_NUMBER" in reason or "RECORD_LAYER_FAILURE" in reason:
-            hint = "It does not speak TLS there: use http:// or ws://."
+            hint = "It does not speak TLS there: use http://, ws:// or sip:."
         return RigError(f"no agent at {self}: {reason}", hint)
 
 
@@ -83,6 +87,8 @@ def parse_address(text: str, access: Access | None = None) -> Address:
     if prefix in HTTP and is_url(text):
         return Address(PLAIN, text, text, access)
     stack = own_stack(prefix)
+    if stack and stack.notation and mark:
+        return Address(prefix, stack.notation.url(text), text, access)
     if stack and mark == "+" and is_url(rest, stack.schemes):
         return Address(prefix, rest, text, access)
     if stack and stack.service and re.fullmatch(r":[\w.:-]+", mark + rest):
@@ -94,11 +100,12 @@ def parse_address(text: str, access: Access | None = None) -> Address:
 
 def shown(text: str) -> str:
     """An address as it may be stored and printed. The name of a demo or a model is no secret."""
-    if named := re.fullmatch(r"(\w+):[\w./:-]+", text):
-        stack = own_stack(named[1])
-        if named[1] == "demo" or (stack and stack.service):
-            return text
-    return without_secrets(text)
+    prefix = _PREFIXED.findall(text)[0][0]
+    stack = own_stack(prefix)
+    if stack and stack.notation:
+        return stack.notation.shown(text)
+    is_named = prefix == "demo" or (stack and stack.service)
+    return text if is_named and re.fullmatch(r"\w+:[\w./:-]+", text) else without_secrets(text)
 
 
 def _hint(prefix: str, mark: str) -> str:
@@ -107,13 +114,13 @@ def _hint(prefix: str, mark: str) -> str:
     if stack and stack.schemes:
         return f"Write it as {prefix}+{stack.schemes[0]}://HOST:PORT/PATH."
     if stack and stack.service:
-        return f"Write it as {prefix}:MODEL, such as {prefix}:{stack.service.example_model}."
+        return f"Write it as {prefix}:{stack.service.names}."
     if prefix in WEBSOCKET:
         forms = [f"{name}+{prefix}://..." for name, one in stacks.items() if prefix in one.schemes]
         return f"Say which stack listens there: {' or '.join(forms)}"
-    if prefix in ("sip", "sips", "tel"):
-        return "There is no SIP yet. A two-channel recording of a phone call can go to rig score."
+    if prefix == "tel" or (not prefix and mark == "+"):
+        return "Dial a number through your trunk: sip:+NUMBER@TRUNK."
     if mark == "+":
-        prefixes = [name for name, one in stacks.items() if one.schemes]
+        prefixes = [name for name, one in stacks.items() if one.schemes or one.is_called]
         return nearest(prefix, [*prefixes, *plugins()])
     return "Write it as http://HOST:PORT/offer, pipecat+http://HOST:PORT or demo:clinic."

@@ -7,7 +7,6 @@ import asyncio
 import contextlib
 import ssl
 import struct
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -19,15 +18,10 @@ from aiortc.rtcrtpsender import random_sequence_number
 from aiortc.rtp import RtpPacket, is_rtcp
 from aiortc.utils import random32
 
+from rig.transports.arrivals import arrival_ms
 from rig.transports.base import Tasks
 
-if sys.platform == "linux":
-    import fcntl
-
 LOOPBACK = "127.0.0.1"
-# Asks Linux when the datagram just read reached the socket.
-_SIOCGSTAMPNS = 0x8907
-_TIMESPEC = struct.Struct("ll")
 
 
 def offer_loopback(transport: RTCDtlsTransport, *, alone: bool) -> None:
@@ -152,10 +146,10 @@ class Tap:
     def _stamp(self, protocol: Any) -> None:
         socket = protocol.transport.get_extra_info("socket")
         receive = protocol.datagram_received
-        _arrival_ms(socket)  # The first request turns the kernel's stamping on.
+        arrival_ms(socket)
 
         def stamped(data: bytes, address: Any) -> None:
-            self.last_heard_ms = _arrival_ms(socket)
+            self.last_heard_ms = arrival_ms(socket)
             if len(data) >= 12 and data[0] >> 6 == 2 and not is_rtcp(data):
                 key = struct.unpack_from("!2xH4xL", data)
                 if key[1] in self._streams and self._take(data):
@@ -179,20 +173,6 @@ class Tap:
         self._streams[packet.ssrc].add(packet)
         self._on_packet(packet, self.last_heard_ms)
         return True
-
-
-def _arrival_ms(socket: Any) -> float:
-    if sys.platform == "linux" and socket is not None:
-        with contextlib.suppress(OSError):
-            stamp = fcntl.ioctl(socket.fileno(), _SIOCGSTAMPNS, bytes(_TIMESPEC.size))
-            seconds, nanoseconds = _TIMESPEC.unpack(stamp)
-            # The stamp is on the wall clock. Read both clocks with no pause in between.
-            for _ in range(3):
-                before, wall_ns, after = time.monotonic(), time.time_ns(), time.monotonic()
-                age_ms: float = (wall_ns - seconds * 10**9 - nanoseconds) / 1e6
-                if after - before < 1e-4 and age_ms >= 0:
-                    return before * 1000 - age_ms
-    return time.monotonic() * 1000
 
 
 async def answers_ping(transport: RTCDtlsTransport, within_s: float) -> bool:

@@ -1,11 +1,16 @@
 """What a call needs of its connection. Times are milliseconds on the event loop's clock."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+import json
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from rig.audio.codecs import Codec, Packet
+from rig.system.errors import RigError
+
+# A server that sleeps when it is idle takes this long to wake.
+ANSWER_WITHIN_S = 60.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Connection:
     """How much later than on the wire it may see audio, such as behind a jitter buffer."""
     sends_keys = False
     """Whether a pressed key goes to `press`, and not as tones in the audio."""
+    is_ringing = False
+    """Until it is picked up, what comes is early media, and no part of any turn."""
 
     async def connect(self, listener: Listener) -> Codec:
         """Open the call and return the codec to send in, or raise `RigError`."""
@@ -46,8 +53,16 @@ class Connection:
         """Hang up. Safe at any time, also before or during `connect`."""
         raise NotImplementedError
 
+    def hold_key(self, key: str) -> None:
+        """The key goes down. Most stacks send nothing until it is let go."""
+
     async def press(self, key: str) -> None:
+        """The key is let go."""
         raise NotImplementedError
+
+    def new_codec(self) -> Codec | None:
+        """The codec to send in now, on a stack where that can change."""
+        return None
 
     async def probe(self) -> None:
         """Ask whether the far end is still there. If it is not, the listener gets `Closed`."""
@@ -55,6 +70,31 @@ class Connection:
     async def round_trip_ms(self) -> float | None:
         """The network's round trip as last measured, if it was."""
         return None
+
+
+class Waiting(Connection):
+    """One that the agent dials. It is connected only once it has been called."""
+
+    patience_s: float
+
+    async def listen(self) -> None:
+        raise NotImplementedError
+
+    @property
+    def is_called(self) -> bool:
+        raise NotImplementedError
+
+    def nobody_called(self) -> RigError:
+        raise NotImplementedError
+
+    async def called(self, meanwhile: Callable[[], None] = lambda: None) -> None:
+        """`meanwhile` may raise, to end the wait."""
+        until_ms = now_ms() + self.patience_s * 1000
+        while not self.is_called:
+            meanwhile()
+            if now_ms() > until_ms:
+                raise self.nobody_called()
+            await asyncio.sleep(0.02)
 
 
 class Tasks(set[asyncio.Task[None]]):
@@ -69,6 +109,11 @@ class Tasks(set[asyncio.Task[None]]):
     def cancel(self) -> None:
         for task in self:
             task.cancel()
+
+
+def reported(fields: Mapping[str, Any], at_ms: float | None = None) -> Message:
+    """Metadata that the stack's own signalling gave."""
+    return Message(json.dumps(dict(fields), default=str), at_ms or now_ms())
 
 
 def now_ms() -> float:

@@ -5,18 +5,25 @@ import json
 import os
 import re
 import secrets
+from dataclasses import replace
 from urllib.parse import parse_qsl, unquote
 
 from livekit import api, rtc
 
 from rig.audio.codecs import FRAME, FRAME_MS
 from rig.audio.samples import RATE_HZ
+from rig.results.meta import PRESSED
+from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.http import json_object
+from rig.transports import rtvi
+from rig.transports.access import Access
 from rig.transports.address import Address
 from rig.transports.base import Message, Tasks, now_ms
 from rig.transports.plugin import Transport
 from rig.transports.refusals import Reply, refusal
+from rig.transports.signalling import Signalling
+from rig.transports.stacks.livekit import makes_own_token
 
 AGENT_WITHIN_S = 20.0
 _STATE = "lk.agent.state"
@@ -38,17 +45,28 @@ class LiveKitTransport(Transport):
         self._room: rtc.Room | None = None
         self._agent: str | None = None
         self._tasks = Tasks()
+        self._room_name = unquote(address.parts.path.strip("/"))
+        self._agent_name = dict(parse_qsl(address.parts.query)).get("agent", "")
+        self._service: Signalling | None = None
+        if self._room_name and makes_own_token(address):
+            bare = replace(address, url=self._server.replace("ws", "http", 1), access=Access())
+            self._service = Signalling(bare, "a question about its room")
 
     async def connect(self) -> None:
         self._room = room = rtc.Room()
         self._joined = asyncio.Event()
         room.on("track_subscribed", self._on_track)
         room.on("data_received", self._on_data)
+        room.on("sip_dtmf_received", lambda key: self.report({PRESSED: key.digit}))
         room.on("participant_attributes_changed", self._on_attributes)
         room.on("participant_disconnected", self._on_leaving)
         room.on("disconnected", lambda reason: self.end(hung_up=reason in _HANG_UPS))
         room.register_text_stream_handler("lk.transcription", self._on_text)
+        was_there = bool(self._service) and await self._is_there()
         await self._join(room)
+        progress.step("Joined the room")
+        if was_there and (self._agent_name or not room.remote_participants):
+            await self._dispatch()
         # With the default queue, the caller would be a second behind the times that are stored.
         self._source = rtc.AudioSource(RATE_HZ, 1, queue_size_ms=2 * FRAME_MS)
         track = rtc.LocalAudioTrack.create_audio_track("caller", self._source)
@@ -62,6 +80,12 @@ class LiveKitTransport(Transport):
                 f"within {AGENT_WITHIN_S:g} s",
                 "Start its worker. If it has an agent_name, add ?agent=NAME to the address.",
             ) from None
+        # A Pipecat bot greets only after this. LiveKit's own agents ignore it.
+        await room.local_participant.publish_data(json.dumps(rtvi.client_ready()))
+
+    async def press(self, key: str) -> None:
+        assert self._room
+        await self._room.local_participant.publish_dtmf(code="0123456789*#".index(key), digit=key)
 
     async def send(self, audio: bytes) -> None:
         await self._source.capture_frame(rtc.AudioFrame(audio, RATE_HZ, 1, FRAME))
@@ -70,6 +94,31 @@ class LiveKitTransport(Transport):
         self._tasks.cancel()
         if self._room:
             await self._room.disconnect()
+        if self._service:
+            await self._service.close()
+
+    @property
+    def _server(self) -> str:
+        parts = self._address.parts
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+    async def _is_there(self) -> bool:
+        """A room sends for its agents only as it is made, and outlives a call by a while."""
+        reply = await self._ask("RoomService/ListRooms", {"names": [self._room_name]})
+        return bool(reply.is_success and reply.fields.get("rooms"))
+
+    async def _dispatch(self) -> None:
+        body = self._address.access.body
+        metadata = json.dumps(dict(body)) if body else ""
+        wish = {"room": self._room_name, "agent_name": self._agent_name, "metadata": metadata}
+        await self._ask("AgentDispatchService/CreateDispatch", wish)
+
+    async def _ask(self, method: str, fields: object) -> Reply:
+        assert self._service
+        grants = api.VideoGrants(room_list=True, room_admin=True, room=self._room_name)
+        headers = {"Authorization": f"Bearer {api.AccessToken().with_grants(grants).to_jwt()}"}
+        url = f"{self._server.replace('ws', 'http', 1)}/twirp/livekit.{method}"
+        return await self._service.ask("POST", url, json=fields, headers=headers)
 
     async def _join(self, room: rtc.Room) -> None:
         address, options = self._address, rtc.RoomOptions()
@@ -80,9 +129,8 @@ class LiveKitTransport(Transport):
                     for s in servers
                 ]
             )
-        server = f"{address.parts.scheme}://{address.parts.netloc.rpartition('@')[2]}"
         try:
-            await room.connect(server, self._token, options)
+            await room.connect(self._server, self._token, options)
         except rtc.ConnectError as error:
             said = str(error.message).replace(self._token, "...")
             status = re.search(r"\b([45]\d\d) [A-Z]", said)

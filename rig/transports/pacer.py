@@ -59,6 +59,7 @@ class Pacer:
         send: Callable[[bytes], Awaitable[float]],
         on_sent: Callable[[Packet], None] = lambda _: None,
         in_step: bool = False,
+        new_codec: Callable[[], Codec | None] = lambda: None,
     ) -> None:
         """All streams that are `in_step` send on the same beat, so the loop wakes once for them."""
         self._started_ms = now_ms() + (-round(now_ms(), 3) % FRAME_MS if in_step else 0)
@@ -67,11 +68,15 @@ class Pacer:
             if in_step:
                 await asyncio.sleep(0)  # The others' frames are due now.
             # Encoding before the wait, not after it, keeps its cost out of the packet's time.
-            payloads = self._encoder.encode(self._next_frames(self.frames_at_once))
-            for sequence, payload in enumerate(payloads, start=first):
+            frames = self._next_frames(self.frames_at_once)
+            payloads = self._encoder.encode(frames)
+            for at in range(len(payloads)):
                 await asyncio.sleep((self._started_ms + self.sent_ms - now_ms()) / 1000)
-                at_ms = await send(payload)
-                on_sent(Packet(self._codec.name, payload, sequence, self.sent_ms, at_ms))
+                if (codec := new_codec()) and codec is not self._codec:
+                    self._codec, self._encoder = codec, Encoder(codec)
+                    payloads[at:] = self._encoder.encode(frames[at * FRAME :])
+                at_ms = await send(payloads[at])
+                on_sent(Packet(self._codec.name, payloads[at], first + at, self.sent_ms, at_ms))
                 self.sent_ms += FRAME_MS
 
     def _next_frames(self, count: int) -> Samples:

@@ -19,12 +19,12 @@ from aiortc import (
 from aiortc.rtp import RtpPacket
 from aiortc.sdp import SessionDescription
 
-from rig.audio.codecs import CODECS, FRAME_MS, RTP_CODECS, Codec, Packet
+from rig.audio.codecs import CODECS, FRAME_MS, RTP_CODECS, Codec
 from rig.audio.line import Network
-from rig.audio.placement import NEW_SOURCE
 from rig.transports import aiortc_hooks
 from rig.transports.access import IceServer
 from rig.transports.base import Closed, Listener, Message, now_ms
+from rig.transports.reception import Reception
 
 # Long enough for STUN to ask three times, so that loss alone does not end a call.
 PING_S = 3.0
@@ -48,19 +48,6 @@ class _Track(MediaStreamTrack):
     async def recv(self) -> NoReturn:
         await asyncio.Future()
         raise AssertionError
-
-
-class Counter:
-    """Unwraps an RTP field that starts anywhere and wraps around."""
-
-    def __init__(self, bits: int, first: int, start: int = 0) -> None:
-        self._size, self._last, self.value = 1 << bits, first, start
-
-    def unwrap(self, field: int) -> int:
-        half = self._size // 2
-        self.value += (field - self._last + half) % self._size - half
-        self._last = field
-        return self.value
 
 
 class Peer:
@@ -87,7 +74,7 @@ class Peer:
         self._unsent: list[str] = []
         self._tap: aiortc_hooks.Tap | None = None
         self._formats: dict[int, tuple[str, int]] = {}
-        self._source: tuple[int, Counter, Counter] | None = None
+        self._reception = Reception()
         self._settled = asyncio.Event()
         self._open = False
         self._connection.on("datachannel", self._adopt)
@@ -107,6 +94,7 @@ class Peer:
 
     async def accept(self, answer: str) -> None:
         self._learn_formats(answer)
+        answer = _with_data_section(answer, self._connection.localDescription.sdp)
         await self._connection.setRemoteDescription(RTCSessionDescription(answer, "answer"))
 
     async def answer(self, offer: str) -> str:
@@ -206,17 +194,8 @@ class Peer:
         self.end(Closed(hung_up=False, at_ms=now_ms(), detail=detail))
 
     def _on_packet(self, rtp: RtpPacket, at_ms: float) -> None:
-        if self._source is None or self._source[0] != rtp.ssrc:
-            # A new source counts from anywhere. Keep it behind the old one, stragglers too.
-            start = self._source[1].value + NEW_SOURCE if self._source else 0
-            counters = Counter(16, rtp.sequence_number, start), Counter(32, rtp.timestamp)
-            self._source = (rtp.ssrc, *counters)
-        _, sequences, timestamps = self._source
-        if known := self._formats.get(rtp.payload_type):
-            codec, clock_hz = known
-            sequence = sequences.unwrap(rtp.sequence_number)
-            media_ms = timestamps.unwrap(rtp.timestamp) * 1000 / clock_hz
-            self._listener(Packet(codec, rtp.payload, sequence, media_ms, at_ms))
+        if packet := self._reception.audio(rtp, self._formats, at_ms):
+            self._listener(packet)
 
     def _on_state(self) -> None:
         state = self._connection.connectionState
@@ -227,6 +206,20 @@ class Peer:
             self.end(Closed(hung_up=recent, at_ms=self._tap.last_heard_ms))
         if state in ("connected", "failed", "closed"):
             self._settled.set()
+
+
+def _with_data_section(answer: str, offer: str) -> str:
+    """aiortc insists on the data channel that it offered. One that nobody opens does no harm."""
+    head, *sections = re.split(r"(?m)^(?=m=)", answer.strip() + "\r\n")
+    audio = next(one for one in sections if one.startswith("m=audio"))
+    if any(re.match(r"m=application [1-9]", one) or "a=bundle-only" in one for one in sections):
+        return answer
+    audio_id, data_id = re.findall(r"a=mid:(\S+)", offer)
+    shared = "".join(re.findall(r"(?m)^(?:c=|a=(?:ice-|fingerprint|setup)).*\n", audio))
+    data = f"m=application 9 UDP/DTLS/SCTP webrtc-datachannel\r\n{shared}a=mid:{data_id}\r\n"
+    head = re.sub(r"a=group:BUNDLE.*\n", "", head) + f"a=group:BUNDLE {audio_id} {data_id}\r\n"
+    audio += "" if "a=mid:" in audio else f"a=mid:{audio_id}\r\n"
+    return f"{head}{audio}{data}a=sctp-port:5000\r\n"
 
 
 def _name(mime_type: str) -> str:

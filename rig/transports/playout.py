@@ -4,7 +4,6 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from rig.audio.codecs import FRAME_MS, Codec, Packet
 from rig.transports.base import Closed, Listener, now_ms
@@ -18,19 +17,19 @@ MOST_AHEAD_MINUTES = 10
 class _Due:
     at_ms: float
     audio: bytes = b""
+    codec: str = ""
+    length_ms: float = 0
     action: Callable[[], object] | None = None
 
 
 class Playout:
     """Hands on each frame when its turn comes, stamped with that time and not with a timer's."""
 
-    def __init__(self, codec: Codec, bytes_per_ms: int, listener: Listener) -> None:
-        self._packet = partial(Packet, codec.name)
-        self._bytes_per_ms = bytes_per_ms
+    def __init__(self, listener: Listener) -> None:
         self._listener = listener
         self._queue: deque[_Due] = deque()
         self._timer: asyncio.TimerHandle | None = None
-        self._count = self._played = 0
+        self._count, self._played_ms, self._odd_byte = 0, 0.0, b""
         self.free_ms = 0.0
         """When all that has come will have been played."""
         self._tick_ms: float | None = None
@@ -42,21 +41,25 @@ class Playout:
             self._stall_ms = (self._tick_ms, now_ms())
         self._tick_ms = now_ms()
 
-    def play(self, audio: bytes) -> None:
+    def play(self, audio: bytes, codec: Codec) -> None:
+        audio, bytes_per_ms = self._odd_byte + audio, codec.sample_bytes * codec.decoder_hz / 1000
+        whole = len(audio) - len(audio) % codec.sample_bytes
+        audio, self._odd_byte = audio[:whole], audio[whole:]
         if self._tick_ms:
             self.tick()
         # A stream that the rig itself held up has not run dry, and must not stay late for ever.
         stalled_ms, resumed_ms = self._stall_ms
         if not (now_ms() - resumed_ms < FRAME_MS and self.free_ms > stalled_ms - FRAME_MS):
             self.free_ms = max(self.free_ms, now_ms())
-        if self.free_ms + len(audio) / self._bytes_per_ms - now_ms() > MOST_AHEAD_MINUTES * 60_000:
+        if self.free_ms + len(audio) / bytes_per_ms - now_ms() > MOST_AHEAD_MINUTES * 60_000:
             detail = f"The agent sent over {MOST_AHEAD_MINUTES} minutes of audio ahead of time."
             self._listener(Closed(hung_up=False, at_ms=now_ms(), detail=detail))
             return
-        size = FRAME_MS * self._bytes_per_ms
+        size = round(FRAME_MS * bytes_per_ms)
         for start in range(0, len(audio), size):
-            self._queue.append(_Due(self.free_ms, audio[start : start + size]))
-            self.free_ms += len(self._queue[-1].audio) / self._bytes_per_ms
+            frame = audio[start : start + size]
+            self._queue.append(_Due(self.free_ms, frame, codec.name, len(frame) / bytes_per_ms))
+            self.free_ms += self._queue[-1].length_ms
         self._advance()
 
     def then(self, action: Callable[[], object]) -> None:
@@ -87,9 +90,8 @@ class Playout:
             if due.action:
                 due.action()
                 continue
-            media_ms = self._played / self._bytes_per_ms
-            self._listener(self._packet(due.audio, self._count, media_ms, due.at_ms))
-            self._count, self._played = self._count + 1, self._played + len(due.audio)
+            self._listener(Packet(due.codec, due.audio, self._count, self._played_ms, due.at_ms))
+            self._count, self._played_ms = self._count + 1, self._played_ms + due.length_ms
         if self._queue:
             loop = asyncio.get_running_loop()
             self._timer = loop.call_at(self._queue[0].at_ms / 1000, self._advance)

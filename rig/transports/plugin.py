@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import ssl
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 from rig.audio.codecs import CODECS, Codec
 from rig.system.errors import RigError
 from rig.transports.address import Address
-from rig.transports.base import Closed, Connection, Listener, Message, now_ms
+from rig.transports.base import Closed, Connection, Listener, now_ms, reported
 from rig.transports.playout import Playout
 from rig.transports.stack import Stack, plugins
 
@@ -46,6 +45,10 @@ class Transport:
         """Hang up. It is also called after a `connect` that failed."""
         raise NotImplementedError
 
+    async def press(self, key: str) -> None:
+        """Send a key as an event. Without this, keys are tones in the audio."""
+        raise NotImplementedError
+
     def play(self, audio: bytes) -> None:
         """The agent's audio came. It is timed as played out, after any that is still waiting."""
         self._connection.play(audio)
@@ -56,7 +59,7 @@ class Transport:
 
     def report(self, fields: Mapping[str, Any]) -> None:
         """The agent sent metadata."""
-        self._connection.listener(Message(json.dumps(dict(fields), default=str), now_ms()))
+        self._connection.listener(reported(fields))
 
     def end(self, *, hung_up: bool) -> None:
         """The agent hung up, or the connection was lost. Waiting audio is played first."""
@@ -66,15 +69,15 @@ class Transport:
 class PluggedConnection(Connection):
     def __init__(self, address: Address, transport: Transport) -> None:
         self._address, self._transport = address, transport
-        self._odd_byte = b""
         self._started = self._over = False
         self.error_ms = transport.error_ms
+        self.sends_keys = type(transport).press is not Transport.press
         transport.address, transport._connection = address.url, self
         transport.headers, transport.body = dict(address.access.headers), dict(address.access.body)
         transport.ssl_context = address.access.ssl_context()
 
     async def connect(self, listener: Listener) -> Codec:
-        self.listener, self.playout = listener, Playout(CODECS["pcm"], 32, listener)
+        self.listener, self.playout = listener, Playout(listener)
         self._started, secrets = True, self._address.secrets
         try:
             async with asyncio.timeout(CONNECT_WITHIN_S):
@@ -97,6 +100,10 @@ class PluggedConnection(Connection):
             loop.call_later(0.2, lambda: self._transport.end(hung_up=False))
         return left_ms
 
+    async def press(self, key: str) -> None:
+        with contextlib.suppress(Exception):  # If the line is gone, `send` finds that out.
+            await asyncio.wait_for(self._transport.press(key), SEND_WITHIN_S)
+
     async def close(self) -> None:
         if self._started:
             self._started, self._over = False, True
@@ -105,11 +112,8 @@ class PluggedConnection(Connection):
                 await self._transport.close()
 
     def play(self, audio: bytes) -> None:
-        audio = self._odd_byte + audio
-        whole = len(audio) // 2 * 2
-        self._odd_byte = audio[whole:]
         if not self._over:
-            self.playout.play(audio[:whole])
+            self.playout.play(audio, CODECS["pcm"])
 
     def end(self, hung_up: bool) -> None:
         if not self._over:

@@ -80,13 +80,13 @@ def other_stack(address: Address, reply: Reply) -> str | None:
         return None
     headers = "".join(f"{name}: {value}\n" for name, value in reply.headers.items())
     whole = f"{reply.status} {headers}\n{reply.text[:20_000]}"
-    signs = {name: stack.sign for name, stack in own_stacks().items() if stack.sign}
-    found = [name for name, sign in signs.items() if re.search(sign.pattern, whole, re.I | re.M)]
-    likeliest = min(found, key=lambda name: signs[name].is_weak, default=address.stack)
-    if likeliest == address.stack:
+    signs = [(name, sign) for name, stack in own_stacks().items() for sign in stack.signs]
+    found = [(name, sign) for name, sign in signs if re.search(sign.pattern, whole, re.I | re.M)]
+    likeliest, sign = min(found, key=lambda pair: pair[1].is_weak, default=(address.stack, None))
+    if likeliest == address.stack or not sign:
         return None
     host, slash, path = without_secrets(address.url).partition("://")[2].partition("/")
-    sign, s = signs[likeliest], "s" if is_secure(address.url) else ""
+    s = "s" if is_secure(address.url) else ""
     form = sign.form.format(s=s, host=host, path=slash + path)
     return f"It looks like {sign.title}: try --agent {form}"
 

@@ -1,5 +1,6 @@
 """What a stack declares of itself, and how the stacks are found."""
 
+import os
 import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,8 @@ from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING
 
-from rig.system.urls import HTTP
+from rig.system.errors import RigError
+from rig.system.urls import HTTP, is_url
 from rig.transports import stacks
 
 if TYPE_CHECKING:
@@ -35,10 +37,29 @@ class Sign:
 
 @dataclass(frozen=True)
 class Service:
-    """A hosted stack, whose address is `NAME:MODEL`."""
+    """A hosted stack, whose address is `NAME:SOMETHING`."""
 
-    url: Callable[[], str]
-    example_model: str
+    variable: str
+    """It may name another server than the usual one."""
+    usual: str
+    path: str
+    names: str
+    """What follows the colon, such as MODEL."""
+
+    def url(self) -> str:
+        base = os.environ.get(self.variable) or self.usual
+        if not is_url(base):
+            raise RigError(f"{self.variable} is not an address", f"Write it as {self.usual}.")
+        return base.rstrip("/") + self.path
+
+
+@dataclass(frozen=True)
+class Notation:
+    """For a stack whose address is no URL. Both take it as it was typed."""
+
+    url: Callable[[str], str]
+    """Of its server. It raises for what cannot be read."""
+    shown: Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -48,8 +69,11 @@ class Stack:
     schemes: tuple[str, ...] = ()
     """Its address is `NAME+SCHEME://...`."""
     service: Service | None = None
+    notation: Notation | None = None
+    is_called: bool = False
+    """The agent dials, so its connection is `Waiting`."""
     sends_rtp: bool = False
-    """The rig sends the packets itself, so it can choose their codec, and lose some."""
+    """Unless over a WebSocket, the rig sends the packets, picks their codec, and can lose some."""
     fixed_codec: str | None = None
     keys: tuple[str, ...] = ()
     """The variables that it reads, whose values are kept out of all that is stored."""
@@ -57,7 +81,9 @@ class Stack:
     """Raises for what lacks a key or a package, or has nowhere to put what was given."""
     takes_own_field: "Callable[[Address], bool]" = lambda _: True
     """Whether the rig may add a field of its own to the body, such as the call's name."""
-    sign: Sign | None = None
+    knock: "Callable[[Address], None] | None" = None
+    """Raises `OSError` if nobody is there. Most are asked by opening a TCP connection."""
+    signs: Sequence[Sign] = ()
     unauthorised_hint: str | None = None
 
 

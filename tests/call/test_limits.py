@@ -51,9 +51,9 @@ def test_audio_that_is_sent_without_end_closes_the_call():
     events = []
 
     async def flood():
-        playout = Playout(CODECS["pcmu"], 8, events.append)
+        playout = Playout(events.append)
         for _ in range(11):
-            playout.play(bytes(8 * 59_000))
+            playout.play(bytes(8 * 59_000), CODECS["pcmu"])
 
     with asyncio.Runner(loop_factory=VirtualLoop) as runner:
         runner.run(flood())

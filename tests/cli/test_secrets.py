@@ -38,7 +38,7 @@ def sent_to(tmp_path, monkeypatch):
     def sent(agent, project=PROJECT):
         (tmp_path / "pyproject.toml").write_text(project)
         found = Defaults("run").options({"agent": agent})
-        access = read_access(found.headers, found.body, found.ice_servers, found.ca_file)
+        access = read_access(found)
         return sorted(value for _, value in access.values())
 
     return sent

@@ -17,7 +17,13 @@ class Room(rtc.EventEmitter):
 
     def __init__(self):
         super().__init__()
-        self.local_participant = SimpleNamespace(identity="rig", publish_track=self._publish)
+        self.local_participant = SimpleNamespace(
+            identity="rig",
+            publish_track=self._publish,
+            publish_data=self._take_data,
+            publish_dtmf=self._take_key,
+        )
+        self.remote_participants = {}
         self._agent = SimpleNamespace(
             identity="agent", disconnect_reason=rtc.DisconnectReason.CLIENT_INITIATED
         )
@@ -33,6 +39,16 @@ class Room(rtc.EventEmitter):
     async def disconnect(self):
         if self._task:
             self._task.cancel()
+
+    async def _take_data(self, payload):
+        self._tell({"got": json.loads(payload)["type"]})
+
+    async def _take_key(self, *, code, digit):
+        self._tell({"key": [code, digit]})
+        self.emit("sip_dtmf_received", SimpleNamespace(digit=digit))
+
+    def _tell(self, fields):
+        self.emit("data_received", SimpleNamespace(data=json.dumps(fields).encode()))
 
     async def _publish(self, track, options):
         assert options.source == rtc.TrackSource.SOURCE_MICROPHONE
@@ -58,7 +74,7 @@ class Room(rtc.EventEmitter):
 
     async def _reply(self, source):
         told = {"intent": "hours", "seen": {"body": json.loads(self._claims.metadata or "{}")}}
-        self.emit("data_received", SimpleNamespace(data=json.dumps(told).encode()))
+        self._tell(told)
         for sender, text, final in (
             ("rig", "When", "false"),
             ("rig", "When are you open?", "true"),

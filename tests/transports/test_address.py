@@ -14,10 +14,10 @@ from rig.transports.address import parse_address
         ("http://", "http://HOST"),
         ("http://a:b/", "http://HOST"),
         ("wss://host/x", "twilio+wss"),
-        ("twilio+http://host", "twilio+ws://"),
+        ("twilio+ftp://host", "twilio+ws://"),
         ("pipcat+http://host", '"pipecat"'),
         ("openai:", "openai:MODEL"),
-        ("sip:desk@example.com", "no SIP"),
+        ("tel:+12025550100", "sip:+NUMBER@TRUNK"),
         ("", "http://HOST"),
     ],
 )

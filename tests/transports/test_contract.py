@@ -2,11 +2,13 @@
 
 import logging
 
+import httpx
 import pytest
 
+from benchmarks.harness.programs import free_port
 from benchmarks.harness.speech import HOURS, spoken
 from rig.audio.samples import to_ms
-from rig.transports.stack import own_names
+from rig.transports.stack import own_names, own_stack
 from tests.support.livekit_room import Room
 
 TOKEN = "sk-t0ken/of+the=test"
@@ -16,10 +18,20 @@ FORMS = {
     "pipecat": "pipecat+http://{host}/pipecat/{manner}/api/offer?key={token}",
     "fastrtc": "fastrtc+http://{host}/fastrtc/{manner}?key={token}",
     "twilio": "twilio+ws://{host}/stream/{manner}?key={token}",
+    "telnyx": "telnyx+ws://{host}/telnyx/{manner}?key={token}",
+    "plivo": "plivo+ws://{host}/plivo/{manner}?key={token}",
+    "exotel": "exotel+ws://{host}/exotel/{manner}?key={token}",
+    "vonage": "vonage+ws://{host}/vonage/{manner}?key={token}",
+    "pipecat socket": "pipecat+ws://{host}/frames/{manner}?key={token}",
     "openai": "openai:gpt-realtime",
+    "vapi": "vapi:desk",
+    "elevenlabs": "elevenlabs:desk",
     "livekit": "livekit+ws://{host}/{manner}",
+    "sip": "sip:{manner}@127.0.0.1:{port}",
+    "answer": "answer+sip:127.0.0.1:{port}",
     "pcm": "pcm+ws://{host}/pcm/{manner}?key={token}",
 }
+HOSTED = ("openai", "vapi", "elevenlabs")
 
 
 @pytest.fixture(params=FORMS)
@@ -31,11 +43,17 @@ def stack(request):
 def address(stack, monkeypatch, documented_transport):
     def of(server, manner):
         monkeypatch.setenv("OPENAI_BASE_URL", f"{server}/openai/{manner}/v1")
+        for name in HOSTED[1:]:
+            monkeypatch.setenv(f"{name.upper()}_BASE_URL", f"{server}/{name}/{manner}")
+            monkeypatch.setenv(f"{name.upper()}_API_KEY", TOKEN)
+        port = free_port()
+        if stack in ("sip", "answer"):
+            httpx.post(f"{server}/{stack}/{manner}/{port}", trust_env=False).raise_for_status()
         monkeypatch.setenv("LIVEKIT_API_KEY", "livekit-key")
         monkeypatch.setenv("LIVEKIT_API_SECRET", TOKEN * 2)
         monkeypatch.setattr("livekit.rtc.Room", Room)
         host = server.removeprefix("http://")
-        return FORMS[stack].format(host=host, manner=manner, token=TOKEN)
+        return FORMS[stack].format(host=host, manner=manner, token=TOKEN, port=port)
 
     return of
 
@@ -45,7 +63,8 @@ def call_with_token(place, agent, **options):
 
 
 def test_the_contract_covers_every_stack(documented_transport):
-    assert set(own_names()) == set(FORMS) - {"pcm"}
+    assert set(own_names()) - {"sips"} == set(FORMS) - {"pcm", "pipecat socket"}
+    assert own_stack("sips") is own_stack("sip")
     assert len(documented_transport.splitlines()) < 50
 
 
@@ -54,7 +73,7 @@ def test_a_reply_its_metadata_and_a_hang_up_come_through(
     place, plain_agent, stack, address, caplog
 ):
     caplog.set_level(logging.INFO)
-    body = {} if stack in ("sdp", "pcm") else {"tenant": "north"}
+    body = {} if stack in ("sdp", "pcm", "pipecat socket", "sip", "answer") else {"tenant": "north"}
     text = "turns: [{say: 'When are you open?', expect: {hangs_up: true}}]"
     run = call_with_token(place, address(plain_agent, "hangs-up"), text=text, body=body)
     (call,), (turn,) = run.calls, run.calls[0].turns
@@ -64,13 +83,13 @@ def test_a_reply_its_metadata_and_a_hang_up_come_through(
         to_ms(len(spoken(HOURS))), abs=300
     )
 
-    told = turn.meta["tools"][0]["arguments"] if stack == "openai" else turn.meta
+    told = turn.meta["tools"][0]["arguments"] if stack in HOSTED else turn.meta
     assert told["intent"] == "hours"
     assert body.items() <= (told["seen"].get("body") or {}).items()
-    if stack != "livekit":
+    if stack not in ("livekit", "answer"):
         assert told["seen"]["headers"]["x-line"] == "hours"
         assert told["seen"]["headers"]["authorization"] == "[hidden]"
-    if stack in ("openai", "livekit"):
+    if stack in (*HOSTED, "livekit"):
         assert turn.agent.text.startswith("We are open")
         assert turn.meta["caller_text"] in ("When?", "When are you open?")
     stored = b"".join(path.read_bytes() for path in run.folder.rglob("*") if path.is_file())

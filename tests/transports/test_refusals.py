@@ -47,17 +47,21 @@ def refused(text, **access):
         ("twilio+ws://{}/stream/429", "limiting calls", "Wait"),
         ("twilio+ws://{}/nowhere", "HTTP 403", "path"),
         ("twilio+ws://{}/stream/shuts", "closed the stream at once (code 4003)", "token"),
+        ("twilio+http://{}/voice/rejects", "has <Reject>, and leads to no <Connect>", "TwiML"),
+        ("twilio+http://{}/voice/loops", "redirects more than 5 times", "loop"),
+        ("twilio+http://{}/voice/leaves", "leads on to http://127.0.0.2/voice", "no other server"),
+        ("twilio+http://{}/voice/queries", "names the stream", "<Parameter>"),
         ("http://{}/fastrtc/x", "HTTP 422", "--agent fastrtc+http://127.0.0.1"),
         ("http://{}/sdp/x", "HTTP 415", "--agent sdp+http://127.0.0.1"),
         ("sdp+http://{}/offer", "HTTP 422", "--agent http://127.0.0.1"),
     ],
 )
 def test_the_message_names_the_cause_and_the_fix(plain_agent, monkeypatch, form, message, hint):
-    assert webrtc.ANSWER_WITHIN_S < webrtc.MEDIA_WITHIN_S <= 10
+    assert webrtc.MEDIA_WITHIN_S <= 10
     monkeypatch.setattr(webrtc, "MEDIA_WITHIN_S", 1)
-    monkeypatch.setattr("rig.transports.stacks.twilio.REFUSED_WITHIN_S", 10)
+    monkeypatch.setattr("rig.transports.sockets.REFUSED_WITHIN_S", 10)
     if "stalls" in form:
-        monkeypatch.setattr(webrtc, "ANSWER_WITHIN_S", 0.5)
+        monkeypatch.setattr("rig.transports.signalling.ANSWER_WITHIN_S", 0.5)
     text = form.format(plain_agent.removeprefix("http://")) + "?k=s3cr3t"
     error = refused(text, headers={"Authorization": "Bearer s3cr3t-too"})
     assert message in error.message
@@ -79,7 +83,7 @@ def test_a_refusal_exits_with_2(rig, plain_agent):
     [
         (Reply(200, {}, '{"sessionId": "1"}'), "pipecat+https://host"),
         (Reply(307, {"location": "/client/"}, ""), "pipecat+https://host"),
-        (Reply(200, {}, '<Response><Connect><Stream url="wss://h"/>'), "twilio+wss://host/PATH"),
+        (Reply(200, {}, '<Response><Connect><Stream url="wss://h"/>'), "twilio+https://host/x"),
         (Reply(200, {}, "v=0\r\n"), "sdp+https://host/x"),
         (Reply(404, {}, "Not Found"), None),
     ],

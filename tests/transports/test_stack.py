@@ -25,7 +25,7 @@ STACK = Stack(
     connection=lambda address, *_: PluggedConnection(address, Parrot()),
     schemes=("ws", "wss"),
     keys=("PARROT_KEY",),
-    sign=Sign("a parrot", "squawk", "parrot+ws{s}://{host}"),
+    signs=[Sign("a parrot", "squawk", "parrot+ws{s}://{host}")],
 )
 """
 

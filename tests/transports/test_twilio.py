@@ -52,16 +52,16 @@ def test_audio_for_another_stream_is_not_heard(place, stream):
 def test_playout_keeps_to_the_pace_of_the_line():
     async def scenario():
         packets, marks, zero_ms = [], [], now_ms()
-        playout = Playout(CODECS["pcmu"], 8, packets.append)
-        playout.play(bytes(8 * 50))
-        playout.play(bytes(8 * 20))
+        playout = Playout(packets.append)
+        playout.play(bytes(8 * 50), CODECS["pcmu"])
+        playout.play(bytes(8 * 20), CODECS["pcmu"])
         playout.then(lambda: marks.append(round(now_ms() - zero_ms)))
         await asyncio.sleep(0.5)
-        playout.play(bytes(8 * 200))
+        playout.play(bytes(8 * 200), CODECS["pcmu"])
         playout.then(lambda: marks.append(round(now_ms() - zero_ms)))
         await asyncio.sleep(0.03)
         playout.clear()
-        playout.play(bytes(8 * 20))
+        playout.play(bytes(8 * 20), CODECS["pcmu"])
         await asyncio.sleep(0.5)
         return [round(packet.at_ms - zero_ms) for packet in packets], marks
 
@@ -72,11 +72,11 @@ def test_playout_keeps_to_the_pace_of_the_line():
 def test_a_stall_of_the_rig_does_not_leave_a_steady_stream_late():
     async def scenario():
         packets, zero_ms, sent = [], now_ms(), 0
-        playout = Playout(CODECS["pcmu"], 8, packets.append)
+        playout = Playout(packets.append)
         for step in range(30):
             playout.tick()
             while sent * 20 <= now_ms() - zero_ms + 0.01:
-                playout.play(bytes(160))
+                playout.play(bytes(160), CODECS["pcmu"])
                 sent += 1
             await asyncio.sleep(0.32 if step == 10 else 0.02)
         return {round(packet.at_ms - zero_ms - packet.media_ms) for packet in packets}

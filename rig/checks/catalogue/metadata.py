@@ -7,7 +7,7 @@ from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.fields import compare, field_of, worst
 from rig.checks.placeholders import Drawn
 from rig.checks.values import COUNTS, Counted, Fields
-from rig.recording.messages import TOOLS
+from rig.results.meta import TOOLS
 from rig.results.verdicts import Verdict
 
 _HOW = "send a JSON object on the data channel, such as"

@@ -7,7 +7,7 @@ from typing import get_args
 
 from rig.checks.context import ASKING, Scene
 from rig.persona.schema import FindingKind
-from rig.recording.messages import AGENT_TEXT
+from rig.results.meta import AGENT_TEXT
 from rig.scoring.findings import pace, rate, sound
 from rig.timeline.latency import Latency
 from rig.timeline.turns import Timeline

@@ -11,6 +11,7 @@ from rig.checks.context import ASKING, Scene
 from rig.checks.cut_off import ENDINGS, are_words_unfinished_at, stops_dead
 from rig.checks.reply import RUNS_ON_MS
 from rig.languages.pack import cues_for
+from rig.results.meta import TRANSFER
 from rig.results.run import Finding
 from rig.results.span import Span
 from rig.scoring.findings.finding import found
@@ -40,7 +41,8 @@ def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
     planned = [scene.turn.caller for scene in scenes if scene.step.interrupts]
     for scene in scenes:
         turn, caller = scene.turn, scene.turn.caller
-        if turn.reply and scene.step.kind == "speech" and caller not in planned:
+        is_to_wait = caller not in planned and turn.before_beep is None
+        if turn.reply and scene.step.kind == "speech" and is_to_wait and not _is_menu(scene):
             yield from _find_talking_over(scene, is_first_to_speak=scene is scenes[0])
         for agent, other in product(turn.reply, timeline.caller_speech):
             both = Span(max(agent.start_ms, other.start_ms), min(agent.end_ms, other.end_ms))
@@ -92,6 +94,11 @@ def _find_talking_over(scene: Scene, *, is_first_to_speak: bool) -> Iterator[Fin
     yield found("talks_over", scene.turn.index, span, detail, doubt)
 
 
+def _is_menu(scene: Scene) -> bool:
+    """Nobody need hear a menu out."""
+    return bool(scene.step.expect.get("presses"))
+
+
 def _has_cut_in(scene: Scene) -> bool:
     """Whether, in a recording from elsewhere, the caller began while the agent had the floor."""
     if scene.timeline.recorded_caller is None:
@@ -102,6 +109,8 @@ def _has_cut_in(scene: Scene) -> bool:
 
 def find_silences(scene: Scene) -> Iterator[Finding]:
     turn, others = scene.turn, scene.timeline.caller_speech
+    if scene.meta.get(TRANSFER):
+        return
     if scene.step.kind in ASKING and (turn.reply or scene.step.needs_reply):
         wait = Span(
             turn.caller.end_ms, turn.reply[0].start_ms if turn.reply else scene.window_end_ms

@@ -23,13 +23,15 @@ class FastRtcConnection(WebRtcConnection):
 
     def ending_in(self, message: Message) -> Closed | None:
         """FastRTC leaves it to the client to close the connection."""
-        is_end = json_object(message.text).get("type") == "end_stream"
-        return Closed(hung_up=True, at_ms=message.at_ms) if is_end else None
+        match json_object(message.text):
+            case {"type": "end_stream"} | {"type": "update_connection", "data": "closed"}:
+                return Closed(hung_up=True, at_ms=message.at_ms)
+        return None
 
 
 STACK = Stack(
     connection=FastRtcConnection,
     schemes=HTTP,
     sends_rtp=True,
-    sign=Sign("FastRTC", r"webrtc_id|fastrtc|gradio", "fastrtc+http{s}://{host}"),
+    signs=[Sign("FastRTC", r"webrtc_id|fastrtc|gradio", "fastrtc+http{s}://{host}")],
 )

@@ -16,7 +16,7 @@ def _transport(address: Address) -> Transport:
     return LiveKitTransport(address)
 
 
-def _makes_own_token(address: Address) -> bool:
+def makes_own_token(address: Address) -> bool:
     """The body travels in the token, so a ready one has no place for it."""
     return not ("token=" in address.parts.query or address.access.has_header("Authorization"))
 
@@ -26,6 +26,6 @@ STACK = Stack(
     schemes=WEBSOCKET,
     keys=("LIVEKIT_API_KEY", "LIVEKIT_API_SECRET"),
     check=_transport,
-    takes_own_field=_makes_own_token,
+    takes_own_field=makes_own_token,
     unauthorised_hint="Check LIVEKIT_API_KEY and LIVEKIT_API_SECRET, or the token.",
 )

@@ -4,7 +4,6 @@ import json
 import os
 
 from rig.system.errors import RigError
-from rig.system.urls import is_url
 from rig.transports.address import Address
 from rig.transports.stack import Service, Stack
 from rig.transports.stacks.sdp import SdpConnection
@@ -33,16 +32,9 @@ def authorised(address: Address) -> dict[str, str]:
     raise RigError(f"{address} needs a key", "Set OPENAI_API_KEY.")
 
 
-def _url() -> str:
-    base = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
-    if not is_url(base):
-        raise RigError("OPENAI_BASE_URL is not an address", "Write https://HOST/v1.")
-    return f"{base.rstrip('/')}/realtime/calls"
-
-
 STACK = Stack(
     connection=OpenAiConnection,
-    service=Service(_url, example_model="gpt-realtime"),
+    service=Service("OPENAI_BASE_URL", "https://api.openai.com/v1", "/realtime/calls", "MODEL"),
     sends_rtp=True,
     keys=("OPENAI_API_KEY",),
     check=authorised,

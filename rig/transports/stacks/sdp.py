@@ -32,10 +32,12 @@ STACK = Stack(
     sends_rtp=True,
     check=_refuse_body,
     takes_own_field=lambda _: False,
-    sign=Sign(
-        "a server of raw SDP",
-        r"application/sdp|^v=0\s|^415 ",
-        "sdp+http{s}://{host}{path}",
-        is_weak=True,
-    ),
+    signs=[
+        Sign(
+            "a server of raw SDP",
+            r"application/sdp|^v=0\s|^415 ",
+            "sdp+http{s}://{host}{path}",
+            is_weak=True,
+        )
+    ],
 )

@@ -8,17 +8,19 @@ from rig.audio.codecs import Codec, Packet
 from rig.audio.line import Network
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.http import SMALL_BYTES, Client, RequestError, UnreachableError, UnreadBodyError
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message
 from rig.transports.peer import NoCommonCodecError, Peer
-from rig.transports.refusals import Reply, other_stack, refusal, unread_body
+from rig.transports.refusals import Reply, other_stack, refusal
+from rig.transports.signalling import Signalling
 from rig.transports.stack import Sign, Stack
 
-# With the wait for media, this leaves room to report any failure within 15 s.
-ANSWER_WITHIN_S = 8.0
-# From the moment the offer is posted.
+# From the moment of the answer.
 MEDIA_WITHIN_S = 10.0
+_MUTE = (
+    "Look at the agent's log. One on aiortc waits for a public STUN server unless it is given an "
+    "empty list of ICE servers."
+)
 
 
 class WebRtcConnection(Connection):
@@ -29,7 +31,7 @@ class WebRtcConnection(Connection):
 
     def __init__(self, address: Address, codecs: Sequence[str], network: Network | None) -> None:
         self.address, access = address, address.access
-        self._client = Client(address.url, access.headers, access.ca_file, address.secrets)
+        self._http = Signalling(address, "the offer", _MUTE)
         self.peer: Peer | None = None
         self._codecs = codecs
         self._network = network
@@ -46,22 +48,7 @@ class WebRtcConnection(Connection):
 
     async def post(self, url: str, headers: dict[str, str] | None = None, **body: Any) -> Reply:
         """`body` is as httpx takes it. The user's headers win over these."""
-        try:
-            reply = await self._client.request(
-                "POST", url, SMALL_BYTES, ANSWER_WITHIN_S, headers=headers, **body
-            )
-        except UnreadBodyError as error:
-            raise unread_body(self.address, error.message) from None
-        except UnreachableError as error:
-            raise self.address.nobody_there(error.reason) from None
-        except RequestError as error:
-            problem = error.message.replace("answer", "answer the offer", 1)
-            raise RigError(
-                f"the agent at {self.address} {problem}",
-                "Look at the agent's log. One on aiortc waits for a public STUN server unless it "
-                "is given an empty list of ICE servers.",
-            ) from None
-        return Reply(reply.status_code, reply.headers, reply.text)
+        return await self._http.ask("POST", url, headers=headers, **body)
 
     def ending_in(self, message: Message) -> Closed | None:
         """How the call ends, if the agent ends it with this message."""
@@ -84,15 +71,15 @@ class WebRtcConnection(Connection):
         loopback = address.is_loopback
         self.peer = peer = Peer(on_event, "also" if loopback else "no", self._codecs, servers)
         offer = await peer.offer(self.channel, self._ssl)
-        deadline = asyncio.get_running_loop().time() + MEDIA_WITHIN_S
         await self._accept(peer, await self.exchange(offer))
         try:
-            async with asyncio.timeout_at(deadline):
+            async with asyncio.timeout(MEDIA_WITHIN_S):
                 codec = await peer.connected()
         except TimeoutError:
             codec = None
         if codec is None:
             raise self._no_path(offer)
+        progress.step("ICE and DTLS connected")
         if self._network:
             peer.roughen(self._network)
         return codec
@@ -109,7 +96,7 @@ class WebRtcConnection(Connection):
         return await self.peer.round_trip_ms() if self.peer else None
 
     async def close(self) -> None:
-        await self._client.aclose()
+        await self._http.close()
         if self.peer:
             await self.peer.close()
 
@@ -142,10 +129,12 @@ class WebRtcConnection(Connection):
 STACK = Stack(
     connection=WebRtcConnection,
     sends_rtp=True,
-    sign=Sign(
-        "a server of JSON offers",
-        r'^2\d\d (.|\n)*"sdp" *:|^422 (.|\n)*(json_invalid|model_attributes_type|dict_type)',
-        "http{s}://{host}{path}",
-        is_weak=True,
-    ),
+    signs=[
+        Sign(
+            "a server of JSON offers",
+            r'^2\d\d (.|\n)*"sdp" *:|^422 (.|\n)*(json_invalid|model_attributes_type|dict_type)',
+            "http{s}://{host}{path}",
+            is_weak=True,
+        )
+    ],
 )

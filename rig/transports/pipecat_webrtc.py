@@ -1,0 +1,64 @@
+"""Pipecat's SmallWebRTC, with the RTVI handshake after which most bots greet."""
+
+import json
+from functools import cached_property
+from urllib.parse import quote
+
+from rig.audio.codecs import Codec, Packet
+from rig.transports import rtvi
+from rig.transports.base import Closed, Listener, Message
+from rig.transports.refusals import Reply, refusal
+from rig.transports.stacks.webrtc import WebRtcConnection
+
+OFFER, START = "/api/offer", "/start"
+
+
+class PipecatConnection(WebRtcConnection):
+    """It never pings: a bot that has had one ping takes any pause in them for a lost client."""
+
+    expected = f"The rig POSTs to {OFFER}, or to {START} and then to the session."
+
+    async def exchange(self, offer: str) -> str:
+        path = self.address.parts.path.rstrip("/") or OFFER
+        body: dict[str, object] = {"sdp": offer, "type": "offer"}
+        if self.address.access.body:
+            body["request_data"] = dict(self.address.access.body)
+        if path.endswith(START):
+            return self.answer_in(await self._through_start(path.removesuffix(START), body))
+        reply = await self._post(path, body)
+        if reply.status in (404, 405) and path.endswith(OFFER):
+            reply = await self._through_start(path.removesuffix(OFFER), body)
+        return self.answer_in(reply)
+
+    @cached_property
+    def _bot(self) -> rtvi.Bot:
+        return rtvi.Bot()
+
+    async def connect(self, listener: Listener) -> Codec:
+        def on_event(event: Packet | Message | Closed) -> None:
+            closed = self._bot.watch(event)
+            listener(closed if closed and isinstance(event, Closed) else event)
+            if closed and self.peer:
+                self.peer.end(closed)
+
+        codec = await super().connect(on_event)
+        assert self.peer
+        self.peer.tell(json.dumps(rtvi.client_ready()))
+        await self._bot.get_ready()
+        self.sends_keys = self._bot.takes_keys
+        return codec
+
+    async def press(self, key: str) -> None:
+        assert self.peer
+        self.peer.tell(json.dumps(rtvi.key_press(key)))
+
+    async def _through_start(self, root: str, offer: object) -> Reply:
+        body = {"transport": "webrtc", "body": dict(self.address.access.body)}
+        started = await self._post(root + START, body)
+        session = started.fields.get("sessionId")
+        if not (started.is_success and isinstance(session, str)):
+            raise refusal(self.address, started, self.expected)
+        return await self._post(f"{root}/sessions/{quote(session, safe='')}{OFFER}", offer)
+
+    async def _post(self, path: str, body: object) -> Reply:
+        return await self.post(self.address.parts._replace(path=path).geturl(), json=body)

@@ -1,0 +1,96 @@
+"""Waiting for the agent's call, and picking it up."""
+
+import asyncio
+from collections.abc import Sequence
+
+from aiosipua import SipRequest, stringify_uri
+
+from rig.audio.codecs import Codec, Packet
+from rig.audio.line import Network
+from rig.system import progress
+from rig.system.errors import RigError
+from rig.transports.address import Address
+from rig.transports.base import Closed, Listener, Message, Waiting, reported
+from rig.transports.sip import flows
+from rig.transports.sip.connection import SipConnection
+from rig.transports.sip.dialog import Dialog
+from rig.transports.sip.flows import Flow
+from rig.transports.sip.leg import Leg
+from rig.transports.sip.media import Media
+from rig.transports.sip.offers import UnusableError
+from rig.transports.sip.switchboard import Switchboard
+from rig.transports.sip.uri import Uri, read_uri
+
+ACK_WITHIN_S = 8.0
+
+
+class IncomingCall(SipConnection, Waiting):
+    def __init__(self, address: Address, codecs: Sequence[str], network: Network | None) -> None:
+        self._address, self._uri = address, own_uri(address.typed)
+        self._media = Media(codecs, network, self._pass_on)
+        self._switchboard = Switchboard(self._uri.user, self._on_call)
+        self._listener: Listener | None = None
+        self.patience_s = self._uri.wait_s
+
+    async def listen(self) -> None:
+        try:
+            _, self.close_socket = await flows.listen(self._uri, self._switchboard)
+        except OSError as error:
+            hint = "Give an address of this machine, and a port that is free."
+            raise RigError(f"cannot listen at {self._address}: {error.strerror}", hint) from None
+
+    @property
+    def is_called(self) -> bool:
+        return self.leg is not None
+
+    def nobody_called(self) -> RigError:
+        hint = "Have before_call start the agent's call. To wait longer, add ;wait=SECONDS."
+        if (other := self._switchboard.has_turned_away) is not None:
+            hint = f'A call for "{self._address.secrets.quote(other)}" was turned away.'
+        return RigError(f"no call came to {self._address} within {self.patience_s} s", hint)
+
+    async def connect(self, listener: Listener) -> Codec:
+        leg, self._listener = self.leg, listener
+        assert leg
+        await leg.media.open(leg.dialog.flow)
+        try:
+            leg.answer(self._invite, leg.dialog.flow, wants_srtp=self._uri.wants_srtp)
+            await asyncio.wait_for(leg.acknowledged.wait(), ACK_WITHIN_S)
+            if not leg.media.codec:
+                raise UnusableError("gave no usable SDP in its ACK")
+        except UnusableError as error:
+            message = self._address.secrets.hide(f"the agent's call cannot be taken: it {error}")
+            raise RigError(message, "Look at its codecs.") from None
+        except TimeoutError:
+            hint = "It may have given up, or cannot reach this address. Look at its log."
+            raise RigError("the agent called, and never confirmed the rig's answer", hint) from None
+        caller, self.sends_keys = self._invite.from_addr, leg.media.takes_keys
+        listener(reported({"called_from": caller and stringify_uri(caller.uri)}))
+        return leg.media.codec
+
+    async def close(self) -> None:
+        if self.leg and not self._listener:
+            self.leg.respond(self._invite, self.leg.dialog.flow, 486)
+        await super().close()
+
+    def _on_call(self, invite: SipRequest, flow: Flow) -> Leg | None:
+        if self.leg:
+            return None
+        progress.step("The agent calls")
+        self._invite = invite
+        self.leg = Leg(Dialog.of_invite(invite, flow), self._media, self._pass_on)
+        return self.leg
+
+    def _pass_on(self, event: Packet | Message | Closed) -> None:
+        if self._listener:
+            self._listener(event)
+
+
+def own_uri(typed: str) -> Uri:
+    uri = read_uri(typed.partition("+")[2])
+    if uri.transport == "TLS":
+        raise RigError("a waiting rig has no TLS", "Use UDP or TCP, behind a proxy that ends TLS.")
+    if uri.host.strip("0.:") == "":
+        hint = "Give the one address of this machine that the agent calls."
+        raise RigError("a waiting rig does not listen on every address", hint)
+    return uri

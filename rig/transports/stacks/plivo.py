@@ -1,0 +1,59 @@
+"""Plivo's side of a bidirectional audio stream."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rig.audio.codecs import PCM_BY_RATE
+from rig.results.meta import PRESSED
+from rig.system.http import json_object
+from rig.system.urls import WEBSOCKET
+from rig.transports.base import reported
+from rig.transports.media_streams import MediaStream
+from rig.transports.sockets import Frame
+from rig.transports.stack import Stack
+
+
+class PlivoConnection(MediaStream):
+    stream_key, number_key = "streamId", "sequenceNumber"
+
+    def event(self, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
+        headers = ";".join(map("=".join, self.parameters.items()))
+        event = super().event(name, body)
+        return event | {self.number_key: int(event[self.number_key]), "extra_headers": headers}
+
+    def opening(self) -> Sequence[Frame]:
+        start = {
+            "callId": self.call,
+            "streamId": self.stream,
+            "accountId": "voicerig",
+            "tracks": ["inbound"],
+            "mediaFormat": {"encoding": "audio/x-mulaw", "sampleRate": 8000},
+        }
+        return [self.event("start", start)]
+
+    def take(self, frame: str | bytes) -> None:
+        fields, own = json_object(frame), {"streamId": self.stream}
+        match fields:
+            case {"event": "playAudio", "media": dict(media)}:
+                is_linear = "l16" in str(media.get("contentType")).lower()
+                rate_hz = 16_000 if str(media.get("sampleRate")) == "16000" else 8000
+                self.play(fields, PCM_BY_RATE[rate_hz] if is_linear else self.sending)
+            case {"event": "checkpoint", "name": name}:
+                self.playout.then(
+                    lambda: self.send_soon({"event": "playedStream", "name": name, **own})
+                )
+            case {"event": "clearAudio"} if self.is_ours(fields):
+                self.playout.clear()
+                self.send_soon({"event": "clearedAudio", **own})
+            case {"event": "sendDTMF", "dtmf": str(keys)}:
+                self.listener(reported({PRESSED: keys}))
+            case {"event": "media" | "playAudio"}:
+                self.drop("no playAudio event around it")
+            case _:
+                self.keep(frame)
+
+    def closing(self) -> Sequence[Frame]:
+        return ()
+
+
+STACK = Stack(connection=PlivoConnection, schemes=WEBSOCKET, fixed_codec="pcmu")

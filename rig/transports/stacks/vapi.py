@@ -1,0 +1,71 @@
+"""Vapi's WebSocket transport: a call is made over HTTP, and then bare audio flows both ways."""
+
+from collections.abc import Mapping, Sequence
+
+from rig.audio.samples import RATE_HZ
+from rig.system.errors import RigError
+from rig.system.http import json_object
+from rig.transports.address import Address
+from rig.transports.base import Closed
+from rig.transports.hosted import HostedConnection, key_in
+from rig.transports.refusals import refusal
+from rig.transports.sockets import Frame
+from rig.transports.stack import Service, Stack
+
+KEY = "VAPI_API_KEY"
+_TRANSPORT = {
+    "provider": "vapi.websocket",
+    "audioFormat": {"format": "pcm_s16le", "container": "raw", "sampleRate": RATE_HZ},
+}
+
+
+class VapiConnection(HostedConnection):
+    expected = "Check the assistant's id. --body adds to the call, as with assistantOverrides."
+    _reason = ""
+
+    async def locate(self) -> tuple[str, Mapping[str, str]]:
+        address = self.address
+        call = {"assistantId": self.name, **address.access.body, "transport": _TRANSPORT}
+        reply = await self.http.ask("POST", address.url, json=call, headers=authorised(address))
+        if not reply.is_success:
+            raise refusal(address, reply, self.expected)
+        own = reply.fields.get("transport")
+        return self.socket_in(reply, own.get("websocketCallUrl") if isinstance(own, dict) else None)
+
+    def audio(self, payload: bytes) -> Frame:
+        return payload
+
+    def take(self, frame: str | bytes) -> None:
+        if isinstance(frame, bytes):
+            self.playout.play(frame, self.sending)
+            return
+        fields = json_object(frame)
+        self._reason = str(fields.get("endedReason") or self._reason)
+        if fields.get("type") == "user-interrupted":
+            self.playout.clear()
+        self.keep(frame)
+
+    async def ending(self, closed: Closed) -> Closed:
+        if "error" in self._reason or "failed" in self._reason:
+            return Closed(False, closed.at_ms, f"Vapi ended it with {self._reason[:200]}.")
+        return closed
+
+    def closing(self) -> Sequence[Frame]:
+        """Its guide names the second, and its list of control messages the first."""
+        return {"type": "end-call"}, {"type": "hangup"}
+
+
+def authorised(address: Address) -> dict[str, str]:
+    if not (key_in(KEY) or address.access.has_header("Authorization")):
+        raise RigError(f"{address} needs a key", f"Set {KEY} to your private key.")
+    return {"Authorization": f"Bearer {key_in(KEY)}".strip()}
+
+
+STACK = Stack(
+    connection=VapiConnection,
+    service=Service("VAPI_BASE_URL", "https://api.vapi.ai", "/call", "ASSISTANT"),
+    keys=(KEY,),
+    check=authorised,
+    takes_own_field=lambda _: False,
+    unauthorised_hint=f"Check {KEY}. It must be the private key.",
+)
