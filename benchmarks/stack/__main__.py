@@ -8,6 +8,7 @@ two known clips, so it owes nothing to the rig's clock, placement or edges.
 """
 
 import argparse
+import contextlib
 import pickle
 import sys
 import tempfile
@@ -18,7 +19,8 @@ import numpy as np
 from rich.console import Console
 
 from benchmarks.harness.programs import free_port, running
-from rig.audio.codecs import CODECS, Decoder
+from benchmarks.stack.sip_wire import noted_baresip
+from rig.audio.codecs import CODECS, Codec, Decoder
 from rig.audio.files import write_wav
 from rig.audio.samples import Samples, resample, to_ms
 from rig.calibration.trials import Trial, questioner, summarise_trials
@@ -33,7 +35,13 @@ HERE = Path(__file__).parent
 # Each stack's framework, address and codec.
 STACKS = {
     "pipecat": ("pipecat", "pipecat+http://127.0.0.1:{}", "opus"),
-    "twilio": ("pipecat", "twilio+ws://127.0.0.1:{}/ws", "pcmu"),
+    "pipecat-ws": ("pipecat", "pipecat+ws://127.0.0.1:{}/pipecat", "pcm"),
+    "twilio": ("pipecat", "twilio+ws://127.0.0.1:{}/twilio", "pcmu"),
+    "telnyx": ("pipecat", "telnyx+ws://127.0.0.1:{}/telnyx", "pcmu"),
+    "plivo": ("pipecat", "plivo+ws://127.0.0.1:{}/plivo", "pcmu"),
+    "exotel": ("pipecat", "exotel+ws://127.0.0.1:{}/exotel", "pcm8"),
+    "vonage": ("pipecat", "vonage+ws://127.0.0.1:{}/vonage", "pcm"),
+    "sip": ("baresip", "sip:agent@127.0.0.1:{}", "pcmu"),
     "fastrtc": ("fastrtc", "fastrtc+http://127.0.0.1:{}", "opus"),
 }
 REPLY = "That will be all right."
@@ -62,33 +70,45 @@ def moments_ms(
         yield on_wire_ms(to_ms(at)), on_wire_ms(to_ms(at + len(clip)))
 
 
-def played_out(packets: list[tuple[float, bytes]]) -> Iterator[tuple[float, bytes]]:
-    """A telephone plays each piece of µ-law once it has come and the one before it has ended."""
+def played_out(packets: list[tuple[float, bytes]], codec: Codec) -> Iterator[tuple[float, bytes]]:
+    """A telephone plays each piece once it has come and the one before it has ended."""
     free_ms = 0.0
     for at_ms, payload in packets:
         yield max(at_ms, free_ms), payload
-        free_ms = max(at_ms, free_ms) + len(payload) / 8
+        free_ms = max(at_ms, free_ms) + to_ms(len(payload) // codec.sample_bytes, codec.decoder_hz)
 
 
-def trials(stack: str, turns: int, scratch: Path) -> list[Trial]:
-    framework, address, codec = STACKS[stack]
-    persona, port = questioner(turns), free_port()
-    question = render_script(persona).cues[1].samples
-    (reply,) = speak(choose_speaker("en", name="en_US-ljspeech-medium"), [REPLY])
-    write_wav(scratch / "reply.wav", reply)
-    python = HERE.parents[1] / "examples" / framework / ".venv/bin/python"
-    command = [python, HERE / f"{framework}_agent.py", "--port", port]
-    with running(command, port, SCRATCH=str(scratch)):
-        options = Options(agent=address.format(port), out=scratch / "run")
-        run = place_run([persona], options, transcribe=False)
-    if run.calls[0].error:
-        sys.exit(run.calls[0].error)
-    wire: dict[str, list[tuple[float, bytes]]] = {"in": [], "out": []}
+@contextlib.contextmanager
+def noted_framework(stack: str, scratch: Path, wire: dict) -> Iterator[int]:
+    framework, port = STACKS[stack][0], free_port()
+    folder = HERE.parents[1] / "examples" / framework
+    command = [folder / ".venv/bin/python", HERE / f"{framework}_agent.py", "--port", port]
+    with running(command, port, SCRATCH=str(scratch), STACK=stack, PYTHONPATH=str(folder)):
+        yield port
     with (scratch / "wire").open("rb") as file:
         while file.peek():
             way, at_ms, payload = pickle.load(file)
             wire[way].append((at_ms, payload))
-    sent = list(played_out(wire["out"])) if stack == "twilio" else wire["out"]
+
+
+def trials(stack: str, turns: int, scratch: Path) -> list[Trial]:
+    _, address, codec = STACKS[stack]
+    persona = questioner(turns)
+    question = render_script(persona).cues[1].samples
+    (reply,) = speak(choose_speaker("en", name="en_US-ljspeech-medium"), [REPLY])
+    write_wav(scratch / "reply.wav", reply)
+    wire: dict[str, list[tuple[float, bytes]]] = {"in": [], "out": []}
+    is_sip = stack == "sip"
+    with (
+        noted_baresip(reply, turns, wire)
+        if is_sip
+        else noted_framework(stack, scratch, wire) as port
+    ):
+        options = Options(agent=address.format(port), out=scratch / "run")
+        run = place_run([persona], options, transcribe=False)
+    if run.calls[0].error:
+        sys.exit(run.calls[0].error)
+    sent = list(played_out(wire["out"], CODECS[codec])) if "+ws" in address else wire["out"]
     asked, answered = moments_ms(wire["in"], codec, question), moments_ms(sent, codec, reply)
     return [
         Trial(

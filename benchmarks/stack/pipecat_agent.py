@@ -1,17 +1,21 @@
-"""A known reply after a drawn delay, on SmallWebRTC or on a Twilio stream."""
+"""A known reply after a drawn delay, on SmallWebRTC or on a WebSocket of any dialect."""
 
 import asyncio
+import os
+import sys
 
 import numpy as np
+import uvicorn
+from fastapi import FastAPI, WebSocket
 from pipecat.frames.frames import InputAudioRawFrame, TTSAudioRawFrame
 from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineParams, PipelineWorker
 from pipecat.processors.frame_processor import FrameProcessor
 from pipecat.runner.run import main
-from pipecat.runner.utils import create_transport, parse_telephony_websocket
-from pipecat.serializers.twilio import TwilioFrameSerializer
-from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams, FastAPIWebsocketTransport
+from pipecat.runner.utils import create_transport
+from pipecat.transports.base_transport import TransportParams
 from pipecat.workers.runner import WorkerRunner
+from serializers import transport_for
 from wire import REPLY, Turns
 
 
@@ -31,14 +35,16 @@ class Replier(FrameProcessor):
 
 
 async def bot(arguments):
-    audio = FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True)
-    if socket := getattr(arguments, "websocket", None):
-        _, call = await parse_telephony_websocket(socket)
-        manner = TwilioFrameSerializer.InputParams(auto_hang_up=False)
-        audio.serializer = TwilioFrameSerializer(call["stream_id"], params=manner)
-        transport = FastAPIWebsocketTransport(socket, audio)
-    else:
-        transport = await create_transport(arguments, {"webrtc": lambda: audio})
+    audio = TransportParams(audio_in_enabled=True, audio_out_enabled=True)
+    await attend(await create_transport(arguments, {"webrtc": lambda: audio}))
+
+
+async def on_socket(socket: WebSocket, dialect: str):
+    await socket.accept()
+    await attend(await transport_for(socket, dialect))
+
+
+async def attend(transport):
     pipeline = Pipeline([transport.input(), Replier(), transport.output()])
     runner = WorkerRunner(handle_sigint=False)
     await runner.add_workers(
@@ -47,4 +53,9 @@ async def bot(arguments):
     await runner.run()
 
 
-main()
+if os.environ["STACK"] == "pipecat":
+    main()
+else:
+    app = FastAPI()
+    app.add_api_websocket_route("/{dialect}", on_socket)
+    uvicorn.run(app, port=int(sys.argv[-1]))

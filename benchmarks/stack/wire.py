@@ -43,9 +43,17 @@ def _note(way: str, payload: bytes) -> None:
     pickle.dump((way, time.monotonic() * 1000, payload), _log)
 
 
-def _note_media(way: str, text: str | None) -> None:
+def _note_media(way: str, message: dict) -> None:
+    text, data = message.get("text"), message.get("bytes")
     if text and (media := json.loads(text).get("media")):
         _note(way, base64.b64decode(media["payload"]))
+    elif data and os.environ["STACK"] == "vonage":
+        _note(way, data)
+    elif data:
+        from pipecat.frames.protobufs.frames_pb2 import Frame
+
+        if audio := Frame.FromString(data).audio.audio:
+            _note(way, audio)
 
 
 async def _send_rtp(self, data, send=RTCDtlsTransport._send_rtp):
@@ -60,12 +68,12 @@ async def _take_rtp(self, data, arrival_time_ms, take=RTCDtlsTransport._handle_r
 
 
 async def _send(self, message, send=WebSocket.send):
-    _note_media("out", message.get("text"))
+    _note_media("out", message)
     await send(self, message)
 
 
 async def _receive(self, receive=WebSocket.receive):
-    _note_media("in", (message := await receive(self)).get("text"))
+    _note_media("in", message := await receive(self))
     return message
 
 

@@ -36,14 +36,14 @@ class _Steps(logging.Handler):
             self.say("ok", done)
 
 
-def examine_agent(options: Options, say: Say) -> bool:
+def examine_agent(read_options: Callable[[], Options], say: Say) -> bool:
     """`say` is given the state and the text of each step."""
     steps = _Steps(say)
     progress.STEPS.addHandler(steps)
     try:
         with contextlib.ExitStack() as stack:
             with steps.of("Reading the address and its keys", "The address can be called"):
-                agent = agent_of(options)
+                agent = agent_of(read_options())
             with steps.of("Reaching its host and port"):
                 address = stack.enter_context(reach_agent(agent.address, agent.access))
             asyncio.run(_try(new_connection(address), steps))

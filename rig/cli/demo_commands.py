@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -100,7 +101,7 @@ def doctor(
     from rig.cli.screen import open_screen
 
     if agent:
-        chosen = Defaults("run").options(read_values(flags, "flag"))
+        chosen = partial(Defaults("run").options, read_values(flags, "flag"))
         with open_screen() as screen:
             is_well = examine_agent(chosen, lambda state, text: screen.say(f"{state:8} {text}"))
         raise Exit(0 if is_well else 2)

@@ -113,3 +113,33 @@ def test_a_tool_on_an_mcp_server_is_called_once_however_it_is_reported(kinds, ar
 def test_listing_a_tool_or_asking_for_leave_is_no_call_of_it(kind):
     done = event("conversation.item.done", item={"type": kind, "id": "i", "name": "book"})
     assert meta(event("session.created"), done, stack="openai")["tools"] == []
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["We", " re", "open", " on", " Monday", ".", "Good", "bye", "."],
+        ["We", "reopen", "on", "Monday.", "Goodbye."],
+        ["We reopen on Monday. ", "Goodbye."],
+    ],
+)
+def test_pipecats_pieces_of_text_make_whole_words(pieces):
+    told = [rtvi("bot-tts-text", text=piece) for piece in pieces]
+    assert meta(*told)["agent_text"] == "We reopen on Monday. Goodbye."
+
+
+def test_user_input_counts_once_and_only_where_it_was_spoken():
+    spoken = rtvi("user-input", text="A table.", final=True, input_type="transcription")
+    typed = rtvi("user-input", text="Typed.", final=True, input_type="chat")
+    older = rtvi("user-transcription", text="A table.", final=True)
+    assert meta(spoken, typed) == meta(spoken, older) == {"caller_text": "A table."}
+
+
+def test_a_platforms_transfer_is_read():
+    vapi = {"type": "transfer-update", "destination": {"type": "number", "number": "+1202"}}
+    tool = {"tool_name": "transfer_to_number", "tool_call_id": "1", "is_error": False}
+    eleven = {"type": "agent_tool_response", "agent_tool_response": tool}
+    assert meta(vapi, stack="vapi") == {"transfer": "+1202"}
+    assert meta(eleven, stack="elevenlabs")["transfer"] is True
+    tool["is_error"] = True
+    assert "transfer" not in meta(eleven, stack="elevenlabs")

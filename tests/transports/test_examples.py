@@ -33,12 +33,32 @@ def test_pipecat(place, pipecat, path):
     ]
 
 
+WITH_KEY = LIBRARY.replace("turns:\n", "turns:\n  - {dtmf: 1, expect: {says: Monday}}\n")
+ONLY_KEY = "greeting: {expect: {says: library}}\nturns: [{dtmf: 1, expect: {says: Monday}}]"
+
+
+def test_a_key_reaches_a_pipecat_bot_as_a_key(place, pipecat):
+    assert place(f"pipecat+http://{pipecat}", ONLY_KEY).verdict == "pass"
+
+
 def test_twilio_with_pipecats_serializer(place):
     with framework_bot(
         "pipecat", EXAMPLES / "pipecat/twilio_bot.py", "--host", "127.0.0.1"
     ) as host:
-        with_key = LIBRARY.replace("turns:\n", "turns:\n  - {dtmf: 1, expect: {says: Monday}}\n")
-        assert hours_turn(place(f"twilio+ws://{host}/ws", with_key)).kind == "dtmf"
+        assert hours_turn(place(f"twilio+ws://{host}/ws", WITH_KEY)).kind == "dtmf"
+
+
+@pytest.fixture(scope="module")
+def sockets():
+    with framework_bot("pipecat", EXAMPLES / "pipecat/socket_bot.py") as host:
+        yield host
+
+
+@pytest.mark.parametrize("dialect", ["pipecat", "telnyx", "plivo", "exotel", "vonage"])
+def test_each_socket_with_pipecats_serializer(place, sockets, dialect):
+    text = "greeting: {expect: {says: library}}\nturns:\n  - {dtmf: 1, expect: {says: Monday}}\n"
+    text += "  - {say: 'That is all, goodbye.', expect: {says: calling, hangs_up: true}}"
+    assert hours_turn(place(f"{dialect}+ws://{sockets}/{dialect}", text)).kind == "dtmf"
 
 
 def test_fastrtc(place):

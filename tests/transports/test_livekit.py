@@ -2,6 +2,7 @@
 
 import sys
 
+import httpx
 import jwt
 import pytest
 
@@ -57,6 +58,15 @@ def test_a_server_that_refuses_the_sdk_is_quoted_without_the_token(place, plain_
 def test_a_room_that_no_agent_joins_is_an_error(place, plain_agent, monkeypatch):
     monkeypatch.setattr("livekit.rtc.Room", Room)
     monkeypatch.setattr(livekit_room, "AGENT_WITHIN_S", 0.2)
-    assert (
-        "?agent=NAME" in place(plain_agent.replace("http", "livekit+ws") + "/empty").calls[0].error
-    )
+    error = place(plain_agent.replace("http", "livekit+ws") + "/empty?agent=desk").calls[0].error
+    assert "?agent=NAME" in error
+    # The room was left over from an earlier call, so its agent was sent for.
+    dispatch = httpx.get(f"{plain_agent}/asked/CreateDispatch", trust_env=False).json()
+    assert (dispatch["room"], dispatch["agent_name"]) == ("empty", "desk")
+
+
+def test_keys_go_both_ways_and_a_pipecat_bot_is_told_to_start(place, plain_agent, monkeypatch):
+    monkeypatch.setattr("livekit.rtc.Room", Room)
+    text = "lead_in_ms: 100\nturns: [{dtmf: '#', expect: {presses: '#'}}]"
+    (call,) = place(plain_agent.replace("http", "livekit+ws") + "/stays", text).calls
+    assert (call.verdict, call.meta["key"], call.meta["got"]) == ("pass", [11, "#"], "client-ready")

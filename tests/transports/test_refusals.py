@@ -116,3 +116,30 @@ def test_an_added_transports_own_error_is_told_without_its_token(plain_agent, do
 def test_a_bot_that_cannot_start_is_an_error_with_its_own_reason(place, plain_agent):
     (call,) = place(f"pipecat+{plain_agent}/pipecat/cannot-start/start").calls
     assert (call.verdict, "no voice" in call.error) == ("error", True)
+
+
+def test_a_bot_that_leaves_after_an_error_has_not_hung_up(place, plain_agent):
+    text = "turns: [{say: 'When are you open?', expect: {hangs_up: true}}]"
+    (call,) = place(f"pipecat+{plain_agent}/pipecat/hangs-up/start?breaks=1", text).calls
+    assert (call.ended, "quota exceeded" in call.error) == ("lost", True)
+
+
+@pytest.mark.parametrize("manner", ["audio-only", "audio-only-refused"])
+def test_an_answer_with_no_data_channel_is_a_call(place, plain_agent, manner):
+    run = place(f"{plain_agent}/{manner}")
+    assert (run.verdict, run.calls[0].meta) == ("pass", {}), run.calls[0].error
+
+
+@pytest.mark.parametrize(
+    ("form", "status", "last"),
+    [
+        ("{}/offer", 0, "ok       Audio comes from the agent"),
+        ("{}/401", 2, "FAILED   Setting up the call: the agent at"),
+        ("http://127.0.0.1:9/offer", 2, "FAILED   Reaching its host and port: no agent at"),
+        ("sip:a:b@c", 2, "FAILED   Reading the address and its keys"),
+    ],
+)
+def test_the_doctor_says_at_which_step_a_call_fails(rig, plain_agent, form, status, last):
+    result = rig("doctor", "--agent", form.format(plain_agent))
+    steps = [line for line in result.out.splitlines() if line.startswith(("ok ", "FAILED "))]
+    assert (result.status, steps[-1][: len(last)]) == (status, last), result.out + result.err

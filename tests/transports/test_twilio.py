@@ -10,6 +10,7 @@ from rig.audio.samples import to_ms
 from rig.recording.evidence import Said, read_evidence
 from rig.transports.base import now_ms
 from rig.transports.playout import Playout
+from rig.transports.twiml import signature
 
 
 @pytest.fixture
@@ -83,3 +84,19 @@ def test_a_stall_of_the_rig_does_not_leave_a_steady_stream_late():
 
     with asyncio.Runner(loop_factory=VirtualLoop) as runner:
         assert runner.run(scenario()) == {0}
+
+
+def test_the_signature_is_that_of_twilios_own_example(monkeypatch):
+    monkeypatch.setenv("TWILIO_AUTH_TOKEN", "12345")
+    form = {"CallSid": "CA1234567890ABCDE", "Digits": "1234", "To": "+18005551212"}
+    form |= dict.fromkeys(("From", "Caller"), "+12349013030")
+    signed = signature("https://mycompany.com/myapp.php?foo=1&bar=2", form)
+    assert signed == {"X-Twilio-Signature": "0/KCTR6DLpKmkAf8muzZqo1nDgQ="}
+
+
+def test_a_webhook_leads_to_its_stream_and_on_to_a_transfer(place, plain_agent, monkeypatch):
+    monkeypatch.setenv("TWILIO_AUTH_TOKEN", "12345")
+    text = "turns: [{say: 'When are you open?', expect: {transfers: '+12025550123'}}]"
+    run = place(f"twilio+{plain_agent}/voice/redirects", text, body={"From": "+12025550111"})
+    told = run.calls[0].meta["seen"]["body"]
+    assert (run.verdict, told["from"], len(told["signed"])) == ("pass", "+12025550111", 28)

@@ -8,7 +8,7 @@ from typing import get_args
 from rig.checks.context import ASKING, Scene
 from rig.persona.schema import FindingKind
 from rig.results.meta import AGENT_TEXT
-from rig.scoring.findings import pace, rate, sound
+from rig.scoring.findings import pace, rate, sound, voice
 from rig.timeline.latency import Latency
 from rig.timeline.turns import Timeline
 
@@ -96,6 +96,8 @@ def _by_nature(scenes: Sequence[Scene], timeline: Timeline) -> _Spots:
         yield ["overlap", "talks_over"], "a mono mix hides one voice under another", Cause.NATURAL
     if all(scene.turn.speech_ms < sound.SHORTEST_MS for scene in scenes):
         yield _OF_SOUND, "no reply was long enough", Cause.NATURAL
+    if not voice.places_to_compare(scenes):
+        yield ["voice_changed"], "it takes 3 s of speech before it and after", Cause.NATURAL
     if not rate.reply_to_measure(scenes):
         yield ["wrong_rate"], "no reply was a second of plain words", Cause.NATURAL
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from rig.checks.context import Scene
 from rig.results.run import Finding
-from rig.scoring.findings import missing_words, pace, rate, sound, words
+from rig.scoring.findings import missing_words, pace, rate, sound, voice, words
 
 
 def find_all(scenes: Sequence[Scene]) -> list[Finding]:
@@ -13,6 +13,7 @@ def find_all(scenes: Sequence[Scene]) -> list[Finding]:
         return []
     findings = [*pace.find_overlaps(scenes), *pace.find_growing_lag(scenes)]
     findings += [*missing_words.find_clipped_start(scenes), *rate.find_wrong_rate(scenes)]
+    findings += voice.find_voice_change(scenes)
     for scene in scenes:
         findings += [*pace.find_silences(scene), *sound.find_flaws(scene)]
         findings += [*missing_words.find_cut_off(scene), *words.find_in_words(scene)]

@@ -30,7 +30,10 @@ class Flow:
     write: Callable[[bytes], None]
 
     def send(self, message: Sip) -> None:
-        self.write(bytes(message))
+        """The library would change the case of a header's name, which some agents go by."""
+        start = bytes(message).partition(b"\r\n")[0].decode()
+        headers = [f"{name}: {one}" for name, values in message.headers.items() for one in values]
+        self.write("\r\n".join([start, *headers, "", ""]).encode() + message.body)
 
     def contact(self, user: str) -> str:
         transport = "" if self.transport == "UDP" else f";transport={self.transport.lower()}"

@@ -132,7 +132,7 @@ class OutgoingCall(SipConnection):
         return answer
 
     async def _final(self, inviting: asyncio.Task[SipResponse]) -> SipResponse:
-        await asyncio.wait([inviting], timeout=TRYING_WITHIN_S)
+        await asyncio.wait([inviting], timeout=0 if self._loss else TRYING_WITHIN_S)
         if self._stirred.is_set():
             await asyncio.wait([inviting], timeout=RINGS_FOR_S - TRYING_WITHIN_S)
         if inviting.done() and not inviting.cancelled():
