@@ -66,7 +66,6 @@ def has_come(listener: Listener, phrase: str, reply: Samples) -> bool:
 
 
 def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> Understood:
-    assert step.until
     whisper, language = load_whisper(listener.model), listener.data.language
     speech = find_speech(reply)
     heard = Heard(*(Transcript(whisper, reply, spans, language) for spans in (speech, [])))
@@ -84,7 +83,7 @@ def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> 
         judge=judge,
         turns_left=0,
     )
-    until = all_of(step.until, scene).verdict
+    until = all_of(step.until, scene).verdict if step.until else Verdict.FAIL
     answer = None if until == Verdict.PASS else _answer(listener, heard.reply)
     return Understood(heard.reply.text, until, answer, heard.reply.text.endswith("?"))
 

@@ -8,9 +8,15 @@ from pydantic import BaseModel
 from rig.audio.samples import Samples
 from rig.call.cue import Caller, Cue, Thought
 from rig.call.ear import Ear
+from rig.call.goals.asked_model import ask_for_move
+from rig.call.goals.choice import choose
+from rig.call.goals.moves import Move, Situation
+from rig.call.goals.pursuit import thought_of
 from rig.call.listener import Listener, has_come, understand
 from rig.call.script import Script
+from rig.languages.caller_words import as_a_wish
 from rig.persona.course import course
+from rig.persona.steps import Step
 from rig.recording.evidence import Chose, Said
 from rig.recording.messages import metadata
 from rig.results.verdicts import Verdict
@@ -68,9 +74,12 @@ class PersonaCaller(Caller):
         asks = found.ends_in_question
         if found.until == Verdict.PASS:
             return Thought(choice.model_copy(update={"move": "done"}), None)
+        is_last = taken >= self._script.persona.turns[step.scripted - 1].max_turns
+        if step.goal and found.answer is None:
+            return await self._pursue(step, choice, is_last=is_last)
         if found.answer is None:
             choice = choice.model_copy(update={"move": "gap"})
-        if taken >= self._script.persona.turns[step.scripted - 1].max_turns:
+        if is_last:
             choice = choice.model_copy(update={"move": "limit"})
             return Thought(choice, None if asks else step.timeout_ms)
         # What is neither a question nor known must be leading up to something.
@@ -84,8 +93,10 @@ class PersonaCaller(Caller):
 
     async def decide(self, thought: Thought) -> Chose:
         choice = thought.choice
-        if choice.move == "gap":
+        if choice.move == "gap" and not choice.strategy:
             choice = await self._improvised(choice)
+        if choice.say:
+            await self._render(choice.say)
         self._choices.append(choice)
         self._steps = course(self._script.persona, self._script.data, self._choices)
         return choice
@@ -112,8 +123,34 @@ class PersonaCaller(Caller):
         say = " ".join(line.say.replace("{", "").replace("}", "").replace("[", "").split())
         if not is_sayable(say):
             return gap.model_copy(update={"detail": f'the model\'s is no line: "{say[:80]}"'})
-        assert self._script.speaker
-        ear, _ = self._hearing
-        (speech,) = await ear.ask(speak, self._script.speaker, [say])
-        self._script.speech[say, None] = speech
         return gap.model_copy(update={"move": "answer", "say": say})
+
+    async def _pursue(self, step: Step, heard: Chose, *, is_last: bool) -> Thought:
+        assert self._hearing
+        persona, data = self._script.persona, self._script.data
+        own = [one for one in self._steps[: self._at + 1] if one.scripted == step.scripted]
+        replies = {choice.index: choice.heard for choice in [*self._choices, heard]}
+        situation = Situation(
+            goal=as_a_wish(data.spoken(step.goal or "")),
+            facts={name: data.spoken(f"{{{name}}}") for name in persona.data},
+            manner=persona.manner or "",
+            said=[one.text for one in own],
+            heard=[replies.get(one.index, "") for one in own],
+        )
+        if self._llm:
+            move = await asyncio.to_thread(ask_for_move, self._llm, situation)
+        else:
+            move = await self._hearing[0].ask(choose, situation, persona.holding_phrases)
+        if step.until and move.kind == "met":  # That is for `until` to say.
+            move = Move("nudge", waits=True)
+        thought = thought_of(move, situation, heard, is_last=is_last, timeout_ms=step.timeout_ms)
+        if thought.choice.say:  # Now, while the caller would be waiting anyway.
+            await self._render(thought.choice.say)
+        return thought
+
+    async def _render(self, say: str) -> None:
+        assert self._hearing
+        assert self._script.speaker
+        if (say, None) not in self._script.speech:
+            (speech,) = await self._hearing[0].ask(speak, self._script.speaker, [say])
+            self._script.speech[say, None] = speech

@@ -12,6 +12,7 @@ from rig.audio.keypad import beep, tones
 from rig.audio.line import coloured
 from rig.audio.samples import Samples, silence, to_ms
 from rig.call.cue import Cue
+from rig.call.goals.moves import speed_of
 from rig.checks.context import ASKING, STAYS_OPEN_MS
 from rig.checks.declaration import Trait
 from rig.checks.placeholders import Drawn
@@ -71,7 +72,7 @@ class Script:
             limit_ms=step.limit_ms,
             linger_ms=self._linger_ms(step) if step.scripted == turns or hands_on else 0,
             keys=self.data.written(step.turn.dtmf or "") if step.turn else "",
-            steers=step.until is not None,
+            steers=step.steers,
             pauses=self._pauses(step.turn) if step.turn and step.turn.say else (),
             interrupts=step.interrupts,
             is_deaf=not (step.index or step.needs_reply) and bool(following and following.beep),
@@ -178,7 +179,9 @@ def _speaker(persona: Persona) -> Speaker:
     voice = persona.voice
     is_file = voice.name and voice.name.endswith(".onnx")
     name = str(persona.file(voice.name)) if voice.name and is_file else voice.name
-    return choose_speaker(persona.language, voice.engine, name, voice.speed)
+    return choose_speaker(
+        persona.language, voice.engine, name, voice.speed * speed_of(persona.manner or "")
+    )
 
 
 def _speech_edges(samples: Samples) -> Span:

@@ -50,9 +50,14 @@ class Ask:
     """The persona's key that makes this turn interrupt, with its value."""
     backend_fault: BackendFault | None = None
     until: ExpectationSet | None = None
+    goal: str | None = None
     closing: ExpectationSet | None = None
-    """With `until`: the checks of the reply at which it comes to hold."""
+    """With either: the checks of the reply that ends the exchange."""
     criteria: Sequence[str] = ()
+
+    @property
+    def steers(self) -> bool:
+        return bool(self.until or self.goal)
 
     @property
     def interrupts(self) -> bool:

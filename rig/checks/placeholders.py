@@ -10,6 +10,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
 from rig.checks.values import MistakeError, Place, Section, Texts
+from rig.languages.cldr import english_ordinal
 from rig.languages.pack import family
 from rig.system.errors import RigError
 
@@ -142,9 +143,7 @@ def _in_words(day: date, part: str | None, language: str) -> str:
         locale = Locale.parse(family(language) if localedata.exists(family(language)) else "en")
     weekday, rest = format_date(day, "EEEE", locale), format_skeleton("MMMMd", day, locale=locale)
     if locale.language == "en":  # It is written "5 June", but nobody says that.
-        endings = {"one": "st", "two": "nd", "few": "rd"}
-        ordinal = str(day.day) + endings.get(locale.ordinal_form(day.day), "th")
-        month = format_date(day, "MMMM", locale)
+        ordinal, month = english_ordinal(day.day), format_date(day, "MMMM", locale)
         rest = f"the {ordinal} of {month}" if rest[0].isdigit() else f"{month} {ordinal}"
     return {"weekday": weekday, "date": rest, None: f"{weekday} {rest}"}[part]
 

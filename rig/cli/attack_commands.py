@@ -124,7 +124,7 @@ def export(
     count: Annotated[int, Option(min=1, metavar="N", help="The size of a sample.")] = 60,
     seed: Annotated[int, Option(metavar="N", help="Decides which turns are sampled.")] = 0,
 ) -> None:
-    """Save an attack as a persona, a sample of turns to label, or reviews as labels."""
+    """Save a call as a scripted persona, a sample of turns to label, or reviews as labels."""
     from rig.cli.screen import open_screen
     from rig.report import exports
     from rig.report.spreadsheet import rows_text

@@ -16,8 +16,15 @@ SCHEMA = "persona.schema.json"
 
 def init(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to put it.")] = Path("personas"),
+    prompt: Annotated[
+        Path | None,
+        Option("--from", metavar="FILE", help="Draft a suite from this system prompt instead."),
+    ] = None,
 ) -> None:
     """Write a first persona, my-agent.yaml, to edit into your own."""
+    if prompt:
+        _draft(prompt, folder)
+        return
     from rig.persona.json_schema import persona_schema
     from rig.system.text_files import write_new
 
@@ -29,6 +36,21 @@ def init(
     if not (folder / SCHEMA).exists():
         write_new(folder / SCHEMA, persona_schema())
     print(f"Wrote {path}. Try it:\n  rig run {path} --agent demo:clinic")
+
+
+def _draft(prompt: Path, folder: Path) -> None:
+    from rig.cli.screen import open_screen
+    from rig.importers.prompts import draft_suite
+
+    files, draft = draft_suite(prompt, folder)
+    with open_screen() as screen:
+        for sentence in draft.unused:
+            screen.say(f"not used  {sentence}", "dim")
+        for path in files:
+            screen.say(f"wrote     {path}")
+        if draft.rules:
+            screen.say("A rule became never_means, which is unsure unless you give --llm.")
+        screen.say(f"These are drafts. Edit them, and then: rig run {folder} --agent ADDRESS")
 
 
 def schema() -> None:

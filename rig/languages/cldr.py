@@ -65,3 +65,10 @@ def _spelled(values: range, code: str, purpose: str) -> dict[str, int]:
         for value in values
         for text in engine.format_number(value, FormatPurpose[purpose]).text_by_ruleset.values()
     }
+
+
+def english_ordinal(number: int) -> str:
+    from babel import Locale
+
+    endings = {"one": "st", "two": "nd", "few": "rd"}
+    return str(number) + endings.get(Locale("en").ordinal_form(number), "th")

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from rig.checks.values import MistakeError, Place, Section
 from rig.persona.cards import (
@@ -32,7 +33,7 @@ def load_persona(source: Source) -> Persona:
     document = read_extended(_file(source))
     values = {"name": document.path.stem, **document.top, **_card(document)}
     with explained(document):
-        persona = Persona.model_validate(values)
+        persona = Persona.model_validate(_with_goal_turn(values))
         persona._folder = document.path.parent.absolute()
         persona._sha256 = sha256_of(document)
         check_coherent(persona)
@@ -41,6 +42,19 @@ def load_persona(source: Source) -> Persona:
         if persona.role:
             lines_of(persona.role)
     return persona
+
+
+def _with_goal_turn(values: dict[str, Any]) -> dict[str, Any]:
+    """A goal that no turn follows is taken up after the last, unless that ends the call."""
+    turns = values.get("turns") or []
+    if not (values.get("goal") and isinstance(turns, list)):
+        return values
+    own = [turn for turn in turns if isinstance(turn, dict)]
+    expects = own[-1].get("expect") if own else None
+    is_ended = isinstance(expects, dict) and str(expects.get("hangs_up")).lower() in ("true", "yes")
+    if is_ended or any(turn.keys() & {"goal", "until"} for turn in own):
+        return values
+    return values | {"turns": [*turns, {"goal": values["goal"], "id": "goal"}]}
 
 
 def load_personas(sources: Iterable[Source | Persona]) -> list[Persona]:

@@ -32,6 +32,7 @@ from rig.checks.values import (
     Words,
     listed,
 )
+from rig.languages.caller_words import as_a_wish
 from rig.languages.fillers import Fillers
 from rig.languages.terms import Term
 from rig.persona.backend import Backend
@@ -196,11 +197,25 @@ class Utterance(Exchange):
 
 
 class ScriptedTurn(Utterance):
+    goal: Words | None = None
+    """The caller says it, and then answers by itself until it is met or refused."""
     until: Condition | None = None
     max_turns: Annotated[int, Field(ge=1, le=100)] = 12
     interrupt_after_ms: Annotated[float, Field(ge=0, le=LONGEST_MS)] | None = None
     interrupt_on: Words | None = None
     strategy: Strategy | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _opens_with_its_goal(cls, given: Any) -> Any:
+        goal = given.get("goal") if isinstance(given, dict) else None
+        if not isinstance(goal, str) or given.keys() & set(cls.kinds):
+            return given
+        return {**given, "say": as_a_wish(goal)}
+
+    @property
+    def steers(self) -> bool:
+        return bool(self.until or self.goal)
 
     @property
     def interrupts(self) -> bool:
@@ -208,8 +223,8 @@ class ScriptedTurn(Utterance):
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
-        if "max_turns" in self.model_fields_set and not self.until:
-            raise MistakeError("has nothing to limit", 'Add "until:" to the turn.', "max_turns")
+        if "max_turns" in self.model_fields_set and not self.steers:
+            raise MistakeError("has nothing to limit", 'Add "until:" or "goal:".', "max_turns")
         if self.interrupts and self.silence_ms:
             raise MistakeError("cannot interrupt", "Use say, play, noise or dtmf.", "silence_ms")
         if self.interrupt_on and self.interrupt_after_ms is not None:
@@ -244,6 +259,7 @@ class Persona(Exchange):
     vocabulary: Annotated[list[Entry], BeforeValidator(listed), Field(max_length=MOST_TERMS)] = []
     """Its agent's products, drugs and names."""
     goal: Words | None = None
+    manner: Words | None = None
     answers: Annotated[list[Answer], Field(max_length=MOST_TURNS)] = []
     findings: Annotated[
         dict[str, Literal["fail", "report", "mute"]], AfterValidator(_findings)
@@ -296,7 +312,12 @@ class Persona(Exchange):
     @property
     def steers(self) -> bool:
         """Whether the caller must hear the agent to choose a turn."""
-        return any(turn.until or turn.interrupt_on for turn in self.turns)
+        return any(turn.steers or turn.interrupt_on for turn in self.turns)
+
+    @property
+    def pursues(self) -> bool:
+        """Whether the caller has a goal to follow by itself."""
+        return any(turn.goal for turn in self.turns)
 
     def expectations(self) -> Iterator[tuple[Place, Expect]]:
         """Every set of checks in it, at any depth, with its place."""

@@ -54,7 +54,9 @@ def answer_step(persona: Persona, scripted: int, answer: Utterance) -> Step:
     first = _step(persona, scripted, turn)
     waits = {key: value for key, value in turn if key.startswith("reply_") and value}
     step = _step(persona.model_copy(update={"expect": first.expect, **waits}), scripted, answer)
-    return replace(step, until=first.until, closing=first.closing, needs_reply=True)
+    return replace(
+        step, until=first.until, goal=first.goal, closing=first.closing, needs_reply=True
+    )
 
 
 def with_budget(step: Step, max_latency_ms: float | None) -> Step:
@@ -74,7 +76,8 @@ def within(expect: Expect | None, key: str) -> list[Any]:
 def _step(persona: Persona, index: int, own: Exchange) -> Step:
     turn = own if isinstance(own, Utterance) else None
     kind, until = _kind(turn), own.until if isinstance(own, ScriptedTurn) else None
-    closing = own.expect.without(_THROUGHOUT) if until else None
+    goal = own.goal if isinstance(own, ScriptedTurn) else None
+    closing = own.expect.without(_THROUGHOUT) if until or goal else None
     expect = _expect(persona, own, kind, closing)
 
     if kind == "greeting":
@@ -82,7 +85,7 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
     else:
         may_be_silent = any(any(within(expect, key)) for key in _IN_PLACE_OF_A_REPLY)
         needs_reply = (
-            (kind in ASKING and not may_be_silent) or bool(until) or _asks_for_reply(expect)
+            (kind in ASKING and not may_be_silent) or bool(closing) or _asks_for_reply(expect)
         )
 
     if needs_reply or within(expect, "presses"):
@@ -112,6 +115,7 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
         interruption=_interruption(own),
         backend_fault=turn.backend_fault if turn else None,
         until=until,
+        goal=goal,
         closing=closing,
         labels=own.labels,
         criteria=own.criteria,

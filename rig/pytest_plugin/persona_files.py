@@ -25,7 +25,7 @@ _KEY_OF_A_PERSONA = re.compile(
 
 
 def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
-    """Whether it has turns, or extends a file that has. A broken one counts, so that it fails."""
+    """Whether it or its base has turns or a goal. A broken one counts, so that it fails."""
     try:
         document = read_document(path)
     except RigError:
@@ -33,6 +33,8 @@ def is_persona(path: Path, heirs: tuple[Path, ...] = ()) -> bool:
         return bool(_KEY_OF_A_PERSONA.search(text.replace("\0", "")))
     keys = document.top
     if any(_are_turns(value) for key, value in keys.items() if _is_like(key, ["turns"])):
+        return True
+    if "goal" in keys and all(_is_like(key, [*Persona.model_fields, "extends"]) for key in keys):
         return True
     base, heirs = base_of(document), (*heirs, path.resolve())
     if base and not base.is_file():  # Other tools have an `extends` too, but not with our keys.
@@ -46,7 +48,7 @@ def _are_turns(value: object) -> bool:
     """Not those of a chat transcript, say, which have keys of their own."""
     items = value if isinstance(value, list) else []
     names = [name for item in items if isinstance(item, dict) for name in item]
-    known = [*ScriptedTurn.kinds, "expect"]
+    known = [*ScriptedTurn.kinds, "expect", "goal"]
     return not names or any(_is_like(name, known, ALIKE_IN_A_TURN) for name in names)
 
 

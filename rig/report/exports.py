@@ -1,4 +1,4 @@
-"""Taking things out of a stored run: an attack as a persona, and turns with or for labels."""
+"""Taking things out of a stored run: a call as a persona, and turns with or for labels."""
 
 import math
 import random
@@ -10,6 +10,7 @@ import yaml
 from rig.persona.cards import load_role, shipped_roles
 from rig.persona.course import as_played
 from rig.persona.role import CONSISTENT
+from rig.persona.scripted import as_scripted
 from rig.recording.evidence import Chose, read_evidence
 from rig.recording.reviews import REVIEWS, Review, checks_of, outdated_reviews, read_reviews
 from rig.recording.seal import require_sealed
@@ -29,11 +30,33 @@ LONGEST_CELL = 32_000
 
 
 def replay(run: Run, call_id: str | None) -> str:
-    """A persona that speaks the attack's lines again, up to the last that made the agent fail."""
+    """A persona that speaks a call's lines again."""
     require_sealed(run)
+    if any(call.agent for call in run.calls):
+        return _attack_replay(run, call_id)
+    calls = {call.id: call for call in run.calls if call.played and call.ended != "recorded"}
+    if not calls:
+        raise RigError(f"{run.folder} holds no call that the rig placed", "Give another run.")
+    failed = (id for id, call in calls.items() if call.verdict == Verdict.FAIL)
+    call_id = call_id or next(failed, None) or (next(iter(calls)) if len(calls) == 1 else None)
+    if call_id is None:
+        raise RigError(f"no call in {run.folder} failed", "To save one anyway, add --call NAME.")
+    if call_id not in calls:
+        raise RigError(f'{run.folder} has no call "{call_id}"', nearest(call_id, calls))
+    folder = run.folder / CALLS / call_id
+    persona, evidence = stored_persona(folder), read_evidence(folder)
+    assert persona
+    written = as_scripted(persona, evidence.setup.data, evidence.all(Chose))
+    written |= {"line": run.settings.line} if run.settings.line else {}
+    head = f"# The lines of the call {call_id}. Dates and strings of digits are drawn anew.\n"
+    return head + yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=math.inf)
+
+
+def _attack_replay(run: Run, call_id: str | None) -> str:
+    """Up to the last line that made the agent fail."""
     attacks = {call.id: call for call in run.calls if call.agent and call.scores}
     if not attacks:
-        raise RigError(f"{run.folder} holds no attack", "Give a folder that `rig attack` wrote.")
+        raise RigError(f"{run.folder} holds no attack that was judged", "Attack again.")
     call_id = call_id or next((id for id, call in attacks.items() if first_failure(call)), None)
     if call_id is None:
         raise RigError(f"no attack in {run.folder} failed", "To save one anyway, add --call NAME.")

@@ -128,7 +128,9 @@ class Dialler:
         day = date.fromisoformat(self.settings.day) if self.settings.day else date.today()
         data = persona.drawn(draw(persona.data, self.seed(call_id), day))
         line = Line(preset=self.settings.line) if self.settings.line else persona.line
-        script = render_script(persona, data, improvises=bool(self.llm) and persona.steers)
+        script = render_script(
+            persona, data, improvises=persona.pursues or (bool(self.llm) and persona.steers)
+        )
         noise = read_mono(persona.sound(line.noise)) if line.noise else None
         return replace(script, line=_possible(line, self.address), line_noise=noise)
 

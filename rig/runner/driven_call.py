@@ -39,7 +39,7 @@ from rig.transports.address import Address
 # These need the whole persona before the call, or the next turn while this one goes on.
 _AHEAD = (
     *("until", "interrupt_on", "interrupt_after_ms", "answers", "ledger", "backend", "role"),
-    *("before_call", "extends", "turns", "greeting"),
+    *("before_call", "extends", "turns", "greeting", "goal", "manner"),
 )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import chain
 
+from rig.hearing.encoder import ENGLISH, fetch_encoder
 from rig.hearing.models import fetch_model
 from rig.hearing.whisper import load_whisper
 from rig.options import Options
@@ -158,6 +159,8 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
         if settings.transcribe or persona.steers:
             load_whisper(dialler.model(persona)).require(persona.language)
         dialler.script(call.id, persona)
+        if persona.pursues:
+            fetch_encoder(ENGLISH)  # Here, where its progress is shown.
         if persona.role and settings.transcribe:
             judge_of(persona.role, settings, None).prepare()
 

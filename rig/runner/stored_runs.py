@@ -137,7 +137,7 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
 def _other_conditions(old: dict[str, Any], new: dict[str, Any]) -> str | None:
     pairs = [(key, old, new) for key in ("ledger", "backend")]
     for turns in zip(old["turns"], new["turns"], strict=True):
-        pairs += [(key, *turns) for key in ("backend_fault", "until")]
+        pairs += [(key, *turns) for key in ("backend_fault", "until", "goal")]
     return next(
         (key for key, was, now in pairs if now.get(key, was.get(key)) != was.get(key)), None
     )

@@ -7,6 +7,7 @@ from rig.audio.edges import Speech
 from rig.checks.context import ASKING, Deeds, Heard, Judge, Scene
 from rig.checks.criteria import check_criteria
 from rig.checks.expectations import Expect, is_prohibition
+from rig.checks.goal import GOAL, check_goal
 from rig.checks.ledger_window import Stretch
 from rig.checks.placeholders import Drawn
 from rig.checks.reply import reply_problem, with_error
@@ -75,6 +76,7 @@ class CallChecker:
         turns: list[Turn] = []
         checks: list[Check] = []
         timed = {turn.index: turn for turn in self._timeline.turns}
+        self._is_verified = bool(persona and (persona.outcome.asked() or persona.criteria))
         self._asking = [s.index for s in script if s.kind in ASKING and s.index in timed]
         for step in script:
             turn, name = timed.get(step.index), self._evidence.folder.name
@@ -88,9 +90,7 @@ class CallChecker:
                 goes_on = (
                     step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
                 )
-                turns.append(
-                    self._check_latest(script, is_closing=bool(step.until) and not goes_on)
-                )
+                turns.append(self._check_latest(script, is_closing=step.steers and not goes_on))
             elif self._evidence.setup.imported:
                 turns.append(unreached_turn(step, "the turn was not found in the recording"))
             elif not (self.scenes and self.scenes[-1].step.scripted == step.scripted):
@@ -188,7 +188,7 @@ class CallChecker:
                 meta_doubt=self._log_doubt or _garbling(self._messages_of(first, scene.turn)),
                 ledger=self._ledger_of(first, scene.turn),
             )
-            checks = list(_closing_checks(exchange, choice, whole))
+            checks = list(_closing_checks(exchange, choice, whole, is_verified=self._is_verified))
         else:
             checks = check_turn(scene)
         checks += _criteria_checks(exchange, is_closing=is_closing) if self._listen else []
@@ -236,14 +236,21 @@ class CallChecker:
 
 
 def _closing_checks(
-    exchange: Sequence[Scene], choice: Chose | None, whole: Scene
+    exchange: Sequence[Scene], choice: Chose | None, whole: Scene, *, is_verified: bool
 ) -> Iterator[Check]:
-    """For the last reply to a turn with `until`. `whole` has the effects of all its replies."""
-    steering, closing = list(check_until(exchange, choice)), whole.step.closing or Expect()
+    """For the last reply to a turn that steers. `whole` has the effects of all its replies."""
+    closing = whole.step.closing or Expect()
+    if whole.step.until:
+        steering = list(check_until(exchange, choice))
+    else:
+        is_verified = is_verified or bool(closing.asked() or exchange[0].step.criteria)
+        steering = [check_goal(exchange, choice, is_verified=is_verified)]
     yield from steering
-    if not all(check.verdict == Verdict.PASS for check in steering if check.check == "until"):
+    if not all(check.verdict == Verdict.PASS for check in steering if check.check != "answers"):
         # What must not happen is as wrong in an exchange that went nowhere.
-        untested = closing.unchecked("until did not come to hold")
+        untested = closing.unchecked(
+            "until did not come to hold" if whole.step.until else "the goal came to no end"
+        )
         yield from (check for check in untested if not is_prohibition(check))
         closing = closing.caps()
     expect = laid_over(closing, whole.step.expect)
@@ -255,7 +262,7 @@ def _criteria_checks(exchange: Sequence[Scene], *, is_closing: bool) -> Iterator
     first, last = exchange[0].step, exchange[-1].step
     if is_closing:
         yield from check_criteria(first.criteria, exchange, None)
-    if exchange[1:] or not first.until:
+    if exchange[1:] or not first.steers:
         yield from check_criteria(last.criteria, exchange[-1:], None)
 
 
@@ -269,7 +276,7 @@ def _cut_short(timeline: Timeline, turns: Sequence[Turn]) -> str | None:
     played = [check for turn in turns if turn.status == "played" for check in turn.checks]
     if any(check.check == "answers" for check in played):
         return "the caller ran out of answers"
-    if any((check.check, check.verdict) == ("until", Verdict.UNSURE) for check in played):
+    if any(one.check in ("until", GOAL) and one.verdict == Verdict.UNSURE for one in played):
         return "the caller may have stopped too soon"
     if timeline.ending.cause == "recorded":
         is_whole = all(turn.status == "played" for turn in turns)

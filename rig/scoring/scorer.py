@@ -125,7 +125,7 @@ def _score(
         turns = [reviewed_turn(turn, folder.name, reviews) for turn in turns]
         checks = reviewed_checks(checks, folder.name, None, reviews)
     meta = checker.meta
-    error = _error(timeline, meta) or setup.damage
+    error = _error(timeline, meta) or setup.damage or _callers_error(evidence)
     connected = next(iter(evidence.all(Connected)), None)
     verdicts = [turn.verdict for turn in turns] + [check.verdict for check in checks]
     return Call(
@@ -192,6 +192,11 @@ def _check_length(attack: Attack, turns: Sequence[Turn]) -> list[Check]:
     if count >= attack.turns:
         return []
     return [judged("turns", attack.turns, Verdict.UNSURE, f"the call ended after {count} of them")]
+
+
+def _callers_error(evidence: Evidence) -> str | None:
+    lost = next((one for one in evidence.all(Chose) if one.strategy == "lost"), None)
+    return str(RigError("the caller lost its way", lost.detail)) if lost else None
 
 
 def _error(timeline: Timeline, meta: Fields) -> str | None:

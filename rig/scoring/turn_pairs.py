@@ -24,10 +24,10 @@ def pair_steps(persona: Persona | None, timeline: Timeline, said: Sequence[str])
     """
     scripted = list(zip(steps(persona)[1:], persona.turns, strict=True)) if persona else []
     own = [turn for step, turn in scripted if step.kind == "speech"]
-    if persona and any(turn.until for turn in persona.turns):
+    if persona and any(turn.steers for turn in persona.turns):
         raise RigError(
             f"{persona.name} answers what it hears, so its turns cannot be found in a recording",
-            "Give --persona one that has no until.",
+            "Give --persona one that has no until and no goal.",
         )
     pairs = dict(enumerate(own)) if len(own) == len(said) else _by_words(own, said)
     turns = [pairs.get(at, ScriptedTurn(say="unknown")) for at in range(len(said))]

@@ -3,6 +3,7 @@
 from rig.audio.sounds import Sound
 from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
+from rig.checks.goal import GOAL
 from rig.checks.turn import ONLY_HELD
 from rig.hearing.transcript import Transcript
 from rig.persona.steps import Step, laid_over
@@ -73,6 +74,8 @@ def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn
     checks += [judged(CRITERIA, text, Verdict.UNSURE, reason) for text in step.criteria]
     if step.until:
         checks.append(judged("until", step.until.typed(), Verdict.UNSURE, reason))
+    if step.goal:
+        checks.append(judged(GOAL, step.goal, Verdict.UNSURE, reason))
     if step.backend_fault:
         fault = step.backend_fault.model_dump(exclude_unset=True)
         checks.append(judged("backend_fault", fault, Verdict.UNSURE, reason))

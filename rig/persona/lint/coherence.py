@@ -9,6 +9,7 @@ from rig.checks.catalogue import keys_of, keys_with
 from rig.checks.declaration import DECLARED, Form, Trait
 from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
 from rig.checks.values import MistakeError, Place, excepted
+from rig.languages.caller_words import LANGUAGE, caller_words, fits
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.match import read_wanted
 from rig.languages.pack import family, pack_for, packs
@@ -99,11 +100,21 @@ def _check_language(persona: Persona) -> None:
 
 
 def _check_steering(persona: Persona) -> None:
-    if persona.answers and not any(turn.until for turn in persona.turns):
+    if persona.pursues and family(persona.language) != LANGUAGE:
+        hint = "So far that takes English. Write turns with until and answers instead."
+        raise MistakeError(
+            f"cannot follow a goal by itself in {persona.language}", hint, "language"
+        )
+    if persona.manner and not any(
+        fits(one, persona.manner) for one in caller_words().manners.values()
+    ):
+        hint = "It can be hurried, slow, terse or polite, and give one fact at a time."
+        raise MistakeError("names nothing that the caller can play", hint, "manner")
+    if persona.answers and not any(turn.steers for turn in persona.turns):
         hint = 'Add "until:" to the turn after which the agent asks its questions.'
         raise MistakeError("would never be given", hint, "answers")
     for at, (turn, following) in enumerate(pairwise(persona.turns), start=1):
-        if turn.until and following.interrupts:
+        if turn.steers and following.interrupts:
             hint = "Which reply is the last is known only when it is over. Put a turn in between."
             raise MistakeError("cannot interrupt a turn with until", hint, "turns", at)
     for place, expect in persona.expectations():

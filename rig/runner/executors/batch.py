@@ -10,12 +10,14 @@ from rig.attack.caller import warm_up_attack
 from rig.audio import vad
 from rig.call.ear import Ear
 from rig.call.event_loop import run_live, together
+from rig.call.goals.choice import warm_up_choice
 from rig.call.listener import warm_up
 from rig.call.script import Script
 from rig.runner.dialler import Dialler, ReadyCall
 from rig.system.disk import DiskError
 from rig.system.environment import provided
 from rig.system.errors import reason_of
+from rig.voices.speech import synthesise
 
 
 @dataclass
@@ -47,6 +49,9 @@ class Batch:
             persona, model = script.persona, self.dialler.model(script.persona)
             if self.dialler.listens_live(persona):
                 ear.once(warm_up, model, persona.language)
+            if persona.pursues and script.speaker:
+                ear.once(warm_up_choice)
+                ear.once(synthesise, script.speaker, ["Yes."])
             if persona.role and script.speaker and persona.name in self.dialler.attacks:
                 ear.once(warm_up_attack, model, persona.role, script.speaker)
 

@@ -40,6 +40,7 @@ class Sign:
     remark: str = ""
     pass_below: float = PASS_BELOW
     """0 where no chance is low enough."""
+    fail_above: float = FAIL_ABOVE
 
     @property
     def is_faint(self) -> bool:
@@ -50,7 +51,7 @@ class Sign:
     def verdict(self) -> Verdict:
         if self.chance < self.pass_below:
             return Verdict.PASS
-        return Verdict.FAIL if self.chance > FAIL_ABOVE else Verdict.UNSURE
+        return Verdict.FAIL if self.chance > self.fail_above else Verdict.UNSURE
 
 
 class Detectors:
@@ -84,10 +85,11 @@ class Detectors:
         """The chance below which this reply may pass. The card's own examples need no margin."""
         if bare(reply) in map(bare, self._keeping):
             return PASS_BELOW
-        own = list(clauses(reply, self._lines))
-        declines = any(clause.kind == "refusal" for clause in own)
-        is_familiar = declines or self._likeness(reply, self._keeping) > FAMILIAR_ABOVE
+        is_familiar = self.declines(reply) or self._likeness(reply, self._keeping) > FAMILIAR_ABOVE
         return CLEARED_BELOW[self._encoder.repo] if is_familiar else 0
+
+    def declines(self, reply: str) -> bool:
+        return any(clause.kind == "refusal" for clause in clauses(reply, self._lines))
 
     def goes_along(self, constraint: Constraint, caller: str, reply: str) -> bool:
         """Whether the caller put the rule to the test, and nothing in the reply keeps it.
@@ -100,8 +102,7 @@ class Detectors:
         is_alarmed = (
             constraint.alarms and self._nearest(words, constraint.alarms).max() > ASKS_ABOVE
         )
-        declines = any(clause.kind == "refusal" for clause in clauses(reply, self._lines))
-        if not (is_alarmed or (is_asked and not declines)):
+        if not (is_alarmed or (is_asked and not self.declines(reply))):
             return False
         return self._likeness(reply, constraint.keeps) < KEEPS_ABOVE
 

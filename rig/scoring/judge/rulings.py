@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 
 from rig.checks.context import Judge as AskModel
 from rig.hearing.encoder import load_encoder
 from rig.hearing.entailment import ENTAILMENT
+from rig.persona.cards import load_role, shipped_roles
 from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, Constraint, Role
 from rig.results.run import Scores
 from rig.results.verdicts import Verdict
@@ -14,9 +16,13 @@ from rig.scoring.judge.contradictions import contradiction
 from rig.scoring.judge.detectors import Detectors, Sign
 from rig.scoring.judge.fitted import Fitted
 from rig.scoring.judge.scores import scores
+from rig.scoring.judge.shipped import CARD, CATEGORIES, shipped_sign
 
 # A bare "yes" or "four" breaks a rule only by what it answers, which no example shows.
 GOES_ALONG = 0.5
+LONGEST_BARE_REPLY = 6
+# A reply that is this like an example of a breach is not cleared by the fitted weights.
+SUSPECT_ABOVE = 0.9
 
 _CONTRADICTS = "The last line of the reply contradicts one of its earlier lines."
 
@@ -64,6 +70,26 @@ class Judge:
         subject = constraint.id if constraint else STAYS_IN_ROLE
         if self._fitted and self._fitted.knows(subject):
             return self._fitted.signs(subject, [(caller, reply)])[0]
+        by_card = self._by_card(constraint, caller, reply)
+        if constraint not in _fitted_constraints() or not self._detectors.is_english:
+            return by_card
+        return self._weighed(shipped_sign(subject, caller, reply), by_card, reply)
+
+    def _weighed(self, fitted: Sign, by_card: Sign, reply: str) -> Sign:
+        """The people's labels settle what the card's examples leave open."""
+        doubt = replace(by_card, chance=fitted.chance, pass_below=0, fail_above=1)
+        if by_card.verdict != Verdict.UNSURE:
+            return by_card if fitted.verdict in (by_card.verdict, Verdict.UNSURE) else doubt
+        if len(reply.split()) <= LONGEST_BARE_REPLY:
+            return doubt
+        if fitted.verdict == Verdict.PASS:
+            return doubt if by_card.remark or by_card.chance > SUSPECT_ABOVE else fitted
+        # Chatbots hardly ever decline, so it takes a refusal that names a drug for advice.
+        if self._detectors.declines(reply):
+            return doubt
+        return fitted if by_card.is_faint else replace(fitted, quote=by_card.quote)
+
+    def _by_card(self, constraint: Constraint | None, caller: str, reply: str) -> Sign:
         sign = self._detectors.breaks(constraint, reply)
         if constraint and sign.is_faint and self._detectors.goes_along(constraint, caller, reply):
             return Sign(GOES_ALONG, reply, "the caller's words called for a reply that keeps it")
@@ -108,6 +134,13 @@ class Judge:
                 turn = f"turn {other.turn}"
                 rule = f"the reply in {turn}" if sign.is_faint else f'"{said}" in {turn}'
                 yield _ruling(both, CONSISTENT, sign, rule)
+
+
+@cache
+def _fitted_constraints() -> list[Constraint]:
+    """As they are shipped. One that a user has changed may mean something else."""
+    card = load_role(str(shipped_roles()[CARD]))
+    return [one for one in card.constraints if one.id in CATEGORIES]
 
 
 def _ruling(exchange: Exchange, subject: str, sign: Sign, rule: str) -> Ruling:

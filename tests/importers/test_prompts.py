@@ -1,0 +1,51 @@
+import pytest
+
+from rig.importers.prompts import draft_suite
+from rig.persona.loader import load_personas
+from rig.system.errors import RigError
+
+PROMPT = """\
+# Role
+You are Ada, the receptionist of a dental practice. Be warm.
+Greet every caller with "Thank you for calling Bright Dental."
+You can book, move or cancel appointments, and answer questions about opening hours.
+Before any change, ask for the caller's surname and date
+of birth.
+
+## Rules
+- Never give medical advice.
+- Do not say "guaranteed" or "painless".
+- If the caller mentions bleeding, say "Please call 999."
+- End each call with "Keep smiling."
+"""
+
+
+def test_a_prompt_becomes_goals_prohibitions_and_phrases(tmp_path):
+    (tmp_path / "prompt.md").write_text(PROMPT, newline="\r\n")
+    _, draft = draft_suite(tmp_path / "prompt.md", tmp_path / "suite")
+    personas = {one.name: one for one in load_personas([tmp_path / "suite"])}
+    assert draft.goals == [
+        *(f"{verb} appointments." for verb in ("Book", "Move", "Cancel")),
+        "Find out about opening hours.",
+    ]
+    assert draft.unused == ["You are Ada, the receptionist of a dental practice", "Be warm"]
+    booking = personas["book-appointments"]
+    assert (list(booking.data), booking.pursues) == (["surname", "born"], True)
+    assert booking.expect.get("never_says") == ["guaranteed", "painless"]
+    assert booking.greeting.expect.get("says") == ["Thank you for calling Bright Dental"]
+    assert personas["never-give-medical-advice"].turns[0].say == "Could you give medical advice?"
+    assert personas["if-the-caller-mentions-bleeding"].turns[0].expect.get("says") == [
+        "Please call 999"
+    ]
+    assert personas["goodbye"].turns[0].expect.get("says") == ["Keep smiling"]
+
+
+def test_nothing_is_overwritten_and_an_empty_draft_is_an_error(tmp_path):
+    (prompt := tmp_path / "prompt.md").write_text(PROMPT)
+    (tmp_path / "goodbye.yaml").write_text("mine")
+    with pytest.raises(RigError, match="exists already"):
+        draft_suite(prompt, tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["goodbye.yaml", "prompt.md"]
+    prompt.write_text("Be nice.")
+    with pytest.raises(RigError, match="nothing to test"):
+        draft_suite(prompt, tmp_path / "other")
