@@ -28,6 +28,10 @@ class Codec:
         """Only for one that keeps each sample by itself."""
         return 2 if self.library_name == "pcm_s16le" else 1
 
+    @property
+    def can_be_sent(self) -> bool:
+        return self.encoder_hz in (RATE_HZ, RATE_HZ // 2)
+
 
 # A codec at 8 kHz needs the audio filtered first. This filter is flat to 3.4 kHz and
 # delays by exactly 2 ms, where a general resampler would hold samples back unevenly.
@@ -45,7 +49,6 @@ CODECS = {
         Codec("pcma", "pcm_alaw", 8_000, 8_000, _FILTER_DELAY_MS),
         Codec("pcm", "pcm_s16le", 16_000, 16_000, 0),
         Codec("pcm8", "pcm_s16le", 8_000, 8_000, _FILTER_DELAY_MS),
-        # These are only ever heard.
         *(Codec(f"pcm{hz // 1000}", "pcm_s16le", hz, hz, 0) for hz in _OTHER_RATES_HZ),
     )
 }
@@ -75,6 +78,7 @@ class Encoder:
     """One stream's encoder."""
 
     def __init__(self, codec: Codec) -> None:
+        assert codec.can_be_sent
         self._rate_hz = codec.encoder_hz
         self._context = _context(codec, "w", self._rate_hz)
         self._context.time_base = Fraction(1, self._rate_hz)

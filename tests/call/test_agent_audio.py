@@ -37,7 +37,7 @@ def followed(*parts, asks_every):
         return runner.run(scenario())
 
 
-@pytest.mark.parametrize("codec", CODECS)
+@pytest.mark.parametrize("codec", [name for name, one in CODECS.items() if one.can_be_sent])
 def test_speech_ends_at_the_same_moment_however_seldom_the_caller_asks(codec):
     stream = joined(2000, HOURS, 1000)
     often, seldom = (followed((codec, stream), asks_every=n)[0] for n in (1, 1000))

@@ -16,9 +16,9 @@ from rig.probes import agent_log, tables
 from rig.system import http, llm
 from rig.system.errors import RigError
 from rig.system.http import Body, BodyError
+from rig.transports import signalling
 from rig.transports.address import parse_address
 from rig.transports.choice import new_connection
-from rig.transports.stacks import webrtc
 
 BOMB = gzip.compress(bytes(60_000_000))
 HEAD = b"HTTP/1.1 200 OK\r\n"
@@ -91,7 +91,7 @@ READERS = {
 )
 def test_a_reply_without_end_is_refused_by_its_limit(monkeypatch, reader, kind, message):
     monkeypatch.setattr(agent_log, "LOOKS", 1)
-    for module in (webrtc, agent_log, tables, llm):
+    for module in (signalling, agent_log, tables, llm):
         monkeypatch.setattr(module, "ANSWER_WITHIN_S", 0.5 if kind in ("drip", "head") else 60)
     with serving(kind) as host, pytest.raises(RigError, match=message) as refusal:
         READERS[reader](host)
