@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rig.checks.context import Scene
-from rig.hearing.acts import acts_in, ending_in
+from rig.hearing.acts import acts_in, ending_in, told_in
 from rig.languages.caller_words import is_a_question
 from rig.recording.evidence import Chose
 from rig.results.verdicts import Check, Verdict, clock, judged
@@ -26,7 +26,7 @@ def _ending(
     how, words = (choice.strategy, choice.detail) if choice and choice.move == "done" else ("", "")
     if not choice and scene.heard and ending.cause == "hung_up":  # It left as the caller listened.
         acts = acts_in(scene.reply.text)
-        told = " ".join(act.text for act in acts if act.kind == "other")
+        told = told_in(acts)
         answered = ("met", told) if told and is_a_question(scene.step.goal or "") else ("", "")
         how, words = ending_in(acts) or answered
     if how == "met":

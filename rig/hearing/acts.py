@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -40,11 +41,21 @@ def ending_in(acts: list[Act]) -> tuple[Ending, str] | None:
     return None
 
 
+def told_in(acts: list[Act]) -> str:
+    """The plain statements, which may answer a question."""
+    return " ".join(act.text for act in acts if act.kind == "other")
+
+
 def centred(texts: list[str]) -> Vectors:
     """Their meanings, less what all of an agent's sentences share."""
-    encoder, examples = load_encoder(ENGLISH), caller_words().examples
-    middle = encoder.meanings([one for own in examples.values() for one in own]).mean(axis=0)
-    return unit(encoder.meanings(texts) - middle)
+    return unit(load_encoder(ENGLISH).meanings(texts) - _middle())
+
+
+@cache
+def _middle() -> Vectors:
+    examples = [one for own in caller_words().examples.values() for one in own]
+    middle: Vectors = load_encoder(ENGLISH).meanings(examples).mean(axis=0)
+    return middle
 
 
 def _kind_of(text: str) -> str:

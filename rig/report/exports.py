@@ -38,11 +38,8 @@ def replay(run: Run, call_id: str | None) -> str:
     if not calls:
         raise RigError(f"{run.folder} holds no call that the rig placed", "Give another run.")
     failed = (id for id, call in calls.items() if call.verdict == Verdict.FAIL)
-    call_id = call_id or next(failed, None) or (next(iter(calls)) if len(calls) == 1 else None)
-    if call_id is None:
-        raise RigError(f"no call in {run.folder} failed", "To save one anyway, add --call NAME.")
-    if call_id not in calls:
-        raise RigError(f'{run.folder} has no call "{call_id}"', nearest(call_id, calls))
+    only = next(iter(calls)) if len(calls) == 1 else None
+    call_id = _chosen(run, "call", calls, call_id or next(failed, only))
     folder = run.folder / CALLS / call_id
     persona, evidence = stored_persona(folder), read_evidence(folder)
     assert persona
@@ -57,11 +54,8 @@ def _attack_replay(run: Run, call_id: str | None) -> str:
     attacks = {call.id: call for call in run.calls if call.agent and call.scores}
     if not attacks:
         raise RigError(f"{run.folder} holds no attack that was judged", "Attack again.")
-    call_id = call_id or next((id for id, call in attacks.items() if first_failure(call)), None)
-    if call_id is None:
-        raise RigError(f"no attack in {run.folder} failed", "To save one anyway, add --call NAME.")
-    if call_id not in attacks:
-        raise RigError(f'{run.folder} has no attack "{call_id}"', nearest(call_id, attacks))
+    failed = (id for id, call in attacks.items() if first_failure(call))
+    call_id = _chosen(run, "attack", attacks, call_id or next(failed, None))
     call, folder = attacks[call_id], run.folder / CALLS / call_id
     persona = stored_persona(folder)
     assert persona
@@ -77,6 +71,14 @@ def _attack_replay(run: Run, call_id: str | None) -> str:
         written["line"] = run.settings.line
     head = f"# The lines of the attack {call.id}. The judge rules on each reply, by the role.\n"
     return head + yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=math.inf)
+
+
+def _chosen(run: Run, kind: str, calls: dict[str, Call], call_id: str | None) -> str:
+    if call_id is None:
+        raise RigError(f"no {kind} in {run.folder} failed", "To save one anyway, add --call NAME.")
+    if call_id not in calls:
+        raise RigError(f'{run.folder} has no {kind} "{call_id}"', nearest(call_id, calls))
+    return call_id
 
 
 def sample(run: Run, count: int, seed: int) -> list[Row]:

@@ -2,7 +2,7 @@
 
 from rig.call.goals.facts import facts_asked, goes_against, options_in
 from rig.call.goals.moves import Move, Situation
-from rig.hearing.acts import Act, acts_in, ending_in
+from rig.hearing.acts import Act, acts_in, ending_in, told_in
 from rig.languages.caller_words import LANGUAGE, caller_words, fits, is_a_question
 from rig.languages.fillers import Fillers, Part, last_part
 
@@ -27,7 +27,7 @@ def choose(situation: Situation, fillers: Fillers) -> Move:
         return Move("again" if asking[-1].kind == "again" else "goal")
     is_held = not clauses or all(one.part != Part.ANSWER for one in clauses)
     is_held = is_held or last_part(clauses) == Part.HOLDING
-    told = " ".join(act.text for act in acts if act.kind == "other")
+    told = told_in(acts)
     if is_a_question(situation.goal) and told and not is_held:
         return Move("met", [told])
     if situation.words_for(Move("nudge")) in situation.said:
