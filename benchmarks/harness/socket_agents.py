@@ -43,6 +43,8 @@ CARRIERS = {
     "exotel": ("stream_sid", "media", "custom_parameters"),
     "plivo": ("streamId", "playAudio", None),
 }
+# The manners that send this much more speech after their reply, and close without waiting for it.
+TAILS_MS = {"runs-ahead": 100, "cuts-itself-off": 1200}
 
 
 async def media_stream(socket: WebSocket, manner: str):
@@ -71,7 +73,10 @@ async def media_stream(socket: WebSocket, manner: str):
         samples = np.frombuffer(audio, "<i2") if carrier == "exotel" else from_mu_law(audio)
         if event in ("mark", "playedStream"):
             await socket.send_json({"played": message.get("mark", message)["name"]})
-            if manner == "hangs-up":
+            if tail_ms := TAILS_MS.get(manner):
+                tail = to_mu_law(reply[2000:][: 8 * tail_ms])
+                await send(plays, media={"payload": base64.b64encode(tail).decode()})
+            if manner == "hangs-up" or tail_ms:
                 await socket.close()
                 return
         elif answerer.is_due(samples) or (event == "dtmf" and keys.endswith("#")):

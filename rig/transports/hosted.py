@@ -1,5 +1,6 @@
 """What the hosted platforms share: a key, and a request that is answered with a socket."""
 
+import math
 import os
 from collections.abc import Sequence
 
@@ -13,7 +14,7 @@ from rig.transports.sockets import SocketConnection
 
 
 class HostedConnection(SocketConnection):
-    plays_to_the_end = True
+    plays_on_ms = math.inf
 
     def __init__(self, address: Address, codecs: Sequence[str], network: Network | None) -> None:
         super().__init__(address, codecs, network)

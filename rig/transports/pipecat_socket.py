@@ -1,6 +1,7 @@
 """Pipecat's own WebSocket: its frames in protobuf, and RTVI within them."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -52,7 +53,7 @@ PipecatFrame = _frame_type()
 
 class PipecatSocket(SocketConnection):
     expected = "It must use Pipecat's ProtobufFrameSerializer."
-    plays_to_the_end = True
+    plays_on_ms = math.inf
 
     @cached_property
     def _bot(self) -> rtvi.Bot:

@@ -37,6 +37,9 @@ PING_S = 3.0
 REFUSED_WITHIN_S = 0.25
 # A handler that is busy for a while answers no ping, and a carrier would never notice.
 SILENT_FOR_MS = 8000
+# A stream that is paced by its sender still runs ahead of the ear: Pipecat's by some 70 ms.
+# To lose that much of a last word's fade is no fault, so it must not look like a cut.
+UNDER_A_SYLLABLE_MS = 150.0
 # In bytes. It holds more than all the audio that an agent may send ahead.
 LONGEST_FRAME = 2**24
 # Normal, and no code at all. Any other tells of a failure or a shutdown.
@@ -68,8 +71,8 @@ class SocketConnection(Connection):
 
     sending = CODECS["pcm"]
     expected = "Give the address of the agent's WebSocket."
-    plays_to_the_end = False
-    """Whether audio that came before a hang-up is still played. A carrier drops it."""
+    plays_on_ms = UNDER_A_SYLLABLE_MS
+    """How much of the audio that waits at a hang-up is still played. A carrier drops the rest."""
 
     def __init__(self, address: Address, _codecs: Sequence[str], _network: Network | None) -> None:
         self.address, self.tasks = address, Tasks()
@@ -235,8 +238,7 @@ class SocketConnection(Connection):
         if own and own.code == CloseCode.MESSAGE_TOO_BIG:
             hung_up = False
             detail = f"The agent sent a message over the limit of {LONGEST_FRAME:,} bytes."
-        if hung_up and self.plays_to_the_end:
-            await asyncio.sleep(max(0, self.playout.free_ms - now_ms()) / 1000)
-        else:
-            self.playout.clear()
+        if hung_up:
+            await asyncio.sleep(min(self.plays_on_ms, self.playout.free_ms - now_ms()) / 1000)
+        self.playout.clear()
         self.end(await self.ending(Closed(hung_up, now_ms(), "" if hung_up else detail)))

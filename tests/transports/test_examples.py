@@ -10,7 +10,7 @@ LIBRARY = (EXAMPLES / "library.yaml").read_text()
 
 
 def hours_turn(run):
-    assert run.verdict == "pass", run.calls[0]
+    assert run.verdict == "pass", run.calls[0].model_dump_json()
     assert run.calls[0].ended == "hung_up"
     return run.calls[0].turns[1]
 

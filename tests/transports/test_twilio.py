@@ -38,6 +38,16 @@ def test_clear_cuts_the_reply_short_and_returns_the_mark(place, stream):
     assert max(agent.end_ms, played_ms(run)) < agent.start_ms + to_ms(len(spoken(HOURS))) - 200
 
 
+def test_a_hang_up_drops_what_waits_but_for_less_than_a_syllable(place, stream):
+    def played_in_all_ms(manner):
+        evidence = read_evidence(place(stream(manner)).folder / "calls/test-1")
+        return sum(packet.length_ms for packet in evidence.packets["agent"])
+
+    reply_ms = played_in_all_ms("hangs-up")
+    assert played_in_all_ms("runs-ahead") - reply_ms == pytest.approx(100, abs=1)
+    assert played_in_all_ms("cuts-itself-off") - reply_ms < 1000
+
+
 def test_a_socket_that_closes_on_an_error_is_no_hang_up(place, stream):
     assert place(stream("fails")).calls[0].ended == "lost"
 
