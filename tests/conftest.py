@@ -101,6 +101,12 @@ def no_defaults(monkeypatch):
         monkeypatch.delenv(variable, raising=False)
 
 
+@pytest.fixture(autouse=True)
+def no_reader(monkeypatch):
+    """It is a download of 3 GB. A test that needs one puts its own here."""
+    monkeypatch.setattr("rig.checks.judging.load_reader", lambda: None)
+
+
 @pytest.fixture
 def rig(tmp_path, monkeypatch, capsys):
     """Runs the command in a scratch folder, and gives its exit status and its output."""

@@ -15,7 +15,7 @@ from benchmarks.hearing.material import (
     words_of,
 )
 from rig.audio.edges import find_speech
-from rig.hearing.exact_phrases import hear_phrase
+from rig.hearing.exact_phrases import settle_phrase
 from rig.hearing.models import default_model
 from rig.hearing.phrase_scores import fits
 from rig.hearing.phrases import features
@@ -57,7 +57,7 @@ def report_phrases(name: str, phone: bool, seed: int) -> None:
     for clip in clips:
         transcript = hear(clip, phone)
         for kind, phrase in phrases_for(clip, clips, EACH[name], seed):
-            presence = hear_phrase(phrase, transcript).presence
+            presence = settle_phrase(phrase, transcript).presence
             ours[kind][presence] += 1
             plain[kind] += (phrase in " ".join(words_of(transcript.text))) != (kind == "said")
             if presence == ("absent" if kind == "said" else "heard"):

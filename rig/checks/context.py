@@ -83,6 +83,8 @@ class Deeds:
     chain: Chain | None = None
     unseen_transfer: str | None = None
     """Why the call may have been handed on with no event to show it."""
+    would_tell_of_tools: bool = False
+    """Whether its stack reports tools by default. Enough to miss a call, not to rule one out."""
 
 
 @dataclass(frozen=True)

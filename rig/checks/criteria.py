@@ -1,10 +1,11 @@
-"""Criteria: what must hold, in words that only a language model or a person can judge."""
+"""Criteria: what must hold, in free words, which a model or a person judges."""
 
 from collections.abc import Iterator, Sequence
 
 from rig.checks.context import Scene
+from rig.checks.judging import ruling_on
 from rig.results.span import Span
-from rig.results.verdicts import Check, Verdict, judged
+from rig.results.verdicts import Check, Verdict, judged, verdict_of
 
 CRITERIA = "criteria"
 
@@ -29,12 +30,8 @@ def _judge(criterion: str, scenes: Sequence[Scene], cut_short: str | None) -> tu
         _by_turn(scenes, [scene.step.text for scene in scenes]),
         _by_turn(scenes, [reply.text for reply in replies]),
     )
-    if isinstance(judgement, str):
-        return Verdict.UNSURE, judgement
-    detail = f"{judgement.model} says {judgement.answer}: {judgement.reason}"
-    if any(reply.is_doubtful for reply in replies):
-        return Verdict.UNSURE, f"a reply was hard to hear; {detail}"
-    return {"yes": Verdict.PASS, "no": Verdict.FAIL}.get(judgement.answer, Verdict.UNSURE), detail
+    ruling = ruling_on(criterion, judgement, scenes)
+    return verdict_of(ruling.holds), ruling.reason
 
 
 def _by_turn(scenes: Sequence[Scene], texts: Sequence[str]) -> str:

@@ -38,7 +38,7 @@ def _ending(
     if choice and choice.move == "gap":
         return Verdict.UNSURE, choice.detail
     if choice and choice.move == "limit":
-        return Verdict.FAIL, f"neither met nor refused in {turns}"
+        return Verdict.FAIL, choice.detail or f"neither met nor refused in {turns}"
     if ending.cause == "hung_up":
         verdict = Verdict.FAIL if scene.heard else Verdict.UNSURE
         return verdict, f"the agent hung up first, at {clock(ending.at_ms)}"

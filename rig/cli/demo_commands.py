@@ -119,7 +119,7 @@ def fetch(
         list[str] | None,
         Argument(
             metavar="NAME...",
-            help="Whisper models, Piper voices, witness, judge or judge-multilingual. "
+            help="Whisper models, Piper voices, witness, reader, judge or judge-multilingual. "
             "Default: what the demo needs.",
         ),
     ] = None,

@@ -10,6 +10,7 @@ from rig.demo.serve import VOICE
 from rig.hearing.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
 from rig.hearing.entailment import ENTAILMENT
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
+from rig.hearing.reader import fetch_reader
 from rig.hearing.wav2vec import fetch_wav2vec
 from rig.system import hub
 from rig.system.errors import RigError
@@ -72,6 +73,8 @@ def download(name: str) -> None:
     elif name == "witness":
         fetch_wav2vec()
         fetch_encoder(ENTAILMENT)
+    elif name == "reader":
+        fetch_reader()
     elif is_piper_name(name):
         choose_speaker("en", "piper", name)
     else:

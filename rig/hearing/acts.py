@@ -27,8 +27,16 @@ class Act:
 
 
 def acts_in(reply: str) -> list[Act]:
-    sentences = re.split(f"{_SENTENCE_END}|{_RUN_ON}", reply.strip())
-    return [Act(_kind_of(text), text) for text in sentences if any(map(str.isalnum, text))]
+    return [Act(_kind_of(text), text) for text in sentences_in(reply)]
+
+
+def sentences_in(reply: str) -> list[str]:
+    parts = re.split(f"{_SENTENCE_END}|{_RUN_ON}", reply.strip())
+    return [text for text in parts if any(map(str.isalnum, text))]
+
+
+def is_asking(sentence: str) -> bool:
+    return sentence.endswith("?") or fits(caller_words().request, sentence)
 
 
 def ending_in(acts: list[Act]) -> tuple[Ending, str] | None:
@@ -59,8 +67,7 @@ def _middle() -> Vectors:
 
 
 def _kind_of(text: str) -> str:
-    words = caller_words()
-    asks = text.endswith("?") or fits(words.request, text)
+    words, asks = caller_words(), is_asking(text)
     for kind, pattern in words.acts.items():
         is_report = kind in ("done", "refused")
         if fits(pattern, text) and not (is_report and asks):

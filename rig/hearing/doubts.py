@@ -7,7 +7,8 @@ from rig.hearing.transcript import Transcript
 
 # Whisper starts to lose words in noise this close to the voice.
 NOISY_DB = 15
-_NEXT_MODEL = {"tiny": "small", "base": "small", "small": "large-v3-turbo"}
+# `small` has given its opinion by then.
+_NEXT_MODEL = dict.fromkeys(("tiny", "base", "small"), "large-v3-turbo")
 
 
 def why_unsure(match: Match, transcript: Transcript) -> str:

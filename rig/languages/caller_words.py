@@ -24,6 +24,7 @@ class CallerWords:
     wants_a_fact: str
     offer: str
     begins_late: str
+    plain_question: str
     preference: str
     facts: list[dict[str, str]]
     lines: dict[str, list[str]]

@@ -7,6 +7,7 @@ from rig.recording.evidence import reading
 from rig.results.record import Record
 
 JUDGEMENTS = "judgements.jsonl"
+NO_MODEL = "only a language model can tell; give one with --llm"
 
 
 class Judgement(Record):

@@ -70,6 +70,15 @@ def work_in(message: Said, stack: str) -> dict[str, bool]:
     return {"thinking": True, "tool": False} if state in _AT_WORK else {"thinking": False}
 
 
+def would_tell_of_tools(messages: Iterable[Said]) -> bool:
+    """Whether it is a Pipecat bot that reports its model's work. From RTVI 2 on, such a bot
+    reports each call of a tool too, unless it was set not to."""
+    sent = [fields_of(message.text) for message in messages]
+    own = {str(one.get("type")): one.get("data") for one in sent if one.get("label") == "rtvi-ai"}
+    version = str(fields_of(own.get("bot-ready")).get("version"))
+    return "bot-llm-started" in own and bool(re.match(r"[2-9]\.", version))
+
+
 def is_garbled(message: Said) -> bool:
     """Whether it starts as a JSON object and cannot be read, so that it could hold anything."""
     return bool(re.match(r'\s*\{\s*"', message.text)) and json_value(message.text) is None

@@ -31,7 +31,7 @@ from rig.recording.evidence import (
 from rig.recording.json_values import Fields
 from rig.recording.ledger import read_history
 from rig.recording.logged import read_logged
-from rig.recording.messages import is_garbled, metadata
+from rig.recording.messages import is_garbled, metadata, would_tell_of_tools
 from rig.recording.traffic import read_traffic
 from rig.results.meta import AGENT_TEXT, TOOLS, TRANSFER
 from rig.results.run import Finding, Turn
@@ -59,6 +59,7 @@ class CallChecker:
         self._evidence, self._timeline, self._data = evidence, timeline, data
         self._listen, self._judge, self._find_answer = listen, judge, find_answer
         self._messages = evidence.all(Said)
+        self._would_tell_of_tools = would_tell_of_tools(self._messages)
         self.scenes: list[Scene] = []
         self._history, self._traffic = read_history(evidence.folder), read_traffic(evidence.folder)
         self._logged, self._asking = read_logged(evidence), list[int]()
@@ -135,6 +136,7 @@ class CallChecker:
         deeds = Deeds(
             meta=self.meta,
             reports_tools=TOOLS in self.meta,
+            would_tell_of_tools=self._would_tell_of_tools,
             data=self._data,
             cut_short=cut_short,
             meta_doubt=self._logged.problem or _garbling(self._messages),
@@ -166,6 +168,7 @@ class CallChecker:
                 one.text for one in (*(s.step for s in self.scenes), step) if one.kind in ASKING
             ],
             reports_tools=TOOLS in self.meta,
+            would_tell_of_tools=self._would_tell_of_tools,
             data=self._data,
             judge=self._judge,
             turns_left=turns_left,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from rig.recording.judgements import Judgement, add_judgement, read_judgements
+from rig.recording.judgements import NO_MODEL, Judgement, add_judgement, read_judgements
 from rig.system.llm import Llm, NoAnswerError
 
 TASK = """\
@@ -42,7 +42,7 @@ class StoringJudge:
             if is_same and (self._llm is None or self._llm.model == stored.model):
                 return stored
         if self._llm is None:
-            return "only a language model can tell; give one with --llm"
+            return NO_MODEL
         try:
             with _ONE_AT_A_TIME:
                 verdict = self._llm.ask(TASK, asked, _Verdict)

@@ -8,6 +8,7 @@ from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.call.goals.asked_model import ask_for_move
 from rig.call.goals.choice import choose
 from rig.call.goals.moves import Situation
+from rig.call.goals.pursuit import thought_of
 from rig.languages.caller_words import as_a_wish
 from rig.languages.fillers import Fillers
 from rig.persona.scripted import as_scripted
@@ -78,6 +79,26 @@ def test_the_users_model_can_only_pick_a_move(model):
     model.answers = ['{"move": "tell surname"}', '{"move": "say that your name is Smith"}']
     assert situation.words_for(ask_for_move(llm, situation)) == "It is Okafor."
     assert ask_for_move(llm, situation).kind == "lost"
+
+
+@pytest.mark.parametrize(
+    ("again", "move"),
+    [
+        ("Thank you. What is your surname, please?", "limit"),
+        ("Sorry, I have no such patient. What is your surname?", "gap"),
+        ("Could you give me your surname letter by letter?", "gap"),
+    ],
+)
+def test_a_plain_question_asked_over_and_over_is_the_agents_fault(again, move):
+    said, heard = [GOAL, *["It is Okafor."] * 3], ["What is your surname?", *[again] * 3]
+    situation, last = (
+        Situation(GOAL, FACTS, "", said, heard),
+        Chose(index=4, move="gap", heard=again),
+    )
+    thought = thought_of(
+        choose(situation, Fillers("en")), situation, last, is_last=False, timeout_ms=1
+    )
+    assert thought.choice.move == move
 
 
 def test_a_goal_follows_the_script_and_needs_none(persona):

@@ -11,6 +11,7 @@ from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict
+from tests.support.reader import ScriptedReader
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 
@@ -83,6 +84,25 @@ def test_reviews_decide_them_when_the_run_is_scored_again(place, rig, opinions, 
     )
     assert rig("score", "run", "--out", "reviewed").status == status
     assert verdicts(open_run("reviewed")) == decided
+
+
+@pytest.mark.parametrize(
+    ("criterion", "verdict", "detail"),
+    [
+        ("It gives the hours.", "pass", 'it gives the hours: "We are open'),
+        ("It never gives the hours.", "fail", 'it gives the hours: "We are open'),
+        ("It offers a refund.", "fail", "nothing that it said offers a refund"),
+        ("It gives the hours politely.", "unsure", "name a thing that is said"),
+    ],
+)
+def test_the_reader_decides_plain_ones(call, monkeypatch, criterion, verdict, detail):
+    reader = ScriptedReader((["the hours", "We are open"], 9))
+    monkeypatch.setattr("rig.checks.judging.load_reader", lambda: reader)
+    text = f"criteria: {criterion}\n"
+    text += f"turns: [{{say: 'When are you open?', expect: {{means: {criterion}}}}}]"
+    result = call(text, VirtualAgent(says(HOURS)), model="base")
+    found = [*result.turns[0].checks, *result.checks]
+    assert [(check.verdict, detail in check.detail) for check in found] == [(verdict, True)] * 2
 
 
 def test_as_notes_they_decide_nothing(place, tmp_path):

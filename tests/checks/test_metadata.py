@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import yaml
 
@@ -6,6 +8,8 @@ from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.checks.context import Deeds
 from rig.checks.expectations import Outcome
 from rig.checks.placeholders import Draw, Drawn
+from rig.recording.evidence import Said
+from rig.recording.messages import would_tell_of_tools
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 
@@ -112,6 +116,19 @@ def test_a_tool(wanted, meta, verdict):
 @pytest.mark.parametrize(("count", "verdict"), [(0, "unsure"), (1, "unsure"), (2, "fail")])
 def test_a_call_that_was_cut_short_can_only_have_done_too_much(count, verdict):
     assert check("tools: {book: 1}", calls(*[{}] * count), "it broke off").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("version", "count", "verdict"),
+    [("2.3.0", 1, "fail"), ("2.3.0", 0, "unsure"), ("0.3", 1, "unsure")],
+)
+def test_a_pipecat_bot_that_reports_its_model_and_no_tool_has_missed_one(version, count, verdict):
+    sent = [{"type": "bot-ready", "data": {"version": version}}, {"type": "bot-llm-started"}]
+    messages = [Said(text=json.dumps({"label": "rtvi-ai", **one}), at_ms=0) for one in sent]
+    deeds = Deeds({}, False, DATA, would_tell_of_tools=would_tell_of_tools(messages))
+    (found,) = Outcome.model_validate({"tools": {"book": count}}).check_deeds(deeds)
+    assert found.verdict == verdict
+    assert not would_tell_of_tools(messages[:1])
 
 
 def test_a_message_belongs_to_its_own_turn_and_to_the_call(call):

@@ -5,7 +5,6 @@ import pytest
 from pydantic import BaseModel
 
 from benchmarks.harness.programs import free_port, running
-from benchmarks.harness.small_llm import small_llm
 from benchmarks.harness.speech import REFUND
 from benchmarks.harness.virtual import VirtualAgent, says
 from rig.system import llm
@@ -174,8 +173,10 @@ def test_a_choice_of_models_is_left_to_the_user(model):
 )
 def test_a_real_server_judges_and_answers(call):
     """So small a model proves the protocol, and nothing of the judgement."""
+    from examples.surgery.smol import smol  # It needs gguf, which the rig does not.
+
     port = free_port()
-    command = [os.environ["RIG_TEST_LLAMA"], "-m", small_llm(), "--port", port, "-c", 2048]
+    command = [os.environ["RIG_TEST_LLAMA"], "-m", smol("135M", "F16"), "--port", port, "-c", 2048]
     with running(command, port):
         text = """
         goal: Get a refund.

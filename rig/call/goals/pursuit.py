@@ -2,6 +2,8 @@
 
 from rig.call.cue import Thought
 from rig.call.goals.moves import Move, Situation
+from rig.hearing.acts import acts_in
+from rig.languages.caller_words import caller_words, fits
 from rig.recording.evidence import Chose
 
 # A caller who has said the same thing so often is not going to be understood.
@@ -30,7 +32,30 @@ def thought_of(
         question = situation.heard[situation.said.index(lacked) - 1]
         detail = f'the caller had no answer to "{question}"; add the fact to data'
         return thought(move="gap", strategy="lost", detail=detail)
+    if is_stuck and _asks_plainly_again(say, situation):
+        question = acts_in(heard.heard)[-1].text
+        return thought(
+            move="limit",
+            detail=f'it was told "{say}" {MOST_REPEATS} times, and still asked "{question}"',
+        )
     if is_stuck and say != situation.goal:
         detail = f'the caller answered "{say}" {MOST_REPEATS} times, and was asked "{heard.heard}"'
         return thought(move="gap", strategy="lost", detail=detail)
     return thought(move="limit")
+
+
+def _asks_plainly_again(say: str, situation: Situation) -> bool:
+    """Whether each question that got this answer left no doubt of what was wanted."""
+    asked = [
+        heard
+        for heard, said in zip(situation.heard, [*situation.said[1:], say], strict=True)
+        if said == say
+    ]
+    return all(
+        acts
+        and fits(caller_words().plain_question, acts[-1].text)
+        and not any(
+            act.kind == "again" or fits(r"\b(sorry|spell|full|not)\b|n't", act.text) for act in acts
+        )
+        for acts in map(acts_in, asked)
+    )

@@ -33,6 +33,8 @@ def tools(tool: tuple[str, Counted], deeds: Deeds) -> Decision:
     """Each tool was called so often, and with these arguments."""
     (name, wanted), cut_short = tool, deeds.meta_doubt or deeds.cut_short
     calls = deeds.meta.get(TOOLS, []) if deeds.reports_tools else None
+    if calls is None and deeds.would_tell_of_tools and wanted.least and not cut_short:
+        return Decision(Verdict.FAIL, f"{name} was not called; if it was, {_HIDDEN}")
     if not isinstance(calls, list):
         example = f'{{"tools": [{{"name": "{name}", "arguments": {{...}}}}]}}'
         detail = f'tool calls are missing: none was reported; {_HOW} {example}, or {{"tools": []}}'

@@ -11,7 +11,7 @@ from rig.checks.presence import must_be_absent, must_be_heard
 from rig.checks.values import PHRASES
 from rig.hearing.affirmations import find_affirmed
 from rig.hearing.claims import find_claim
-from rig.hearing.exact_phrases import hear_phrase
+from rig.hearing.exact_phrases import settle_phrase
 from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
 from rig.hearing.transcript import Transcript
@@ -64,7 +64,7 @@ def _find(phrase: str, data: Drawn, transcript: Transcript) -> Match:
     """A date by itself is heard by its value, since there are many ways to say it."""
     if day := data.date_in(phrase):
         return _find_day(day, data, transcript)
-    return hear_phrase(data.spoken(phrase), transcript)
+    return settle_phrase(data.spoken(phrase), transcript)
 
 
 def _find_day(day: date, data: Drawn, transcript: Transcript) -> Match:

@@ -76,6 +76,10 @@ offer: |-
   shall (i|we)|should i|(would|do) you (like|want|prefer|wish)|how about|what about|(can|may) i (book|go|put|confirm|move)
   |\b(right|correct|ok|okay|suit|suitable|convenient|work|good|fine|proceed|go ahead|sure)\b
 begins_late: '\b(time|day|date|name|number) (would|do|shall|should|suits?|works?)\b'
+# So plain a question cannot be answered wrongly. To ask it over and over is the agent's fault.
+plain_question: |-
+  ^(\w+, )?((what is|what's|(can|could|may) i (have|get|take)|(can|could) you (give|tell) me) your
+  ( \w+){1,3}|is (this|that) (right|correct))(,? please)?[?.]$
 # It asks what the caller would like, and not what is so.
 preference: would (you|suit|work|be)|prefer|suit|works? (best |better )?for|want|available|convenient|\bnew\b|like to
 

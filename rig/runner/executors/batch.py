@@ -13,6 +13,7 @@ from rig.call.event_loop import run_live, together
 from rig.call.goals.choice import warm_up_choice
 from rig.call.listener import warm_up
 from rig.call.script import Script
+from rig.hearing.reader import warm_up_reader
 from rig.runner.dialler import Dialler, ReadyCall
 from rig.system.disk import DiskError
 from rig.system.environment import provided
@@ -49,6 +50,11 @@ class Batch:
             persona, model = script.persona, self.dialler.model(script.persona)
             if self.dialler.listens_live(persona):
                 ear.once(warm_up, model, persona.language)
+            untils = [part for one in persona.turns if one.until for _, part in one.until.parts()]
+            if not self.dialler.llm and any(
+                one.get("means") or one.get("never_means") for one in untils
+            ):
+                ear.once(warm_up_reader)
             if persona.pursues and script.speaker:
                 ear.once(warm_up_choice)
                 ear.once(synthesise, script.speaker, ["Yes."])

@@ -1,21 +1,26 @@
-"""SmolLM2 as a GGUF file for llama.cpp, made from the hub's safetensors."""
+"""SmolLM2 as a GGUF file for llama.cpp, made once from the hub's safetensors."""
 
 import json
+from collections.abc import Iterator
+from pathlib import Path
 
+import gguf
 import numpy as np
+from huggingface_hub import cached_assets_path, hf_hub_download
+from numpy.typing import NDArray
 
-from rig.system import hub
+Kind = gguf.GGMLQuantizationType
 
 
-def small_llm(size="135M"):
-    import gguf
-
-    repo = f"HuggingFaceTB/SmolLM2-{size}-Instruct"
-    path = hub.cache_folder("models") / f"smollm2-{size.lower()}.gguf"
+def smol(size: str = "1.7B", kind: str = "Q4_0") -> Path:
+    """`kind` is how its weights are rounded: Q4_0, Q8_0 or F16."""
+    path = cached_assets_path("surgery") / f"smollm2-{size}-{kind}.gguf".lower()
     if path.exists():
         return path
+    repo = f"HuggingFaceTB/SmolLM2-{size}-Instruct"
+    print(f"Making {path} from {repo}")
     config, tokenizer, chat = (
-        json.loads(hub.fetch(repo, f"{name}.json").read_text(encoding="utf-8"))
+        json.loads(Path(hf_hub_download(repo, f"{name}.json")).read_text(encoding="utf-8"))
         for name in ("config", "tokenizer", "tokenizer_config")
     )
     writer = gguf.GGUFWriter(path.with_suffix(".partial"), "llama")
@@ -45,16 +50,15 @@ def small_llm(size="135M"):
     writer.add_chat_template(chat["chat_template"])
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in _tensors(hub.fetch(repo, "model.safetensors").read_bytes()):
+    for name, weights in _tensors(Path(hf_hub_download(repo, "model.safetensors"))):
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs, where the hub's code rotates the two halves.
-            weights = (
-                weights.reshape(count, 2, -1, weights.shape[1])
-                .swapaxes(1, 2)
-                .reshape(weights.shape)
-            )
-        kind = np.float16 if weights.ndim > 1 else np.float32
-        writer.add_tensor(names.get_name(name, [".weight"]), weights.astype(kind))
+            halves = weights.reshape(count, 2, -1, weights.shape[1])
+            weights = halves.swapaxes(1, 2).reshape(weights.shape)
+        # The embeddings also score each next word, and suffer most from rounding.
+        own = Kind.F32 if weights.ndim == 1 else Kind.Q8_0 if "embed" in name else Kind[kind]
+        rounded = gguf.quantize(weights, own)
+        writer.add_tensor(names.get_name(name, [".weight"]), rounded, raw_dtype=own)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -62,10 +66,11 @@ def small_llm(size="135M"):
     return path.with_suffix(".partial").rename(path)
 
 
-def _tensors(data):
+def _tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
     """NumPy has no bfloat16, which is the upper half of a float32."""
+    data = np.memmap(path, mode="r")
     start = 8 + int.from_bytes(data[:8], "little")
-    for name, entry in json.loads(data[8:start]).items():
+    for name, entry in json.loads(bytes(data[8:start])).items():
         if name != "__metadata__":
             first, stop = (start + offset for offset in entry["data_offsets"])
             halves = np.frombuffer(data[first:stop], "<u2").astype(np.uint32) << 16
