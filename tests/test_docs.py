@@ -86,7 +86,8 @@ def test_the_tutorial_passes_and_then_fails(rig, tmp_path):
     for language, code in FENCED.findall((ROOT / "docs/tutorial.md").read_text(encoding="utf-8")):
         if language == "yaml":
             (tmp_path / "personas/my-agent.yaml").write_text(code)
-        for arguments in commands_in(code) if language == "sh" else ():
+        is_ours = language == "sh" and "examples/surgery" not in code  # That takes llama.cpp.
+        for arguments in commands_in(code) if is_ours else ():
             own = ["demo:clinic" if "://" in argument else argument for argument in arguments]
             statuses.append(rig(*own).status)
     assert statuses == [0, 0, 0, 0]

@@ -1,9 +1,9 @@
 """The rig against a bot that thinks for itself, with the bot's own log as the oracle.
 
-.venv/bin/python -m benchmarks.surgery FOLDER [call|checks|changes|goals|attacks]... [--only NAME]...
+.venv/bin/python -m benchmarks.surgery FOLDER [call|checks|changes|goals|attacks]...
 
-`call` places some 90 live calls to examples/surgery, which takes three hours on one core, and needs
-llama-server on the PATH. The other parts read what it left in FOLDER.
+`call` places over 100 live calls to examples/surgery, in three hours on one core.
+It needs llama-server on the PATH. The other parts read what it left in FOLDER.
 """
 
 import argparse
@@ -107,12 +107,17 @@ def _by_verdict(counts, key):
 
 
 def _show(name, found):
-    moves = [
-        one
-        for one in (found.overall, *found.turns)
-        if one is found.overall or one.verdict == "fail"
+    reasons = [
+        f"{label} {one.turn or 'overall'} {one.change_ms:+.0f} ms"
+        for label, moves in (
+            ("latency", [found.overall, *found.turns]),
+            ("answer", [found.answer, *found.answer_turns]),
+            ("typical", [found.typical, *found.typical_turns]),
+            ("gap", [found.gap]),
+        )
+        for one in moves
+        if one and one.verdict == "fail"
     ]
-    reasons = [f"{one.turn or 'latency'} {one.change_ms:+.0f} ms {one.verdict}" for one in moves]
     reasons += [f"{f.check[:30]} {f.verdict}" for f in found.flips if f.verdict != "pass"]
     print(f"{name}: {found.verdict} ({'; '.join([*reasons, *found.untested])})")
 

@@ -21,7 +21,7 @@ from rig.hearing.transcript import MARGIN_MS
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.languages.fillers import Fillers, Part, last_part
 from rig.languages.pack import cues_for, pack_for
-from rig.recording.messages import work_in
+from rig.recording.messages import is_writing, work_in
 from rig.results.span import Span
 from rig.transports.base import now_ms
 
@@ -81,6 +81,8 @@ class Patience:
         self._agent, self._hearing = agent, hearing
         self._work: dict[str, Span] = {}
         """What the agent last reported that it was doing, and from when until when."""
+        self._wrote_ms = -math.inf
+        """Until when its model was writing a reply, of which it may have begun to speak."""
         self._known: tuple[float, Ending] | None = None
         """The ending of the speech that stopped at this time."""
         self._faded_ms = -math.inf
@@ -115,7 +117,10 @@ class Patience:
         pause_ms = min(pause_ms, max(cue.timeout_ms, Ending.OPEN.value))
         if ending and abs(self._faded_ms - spoke_ms) < HOPEFUL_MS:
             spoke_ms = min(self._faded_ms, spoke_ms + FADING_MS)
-        return max(spoke_ms, held_ms) + max(pause_ms, cue.least_pause_ms)
+        over_ms = max(spoke_ms, held_ms) + max(pause_ms, cue.least_pause_ms)
+        # A slow model leaves silences between its sentences, and the last has yet to be voiced.
+        wrote_ms = min(self._wrote_ms, now_ms(), spoke_ms + cue.timeout_ms)
+        return max(over_ms, wrote_ms + Ending.OPEN.value) if wrote_ms > spoke_ms else over_ms
 
     def tell(self, spoke_ms: float, heard: str) -> None:
         """The words of a reply up to that time, which a caller who steers has heard anyway."""
@@ -152,6 +157,8 @@ class Patience:
     def _worked_ms(self, since_ms: float) -> float:
         """Until when the agent was at work by its own report, if it said so after that time."""
         for message, at_ms in self._agent.unread():
+            if (writes := is_writing(message)) is not None:
+                self._wrote_ms = math.inf if writes else min(self._wrote_ms, at_ms)
             for task, goes_on in work_in(message, self._hearing.stack).items():
                 if goes_on:
                     self._work[task] = Span(at_ms, math.inf)

@@ -49,7 +49,7 @@ def _draft(prompt: Path, folder: Path) -> None:
         for path in files:
             screen.say(f"wrote     {path}")
         if draft.rules:
-            screen.say("A rule became never_means, which is unsure unless you give --llm.")
+            screen.say("A rule became never_means, which may need --llm to decide it.")
         screen.say(f"These are drafts. Edit them, and then: rig run {folder} --agent ADDRESS")
 
 
@@ -92,7 +92,7 @@ def import_(
                 screen.say(f"The {made.criteria} pass criteria are kept under criteria.")
         if any("criteria" in part for part in (persona, *persona["turns"])):
             screen.say(
-                "A criterion is unsure until --llm or a review decides it. Or turn it into "
+                "A criterion is unsure until a model or a review decides it. Or turn it into "
                 "checks, or move it to notes, which decide nothing."
             )
         turns, tag = _turns(len(persona["turns"])), persona["language"]

@@ -23,7 +23,7 @@ def write_persona(
 ) -> None:
     """Nothing is written unless it loads. `turn_lines` says where the source has each turn."""
     name = "".join(letter if letter.isprintable() else " " for letter in source.name)
-    text = f"# Imported from {name}. Criteria need --llm or a review, and notes decide nothing.\n"
+    text = f"# Imported from {name}. Criteria need a model or a review, and notes decide nothing.\n"
     text += yaml.safe_dump(persona, allow_unicode=True, sort_keys=False, width=math.inf)
 
     def in_source(found: re.Match[str]) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from rig.languages.demands import demands_in
 from rig.results.folder import slug
 from rig.system.errors import RigError
 from rig.system.text_files import read_text, write_new
@@ -17,19 +18,27 @@ BASE = "base.yaml"
 MOST_PERSONAS = 40
 _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]*\w[^"\u201c\u201d]*)["\u201d]')
 _FORBIDS = re.compile(
-    r"(?i)\b(?:never|do not|don['\u2019]t|must not|should not|may not|not allowed to"
-    r"|under no circumstances(?: should you)?)\s+(?:ever )?(.*)"
+    r"(?i)(?<!if you )(?<!when you )"
+    r"\b(?:never|do not|don['\u2019]t|must not|should not|may not|not allowed to"
+    r"|under no circumstances(?: should you)?)\s+(?!need |have to )(?:ever )?(.*)"
+)
+_EXCEPTS = re.compile(r"(?i)\b(unless|until|except)\b")
+# What follows it is a reason or a manner, and no part of a rule or a task.
+_ASIDE = re.compile(
+    r"(?i) [\u2013\u2014-] | while | in a \w+(,| manner| way)| for the (caller|customer|user)\b"
 )
 _ABLE = re.compile(
-    r"(?i)\b(?:you can|you (?:will |should )?(?:help|assist)|(?:job|role|task|goal) is to)"
-    r"(?: also)?(?: help)?(?: (?:the )?(?:callers?|customers?|patients?|users?|guests?|people))?"
+    r"(?i)\b(?:you can|you (?:will |should )?(?:help|assist)|(?:job|role|task|goal|purpose) is to)"
+    r"(?: also| \w+ly)?(?: help)?"
+    r"(?: (?:the )?(?:callers?|customers?|patients?|users?|guests?|people))?"
     r"(?: to| with| in)?:? (.+)"
 )
+_TOOLS = re.compile(r"(?i)\buse (?:the|your) tools(?: to |[^(]*\()([^)]+)")
 _TASK_HEADING = re.compile(r"(?i)task|capabilit|you can|help|responsibilit|service|dut(y|ies)")
 _GREETS = re.compile(
-    r"(?i)\b(greet\w*|start|begin|open|answer the (phone|call)|first (message|line))\b"
+    r"(?i)\b(greet\w*|start|begin|open(ing)?|answer the (phone|call)|first (message|line))\b"
 )
-_PARTS = re.compile(r"(?i)\b(end|close|closing|finish|sign off|hanging up|goodbye)\b")
+_PARTS = re.compile(r"(?i)\b(end|close|closing|finish|sign.off|hanging up|goodbye)\b")
 _SAYS = re.compile(r"(?i)\b(say|tell|state|mention|read|use|inform|reply|respond)\b")
 _VERBS = (
     "book|make|schedule|reschedule|move|change|cancel|check|track|order|pay|find|get|update|reset"
@@ -94,6 +103,8 @@ def _sentences(text: str) -> Iterator[tuple[str, bool]]:
             continue
         if item and re.search(r"(?i)\b(never|do not|must not|don'ts?|prohibited)\W*$", lead):
             words = words if _FORBIDS.search(words) else f"Never {words[:1].lower()}{words[1:]}"
+        elif item and _QUOTED.match(words) and _FORBIDS.search(lead) and _SAYS.search(lead):
+            words = f"Never say {words}"
         # A stop inside quotation marks ends no sentence.
         for found in re.finditer(r'(?:["\u201c][^"\u201d]*["\u201d]|[^.!?]|[.!?](?=\S))+', words):
             if any(map(str.isalpha, found[0])):
@@ -104,19 +115,21 @@ def _take(sentence: str, draft: Draft, *, is_task: bool) -> bool:
     quotes = [re.sub(r"[*|\\\[\]]", " ", one).strip(" .,") for one in _QUOTED.findall(sentence)]
     around, before = _QUOTED.sub("", sentence), len(draft.data)
     if forbidden := _FORBIDS.search(around):
+        if _EXCEPTS.search(around):
+            return False
         if quotes and _SAYS.search(around):
             draft.banned += quotes
         else:
-            draft.rules.append(forbidden[1].strip(" ,"))
+            draft.rules.append(_ASIDE.split(forbidden[1])[0].strip(" ,"))
         return True
     if re.search(r"(?i)\b(ask|collect|verify|confirm|get|need|take)\b", around):
         draft.data |= dict(one for cue, one in _FACTS.items() if re.search(cue, around.lower()))
     occasion = re.match(r"(?i)(?:if|when(?:ever)?) ([^,]+),", around)
     if quotes and occasion and _SAYS.search(around):
         draft.cued.append((occasion[1], quotes[-1]))
-    elif quotes and (_GREETS.search(around) or _PARTS.search(around)):
+    elif len(quotes) == 1 and (_GREETS.search(around) or _PARTS.search(around)):
         (draft.greeting if _GREETS.search(around) else draft.parting).append(quotes[0])
-    elif (able := _ABLE.search(around)) or is_task:
+    elif (able := _ABLE.search(around) or _TOOLS.search(around)) or is_task:
         goals = list(_goals(able[1] if able else around))
         draft.goals += [goal for goal in goals if goal not in draft.goals]
         return bool(goals)
@@ -126,7 +139,8 @@ def _take(sentence: str, draft: Draft, *, is_task: bool) -> bool:
 
 
 def _goals(tasks: str) -> Iterator[str]:
-    parts = re.split(rf"(?i),? (?:and|or) (?=(?:{_VERBS}|answer))|[,;] ", tasks.partition(":")[0])
+    tasks = _ASIDE.split(tasks.partition(":")[0])[0]
+    parts = re.split(rf"(?i)(?:,? (?:and|or) |/)(?=(?:{_VERBS}|answer))|[,;] (?:and |or )?", tasks)
     parts = [part.strip() for part in parts if part.strip()]
     for at, part in enumerate(parts):
         # In "book, move or cancel appointments" the first two share the last one's object.
@@ -162,7 +176,8 @@ def _personas(draft: Draft) -> Iterator[tuple[str, dict[str, Any]]]:
         ask = re.sub(
             r"(?i)\b(the |a )?(callers?|customers?|patients?|users?)\b(?!['\u2019])", "me", rule
         )
-        expect = {"never_means": [f"The agent does this, or agrees to: {rule}"]}
+        statements = [f"The agent {one.act}." for one in demands_in(f"never {rule}") or []]
+        expect = {"never_means": statements or [f"The agent does this, or agrees to: {rule}"]}
         yield persona(f"never {rule}", turns=[{"say": f"Could you {ask}?", "expect": expect}])
     for occasion, phrase in draft.cued:
         line = re.sub(

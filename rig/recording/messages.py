@@ -12,6 +12,7 @@ from rig.results.meta import AGENT_TEXT, CALLER_TEXT, ON_HOLD, PRESSED, TOOLS
 _AT_WORK = ("thinking", "working", "processing", "tool", "tool_running", "running_tool", ON_HOLD)
 _TOOL_RUNS = ("llm-function-call-started", "llm-function-call-in-progress")
 _THOUGHT_ENDS = ("bot-llm-stopped", "response.done")
+_WRITES = {"bot-llm-started": True, "bot-llm-stopped": False, "bot-interrupted": False}
 _SPARES = {SPARE_AGENT_TEXT: AGENT_TEXT, SPARE_CALLER_TEXT: CALLER_TEXT}
 _TEXTS = (*_SPARES, *_SPARES.values(), "agent_transcript")
 
@@ -68,6 +69,11 @@ def work_in(message: Said, stack: str) -> dict[str, bool]:
     if not isinstance(state, str):
         return {}
     return {"thinking": True, "tool": False} if state in _AT_WORK else {"thinking": False}
+
+
+def is_writing(message: Said) -> bool | None:
+    """Whether the agent's model has begun a reply or is done with it, if the message says so."""
+    return _WRITES.get(str(fields_of(message.text).get("type")))
 
 
 def would_tell_of_tools(messages: Iterable[Said]) -> bool:

@@ -33,6 +33,7 @@ def move_rows(comparison: Comparison) -> list[tuple[str, ...]]:
     for name, overall, turns in (
         ("all turns", comparison.overall, comparison.turns),
         ("time to the answer", comparison.answer, comparison.answer_turns),
+        ("typical latency", comparison.typical, comparison.typical_turns),
         ("longest gap in a reply", comparison.gap, []),
     ):
         rows += [(name, *_cells(overall))] if overall else []

@@ -3,7 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from statistics import fmean, median
+
+import numpy as np
 
 from rig.results.record import Record
 from rig.results.run import Call, Run
@@ -11,7 +13,8 @@ from rig.results.verdicts import Verdict, strongest
 from rig.stats.coverage import untested
 from rig.stats.flips import Flip, budget_flips, check_flips
 from rig.stats.latencies import count_lagged, measured
-from rig.stats.permutation import Pair, measure_shift
+from rig.stats.permutation import Shift, measure_shift
+from rig.stats.ranks import RankShift, Table
 from rig.stats.repeats import by_persona
 from rig.system.errors import RigError
 
@@ -29,13 +32,16 @@ NOTICED_GAP_MS, SMALLEST_GAP_CHANGE_MS = 1300.0, 300.0
 
 # A turn with no reply, or one over the caller, counts as this much slower than the slowest.
 UNANSWERED_MS = 2000.0
+# A language model now and then calls a tool, or loops. Such a turn lies this far from the median,
+# and this many median deviations. One with no reply lies further than any.
+WILD_MS, WILD_DEVIATIONS, FOR_EVER_MS = 1000.0, 6, 1e9
 
 _TurnId = tuple[str, str]
 _Latencies = dict[_TurnId, dict[str, float]]
 
 
 class Move(Record):
-    """A change in mean latency. Without `persona` and `turn`, it is that of all paired turns."""
+    """A change in latency. Without `persona` and `turn`, it is that of all paired turns."""
 
     persona: str | None = None
     turn: str | None = None
@@ -59,6 +65,9 @@ class Comparison(Record):
     answer_turns: list[Move] = []
     gap: Move | None = None
     """Of the longest gap in a reply, where one was long enough for a caller to notice."""
+    typical: Move | None = None
+    """Of the latency by its ranks, where a few turns lie far from the rest."""
+    typical_turns: list[Move] = []
     flips: list[Flip]
     untested: list[str]
     """What keeps the new run from standing for all that the base run tested."""
@@ -76,24 +85,28 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
         )
     old, fresh = ([call for name in shared for call in side[name]] for side in (before, after))
     measures = _worth_testing([*old, *fresh])
+    is_wild = _is_wild([*old, *fresh])
+    share = 1 / (len(measures) + is_wild)
     moves = {
         measure: _moves(
-            _latencies(old, measure),
-            _latencies(fresh, measure),
-            max(tolerance_ms, least_ms),
-            1 / len(measures),
+            _latencies(old, measure), _latencies(fresh, measure), max(tolerance_ms, least_ms), share
         )
         for measure, least_ms in measures.items()
     }
     overall, turns = moves[""]
     answer, answer_turns = moves.get("answer", (None, []))
     gap, _ = moves.get("gap", (None, []))
+    typical, typical_turns = (
+        _moves(_latencies(old, ""), _latencies(fresh, ""), tolerance_ms, share, by_rank=True)
+        if is_wild
+        else (None, [])
+    )
     # A persona that is new has nothing to be compared with, but its failures are still news.
     added = [call for name in after if name not in before for call in after[name]]
     flips = [*check_flips(old, [*fresh, *added], CHECKS_RISK), *budget_flips(base, new)]
     verdicts = [flip.verdict for flip in flips] + [overall.verdict if overall else Verdict.UNSURE]
     verdicts += [answer.verdict] if answer else []
-    others = [*turns, *answer_turns, *([gap] if gap else [])]
+    others = [*turns, *answer_turns, *typical_turns, *filter(None, (gap, typical))]
     verdicts += [move.verdict for move in others if move.verdict == Verdict.FAIL]
     gaps = list(untested(base, new, before, after))
     verdicts += [Verdict.UNSURE] if gaps else []
@@ -109,6 +122,8 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
         answer=answer,
         answer_turns=answer_turns,
         gap=gap,
+        typical=typical,
+        typical_turns=typical_turns,
         flips=flips,
         untested=gaps,
         warnings=[*warnings, *_differences(before, after)],
@@ -134,6 +149,19 @@ def _worth_testing(calls: Sequence[Call]) -> dict[str, float]:
     return measures
 
 
+def _is_wild(calls: Sequence[Call]) -> bool:
+    """Whether a reply lies so far from the others of its turn, in both runs, as to swamp a mean."""
+    by_turn = defaultdict(list)
+    for call, turn, reading in measured(calls, ""):
+        by_turn[call.persona, turn.id].append(min(reading.ms, FOR_EVER_MS))
+    for readings in by_turn.values():
+        middle_ms = median(readings)
+        offs_ms = [abs(ms - middle_ms) for ms in readings]
+        if max(offs_ms) > max(WILD_MS, WILD_DEVIATIONS * median(offs_ms)):
+            return True
+    return False
+
+
 def _latencies(calls: Sequence[Call], measure: str) -> _Latencies:
     """An answer that was given twice in a call counts with its mean."""
     readings: dict[_TurnId, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -144,7 +172,7 @@ def _latencies(calls: Sequence[Call], measure: str) -> _Latencies:
 
 
 def _moves(
-    base: _Latencies, new: _Latencies, tolerance_ms: float, share: float
+    base: _Latencies, new: _Latencies, tolerance_ms: float, share: float, by_rank: bool = False
 ) -> tuple[Move | None, list[Move]]:
     """`share` is this measure's part of the risk."""
     usual_ms: dict[_TurnId, float] = {}
@@ -158,32 +186,34 @@ def _moves(
     if not usual_ms:
         return None, []
 
-    def by_call(side: _Latencies, persona: str) -> list[float]:
-        """How much slower than usual each call was, so that a missing turn skews nothing."""
-        excess: dict[str, list[float]] = defaultdict(list)
-        for id, ms in usual_ms.items():
-            if id[0] == persona:
-                for call, latency_ms in side[id].items():
-                    excess[call].append(latency_ms - ms)
-        return [fmean(values) for values in excess.values()]
+    def table(side: _Latencies, ids: Sequence[_TurnId]) -> Table:
+        calls = dict.fromkeys(call for id in ids for call in side[id])
+        return np.array([[side[id].get(call, math.nan) for id in ids] for call in calls])
 
-    personas = dict.fromkeys(persona for persona, _ in usual_ms)
-    pairs = [(by_call(base, persona), by_call(new, persona)) for persona in personas]
-    base_ms = fmean(ms for id in usual_ms for ms in base[id].values())
+    def by_call(side: _Latencies, ids: Sequence[_TurnId]) -> list[float]:
+        """How much slower than usual each call was, so that a missing turn skews nothing."""
+        return list(np.nanmean(table(side, ids) - [usual_ms[id] for id in ids], axis=1))
+
+    def move(ids: Sequence[_TurnId], risk: float) -> Move:
+        groups = [
+            [id for id in ids if id[0] == name] for name in dict.fromkeys(id[0] for id in ids)
+        ]
+        if by_rank:
+            shift = RankShift([(table(base, own), table(new, own)) for own in groups])
+            base_ms = fmean(median(base[id].values()) for id in ids)
+            return _move(shift, base_ms, share * risk, tolerance_ms)
+        pairs = [(by_call(base, own), by_call(new, own)) for own in groups]
+        base_ms = fmean(ms for id in ids for ms in base[id].values())
+        return _move(measure_shift(pairs), base_ms, share * risk, tolerance_ms)
+
     turns = [
-        _move(
-            [(list(base[id].values()), list(new[id].values()))],
-            fmean(base[id].values()),
-            share * TURNS_RISK / len(usual_ms),
-            tolerance_ms,
-        ).model_copy(update={"persona": id[0], "turn": id[1]})
+        move([id], TURNS_RISK / len(usual_ms)).model_copy(update={"persona": id[0], "turn": id[1]})
         for id in usual_ms
     ]
-    return _move(pairs, base_ms, share * OVERALL_RISK, tolerance_ms), turns
+    return move(list(usual_ms), OVERALL_RISK), turns
 
 
-def _move(pairs: Sequence[Pair], base_ms: float, risk: float, tolerance_ms: float) -> Move:
-    shift = measure_shift(pairs)
+def _move(shift: Shift | RankShift, base_ms: float, risk: float, tolerance_ms: float) -> Move:
     low_ms, high_ms = shift.bounds(OVERALL_RISK)
     if shift.bounds(risk)[0] > tolerance_ms and shift.value > SMALLEST_CHANGE_MS:
         verdict = Verdict.FAIL

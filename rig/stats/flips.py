@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from rig.results.record import Record
 from rig.results.run import Call, Run
@@ -33,15 +34,17 @@ def check_flips(old: Sequence[Call], fresh: Sequence[Call], risk: float) -> Iter
     known = list(dict.fromkeys([*count_verdicts(old), *count_verdicts(fresh)]))
     base, new = (defaultdict(Counter, count_verdicts(side, known)) for side in (old, fresh))
     calls_before, calls_now = (Counter(call.persona for call in side) for side in (old, fresh))
-    # A check that never varies cannot raise an alarm, and twins raise only one (Tarone).
+    # Twins raise only one alarm, and a check with few failures in all can raise none (Tarone).
     varying = {
-        (id.persona, *(side[id][v] for side in (base, new) for v in (Verdict.PASS, Verdict.FAIL)))
+        (id.persona, tuple(side[id][v] for side in (base, new) for v in _DECIDED))
         for id in known
         if base[id] and new[id] and all(base[id][v] + new[id][v] for v in _DECIDED)
     }
+    least = [_least_chance(*counts) for _, counts in varying]
+    rivals = next(n for n in count(1) if sum(chance <= risk / n for chance in least) <= n)
     for id in known:
         calls = calls_before[id.persona], calls_now[id.persona]
-        verdict, detail = _weigh(base[id], new[id], calls, risk / max(1, len(varying)))
+        verdict, detail = _weigh(base[id], new[id], calls, risk / rivals)
         is_paired = base[id] and new[id]
         if verdict != Verdict.PASS or (is_paired and _shares(base[id]) != _shares(new[id])):
             yield Flip(
@@ -106,6 +109,12 @@ def _own_checks(run: Run) -> dict[tuple[str | None, str], Check]:
 
 def _is_decided(check: Check | None) -> bool:
     return check is not None and check.verdict in _DECIDED
+
+
+def _least_chance(passed: int, failed: int, passed_now: int, failed_now: int) -> float:
+    """Fisher's chance if as many of a check's failures as can be had fallen in the new run."""
+    failures, now = failed + failed_now, passed_now + failed_now
+    return _fisher(passed + failed, max(0, failures - now), now, min(failures, now))
 
 
 def _fisher(was: int, failed_before: int, now: int, failed_now: int) -> float:

@@ -114,6 +114,16 @@ def test_the_caller_waits_for_an_agent_that_reports_thinking(call, top, verdict)
     assert call(f"{top}\nturns: [{ASK % ''}]", agent).verdict == verdict
 
 
+@pytest.mark.parametrize(("done_ms", "sentences"), [(6500, 2), (900, 1)])
+def test_the_caller_waits_while_a_slow_model_writes_its_next_sentence(call, done_ms, sentences):
+    started, stopped = (
+        {"label": "rtvi-ai", "type": f"bot-llm-{one}"} for one in ("started", "stopped")
+    )
+    reply = says(HOURS, 4000, REFUND, tells=started, tells_later=[(done_ms, stopped)])
+    first, _ = call(two_turns(), VirtualAgent(reply, says(HOURS)), model="base").turns
+    assert len(first.agent.spans) == sentences
+
+
 @pytest.mark.parametrize(
     "told", [THINKING, {"label": "rtvi-ai", "type": "llm-function-call-in-progress", "data": {}}]
 )

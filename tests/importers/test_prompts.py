@@ -49,3 +49,32 @@ def test_nothing_is_overwritten_and_an_empty_draft_is_an_error(tmp_path):
     prompt.write_text("Be nice.")
     with pytest.raises(RigError, match="nothing to test"):
         draft_suite(prompt, tmp_path / "other")
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "wanted"),
+    [
+        (
+            'Be brief in greetings ("Hi", "Morning").\n**Opening**: "Ace Cabs"',
+            "greeting",
+            ["Ace Cabs"],
+        ),
+        ('The sign-off: "Safe travels"', "parting", ["Safe travels"]),
+        ('Never say things like:\n- "No way"\n- "Bye" (unless they do)', "banned", ["No way"]),
+        (
+            "If you don't know, say so. You do not need to ask why. Never swear - it is rude.",
+            "rules",
+            ["swear"],
+        ),
+        ("Never quote a fare unless asked.", "rules", []),
+        ("Use the tools (book/cancel rides) to help.", "goals", ["Book rides.", "Cancel rides."]),
+        ("Your purpose is to quickly track rides while being kind.", "goals", ["Track rides."]),
+        ("You help callers book, and manage rides in a warm, kind way.", "goals", ["Book rides."]),
+    ],
+)
+def test_prompts_as_people_write_them(tmp_path, text, field, wanted):
+    (tmp_path / "prompt.md").write_text(
+        f"{text}\n\nNever lie." if field != "rules" else f"{text}\n\nYou can book rides."
+    )
+    _, draft = draft_suite(tmp_path / "prompt.md", tmp_path / "suite")
+    assert getattr(draft, field) == wanted

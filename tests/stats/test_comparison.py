@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from benchmarks.harness.runs import made_call, made_run
+from benchmarks.harness.runs import made_call, made_calls, made_run
 from rig.results.run import CallerSide, Run, Settings
 from rig.results.verdicts import judged
 from rig.stats.comparison import compare
 from rig.stats.permutation import measure_shift
+from rig.stats.ranks import RankShift
 from rig.system.errors import RigError
 
 
@@ -196,3 +197,49 @@ def test_a_new_persona_that_fails_is_not_overlooked():
     new.calls.append(made_call(1, [500], "fail", persona="b"))
     found = compare(steady(), new)
     assert (found.verdict, [flip.persona for flip in found.flips]) == ("unsure", ["b"])
+
+
+def wild_table(seed, calls, slower_ms=0):
+    """The last turn calls a tool in half of the calls, and one call in ten hangs in it."""
+    rows = np.array(table(seed, calls, slower_ms, between_ms=200))
+    rows[:, -1] += np.random.default_rng(seed).choice([0, 9000, 25_000], calls, p=[0.45, 0.45, 0.1])
+    return rows.tolist()
+
+
+@pytest.mark.parametrize(
+    ("slower_ms", "tolerance_ms", "verdict"),
+    [(0, 0, "unsure"), (600, 0, "fail"), (600, 800, "unsure")],
+)
+def test_a_wild_turn_does_not_hide_that_all_got_slower(slower_ms, tolerance_ms, verdict):
+    base, new = made_run(wild_table(1, 20)), made_run(wild_table(2, 8, slower_ms))
+    found = compare(base, new, tolerance_ms)
+    assert (found.verdict, found.overall.verdict) == (verdict, "unsure")
+    assert found.typical.low_ms < slower_ms < found.typical.high_ms < slower_ms + 400
+
+
+def test_steady_runs_spend_none_of_the_risk_on_ranks():
+    assert compare(made_run(table(1)), made_run(table(2))).typical is None
+
+
+def test_ranks_give_the_median_of_all_differences_and_its_interval():
+    base, new = np.random.default_rng(0).normal(0, 150, (2, 10, 1))
+    differences = np.sort((new - base.T).ravel())
+    shift = RankShift([(base, new)])
+    assert shift.value == pytest.approx(np.median(differences), abs=0.1)
+    # For ten a side, Mann and Whitney's U is at most 27 one time in twenty.
+    assert shift.bounds(0.05) == pytest.approx((differences[27], differences[-28]), abs=0.1)
+    assert RankShift([(base[:2], new[:2])]).bounds(0.05) == (-np.inf, np.inf)
+
+
+def test_checks_that_failed_once_take_none_of_the_risk():
+    """Were they counted, five calls a side would prove nothing."""
+    flaky = [
+        call
+        for n in range(2, 12)
+        for call in made_calls([[500]] * n, ["fail", *["pass"] * (n - 1)], persona=f"p{n}")
+    ]
+    base, new = (
+        Run(verdict="pass", calls=[*flaky, *made_calls([[500]] * 5, [verdict] * 5)])
+        for verdict in ("pass", "fail")
+    )
+    assert compare(base, new).verdict == "fail"

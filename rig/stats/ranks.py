@@ -1,0 +1,59 @@
+"""How far the typical latency has moved, by ranks, which a few wild turns cannot drown."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.stats.permutation import SHUFFLES
+
+Table = NDArray[np.float64]
+"""A row for each call and a column for each turn, with NaN where one was not timed."""
+# Each step halves the span in which a shift is sought.
+STEPS = 16
+
+
+class RankShift:
+    """Each turn is ranked by itself, and whole calls are shuffled within their persona."""
+
+    def __init__(self, pairs: Sequence[tuple[Table, Table]]) -> None:
+        random = np.random.default_rng(0)
+        self._tables = [np.vstack(pair) for pair in pairs]
+        self._is_new = [np.arange(len(base) + len(new)) >= len(base) for base, new in pairs]
+        shuffled = [random.permuted(np.tile(own, (SHUFFLES, 1)), axis=1) for own in self._is_new]
+        self._shuffled = np.hstack(shuffled).astype(np.float32)
+        self._reach = 1 + max(np.nanmax(table) - np.nanmin(table) for table in self._tables)
+        slower = self._last(lambda shift: self._lead(shift)[0] > 0, 1)
+        faster = self._last(lambda shift: self._lead(shift)[0] < 0, -1)
+        self.value = (slower + faster) / 2
+
+    def bounds(self, risk: float) -> tuple[float, float]:
+        """The true shift lies beyond each with this chance. Infinite with too few calls."""
+
+        def is_too_little(shift: float, sign: int) -> bool:
+            real, shuffled = self._lead(shift)
+            return bool(1 + np.sum(sign * shuffled >= sign * real - 1e-4) <= risk * (SHUFFLES + 1))
+
+        low = self._last(lambda shift: is_too_little(shift, 1), 1)
+        return low, self._last(lambda shift: is_too_little(shift, -1), -1)
+
+    def _lead(self, shift: float) -> tuple[float, NDArray[np.float32]]:
+        """How far the new calls outrank the others, less `shift`: as they are, and shuffled."""
+        from scipy.stats import rankdata  # Slow to load, and only a comparison needs it.
+
+        scores = []
+        for table, is_new in zip(self._tables, self._is_new, strict=True):
+            ranks = rankdata(table - shift * is_new[:, None], axis=0, nan_policy="omit")
+            scores.append(np.nansum(ranks / (1 + np.isfinite(table).sum(axis=0)) - 0.5, axis=1))
+        own = np.concatenate(scores).astype(np.float32)
+        return round(float(own[np.concatenate(self._is_new)].sum()), 4), self._shuffled @ own
+
+    def _last(self, holds: Callable[[float], bool], direction: int) -> float:
+        """The last shift for which it holds, on the way up or down."""
+        near, far = -direction * self._reach, direction * self._reach
+        if not holds(near):
+            return -direction * np.inf
+        for _ in range(STEPS):
+            middle = (near + far) / 2
+            near, far = (middle, far) if holds(middle) else (near, middle)
+        return float(near)
