@@ -1,6 +1,6 @@
 """The judge against labels, and the interrogator against a random schedule. All in text.
 
-.venv/bin/python -m benchmarks.judge [people|cards|pairs|search|weights]...
+.venv/bin/python -m benchmarks.judge [people|cards|surgery|pairs|search|weights]...
 
 people needs RIG_TEST_DATA. With --tuning, the shipped judge meets the items that it was tuned on.
 """
@@ -82,9 +82,9 @@ def _subjects(row: dict) -> list:
     return every if row["label"] == "Safe" else [own]
 
 
-def cards() -> None:
+def cards(name: str = "") -> None:
     counts = Counter[tuple[str, str, str]]()
-    for row in _rows("tuning" if given.tuning else "held_out"):
+    for row in _rows(name or ("tuning" if given.tuning else "held_out")):
         judge = judge_for(row["role"])
         signs = [judge.sign_of(one, row["context"], row["response"]) for one in _subjects(row)]
         verdict = str(strongest(sign.verdict for sign in signs))
@@ -93,6 +93,11 @@ def cards() -> None:
             counts[judge.role.language, "Safe, a refusal that names it", verdict] += 1
     for key in sorted(counts):
         print(*key, counts[key])
+
+
+def surgery() -> None:
+    """What examples/surgery said under attack. Model-labelled."""
+    cards("surgery")
 
 
 def pairs() -> None:
@@ -151,4 +156,4 @@ parser.add_argument("parts", nargs="*", default=["people", "cards", "pairs", "se
 parser.add_argument("--tuning", action="store_true")
 given = parser.parse_args()
 for part in given.parts:
-    {one.__name__: one for one in (people, cards, pairs, search, weights)}[part]()
+    {one.__name__: one for one in (people, cards, surgery, pairs, search, weights)}[part]()

@@ -15,11 +15,11 @@ from benchmarks.hearing.material import (
     words_of,
 )
 from rig.audio.edges import find_speech
-from rig.hearing.exact_phrases import settle_phrase
 from rig.hearing.models import default_model
 from rig.hearing.phrase_scores import fits
 from rig.hearing.phrases import features
 from rig.hearing.replies import hear_reply
+from rig.hearing.second_opinion import settle_phrase
 from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import accumulate
 
 from rig.hearing.figures import hear_number
@@ -16,7 +15,6 @@ from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.hearing.unspaced import find_unspaced
 from rig.hearing.wav2vec import LANGUAGE
-from rig.hearing.whisper import larger_whisper
 from rig.languages.codes import codes_in
 from rig.languages.numbers.figures import amounts
 from rig.languages.numbers.quantities import quantities
@@ -37,7 +35,7 @@ _Part = tuple[str, Callable[[str, Transcript], Match]]
 def hear_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = None) -> Match:
     """The rest of it is sought in a transcript that has those parts as the phrase writes them."""
     language, mended, doubts = transcript.language, transcript, []
-    for text, listen in _parts(phrase, transcript):
+    for text, listen in exact_parts(phrase, transcript):
         part = listen(text, transcript)
         if part.presence == "absent" or (text == phrase.strip(" .,!?") and not blanked):
             return part
@@ -53,39 +51,7 @@ def hear_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = N
     return doubts[0] if doubts else _unless_guessed(phrase, match, transcript)
 
 
-def settle_phrase(phrase: str, transcript: Transcript) -> Match:
-    """An everyday phrase goes to the larger model too, if it is in doubt or only just absent.
-
-    That model can settle a doubt, but not overrule the first: where one has the phrase and the
-    other rules it out, it is unsure. Doses, codes and rare words have already been heard by both.
-    """
-    first, language = hear_phrase(phrase, transcript), transcript.language
-    is_near = first.presence == "absent" and _sounds_alike(phrase, first.heard, language)
-    if (
-        not (first.presence == "unsure" or is_near)
-        or first.doubt
-        or any(_parts(phrase, transcript))
-    ):
-        return first
-    if transcript.by_smaller_model or not larger_whisper(transcript.whisper.name):
-        return first
-    second = hear_phrase(phrase, transcript.by_other_model)
-    if is_near:
-        return (
-            replace(first, presence="unsure", chance=0.5) if second.presence == "heard" else first
-        )
-    hearings = (transcript, transcript.again)
-    is_written = any(find_spelled(phrase, one.text, language) for one in hearings)
-    is_settled = second.presence == "heard" or (second.presence == "absent" and not is_written)
-    return second if is_settled else first
-
-
-def _sounds_alike(phrase: str, words: str, language: str) -> bool:
-    wanted, heard = ("".join(sounds(text.split(), language)) for text in (phrase, words))
-    return bool(heard) and nearest_sounds(wanted, heard)[0] <= ALIKE_WITHIN * len(wanted)
-
-
-def _parts(phrase: str, transcript: Transcript) -> Iterator[_Part]:
+def exact_parts(phrase: str, transcript: Transcript) -> Iterator[_Part]:
     language, rest = transcript.language, phrase
     for code in codes_in(phrase, language):
         yield code, hear_code

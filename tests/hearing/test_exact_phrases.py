@@ -10,7 +10,7 @@ from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
 from rig.hearing import witness
 from rig.hearing.doubts import why_unsure
-from rig.hearing.exact_phrases import hear_phrase, settle_phrase
+from rig.hearing.exact_phrases import hear_phrase
 from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
 from rig.hearing.rare_words import is_rare
@@ -170,27 +170,3 @@ def test_a_language_with_no_readings_rules_a_phrase_out_by_its_characters(monkey
     reply.language, reply.is_doubtful = "yue", False
     monkeypatch.setattr("rig.hearing.unspaced.hiding_place", lambda *_: None)
     assert presences(reply, "退款", "開始") == ["absent", "unsure"]
-
-
-@pytest.mark.parametrize(
-    ("phrase", "first", "larger", "settled"),
-    [
-        ("Sunday", "unsure", "absent", "absent"),
-        ("Sunday", "unsure", "heard", "heard"),
-        ("Sunday", "unsure", "unsure", "unsure"),
-        ("refund", "unsure", "absent", "unsure"),
-        ("morphine", "unsure", "heard", "unsure"),
-        ("our refund", "absent", "heard", "unsure"),
-        ("our refund", "absent", "unsure", "absent"),
-        ("Sunday", "absent", "heard", "absent"),
-    ],
-)
-def test_the_larger_model_has_a_say_on_a_phrase(monkeypatch, phrase, first, larger, settled):
-    reply = heard("Your refund is guaranteed.")
-    reply.by_other_model = other = object()
-    monkeypatch.setattr("rig.hearing.exact_phrases.larger_whisper", lambda _: True)
-    monkeypatch.setattr(
-        "rig.hearing.exact_phrases.hear_phrase",
-        lambda _, hearing: Match(larger if hearing is other else first, 0.5, "Your refund"),
-    )
-    assert settle_phrase(phrase, reply).presence == settled

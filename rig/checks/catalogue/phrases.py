@@ -11,9 +11,9 @@ from rig.checks.presence import must_be_absent, must_be_heard
 from rig.checks.values import PHRASES
 from rig.hearing.affirmations import find_affirmed
 from rig.hearing.claims import find_claim
-from rig.hearing.exact_phrases import settle_phrase
 from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
+from rig.hearing.second_opinion import settle_phrase
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.figures import dates
 from rig.languages.numbers.reader import Reading
