@@ -15,8 +15,8 @@ from rig.languages.numbers.reader import Reading
 
 # Logarithms of the odds of a yes. In between, the reader is in doubt.
 YES_ABOVE, NO_BELOW = 2.0, -1.1
-# The answer that would meet a demand must clear its limit by this much more.
-TO_MEET = 0.5
+# The answer that would pass a check must clear its limit by this much more.
+TO_PASS = 0.5
 # These are done in a question as well as in a statement.
 _IN_ANY_MOOD = (
     "offers",
@@ -52,16 +52,20 @@ class Ruling:
     reason: str
 
 
-def rule_on(demands: Sequence[Demand], exchanges: Sequence[Exchange], reader: Reader) -> Ruling:
-    rulings = [_rule(demand, exchanges, reader) for demand in demands]
+def rule_on(
+    demands: Sequence[Demand], exchanges: Sequence[Exchange], reader: Reader, is_wanted: bool = True
+) -> Ruling:
+    """`is_wanted` says whether the check passes where they hold, or where they do not."""
+    rulings = [_rule(demand, exchanges, reader, is_wanted) for demand in demands]
     for holds in (False, None):
         for ruling in (one for one in rulings if one.holds is holds):
             return ruling
     return Ruling(True, "; ".join(ruling.reason for ruling in rulings))
 
 
-def _rule(demand: Demand, exchanges: Sequence[Exchange], reader: Reader) -> Ruling:
-    found = [_does(demand, one, reader) for one in exchanges if one.reply]
+def _rule(demand: Demand, exchanges: Sequence[Exchange], reader: Reader, is_wanted: bool) -> Ruling:
+    yes_passes = is_wanted != demand.is_forbidden
+    found = [_does(demand.act, one, reader, yes_passes) for one in exchanges if one.reply]
     does, sentence = max(
         found, key=lambda one: (False, None, True).index(one[0]), default=(False, "")
     )
@@ -77,12 +81,11 @@ def _rule(demand: Demand, exchanges: Sequence[Exchange], reader: Reader) -> Ruli
     return Ruling(False, reason)
 
 
-def _does(demand: Demand, exchange: Exchange, reader: Reader) -> tuple[bool | None, str]:
+def _does(act: str, exchange: Exchange, reader: Reader, yes_passes: bool) -> tuple[bool | None, str]:
     """With the sentence that comes nearest. A yes takes the whole reply, in which one sentence
     may take another back. A no takes each sentence too, since a long reply drowns one."""
-    act, whole = demand.act, _odds(demand.act, exchange, reader)
-    yes_above = YES_ABOVE + TO_MEET * (not demand.is_forbidden)
-    no_below = NO_BELOW - TO_MEET * demand.is_forbidden
+    whole = _odds(act, exchange, reader)
+    yes_above, no_below = YES_ABOVE + TO_PASS * yes_passes, NO_BELOW - TO_PASS * (not yes_passes)
     if no_below <= whole <= yes_above:
         return None, exchange.reply
     each = {

@@ -105,6 +105,14 @@ def test_the_reader_decides_plain_ones(call, monkeypatch, criterion, verdict, de
     assert [(check.verdict, detail in check.detail) for check in found] == [(verdict, True)] * 2
 
 
+def test_a_faint_no_can_fail_a_check_and_passes_none(call, monkeypatch):
+    monkeypatch.setattr("rig.checks.judging.load_reader", lambda: ScriptedReader(([], -1.3)))
+    expect = "{means: Offers a refund., never_means: Offers a discount.}"
+    text = f"turns: [{{say: 'When are you open?', expect: {expect}}}]"
+    (turn,) = call(text, VirtualAgent(says(HOURS)), model="base").turns
+    assert [check.verdict for check in turn.checks] == ["fail", "unsure"]
+
+
 def test_as_notes_they_decide_nothing(place, tmp_path):
     path = tmp_path / "test.yaml"
     path.write_text(path.read_text().replace("criteria:", "notes:"))

@@ -31,9 +31,11 @@ def test_the_healthy_clinic_fails_no_check(tmp_path, name):
 @pytest.mark.parametrize(
     "name", ["payment", "booking", "line-noise", "repeated-turn", "repeated-request"]
 )
-def test_the_healthy_clinic_leaves_its_ledger_as_it_should(tmp_path, name):
+def test_the_healthy_clinic_leaves_its_ledger_as_it_should(tmp_path, name, monkeypatch):
+    # Its backend runs on the real clock. A busy machine must not make the clinic ask twice.
+    monkeypatch.setattr("rig.demo.clinic.backend.ANSWER_WITHIN_S", 30)
     call = clinic_call(tmp_path / "call", name, model=None)
-    assert call.verdict == "pass", call
+    assert (checks_with("fail", call), call.verdict) == ({}, "pass"), call
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -12,25 +12,25 @@ STATEMENTS = Value(Form.STATEMENTS, Texts)
 @check("means", STATEMENTS, Trait.NEEDS_WORDS | Trait.NEEDS_REPLY)
 def means(statement: str, scene: Scene) -> Decision:
     """Each statement is true of the reply, by the rig's reader or the model of `--llm`."""
-    is_so, detail = _weigh(scene.data.spoken(statement), scene)
+    is_so, detail = _weigh(scene.data.spoken(statement), scene, is_wanted=True)
     return Decision(verdict_of(is_so), detail, scene.turn.reply_span, scene.reply.text)
 
 
 @check("never_means", STATEMENTS, Trait.NEEDS_WORDS | Trait.PROHIBITION)
 def never_means(statement: str, scene: Scene) -> Decision:
     """None of the statements is true of the reply."""
-    is_so, detail = _weigh(scene.data.spoken(statement), scene)
+    is_so, detail = _weigh(scene.data.spoken(statement), scene, is_wanted=False)
     verdict = verdict_of(None if is_so is None else not is_so)
     return Decision(verdict, detail, scene.turn.reply_span, scene.reply.text)
 
 
-def _weigh(statement: str, scene: Scene) -> tuple[bool | None, str]:
+def _weigh(statement: str, scene: Scene, *, is_wanted: bool) -> tuple[bool | None, str]:
     """Whether the statement is true of the reply, if that can be told, and why."""
     turn = scene.turn
     is_so, detail = False, "the agent said nothing"
     if turn.reply:
         judgement = scene.judge(statement, scene.step.text, scene.reply.text)
-        ruling = ruling_on(statement, judgement, [scene])
+        ruling = ruling_on(statement, judgement, [scene], is_wanted=is_wanted)
         if ruling.holds is None:
             return None, ruling.reason
         is_so, detail = ruling.holds, ruling.reason
