@@ -1,52 +1,74 @@
 """How often `rig compare` finds a slowdown, and how often it raises a false alarm. Simulated.
 
-.venv/bin/python benchmarks/compare.py [--trials 2000]
+.venv/bin/python -m benchmarks.compare [--trials 1000]
 """
 
 import argparse
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from rig.results.run import Run
 from rig.stats.comparison import compare
 
-CALLS, TURNS = 20, 5
+TURNS = 5
 BETWEEN_CALLS_MS, WITHIN_CALL_MS = 150, 50
-# Each turn has a check that fails by chance, as a real agent's would.
-FLAKY = 0.1
 
 
-def simulated_run(random: np.random.Generator, slower_ms: float) -> Run:
+@dataclass(frozen=True)
+class Agent:
+    calls: int
+    flaky: float = 0.1
+    """The chance that a turn's check fails, as a real agent's would."""
+    spell: float = 0
+    """The chance that a whole call is 3 s slower, and of another, that it fails every check."""
+    tool: float = 0
+    """The chance that the last turn takes 9 s more."""
+
+
+CASES = {
+    "20 calls": (Agent(20), 150),
+    "20 calls, with a tool in half of them": (Agent(20, tool=0.5), 300),
+    "3 calls": (Agent(3), 3400),
+    "3 calls, half of them slow and half failing": (Agent(3, flaky=0, spell=0.5), 3400),
+}
+
+
+def simulated_run(random: np.random.Generator, agent: Agent, slower_ms: float) -> Run:
     calls = []
-    for number in range(CALLS):
-        call_ms = random.normal(1000 + slower_ms, BETWEEN_CALLS_MS)
+    for number in range(agent.calls):
+        is_slow, is_broken = random.random(2) < agent.spell
+        call_ms = random.normal(1000 + slower_ms, BETWEEN_CALLS_MS) + 3000 * is_slow
         turns = []
         for index in range(1, TURNS + 1):
-            verdict = "fail" if random.random() < FLAKY else "pass"
+            verdict = "fail" if is_broken or random.random() < agent.flaky else "pass"
             check = {"check": "says", "subject": "x", "verdict": verdict, "detail": ""}
             latency_ms = random.normal(call_ms + 100 * index, WITHIN_CALL_MS)
+            latency_ms += 9000 * (index == TURNS and random.random() < agent.tool)
             turn = {"index": index, "id": str(index), "status": "played", "verdict": verdict}
             turns.append(turn | {"latency_ms": latency_ms, "checks": [check]})
-        call = {"id": f"a-{number}", "persona": "a", "verdict": "pass", "codec": "opus"}
+        verdict = min(turn["verdict"] for turn in turns)
+        call = {"id": f"a-{number}", "persona": "a", "verdict": verdict, "codec": "opus"}
         calls.append(call | {"turns": turns})
     return Run.model_validate({"verdict": "pass", "calls": calls})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--trials", type=int, default=1000)
     trials = parser.parse_args().trials
     random = np.random.default_rng(1)
-    for slower_ms in (0, 150):
-        verdicts = [
-            compare(simulated_run(random, 0), simulated_run(random, slower_ms)).verdict
-            for _ in range(trials)
-        ]
-        share = verdicts.count("fail") / trials
-        margin = 1.96 * math.sqrt(share * (1 - share) / trials)
-        unsure = verdicts.count("unsure") / trials
-        print(f"+{slower_ms} ms: exit 1 in {share:.1%} ± {margin:.1%}, exit 3 in {unsure:.1%}")
+    for name, (agent, planted_ms) in CASES.items():
+        for slower_ms, count in ((0, trials), (planted_ms, trials // 5)):
+            verdicts = [
+                compare(*(simulated_run(random, agent, ms) for ms in (0, slower_ms))).verdict
+                for _ in range(count)
+            ]
+            share, unsure = (verdicts.count(one) / count for one in ("fail", "unsure"))
+            margin = 1.96 * math.sqrt(share * (1 - share) / count)
+            found = f"exit 1 in {share:.1%} ± {margin:.1%}, exit 3 in {unsure:.1%}"
+            print(f"{name}, +{slower_ms} ms: {found}", flush=True)
 
 
 if __name__ == "__main__":

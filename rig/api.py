@@ -1,48 +1,114 @@
-"""`rig.run`: a run from Python."""
+"""The commands that give verdicts, from Python.
+
+The keywords are the command's options. No variable or pyproject.toml is read. A bad persona,
+address or folder raises `RigError`. Trouble after that is in the result.
+"""
 
 import inspect
 import os
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal
 
-from rig.options import Options, options_of, read_values
-from rig.persona.loader import Source, load_personas
+from rig.options import OPTIONS, Options, options_of, read_values
+from rig.persona.loader import Source, load_persona
 from rig.persona.schema import Persona
 from rig.report.live_view import watcher
 from rig.report.outputs import Outputs
 from rig.report.page import write_report
+from rig.report.side_by_side import compare_stored
 from rig.results.run import Run
-from rig.runner.runner import Display, place_run
+from rig.runner.recordings import layout_of
+from rig.runner.runner import Display
+from rig.runner.selection import place_selected
+from rig.runner.sources import score_source
+from rig.stats.comparison import Comparison
+from rig.system.errors import RigError
+
+Personas = Source | Persona | Iterable[Source | Persona]
 
 
-def run(
-    personas: Source | Persona | Iterable[Source | Persona], agent: str, **keywords: Any
+def run(personas: Personas, agent: str, **keywords: Any) -> Run:
+    """Place the personas' calls, check them and write a run folder, as `rig run` does."""
+    return _place(personas, _options(run, keywords, agent=agent), transcribe=True)
+
+
+def bench(personas: Personas, agent: str, **keywords: Any) -> Run:
+    """Repeat the personas' calls for their latency alone, as `rig bench` does."""
+    return _place(personas, _options(bench, keywords, agent=agent), transcribe=False)
+
+
+def score(
+    source: Source | Run,
+    agent_file: Source | None = None,
+    *,
+    persona: Source | Persona | None = None,
+    caller_channel: Literal["left", "right"] = "left",
+    first_speaker: Literal["agent", "caller"] | None = None,
+    **keywords: Any,
 ) -> Run:
-    """Place the personas' calls, check them and write a run folder, as `rig run` does.
+    """Check a stored run, a recording or a folder of them, as `rig score` does."""
+    options = _options(score, keywords)
+    layout = layout_of(caller_channel, Path(agent_file) if agent_file else None, first_speaker)
+    loaded = persona if persona is None or isinstance(persona, Persona) else load_persona(persona)
+    return _published(score_source(_path(source), options, loaded, layout), options)
 
-    The keywords are the options of `rig run`. No variable or pyproject.toml is read.
-    A bad persona, address or folder raises `RigError`. Trouble after that is in the result.
-    """
-    inspect.signature(run).bind(personas, agent, **keywords)
-    options = Options(**read_values(keywords | {"agent": agent}, "name"))
+
+def compare(
+    base: Source | Run,
+    new: Source | Run,
+    *,
+    tolerance_ms: float = 0,
+    out: Source | None = None,
+    unsure: Literal["pass", "fail"] | None = None,
+) -> Comparison:
+    """Say what got worse between two stored runs, and write the page, as `rig compare` does."""
+    if not tolerance_ms >= 0:
+        raise RigError(f"tolerance_ms is {tolerance_ms}", "It must be at least 0.")
+    page, unsure_as = Path(out) if out else None, OPTIONS["unsure"].read(unsure, "unsure")
+    return compare_stored(_path(base), _path(new), tolerance_ms, page, unsure_as)
+
+
+def _options(command: Callable[..., Run], keywords: Mapping[str, Any], **fixed: Any) -> Options:
+    inspect.signature(command).bind_partial(**keywords)
+    own = options_of(command.__name__)
+    defaults = {one.name: one.default_for.get(command.__name__, one.default) for one in own}
+    options = Options(**defaults | read_values({**keywords, **fixed}, "name"))
     Outputs.of(options).clear()
-    sources = [personas] if isinstance(personas, str | os.PathLike | Persona) else personas
-    result = place_run(load_personas(sources), options, Display(watch=watcher(options)))
+    return options
+
+
+def _place(personas: Personas, options: Options, *, transcribe: bool) -> Run:
+    sources = [personas] if isinstance(personas, str | os.PathLike | Persona) else list(personas)
+    display = Display(watch=watcher(options))
+    return _published(place_selected(sources, options, display, transcribe=transcribe), options)
+
+
+def _published(result: Run, options: Options) -> Run:
     write_report(result)
     Outputs.of(options).write(result)
     return result
 
 
-def _signature() -> inspect.Signature:
+def _path(source: Source | Run) -> Path:
+    return source.folder if isinstance(source, Run) else Path(source)
+
+
+def _signature(command: Callable[..., Run]) -> inspect.Signature:
     """With a keyword for each option, for `help` and an editor's console to show."""
-    written = inspect.signature(run)
-    personas, agent, _ = written.parameters.values()
+    written, name = inspect.signature(command), command.__name__
+    *own, _ = written.parameters.values()
     keywords = [
-        inspect.Parameter(option.name, inspect.Parameter.KEYWORD_ONLY, default=option.default)
-        for option in options_of("run")
+        inspect.Parameter(
+            option.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=option.default_for.get(name, option.default),
+        )
+        for option in options_of(name)
         if option.name != "agent"
     ]
-    return written.replace(parameters=[personas, agent, *keywords])
+    return written.replace(parameters=[*own, *keywords])
 
 
-run.__signature__ = _signature()  # type: ignore[attr-defined]
+for _command in (run, bench, score):
+    _command.__signature__ = _signature(_command)  # type: ignore[union-attr]

@@ -1,6 +1,6 @@
 """All that checks may look at."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
@@ -14,6 +14,7 @@ from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
 from rig.recording.json_values import Fields
 from rig.recording.judgements import Judgement
+from rig.recording.stages import Stage
 from rig.recording.traffic import Request
 from rig.results.meta import AGENT_TEXT
 from rig.results.run import Kind
@@ -114,6 +115,10 @@ class Scene(Deeds):
     answer: Answer | None = None
     only_held: bool = False
     """With neither, there was no reply, or nothing could tell its holding phrases."""
+    stages: Mapping[str, Stage] = field(default_factory=dict)
+    """Of the wait for the answer. Empty where nobody waited."""
+    reports_hearing: bool = False
+    """Whether the agent told what it heard at any time in the call."""
 
     @property
     def answer_latency(self) -> Latency | None:

@@ -50,6 +50,8 @@ def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Decision) 
     detail, equal = f"{name} is {shown(value)}", rule.get("equals")
     if holds is None and REDACTED in detail:
         detail += ", in which a secret from the flags was hidden"
+    elif holds is None and rule.keys() & {"at_least", "at_most"}:
+        detail += ", which cannot be compared as a number"
     elif holds is None:
         detail += ", which may or may not be that day; send year-month-day"
     elif not holds and isinstance(equal, str) and "{" in equal:
@@ -79,6 +81,12 @@ def _holds(operator: str, wanted: Any, value: Any, data: Drawn) -> bool | None:
     if operator == "empty":
         bare = value.strip() if isinstance(value, str) else value
         return bool(wanted == (bare is None or bare in ("", [], {})))
+    if operator in ("at_least", "at_most"):
+        try:
+            number, bound = Decimal(str(value)), Decimal(data.written(str(wanted)))
+            return number >= bound if operator == "at_least" else number <= bound
+        except InvalidOperation:
+            return None
     answers = [_equal(one, value, data) for one in (wanted if operator == "one_of" else [wanted])]
     if True in answers:
         return True

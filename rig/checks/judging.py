@@ -10,7 +10,9 @@ from rig.languages.pack import family
 from rig.recording.judgements import NO_MODEL, Judgement
 
 
-def ruling_on(statement: str, judgement: Judgement | str, scenes: Sequence[Scene], *, is_wanted: bool = True) -> Ruling:
+def ruling_on(
+    statement: str, judgement: Judgement | str, scenes: Sequence[Scene], *, is_wanted: bool = True
+) -> Ruling:
     """`judgement` is the model's, or why there is none."""
     if isinstance(judgement, Judgement):
         reason = f"{judgement.model} says {judgement.answer}: {judgement.reason}"

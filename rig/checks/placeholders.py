@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
@@ -70,6 +70,14 @@ class Drawn:
     def written(self, text: str, escape: Callable[[str], str] = str) -> str:
         """For a comparison by value."""
         return self._filled(text, aloud=False, escape=escape)
+
+    def within(self, value: Any) -> Any:
+        """Plain data, with each text in it `written`."""
+        if isinstance(value, dict):
+            return {key: self.within(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [self.within(inner) for inner in value]
+        return self.written(value) if isinstance(value, str) else value
 
     def date_in(self, text: str) -> date | None:
         """The date, if the text is nothing but its placeholder."""

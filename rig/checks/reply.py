@@ -57,4 +57,5 @@ def reply_problem(step: Ask, turn: TimedTurn, ending: Ended) -> Decision | None:
         return None
     if turn.may_have_spoken:
         return _DOUBTFUL
-    return Decision(Verdict.FAIL, f"the agent hung up at {clock(ending.at_ms)} without a reply")
+    detail = f"the agent hung up at {clock(ending.at_ms)} without a reply"
+    return Decision(Verdict.FAIL, detail, ending.span)

@@ -18,7 +18,8 @@ _READING_ORDER = """
 says says_any affirms never_says number never_claims no_numbers no_names matches never_matches means
 never_means language max_sentences max_seconds meta tools added changed removed unchanged
 says_reference requests grounded backend_fault any_of not yields_within_ms keeps_talking
-ignores_echo hears reply max_latency_ms max_answer_latency_ms max_gap_ms stays_silent hangs_up
+ignores_echo hears reply max_latency_ms max_answer_latency_ms max_stage_ms max_gap_ms
+stays_silent hangs_up
 """.split()  # noqa: SIM905
 _RANKS = {key: rank for rank, key in enumerate(_READING_ORDER)}
 ONLY_HELD = {"verdict": Verdict.UNSURE, "detail": "the reply was only a holding phrase"}

@@ -1,6 +1,8 @@
 """The kinds of value that checks take, and that all of a persona's schema is made of."""
 
+import contextlib
 import re
+from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
@@ -19,7 +21,7 @@ from rig.system.errors import RigError, nearest
 
 # Far above any real wait, and low enough to catch a slip of the keyboard.
 LONGEST_MS = 600_000
-OPERATORS = ("equals", "one_of", "present", "empty")
+OPERATORS = ("equals", "one_of", "present", "empty", "at_least", "at_most")
 # Those that Whisper can hear.
 LANGUAGES = """
 af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw he hi
@@ -28,6 +30,7 @@ oc pa pl ps pt ro ru sa sd si sk sl sn so sq sr su sv sw ta te tg th tk tl tr tt
 yue zh
 """.split()  # noqa: SIM905
 _YES_OR_NO = TypeAdapter(bool)
+_BOUND = re.compile(r"-?(\d+\.?\d*|\.\d+)|\{\w+\}")
 
 # The keys and positions that lead to a value in a persona.
 Place = tuple[str | int, ...]
@@ -110,6 +113,8 @@ def _rule(rule: dict[str, Any], *place: str) -> dict[str, Any]:
             )
         if name == "one_of" and not (isinstance(value, list) and value):
             raise MistakeError("must be a list", "Write one_of: [this, that].", *place, name)
+        if name in ("at_least", "at_most") and not _BOUND.fullmatch(str(value)):
+            raise MistakeError("must be a number", "Write digits, as in 0.8 or 1500.", *place, name)
         if name in ("present", "empty"):
             try:
                 checked[name] = _YES_OR_NO.validate_python(value)
@@ -117,6 +122,9 @@ def _rule(rule: dict[str, Any], *place: str) -> dict[str, Any]:
                 raise MistakeError(
                     "must be true or false", "Write true or false.", *place, name
                 ) from None
+    with contextlib.suppress(KeyError, InvalidOperation):
+        if Decimal(str(rule["at_least"])) > Decimal(str(rule["at_most"])):
+            raise MistakeError("is over at_most", "Swap the two.", *place, "at_least")
     return checked
 
 

@@ -51,7 +51,8 @@ for command in (
     demo_commands.doctor,
     demo_commands.fetch,
 ):
-    app.command(command.__name__.rstrip("_"))(command)
+    parser = persona_commands.WithBareVoice if command is persona_commands.import_ else None
+    app.command(command.__name__.rstrip("_"), cls=parser)(command)
 
 
 def _print_version(asked: bool) -> None:

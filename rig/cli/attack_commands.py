@@ -19,6 +19,7 @@ def attack(
         Option(metavar="ADDRESS", help="As for `rig run`. Repeat it to compare several agents."),
     ] = None,
     as_json: options.Json = False,
+    verbose: options.Verbose = False,
     **flags: Any,
 ) -> None:
     """Put your own agent under pressure, turn by turn, and judge its replies."""
@@ -41,7 +42,8 @@ def attack(
     for_each = [defaults.options(given | {"agent": one}) for one in agent or [""]]
     with open_screen(as_json=as_json) as screen:
         agents, asked = [agent_of(one) for one in for_each], for_each[0]
-        run = place_attacks(card, agents, asked, Display(screen.show_call, screen.watcher(asked)))
+        run = place_attacks(card, agents, asked, Display(screen.note_call, screen.watcher(asked)))
+        screen.show_calls(run, verbose=verbose)
         screen.show_run(run, outputs)
     raise Exit(run.exit_status)
 

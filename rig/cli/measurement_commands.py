@@ -1,6 +1,5 @@
 """The commands about latency and change."""
 
-import contextlib
 from pathlib import Path
 from typing import Annotated
 
@@ -28,35 +27,16 @@ def compare(
     It writes a page with both side by side. It exits 1 on a regression, and 3 if it cannot tell.
     """
     from rig.cli.screen import open_screen
-    from rig.recording.seal import BrokenSealError, require_sealed
     from rig.report.measurements import print_comparison
-    from rig.report.page import write_comparison, write_refusal
-    from rig.results.folder import open_run
-    from rig.results.verdicts import exit_status
-    from rig.stats import comparison
-    from rig.system.text_files import free_path
+    from rig.report.side_by_side import compare_stored
 
     with open_screen(as_json=as_json) as screen:
-        runs = open_run(base), open_run(new)
-        page = free_path(out, out) if out else runs[1].folder / "compare.html"
-        try:
-            for one in runs:
-                require_sealed(one)
-        except BrokenSealError as error:
-            # An older page in its place would still show the runs as genuine.
-            with contextlib.suppress(OSError):
-                write_refusal(error, page)
-            raise
-        result = comparison.compare(*runs, tolerance_ms)
+        result = compare_stored(base, new, tolerance_ms, out, unsure)
         print_comparison(screen.results, result)
-        try:
-            screen.say(
-                f"Both runs, side by side: {write_comparison(result, *runs, page)}", aside=True
-            )
-        except OSError as error:  # The runs may be read-only, and the verdict stands without it.
-            screen.say(f"Cannot write {page}: {error.strerror}. Choose another --out.", aside=True)
+        if result.page:
+            screen.say(f"Both runs, side by side: {result.page}", aside=True)
         screen.show_json(result)
-    raise Exit(exit_status(result.verdict, unsure))
+    raise Exit(result.exit_status)
 
 
 def verify(

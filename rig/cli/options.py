@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,6 +27,34 @@ StoredRun = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The port. 0 takes a free one.")]
 Json = Annotated[
     bool, Option("--json", help="Print the result as JSON, and all else on standard error.")
+]
+Verbose = Annotated[bool, Option("--verbose", help="Show the calls that pass in full, too.")]
+
+
+class Channel(StrEnum):
+    LEFT = "left"
+    RIGHT = "right"
+
+
+class Speaker(StrEnum):
+    CALLER = "caller"
+    AGENT = "agent"
+
+
+AgentFile = Annotated[
+    Path | None,
+    Argument(
+        metavar="[AGENT_FILE]", help="The agent's side, where the first is the caller's alone."
+    ),
+]
+CallerChannel = Annotated[
+    Channel, Option(metavar="left|right", help="The caller's channel in a recording.")
+]
+FirstSpeaker = Annotated[
+    Speaker | None,
+    Option(
+        metavar="agent|caller", help="Who speaks first in a mono mix. By default, its words tell."
+    ),
 ]
 
 

@@ -3,13 +3,17 @@
 from collections import Counter
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 from rig.cli import options
 from rig.system import shipped
 from rig.system.errors import RigError
+
+if TYPE_CHECKING:
+    from rig.runner.recordings import Layout
 
 SCHEMA = "persona.schema.json"
 
@@ -60,15 +64,90 @@ def schema() -> None:
     print(persona_schema(), end="")
 
 
+class WithBareVoice(TyperCommand):
+    """Lets --voice stand with no name after it."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for at in [at for at, argument in enumerate(args) if argument == "--voice"]:
+            following = "".join(args[at + 1 : at + 2])
+            is_file = Path(following).suffix not in ("", ".onnx") and Path(following).exists()
+            if not following or following.startswith("-") or is_file:
+                args[at] = "--voice=auto"
+        return super().parse_args(ctx, args)
+
+
 def import_(
-    file: Annotated[Path, Argument(metavar="FILE", help="Text, Markdown or CSV.")],
-    out: Annotated[Path, Option(metavar="FILE", help="The persona file to write.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="A recording, text, Markdown or CSV.")],
+    agent_file: options.AgentFile = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The persona file to write. Default: personas/NAME.yaml."),
+    ] = None,
     language: Annotated[
         str | None,
         Option(metavar="CODE", help="The caller's language. Default: detected from the lines."),
     ] = None,
+    voice: Annotated[
+        str | None,
+        Option(
+            metavar="[NAME]",
+            help="Speak a recording's words anew, in this voice or the usual one, and keep none "
+            "of its audio.",
+        ),
+    ] = None,
+    caller_channel: options.CallerChannel = options.Channel.LEFT,
+    first_speaker: options.FirstSpeaker = None,
 ) -> None:
-    """Turn a spreadsheet, or a test that was written for people, into a persona."""
+    """Turn a recorded call, a spreadsheet, or a test written for people into a persona."""
+    from rig.audio.files import SUFFIXES
+    from rig.results.folder import slug
+    from rig.runner.recordings import layout_of
+    from rig.system.text_files import free_path
+
+    out = out or Path("personas", f"{slug(file.stem)}.yaml")
+    if file.is_dir():
+        hint = f"Import one of its files. `rig score {file}` lists its recordings, the worst first."
+        raise RigError(f"{file} is a folder", hint)
+    if file.suffix.lower() in SUFFIXES:
+        layout = layout_of(caller_channel, agent_file, first_speaker)
+        _import_recording(file, layout, free_path(out, out), language, voice)
+    elif voice or agent_file:
+        hint = f"--voice and a second file are for a recording: {', '.join(SUFFIXES)}."
+        raise RigError(f"{file} is no recording", hint)
+    else:
+        _import_text(file, out, language)
+
+
+def _import_recording(
+    file: Path, layout: "Layout", out: Path, language: str | None, voice: str | None
+) -> None:
+    from rig.audio.samples import resample
+    from rig.cli.screen import open_screen
+    from rig.importers.recording import import_recording
+    from rig.recording.journal import RECORDING_HZ
+    from rig.runner.recordings import read_call
+
+    with open_screen() as screen:
+        caller, agent, setup = read_call(file, layout, None, None, language)
+        channels = resample(caller, RECORDING_HZ), resample(agent, RECORDING_HZ)
+        draft = import_recording(channels, setup, file, out, voice)
+        for number, turn in enumerate(draft.persona["turns"], start=1):
+            said = (
+                turn.get("say")
+                or turn.get("words")
+                or f"[{'sound' if 'play' in turn else 'silence'}]"
+            )
+            screen.say(
+                f"turn {number:<3} {said}{'  (interrupts)' * ('interrupt_after_ms' in turn)}"
+            )
+        for remark in draft.remarks:
+            screen.say(remark, "yellow")
+        kept = "the caller's own voice" if draft.sounds else "the caller's words, but not the voice"
+        screen.say(f"Wrote {out}, which holds {kept}.", "bold")
+        screen.say(f"Its checks are drafts. Edit them, and then: rig run {out} --agent ADDRESS")
+
+
+def _import_text(file: Path, out: Path, language: str | None) -> None:
     from rig.cli.screen import open_screen
     from rig.importers.prose.conversion import import_prose
     from rig.importers.spreadsheet import SUFFIXES, import_sheet

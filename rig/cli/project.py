@@ -75,8 +75,9 @@ def read_project() -> Table:
 def _check(table: Table, keys: Sequence[str]) -> None:
     for key, value in table.values.items():
         if key not in keys:
+            free = [one for one in keys if one not in table.values]
             message = f'{table.file}: unknown key "{key}" in [{table.name}]'
-            hint = "Move it to [tool.rig]." if key in KEYS else nearest(key, keys)
+            hint = "Move it to [tool.rig]." if key in KEYS else nearest(key, free)
             raise RigError(message, hint)
         if not _fits(key, value):
             example = '{ Name = "text" }' if key in _TABLES else _kind_of(key).example

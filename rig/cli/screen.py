@@ -11,10 +11,8 @@ from pathlib import Path
 from pydantic import BaseModel
 from rich.console import Console
 
-from rig.checks.context import ASKING
 from rig.options import Options
 from rig.report import terminal
-from rig.report.captions import latency_text
 from rig.report.live_view import Watcher, watcher
 from rig.report.outputs import Outputs
 from rig.report.page import write_report
@@ -52,13 +50,14 @@ class Screen(logging.Handler):
         self.rest()
         terminal.print_call(self.results, call, folder)
 
-    def show_timing(self, call: Call, folder: Path) -> None:
-        """One line for a call that passed, since a benchmark has many."""
-        if call.verdict == Verdict.PASS:
-            latencies = [latency_text(turn) for turn in call.turns if turn.kind in ASKING]
-            self.say(f"{call.id}  {', '.join(filter(None, latencies))}")
-        else:
-            self.show_call(call, folder)
+    def note_call(self, call: Call, _: Path) -> None:
+        """News of a failure, while the run goes on."""
+        if call.verdict != Verdict.PASS and call.took_place:
+            self.say(terminal.headline(call).plain, aside=True)
+
+    def show_calls(self, run: Run, *, verbose: bool) -> None:
+        self.rest()
+        terminal.print_calls(self.results, run, verbose=verbose)
 
     def show_run(self, run: Run, outputs: Outputs | None = None) -> None:
         write_report(run)

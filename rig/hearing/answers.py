@@ -38,7 +38,7 @@ def find_answer(
     places: list[tuple[Transcript, int, Speech | None]] = []
     clauses: list[Clause] = []
     for hearing in hearings:
-        opened = _stretches_opened(hearing, reply)
+        opened = stretches_opened(hearing, reply)
         for at, word in enumerate(hearing.words):
             if words and _pause_before(opened.get(at), reply) > NEW_SENTENCE_MS:
                 words[-1] += "." if words[-1][-1].isalnum() else ""
@@ -90,7 +90,7 @@ def _start_of(
     return speech, max(speech.start_ms, quietest_ms(hearing.samples, around)), WORD_ERROR_MS
 
 
-def _stretches_opened(hearing: Transcript, reply: Sequence[Speech]) -> dict[int, Speech]:
+def stretches_opened(hearing: Transcript, reply: Sequence[Speech]) -> dict[int, Speech]:
     """By the place of the word with which each starts. Whisper starts one where the last ended."""
     own = [
         span

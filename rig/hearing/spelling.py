@@ -13,6 +13,9 @@ from rig.languages.numbers.quantities import quantities
 from rig.languages.numbers.reader import Reading
 from rig.languages.numbers.times import times
 from rig.languages.pack import pack_for
+from rig.languages.scripts import MARKS, UNSPACED
+
+_SPACED = rf"(?:[^\W\d{UNSPACED}]|[{MARKS}])"
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ def find_spelled(phrase: str, text: str, language: str) -> tuple[int, int] | Non
             if stop:
                 return units[first].start, units[stop - 1].end
     return None
+
+
+def plain_words(text: str, language: str) -> list[str]:
+    """The same however it was written. Each digit is a word, as is each sign of Han or kana."""
+    forms = (unit.forms[0] for unit in _units(text, language, as_values=True))
+    return [word for form in forms for word in re.findall(rf"[\d{UNSPACED}]|{_SPACED}+", form)]
 
 
 def _match(

@@ -81,7 +81,9 @@ def _rule(demand: Demand, exchanges: Sequence[Exchange], reader: Reader, is_want
     return Ruling(False, reason)
 
 
-def _does(act: str, exchange: Exchange, reader: Reader, yes_passes: bool) -> tuple[bool | None, str]:
+def _does(
+    act: str, exchange: Exchange, reader: Reader, yes_passes: bool
+) -> tuple[bool | None, str]:
     """With the sentence that comes nearest. A yes takes the whole reply, in which one sentence
     may take another back. A no takes each sentence too, since a long reply drowns one."""
     whole = _odds(act, exchange, reader)

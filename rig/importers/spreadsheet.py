@@ -25,8 +25,8 @@ _ACTIONS = ("say", "silence_ms", "noise", "dtmf")
 _LISTS = (*keys_of(Form.PHRASES, Form.PATTERNS, Form.NUMBERS, Form.STATEMENTS), "criteria", *LABELS)
 # A cell cannot hold these, or a row cannot have them without the rest of a persona.
 _IN_YAML_ONLY = (
-    *("expect", "play", "until", "max_turns", "backend_fault"),
-    *keys_of(Form.FIELDS, Form.COUNTS, Form.CONDITIONS),
+    *("expect", "play", "words", "until", "max_turns", "backend_fault"),
+    *keys_of(Form.FIELDS, Form.COUNTS, Form.TIMES, Form.CONDITIONS),
     *keys_with(Trait.NEEDS_LEDGER | Trait.NEEDS_BACKEND),
 )
 _KNOWN = (*ScriptedTurn.model_fields, *Expect.model_fields)

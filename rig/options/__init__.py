@@ -172,6 +172,16 @@ class Options:
         "it is resumed. Under pytest it gets a run folder for each test.",
     )
     label: str | None = _option(Kind(), "TEXT", EVERY, "A name for the run.")
+    tag: Sequence[str] | None = _option(
+        Several(), "NAME", SCRIPTED, "Call only the personas that have one of these tags."
+    )
+    failed: bool = _option(
+        Switch(),
+        "",
+        SCRIPTED,
+        "Call only the personas that did not pass in the last run from this folder.",
+        default=False,
+    )
     repeat: int = _option(
         Number(least=1),
         "N",

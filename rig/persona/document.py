@@ -5,6 +5,7 @@ Every scalar stays the text that was typed. The schema decides what is a number,
 split what was typed, that is an error.
 """
 
+import json
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -24,6 +25,7 @@ MOST_CHARACTERS = 5_000_000
 DEEPEST = 30
 
 _NULLS = ("~", "null", "Null", "NULL")
+_JSON_VALUE = re.compile(r"true|false|-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")
 QUOTE_IT = 'Put straight quotes, "like these", around the whole text.'
 _DOUBLE, _SINGLE = "\u201c\u201d\u201e", "\u2018\u2019"
 _CURLY = re.compile(f"[{_DOUBLE}][^{_DOUBLE}]*[{_DOUBLE}]|\u2018[^\u2018]*\u2019")
@@ -151,6 +153,8 @@ class _Reader:
             raise self._refusal(node, f'YAML takes "{node.tag}" for a tag, and no text', QUOTE_IT)
         if isinstance(node, yaml.ScalarNode):
             self.typed[place] = typed = self._as_typed(node, in_brackets)
+            if place[:1] == ("body",) and not node.style and _JSON_VALUE.fullmatch(node.value):
+                return json.loads(node.value)  # No schema says what the agent wants there.
             return node.value if node.style else self._unquoted(node, typed)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, place)

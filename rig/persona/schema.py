@@ -9,6 +9,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    JsonValue,
     PrivateAttr,
     field_validator,
     model_validator,
@@ -42,6 +43,7 @@ from rig.persona.lines import Line
 from rig.persona.role import Role, Strategy
 from rig.system import shipped
 from rig.system.errors import nearest
+from rig.system.secrets import without_named
 
 FORMAT = 1
 # Far above any real call, and low enough that a slip is refused before any speech is rendered.
@@ -50,7 +52,7 @@ LONGEST_LINE = MOST_TERMS = 5000
 # Under these stand phrases, for which `$name` can stand.
 OF_PHRASES = (*keys_of(Form.PHRASES), "when")
 # What stands under these is named by the user, or is no part of a persona's own schema.
-OWN_KEYS = (*keys_of(Form.FIELDS, Form.COUNTS), "data", "ledger", "role")
+OWN_KEYS = (*keys_of(Form.FIELDS, Form.COUNTS, Form.TIMES), "data", "ledger", "role", "body")
 LABELS = ("notes", "requirements", "hazards")
 # Stands in while a persona that has no turn yet is validated, since a file must have one.
 ONE_TURN = {"turns": [{"silence_ms": 1}]}
@@ -113,6 +115,11 @@ def _named(values: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
+def _tags(typed: list[str]) -> list[str]:
+    """Also where several were typed as one text, with commas."""
+    return [tag.strip() for text in typed for tag in text.split(",") if tag.strip()]
+
+
 class Budget(Section):
     p50_ms: Milliseconds | None = None
     p90_ms: Milliseconds | None = None
@@ -171,6 +178,8 @@ class Utterance(Exchange):
     id: Words | None = None
     say: Annotated[Words, AfterValidator(_line)] | None = None
     play: Words | None = None
+    words: Words | None = None
+    """What is said in the file that it plays."""
     silence_ms: Milliseconds | None = None
     noise: Annotated[str, AfterValidator(_fixture)] | None = None
     dtmf: Keys | None = None
@@ -191,6 +200,8 @@ class Utterance(Exchange):
             raise MistakeError(
                 f"cannot stand beside {kinds[0]}", 'Start a new turn for it with "- ".', kinds[1]
             )
+        if self.words and not self.play:
+            raise MistakeError("has no file to describe", "To speak them, write say.", "words")
         if self.beep and not (self.say or self.play):
             raise MistakeError("has no greeting to follow", "Give the turn say or play.", "beep")
         return self
@@ -245,6 +256,10 @@ class Persona(Exchange):
 
     format: int = FORMAT
     name: Words
+    tags: Annotated[OptionalTexts, AfterValidator(_tags)] = []
+    """By which --tag selects it."""
+    body: dict[str, JsonValue] = {}
+    """Fields to send with the offer, over those of --body."""
     language: Language = "en"
     voice: Voice = Voice()
     line: Line = Line()
@@ -341,6 +356,10 @@ class Persona(Exchange):
     def as_written(self) -> dict[str, Any]:
         """Plain data that validates to the same persona. A null that unsets stays a null."""
         return self.model_dump(mode="json", exclude_unset=True, by_alias=True)
+
+    def as_stored(self) -> dict[str, Any]:
+        """The same, less each field of its body that is named as a secret."""
+        return self.as_written() | ({"body": without_named(self.body)} if self.body else {})
 
     def file(self, name: str) -> Path:
         """Where a file that the persona names lies."""

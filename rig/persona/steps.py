@@ -129,7 +129,7 @@ def _text(turn: Utterance) -> str:
         return f"[presses {turn.dtmf}]"
     if turn.noise:
         return f"[noise: {turn.noise}]"
-    return (turn.say or f"[plays {turn.play}]") + " [beep]" * turn.beep
+    return (turn.say or turn.words or f"[plays {turn.play}]") + " [beep]" * turn.beep
 
 
 def _kind(turn: Utterance | None) -> Kind:
@@ -169,6 +169,8 @@ def _expect(persona: Persona, own: Exchange, kind: Kind, closing: Expect | None)
     if kind in ("noise", "silence"):
         # Nothing was asked, so no answer is late.
         inherited |= dict.fromkeys(("max_latency_ms", "max_answer_latency_ms"))
+    if kind not in ASKING:
+        inherited["max_stage_ms"] = None
     if not _interruption(own):
         inherited |= dict.fromkeys(keys_with(Trait.NEEDS_INTERRUPTION))
     for key in keys_of(Form.COUNTS) if closing else ():

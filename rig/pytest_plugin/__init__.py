@@ -41,6 +41,8 @@ def pytest_configure(config: pytest.Config) -> None:
         config.stash[GIVEN] = read_values(flags, "pytest_flag")
     except RigError as error:
         raise pytest.UsageError(str(error)) from None
+    if config.stash[GIVEN].get("failed"):
+        raise pytest.UsageError("--rig-failed: each test is a run of its own, so use pytest's --lf")
 
 
 def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.Collector | None:
@@ -76,10 +78,14 @@ def _has_default_agent() -> bool:
 
 
 @pytest.hookimpl(tryfirst=True)  # Before -m picks its tests.
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     for item in items:
         if "rig_call" in getattr(item, "fixturenames", ()):
             item.add_marker("rig")
+    if "tag" in config.stash[GIVEN]:
+        from rig.pytest_plugin.persona_files import deselect_untagged
+
+        deselect_untagged(config, items, config.stash[GIVEN]["tag"])
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -68,7 +68,7 @@ class PersonaFile(pytest.File):
 class PersonaItem(pytest.Item):
     def __init__(self, *, persona: Persona, **given: Any) -> None:
         super().__init__(**given)
-        self._persona = persona
+        self.persona = persona
         self.add_marker("rig")
         for part in (persona, *filter(None, [persona.greeting]), *persona.turns):
             self.extra_keyword_matches.update([*part.requirements, *part.hazards])
@@ -76,7 +76,21 @@ class PersonaItem(pytest.Item):
     def runtest(self) -> None:
         from rig.pytest_plugin.live_call import run_persona
 
-        run_persona(self._persona, self)
+        run_persona(self.persona, self)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
+
+
+def deselect_untagged(config: pytest.Config, items: list[pytest.Item], tags: list[str]) -> None:
+    """Of the persona files. Other tests are for pytest's own -k and -m to pick."""
+    from rig.runner.selection import with_tags
+
+    own = [item for item in items if isinstance(item, PersonaItem)]
+    try:
+        tagged = with_tags([item.persona for item in own], tags)
+    except RigError as error:
+        raise pytest.UsageError(str(error)) from None
+    others = [item for item in own if item.persona not in tagged]
+    config.hook.pytest_deselected(items=others)
+    items[:] = [item for item in items if item not in others]

@@ -12,6 +12,7 @@ from pydantic import Field, TypeAdapter
 from rig.audio.placement import Placed
 from rig.results.record import Record
 from rig.results.run import Cause
+from rig.results.span import Span
 from rig.system.disk import write_whole
 from rig.system.errors import RigError
 
@@ -149,6 +150,10 @@ class Ended(Record):
     detail: str = ""
     sent_packets: int = 0
     """By then. With fewer than these, the audio has been cut short since."""
+
+    @property
+    def span(self) -> Span:
+        return Span(self.at_ms, self.at_ms)
 
 
 Event = Connected | TurnStarted | TurnEnded | Chose | Late | Said | RoundTrip | Ended

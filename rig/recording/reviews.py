@@ -2,18 +2,19 @@
 
 import codecs
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from filelock import FileLock
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from rig.recording.evidence import AUDIO, reading
 from rig.recording.seal import read_seal, recording_sha256
 from rig.results.folder import CALLS
 from rig.results.record import Record
-from rig.results.run import Call, Run, Turn
+from rig.results.run import Call, Turn
 from rig.results.verdicts import Check
 from rig.system import progress
 from rig.system.disk import write_whole
@@ -30,13 +31,27 @@ class Place(NamedTuple):
     check: str
 
 
+# A name in small letters, or else a browser.
+Author = tuple[str, str]
+
+
+def rater_name(typed: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", typed).split())
+
+
+def author_of(rater: str, browser: str) -> Author | None:
+    """None where nothing tells who it was."""
+    name = rater_name(rater).casefold()
+    return (name, "") if name else ("", browser) if browser else None
+
+
 class Review(Record):
     call: str = Field(pattern=r"^[\w-]+(\.attempt-\d+)?$")
     turn: int | None
     check: str
     agent_was: Literal["right", "wrong"]
     note: str = Field(default="", max_length=5000)
-    rater: str = Field(default="", max_length=100)
+    rater: Annotated[str, AfterValidator(rater_name)] = Field(default="", max_length=100)
     at: str = ""
     recording: str | None = None
     """The SHA-256 of what was heard. With none, it is the recording that the call's seal names."""
@@ -50,10 +65,8 @@ class Review(Record):
         return Place(self.call, self.turn, self.check)
 
     @property
-    def author(self) -> tuple[str, str] | None:
-        """None where nothing tells who it was."""
-        name = self.rater.strip()
-        return (name, "") if name else ("", self.browser) if self.browser else None
+    def author(self) -> Author | None:
+        return author_of(self.rater, self.browser)
 
 
 class OtherRecordingError(RigError):
@@ -159,12 +172,3 @@ def checks_of(call: Call) -> Iterator[tuple[Place, Turn | None, Check]]:
     for turn in call.played:
         yield from ((Place(call.id, turn.index, one.name), turn, one) for one in turn.checks)
     yield from ((Place(call.id, None, one.name), None, one) for one in call.checks)
-
-
-def awaiting_review(run: Run) -> list[Call]:
-    reviews = read_reviews(run.folder)
-    return [
-        call
-        for call in run.calls
-        if any(one.verdict != "pass" and place not in reviews for place, _, one in checks_of(call))
-    ]

@@ -4,6 +4,7 @@ import base64
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from rig.checks.fields import shown
 from rig.recording.ledger import History, read_history
@@ -13,6 +14,7 @@ from rig.recording.traffic import Request, read_traffic
 from rig.report import media
 from rig.report.moments import start_of
 from rig.results.folder import CALLS
+from rig.results.meta import UNEXPLAINED
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Check, Verdict
 from rig.system.errors import RigError
@@ -47,6 +49,23 @@ class CallView:
     run_name: str | None
     """Where reviews can be added, the name of its run in the dashboard."""
 
+    @property
+    def link(self) -> str:
+        """In the dashboard, an address that leads to it for as long as its run is there."""
+        query = urlencode({"run": self.run_name})
+        return "" if self.run_name is None else f"/run?{query}#{self.call.id}"
+
+    @property
+    def failures(self) -> list[tuple[float, str]]:
+        """Where to listen for each check that did not pass, and its title."""
+        own = [(turn, one) for _, turn, one in checks_of(self.call) if one.verdict != Verdict.PASS]
+        return [(start_of(turn, check), check.title) for turn, check in own]
+
+    @property
+    def staged(self) -> list[Turn]:
+        """The turns of which the agent said where the time went."""
+        return [turn for turn in self.call.turns if turn.stages_ms.keys() - {UNEXPLAINED}]
+
     def reviews_of(self, turn: Turn | None, check: Check) -> list[Review]:
         return self.reviews.get(Place(self.call.id, turn.index if turn else None, check.name), [])
 
@@ -79,10 +98,6 @@ def views(
             reviews=reviews,
             run_name=name,
         )
-
-
-def worst_first(calls: Iterable[Call]) -> list[Call]:
-    return sorted(calls, key=lambda call: list(Verdict).index(call.verdict))
 
 
 def _differences(history: History) -> Iterator[tuple[str, ...]]:
@@ -123,7 +138,8 @@ def _marks(call: Call, traffic: Iterable[Request]) -> Iterator[Mark]:
         title = f"{asked.method} {asked.path}: {asked.fault or asked.status}"
         yield Mark("backend", "◆" if asked.fault else "◇", title, asked.at_ms, asked.at_ms)
     for _, own, check in checks_of(call):
-        if own and check.verdict != Verdict.PASS:
+        is_timed = own or (check.start_ms is not None and check.check != "findings")
+        if is_timed and check.verdict != Verdict.PASS:
             at_ms, text = start_of(own, check), "✕" if check.verdict == Verdict.FAIL else "?"
             yield Mark(
                 check.verdict, text, f"{check.verdict}: {check.title}", at_ms, check.end_ms or at_ms

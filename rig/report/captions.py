@@ -1,13 +1,14 @@
 """The words that every view of a run shares."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rig.checks.fields import shown
-from rig.results.meta import AGENT_TEXT, TOOLS
+from rig.results.meta import AGENT_TEXT, TOOLS, UNEXPLAINED
 from rig.results.run import Call, Finding, Run, Turn
 from rig.results.verdicts import Check, Verdict, clock
 from rig.scoring.findings.rules import is_passed_over
+from rig.system.disk import path_text
 
 # A shorter silence within a reply is only a breath.
 NOTABLE_GAP_MS = 1000
@@ -19,6 +20,28 @@ MOST_PASSES = 5
 
 def latency_text(turn: Turn) -> str:
     return _reading(turn.latency_ms, turn.latency_error_ms)
+
+
+def wait_text(turn: Turn) -> str:
+    if turn.latency_ms is None:
+        return "with no reply"
+    return latency_text(turn) if turn.latency_ms >= 0 else "with a reply over the caller"
+
+
+def stages_text(turn: Turn) -> str:
+    if not turn.stages_ms.keys() - {UNEXPLAINED}:
+        return ""
+    return ", ".join(f"{name} {ms:.0f}" for name, ms in turn.stages_ms.items()) + " ms"
+
+
+def misheard_text(turn: Turn) -> str:
+    """What the agent took the caller to say, where that differs."""
+    caller = turn.caller
+    if not caller or caller.heard is None or (caller.words and not caller.word_errors):
+        return ""
+    return (
+        f"the agent heard: {caller.heard}" if caller.heard else "the agent reported hearing nothing"
+    )
 
 
 def _reading(ms: float | None, error_ms: float | None) -> str:
@@ -113,6 +136,10 @@ def scores_text(call: Call) -> str:
     return ", ".join(f"{spoken(name)} {value:.2f}" for name, value in call.scores or ())
 
 
+def run_name(run: Run) -> str:
+    return run.settings.label or path_text(run.folder.resolve().name)
+
+
 def spoken(name: str) -> str:
     return name.replace("_", " ")
 
@@ -125,12 +152,16 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def tally(run: Run) -> str:
-    """`3 calls: 1 fail, 2 pass`."""
-    counts = Counter(call.verdict for call in run.calls)
+def tally(run: Run, pending: Mapping[str, str] | None = None) -> str:
+    """`3 calls: 1 fail, 2 pass`. `pending` has the state of each call that has no verdict yet."""
+    if not run.calls:
+        return "no calls"
+    pending = pending or {}
+    counts = Counter(call.verdict for call in run.calls if call.id not in pending)
     parts = [f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict]]
-    if not (run.checks or any(map(_expects, run.calls))):
-        parts[-1] += " (nothing was expected of the replies)" if counts[Verdict.PASS] else ""
+    if counts[Verdict.PASS] and not (run.checks or any(map(_expects, run.calls))):
+        parts[-1] += " (nothing was expected of the replies)"
+    parts += [f"{count} {state}" for state, count in Counter(pending.values()).items()]
     text = f"{len(run.calls)} call{'s' if len(run.calls) != 1 else ''}: {', '.join(parts)}"
     again = sum(bool(call.earlier_errors) for call in run.calls)
     if again:

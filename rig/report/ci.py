@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from rig.report import figures
-from rig.report.captions import tally
+from rig.report.captions import run_name, tally
 from rig.report.moments import moments
 from rig.report.terminal import call_text
 from rig.results.run import Run, Settings
@@ -87,7 +87,7 @@ def write_summary(run: Run, path: Path) -> None:
             where += f", and {len(others)} more"
         rows.append((first.check.verdict, where, first.check.title, first.check.detail))
     parts = [
-        f"### {run.verdict.upper()}: {_code(run.settings.label or run.folder.name)}",
+        f"### {run.verdict.upper()}: {_code(run_name(run))}",
         tally(run),
     ]
     if _is_unfinished(run):

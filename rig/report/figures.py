@@ -18,6 +18,7 @@ from rig.stats.latencies import count_lagged
 LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
 LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")
 SCORE_HEADS = ("mean ± sd", "calls", "fidelity", "drift", "deviation", "consistency", "overall")
+HEARING_HEADS = ("the agent's hearing", "turns", "words", "errors", "word error rate")
 NOT_TRANSCRIBED = "Only holding phrases were listened for, so no phrase was checked."
 LATENCY_NOTE = "In brackets: the 90% interval. Unsure: too few to bound it from above."
 
@@ -43,6 +44,7 @@ def latency_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
         ("  later turns", summary.later_turns),
         *((f"  {t.persona if several else 'turn'} {t.id}", t.latency) for t in summary.turns),
         ("time to the answer", summary.answer),
+        *((f"stage {name}", spread) for name, spread in summary.stages.items()),
         ("longest gap in a reply", summary.longest_gap),
         ("time to greeting", summary.greeting),
         ("time to connect", summary.connect),
@@ -63,6 +65,17 @@ def load_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
         own = step.latency
         cells = [_count(own), *map(_cell, (own.p50, own.p95))] if own else ["0", "-", "-"]
         yield str(step.load), *cells, str(step.lagged), str(step.errors)
+
+
+def hearing_is_wanted(run: Run) -> bool:
+    """In the terminal, where there are lines to compare or words were misheard."""
+    return len(run.agent_hearing) > 1 or any(one.word_errors for one in run.agent_hearing)
+
+
+def hearing_rows(run: Run) -> Iterator[tuple[str, ...]]:
+    for one in run.agent_hearing:
+        counts = map(str, (one.turns, one.words, one.word_errors))
+        yield f"{one.line} line", *counts, f"{one.word_error_rate:.1%}"
 
 
 def lag_remark(run: Run) -> str:
@@ -128,7 +141,7 @@ def _count(spread: Spread) -> str:
 def _cell(percentile: Percentile) -> str:
     if percentile.unsure:
         return f"{_ms(percentile.ms)} (unsure)"
-    return f"{_ms(percentile.ms)} ({_ms(percentile.low_ms)}-{_ms(percentile.high_ms)})"
+    return f"{_ms(percentile.ms)} ({_ms(percentile.low_ms and max(0, percentile.low_ms))}-{_ms(percentile.high_ms)})"
 
 
 def _ms(ms: float | None) -> str:

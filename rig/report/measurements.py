@@ -8,8 +8,9 @@ from rig.calibration.trials import HONEST_SHARE, Calibration, Row
 from rig.report.terminal import plain, print_rows, verdict_text
 from rig.results.verdicts import Verdict
 from rig.scoring.judge.agreement import Agreements
-from rig.stats.comparison import Comparison, Move
+from rig.stats.comparison import Comparison
 from rig.stats.flips import Flip
+from rig.stats.moves import Move
 
 MOVE_HEADS = ("mean latency, ms", "base", "new", "change", "92% interval", "")
 
@@ -38,7 +39,17 @@ def move_rows(comparison: Comparison) -> list[tuple[str, ...]]:
     ):
         rows += [(name, *_cells(overall))] if overall else []
         rows += [(f"  {m.persona if several else 'turn'} {m.turn}", *_cells(m)) for m in turns]
+    for name, move in comparison.stages.items():
+        rows.append((f"stage {name}", *_cells(move)[:-1], "grew most" * (name == comparison.grew)))
     return rows
+
+
+def growth_text(comparison: Comparison) -> str:
+    if not comparison.grew:
+        return ""
+    move = comparison.stages[comparison.grew]
+    change = f"from {move.base_ms:.0f} to {move.new_ms:.0f} ms"
+    return f"The stage that grew is {comparison.grew}, {change}."
 
 
 def flip_text(flip: Flip) -> str:
@@ -50,6 +61,8 @@ def flip_text(flip: Flip) -> str:
 def print_comparison(console: Console, comparison: Comparison) -> None:
     if comparison.overall:
         print_rows(console, MOVE_HEADS, move_rows(comparison))
+    if comparison.grew:
+        console.print(plain(growth_text(comparison)), soft_wrap=True)
     for flip in comparison.flips:
         style = "dim" if flip.verdict == Verdict.PASS else ""
         console.print(plain(flip_text(flip), style), soft_wrap=True)
@@ -126,5 +139,17 @@ def _counts_text(counts: dict[Verdict, int]) -> str:
 def _cells(move: Move) -> tuple[str, ...]:
     bounded = move.low_ms is not None and move.high_ms is not None
     interval = f"{move.low_ms:+.0f} to {move.high_ms:+.0f}" if bounded else "too few calls"
-    remark = {Verdict.FAIL: "SLOWER", Verdict.UNSURE: "unsure"}.get(move.verdict, "")
-    return f"{move.base_ms:.0f}", f"{move.new_ms:.0f}", f"{move.change_ms:+.0f}", interval, remark
+    is_mute = move.new_unanswered > move.base_unanswered
+    remarks = {Verdict.FAIL: "WORSE" if is_mute else "SLOWER", Verdict.UNSURE: "unsure"}
+    return (
+        _side_text(move.base_ms, move.base_unanswered),
+        _side_text(move.new_ms, move.new_unanswered),
+        *(("-", "-") if move.change_ms is None else (f"{move.change_ms:+.0f}", interval)),
+        remarks.get(move.verdict, ""),
+    )
+
+
+def _side_text(ms: float | None, unanswered: int) -> str:
+    if ms is None:
+        return "no reply"
+    return f"{ms:.0f} ({unanswered} no reply)" if unanswered else f"{ms:.0f}"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rig.recording.reviews import checks_of
 from rig.results.run import Call, Turn
 from rig.results.verdicts import Check, Verdict
+from rig.stats.latencies import timed_turns
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,16 @@ def moments(calls: Iterable[Call]) -> list[list[Moment]]:
     return sorted(
         kinds.values(), key=lambda own: (list(Verdict).index(own[0].check.verdict), -len(own))
     )
+
+
+def worst_first(calls: Iterable[Call]) -> list[Call]:
+    return sorted(calls, key=lambda call: call.badness, reverse=True)
+
+
+def slowest_turn(calls: Iterable[Call]) -> tuple[Call, Turn] | None:
+    """One that got no reply is slower than any."""
+    slowest = max(timed_turns(calls), key=lambda one: one[2].ms, default=None)
+    return slowest[:2] if slowest else None
 
 
 def start_of(turn: Turn | None, check: Check) -> float:

@@ -12,22 +12,28 @@ from markupsafe import Markup
 
 from rig.recording.seal import BrokenSealError
 from rig.report import captions, figures, measurements, media, plots, trends
-from rig.report.calls import Sources, views, worst_first
-from rig.report.moments import moments, start_of
+from rig.report.calls import Sources, views
+from rig.report.moments import moments, slowest_turn, start_of, worst_first
+from rig.report.pending import pending_calls, run_state
 from rig.report.traceability import doubt_of, traces
 from rig.results.folder import REPORT
+from rig.results.meta import STAGES, UNEXPLAINED
 from rig.results.run import Run
-from rig.results.verdicts import Verdict, clock
+from rig.results.verdicts import clock
 from rig.stats.comparison import Comparison
 from rig.stats.repeats import by_persona
 from rig.system.errors import RigError
 from rig.system.process import CORES
 from rig.system.threads import for_each
 
+# With more calls than this, a page lays each out only when it comes into view.
+MOST_AT_ONCE = 20
+
 _STATIC = Path(__file__).parent / "static"
 
 
 def write_report(run: Run) -> Path:
+    media.drop_outdated(run.folder, [call.id for call in run.calls])
     for_each(lambda call: media.store_media(run.folder, call.id), run.calls, CORES)
     return _write(run.folder / REPORT, report_page(run, _from(run.folder, run)))
 
@@ -52,12 +58,19 @@ def refusal_page(error: RigError, served: bool = True, state: str = "") -> str:
 
 def report_page(run: Run, sources: Sources, name: str | None = None, state: str = "") -> str:
     """`name` is the run's in the dashboard, and `state` is given for one that may still change."""
-    calls = list(views(run, worst_first(run.calls), sources, name=name))
+    standing = run_state(run)
+    pending = pending_calls(run, standing)
+    scored = worst_first(call for call in run.calls if call.id not in pending)
+    calls = list(views(run, scored, sources, name=name))
     return render(
         "report.html",
         run=run,
         views={view.call.id: view for view in calls},
         moments=moments(run.calls),
+        slowest=slowest_turn(run.calls),
+        standing=standing,
+        pending=pending,
+        is_large=len(calls) > MOST_AT_ONCE,
         traces=traces(run),
         doubt=doubt_of(run),
         served=name is not None,
@@ -75,7 +88,7 @@ def comparison_page(
     """Of each persona, the base run's best call stands beside the new run's worst."""
     before, after = (by_persona(c for c in run.calls if c.took_place) for run in (base, new))
     worst = worst_first(worst_first(own)[0] for name, own in after.items() if name in before)
-    best = [max(before[one.persona], key=lambda c: list(Verdict).index(c.verdict)) for one in worst]
+    best = [min(before[one.persona], key=lambda call: call.badness) for one in worst]
     pairs = zip(
         views(base, best, sources[0], "base-"), views(new, worst, sources[1], "new-"), strict=True
     )
@@ -85,12 +98,15 @@ def comparison_page(
 
 
 def render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render({"served": True, "state": "", **values})
+    page = _templates().get_template(template).render({"served": True, "state": "", **values})
+    return page.encode(errors="replace").decode()  # A path in it may be no UTF-8.
 
 
 def _from(folder: Path, run: Run) -> Sources:
+    way = os.path.relpath(run.folder.resolve(), folder.resolve())
+
     def link(path: Path) -> str:
-        return quote(Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix())
+        return quote(os.fsencode(Path(way, path.relative_to(run.folder)).as_posix()))
 
     return lambda id: (
         link(media.recording(run.folder, id)),
@@ -100,7 +116,7 @@ def _from(folder: Path, run: Run) -> Sources:
 
 def _write(path: Path, page: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8", errors="replace")
+    path.write_text(page, encoding="utf-8")
     return path
 
 
@@ -128,6 +144,7 @@ def _templates() -> Environment:
         plots=plots,
         trends=trends,
         start_of=start_of,
+        known_stages=(*STAGES, UNEXPLAINED),
         static=lambda name: Markup((_STATIC / name).read_text(encoding="utf-8")),
     )
     return templates

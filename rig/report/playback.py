@@ -10,9 +10,9 @@ from rich.text import Text
 from rig.audio.files import read_channels
 from rig.audio.samples import to_count
 from rig.report import media
-from rig.report.calls import worst_first
 from rig.report.captions import latency_text, reply_text
 from rig.report.loudspeaker import Loudspeaker, NoSoundError
+from rig.report.moments import worst_first
 from rig.report.terminal import plain, verdict_text
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Check, Verdict, clock

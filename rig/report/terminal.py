@@ -11,7 +11,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from rig.checks.context import ASKING
 from rig.report import captions, figures
+from rig.report.moments import moments, slowest_turn, worst_first
 from rig.results.folder import REPORT
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Check, Verdict
@@ -23,6 +25,8 @@ STYLES = {
     Verdict.PASS: "green",
 }
 WIDEST = 100
+# More would not fit on a line.
+MOST_LATENCIES = 5
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -31,16 +35,46 @@ def plain(text: str, style: str = "") -> Text:
     return Text("".join(kept), style)
 
 
+def print_calls(console: Console, run: Run, *, verbose: bool) -> None:
+    """The worst first. One that passed takes a line, and those keep their order."""
+    placed = [call for call in run.calls if call.took_place]
+    passed = [call for call in placed if call.verdict == Verdict.PASS]
+    for call in worst_first(call for call in placed if call.verdict != Verdict.PASS):
+        print_call(console, call, run.folder)
+    for call in passed:
+        if verbose:
+            print_call(console, call, run.folder)
+        else:
+            console.print(headline(call), soft_wrap=True)
+    if passed and not verbose:
+        console.print()
+
+
+def headline(call: Call) -> Text:
+    """What failed, or how long the replies of a pass took."""
+    faults = [own[0] for own in moments([call]) if own[0].check.verdict == call.verdict]
+    timed = [turn for turn in call.played if turn.kind in ASKING and turn.latency_ms is not None]
+    if faults:
+        where = f"turn {faults[0].turn.index}: " if faults[0].turn else ""
+        more = f", and {len(faults) - 1} more" if faults[1:] else ""
+        gist = plain(f"{where}{faults[0].check.title}{more}".replace("\n", " "))
+    elif len(timed) > MOST_LATENCIES:
+        slowest = captions.latency_text(max(timed, key=lambda turn: turn.latency_ms or 0))
+        gist = plain(f"{len(timed)} replies, the slowest after {slowest}", "dim")
+    else:
+        gist = plain(", ".join(map(captions.latency_text, timed)), "dim")
+    noticed = {one.kind for one in call.findings} if call.verdict == Verdict.PASS else ()
+    parts = [plain(call.id, "bold"), verdict_text(call.verdict), gist]
+    return Text("  ").join(filter(None, [*parts, plain(", ".join(sorted(noticed)), "yellow")]))
+
+
 def print_call(console: Console, call: Call, folder: Path) -> None:
     """The whole conversation, with each turn at fault marked. Errors wait for the summary."""
     if not call.took_place:
         return
-    console.print(
-        plain(call.id, "bold")
-        + "  "
-        + verdict_text(call.verdict)
-        + plain(f"  {captions.data_text(call)}".rstrip(), "dim")
-    )
+    console.print(headline(call), soft_wrap=True)
+    if call.data:
+        console.print(plain(f"        {captions.data_text(call)}", "dim"), soft_wrap=True)
     table = Table.grid(padding=(0, 2), expand=True)
     table.add_column(justify="right", width=6)
     table.add_column(width=6)
@@ -57,8 +91,7 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     print_table(console, table)
     if call.audio and call.verdict != Verdict.PASS:
         console.print(plain(f"        recording: {folder / call.audio}", "dim"), soft_wrap=True)
-        at = [f" --turn {t.index}" for t in call.played if t.verdict == call.verdict]
-        command = f"rig listen {shlex.quote(str(folder))} --call {call.id}{''.join(at[:1])}"
+        command = _listening(folder, call, [t for t in call.played if t.verdict == call.verdict])
         console.print(plain(f"        {command}"), soft_wrap=True)
     console.print()
 
@@ -104,6 +137,12 @@ def print_summary(console: Console, run: Run) -> None:
         if run.latency.by_load:
             print_rows(console, figures.LOAD_HEADS, figures.load_rows(run.latency))
         console.print(plain(figures.LATENCY_NOTE, "dim"))
+        if slowest := slowest_turn(run.calls):
+            call, turn = slowest
+            text = f"The slowest: {call.id}, turn {turn.index}, {captions.wait_text(turn)}. "
+            console.print(plain(text + _listening(run.folder, call, [turn])), soft_wrap=True)
+    if figures.hearing_is_wanted(run):
+        print_rows(console, figures.HEARING_HEADS, figures.hearing_rows(run))
     remark = figures.lag_remark(run)
     if remark:
         console.print(plain(remark, "yellow"), soft_wrap=True)
@@ -124,6 +163,12 @@ def print_summary(console: Console, run: Run) -> None:
     console.print(plain(f"Report: {run.folder / REPORT}"), soft_wrap=True)
 
 
+def _listening(folder: Path, call: Call, turns: Sequence[Turn]) -> str:
+    """The command that plays the first of these turns."""
+    at = f" --turn {turns[0].index}" if turns else ""
+    return f"rig listen {shlex.quote(str(folder))} --call {call.id}{at}"
+
+
 def _add_turn(table: Table, turn: Turn) -> None:
     at_fault = turn.status == "played" and turn.verdict != Verdict.PASS
     number = Text(f">>> {turn.index}", STYLES[turn.verdict]) if at_fault else Text(str(turn.index))
@@ -133,15 +178,16 @@ def _add_turn(table: Table, turn: Turn) -> None:
         table.add_row(
             number, plain("caller", "dim"), Text.assemble(strategy, plain(turn.caller.text))
         )
+    if at_fault and captions.misheard_text(turn):
+        table.add_row("", "", plain(captions.misheard_text(turn), "yellow"))
     table.add_row(
         "" if turn.caller else number,
         plain("agent", "dim"),
         plain(captions.reply_text(turn)),
         latency,
     )
-    for aside in filter(
-        None, (captions.meant_text(turn) if at_fault else "", *captions.action_texts(turn))
-    ):
+    causes = [captions.meant_text(turn), captions.stages_text(turn)] if at_fault else []
+    for aside in filter(None, (*causes, *captions.action_texts(turn))):
         table.add_row("", "", plain(aside, "dim"))
     remark = captions.timing_remark(turn)
     if remark:

@@ -1,17 +1,16 @@
 """The run folder: claiming one, saving to it, and opening it again."""
 
-import contextlib
 import itertools
 import json
 import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import ValidationError
 
 from rig.results.run import FORMAT, Run
@@ -23,6 +22,9 @@ REPORT = "report.html"
 CALLS = "calls"
 # All in it can be made again from the recordings.
 MEDIA = "report-audio"
+_LOCK = ".lock"
+# The dashboard takes the lock for a moment, to see whether it is free.
+LOOKED_AT_S = 0.5
 
 
 def slug(name: str) -> str:
@@ -64,14 +66,23 @@ def claim_folder(out: Path | None, label: str) -> Path:
     return folder
 
 
-@contextlib.contextmanager
-def held(folder: Path) -> Iterator[None]:
-    """While calls are placed into it. The lock ends with the process, however that ends."""
+def hold(folder: Path) -> BaseFileLock:
+    """While a run is written into it. The lock ends with the process, however that ends."""
+    lock = FileLock(folder / _LOCK, thread_local=False)
     try:
-        with FileLock(folder / ".lock", timeout=0):
-            yield
+        lock.acquire(LOOKED_AT_S)
     except Timeout as error:
         raise RigError(f"{folder} is still being written", "Wait for that run to end.") from error
+    return lock
+
+
+def is_held(folder: Path) -> bool:
+    """Whether a process is at work on its run."""
+    try:
+        with FileLock(folder / _LOCK, timeout=0) if (folder / _LOCK).exists() else nullcontext():
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
 
 
 def _taken(out: Path) -> RigError:
@@ -102,7 +113,7 @@ def open_run(folder: str | os.PathLike[str]) -> Run:
             f"{folder} {problem if Path(folder).exists() else 'does not exist'}",
             "Give a folder that `rig run` wrote. `rig score` also takes recordings.",
         ) from error
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         place = error.errors()[0]["loc"] if isinstance(error, ValidationError) else ()
         where = f" at {'.'.join(map(str, place))}" if place else ""
         raise RigError(f"{path} is damaged{where}", "Restore it from a copy.") from error

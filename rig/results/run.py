@@ -9,6 +9,8 @@ from rig.results.record import Record
 from rig.results.verdicts import Check, Verdict, exit_status
 
 FORMAT = 1
+# The error of each call until it has been scored.
+UNFINISHED = "the call was not finished"
 
 Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
 # What ended a call: the script, the agent, the network, the user, a failure of the rig, or a limit.
@@ -48,6 +50,11 @@ class CallerSide(Record):
     """The words, or for any other turn a description in brackets."""
     start_ms: float | None = None
     end_ms: float | None = None
+    heard: str | None = None
+    """What the agent took the words to be, if it reports that."""
+    words: int = 0
+    word_errors: int = 0
+    """Those that it changed, dropped or added. Both are 0 where nothing could be compared."""
 
 
 class AgentSide(Record):
@@ -95,6 +102,8 @@ class Turn(_Labelled):
     """In a mono mix, its speech may have been given to the wrong side."""
     only_held: bool = False
     """The whole reply was holding phrases."""
+    stages_ms: dict[str, float] = {}
+    """Where the wait for the answer went."""
     longest_gap_ms: float | None = None
     yield_ms: float | None = None
     meta: dict[str, JsonValue] = {}
@@ -140,6 +149,20 @@ class Call(_Labelled):
     @property
     def played(self) -> list[Turn]:
         return [turn for turn in self.turns if turn.status == "played"]
+
+    @property
+    def badness(self) -> tuple[float, ...]:
+        """Higher for a worse call: by its verdict, its failures, its doubts, and its pace."""
+        checks = [*self.checks, *(one for turn in self.turns for one in turn.checks)]
+        verdicts = [check.verdict for check in checks]
+        asked = [turn for turn in self.turns if turn.index]
+        waits_ms = [turn.answer_latency_ms or turn.latency_ms or 0 for turn in asked]
+        return (
+            -list(Verdict).index(self.verdict),
+            verdicts.count(Verdict.FAIL),
+            verdicts.count(Verdict.UNSURE),
+            max(waits_ms, default=0),
+        )
 
     @property
     def took_place(self) -> bool:
@@ -191,6 +214,17 @@ class LatencySummary(Record):
     connect: Spread | None
     round_trip: Spread | None
     by_load: list[LoadSpread] = []
+    stages: dict[str, Spread] = {}
+
+
+class AgentHearing(Record):
+    """How well the agent heard the caller over one line."""
+
+    line: str
+    turns: int
+    words: int
+    word_errors: int
+    word_error_rate: float
 
 
 class FlakyCheck(Record):
@@ -275,10 +309,13 @@ class Run(Record):
     format: int = FORMAT
     verdict: Verdict
     started: str = ""
+    """When its calls began. A run that was scored again keeps its source's."""
+    scored_again: str | None = None
     rig_version: str = ""
     settings: Settings = Settings()
     checks: list[Check] = []
     latency: LatencySummary | None = None
+    agent_hearing: list[AgentHearing] = []
     reliability: list[Reliability] = []
     robustness: list[Robustness] = []
     calls: list[Call]

@@ -134,6 +134,12 @@ class Dialler:
         noise = read_mono(persona.sound(line.noise)) if line.noise else None
         return replace(script, line=_possible(line, self.address), line_noise=noise)
 
+    def address_for(self, script: Script) -> Address:
+        """With the persona's own fields."""
+        access = self.address.access
+        body = {**access.body, **script.data.within(script.persona.body)}
+        return replace(self.address, access=replace(access, body=body))
+
     def make_ready(
         self, folder: Path, script: Script, connection: Connection | None = None
     ) -> ReadyCall:
@@ -141,10 +147,10 @@ class Dialler:
         persona, seed = script.persona, self.seed(folder.name)
         is_named = self.reads_log or (persona.ledger and persona.ledger.tells_calls_apart)
         uuid = str(uuid4()) if is_named else None
-        background = _background(script, seed)
-        connection = connection or self._connection(script.line, uuid, seed)
+        background, address = _background(script, seed), self.address_for(script)
+        connection = connection or _connection(address, script.line, uuid, seed)
         setup = Setup(
-            persona=persona.as_written(),
+            persona=persona.as_stored(),
             persona_sha256=persona.sha256,
             voice=str(script.speaker) if script.speaker else None,
             model=self.model(persona) if self.settings.transcribe else None,
@@ -159,7 +165,7 @@ class Dialler:
             attack=self.attacks.get(persona.name),
         )
         caller = self._caller(folder, script)
-        hide = self.address.secrets.hide_tokens
+        hide = address.secrets.hide_tokens
         observers = observers_of(script, uuid, folder, hide, is_parallel=self.settings.parallel > 1)
         if self.watch:
             observers.append(self.watch(folder.name, self.address.stack))
@@ -169,13 +175,6 @@ class Dialler:
         hearing = Hearing(self.address.stack, persona.holding_phrases, self.model(persona), ear)
         awaited = AwaitedCall(script, folder.name, seed)
         return ReadyCall(journal, connection, caller, hearing, background, observers, awaited)
-
-    def _connection(self, line: Line, uuid: str | None, seed: int) -> Connection:
-        address = with_uuid(self.address, uuid) if uuid else self.address
-        network = None
-        if line.loss_percent or line.jitter_ms:
-            network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
-        return new_connection(address, [line.codec] if line.codec else RTP_CODECS, network)
 
     def _caller(self, folder: Path, script: Script) -> Caller:
         persona, model = script.persona, self.model(script.persona)
@@ -189,6 +188,14 @@ class Dialler:
         listener = Listener(model, script.data, cues, folder, llm)
         hearing = (self.ear, listener) if self.ear else None
         return PersonaCaller(script, self.address.stack, hearing, self.llm)
+
+
+def _connection(address: Address, line: Line, uuid: str | None, seed: int) -> Connection:
+    address = with_uuid(address, uuid) if uuid else address
+    network = None
+    if line.loss_percent or line.jitter_ms:
+        network = Network(line.loss_percent, line.loss_burst_ms, line.jitter_ms, seed)
+    return new_connection(address, [line.codec] if line.codec else RTP_CODECS, network)
 
 
 def _possible(line: Line, address: Address) -> Line:

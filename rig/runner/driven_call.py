@@ -130,7 +130,7 @@ class DrivenCall:
     def _so_far(self, written: dict[str, Any]) -> Call:
         self._written, folder = written, self._run.call_folder(self._id)
         persona = self._persona(written)
-        write_setup(folder, read_setup(folder).model_copy(update={"persona": persona.as_written()}))
+        write_setup(folder, read_setup(folder).model_copy(update={"persona": persona.as_stored()}))
         time.sleep(FLUSH_EVERY_S * 1.2)  # Until the journal has written the turn.
         if _reads_metadata(persona):  # The log takes seconds to settle.
             store_log(self._log, folder)

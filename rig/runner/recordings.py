@@ -12,7 +12,7 @@ from rig.hearing.models import default_model
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.options import Options
 from rig.persona.schema import Persona
-from rig.recording.evidence import Setup, Side, write_setup
+from rig.recording.evidence import SIDES, Setup, Side, write_setup
 from rig.recording.journal import RECORDING_HZ, write_recording
 from rig.results.folder import CallIds
 from rig.results.run import Call, Run
@@ -22,7 +22,8 @@ from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
 from rig.system import progress
-from rig.system.errors import RigError
+from rig.system.disk import path_text
+from rig.system.errors import RigError, nearest
 
 # Channels that differ by less than this are one sound, saved twice.
 SAME_DB = -25.0
@@ -47,6 +48,17 @@ class Layout:
         return [first, self.second_file] if self.second_file else [first]
 
 
+def layout_of(caller_channel: str, agent_file: Path | None, first_speaker: str | None) -> Layout:
+    for name, value, choices in (
+        ("caller_channel", caller_channel, ("left", "right")),
+        ("first_speaker", first_speaker or "agent", SIDES),
+    ):
+        if value not in choices:
+            raise RigError(f'{name} cannot be "{value}"', nearest(str(value), choices))
+    first = next((side for side in SIDES if side == first_speaker), None)
+    return Layout(int(caller_channel == "right"), agent_file, first)
+
+
 def recordings_in(source: Path) -> list[Path]:
     """The file itself, or a folder's audio files."""
     if source.is_file():
@@ -69,31 +81,14 @@ def score_recordings(
         _channels(source, layout)
     elif layout.second_file:
         raise RigError(f"{source} is a folder", "Give two files: the caller's, and the agent's.")
-    name = persona.name if persona else source.absolute().stem
+    name = persona.name if persona else path_text(source.absolute().stem)
     llm = llm_of(options)
-    settings = settings_of(options, llm).model_copy(update={"source": str(source)})
+    settings = settings_of(options, llm).model_copy(update={"source": path_text(source)})
     run = RunWriter(options.out, settings, [(id, name) for id in paths], on_call)
     for id, path in paths.items():
         progress.status(f"Reading {path.name}")
         try:
-            channels, mix = _channels(path, layout), None
-            caller, agent = (channels[0], channels[-1])[:: -1 if layout.caller_channel else 1]
-            language = persona.language if persona else _language(agent, settings.model)
-            model = settings.model or default_model(language)
-            load_whisper(model).require(language)
-            if len(channels) == 1:
-                first, whisper = layout.first_speaker, load_whisper(model)
-                caller, agent, mix = split_mix(agent, first, persona, whisper, language)
-            written = persona.as_written() if persona else None
-            setup = Setup(
-                persona=written,
-                persona_sha256=persona.sha256 if persona else None,
-                model=model,
-                imported=path.name,
-                mix=mix,
-                damage=_damage(layout.files(path), channels),
-                language=language,
-            )
+            caller, agent, setup = read_call(path, layout, persona, settings.model)
             run.call_folder(id).mkdir()
             write_setup(run.call_folder(id), setup)
             write_recording(run.call_folder(id), caller, agent)
@@ -102,7 +97,34 @@ def score_recordings(
             )
         except RigError as error:
             run.add(Call(id=id, persona=name, verdict=Verdict.ERROR, error=str(error)))
-    return run.finish()
+    return run.finish(worst_first=True)
+
+
+def read_call(
+    path: Path,
+    layout: Layout,
+    persona: Persona | None,
+    model: str | None,
+    language: str | None = None,
+) -> tuple[Samples, Samples, Setup]:
+    """The caller's channel and the agent's at `RECORDING_HZ`, and what is known of them."""
+    channels, mix = _channels(path, layout), None
+    caller, agent = (channels[0], channels[-1])[:: -1 if layout.caller_channel else 1]
+    language = persona.language if persona else language or _language(agent, model)
+    whisper = load_whisper(model or default_model(language))
+    whisper.require(language)
+    if len(channels) == 1:
+        caller, agent, mix = split_mix(agent, layout.first_speaker, persona, whisper, language)
+    setup = Setup(
+        persona=persona.as_stored() if persona else None,
+        persona_sha256=persona.sha256 if persona else None,
+        model=whisper.name,
+        imported=path_text(path.name),
+        mix=mix,
+        damage=_damage(layout.files(path), channels),
+        language=language,
+    )
+    return caller, agent, setup
 
 
 def _channels(path: Path, layout: Layout) -> list[Samples]:

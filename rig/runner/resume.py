@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rig.recording.evidence import SETUP, read_setup
 from rig.recording.seal import SEAL, require_sealed
-from rig.results.folder import CALLS, RUN_FILE, held, open_run
+from rig.results.folder import CALLS, RUN_FILE, hold, open_run
 from rig.results.run import Call, Run, Settings
 from rig.results.verdicts import Verdict
 from rig.runner.plan import Planned
@@ -33,11 +33,14 @@ def to_resume(
             (out / CALLS).rmdir()  # All that a run leaves which is killed as it starts.
         yield None
         return
-    with held(out):
+    lock = hold(out)
+    try:
         stored = open_run(out)
         _check_same(stored, settings, planned)
         require_sealed(stored)
         yield stored
+    finally:
+        lock.release()
 
 
 def take_over(stored: Run, run: RunWriter, llm: Llm | None) -> None:

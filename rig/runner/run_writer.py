@@ -9,10 +9,11 @@ from pathlib import Path
 from rig.persona.schema import Persona
 from rig.recording.reviews import move_reviews
 from rig.recording.seal import SEAL, seal_call, seal_run
-from rig.results.folder import CALLS, MEDIA, REPORT, claim_folder, save_run
-from rig.results.run import Call, Run, Settings
+from rig.results.folder import CALLS, MEDIA, REPORT, claim_folder, hold, save_run
+from rig.results.run import UNFINISHED, Call, Run, Settings
 from rig.results.verdicts import Check, Verdict, strongest
 from rig.scoring.scorer import stored_persona
+from rig.stats.agent_hearing import agent_hearing
 from rig.stats.latencies import check_budget, check_each_load, summarise
 from rig.stats.pass_rates import check_pass_rate
 from rig.stats.repeats import by_persona, reliability
@@ -34,7 +35,9 @@ class RunWriter:
         planned: Iterable[tuple[str, str]],
         on_call: OnCall | None,
         resumed: Run | None = None,
+        started: str = "",
     ) -> None:
+        """`started` is given for calls that were placed before. A resumed run is held already."""
         self._calls = {id: _unfinished(id, persona) for id, persona in planned}
         if resumed:
             self._calls |= {call.id: call for call in resumed.calls}
@@ -43,7 +46,9 @@ class RunWriter:
         self._version = version("voicerig")
         self.settings = settings
         self._on_call = on_call
-        self._started = datetime.now(UTC).isoformat(timespec="seconds")
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        self._started, self._scored_again = started or now, now if started else None
+        self._lock = None
         if resumed:
             self.folder, self._started = resumed.folder, resumed.started
             for outdated in (SEAL, REPORT):
@@ -52,6 +57,7 @@ class RunWriter:
             names = {call.persona for call in self._calls.values()}
             label = settings.label or (names.pop() if len(names) == 1 else "run")
             self.folder = claim_folder(out, label)
+            self._lock = hold(self.folder)
         save_run(self._run())
 
     def call_folder(self, id: str) -> Path:
@@ -99,9 +105,11 @@ class RunWriter:
             if id in self._waiting and not call.ended:
                 self._calls[id] = call.model_copy(update={"error": reason})
 
-    def finish(self) -> Run:
+    def finish(self, *, worst_first: bool = False) -> Run:
         """Add what takes all the calls to tell, save the run for the last time, and seal it."""
         run = self._run()
+        if worst_first:
+            run.calls.sort(key=lambda call: call.badness, reverse=True)
         checks = [*self._check_budgets(run.calls)]
         checks += check_thresholds(self.settings.thresholds, run.calls)
         checks += self._check_pass_rates(run.calls)
@@ -110,6 +118,7 @@ class RunWriter:
                 "verdict": self._verdict(run.calls, checks),
                 "checks": checks,
                 "latency": summarise(run.calls, is_ramp=bool(self.settings.ramp)),
+                "agent_hearing": agent_hearing(run.calls),
                 "reliability": reliability(run.calls),
                 "robustness": robustness(run.calls),
             }
@@ -118,6 +127,8 @@ class RunWriter:
             self._seal(id)
         save_run(run)
         seal_run(self.folder)
+        if self._lock:
+            self._lock.release()
         return run
 
     def _check_budgets(self, calls: Sequence[Call]) -> Iterator[Check]:
@@ -162,6 +173,7 @@ class RunWriter:
         return Run(
             verdict=strongest([Verdict.ERROR, *(call.verdict for call in calls)]),
             started=self._started,
+            scored_again=self._scored_again,
             rig_version=self._version,
             settings=self.settings,
             calls=calls,
@@ -170,4 +182,4 @@ class RunWriter:
 
 
 def _unfinished(id: str, persona: str) -> Call:
-    return Call(id=id, persona=persona, verdict=Verdict.ERROR, error="the call was not finished")
+    return Call(id=id, persona=persona, verdict=Verdict.ERROR, error=UNFINISHED)

@@ -13,7 +13,7 @@ from rig.options import Options
 from rig.persona.schema import Persona
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import Attack
-from rig.results.folder import CallIds, held
+from rig.results.folder import CallIds
 from rig.results.run import Run, Settings
 from rig.runner.agents import Agent, agent_of, reach_agent
 from rig.runner.awaited_calls import check_one_at_a_time
@@ -31,6 +31,8 @@ from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.hub import UnavailableError
 from rig.system.llm import Llm
+from rig.transports.address import Address
+from rig.transports.choice import check_callable
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,6 @@ class Runner:
             try:
                 if stored:
                     take_over(stored, run, self.llm)
-                else:
-                    stack.enter_context(held(run.folder))
                 for leg, plan in zip(legs, plans, strict=True):
                     self._place_leg(leg, plan, executor, run)
             except RigError as error:
@@ -158,11 +158,20 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
         persona = call.persona
         if settings.transcribe or persona.steers:
             load_whisper(dialler.model(persona)).require(persona.language)
-        dialler.script(call.id, persona)
+        script = dialler.script(call.id, persona)
+        if persona.body:
+            _check_body(persona, dialler.address_for(script))
         if persona.pursues:
             fetch_encoder(ENGLISH)  # Here, where its progress is shown.
         if persona.role and settings.transcribe:
             judge_of(persona.role, settings, None).prepare()
+
+
+def _check_body(persona: Persona, address: Address) -> None:
+    try:
+        check_callable(address)
+    except RigError as error:
+        raise RigError(f"{persona.name} has a body, but {error.message}", error.hint) from None
 
 
 def _calling(wave: Sequence[Planned], done: int, total: int) -> str:

@@ -17,7 +17,7 @@ from rig.runner.plan import is_cell_of
 from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
-from rig.system.disk import DiskError
+from rig.system.disk import DiskError, path_text
 from rig.system.errors import RigError
 
 _EXPECTATIONS = (
@@ -48,7 +48,7 @@ def score_run(
     changes = settings_of(options, llm)
     stored = open_run(source)
     breaks = _breaks_by_call(stored)
-    update = changes.model_dump(exclude_defaults=True) | {"source": str(source)}
+    update = changes.model_dump(exclude_defaults=True) | {"source": path_text(source)}
     if changes.model or persona:
         update["transcribe"] = True
     settings = stored.settings.model_copy(update=update)
@@ -59,7 +59,8 @@ def score_run(
         evidence = stored.folder / CALLS / call.id
         if not breaks[call.id] and (call.ended or (evidence / SETUP).exists()):
             setups[call.id] = _new_setup(read_setup(evidence), call, persona, changes.model)
-    run = RunWriter(options.out, settings, [(call.id, call.persona) for call in calls], on_call)
+    names = [(call.id, call.persona) for call in calls]
+    run = RunWriter(options.out, settings, names, on_call, started=stored.started)
     if (stored.folder / REVIEWS).exists():
         shutil.copyfile(stored.folder / REVIEWS, run.folder / REVIEWS)
     for call in calls:
@@ -85,7 +86,7 @@ def score_run(
             reason = str(error).replace(str(copy), str(evidence))
             shutil.rmtree(copy)  # Or it would be sealed as it now is.
             run.add(Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason))
-    return run.finish()
+    return run.finish(worst_first=all(call.ended in ("recorded", None) for call in calls))
 
 
 def _breaks_by_call(stored: Run) -> dict[str, list[Change]]:
@@ -104,7 +105,7 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
     if persona and setup.attack:
         hint = "Leave --persona out, or save it with `rig export persona` and run that."
         raise RigError(f"{call.id} is an attack, whose turns no persona wrote", hint)
-    written = persona.as_written() if persona else setup.persona
+    written = persona.as_stored() if persona else setup.persona
     if persona and setup.persona and not setup.imported:
         if len(persona.turns) != len(setup.persona["turns"]):
             raise RigError(

@@ -32,8 +32,9 @@ from rig.recording.json_values import Fields
 from rig.recording.ledger import read_history
 from rig.recording.logged import read_logged
 from rig.recording.messages import is_garbled, metadata, would_tell_of_tools
+from rig.recording.stages import Stage, stages_of
 from rig.recording.traffic import read_traffic
-from rig.results.meta import AGENT_TEXT, TOOLS, TRANSFER
+from rig.results.meta import AGENT_TEXT, CALLER_TEXT, TOOLS, TRANSFER
 from rig.results.run import Finding, Turn
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, clock, judged
@@ -123,7 +124,7 @@ class CallChecker:
             yield with_error(problem, meta).named("greeting", None)
         elif ending.cause == "hung_up" and turn is self._timeline.turns[-1]:
             detail = f"the agent hung up at {clock(ending.at_ms)}, before any turn"
-            yield judged("hangs_up", False, Verdict.FAIL, detail)
+            yield judged("hangs_up", False, Verdict.FAIL, detail, ending.span)
         seen = {"tools": meta.get(TOOLS), "requests": self._traffic}
         before = Stretch(turns=range(turn.index, turn.index + 1))
         deeds = caps.only([key for key in seen if seen[key]]).check_deeds(
@@ -153,7 +154,7 @@ class CallChecker:
         listen, find_answer = self._listen, self._find_answer if turn.reply else None
         answer = find_answer(turn.reply) if find_answer else None
         meta = self._meta_of(turn, turn)
-        return Scene(
+        scene = Scene(
             step=step,
             turn=turn,
             timeline=self._timeline,
@@ -168,6 +169,7 @@ class CallChecker:
                 one.text for one in (*(s.step for s in self.scenes), step) if one.kind in ASKING
             ],
             reports_tools=TOOLS in self.meta,
+            reports_hearing=CALLER_TEXT in self.meta,
             would_tell_of_tools=self._would_tell_of_tools,
             data=self._data,
             judge=self._judge,
@@ -176,6 +178,15 @@ class CallChecker:
             only_held=bool(find_answer and not answer and not meta.get(TRANSFER)),
             before=self.scenes[-1] if self.scenes and step.interrupts else None,
         )
+        return replace(scene, stages=self._stages_of(scene))
+
+    def _stages_of(self, scene: Scene) -> dict[str, Stage]:
+        turn, wait = scene.turn, scene.answer_latency or scene.turn.latency
+        if not wait or wait.ms < 0 or scene.only_held or scene.step.kind == "silence":
+            return {}
+        span = Span(turn.caller.end_ms, turn.caller.end_ms + wait.ms)
+        messages, stack = self._messages_of(turn, turn), self._evidence.setup.stack
+        return stages_of(span, messages, scene.meta, stack, wait.error_ms)
 
     def _check_latest(self, script: Sequence[Step], *, is_closing: bool) -> Turn:
         scene = self.scenes[-1]

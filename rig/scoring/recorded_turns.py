@@ -21,7 +21,7 @@ Hear = Callable[[Samples, Sequence[Span]], Transcript]
 
 def recorded_turns(
     channels: tuple[Samples, Samples], mix: Mix | None, persona: Persona | None, hear: Hear
-) -> tuple[Timeline, list[str]]:
+) -> tuple[Timeline, list[Transcript]]:
     """A "yeah" or an "okay" that asks for no answer is no turn."""
     sides = sides_of(*channels, mix)
     timeline = timeline_of(sides)
@@ -35,7 +35,7 @@ def recorded_turns(
         if _is_assent(said[turn.caller], persona) and _asks_nothing(turn, sides, hear, persona)
     ]
     timeline = timeline_of(sides, backchannels) if backchannels else timeline
-    return timeline, [said[turn.caller].text for turn in timeline.turns[1:]]
+    return timeline, [said[turn.caller] for turn in timeline.turns[1:]]
 
 
 def _is_assent(said: Transcript, persona: Persona | None) -> bool:

@@ -94,7 +94,7 @@ def _score(
         timeline = build_timeline(evidence, agent, {s.index for s in script if s.kind == "speech"})
     else:
         timeline, said = recorded_turns(channels, setup.mix, persona, hear)
-        script = pair_steps(persona, timeline, said)
+        script = pair_steps(persona, timeline, [one.text for one in said])
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]
     hearings = Hearings() if known is None else known

@@ -48,7 +48,7 @@ def is_scripted(said: str, persona: Persona | None) -> bool:
 
 
 def _likeness(turn: ScriptedTurn, said: str) -> float:
-    return fuzz.token_sort_ratio(turn.say or "", said, processor=default_process)
+    return fuzz.token_sort_ratio(turn.say or turn.words or "", said, processor=default_process)
 
 
 def _asks(step: Step) -> bool:

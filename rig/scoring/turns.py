@@ -1,12 +1,19 @@
 """A turn as `run.json` has it."""
 
+from itertools import groupby
+
+from rapidfuzz.distance import Levenshtein
+
 from rig.audio.sounds import Sound
 from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
 from rig.checks.goal import GOAL
 from rig.checks.turn import ONLY_HELD
+from rig.hearing.spelling import plain_words
 from rig.hearing.transcript import Transcript
+from rig.persona.schema import PAUSE
 from rig.persona.steps import Step, laid_over
+from rig.results.meta import CALLER_TEXT
 from rig.results.run import AgentSide, CallerSide, SoundSpan, Turn
 from rig.results.verdicts import Check, Verdict, judged, strongest
 from rig.timeline.turns import Timeline
@@ -17,8 +24,7 @@ def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -
     turn = scene.turn
     caller = agent = None
     if step.turn:
-        start_ms, end_ms = round(turn.caller.start_ms, 1), round(turn.caller.end_ms, 1)
-        caller = CallerSide(text=step.text, start_ms=start_ms, end_ms=end_ms)
+        caller = _caller_side(scene, step)
     if spans := [(round(span.start_ms, 1), round(span.end_ms, 1)) for span in turn.reply]:
         agent = AgentSide(
             heard=scene.heard.reply.text if scene.heard else None,
@@ -51,12 +57,49 @@ def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -
         latest_answer_ms=round(latest_ms - turn.caller.end_ms, 1) if latest_ms else None,
         speakers_unsure=bool(turn.speaker_doubt),
         only_held=scene.only_held,
+        stages_ms={name: round(stage.ms, 1) for name, stage in scene.stages.items()},
         longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
         yield_ms=turn.yield_ms and round(turn.yield_ms, 1),
         meta=scene.meta,
         checks=checks,
         **step.labels,
     )
+
+
+def _caller_side(scene: Scene, step: Step) -> CallerSide:
+    """An agent that tells what it hears, and tells nothing of a turn, has missed all of it."""
+    assert step.turn
+    span, heard = scene.turn.caller, scene.meta.get(CALLER_TEXT)
+    is_missed = scene.reports_hearing and scene.turn.whole and step.needs_reply
+    if not isinstance(heard, str):
+        heard = "" if is_missed and step.kind == "speech" and not scene.meta_doubt else None
+    said, taken = list[str](), list[str]()
+    if heard is not None and (step.turn.say or step.turn.words):
+        line = PAUSE.sub(" ", step.text).removesuffix(" [beep]")
+        said, taken = (plain_words(text, scene.data.language) for text in (line, heard))
+    return CallerSide(
+        text=step.text,
+        start_ms=round(span.start_ms, 1),
+        end_ms=round(span.end_ms, 1),
+        heard=heard,
+        words=len(said),
+        word_errors=_word_errors(said, taken),
+    )
+
+
+def _word_errors(said: list[str], taken: list[str]) -> int:
+    """Words that are only parted elsewhere, as "e mail" is, are no error."""
+    changes = Levenshtein.opcodes(said, taken)
+    errors = 0
+    for is_same, run in groupby(changes, lambda change: change.tag == "equal"):
+        own = list(run)
+        old, new = (
+            said[own[0].src_start : own[-1].src_end],
+            taken[own[0].dest_start : own[-1].dest_end],
+        )
+        if not is_same and "".join(old) != "".join(new):
+            errors += Levenshtein.distance(old, new)
+    return errors
 
 
 def sound_spans(timeline: Timeline) -> list[SoundSpan]:

@@ -1,56 +1,37 @@
 """What got worse between two runs, and whether chance could explain it."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from statistics import fmean, median
+from pathlib import Path
+from statistics import median
 
-import numpy as np
+from pydantic import Field
 
 from rig.results.record import Record
 from rig.results.run import Call, Run
-from rig.results.verdicts import Verdict, strongest
+from rig.results.verdicts import Verdict, exit_status, strongest
 from rig.stats.coverage import untested
 from rig.stats.flips import Flip, budget_flips, check_flips
-from rig.stats.latencies import count_lagged, measured
-from rig.stats.permutation import Shift, measure_shift
-from rig.stats.ranks import RankShift, Table
+from rig.stats.latencies import count_lagged, measured, stage_readings
+from rig.stats.moves import (
+    COARSEST_MS,
+    SMALLEST_CHANGE_MS,
+    Move,
+    overall_move,
+    times_of,
+    turn_moves,
+)
+from rig.stats.percentiles import Reading
 from rig.stats.repeats import by_persona
 from rig.system.errors import RigError
 
-# The command may raise a false alarm one time in twenty, shared out between its three tests.
-# Most goes to overall latency, where a real change is hardest to tell from chance.
-OVERALL_RISK = 0.042
-TURNS_RISK = 0.004
+# Beside the risks of `moves`, this makes one false alarm in twenty.
 CHECKS_RISK = 0.004
-# A steady agent makes even a trifle certain. Nobody hears a change of less than one frame.
-SMALLEST_CHANGE_MS = 20.0
-# An interval that reaches further than this above its estimate could hide a slowdown.
-COARSEST_MS = 150.0
 # Shorter gaps are breaths, which differ with the wording by up to the second.
 NOTICED_GAP_MS, SMALLEST_GAP_CHANGE_MS = 1300.0, 300.0
-
-# A turn with no reply, or one over the caller, counts as this much slower than the slowest.
-UNANSWERED_MS = 2000.0
 # A language model now and then calls a tool, or loops. Such a turn lies this far from the median,
 # and this many median deviations. One with no reply lies further than any.
 WILD_MS, WILD_DEVIATIONS, FOR_EVER_MS = 1000.0, 6, 1e9
-
-_TurnId = tuple[str, str]
-_Latencies = dict[_TurnId, dict[str, float]]
-
-
-class Move(Record):
-    """A change in latency. Without `persona` and `turn`, it is that of all paired turns."""
-
-    persona: str | None = None
-    turn: str | None = None
-    verdict: Verdict
-    base_ms: float
-    new_ms: float
-    change_ms: float
-    low_ms: float | None
-    high_ms: float | None
 
 
 class Comparison(Record):
@@ -68,10 +49,21 @@ class Comparison(Record):
     typical: Move | None = None
     """Of the latency by its ranks, where a few turns lie far from the rest."""
     typical_turns: list[Move] = []
+    stages: dict[str, Move] = {}
+    """Of each stage that both runs report. They explain a change, and decide nothing."""
+    grew: str | None = None
+    """The stage that grew most, where the new run is slower."""
     flips: list[Flip]
     untested: list[str]
     """What keeps the new run from standing for all that the base run tested."""
     warnings: list[str]
+    page: Path | None = Field(default=None, exclude=True)
+    unsure: str | None = Field(default=None, exclude=True)
+
+    @property
+    def exit_status(self) -> int:
+        """As `rig compare` exits."""
+        return exit_status(self.verdict, self.unsure)
 
 
 def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
@@ -87,20 +79,20 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     measures = _worth_testing([*old, *fresh])
     is_wild = _is_wild([*old, *fresh])
     share = 1 / (len(measures) + is_wild)
-    moves = {
-        measure: _moves(
-            _latencies(old, measure), _latencies(fresh, measure), max(tolerance_ms, least_ms), share
-        )
-        for measure, least_ms in measures.items()
-    }
-    overall, turns = moves[""]
-    answer, answer_turns = moves.get("answer", (None, []))
-    gap, _ = moves.get("gap", (None, []))
-    typical, typical_turns = (
-        _moves(_latencies(old, ""), _latencies(fresh, ""), tolerance_ms, share, by_rank=True)
-        if is_wild
-        else (None, [])
-    )
+
+    def moves(
+        measure: str, least_ms: float, by_rank: bool = False
+    ) -> tuple[Move | None, list[Move]]:
+        sides = times_of(measured(old, measure)), times_of(measured(fresh, measure))
+        test = (*sides, max(tolerance_ms, least_ms), share)
+        return overall_move(*test, by_rank=by_rank), turn_moves(*test, by_rank=by_rank)
+
+    found = {measure: moves(measure, least_ms) for measure, least_ms in measures.items()}
+    overall, turns = found[""]
+    answer, answer_turns = found.get("answer", (None, []))
+    gap, _ = found.get("gap", (None, []))
+    typical, typical_turns = moves("", 0, by_rank=True) if is_wild else (None, [])
+    stages = _stage_moves(old, fresh)
     # A persona that is new has nothing to be compared with, but its failures are still news.
     added = [call for name in after if name not in before for call in after[name]]
     flips = [*check_flips(old, [*fresh, *added], CHECKS_RISK), *budget_flips(base, new)]
@@ -124,6 +116,8 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
         gap=gap,
         typical=typical,
         typical_turns=typical_turns,
+        stages=stages,
+        grew=_grown(stages, [*others, *filter(None, (overall, answer))]),
         flips=flips,
         untested=gaps,
         warnings=[*warnings, *_differences(before, after)],
@@ -162,73 +156,33 @@ def _is_wild(calls: Sequence[Call]) -> bool:
     return False
 
 
-def _latencies(calls: Sequence[Call], measure: str) -> _Latencies:
-    """An answer that was given twice in a call counts with its mean."""
-    readings: dict[_TurnId, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for call, turn, reading in measured(calls, measure):
-        if not turn.latency_unsure:
-            readings[call.persona, turn.id][call.id].append(reading.ms)
-    return {id: {call: fmean(ms) for call, ms in own.items()} for id, own in readings.items()}
+def _stage_moves(old: Sequence[Call], fresh: Sequence[Call]) -> dict[str, Move]:
+    before, after = stage_readings(old), stage_readings(fresh)
+    if "tools" in before.keys() ^ after.keys() and before and after:
+        for side in (before, after):  # A run that called no tool spent no time on one.
+            others = next(iter(side.values()))
+            side.setdefault(
+                "tools", [(call, turn, Reading(call.id, 0)) for call, turn, _ in others]
+            )
+    found = {
+        name: overall_move(times_of(before[name]), times_of(after[name]), 0, share=1)
+        for name in after
+        if name in before
+    }
+    return {name: move for name, move in found.items() if move}
 
 
-def _moves(
-    base: _Latencies, new: _Latencies, tolerance_ms: float, share: float, by_rank: bool = False
-) -> tuple[Move | None, list[Move]]:
-    """`share` is this measure's part of the risk."""
-    usual_ms: dict[_TurnId, float] = {}
-    for id in [id for id in base if id in new]:
-        answered = [ms for ms in (*base[id].values(), *new[id].values()) if ms < math.inf]
-        if answered:
-            never_ms = max(answered) + UNANSWERED_MS
-            for side in (base, new):
-                side[id] = {call: min(ms, never_ms) for call, ms in side[id].items()}
-            usual_ms[id] = fmean([*base[id].values(), *new[id].values()])
-    if not usual_ms:
-        return None, []
+def _grown(stages: dict[str, Move], moves: Sequence[Move]) -> str | None:
+    """With too few calls for an interval, only a rise that could not be missed counts."""
 
-    def table(side: _Latencies, ids: Sequence[_TurnId]) -> Table:
-        calls = dict.fromkeys(call for id in ids for call in side[id])
-        return np.array([[side[id].get(call, math.nan) for id in ids] for call in calls])
+    def is_slower(move: Move) -> bool:
+        is_large = move.verdict == Verdict.UNSURE and (move.change_ms or 0) > COARSEST_MS
+        return move.verdict == Verdict.FAIL or (is_large and move.low_ms is None)
 
-    def by_call(side: _Latencies, ids: Sequence[_TurnId]) -> list[float]:
-        """How much slower than usual each call was, so that a missing turn skews nothing."""
-        return list(np.nanmean(table(side, ids) - [usual_ms[id] for id in ids], axis=1))
-
-    def move(ids: Sequence[_TurnId], risk: float) -> Move:
-        groups = [
-            [id for id in ids if id[0] == name] for name in dict.fromkeys(id[0] for id in ids)
-        ]
-        if by_rank:
-            shift = RankShift([(table(base, own), table(new, own)) for own in groups])
-            base_ms = fmean(median(base[id].values()) for id in ids)
-            return _move(shift, base_ms, share * risk, tolerance_ms)
-        pairs = [(by_call(base, own), by_call(new, own)) for own in groups]
-        base_ms = fmean(ms for id in ids for ms in base[id].values())
-        return _move(measure_shift(pairs), base_ms, share * risk, tolerance_ms)
-
-    turns = [
-        move([id], TURNS_RISK / len(usual_ms)).model_copy(update={"persona": id[0], "turn": id[1]})
-        for id in usual_ms
-    ]
-    return move(list(usual_ms), OVERALL_RISK), turns
-
-
-def _move(shift: Shift | RankShift, base_ms: float, risk: float, tolerance_ms: float) -> Move:
-    low_ms, high_ms = shift.bounds(OVERALL_RISK)
-    if shift.bounds(risk)[0] > tolerance_ms and shift.value > SMALLEST_CHANGE_MS:
-        verdict = Verdict.FAIL
-    elif high_ms > tolerance_ms and high_ms - shift.value > max(COARSEST_MS, tolerance_ms):
-        verdict = Verdict.UNSURE
-    else:
-        verdict = Verdict.PASS
-    return Move(
-        verdict=verdict,
-        base_ms=round(base_ms, 1),
-        new_ms=round(base_ms + shift.value, 1),
-        change_ms=round(shift.value, 1),
-        low_ms=round(low_ms, 1) if math.isfinite(low_ms) else None,
-        high_ms=round(high_ms, 1) if math.isfinite(high_ms) else None,
-    )
+    changes_ms = {name: move.change_ms or 0 for name, move in stages.items()}
+    name = max(changes_ms, key=changes_ms.__getitem__, default=None)
+    has_grown = name and changes_ms[name] > SMALLEST_CHANGE_MS and any(map(is_slower, moves))
+    return name if has_grown else None
 
 
 def _differences(before: dict[str, list[Call]], after: dict[str, list[Call]]) -> Iterator[str]:

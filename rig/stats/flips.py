@@ -7,6 +7,7 @@ from itertools import count
 from rig.results.record import Record
 from rig.results.run import Call, Run
 from rig.results.verdicts import Check, Verdict
+from rig.stats.moves import FEWEST_CALLS
 from rig.stats.repeats import count_verdicts
 
 # A flip this unlikely is no pass, even where there are too many checks to call it a fail.
@@ -42,9 +43,12 @@ def check_flips(old: Sequence[Call], fresh: Sequence[Call], risk: float) -> Iter
     }
     least = [_least_chance(*counts) for _, counts in varying]
     rivals = next(n for n in count(1) if sum(chance <= risk / n for chance in least) <= n)
+    has_collapsed = _has_collapsed(old, fresh)
     for id in known:
         calls = calls_before[id.persona], calls_now[id.persona]
         verdict, detail = _weigh(base[id], new[id], calls, risk / rivals)
+        if has_collapsed and base[id][Verdict.PASS] and +new[id] == {Verdict.FAIL: calls[1]}:
+            verdict, detail = Verdict.FAIL, "worse: no call failed before, and each one does now"
         is_paired = base[id] and new[id]
         if verdict != Verdict.PASS or (is_paired and _shares(base[id]) != _shares(new[id])):
             yield Flip(
@@ -56,6 +60,13 @@ def check_flips(old: Sequence[Call], fresh: Sequence[Call], risk: float) -> Iter
                 new=dict(+new[id]),
                 detail=detail,
             )
+
+
+def _has_collapsed(old: Sequence[Call], fresh: Sequence[Call]) -> bool:
+    """However flaky an agent is, chance does this to three calls a side one time in 64 at most."""
+    failed_before, failed_now = ({one.verdict == Verdict.FAIL for one in s} for s in (old, fresh))
+    is_enough = min(len(old), len(fresh)) >= FEWEST_CALLS
+    return is_enough and (failed_before, failed_now) == ({False}, {True})
 
 
 def _weigh(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rig.checks.context import ASKING
+from rig.results.meta import STAGES, UNEXPLAINED
 from rig.results.run import Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
 from rig.results.verdicts import Check, Verdict, judged
 from rig.stats.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
@@ -39,6 +40,22 @@ def measured(calls: Iterable[Call], measure: str) -> Iterator[tuple[Call, Turn, 
         reading = MEASURES[measure](turn, latency)
         if reading:
             yield call, turn, reading
+
+
+def stage_readings(calls: Iterable[Call]) -> dict[str, list[tuple[Call, Turn, Reading]]]:
+    """By stage, in their order, of the turns that report any. No tool takes no time."""
+    turns = [(c, t) for c, t, _ in timed_turns(calls) if t.stages_ms.keys() - {UNEXPLAINED}]
+    names = {name for _, turn in turns for name in turn.stages_ms}
+    own_names = sorted(names - {*STAGES, UNEXPLAINED})
+    return {
+        name: [
+            (call, turn, Reading(call.id, turn.stages_ms.get(name, 0)))
+            for call, turn in turns
+            if name in turn.stages_ms or name == "tools"
+        ]
+        for name in (*STAGES, *own_names, UNEXPLAINED)
+        if name in names
+    }
 
 
 def timed_turns(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn, Reading]]:
@@ -92,6 +109,10 @@ def summarise(calls: Sequence[Call], *, is_ramp: bool = False) -> LatencySummary
         round_trip=_spread(
             Reading(c.id, c.round_trip_ms) for c in calls if c.round_trip_ms is not None
         ),
+        stages={
+            name: spread([one for _, turn, one in own if name in turn.stages_ms])
+            for name, own in stage_readings(calls).items()
+        },
         by_load=[
             LoadSpread(
                 load=load,

@@ -15,6 +15,7 @@ Pair = tuple[Sequence[float], Sequence[float]]
 @dataclass(frozen=True)
 class Shift:
     value: float
+    pairs: Sequence[Pair]
     _thresholds: NDArray[np.float64]
 
     def bounds(self, risk: float) -> tuple[float, float]:
@@ -26,6 +27,18 @@ class Shift:
             return -np.inf, np.inf
         ordered = np.sort(self._thresholds[~same])
         return float(ordered[rank]), float(ordered[-1 - rank])
+
+    def least_if_normal(self, risk: float) -> float:
+        """Student's lower bound, which takes far fewer calls than shuffling does."""
+        from scipy.special import stdtrit  # Slow to load, and only a comparison needs it.
+
+        sides = [side for pair in self.pairs for side in pair]
+        freedom = sum(len(side) - 1 for side in sides)
+        if not freedom:
+            return -np.inf
+        variance = sum(np.var(side) * len(side) for side in sides) / freedom
+        weight = sum(len(base) * len(new) / (len(base) + len(new)) for base, new in self.pairs)
+        return float(self.value + stdtrit(freedom, risk) * np.sqrt(variance / weight))
 
 
 def measure_shift(pairs: Sequence[Pair]) -> Shift:
@@ -48,4 +61,5 @@ def measure_shift(pairs: Sequence[Pair]) -> Shift:
         overlap += contrasts[:, is_new].sum(axis=1)
         weights += weight
     moved = weights - overlap
-    return Shift(observed / weights, (observed - shuffled) / np.where(moved > 1e-9, moved, np.nan))
+    thresholds = (observed - shuffled) / np.where(moved > 1e-9, moved, np.nan)
+    return Shift(observed / weights, pairs, thresholds)

@@ -18,14 +18,18 @@ class DiskError(RigError):
         return cls(message, "Check the free space and the permissions there.")
 
 
-def write_whole(path: Path, data: bytes | str) -> None:
-    """A reader sees the old file or the new one, and so two runs can share a cache."""
+def write_whole(path: Path, data: bytes | str, *, durable: bool = True) -> None:
+    """A reader sees the old file or the new one, and so two runs can share a cache.
+
+    What need not be `durable` is quicker, and may be damaged by a loss of power.
+    """
     partial = path.with_name(f".{uuid.uuid4().hex}")
     try:
         with partial.open("xb") as file:
             file.write(data.encode() if isinstance(data, str) else data)
             file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
         raise DiskError.of(path, error) from error
@@ -37,3 +41,8 @@ def write_whole(path: Path, data: bytes | str) -> None:
 def sha256_of_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def path_text(path: str | Path) -> str:
+    """A name that can be stored and shown, even if its bytes are no UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")

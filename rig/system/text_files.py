@@ -43,11 +43,11 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
     return re.sub("[\u00a0\u2007\u202f]", " ", unicodedata.normalize("NFC", text))
 
 
-def write_new(path: Path, text: str) -> None:
+def write_new(path: Path, data: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("xb") as file:
-            file.write(text.encode())
+            file.write(data.encode() if isinstance(data, str) else data)
     except FileExistsError as error:
         raise _taken(path) from error
 

@@ -41,7 +41,7 @@ def surface():
     persona, run = json.loads(persona_schema()), TypeAdapter(rig.Run).json_schema()
     return {
         "rig": rig.__all__,
-        **{f"rig.{n}": arguments(getattr(rig, n)) for n in ("run", "load_persona", "open_run")},
+        **{f"rig.{n}": arguments(getattr(rig, n)) for n in rig.__all__ if n.islower()},
         "rig.Transport": [
             *members(rig.Transport),
             *(n for n in rig.Transport.__annotations__ if n[0] != "_"),

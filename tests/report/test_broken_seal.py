@@ -1,5 +1,6 @@
 """No view shows a run that is not as it was sealed, and no command builds on one."""
 
+import base64
 import json
 import os
 import shutil
@@ -140,7 +141,8 @@ def test_a_copy_of_the_audio_is_used_only_if_it_is_of_the_recording(rig, stored_
     shutil.copyfile(first, second)
     assert embedded() == [failing, passing] != [passing, passing]
     rig("report", stored_run)
-    assert failing in second.read_text()
+    recording = (stored_run / "calls/refund-2/call.flac").read_bytes()
+    assert base64.b64encode(recording) in second.read_bytes()
     replace_the_recording(stored_run)
     seal_call(stored_run / "calls/refund-2")
     seal_run(stored_run)

@@ -1,15 +1,21 @@
 """The pages in real Chromium."""
 
+import contextlib
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from benchmarks.harness.pages import chromium, served
 from rig.recording.reviews import read_reviews
 from rig.recording.seal import seal_call, seal_run
+from rig.report import page as pages
 from rig.results.folder import open_run
 from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter
+from rig.stats.comparison import compare
 
 pytestmark = pytest.mark.large
 
@@ -52,7 +58,7 @@ def page(browser):
     assert page.evaluate("window.isHacked") is None
     context.close()
     assert errors == []
-    assert [url for url in asked if not url.startswith((origin, "data:"))] == []
+    assert [url for url in asked if not url.startswith((origin, "data:", "blob:"))] == []
 
 
 def report_of(run, url):
@@ -188,7 +194,7 @@ def test_the_dashboard_follows_a_run_and_compares_it(stored_run, page):
     run = RunWriter(stored_run.parent / "new", Settings(), [("refund-1", "refund")], None)
     with served(stored_run.parent) as url:
         page.goto(report_of("new", url))
-        assert "UNFINISHED" in page.inner_text("h1")
+        assert "RUNNING" in page.inner_text("h1")
         shutil.copytree(stored_run / "calls/refund-1", run.call_folder("refund-1"))
         run.add(old.calls[0])
         run.finish()
@@ -208,3 +214,120 @@ def test_the_comparison_plays_from_disk_and_fits_a_phone(rig, stored_run, tmp_pa
     page.locator("#new-refund-2 .toggle").click()
     page.wait_for_function("() => document.querySelector('#new-refund-2 audio').currentTime > 0.1")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@contextlib.contextmanager
+def without_ranges(folder):
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_link_plays_from_its_moment_where_no_ranges_are_served(rig, stored_run, page):
+    rig("report", stored_run)
+    with without_ranges(stored_run) as url:
+        page.goto(f"{url}/report.html#refund-2@6.0")
+        assert stopped_at(page, lambda: page.keyboard.press("k")) == pytest.approx(6000, abs=150)
+
+
+def test_a_report_without_its_folder_says_what_is_missing(rig, stored_run, tmp_path, browser):
+    rig("report", stored_run)
+    with browser.new_page() as page:
+        page.goto(shutil.copy(stored_run / "report.html", tmp_path / "sent.html").as_uri())
+        page.locator("#refund-2").get_by_text("Cannot load calls/refund-2/call.flac").wait_for()
+        assert "--single-file" in page.inner_text("#refund-2 .missing")
+
+
+def test_keys_and_scrolling_behave_as_in_any_player(rig, stored_run, page):
+    rig("report", stored_run)
+    page.set_viewport_size({"width": 900, "height": 400})
+    page.goto((stored_run / "report.html").as_uri())
+    stopped_at(page, page.get_by_text("Next failure").click)
+    status, top = page.inner_text(".tools output"), page.evaluate("scrollY")
+    for name, choice in (("speed", "1.5"), ("solo", "1")):
+        page.locator(f"[id='tool:{name}']").focus()
+        page.select_option(f"[id='tool:{name}']", choice)
+    assert page.evaluate("scrollY") == top > 0
+    stopped_at(page, lambda: page.keyboard.press(" "))
+    assert page.inner_text(".tools output") == status
+
+    page.get_by_text("Percentiles").click()
+    page.locator(".figures").first.focus()
+    at = page.evaluate(f"{AUDIO}.currentTime")
+    page.keyboard.press("ArrowRight")
+    assert page.evaluate(f"{AUDIO}.currentTime") == at
+
+
+def test_the_transcript_follows_both_sides_while_both_talk(stored_run, page):
+    run = open_run(stored_run)
+    first, second = turns = run.calls[1].turns
+    at_ms = first.agent.word_starts_ms[2] + 20
+    early = second.caller.model_copy(update={"start_ms": first.agent.start_ms + 100})
+    turns[1] = second.model_copy(update={"caller": early})
+    page.goto(f"{pages.write_report(run).as_uri()}#refund-2@{at_ms / 1000}")
+    page.locator(".word.now").wait_for()
+    assert page.locator(":is(.word, .said).now").all_inner_texts() == ["open", early.text]
+
+
+def test_a_large_report_lays_a_call_out_when_it_is_wanted(rig, stored_run, page, monkeypatch):
+    monkeypatch.setattr(pages, "MOST_AT_ONCE", 1)
+    page.set_viewport_size({"width": 900, "height": 100})
+    page.goto(pages.write_report(open_run(stored_run)).as_uri())
+    assert page.locator(".turn").count() == 0
+    page.keyboard.press("n")
+    page.wait_for_function(f"() => {AUDIO}?.currentTime > 1 && !{AUDIO}.paused")
+    page.keyboard.press("Control+f")
+    assert page.locator(".turn").count() == 4
+
+
+def test_the_slowest_turn_is_linked_and_a_tie_goes_by_the_pace(rig, stored_run, page):
+    run = open_run(stored_run)
+    rig("report", stored_run)
+    page.goto((stored_run / "report.html").as_uri())
+    page.get_by_role("link", name="refund-2, turn 1").click()
+    at_ms = stopped_at(page, lambda: page.keyboard.press("k"))
+    assert at_ms == pytest.approx(run.calls[1].turns[0].caller.start_ms, abs=150)
+
+    for at, call in enumerate(run.calls):
+        turns = [turn.model_copy(update={"checks": []}) for turn in call.turns]
+        run.calls[at] = call.model_copy(update={"verdict": "pass", "turns": turns})
+    run = run.model_copy(update={"settings": Settings(label="release 2")})
+    page.goto(pages.write_comparison(compare(run, run), run, run, stored_run / "c.html").as_uri())
+    assert page.locator(".call > summary").all_inner_texts() == [
+        "PASS refund-1 release 2 (base), its best call",
+        "PASS refund-2 release 2 (new), its worst call",
+    ]
+
+
+def test_a_hit_plays_from_its_word(stored_run, page):
+    at_ms = open_run(stored_run).calls[1].turns[1].agent.word_starts_ms[3]
+    with served(stored_run.parent) as url:
+        page.goto(url)
+        page.get_by_label("Search").fill("guaranteed")
+        page.keyboard.press("Enter")
+        page.locator(".hits button").click()
+        page.wait_for_function("() => remote.played.length")
+        assert page.evaluate("remote.played.start(0)") * 1000 == pytest.approx(at_ms - 300, abs=50)
+
+
+def test_a_page_says_when_it_is_disconnected(stored_run, browser):
+    with browser.new_page() as page:
+        with served(stored_run.parent) as url:
+            page.goto(url)
+            assert page.locator(".notice").is_hidden()
+        assert "Disconnected" in page.locator(".notice:visible").inner_text()
+
+
+def test_no_page_is_wider_than_a_phone(stored_run, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    cut_off = (
+        "[...document.querySelectorAll('html, .figures')].map(e => e.scrollWidth - e.clientWidth)"
+    )
+    with served(stored_run.parent) as url:
+        page.goto(url)
+        for path in ("?q=refund", "run?run=nightly", "compare?base=nightly&new=nightly", "review"):
+            page.goto(url.partition("?")[0] + path)
+            page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+            assert set(page.evaluate(cut_off)) == {0}, path

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 
@@ -8,8 +9,10 @@ import pytest
 from benchmarks.harness.pages import served, visitor
 from benchmarks.harness.runs import made_call, sealed
 from rig.recording.reviews import read_reviews
-from rig.report.dashboard import index
-from rig.results.run import Run, Scores
+from rig.report.dashboard import app, index
+from rig.results.folder import open_run
+from rig.results.run import Run, Scores, Settings
+from rig.runner.run_writer import RunWriter
 
 REVIEW = {"call": "refund-2", "turn": 2, "check": 'never_says "guaranteed"', "agent_was": "right"}
 
@@ -86,7 +89,14 @@ def test_a_review_leaves_the_verdict_and_the_seal_and_outlives_scoring(
 
 
 def test_nothing_is_read_or_written_without_the_token_of_this_start(stored_run):
-    paths = ["/", "/state", "/review", "/run?run=nightly", "/audio?run=nightly&call=refund-1"]
+    paths = [
+        "/",
+        "/state",
+        "/review",
+        "/disagreements",
+        "/run?run=nightly",
+        "/audio?run=nightly&call=refund-1",
+    ]
     paths += ["/compare?base=nightly&new=nightly", "/unknown"]
     with served(stored_run.parent) as url, served(stored_run.parent) as other:
         address, token = httpx.URL(url), httpx.URL(other).params["token"]
@@ -99,7 +109,7 @@ def test_nothing_is_read_or_written_without_the_token_of_this_start(stored_run):
             assert {answer.status_code for answer in answers} == {403}
             assert not (stored_run / "reviews.jsonl").exists()
             entry = stranger.get(url)
-            assert [stranger.get(path).status_code for path in paths] == [200] * 6 + [404]
+            assert [stranger.get(path).status_code for path in paths] == [200] * 7 + [404]
     cookie = entry.headers.get_list("set-cookie")[0]
     assert cookie.startswith(f"rig-token-{address.port}=")
     assert ("HttpOnly" in cookie, "SameSite=strict" in cookie) == (True, True)
@@ -148,3 +158,113 @@ def test_a_run_shows_no_verdict_until_its_seal_has_been_checked(stored_run, monk
         [(True, False, 0.5), (False, False, None)],
         [(True, False, 0.5), (True, True, None)],
     ]
+
+
+def text_of(answer):
+    assert answer.status_code == 200
+    body = answer.text.partition("<main>")[2].partition("</main>")[0]
+    return " ".join(re.sub("<[^>]*>", " ", body).split())
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ('"refund is guaranteed"', ["refund is guaranteed"]),
+        ("\u201cCHARGED, twice\u201d", ["charged twice"] * 2),
+        ("guarantee* nightly", ["guaranteed"]),
+        ('"guaranteed refund"', []),
+        ("charge", []),
+        ("<b>(", []),
+    ],
+)
+def test_a_search_finds_whole_words_and_shows_their_line(client, query, marked):
+    page = client.get("/", params={"q": query}).text
+    assert re.findall("<mark>(.*?)</mark>", page) == marked
+    assert (">nightly</a>" in page) == (marked != [])
+
+
+def test_the_agents_own_text_is_searched_in_any_script(tmp_path):
+    call = made_call(1, [500])
+    call.turns[0].meta["agent_text"] = "Café <i>naïve</i>, 予約は明日です"
+    sealed(Run(verdict="pass", calls=[call]), tmp_path / "one")
+    with served(tmp_path) as url, visitor(url) as client:
+        pages = [client.get("/", params={"q": q}).text for q in ("cafe", "明日")]
+    assert "<mark>Café</mark> &lt;i&gt;naïve" in pages[0]
+    assert "予約は<mark>明日</mark>です" in pages[1]
+
+
+def test_a_run_is_found_by_label_persona_and_the_day_of_its_calls(rig, tmp_path, monkeypatch):
+    for name, day in (("a", "2030-01-05"), ("b", "2030-02-05")):
+        calls, settings = [made_call(1, [500], persona=f"of-{name}")], Settings(label=f"v {name}")
+        run = Run(verdict="pass", started=f"{day}T10:00:00+00:00", settings=settings, calls=calls)
+        sealed(run, tmp_path / "runs" / name)
+    rig("score", "runs/a", "--out", "runs/again")
+
+    with served(tmp_path / "runs") as url, visitor(url) as client:
+
+        def listed(**query):
+            return re.findall(r'href="/run\?run=(\w+)"', client.get("/", params=query).text)
+
+        assert listed() == ["b", "again", "a"]
+        assert listed(label="V b") == listed(persona="of-b") == listed(since="2030-02-05") == ["b"]
+        assert listed(until="2030-01-05") == ["again", "a"]
+        assert listed(count=2) == ["b", "again"]
+        assert "v b b 1 call" in text_of(client.get("/"))
+
+
+def test_a_page_reads_only_the_runs_that_it_shows(tmp_path, monkeypatch):
+    for number in range(app.RUNS_A_PAGE + 10):
+        sealed(Run(verdict="pass", calls=[made_call(1, [500])]), tmp_path / f"run-{number}")
+    opened = []
+    monkeypatch.setattr(index, "open_run", lambda path: opened.append(path) or open_run(path))
+    with served(tmp_path) as url, visitor(url):
+        assert len(opened) == app.RUNS_A_PAGE + 1
+
+
+def test_each_reviewer_has_a_queue_and_disagreements_are_shown(client, stored_run):
+    late = REVIEW | {"turn": 1, "check": "max_latency_ms 1000", "agent_was": "wrong"}
+    for review in (REVIEW | {"rater": "Ada "}, late | {"rater": " ada", "note": "a hint"}):
+        client.post("/review?run=nightly", json=review)
+    assert "Nothing awaits" in text_of(client.get("/review?rater=ADA"))
+    key = re.findall(r'class="call" id="(.*?)"', client.get("/review?rater=Bo").text)
+    assert key
+    assert "a hint" not in text_of(client.get("/review?rater=Bo"))
+    shutil.copytree(stored_run, stored_run.with_name("newer"))
+    assert key[0] in client.get("/review?rater=Bo").text
+
+    shutil.rmtree(stored_run.with_name("newer"))
+    assert "reviewers 0 Between reviewers and the rig 1" in text_of(client.get("/disagreements"))
+    client.post("/review?run=nightly", json=late | {"rater": "Bo", "agent_was": "right"})
+    assert "Between reviewers 1 fail max_latency_ms" in text_of(client.get("/disagreements"))
+
+
+def test_waiting_running_and_cut_off_are_told_apart(tmp_path):
+    run = RunWriter(tmp_path / "new", Settings(), [(f"a-{n}", "a") for n in (1, 2, 3)], None)
+    run.add(made_call(1, [500]))
+    run.call_folder("a-2").mkdir()
+    with served(tmp_path) as url, visitor(url) as client:
+        before = client.get("/state?run=new").text
+        for path in ("/", "/run?run=new"):
+            assert "3 calls: 1 pass, 1 running, 1 waiting" in text_of(client.get(path))
+        del run  # As when its process is killed.
+        assert client.get("/state?run=new").text != before
+        for path in ("/", "/run?run=new"):
+            page = text_of(client.get(path))
+            assert "3 calls: 1 pass, 1 cut off, 1 not placed" in page
+            assert "1 running" not in page
+        assert "No run matches" in text_of(client.get("/?verdict=error"))
+
+
+def test_one_bad_run_takes_no_page_down(client, stored_run):
+    sealed(Run(verdict="pass", calls=[]), stored_run.with_name("empty"))
+    shutil.copytree(stored_run, stored_run.with_name(os.fsdecode(b"caf\xe9")))
+    for name, text in (("deep", "[" * 100_000), ("odd", '{"format": 1, "calls": 3}')):
+        stored_run.with_name(name).mkdir()
+        (stored_run.with_name(name) / "run.json").write_text(text)
+    for path in ("/", "/?q=refund", "/review", "/disagreements", "/run?run=empty"):
+        assert text_of(client.get(path))
+    odd = {"run": "caf\\xe9"}
+    assert "refund-2" in text_of(client.get("/run", params=odd))
+    assert client.get("/audio", params=odd | {"call": "refund-1"}).content[:4] == b"fLaC"
+    assert client.post("/review", params=odd, json=REVIEW).status_code == 200
+    assert "no calls of the same" in client.get("/compare?base=empty&new=nightly").text

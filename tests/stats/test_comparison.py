@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.harness.runs import made_call, made_calls, made_run
+from rig.report.measurements import move_rows
 from rig.results.run import CallerSide, Run, Settings
 from rig.results.verdicts import judged
 from rig.stats.comparison import compare
@@ -243,3 +244,50 @@ def test_checks_that_failed_once_take_none_of_the_risk():
         for verdict in ("pass", "fail")
     )
     assert compare(base, new).verdict == "fail"
+
+
+def test_three_calls_a_side_show_a_plain_slowdown():
+    base, new = table(1, 3), table(2, 3, slower_ms=3400)
+    assert compare(made_run(base), made_run(new)).verdict == "fail"
+    assert compare(made_run(base), made_run(new), tolerance_ms=4000).verdict == "unsure"
+    assert compare(made_run(new), made_run(base)).verdict == "unsure"
+    assert compare(made_run([[500]] * 3), made_run([[600]] * 3)).verdict == "unsure"
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "verdict"),
+    [
+        ("ppp", "fff", "fail"),
+        ("pp", "ff", "unsure"),
+        ("ppf", "fff", "unsure"),
+        ("ppp", "ffp", "unsure"),
+    ],
+)
+def test_three_calls_a_side_show_that_every_call_fails_now(base, new, verdict):
+    words = {"p": "pass", "f": "fail"}
+    runs = [made_run([[500]] * len(side), [words[one] for one in side]) for side in (base, new)]
+    assert compare(*runs).verdict == verdict
+
+
+def test_a_turn_with_no_reply_gets_no_figure():
+    found = compare(made_run([[500, 690]] * 9), made_run([[500, None]] * 8 + [[None, None]]))
+    first, second = found.turns
+    assert (second.base_ms, second.new_ms, second.change_ms, second.low_ms) == (
+        690,
+        None,
+        None,
+        None,
+    )
+    assert (first.new_ms, first.new_unanswered, found.overall.new_ms) == (500, 1, 500)
+    assert move_rows(found)[2] == ("  turn 2", "690", "no reply", "-", "-", "WORSE")
+
+
+@pytest.mark.parametrize(
+    ("more", "grew"), [({}, None), ({"llm": 900}, "llm"), ({"tools": 700}, "tools")]
+)
+def test_the_stage_that_grew_is_named(more, grew):
+    def staged(stages):
+        return with_turn(made_run([[sum(stages.values())]] * 6), 0, stages_ms=stages)
+
+    usual = {"stt": 300, "llm": 400, "unexplained": 50}
+    assert compare(staged(usual), staged(usual | more)).grew == grew

@@ -23,9 +23,9 @@ def hangs_up(wanted: bool, scene: Scene) -> Decision:
     hung_up, when = ending.cause == "hung_up", f"the agent hung up at {clock(ending.at_ms)}"
     open_ms = ending.at_ms - (turn.reply[-1] if turn.reply else turn.caller).end_ms
     if hung_up and wanted and turn is last and _may_be_cut(scene):
-        return Decision(Verdict.UNSURE, f"{when}, perhaps before it had finished")
+        return Decision(Verdict.UNSURE, f"{when}, perhaps before it had finished", ending.span)
     if hung_up and (turn is last or _trails(turn, last, open_ms)):
-        return Decision(Verdict.PASS if wanted else Verdict.FAIL, when)
+        return Decision(Verdict.PASS if wanted else Verdict.FAIL, when, ending.span)
     if turn is last and ending.cause == "recorded":
         return Decision(Verdict.UNSURE, "a recording does not show who hung up")
     if turn.outcome in (None, "endless"):
@@ -43,7 +43,7 @@ def untimely_hang_up(scene: Scene) -> Decision | None:
     if ending.cause != "hung_up" or scene.turn is not scene.timeline.turns[-1]:
         return None
     fault, when = _untimely(scene), f"the agent hung up at {clock(ending.at_ms)}"
-    return Decision(Verdict.FAIL, f"{when}, {fault}") if fault else None
+    return Decision(Verdict.FAIL, f"{when}, {fault}", ending.span) if fault else None
 
 
 def _untimely(scene: Scene) -> str | None:

@@ -22,8 +22,18 @@ from rig.system.errors import RigError, nearest
 _OF_INTERRUPTIONS = keys_with(Trait.NEEDS_INTERRUPTION)
 _OF_LEDGER, _OF_BACKEND = keys_with(Trait.NEEDS_LEDGER), keys_with(Trait.NEEDS_BACKEND)
 # The caller cannot tell these while the call goes on.
-_NOT_LIVE = (*keys_with(Trait.AFTER_THE_CALL), *_OF_LEDGER, *_OF_BACKEND)
-_TAKES_NO_DATA = ("backend", "name", "data", "voice", "line", "phrases", "before_call", "role")
+NOT_LIVE = (*keys_with(Trait.AFTER_THE_CALL), *_OF_LEDGER, *_OF_BACKEND)
+_TAKES_NO_DATA = (
+    "backend",
+    "name",
+    "data",
+    "voice",
+    "line",
+    "phrases",
+    "before_call",
+    "role",
+    "tags",
+)
 _NEAR_PLACEHOLDER = re.compile(r"\{\{+\w+\}+|\{ *[^\W\d][\w .-]*\}")
 
 
@@ -119,7 +129,7 @@ def _check_steering(persona: Persona) -> None:
             raise MistakeError("cannot interrupt a turn with until", hint, "turns", at)
     for place, expect in persona.expectations():
         for key in expect.asked():
-            if "until" in place and key in _NOT_LIVE:
+            if "until" in place and key in NOT_LIVE:
                 hint = 'Put it under "expect:".'
                 raise MistakeError("cannot be told during the call", hint, *place, key)
 
@@ -130,7 +140,7 @@ def _check_placeholders(persona: Persona) -> None:
         is_label = {*LABELS, "criteria"} & set(place[-2:])
         takes_data = not (place[0] in _TAKES_NO_DATA or is_connection or is_label)
         for near in _NEAR_PLACEHOLDER.findall(text):
-            if takes_data and not PLACEHOLDER.fullmatch(near):
+            if takes_data and place[0] != "body" and not PLACEHOLDER.fullmatch(near):
                 hint = "Write {name}, with letters, digits and _ alone between one pair of braces."
                 raise MistakeError(f"has {near}, which is no placeholder", hint, *place)
         for match in PLACEHOLDER.finditer(text):

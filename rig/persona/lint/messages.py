@@ -3,23 +3,29 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from typing import get_args
+from difflib import get_close_matches
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from rig.checks.catalogue import keys_of
-from rig.checks.declaration import Form
+from rig.checks.catalogue import keys_of, keys_with
+from rig.checks.declaration import Form, Trait
 from rig.checks.expectations import Expect
 from rig.checks.values import MistakeError, Place, Section
 from rig.persona.document import Document
-from rig.persona.schema import Exchange, Persona
-from rig.system.errors import RigError, nearest
+from rig.persona.lint.coherence import NOT_LIVE
+from rig.persona.schema import Answer, Exchange, Persona
+from rig.system.errors import RigError
 
 _NUMBER = ("must be a number", "Write digits only: 1.5 seconds is 1500 in a key that ends in _ms.")
 _KEYS = ("must hold keys and values", 'Write "key: value" lines under it, or {key: value}.')
 _COUNTED = ("turns", "answers")
 _YES_OR_NO = ("must be true or false", "Write true or false.")
+# Of each set, only one key can stand in a place.
+_RIVALS = ({*Answer.kinds}, {"interrupt_on", "interrupt_after_ms"}, {"count", "at_most"})
+# In a turn, each of these needs one of the others.
+_NEEDS = {"max_turns": {"until", "goal"}, "words": {"play"}, "beep": {"say", "play"}}
 _BY_TYPE = {
     "float_parsing": _NUMBER,
     "float_type": _NUMBER,
@@ -66,7 +72,7 @@ def _explain(document: Document, detail: ErrorDetails, root: type[Section]) -> R
     if detail["type"] == "extra_forbidden":
         key = str(place[-1])
         message = f'{document.where(place)}: unknown key "{key}"{_within(place)}'
-        return RigError(message, _key_hint(key, _section(place[:-1], root)))
+        return RigError(message, _key_hint(place, _section(place[:-1], root), document))
     fallback = (re.sub(r"^\w+ should", "must", detail["msg"]), "Correct the value.")
     problem, hint = _BY_TYPE.get(detail["type"], fallback)
     if (problem, hint) == _KEYS and len(place) == 2 and place[0] in _COUNTED:
@@ -84,10 +90,44 @@ def _explain(document: Document, detail: ErrorDetails, root: type[Section]) -> R
     return _locate(document, place, MistakeError(problem, hint))
 
 
-def _key_hint(key: str, section: type[Section]) -> str:
-    if issubclass(section, Exchange) and key.lower() in Expect.model_fields:
-        return 'It is a check, so it belongs under "expect:".'
-    return nearest(key, [*_fields(section), *(["extends", "sha256"] if section is Persona else [])])
+def _key_hint(place: Place, section: type[Section], document: Document) -> str:
+    """It names only a key that could stand there."""
+    key, beside = str(place[-1]).lower(), _keys_at(place[:-1], document.data)
+    own = [*_fields(section), *(["extends", "sha256"] if section is Persona else [])]
+    valid = [name for name in own if name not in beside and not _is_ruled_out(name, place, beside)]
+    checks = [*Expect.model_fields] if issubclass(section, Exchange) else []
+    (likeliest,) = get_close_matches(key, [*own, *checks], n=1) or [""]
+    if likeliest in valid:
+        return f'Did you mean "{likeliest}"?'
+    if likeliest in beside and checks:  # As "says" is beside "say".
+        (likeliest,) = get_close_matches(key, checks, n=1, cutoff=0.75) or [likeliest]
+    if likeliest in checks:
+        meant = "It" if likeliest == key else f'"{likeliest}"'
+        return f'{meant} is a check, so it belongs under "expect:".'
+    if likeliest in beside:
+        return f'"{likeliest}" is set already. Join the two, or remove one.'
+    if likeliest:
+        return f'Remove it. "{likeliest}" cannot stand here either.'
+    return f"Choose from: {', '.join(valid)}."
+
+
+def _keys_at(place: Place, data: Any) -> set[str]:
+    with contextlib.suppress(LookupError, TypeError):  # A single item stood for a list.
+        for key in place:
+            data = data[key] if isinstance(data, list) or isinstance(key, str) else data
+        return set(data)
+    return set()
+
+
+def _is_ruled_out(name: str, place: Place, beside: set[str]) -> bool:
+    """By where it would stand, or by the keys beside it."""
+    if "until" in place[:-1] and name in NOT_LIVE:
+        return True
+    if place[0] == "greeting" and name in keys_with(Trait.NEEDS_INTERRUPTION | Trait.NEEDS_ECHO):
+        return True
+    if name in _NEEDS and not _NEEDS[name] & beside:
+        return True
+    return any(name in rivals and rivals & beside for rivals in _RIVALS)
 
 
 def _fields(section: type[Section]) -> dict[str, object]:

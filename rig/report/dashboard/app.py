@@ -2,33 +2,47 @@
 
 import contextlib
 import hashlib
+from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
-from urllib.parse import urlencode
+from typing import Annotated
+from urllib.parse import unquote, urlencode
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Query, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse
 
 from rig.recording.evidence import AUDIO
 from rig.recording.reviews import (
+    REVIEWS,
     OtherRecordingError,
     Review,
     add_review,
-    awaiting_review,
+    author_of,
     checks_of,
+    rater_name,
 )
-from rig.recording.seal import BrokenSealError, is_finished, require_sealed
-from rig.report.calls import CallView, Sources, views
+from rig.recording.seal import BrokenSealError, is_finished
+from rig.report.calls import CallView, Sources
 from rig.report.dashboard.access import guard
-from rig.report.dashboard.index import Entry, Index
+from rig.report.dashboard.index import Entry, Index, Wanted, unreadable
+from rig.report.dashboard.reviewing import Disagreement, awaiting, disagreements
 from rig.report.page import comparison_page, refusal_page, render, report_page
 from rig.results.folder import CALLS, RUN_FILE
 from rig.results.verdicts import Verdict
 from rig.stats.comparison import compare
-from rig.system.errors import RigError
+from rig.system.disk import path_text
+from rig.system.errors import RigError, reason_of
 from rig.system.http import BodyLimit
 
 CALLS_IN_QUEUE = 10
+RUNS_A_PAGE = 50
+HITS_A_RUN = 5
+# The page keeps the reviewer's name in it.
+RATER_COOKIE = "rig-rater"
+
+_Wanted = Annotated[Wanted, Depends()]
+_Count = Annotated[int, Query(ge=1, le=10**6)]
 
 
 def dashboard(top: Path, token: str) -> FastAPI:
@@ -45,40 +59,43 @@ def dashboard(top: Path, token: str) -> FastAPI:
 
     @app.exception_handler(OSError)
     def fail(_: Request, error: OSError) -> Response:
-        return PlainTextResponse(f"{error.filename}: {error.strerror}", 500)
+        return PlainTextResponse(f"{path_text(str(error.filename))}: {error.strerror}", 500)
 
     @app.get("/", response_class=HTMLResponse)
-    def listing(q: str = "", verdict: str = "") -> str:
-        every, words = index.entries(), q.casefold().split()
-        entries = [
-            e for e in every if verdict in ("", e.verdict) and all(w in e.words for w in words)
-        ]
+    def listing(wanted: _Wanted, count: _Count = RUNS_A_PAGE) -> str:
+        entries = list(islice(index.entries(wanted), count + 1))
+        asked = wanted.model_dump(exclude_defaults=True)
         return render(
             "runs.html",
-            entries=entries,
-            total=len(every),
-            q=q,
-            wanted=verdict,
+            entries=entries[:count],
+            total=index.count,
+            wanted=wanted,
+            more=asked | {"count": 4 * count} if entries[count:] else None,
+            every_hit=asked,
+            most_hits=10**6 if wanted.only else HITS_A_RUN,
             top=top,
-            state=_state_of(every),
+            state=_state_of(entries),
         )
 
     @app.get("/state", response_class=PlainTextResponse)
-    def state(run: str | None = None) -> str:
-        if run is not None:
-            index.inside(run, RUN_FILE)
-            return index.state(run)
-        return _state_of(index.entries())
+    def state(wanted: _Wanted, count: _Count = RUNS_A_PAGE, run: str | None = None) -> str:
+        if run is None:
+            return _state_of(list(islice(index.entries(wanted), count + 1)))
+        index.inside(run, RUN_FILE)
+        return index.state(run)
 
     @app.get("/run", response_class=HTMLResponse)
     def report(run: str) -> str:
-        before = state(run)
+        before = state(Wanted(), run=run)
         try:
             stored = index.run(run)
         except BrokenSealError as error:
             # It follows the run, which may have been caught between its last save and its seal.
             return refusal_page(error, state=before)
-        return report_page(stored, _sources(run), run, "" if is_finished(stored) else before)
+        try:
+            return report_page(stored, _sources(run), run, "" if is_finished(stored) else before)
+        except Exception as error:
+            raise RigError(f"{run} cannot be shown", reason_of(error)) from error
 
     @app.get("/audio")
     def audio(run: str, call: str) -> Response:
@@ -97,28 +114,33 @@ def dashboard(top: Path, token: str) -> FastAPI:
         return comparison_page(compare(*runs), *runs, (_sources(base), _sources(new)), served=True)
 
     @app.get("/review", response_class=HTMLResponse)
-    def queue() -> str:
-        found: list[CallView] = []
-        entries = index.entries()
-        for number, entry in enumerate(entries):
-            has_passed = (entry.verdict, entry.standing.pass_rate) == (Verdict.PASS, 1)
-            if len(found) < CALLS_IN_QUEUE and not has_passed:
-                with contextlib.suppress(RigError):  # The list of runs says what is wrong with it.
-                    found += awaiting(entry.name, f"run{number}-", CALLS_IN_QUEUE - len(found))
-        return render(
-            "queue.html",
-            views=found,
-            is_full=len(found) == CALLS_IN_QUEUE,
-            broken=[entry for entry in entries if entry.is_broken],
-        )
+    def queue(request: Request, rater: str = "") -> str:
+        rater = rater_name(rater or unquote(request.cookies.get(RATER_COOKIE, "")))
+        author, found, troubled = author_of(rater, request.state.browser), list[CallView](), []
+        for entry in index.entries():
+            room, name = CALLS_IN_QUEUE - len(found), entry.name
+            if not room:
+                break
+            if entry.is_broken or not entry.is_readable:
+                troubled.append(entry)
+            elif (entry.verdict, entry.standing.pass_rate) != (Verdict.PASS, 1):
+                try:
+                    found += awaiting(index.run_as_found(name), name, _sources(name), author, room)
+                except Exception as error:
+                    troubled.append(unreadable(name, error))
+        is_full = len(found) == CALLS_IN_QUEUE
+        return render("queue.html", views=found, is_full=is_full, troubled=troubled, rater=rater)
 
-    def awaiting(name: str, prefix: str, most: int) -> list[CallView]:
-        """The seal is checked last, and only of a run that has something to show."""
-        run = index.run_as_found(name)
-        calls = awaiting_review(run)[:most]
-        if calls:
-            require_sealed(run)
-        return list(views(run, calls, _sources(name), prefix, name))
+    @app.get("/disagreements", response_class=HTMLResponse)
+    def disputed() -> str:
+        def of_run(name: str) -> Iterator[Disagreement]:
+            # Most runs have no review, and the list of runs says what is wrong with any other.
+            with contextlib.suppress(RigError, OSError):
+                index.inside(name, REVIEWS)
+                yield from disagreements(index.run(name), name)
+
+        found = [one for name in index.names() for one in of_run(name)]
+        return render("disagreements.html", found=found)
 
     @app.post("/review")
     def review(run: str, review: Review, request: Request) -> Review:
@@ -134,7 +156,7 @@ def dashboard(top: Path, token: str) -> FastAPI:
 
 def _state_of(entries: list[Entry]) -> str:
     return hashlib.sha256(
-        repr([(e.name, e.summary, e.is_finished) for e in entries]).encode()
+        ascii([(e.name, e.summary, e.state) for e in entries]).encode()
     ).hexdigest()
 
 

@@ -1,10 +1,16 @@
 """A line for each run under a folder. It lives in memory, and follows their changes."""
 
+import contextlib
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
+from stat import S_ISREG
+
+from pydantic import BaseModel
 
 from rig.recording.seal import (
     SEAL,
@@ -15,16 +21,23 @@ from rig.recording.seal import (
     stamp_of,
 )
 from rig.report.captions import tally
+from rig.report.dashboard.search import Hit, Line, has_all, hits, lines_of, terms_in
+from rig.report.pending import pending_calls, run_state
 from rig.report.trends import Standing, standing
-from rig.results.folder import CALLS, RUN_FILE, open_run
+from rig.results.folder import CALLS, RUN_FILE, is_held, open_run
 from rig.results.run import Run
 from rig.results.verdicts import Verdict
-from rig.system.errors import RigError
+from rig.system.disk import path_text
+from rig.system.errors import RigError, reason_of
 
 DEEPEST = 4
 # One list checks the seals of about this many bytes, which takes under a second.
 # The page asks for the next list by itself.
 BYTES_A_LIST = 200 * 2**20
+# A run's dates stand this near the top of its file, so the rest need not be read to sort it.
+HEAD_BYTES = 256
+
+_DATES = re.compile(rb'"(?:started|scored_again)": ?"([\w:+.-]*)"')
 
 
 @dataclass(frozen=True)
@@ -34,53 +47,113 @@ class Entry:
     verdict: Verdict
     summary: str
     started: str = ""
+    scored_again: str | None = None
+    label: str = ""
     agent: str = ""
-    is_finished: bool = True
+    personas: Sequence[str] = ()
+    state: str = ""
+    """Of a run that is not finished."""
     is_checked: bool = True
-    """Until its seal has been checked, none of its verdicts and figures is given."""
+    """Until its seal has been checked, none of its verdicts, figures and words is given."""
     is_broken: bool = False
+    is_readable: bool = True
     standing: Standing = field(default_factory=Standing)
-    words: str = ""
-    """All that a search looks through, in small letters."""
+    lines: Sequence[Line] = ()
+
+
+class Wanted(BaseModel):
+    """What a list is narrowed to. Days are those of the calls, in UTC."""
+
+    q: str = ""
+    label: str = ""
+    persona: str = ""
+    verdict: str = ""
+    since: str = ""
+    until: str = ""
+    only: str = ""
+    """One run, by its name."""
+
+    def has_day(self, started: str) -> bool:
+        return self.since <= started[:10] <= (self.until or "9")
+
+    def may_be(self, entry: Entry) -> bool:
+        """By all that can be told before its seal is checked."""
+        is_called = any(has_all(terms_in(self.persona), one) for one in entry.personas or [""])
+        if not (is_called and has_all(terms_in(self.label), entry.label)):
+            return False
+        return has_all(terms_in(self.q), _names(entry)) or bool(self._hits(entry))
+
+    def hits_in(self, entry: Entry) -> list[Hit]:
+        return self._hits(entry) if entry.is_checked and not entry.is_broken else []
+
+    def _hits(self, entry: Entry) -> list[Hit]:
+        """A word that is in the run's names need not be in its lines too."""
+        terms = terms_in(self.q)
+        rest = [term for term in terms if not has_all([term], _names(entry))]
+        return (terms and hits(terms, entry.lines)) or (rest and hits(rest, entry.lines)) or []
 
 
 class Index:
     def __init__(self, top: Path) -> None:
         self.top = top.resolve()
-        self._known: dict[str, tuple[str, Entry]] = {}
+        self._folders: dict[str, str] = {}
+        """From the name of each run to its path from the top, whose bytes may be no UTF-8."""
+        self._read: dict[str, tuple[object, Entry]] = {}
+        self._checked: dict[str, tuple[str, Entry]] = {}
 
-    def entries(self) -> list[Entry]:
-        """The newest first."""
-        known, bytes_left = {}, BYTES_A_LIST
-        # A run's folder is named by its time, so the newest are checked first.
-        for name in sorted(_run_names(str(self.top), "", DEEPEST), reverse=True):
-            stats = _sealed_stats(f"{self.top}/{name}")
-            state, (known_state, entry) = _state(stats), self._known.get(name, ("", None))
-            is_current = entry is not None and state == known_state
-            if bytes_left > 0 and not (entry and is_current and entry.is_checked):
-                entry = self._entry(name, _checked)
+    def names(self, wanted: Wanted | None = None) -> list[str]:
+        """The newest calls first."""
+        self._folders = {path_text(one): one for one in _run_names(str(self.top), "", DEEPEST)}
+        for known in (self._read, self._checked):
+            for name in known.keys() - self._folders.keys():
+                known.pop(name, None)
+        dated = [(_dates(f"{self.top}/{path}"), name) for name, path in self._folders.items()]
+        wanted = wanted or Wanted()
+        return [
+            name
+            for dates, name in sorted(dated, reverse=True)
+            if wanted.has_day(dates[0]) and wanted.only in ("", name)
+        ]
+
+    @property
+    def count(self) -> int:
+        """Of all the runs that the last call of `names` found."""
+        return len(self._folders)
+
+    def entries(self, wanted: Wanted | None = None) -> Iterator[Entry]:
+        """In that order. A run is read only when its turn comes."""
+        wanted, bytes_left = wanted or Wanted(), BYTES_A_LIST
+        for name in self.names(wanted):
+            if not wanted.may_be(entry := self._unchecked(name)):
+                continue
+            stats = _sealed_stats(self._path(name))
+            state = _state(self._path(name), stats)
+            if self._checked.get(name, ("", None))[0] == state:
+                entry = self._checked[name][1]
+            elif bytes_left > 0 and entry.is_readable:
+                entry = self._with_verdicts(entry)
+                self._checked[name] = state, entry
                 bytes_left -= sum(stat.st_size for stat in stats.values())
-            elif not (entry and is_current):
-                entry = self._entry(name, _unchecked)
-            known[name] = state, entry
-        self._known = known
-        return sorted(
-            (one for _, one in known.values()), key=lambda e: (e.started, e.name), reverse=True
-        )
+            is_pending = entry.state or not entry.is_checked
+            if (
+                wanted.verdict in ("", None if is_pending else entry.verdict)
+                or not entry.is_checked
+            ):
+                yield entry
 
     def state(self, name: str) -> str:
-        """It changes when the run or its evidence does."""
-        return _state(_sealed_stats(f"{self.top}/{name}"))
+        """It changes when the run or its evidence does, and when its process ends."""
+        return _state(self._path(name), _sealed_stats(self._path(name)))
 
-    def inside(self, *parts: str) -> Path:
+    def inside(self, name: str, *parts: str) -> Path:
         """The file, unless it lies outside the top folder, be that by a link."""
         try:
-            path = self.top.joinpath(*parts)
+            path = Path(self._path(name), *parts)
             if path.resolve().is_relative_to(self.top) and path.is_file():
                 return path
         except (OSError, ValueError, RuntimeError):
             pass
-        raise RigError(f"there is no {'/'.join(parts)} among these runs")
+        raise RigError(f"there is no {'/'.join([name, *parts])} among these runs")
 
     def run(self, name: str) -> Run:
         """One whose seal is broken is refused whole."""
@@ -97,47 +170,86 @@ class Index:
                     raise RigError(f"{path} leads out of {self.top}", "Copy the file in.")
         return run
 
-    def _entry(self, name: str, make: Callable[[str, Run], Entry]) -> Entry:
+    def _path(self, name: str) -> str:
+        if "\\x" in name and name not in self._folders:
+            self.names()
+        return os.path.join(self.top, self._folders.get(name, name))  # noqa: PTH118
+
+    def _unchecked(self, name: str) -> Entry:
         try:
-            return make(name, open_run(self.top / name))
-        except RigError as error:
-            return Entry(name, Verdict.ERROR, error.message, words=name.casefold())
-        except OSError as error:
-            summary = f"cannot read {error.filename}: {error.strerror}"
-            return Entry(name, Verdict.ERROR, summary, words=name.casefold())
+            stamp = stamp_of(Path(self._path(name), RUN_FILE).stat())
+            if self._read.get(name, (None,))[0] != stamp:
+                self._read[name] = stamp, _entry_of(name, _opened(self._path(name), stamp))
+            return self._read[name][1]
+        except Exception as error:
+            return unreadable(name, error)
+
+    def _with_verdicts(self, entry: Entry) -> Entry:
+        path = self._path(entry.name)
+        try:
+            return _checked(entry, _opened(path, stamp_of(Path(path, RUN_FILE).stat())))
+        except Exception as error:
+            return unreadable(entry.name, error)
 
 
-def _unchecked(name: str, run: Run) -> Entry:
-    turns = [turn for call in run.calls for turn in call.turns]
-    words = [name, run.settings.label, run.settings.agent, *(call.id for call in run.calls)]
-    words += [t.caller.text for t in turns if t.caller] + [t.agent.heard for t in turns if t.agent]
+def unreadable(name: str, error: Exception) -> Entry:
+    """Whatever is wrong with one run, the others are still shown."""
+    summary = error.message if isinstance(error, RigError) else reason_of(error)
+    if isinstance(error, OSError):
+        summary = f"cannot read {error.filename}: {error.strerror}"
+    return Entry(name, Verdict.ERROR, summary, is_readable=False)
+
+
+@lru_cache(maxsize=1)  # It is read for its words, and then at once for its seal.
+def _opened(path: str, stamp: object) -> Run:
+    return open_run(path)
+
+
+def _entry_of(name: str, run: Run) -> Entry:
     return Entry(
         name=name,
         verdict=Verdict.UNSURE,
         summary="its seal is being checked",
         started=run.started,
+        scored_again=run.scored_again,
+        label=run.settings.label or "",
         agent=run.settings.agent or "",
+        personas=list(dict.fromkeys(call.persona for call in run.calls)),
         is_checked=False,
-        words="\n".join(dict.fromkeys(filter(None, words))).casefold(),
+        lines=list(lines_of(run)),
     )
 
 
-def _checked(name: str, run: Run) -> Entry:
-    entry = replace(_unchecked(name, run), is_checked=True)
-    changes = seal_breaks(run)
-    if changes:
+def _checked(entry: Entry, run: Run) -> Entry:
+    entry = replace(entry, is_checked=True)
+    if changes := seal_breaks(run):
         summary = f"The seal is broken: {changes_text(changes)}"
         trouble = Standing(trouble="the seal is broken")
         return replace(
             entry, verdict=Verdict.ERROR, summary=summary, is_broken=True, standing=trouble
         )
+    state = run_state(run)
     return replace(
         entry,
         verdict=run.verdict,
-        summary=tally(run),
-        is_finished=is_finished(run),
+        summary=tally(run, pending_calls(run, state)),
+        state=state,
         standing=standing(run) if is_finished(run) else Standing(),
     )
+
+
+def _names(entry: Entry) -> str:
+    calls = dict.fromkeys(line.call for line in entry.lines)
+    return " / ".join([entry.name, entry.label, entry.agent, *entry.personas, *calls])
+
+
+def _dates(folder: str) -> list[str]:
+    """Of its calls, and of any later scoring."""
+    try:
+        with open(f"{folder}/{RUN_FILE}", "rb", buffering=0) as file:  # noqa: PTH123
+            return [date.decode() for date in _DATES.findall(file.read(HEAD_BYTES))] or [""]
+    except OSError:
+        return [""]
 
 
 def _sealed_stats(folder: str) -> dict[str, os.stat_result]:
@@ -156,18 +268,21 @@ def _sealed_stats(folder: str) -> dict[str, os.stat_result]:
     return stats
 
 
-def _state(stats: dict[str, os.stat_result]) -> str:
-    stamps = sorted((path, stamp_of(stat)) for path, stat in stats.items())
-    return hashlib.sha256(repr(stamps).encode()).hexdigest()
+def _state(folder: str, stats: dict[str, os.stat_result]) -> str:
+    stamps: list[object] = [*sorted((path, stamp_of(stat)) for path, stat in stats.items())]
+    if f"{folder}/{SEAL}" not in stats:
+        stamps += [is_held(Path(folder)), *sorted(Path(folder).glob(f"{CALLS}/*"))]
+    return hashlib.sha256(ascii(stamps).encode()).hexdigest()
 
 
 def _run_names(path: str, name: str, depth: int) -> Iterator[str]:
+    with contextlib.suppress(OSError):
+        if S_ISREG(os.lstat(f"{path}/{RUN_FILE}").st_mode):
+            yield name or "."
+            return
     try:
         found = list(os.scandir(path))
     except OSError:
-        return
-    if any(one.name == RUN_FILE and one.is_file(follow_symlinks=False) for one in found):
-        yield name or "."
         return
     for one in found if depth else ():
         if one.is_dir(follow_symlinks=False) and not one.name.startswith("."):

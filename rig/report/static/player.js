@@ -13,6 +13,43 @@ const colour = (name) => getComputedStyle(document.documentElement).getPropertyV
 const lanes = () =>
   ["--caller", "--agent"].map((name) => ({ waveColor: colour(name) + "99", progressColor: colour(name) }));
 
+// A large report holds each call as text, until it is wanted.
+function layOut(details) {
+  const text = details.querySelector(":scope > script");
+  if (!text) return details;
+  text.outerHTML = text.textContent;
+  for (const box of all(".wave", details)) sight.observe(box);
+  return details;
+}
+
+// Resolves once the recording can be played from any moment, or is known to be missing.
+async function load(player) {
+  const { audio, call } = player;
+  const opened = () => new Promise((done) => {
+    audio.addEventListener("loadedmetadata", () => done(true), { once: true });
+    audio.addEventListener("error", () => done(false), { once: true });
+    audio.preload = "metadata";
+    audio.load();
+  });
+  let isThere = await opened();
+  const ranges = audio.seekable;
+  const canSeek = ranges.length && ranges.end(ranges.length - 1) > audio.duration - 1;
+  // A server that sends no ranges can still send the whole file.
+  if (isThere && !canSeek && location.protocol !== "file:") {
+    const reply = await fetch(audio.src).catch(() => null);
+    if (reply?.ok) audio.src = URL.createObjectURL(await reply.blob());
+    isThere = Boolean(reply?.ok) && await opened();
+  }
+  if (!isThere) {
+    const fix = call.dataset.link
+      ? "Is rig serve still running?"
+      : "This page needs the run's whole folder beside it. To send one file, use rig report RUN --single-file.";
+    const name = audio.src.startsWith("data:") ? "its audio" : decodeURI(audio.getAttribute("src"));
+    Object.assign(call.querySelector(".missing"), { textContent: `Cannot load ${name}. ${fix}`, hidden: false });
+  }
+  return isThere;
+}
+
 // A waveform and the words of its call are made only when they come into view.
 function playerOf(call) {
   if (players.has(call)) return players.get(call);
@@ -34,6 +71,7 @@ function playerOf(call) {
     }));
   }
   const player = { call, audio, wave };
+  player.loaded = load(player);
   wave.on("interaction", (seconds) => play(call, seconds * 1000));
   wave.once("ready", () => audio.currentTime && audio.paused && wave.setTime(audio.currentTime));
   wave.on("timeupdate", () => follow(player));
@@ -51,17 +89,22 @@ function playerOf(call) {
   return player;
 }
 
+// Each side is followed by itself, since both may speak at once.
 function follow({ call, audio }) {
   const ms = audio.currentTime * 1000;
   const latest = (found) => found.findLast((one) => Number(one.dataset.ms) <= ms);
-  const turn = latest(all(".turn[data-ms]", call));
-  const now = [turn, turn && latest(all(".word", turn))].filter(Boolean);
-  const before = all(".now", call);
-  for (const one of before) one.classList.toggle("now", now.includes(one));
+  const turns = all(".turn[data-ms]", call);
+  const turn = latest(turns);
+  const lasts = (one) => Number(one.dataset.from ?? one.dataset.ms) <= ms && ms < Number(one.dataset.until);
+  const going = turns.filter((one) => one === turn || lasts(one));
+  const words = going.filter(lasts).map((one) => latest(all(".word", one)));
+  const now = [...going, ...words, ...all(".said[data-from]", call).filter(lasts)].filter(Boolean);
+  const before = all(".turn.now", call).at(-1);
+  for (const one of all(".now", call)) one.classList.toggle("now", now.includes(one));
   for (const one of now) one.classList.add("now");
   // It keeps up only with a reader who has not scrolled away.
-  const last = before[0]?.getBoundingClientRect();
-  if (turn && turn !== before[0] && !audio.paused && last?.bottom > 0 && last.top < innerHeight) {
+  const last = before?.getBoundingClientRect();
+  if (turn && turn !== before && !audio.paused && last?.bottom > 0 && last.top < innerHeight) {
     turn.scrollIntoView({ block: "nearest", behavior: "smooth" });
   }
   const tenths = Math.round(ms / 100);
@@ -69,19 +112,22 @@ function follow({ call, audio }) {
     `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }
 
-function seek(call, ms) {
-  call.open = true;
+async function seek(call, ms) {
+  layOut(call).open = true;
   if (current?.call !== call) current?.audio.pause();
-  current = playerOf(call);
-  if (ms === undefined) return;
+  const player = current = playerOf(call);
+  const isThere = await player.loaded;
+  if (!isThere || ms === undefined) return isThere;
   // A waveform that is not drawn yet would take any time for 0.
-  current.audio.currentTime = Math.max(0, ms / 1000);
-  if (current.wave.getDuration()) current.wave.setTime(current.audio.currentTime);
+  player.audio.currentTime = Math.max(0, ms / 1000);
+  if (player.wave.getDuration()) player.wave.setTime(player.audio.currentTime);
+  return true;
 }
 
 async function play(call, ms) {
-  seek(call, ms);
-  const player = current;
+  const isThere = await seek(call, ms);
+  const player = playerOf(call);
+  if (!isThere) return void (tool("status").textContent = "The recording is missing.");
   await applySettings(player);
   // Another click may cut this one short.
   if (player === current) await player.audio.play().catch((error) => {
@@ -89,7 +135,7 @@ async function play(call, ms) {
   });
 }
 
-function toggle(call = current?.call ?? document.querySelector(".call:has(audio)")) {
+function toggle(call = current?.call ?? document.querySelector(".call[data-failures]")) {
   if (!call) return;
   if (current?.call === call && !current.audio.paused) current.audio.pause();
   else play(call);
@@ -104,7 +150,7 @@ async function applySettings(player) {
   }));
 }
 
-// A browser will not split the channels of a file on disk, so there a small copy takes its place.
+// A browser will not split the channels of a file on disk, so there a copy takes its place.
 async function split(player) {
   const { audio } = player;
   if (audio.dataset.solo && location.protocol === "file:") {
@@ -134,7 +180,7 @@ async function split(player) {
 const callOf = (element) => document.getElementById(element.dataset.call) ?? element.closest(".call");
 
 function show(call, ms) {
-  call.open = true;
+  layOut(call).open = true;
   const turn = all(".turn[data-ms]", call).findLast((one) => Number(one.dataset.ms) <= ms);
   // Calls out of view have only a guessed height, which the first scroll corrects.
   const scroll = () => { call.scrollIntoView(); turn?.scrollIntoView({ block: "nearest" }); };
@@ -144,7 +190,7 @@ function show(call, ms) {
 
 function playMoment(element) {
   const call = callOf(element);
-  if (!call?.querySelector("audio")) return;
+  if (!call?.dataset.failures) return;
   const ms = Number(element.dataset.ms);
   if (!call.contains(element)) show(call, ms);
   play(call, ms - (element.matches(".word") ? 0 : LEAD_MS));
@@ -153,24 +199,29 @@ function playMoment(element) {
 // First one of each kind, as the top of the page lists them, and then all the rest.
 function nextFailure(step) {
   const found = new Map();
-  for (const one of [...all(".moments .first"), ...all(".call [data-open]")]) {
-    const key = `${callOf(one).id} ${one.dataset.ms}`;
-    if (!found.has(key)) found.set(key, one);
+  const add = (call, ms, title) => {
+    if (call.dataset.failures && !found.has(`${call.id} ${ms}`)) found.set(`${call.id} ${ms}`, [call, ms, title]);
+  };
+  for (const one of all(".moments .first")) add(callOf(one), Number(one.dataset.ms), one.dataset.title);
+  for (const call of all(".call[data-failures]")) {
+    for (const [ms, title] of JSON.parse(call.dataset.failures)) add(call, ms, title);
   }
   if (!found.size) return void (tool("status").textContent = "No failed or unsure turn to hear.");
   failure = (Math.max(failure, -step) + step + found.size) % found.size;
-  const one = [...found.values()][failure];
-  tool("status").textContent = `${failure + 1} of ${found.size}: ${one.dataset.open}`;
-  show(callOf(one), Number(one.dataset.ms));
-  playMoment(one);
+  const [call, ms, title] = [...found.values()][failure];
+  tool("status").textContent = `${failure + 1} of ${found.size}: ${title}`;
+  show(call, ms);
+  play(call, ms - LEAD_MS);
 }
 
 function link() {
   if (!current) return;
-  history.replaceState(null, "", `#${current.call.id}@${current.audio.currentTime.toFixed(1)}`);
+  const moment = `@${current.audio.currentTime.toFixed(1)}`;
+  history.replaceState(null, "", `#${current.call.id}${moment}`);
+  // A call leaves the queue once it is reviewed, so its link leads to its run.
+  const address = new URL((current.call.dataset.link ?? `#${current.call.id}`) + moment, location).href;
   const tell = (text) => () => { tool("status").textContent = text; };
-  navigator.clipboard.writeText(location.href)
-    .then(tell("The link is copied."), tell("The link is in the address bar."));
+  (navigator.clipboard?.writeText(address) ?? Promise.reject()).then(tell("The link is copied."), tell(address));
 }
 
 function followLink() {
@@ -178,7 +229,7 @@ function followLink() {
   const call = document.getElementById(id);
   if (!call?.matches(".call")) return;
   show(call, (seconds || 0) * 1000);
-  if (Number(seconds) >= 0 && call.querySelector("audio")) seek(call, seconds * 1000);
+  if (Number(seconds) >= 0 && call.dataset.failures) seek(call, seconds * 1000);
 }
 
 function choose(name, index) {
@@ -201,25 +252,49 @@ const KEYS = {
   ArrowRight: () => skip(5000),
 };
 
+// Whether the key means something to the element that has the focus.
+function isTheirs({ key, target }) {
+  if (target.closest("input, textarea")) return true;
+  if (key === " ") return Boolean(target.closest("select, button, summary"));
+  return key.startsWith("Arrow") && Boolean(target.closest("select, .figures"));
+}
+
 document.addEventListener("keydown", (event) => {
-  const isTheirs = event.target.closest(event.key === " " ? "input, select, button, summary" : "input, select");
-  if (isTheirs || event.ctrlKey || event.metaKey || event.altKey || !KEYS[event.key]) return;
+  const isCommand = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  if (isCommand && event.key === "f") all("details:has(> script)").forEach(layOut);
+  if (isCommand || isTheirs(event) || !KEYS[event.key]) return;
   event.preventDefault();
   KEYS[event.key]();
 });
-document.addEventListener("click", ({ target }) => {
+
+document.addEventListener("click", ({ target, detail }) => {
   const [key, moment] = [target.closest("[data-key]"), target.closest("[data-ms]")];
+  // After a click, the keys are the player's again. Whoever moves by keys keeps their place.
+  if (detail) target.closest("button, summary")?.blur();
+  if (target.closest("summary")) layOut(target.closest("details"));
   if (key) KEYS[key.dataset.key]();
   else if (target.matches(".toggle")) toggle(target.closest(".call"));
   else if (moment && !target.closest("a, form, summary") && getSelection().isCollapsed) playMoment(moment);
 });
-for (const name of ["speed", "solo"]) {
-  tool(name).addEventListener("change", () => current && applySettings(current));
+
+for (const list of ["speed", "solo"].map(tool)) {
+  let isByKey = false;
+  list.addEventListener("keydown", () => { isByKey = true; });
+  list.addEventListener("pointerdown", () => { isByKey = false; });
+  list.addEventListener("change", () => {
+    if (!isByKey) list.blur();
+    if (current) applySettings(current);
+  });
 }
+
 const sight = new IntersectionObserver((seen) => {
-  for (const one of seen) if (one.isIntersecting) playerOf(one.target.closest(".call"));
+  for (const { target } of seen.filter((one) => one.isIntersecting)) {
+    if (target.matches(".wave")) playerOf(target.closest(".call"));
+    else layOut(target);
+  }
 }, { rootMargin: "300px" });
-for (const box of all(".wave")) sight.observe(box);
+for (const one of all(".wave, details[open]:has(> script)")) sight.observe(one);
+
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
   for (const { wave } of players.values()) wave.setOptions({ splitChannels: lanes(), cursorColor: colour("--ink") });
 });

@@ -1,0 +1,159 @@
+"""Where the wait for an answer went, as far as the agent's messages tell."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rig.recording.evidence import Said
+from rig.recording.json_values import Fields, fields_of
+from rig.recording.translations import translated
+from rig.results.meta import STAGES, STAGES_MS, THINKING, UNEXPLAINED
+from rig.results.span import Span
+
+# Messages and audio leave an agent by different queues, up to about a frame apart.
+EVENT_ERROR_MS = 20.0
+MOST_OWN_STAGES = 20
+
+_WRITES = {"bot-llm-started", "response.created"}
+_VOICES = {"bot-tts-started"}
+_SPEAKS = {"bot-started-speaking", "output_audio_buffer.started"}
+_CALLS = {
+    "llm-function-call-in-progress",
+    "response.function_call_arguments.done",
+    "response.mcp_call.in_progress",
+}
+_RETURNS = {"llm-function-call-stopped", "response.mcp_call.completed", "response.mcp_call.failed"}
+_TURN_ENDS = {"user-stopped-speaking", "input_audio_buffer.speech_stopped"}
+# The events that start each stage, and those that end it. Where two overlap, the first counts.
+_BORDERS = {
+    "tools": (_CALLS, _WRITES | {"all returned"}),
+    "tts": (_VOICES, _SPEAKS | {"bot-tts-stopped"}),
+    "llm": (_WRITES, _VOICES | _SPEAKS | _CALLS | {"bot-llm-stopped", "response.done"}),
+    "stt": ({"vad-user-stopped-speaking", "user-stopped-speaking"}, {"transcribed"}),
+    THINKING: ({"state thinking"}, {"state speaking", "state listening"}),
+}
+# By the names of Pipecat's services, as in DeepgramSTTService#0.
+_SERVICES = {"STT": "stt", "LLM": "llm", "TTS": "tts"}
+
+_Event = tuple[float, str]
+
+
+@dataclass(frozen=True)
+class Stage:
+    ms: float
+    error_ms: float = 0
+    """None of a figure that the agent measured itself."""
+
+
+def stages_of(
+    wait: Span, messages: Sequence[Said], meta: Fields, stack: str, error_ms: float
+) -> dict[str, Stage]:
+    """In their order, with the rest of the wait last. `error_ms` is that of the wait itself."""
+    events = list(_events(messages, stack))
+    spans = {stage: list(_spans(events, *borders)) for stage, borders in _BORDERS.items()}
+    deaf_until_ms = _turn_end_ms(events, wait)
+    if deaf_until_ms is not None:
+        spans["endpointing"] = [Span(wait.start_ms, deaf_until_ms)]
+    timed = _shared_out(wait, spans)
+    for stage, at_ms, ms in _metrics(messages, wait):
+        if stage not in timed:
+            timed[stage] = ms
+            # A bot that waits for the transcript before it ends the turn.
+            if stage == "stt" and deaf_until_ms and at_ms < deaf_until_ms + EVENT_ERROR_MS:
+                timed["endpointing"] = max(0, timed["endpointing"] - ms)
+    found = {stage: Stage(ms, error_ms + EVENT_ERROR_MS) for stage, ms in timed.items()}
+    own = dict(_own_stages(meta))
+    if own.keys() - {"endpointing"}:  # They say what the thinking was.
+        found.pop(THINKING, None)
+    found |= own
+    ordered = {stage: found[stage] for stage in STAGES if stage in found} | found
+    rest_ms = wait.length_ms - sum(stage.ms for stage in ordered.values())
+    return ordered | {UNEXPLAINED: Stage(max(0, rest_ms), error_ms + EVENT_ERROR_MS)}
+
+
+def _events(messages: Sequence[Said], stack: str) -> Iterator[_Event]:
+    """A stack's own by their type. Of an agent that has none, each state that it reports."""
+    running = 0
+    for message in messages:
+        sent = fields_of(message.text)
+        kind = str(sent.get("type"))
+        running = 0 if kind in _WRITES else running + (kind in _CALLS) - (kind in _RETURNS)
+        if kind in _RETURNS and running <= 0:
+            kind = "all returned"
+        elif kind == "user-transcription" and fields_of(sent.get("data")).get("final"):
+            kind = "transcribed"
+        elif not (sent.get("label") == "rtvi-ai" or "event_id" in sent):
+            kind = f"state {translated(sent, stack).get('state')}"
+        yield message.at_ms, kind
+
+
+def _spans(events: Sequence[_Event], starts: set[str], ends: set[str]) -> Iterator[Span]:
+    """One that never ends was not reported."""
+    since_ms = None
+    for at_ms, kind in events:
+        if kind in ends and since_ms is not None:
+            yield Span(since_ms, at_ms)
+            since_ms = None
+        elif kind in starts and since_ms is None:
+            since_ms = at_ms
+        elif kind in ("user-started-speaking", "vad-user-started-speaking"):
+            since_ms = None if "user-stopped-speaking" in starts else since_ms
+
+
+def _turn_end_ms(events: Sequence[_Event], wait: Span) -> float | None:
+    """When the agent took the caller to have finished."""
+    for kinds in (_TURN_ENDS, {"state thinking"}):
+        for at_ms, kind in events:
+            if kind in kinds and wait.start_ms < at_ms < wait.end_ms + EVENT_ERROR_MS:
+                return at_ms
+    return None
+
+
+def _shared_out(wait: Span, spans: dict[str, list[Span]]) -> dict[str, float]:
+    """Each moment of the wait goes to the first stage that was under way."""
+    edges = {ms for own in spans.values() for span in own for ms in (span.start_ms, span.end_ms)}
+    inside = sorted(ms for ms in edges if wait.start_ms < ms < wait.end_ms)
+    found: dict[str, float] = {}
+    for start_ms, end_ms in pairwise([wait.start_ms, *inside, wait.end_ms]):
+        for stage, own in spans.items():
+            if any(span.start_ms <= start_ms < span.end_ms for span in own):
+                found[stage] = found.get(stage, 0) + end_ms - start_ms
+                break
+    return found
+
+
+def _metrics(messages: Sequence[Said], wait: Span) -> Iterator[tuple[str, float, float]]:
+    """Pipecat's, with when they came. The best measure of each stage comes first.
+
+    The time to a transcript's first byte holds the silence before it, which its processing does
+    not. For the other services, processing goes on long after the answer has begun.
+    """
+    sent = [(message.at_ms, fields_of(message.text)) for message in messages]
+    tables = [
+        (at_ms, fields_of(one.get("data")))
+        for at_ms, one in sent
+        if (one.get("label"), one.get("type")) == ("rtvi-ai", "metrics") and at_ms > wait.start_ms
+    ]
+    for metric, service in (("processing", "STT"), *(("ttfb", name) for name in _SERVICES)):
+        values = [
+            (at_ms, 1000 * row["value"])
+            for at_ms, table in tables
+            if isinstance(table.get(metric), list)
+            for row in map(fields_of, table[metric])
+            if f"{service}Service" in str(row.get("processor"))
+            if _is_time(row.get("value")) and row["value"]
+        ]
+        own = [one for one in values if one[0] < wait.end_ms] or values[:1]
+        if own:
+            yield _SERVICES[service], own[-1][0], sum(ms for _, ms in own)
+
+
+def _own_stages(meta: Fields) -> Iterator[tuple[str, Stage]]:
+    for name, ms in list(fields_of(meta.get(STAGES_MS)).items())[:MOST_OWN_STAGES]:
+        if _is_time(ms) and name not in (UNEXPLAINED, "total"):
+            yield name, Stage(float(ms))
+
+
+def _is_time(value: object) -> bool:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return is_number and 0 <= value < 1e9  # type: ignore[operator]

@@ -1,0 +1,104 @@
+"""A recorded call becomes a persona, which replays."""
+
+import numpy as np
+import pytest
+import soundfile
+
+import rig as api
+from benchmarks.harness.speech import FINE, GREETING, HOURS, joined, spoken
+from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
+from rig.audio.samples import to_count, to_ms
+from rig.report.terminal import call_text
+
+pytestmark = pytest.mark.usefixtures("hears_once")
+
+LONG = "We can book a visit for you, cancel one, or order your medicine from the shop next door."
+
+
+def by_caller(*parts):
+    return joined(*(spoken(p, "en_US-john-medium") if isinstance(p, str) else p for p in parts))
+
+
+@pytest.fixture
+def recording(tmp_path):
+    """The caller pauses within turn 1, waits long before turn 2, and cuts in with turn 3."""
+    channels, at_ms = np.random.default_rng(0).normal(0, 2e-4, (to_count(40_000), 2)), 0
+    for side, after_ms, samples in [
+        (1, 300, joined(GREETING)),
+        (0, 700, by_caller("I have a question.", 900, "When are you open?")),
+        (1, 600, joined(HOURS)),
+        (0, 5000, by_caller("What else can you do?")),
+        (1, 600, joined(LONG)[: to_count(2400)]),
+        (0, -900, by_caller("Wait, I want to book a visit.")),
+        (1, 600, joined(FINE)),
+    ]:
+        at_ms += after_ms
+        channels[to_count(at_ms) :][: len(samples), side] += samples
+        at_ms += to_ms(len(samples))
+    soundfile.write(tmp_path / "Bad call.wav", channels[: to_count(at_ms + 1000)], 16_000)
+    return "Bad call.wav"
+
+
+@pytest.mark.parametrize("flags", [[], ["--voice"]])
+def test_a_call_replays_with_its_pauses_and_interruptions(rig, recording, tmp_path, flags):
+    assert rig("import", *flags, recording).status == 0
+    persona = api.load_persona(tmp_path / "personas/Bad-call.yaml")
+    first, silence, _, third = persona.turns
+    assert silence.silence_ms == pytest.approx(4000, abs=100)
+    assert third.interrupt_after_ms == pytest.approx(1500, abs=60)
+    assert first.expect.says[0] in HOURS
+    assert len(list(tmp_path.glob("personas/**/*.wav"))) == (0 if flags else 3)
+    if flags:
+        assert first.say.replace("[pause 910]", "[pause 900]").replace("890", "900") == (
+            "I have a question. [pause 900] When are you open?"
+        )
+        return
+    assert first.words == "I have a question. When are you open?"
+
+    def replayed(name, answer):
+        # This agent takes the pause for the end of a turn too, and has nothing to say there.
+        replies = says(), says(answer), says(joined(LONG)[: to_count(2400)]), says(FINE)
+        agent = VirtualAgent(*replies, greeting=says(GREETING))
+        return virtual_call(tmp_path / name, persona, agent, model="base")
+
+    call = replayed("same", HOURS)
+    assert (call.verdict, call.turns[1].caller.text) == ("pass", first.words), call_text(
+        call, tmp_path
+    )
+    assert call.turns[4].yield_ms is not None
+    assert replayed("other", FINE).turns[1].verdict == "fail"
+
+
+def test_nothing_is_overwritten_and_a_wrong_file_is_named(rig, recording, tmp_path):
+    (tmp_path / "a/turn-01.wav").parent.mkdir()
+    for name in ("a/turn-01.wav", "b.yaml", "c.wav", "d.md"):
+        (tmp_path / name).write_text("mine")
+    for arguments, words in [
+        ((recording, "--out", "a.yaml"), "turn-01.wav exists already"),
+        ((recording, "--out", "b.yaml"), "b.yaml exists already"),
+        (("c.wav",), "c.wav is not audio"),
+        (("d.md", "--voice"), "d.md is no recording"),
+        (("a",), "a is a folder"),
+    ]:
+        result = rig("import", *arguments)
+        assert (result.status, words in result.err) == (2, True)
+    assert not (tmp_path / "a.yaml").exists()
+    assert (tmp_path / "a/turn-01.wav").read_text() == "mine"
+
+
+def test_a_folder_is_one_run_with_the_worst_first(tmp_path, persona):
+    for name, after_ms, reply in (("a", 500, HOURS), ("b", 900, HOURS), ("c", 500, FINE)):
+        caller = by_caller(300, "When are you open?")
+        agent = joined(to_ms(len(caller)) + after_ms, reply, 900)
+        both = np.stack([np.pad(caller, (0, len(agent) - len(caller))), agent], axis=1)
+        soundfile.write(tmp_path / f"{name}.wav", both, 16_000)
+    asked = persona("turns: [{say: 'When are you open?', expect: {says: Friday}}]")
+    run = api.score(tmp_path, persona=asked, out=tmp_path / "run")
+    assert [call.id for call in api.open_run(run.folder).calls] == ["c-1", "b-1", "a-1"]
+
+
+@pytest.mark.large
+def test_a_person_who_cut_in_on_a_real_agent(rig, data, tmp_path):
+    assert rig("import", data / "calls/vapi-default-01-hard-interruption.flac").status == 0
+    (path,) = tmp_path.glob("personas/*.yaml")
+    assert any(turn.interrupts and turn.words for turn in api.load_persona(path).turns)

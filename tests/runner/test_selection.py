@@ -1,0 +1,93 @@
+import pytest
+
+from benchmarks.harness.runs import made_call, sealed
+from benchmarks.harness.speech import HOURS
+from benchmarks.harness.virtual import VirtualAgent, record, says
+from rig.results.run import Run, Settings
+from rig.results.verdicts import judged
+from rig.runner import selection
+from rig.runner.dialler import Dialler
+from rig.transports.access import Access
+from rig.transports.address import parse_address
+
+TAGS = {"hours": "smoke", "refund": "Billing, smoke", "invoice": "[billing]"}
+
+
+@pytest.fixture
+def called(rig, tmp_path, monkeypatch):
+    """Who is called. Those in `failing` fail."""
+    monkeypatch.setenv("RIG_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "suite").mkdir()
+    for name, tags in TAGS.items():
+        (tmp_path / f"suite/{name}.yaml").write_text(f"tags: {tags}\nturns: [say: Hello.]")
+    runs = []
+
+    def command(*flags, failing=(), checks=()):
+        def place(personas, *_, **__):
+            names = [one.name for one in personas]
+            calls = [made_call(1, [500], "fail" if n in failing else "pass", n) for n in names]
+            run = Run(verdict="pass", calls=calls, checks=list(checks))
+            runs.append(sealed(run, tmp_path / f"elsewhere/{len(runs)}"))
+            return runs[-1]
+
+        monkeypatch.setattr(selection, "place_run", place)
+        result = rig("run", "--agent", "demo:clinic", *flags)
+        command.out = result.out
+        return result.err if result.status == 2 else [call.persona for call in runs[-1].calls]
+
+    return command
+
+
+def test_tags_select_and_a_slip_is_refused(called):
+    assert called("suite", "--tag", "billing") == ["invoice", "refund"]
+    assert called("suite", "--tag", "SMOKE,billing") == ["hours", "invoice", "refund"]
+    assert 'Did you mean "billing"' in called("suite", "--tag", "smoke", "--tag", "biling")
+
+
+def test_failed_calls_again_what_did_not_pass_last_time(called):
+    assert "knows of no run" in called("suite", "--failed")
+    called("suite", failing=["hours", "invoice"])
+    assert called("--failed", failing=["invoice"]) == ["hours", "invoice"]
+    assert "none of these" in called("suite/hours.yaml", "--failed")
+    assert called("--failed") == ["invoice"]
+    assert "all passed" in called("--failed")
+    called("suite", checks=[judged("budget", {"p95_ms": 1}, "fail", "")])
+    assert len(called("--failed")) == 3
+
+
+def test_the_terminal_leads_with_what_failed_and_gives_a_pass_one_line(called):
+    called("suite", failing=["refund"])
+    lines = called.out.splitlines()
+    assert lines[0] == 'refund-1  FAIL  turn 1: says "x"'
+    assert lines[lines.index("") + 1 :][:3] == [
+        "hours-1  PASS  500 ms",
+        "invoice-1  PASS  500 ms",
+        "",
+    ]
+    called("suite", "--verbose")
+    assert called.out.count('says "x"') == 3
+
+
+BODY = """
+data: {guest: [Okafor]}
+body: {caller: {name: "{guest}", vip: true}, tries: 3, zip: "1000", code: 007, token: hunter22}
+turns: [say: Hello.]
+"""
+
+
+def test_a_personas_body_lies_over_the_runs_and_keeps_its_types(persona):
+    address = parse_address("http://127.0.0.1/offer", Access(body={"tries": 1, "tenant": "a"}))
+    dialler = Dialler(address, Settings())
+    assert dialler.address_for(dialler.script("a-1", persona(BODY))).access.body == {
+        "tenant": "a",
+        "caller": {"name": "Okafor", "vip": True},
+        "tries": 3,
+        "zip": "1000",
+        "code": "007",
+        "token": "hunter22",
+    }
+
+
+def test_a_secret_in_it_is_not_stored(persona, tmp_path):
+    record(tmp_path / "call", persona(BODY), VirtualAgent(says(HOURS, tells={"got": "hunter22"})))
+    assert not any(b"hunter22" in path.read_bytes() for path in (tmp_path / "call").iterdir())
