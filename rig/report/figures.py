@@ -141,7 +141,8 @@ def _count(spread: Spread) -> str:
 def _cell(percentile: Percentile) -> str:
     if percentile.unsure:
         return f"{_ms(percentile.ms)} (unsure)"
-    return f"{_ms(percentile.ms)} ({_ms(percentile.low_ms and max(0, percentile.low_ms))}-{_ms(percentile.high_ms)})"
+    low_ms = percentile.low_ms and max(0, percentile.low_ms)
+    return f"{_ms(percentile.ms)} ({_ms(low_ms)}-{_ms(percentile.high_ms)})"
 
 
 def _ms(ms: float | None) -> str:
