@@ -5,6 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rig.audio.samples import Samples, to_count
 from rig.audio.sounds import levels_db
+from rig.audio.tape import blocks, taped
+from rig.system.memo import remembered
 
 STEP_MS = 10
 LATEST_MS = 1000
@@ -28,10 +30,13 @@ def without_echo(own: Samples, other: Samples) -> Samples:
     source_db = np.pad(other_db, (late + 2, 1), constant_values=-120)[: len(own_db) + 3]
     echo_db = sliding_window_view(source_db, 4).max(axis=1) - loss_db
     excess_db = np.maximum(0, own_db - np.percentile(own_db, 10))
-    gains = np.repeat(10 ** (-excess_db * (own_db < echo_db + OWN_DB) / 20), to_count(STEP_MS))
-    return np.concatenate([own[: len(gains)] * gains, own[len(gains) :]]).astype(np.float32)
+    gains = 10 ** (-excess_db * (own_db < echo_db + OWN_DB) / 20)
+    held = taped(blocks(own))
+    held[: len(gains) * to_count(STEP_MS)].reshape(len(gains), -1)[:] *= gains[:, None]
+    return held
 
 
+@remembered
 def _echo_path(own_db: Samples, other_db: Samples) -> tuple[int, float] | None:
     """How many steps late it is, and how much fainter."""
     if not len(other_db):

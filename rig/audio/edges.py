@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 from rig.audio import vad
 from rig.audio.onsets import AFTER_MS, HOP, onset_near
 from rig.audio.samples import RATE_HZ, SILENCE_DB, Samples, cut, to_count, to_ms
+from rig.audio.tape import blocks, padded, taped
 from rig.audio.vad import Flags, runs
 from rig.results.span import Span
+from rig.system.memo import remembered
 
 Power = NDArray[np.float64]
 
@@ -69,20 +71,20 @@ class Speech(Span):
     """How much of its start may be a codec's pre-echo."""
 
 
+@remembered
 def find_speech(samples: Samples) -> list[Speech]:
     """Every stretch of speech, in order. Clicks, tones and background noise are left out."""
-    samples = np.pad(samples, (0, vad.CHUNK - len(samples) % vad.CHUNK))
+    samples = padded(samples, 0, vad.CHUNK - len(samples) % vad.CHUNK)
     pieces = range(0, len(samples), 1000 * vad.CHUNK)
     silero = vad.Silero()
     opinions = [silero.feed(samples[at : at + pieces.step]) for at in pieces]
     marked, chances, levels_db = (np.concatenate(column) for column in zip(*opinions, strict=True))
     marked = vad.with_lone_words(marked, chances, levels_db)
-    padded = np.pad(samples, (_WINDOW // 2, _WINDOW // 2 - 1))
-    power = np.concatenate(
-        [_band_power(padded[at : at + pieces.step + _WINDOW - 1]) for at in pieces]
-    )
+    centred = padded(samples, _WINDOW // 2, _WINDOW // 2 - 1)
+    power = taped(_band_power(centred[at : at + pieces.step + _WINDOW - 1]) for at in pieces)
+    total = taped(block.sum(axis=1) for block in blocks(power))
 
-    plain = _plain_frames(power.sum(axis=1), marked, chances, levels_db)
+    plain = _plain_frames(total, marked, chances, levels_db)
     cores = [
         (first, stop)
         for first, stop in runs(plain, _frames(SHORTEST_PAUSE_MS))
@@ -105,7 +107,7 @@ def find_speech(samples: Samples) -> list[Speech]:
         found.append(
             Speech(start_ms, end_ms, clearance_db, sure_from_ms=min(sure_ms.tolist(), default=None))
         )
-    return _with_true_starts(_unless_far_off(found, levels_db), samples, power.sum(axis=1))
+    return _with_true_starts(_unless_far_off(found, levels_db), samples, total)
 
 
 def sounding(samples: Samples, faintest_db: float = FAINTEST_DB) -> Flags:
@@ -153,10 +155,10 @@ def _with_true_starts(found: list[Speech], samples: Samples, total: Power) -> li
     return kept
 
 
-def _band_power(padded: Samples) -> Power:
+def _band_power(samples: Samples) -> Power:
     """Mean square in each band, a frame every `_HOP` samples."""
     window = np.hanning(_WINDOW)
-    frames = sliding_window_view(padded, _WINDOW)[::_HOP]
+    frames = sliding_window_view(samples, _WINDOW)[::_HOP]
     spectrum = np.abs(np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * window)) ** 2
     starts = np.searchsorted(np.fft.rfftfreq(_WINDOW, 1 / RATE_HZ), _BANDS_HZ)
     bands: Power = np.add.reduceat(spectrum, starts, axis=1)

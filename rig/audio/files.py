@@ -4,6 +4,7 @@ import contextlib
 import io
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,6 +13,7 @@ import numpy as np
 import soundfile
 
 from rig.audio.samples import LONGEST_CALL_S, RATE_HZ, Samples, resample, to_pcm16
+from rig.audio.tape import blank, blocks, taped
 from rig.system.disk import write_whole
 from rig.system.errors import RigError
 
@@ -20,20 +22,24 @@ SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".
 _FORMATS = {"format_whitelist": "mov,aac,matroska,ogg,mp3,wav,flac"}
 # A recorder that streams a WAV puts a size of at least this into its header.
 _PLACEHOLDER = 0x7FFF0000
+# libsndfile gives more frames than this for any other stream of unknown length.
+_NO_LENGTH = 2**62
 
 
 def read_channels(path: Path, rate_hz: int = RATE_HZ) -> list[Samples]:
     """Each channel of the file."""
     with _opened(path) as file:
         try:
-            frames, own_hz = soundfile.read(file, dtype="float32", always_2d=True)
+            frames, own_hz = _read(file)
         except soundfile.SoundFileError:
             file.seek(0)
             frames, own_hz = _decode(file)
     if not len(frames):
         raise RigError(f"{path} holds no audio", "Record or export it again.")
-    frames = np.nan_to_num(frames, copy=False, posinf=1.0, neginf=-1.0)
-    return [resample(np.ascontiguousarray(channel), own_hz, rate_hz) for channel in frames.T]
+    for block in blocks(frames):
+        np.nan_to_num(block, copy=False, posinf=1.0, neginf=-1.0)
+    channels = (resample(channel, own_hz, rate_hz) for channel in frames.T)
+    return [one if one.flags.c_contiguous else taped(blocks(one)) for one in channels]
 
 
 def checked_length_s(path: Path) -> float:
@@ -60,7 +66,7 @@ def _claimed_s(info: Any) -> float | None:
     sizes = re.search(r"^data : (\d+) \(should be (\d+)\)", info.extra_info, re.MULTILINE)
     if sizes and 0 < int(sizes[2]) < int(sizes[1]) < _PLACEHOLDER:
         return float(info.duration * int(sizes[1]) / int(sizes[2]))
-    return float(info.duration) if info.frames < 2**62 else None
+    return float(info.duration) if info.frames < _NO_LENGTH else None
 
 
 def _demuxed_s(file: BinaryIO) -> float:
@@ -85,13 +91,22 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         raise RigError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
 
 
+def _read(file: BinaryIO) -> tuple[Samples, int]:
+    """In one go, since soundfile seeks after each block, and an MP3 does not bear that."""
+    with soundfile.SoundFile(file) as sound:
+        if sound.frames > _NO_LENGTH:
+            raise soundfile.SoundFileError
+        return sound.read(out=blank(sound.frames, sound.channels)), sound.samplerate
+
+
 def _decode(file: BinaryIO) -> tuple[Samples, int]:
     """The formats that only FFmpeg reads."""
     with av.open(file, "r", options=_FORMATS) as container:
         stream, planar = container.streams.audio[0], av.AudioResampler("fltp")
         frames = (out for frame in container.decode(stream) for out in planar.resample(frame))
-        blocks = [np.asarray(frame.to_ndarray(), np.float32).T for frame in frames]
-        return np.concatenate(blocks) if blocks else np.zeros((0, 1), np.float32), stream.rate
+        parts = (np.asarray(frame.to_ndarray(), np.float32).T for frame in frames)
+        first = next(parts, np.zeros((0, 1), np.float32))
+        return taped(chain([first], parts)), stream.rate
 
 
 def read_mono(path: Path) -> Samples:

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rig.audio.samples import RATE_HZ, Samples, cut, level_db, resample, to_count
+from rig.audio.tape import BLOCK, blocks, taped
 from rig.results.span import Span
+from rig.system.memo import remembered
 
 # A voice takes longer than this to die away by this much. Only a cut is so quick.
 EDGE_MS, EDGE_DB = 8, 20.0
@@ -39,15 +41,21 @@ def crest_db(samples: Samples, speech: Sequence[Span]) -> float:
     joined = _joined(samples, speech)
     size = to_count(20)
     frames = joined[: len(joined) // size * size].reshape(-1, size)
-    levels = frames.std(axis=1)
+    parts = [[one.std(axis=1), np.abs(one).max(axis=1)] for one in blocks(frames, BLOCK // size)]
+    levels, peaks = np.concatenate(parts, axis=1)
     loud = levels >= np.percentile(levels, 60)
-    crests = np.abs(frames[loud]).max(axis=1) / (levels[loud] + 1e-9)
+    crests = peaks[loud] / (levels[loud] + 1e-9)
     return float(20 * np.log10(np.median(crests) + 1e-9))
 
 
 def pitch_hz(samples: Samples, speech: Sequence[Span]) -> float | None:
     """The middle of the voiced frames' pitches, by YIN's normalised difference."""
-    joined, size, longest = _joined(samples, speech), to_count(50), RATE_HZ // 40
+    return _pitch_hz(_joined(samples, speech)[:BLOCK])
+
+
+@remembered
+def _pitch_hz(joined: Samples) -> float | None:
+    size, longest = to_count(50), RATE_HZ // 40
     if len(joined) < 4 * size:
         return None
     frames = sliding_window_view(joined, size + longest)[:: to_count(25)][:400].astype(float)
@@ -65,8 +73,13 @@ def pitch_hz(samples: Samples, speech: Sequence[Span]) -> float | None:
 
 def third_formant_hz(samples: Samples, speech: Sequence[Span]) -> float:
     """The middle one of the loud frames', by linear prediction. It tells a throat's length."""
+    return _third_formant_hz(_joined(samples, speech)[:BLOCK])
+
+
+@remembered
+def _third_formant_hz(joined: Samples) -> float:
     rate_hz, size, order = 8000, 240, 11
-    narrow = resample(_joined(samples, speech), RATE_HZ, rate_hz).astype(float)
+    narrow = resample(joined, RATE_HZ, rate_hz).astype(float)
     frames = sliding_window_view(narrow, size)[::160][:400]
     frames = np.diff(frames[frames.std(axis=1) > narrow.std()]) * np.hanning(size - 1)
     lags, found = abs(np.subtract.outer(np.arange(order), np.arange(order))), []
@@ -81,7 +94,7 @@ def third_formant_hz(samples: Samples, speech: Sequence[Span]) -> float:
 
 
 def _joined(samples: Samples, speech: Sequence[Span]) -> Samples:
-    return np.concatenate([cut(samples, span.start_ms, span.end_ms) for span in speech])
+    return taped(cut(samples, span.start_ms, span.end_ms) for span in speech)
 
 
 def levels_db(samples: Samples) -> Samples:

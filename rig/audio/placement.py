@@ -5,13 +5,15 @@ jitter does not tear words apart. In every pause the stream is tied to its arriv
 so neither a drifting clock nor an old stall shifts the next reply.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
 from rig.audio.codecs import CODECS, Decoder, Packet
 from rig.audio.samples import Samples, level_db, resample, to_count, to_ms
+from rig.audio.tape import blank, taped
 
 # A packet later than its neighbours by less than this met jitter. A later one was held up.
 JITTER_MS = 45
@@ -31,7 +33,7 @@ LONGEST_EARLY_PAUSE_MS = 2000
 NEW_SOURCE = 1_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Placed:
     """A packet's times, without its payload."""
 
@@ -66,16 +68,16 @@ class Backlog:
 
 def lay_out(packets: Iterable[Packet], rate_hz: int) -> tuple[Samples, list[Placed]]:
     """One side's audio from time zero, and where each packet went. A lost one leaves silence."""
-    decoded, own_hz = _decode(packets)
+    decoded, stream, own_hz = _decode(packets)
     if not decoded:
         return np.zeros(0, np.float32), []
-    levels_db = np.array([level_db(samples) for _, samples in decoded])
+    levels_db = np.array([level_db(samples) for samples in _parts(stream, decoded)])
     quiet = levels_db < max(float(np.percentile(levels_db, 15)) + 10, -60)
     delays = [packet.at_ms - packet.media_ms for packet, _ in decoded]
 
     placed: list[Placed] = []
     offset_ms = sound_ends_ms = rest_ms = 0.0
-    for index, (packet, samples) in enumerate(decoded):
+    for index, (packet, count) in enumerate(decoded):
         if not placed or _starts_burst(placed[-1], packet):
             offset_ms = delays[index]
         elif rest_ms >= REST_MS:
@@ -87,7 +89,7 @@ def lay_out(packets: Iterable[Packet], rate_hz: int) -> tuple[Samples, list[Plac
         elif delays[index] - offset_ms > BUFFER_MS:
             offset_ms = delays[index]
         offset_ms = max(offset_ms, sound_ends_ms - packet.media_ms)
-        start_ms, length_ms = packet.media_ms + offset_ms, to_ms(len(samples), own_hz)
+        start_ms, length_ms = packet.media_ms + offset_ms, to_ms(count, own_hz)
         placed.append(Placed(packet.sequence, packet.media_ms, packet.at_ms, start_ms, length_ms))
         if quiet[index]:
             rest_ms += length_ms
@@ -95,29 +97,39 @@ def lay_out(packets: Iterable[Packet], rate_hz: int) -> tuple[Samples, list[Plac
             rest_ms, sound_ends_ms = 0, start_ms + length_ms
 
     end_ms = max(place.placed_ms + place.length_ms for place in placed)
-    channel = np.zeros(to_count(end_ms, own_hz) + 1, np.float32)
-    for place, (_, samples) in zip(placed, decoded, strict=True):
+    channel = blank(to_count(end_ms, own_hz) + 1)
+    for place, samples in zip(placed, _parts(stream, decoded), strict=True):
         start = to_count(place.placed_ms, own_hz)
         channel[start : start + len(samples)] = samples
     return resample(channel, own_hz, rate_hz), placed
 
 
-def _decode(packets: Iterable[Packet]) -> tuple[list[tuple[Packet, Samples]], int]:
-    """Each packet once, in the sender's order, at the rate of the first one's codec."""
-    decoders: dict[str, Decoder] = {}
-    decoded: list[tuple[Packet, Samples]] = []
-    rate_hz, last = 0, None
-    for packet in sorted(packets, key=lambda packet: (packet.sequence, packet.at_ms)):
-        if packet.sequence == last:
-            continue
-        last, codec = packet.sequence, CODECS[packet.codec]
-        rate_hz = rate_hz or codec.decoder_hz
-        if codec.name not in decoders:
-            decoders[codec.name] = Decoder(codec)
-        samples = decoders[codec.name].decode(packet.payload)
-        if len(samples):
-            decoded.append((packet, resample(samples, codec.decoder_hz, rate_hz)))
-    return decoded, rate_hz
+def _decode(packets: Iterable[Packet]) -> tuple[list[tuple[Packet, int]], Samples, int]:
+    """Each packet once, in the sender's order, with its count of samples.
+
+    Then all those samples in a row, and their rate, which is that of the first packet's codec.
+    """
+    ordered = sorted(packets, key=lambda packet: (packet.sequence, packet.at_ms))
+    rate_hz = CODECS[ordered[0].codec].decoder_hz if ordered else 0
+    decoders = {name: Decoder(CODECS[name]) for name in {packet.codec for packet in ordered}}
+    decoded: list[tuple[Packet, int]] = []
+
+    def each() -> Iterator[Samples]:
+        yield np.zeros(0, np.float32)
+        for _, copies in groupby(ordered, lambda packet: packet.sequence):
+            packet = next(copies)
+            samples = decoders[packet.codec].decode(packet.payload)
+            if len(samples):
+                samples = resample(samples, CODECS[packet.codec].decoder_hz, rate_hz)
+                decoded.append((packet, len(samples)))
+                yield samples
+
+    return decoded, taped(each()), rate_hz
+
+
+def _parts(stream: Samples, decoded: list[tuple[Packet, int]]) -> Iterator[Samples]:
+    borders = accumulate((count for _, count in decoded), initial=0)
+    return (stream[first:stop] for first, stop in pairwise(borders))
 
 
 def _is_early_pause(at_ms: float, sound_ends_ms: float, rest_ms: float) -> bool:

@@ -6,6 +6,8 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
+from rig.audio.tape import BLOCK, blocks, taped
+
 Samples = NDArray[np.float32]
 
 # What Whisper and Silero take, and the width of a wideband call.
@@ -36,12 +38,16 @@ def resample(samples: Samples, from_hz: int, to_hz: int = RATE_HZ) -> Samples:
     """The same sound at another rate, with no shift in time."""
     if from_hz == to_hz:
         return samples
-    return np.asarray(soxr.resample(samples, from_hz, to_hz), np.float32)
+    if len(samples) <= BLOCK:
+        return np.asarray(soxr.resample(samples, from_hz, to_hz), np.float32)
+    stream = soxr.ResampleStream(from_hz, to_hz, 1)
+    parts = [*blocks(samples), samples[:0]]
+    return taped(stream.resample_chunk(np.array(one, np.float32), not len(one)) for one in parts)
 
 
 def level_db(samples: Samples) -> float:
     """RMS level, where 0 is full scale."""
-    power = float(np.dot(samples, samples)) / max(1, len(samples))
+    power = sum(float(np.dot(one, one)) for one in blocks(samples)) / max(1, len(samples))
     return max(SILENCE_DB, 10 * math.log10(power + 1e-30))
 
 

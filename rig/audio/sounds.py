@@ -11,9 +11,11 @@ from rig.audio.edges import Speech, find_speech
 from rig.audio.keypad import is_key
 from rig.audio.onsets import onset_near
 from rig.audio.samples import RATE_HZ, Samples, cut, level_db, to_count
+from rig.audio.tape import BLOCK, blocks
 from rig.audio.vad import CHUNK, CHUNK_MS, Flags, runs
 from rig.results.run import SoundKind
 from rig.results.span import Span
+from rig.system.memo import remembered
 
 # These tell a caller that someone is still there, so they are no silence.
 HOLDING: tuple[SoundKind, ...] = ("ringing", "music", "typing")
@@ -55,7 +57,8 @@ class Sound(Span):
 
 def levels_db(samples: Samples, step: int = CHUNK) -> Samples:
     parts = samples[: len(samples) // step * step].reshape(-1, step)
-    return np.asarray(10 * np.log10(parts.var(axis=1) + 1e-12))
+    variances = np.concatenate([block.var(axis=1) for block in blocks(parts, BLOCK // step)])
+    return np.asarray(10 * np.log10(variances + 1e-12))
 
 
 def line_level_db(levels: Samples) -> float:
@@ -63,6 +66,7 @@ def line_level_db(levels: Samples) -> float:
     return float(np.percentile(levels, 80))
 
 
+@remembered
 def speech_and_sounds(
     samples: Samples, listening: Sequence[Span]
 ) -> tuple[list[Speech], list[Sound]]:
@@ -214,7 +218,8 @@ def _named(tones: Sequence[tuple[Span, tuple[float, float]]]) -> Iterator[Sound]
 
 
 def _spectra(samples: Samples) -> Samples:
-    frames = sliding_window_view(samples, _WINDOW)[::CHUNK]
+    """Of its first minute, which tells its kind as well as an hour would."""
+    frames = sliding_window_view(samples[:BLOCK], _WINDOW)[::CHUNK]
     return np.asarray(np.abs(np.fft.rfft(frames * np.hanning(_WINDOW).astype(np.float32))) ** 2)
 
 

@@ -12,6 +12,7 @@ from rig.audio.edges import find_speech
 from rig.audio.samples import RATE_HZ, Samples, cut
 from rig.audio.spectrum import mel_filters
 from rig.results.span import Span
+from rig.system.memo import remembered
 
 # Speech is described in pieces of about this length.
 PIECE_MS = 700
@@ -65,6 +66,7 @@ def split_by_voice(mix: Samples) -> list[Stretch]:
     ]
 
 
+@remembered
 def steps_between(samples: Samples, replies: Sequence[Sequence[Span]]) -> list[float]:
     """For each reply but the first: how far the voice from there on lies from that before."""
     parted = [[piece for span in reply for piece in _pieces(span)] for reply in replies]

@@ -10,6 +10,7 @@ from rig.audio.samples import Samples, silence, to_count, to_ms
 from rig.checks.catalogue.conditions import all_of
 from rig.checks.context import Heard, Scene
 from rig.checks.placeholders import Drawn
+from rig.hearing.engine import hurry
 from rig.hearing.phonemes import sounds
 from rig.hearing.phrases import find_phrase
 from rig.hearing.spelling import find_spelled
@@ -51,6 +52,7 @@ class Understood:
 
 def warm_up(model: str, language: str) -> None:
     """Each of these is slow the first time."""
+    hurry()
     Encoded(load_whisper(model), silence(500), language).decode()
     find_speech(silence(500))
     sounds(["a"], language)

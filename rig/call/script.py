@@ -13,13 +13,14 @@ from rig.audio.line import coloured
 from rig.audio.samples import Samples, silence, to_ms
 from rig.call.cue import Cue
 from rig.call.goals.moves import speed_of
-from rig.checks.context import ASKING, STAYS_OPEN_MS
+from rig.checks.context import STAYS_OPEN_MS
 from rig.checks.declaration import Trait
 from rig.checks.placeholders import Drawn
 from rig.persona.course import course
 from rig.persona.lines import Line
 from rig.persona.schema import PAUSE, Persona, Utterance
 from rig.persona.steps import Step, steps, within
+from rig.results.run import ASKING
 from rig.results.span import Span
 from rig.system.errors import RigError
 from rig.voices.choice import Speaker, choose_speaker

@@ -25,8 +25,6 @@ from rig.timeline.turns import TimedTurn, Timeline
 OPTIONAL_REPLY_MS = 4500
 # How long past a reply a line must stay open to count as not hung up.
 STAYS_OPEN_MS = 3000
-# The turns that ask something of the agent, and whose latency counts.
-ASKING = ("speech", "dtmf")
 
 # From a statement, the caller's words and the agent's, to a judgement or the reason for none.
 Judge = Callable[[str, str, str], Judgement | str]

@@ -1,10 +1,11 @@
 """What is wrong with a reply, whatever the persona expects of its words."""
 
-from rig.checks.context import ASKING, OPTIONAL_REPLY_MS, Ask
+from rig.checks.context import OPTIONAL_REPLY_MS, Ask
 from rig.checks.declaration import Decision
 from rig.checks.fields import shown
 from rig.recording.evidence import Ended
 from rig.recording.json_values import Fields
+from rig.results.run import ASKING
 from rig.results.verdicts import Verdict, clock
 from rig.timeline.turns import TimedTurn
 

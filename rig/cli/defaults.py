@@ -1,11 +1,10 @@
 """A project's defaults. A flag wins over the environment, and that over `[tool.rig]`."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from rig.cli.project import AGENT_KEYS, READERS, SIP_KEYS, Table, read_project
+from rig.cli.project import AGENT_KEYS, READERS, SIP_KEYS, Table, read_project, variable_for
 from rig.options import OPTIONS, Options, options_of
 from rig.report.outputs import Outputs
 from rig.runner.agents import DEMO
@@ -39,8 +38,8 @@ class Defaults:
             return given[name]
         option, tables = OPTIONS[name], [self._project.inner(self._reader)]
         if option.is_shared or self._reader == option.commands[0]:
-            if _variable(name):
-                return option.read(option.kind.split(_variable(name)), option.variable)
+            if variable_for(name):
+                return option.read(option.kind.split(variable_for(name)), option.variable)
             tables.append(self._project)
         for table in tables:
             stored = table.get(name)
@@ -54,17 +53,6 @@ class Defaults:
         outputs = Outputs(*(self.value(name, given) for name in ("csv", "junit", "summary")))
         outputs.clear()
         return outputs
-
-    def personas(self) -> list[str]:
-        listed = [name for name in _variable("personas").split(os.pathsep) if name]
-        found = listed or [self._project.beside(name) for name in self._project.listed("personas")]
-        usual = self._project.file.parent / "personas"
-        if not (found or usual.is_dir()):
-            raise RigError(
-                "no persona was given, and there is no folder personas/",
-                "Name a file, a folder or a shipped persona. `rig init` writes a first one.",
-            )
-        return found or [os.path.relpath(usual)]
 
     def _agent(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The address, and what gets a caller in there. Headers and fields add up."""
@@ -83,7 +71,7 @@ class Defaults:
         for key, text in self._variables_for(agent).items():
             variables[key] = OPTIONS[key].read(OPTIONS[key].kind.split(text), OPTIONS[key].variable)
         servers = given.get("ice_servers") or variables["ice_servers"]
-        ca_file = given.get("ca_file") or _variable("ca_file")
+        ca_file = given.get("ca_file") or variable_for("ca_file")
         return {
             "agent": agent,
             "headers": _headers(stored, variables["headers"], given.get("headers", {})),
@@ -121,9 +109,9 @@ class Defaults:
 
     def _variables_for(self, agent: str) -> dict[str, str]:
         """Beside RIG_AGENT they are that agent's. With none, they are for whichever is called."""
-        variables = {key: _variable(key) for key in _CREDENTIALS}
-        owner = replace(self._project, values={"agent": _variable("agent")})
-        if not _variable("agent") or self._origin(owner) == _origin(agent):
+        variables = {key: variable_for(key) for key in _CREDENTIALS}
+        owner = replace(self._project, values={"agent": variable_for("agent")})
+        if not variable_for("agent") or self._origin(owner) == _origin(agent):
             return variables
         stun = " ".join(filter(_is_stun, variables["ice_servers"].split()))
         allowed = dict.fromkeys(_CREDENTIALS, "") | {"ice_servers": stun}
@@ -172,10 +160,6 @@ def _without_credentials(table: Table) -> dict[str, Any]:
 
 def _is_stun(server: str) -> bool:
     return server.startswith("stun:")
-
-
-def _variable(key: str) -> str:
-    return os.environ.get(f"RIG_{key.upper()}", "").strip()
 
 
 def _headers(stored: Table, variable: dict[str, str], typed: dict[str, str]) -> dict[str, str]:

@@ -183,14 +183,14 @@ def validate(personas: options.PersonasOrDefault = None) -> None:
 
     It also prints each persona's SHA-256.
     """
-    from rig.cli.defaults import Defaults
+    from rig.cli.project import default_personas
     from rig.cli.screen import open_screen
     from rig.persona.loader import load_all
     from rig.persona.role import Role
     from rig.persona.schema import Persona
 
     with open_screen() as screen:
-        for name, one in load_all(personas or Defaults("run").personas()):
+        for name, one in load_all(personas or default_personas()):
             if isinstance(one, Persona):
                 screen.say(f"{name}: ok, {_turns(len(one.turns))}")
                 screen.say(f"  sha256: {one.sha256}", aside=True)

@@ -1,5 +1,6 @@
 """`[tool.rig]` in the nearest pyproject.toml: finding it, and refusing what does not belong."""
 
+import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -117,3 +118,20 @@ def _nearest_table() -> Table:
         if isinstance(table, dict):
             return Table(path, "tool.rig", table)
     return Table(Path("pyproject.toml"), "tool.rig", {})
+
+
+def default_personas() -> list[str]:
+    project = read_project()
+    listed = [name for name in variable_for("personas").split(os.pathsep) if name]
+    found = listed or [project.beside(name) for name in project.listed("personas")]
+    usual = project.file.parent / "personas"
+    if not (found or usual.is_dir()):
+        raise RigError(
+            "no persona was given, and there is no folder personas/",
+            "Name a file, a folder or a shipped persona. `rig init` writes a first one.",
+        )
+    return found or [os.path.relpath(usual)]
+
+
+def variable_for(key: str) -> str:
+    return os.environ.get(f"RIG_{key.upper()}", "").strip()

@@ -38,13 +38,14 @@ def _place(
     command: str, sources: list[str] | None, flags: dict[str, Any], *, as_json: bool, verbose: bool
 ) -> None:
     from rig.cli.defaults import Defaults
+    from rig.cli.project import default_personas
     from rig.cli.screen import open_screen
     from rig.runner.runner import Display
     from rig.runner.selection import last_run, place_selected
 
     given, defaults = options.typed(flags), Defaults(command)
     outputs, asked = defaults.cleared_outputs(given), defaults.options(given)
-    sources = sources or (last_run()[1] if asked.failed else None) or defaults.personas()
+    sources = sources or (last_run()[1] if asked.failed else None) or default_personas()
     with open_screen(as_json=as_json) as screen:
         display = Display(screen.note_call, screen.watcher(asked))
         result = place_selected(sources, asked, display, transcribe=command == "run")

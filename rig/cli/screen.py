@@ -7,18 +7,20 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 from rich.console import Console
 
 from rig.options import Options
 from rig.report import terminal
-from rig.report.live_view import Watcher, watcher
-from rig.report.outputs import Outputs
-from rig.report.page import write_report
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
 from rig.system import progress
+
+if TYPE_CHECKING:  # These bring codecs and templates, which `rig validate` has no use for.
+    from rig.report.live_view import Watcher
+    from rig.report.outputs import Outputs
 
 
 class Screen(logging.Handler):
@@ -59,7 +61,9 @@ class Screen(logging.Handler):
         self.rest()
         terminal.print_calls(self.results, run, verbose=verbose)
 
-    def show_run(self, run: Run, outputs: Outputs | None = None) -> None:
+    def show_run(self, run: Run, outputs: "Outputs | None" = None) -> None:
+        from rig.report.page import write_report
+
         write_report(run)
         self.rest()
         terminal.print_errors(self.errors, run)
@@ -68,7 +72,9 @@ class Screen(logging.Handler):
         if outputs:
             outputs.write(run)
 
-    def watcher(self, options: Options) -> Callable[[str, str], Watcher] | None:
+    def watcher(self, options: Options) -> "Callable[[str, str], Watcher] | None":
+        from rig.report.live_view import watcher
+
         return watcher(options, partial(self.say, aside=True))
 
     def show_json(self, result: BaseModel) -> None:

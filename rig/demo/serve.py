@@ -18,6 +18,7 @@ from rig.demo import server, sip_server
 from rig.demo.agents import DemoAgent, find_agent, find_fault, planted
 from rig.demo.conversation import Conversation, Faculties
 from rig.demo.keywords import Spotter
+from rig.hearing.engine import hurry
 from rig.hearing.models import default_model
 from rig.hearing.phonemes import sounds
 from rig.hearing.whisper import Encoded, load_whisper
@@ -63,6 +64,7 @@ def serve_agent(
 def get_ready(agent: DemoAgent, voice: str = VOICE) -> Faculties:
     """`voice` is for an agent that speaks English."""
     speaker = choose_speaker(agent.language, name=voice if agent.language == "en" else None)
+    hurry()
     whisper = load_whisper(default_model(agent.language))
     examples = speak(replace(speaker, speed=CUE_SPEED), agent.cues)
     spotter = Spotter(dict(zip(agent.cues, examples, strict=True)))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.hearing.whisper import THREADS
+from rig.hearing.engine import THREADS, use_widest_vectors
 from rig.system import hub, progress
 
 Vectors = NDArray[np.float32]
@@ -32,6 +32,7 @@ class Encoder:
         self.repo, folder = repo, fetch_encoder(repo)
         self.head: dict[str, Vectors] = load_file(folder / "head.safetensors")
         """The layers of its classifier, if it has one."""
+        use_widest_vectors()
         self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=THREADS)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()

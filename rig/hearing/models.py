@@ -30,6 +30,17 @@ def cached_model(name: str) -> Path | None:
     return vocabulary.parent if vocabulary and all(files) else None
 
 
+def is_downloaded(name: str) -> bool:
+    """Quick, since it does not look for damage."""
+    return (_own_folder(name) / hub.SUMS).exists() or bool(hub.in_cache(_repo(name), "model.bin"))
+
+
+def fingerprint_of_model(name: str) -> str:
+    """A name stands for the same weights everywhere, but a folder's may be replaced."""
+    weights = Path(name, "model.bin")
+    return hub.sha256_of_model(weights) if weights.is_file() else name
+
+
 def is_damaged_model(name: str) -> bool:
     """Whether it is on this machine, and would have to be made or downloaded again."""
     is_converted = (_own_folder(name) / hub.SUMS).exists()

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from rig.hearing.whisper import THREADS
+from rig.hearing.engine import THREADS, use_widest_vectors
 from rig.system import hub, progress
+from rig.system.memo import remembered
 
 READER = "google/flan-t5-large"
 # It was trained on no more.
@@ -25,12 +26,15 @@ class Reader:
 
         folder = fetch_reader(repo)
         progress.status(f"Loading {repo}")
+        use_widest_vectors()
+        self.fingerprint = repo
         self._model = ctranslate2.Translator(
             str(folder), compute_type="int8", intra_threads=THREADS
         )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_truncation()
 
+    @remembered
     def odds(self, questions: Sequence[str]) -> list[float]:
         """The logarithm of the odds of a yes to each. Even, for one that is too long to read."""
         asked = [one.ids for one in self._tokenizer.encode_batch(list(questions))]

@@ -93,13 +93,18 @@ def fetch_wav2vec() -> tuple[Path, Path]:
 
 
 @cache
-def load_wav2vec() -> Wav2Vec | None:
-    """None if it cannot be had."""
+def has_wav2vec() -> bool:
+    """Whether it can be had."""
     try:
-        return Wav2Vec()
+        return bool(hub.in_cache(REPO, "model.safetensors") or fetch_wav2vec())
     except hub.UnavailableError:
         progress.note(f"{REPO} cannot be downloaded, so Whisper alone hears rare words")
-        return None
+        return False
+
+
+@cache
+def load_wav2vec() -> Wav2Vec:
+    return Wav2Vec()
 
 
 def _convolved(rows: Rows, kernel: Rows, stride: int) -> Rows:

@@ -1,22 +1,22 @@
 """The Whisper model: one pass of its encoder over a clip, and the questions put to that pass."""
 
 import math
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from rig.audio.samples import Samples, to_count, to_ms
-from rig.hearing.models import fetch_model
+from rig.hearing.engine import THREADS, whisper_model
+from rig.hearing.models import fetch_model, fingerprint_of_model, is_downloaded
 from rig.languages.pack import family
 from rig.results.span import Span
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.hub import UnavailableError
-from rig.system.process import CORES
+from rig.system.memo import fingerprint_of, remembered
 
 FULL_WINDOW_MS = 30_000
 # Whisper's time goes with its window, so the window is fitted to the clip. With less than
@@ -25,10 +25,8 @@ SHORTEST_WINDOW_MS = 8000
 TRAILING_MS = 2000
 # Nobody speaks faster than a token in this time, digits and commas included.
 FASTEST_TOKEN_MS = 70
-THREADS = min(8, CORES)
-# One clip keeps its threads poorly fed: on two cores, two at once take a third less time.
-CLIPS_AT_ONCE = min(8, CORES, 2 * CORES // THREADS)
-_LOADING = threading.Lock()
+# The encoder's passes are some megabytes each. Any but the latest is made again if it is needed.
+PASSES_KEPT = 16 * THREADS
 
 
 @dataclass(frozen=True)
@@ -48,18 +46,16 @@ class Decoded:
 
 
 class Whisper:
-    def __init__(self, name: str) -> None:
-        folder = fetch_model(name)
-        progress.status(f"Loading the Whisper model {name}")
-        self.name = name
-        try:
-            self.model = _on_gpu(str(folder)) or _load(str(folder), "cpu", "int8")
-        except (RuntimeError, ValueError) as error:
-            raise RigError(
-                f"cannot load the Whisper model in {folder}: {error}",
-                "Delete that folder to have it downloaded again, or give another --model.",
-            ) from error
+    """It is loaded for the first question whose answer is not remembered."""
 
+    def __init__(self, name: str) -> None:
+        self.name, self.fingerprint = name, fingerprint_of_model(name)
+
+    @property
+    def model(self) -> Any:
+        return whisper_model(self.name)
+
+    @remembered
     def is_one_token(self, word: str) -> bool:
         """Whether it is so common that Whisper writes it in one step."""
         return len(self.model.hf_tokenizer.encode(f" {word}", add_special_tokens=False)) == 1
@@ -83,24 +79,22 @@ class Encoded:
         full: bool = False,
         shortest_ms: int = SHORTEST_WINDOW_MS,
     ) -> None:
-        from faster_whisper.tokenizer import Tokenizer
-
-        self._model = model = whisper.model
-        is_multilingual, code = model.model.is_multilingual, family(language)
-        self._tokenizer = Tokenizer(model.hf_tokenizer, is_multilingual, "transcribe", code)
+        self._whisper, self._clip, self._language = whisper, clip, family(language)
         self._length_ms = to_ms(len(clip))
         fitted_ms = max(shortest_ms, math.ceil((self._length_ms + TRAILING_MS) / 20) * 20)
-        window_ms = FULL_WINDOW_MS if full else min(FULL_WINDOW_MS, fitted_ms)
-        clip = clip * np.float32(0.7 / max(1e-4, np.abs(clip).max()))
-        padded = np.pad(clip, (0, max(0, to_count(window_ms) - len(clip))))
-        self._encoded = model.encode(model.feature_extractor(padded)[:, : window_ms // 10])
+        self._window_ms = FULL_WINDOW_MS if full else min(FULL_WINDOW_MS, fitted_ms)
 
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint_of(self._whisper, self._clip, self._language, self._window_ms)
+
+    @remembered
     def decode(self, beams: int = 1) -> Decoded:
         """The likeliest text. Nothing is sampled, so it is always the same."""
         prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
         most = min(220, 12 + round(self._length_ms / FASTEST_TOKEN_MS))
-        (result,) = self._model.model.generate(
-            self._encoded,
+        (result,) = self._whisper.model.model.generate(
+            _encoder_pass(self),
             [prompt],
             beam_size=beams,
             max_length=2 * most,  # CTranslate2 keeps half of this for the prompt.
@@ -111,6 +105,7 @@ class Encoded:
         text = self._tokenizer.decode(tokens)
         return Decoded(text, result.scores[0], result.no_speech_prob, len(tokens) >= most - 1)
 
+    @remembered
     def align(self, words: Sequence[str], from_ms: float = 0) -> list[Word]:
         """Where each of these words would lie, and how well the audio bears it out."""
         pieces = [self._tokenizer.encode(word) for word in words]
@@ -118,8 +113,8 @@ class Encoded:
         if not tokens:
             return []
         frames = max(16, round(self._length_ms / 10))
-        (result,) = self._model.model.align(
-            self._encoded, self._tokenizer.sot_sequence, [tokens], frames
+        (result,) = self._whisper.model.model.align(
+            _encoder_pass(self), self._tokenizer.sot_sequence, [tokens], frames
         )
         path = np.array(result.alignments).reshape(-1, 2)
         borders = np.cumsum([0, *map(len, pieces)])
@@ -131,6 +126,7 @@ class Encoded:
             for n, word in enumerate(words)
         ]
 
+    @remembered
     def parted(self, text: str) -> list[str]:
         """A text with no spaces in Whisper's own parts, each with the punctuation after it."""
         parts: list[str] = []
@@ -141,55 +137,47 @@ class Encoded:
                 parts.append(part)
         return parts
 
+    @remembered
     def languages(self) -> dict[str, float]:
         """The chance of each language. Empty for a model that knows only English."""
-        if not self._model.model.is_multilingual:
+        if not self._whisper.model.model.is_multilingual:
             return {}
-        (chances,) = self._model.model.detect_language(self._encoded)
+        (chances,) = self._whisper.model.model.detect_language(_encoder_pass(self))
         return {token[2:-2]: chance for token, chance in chances}
 
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from faster_whisper.tokenizer import Tokenizer
 
-@cache
+        model = self._whisper.model
+        is_multilingual = model.model.is_multilingual
+        return Tokenizer(model.hf_tokenizer, is_multilingual, "transcribe", self._language)
+
+    def _encode(self) -> Any:
+        model = self._whisper.model
+        clip = self._clip * np.float32(0.7 / max(1e-4, np.abs(self._clip).max()))
+        padded = np.pad(clip, (0, max(0, to_count(self._window_ms) - len(clip))))
+        return model.encode(model.feature_extractor(padded)[:, : self._window_ms // 10])
+
+
+_encoder_pass = lru_cache(PASSES_KEPT)(Encoded._encode)
+
+
 def load_whisper(name: str) -> Whisper:
+    """Now, so that neither the wait nor an error comes later."""
+    whisper_model(name)
     return Whisper(name)
 
 
+@cache
 def larger_whisper(name: str) -> Whisper | None:
     """`small`, for a model that is smaller, if it can be had."""
-    with _LOADING:  # Calls that are scored at once may all find that they need it.
-        return _larger_whisper(name)
-
-
-@cache
-def _larger_whisper(name: str) -> Whisper | None:
     if name.removesuffix(".en") not in ("tiny", "base"):
         return None
     try:
-        return load_whisper("small")
+        if not is_downloaded("small"):
+            fetch_model("small")
     except UnavailableError:
         progress.note(f"Whisper small cannot be downloaded, so {name} gets no second opinion")
         return None
-
-
-def _load(folder: str, device: str, compute_type: str) -> Any:
-    from faster_whisper import WhisperModel
-
-    workers = CLIPS_AT_ONCE if device == "cpu" else 1  # They share the weights.
-    return WhisperModel(
-        folder, device=device, compute_type=compute_type, cpu_threads=THREADS, num_workers=workers
-    )
-
-
-def _on_gpu(folder: str) -> Any:
-    import ctranslate2
-
-    if not ctranslate2.get_cuda_device_count():
-        return None
-    try:
-        model = _load(folder, "cuda", "auto")
-        # Missing CUDA libraries show only at the first use.
-        model.encode(model.feature_extractor(np.zeros(16_000, np.float32)))
-    except (RuntimeError, ValueError) as error:
-        progress.note(f"The GPU cannot be used ({error}), so the CPU will hear")
-        return None
-    return model
+    return Whisper("small")

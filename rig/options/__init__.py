@@ -41,6 +41,12 @@ class UnsureAs(StrEnum):
     FAIL = "fail"
 
 
+class Device(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+
+
 class LlmFor(StrEnum):
     LINES = "lines"
     JUDGE = "judge"
@@ -204,12 +210,11 @@ class Options:
     cluster: str | None = _option(
         Kind(), "ADDRESS", SCRIPTED, "Place the calls from the workers of this Dask scheduler."
     )
-    retries: int = _option(
+    retries: int | None = _option(
         Number(least=0),
         "N",
         SCRIPTED,
-        "How often to place a call again if its worker is lost.",
-        default=0,
+        "How often to place a call again if its worker is lost. By default once on a cluster.",
     )
     resume: bool = _option(
         Switch(),
@@ -267,6 +272,13 @@ class Options:
         "NAME_OR_FOLDER",
         TRANSCRIBING,
         "The Whisper model. By default base for English, and small for other languages.",
+        is_shared=True,
+    )
+    device: Device | str | None = _option(
+        Choice(Device),
+        "auto|cpu|cuda",
+        TRANSCRIBING,
+        "Where Whisper runs. By default on a GPU if there is one that works.",
         is_shared=True,
     )
     vocabulary: Sequence[str] | None = _option(

@@ -7,11 +7,11 @@ from typing import Any
 from pydantic import JsonValue
 
 from rig.checks.catalogue import CHECKS, keys_of, keys_with
-from rig.checks.context import ASKING, OPTIONAL_REPLY_MS, Ask
+from rig.checks.context import OPTIONAL_REPLY_MS, Ask
 from rig.checks.declaration import Form, Trait
 from rig.checks.expectations import Expect
 from rig.persona.schema import Exchange, Persona, ScriptedTurn, Utterance
-from rig.results.run import Kind
+from rig.results.run import ASKING, Kind
 from rig.system import shipped
 
 # Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.

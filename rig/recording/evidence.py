@@ -1,9 +1,11 @@
 """What a call leaves on disk. Times are milliseconds from the start of the recording."""
 
 import csv
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, cast
 
@@ -211,7 +213,9 @@ def read_evidence(folder: Path) -> Evidence:
     with reading(folder / PACKETS) as data:
         if not data.endswith(b"\n"):
             raise ValueError("it is cut short")
-        for side, sequence, *times in list(csv.reader(data.decode().splitlines()))[1:]:
+        for side, sequence, *times in islice(
+            csv.reader(map(bytes.decode, io.BytesIO(data))), 1, None
+        ):
             packets[cast(Side, side)].append(Placed(int(sequence), *map(float, times)))
     return Evidence(folder, setup, _as_far_as_heard(events, packets["caller"]), packets)
 

@@ -12,11 +12,13 @@ from typing import BinaryIO, Self
 
 import numpy as np
 import soundfile
+from numpy.typing import NDArray
 
 from rig.audio.codecs import Packet
 from rig.audio.files import read_channels
 from rig.audio.placement import Placed, lay_out
 from rig.audio.samples import Samples, resample, silence, to_ms, to_pcm16
+from rig.audio.tape import BLOCK, taped
 from rig.recording.evidence import (
     AUDIO,
     EVENTS,
@@ -127,26 +129,34 @@ def read_so_far(folder: Path) -> tuple[Evidence, Samples, Samples]:
     events = read_events(folder)  # First, so that no event is ahead of its audio.
     (caller, sent), (agent, received) = _laid_out(folder / JOURNAL)
     packets: dict[Side, list[Placed]] = {"caller": sent, "agent": received}
-    length = max(len(caller), len(agent))
-    caller, agent = (
-        resample(np.pad(samples, (0, length - len(samples))), RECORDING_HZ)
-        for samples in (caller, agent)
-    )
+    # Rounded as in the recording, so that what is heard now need not be heard again from that.
+    stereo = taped(block / np.float32(32768) for block in _as_stereo(caller, agent))
+    caller, agent = (resample(channel, RECORDING_HZ) for channel in stereo.T)
     return Evidence(folder, read_setup(folder), events, packets, is_open=True), caller, agent
 
 
 def _laid_out(journal: Path) -> list[tuple[Samples, list[Placed]]]:
-    packets = list(_read(journal.read_bytes()))
-    return [lay_out((p for s, p in packets if s == side), RECORDING_HZ) for side in SIDES]
+    data = journal.read_bytes()
+    return [lay_out(_read(data, side), RECORDING_HZ) for side in SIDES]
 
 
 def write_recording(folder: Path, *channels: Samples) -> None:
     """The caller's channel and the agent's, at `RECORDING_HZ`."""
+    data = io.BytesIO()  # soundfile hides an error in writing to a file.
+    with soundfile.SoundFile(data, "w", RECORDING_HZ, 2, format="FLAC") as file:
+        for block in _as_stereo(*channels):
+            file.write(block)
+    write_whole(folder / AUDIO, data.getbuffer())
+
+
+def _as_stereo(*channels: Samples) -> Iterator[NDArray[np.int16]]:
     length = max(map(len, channels))
-    stereo = [to_pcm16(np.pad(samples, (0, length - len(samples)))) for samples in channels]
-    data = io.BytesIO()
-    soundfile.write(data, np.stack(stereo, axis=1), RECORDING_HZ, format="FLAC")
-    write_whole(folder / AUDIO, data.getvalue())
+    for at in range(0, max(1, length), BLOCK):
+        block = np.zeros((min(BLOCK, length - at), 2), np.int16)
+        for side, samples in enumerate(channels):
+            own = samples[at : at + BLOCK]
+            block[: len(own), side] = to_pcm16(own)
+        yield block
 
 
 def read_recording(evidence: Evidence) -> tuple[Samples, Samples]:
@@ -164,11 +174,11 @@ def read_recording(evidence: Evidence) -> tuple[Samples, Samples]:
     return caller, agent
 
 
-def _read(data: bytes) -> Iterator[tuple[Side, Packet]]:
+def _read(data: bytes, wanted: Side) -> Iterator[Packet]:
     at = 0
     while at + _HEADER.size <= len(data):
         side, codec, sequence, media_ms, at_ms, size = _HEADER.unpack_from(data, at)
         at += _HEADER.size + size
-        if at <= len(data):
+        if at <= len(data) and SIDES[side] == wanted:
             name = codec.rstrip(b"\0").decode()
-            yield SIDES[side], Packet(name, data[at - size : at], sequence, media_ms, at_ms)
+            yield Packet(name, data[at - size : at], sequence, media_ms, at_ms)

@@ -11,11 +11,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rig.checks.context import ASKING
 from rig.report import captions, figures
 from rig.report.moments import moments, slowest_turn, worst_first
 from rig.results.folder import REPORT
-from rig.results.run import Call, Run, Turn
+from rig.results.run import ASKING, Call, Run, Turn
 from rig.results.verdicts import Check, Verdict
 
 STYLES = {

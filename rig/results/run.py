@@ -13,6 +13,8 @@ FORMAT = 1
 UNFINISHED = "the call was not finished"
 
 Kind = Literal["greeting", "speech", "dtmf", "noise", "silence"]
+# The turns that ask something of the agent, and whose latency counts.
+ASKING = ("speech", "dtmf")
 # What ended a call: the script, the agent, the network, the user, a failure of the rig, or a limit.
 # Of an imported recording, nobody knows.
 Cause = Literal["finished", "hung_up", "lost", "interrupted", "failed", "over_limit", "recorded"]
@@ -275,6 +277,7 @@ class Settings(Record):
     """Tells apart agents whose addresses differ only in what is not stored."""
     label: str | None = None
     model: str | None = None
+    device: str | None = None
     vocabulary: list[str] = []
     transcribe: bool = True
     line: str | None = None

@@ -34,9 +34,11 @@ from rig.recording.evidence import Attack, Setup
 from rig.recording.journal import Journal
 from rig.results.run import Settings
 from rig.runner.awaited_calls import AwaitedCall
+from rig.runner.hearing_ahead import HearingAhead, is_worth_hearing_ahead
 from rig.runner.observers import observers_of
 from rig.system import progress
 from rig.system.llm import Llm
+from rig.system.process import Process
 from rig.system.urls import WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.base import Connection, Waiting
@@ -93,6 +95,8 @@ class Dialler:
     address: Address
     settings: Settings
     ear: Ear | None = None
+    idle: Process | None = None
+    """In which calls can be heard ahead."""
     llm: Llm | None = None
     attacks: Mapping[str, Attack] = field(default_factory=dict)
     """By the name of the persona whose calls they are."""
@@ -169,6 +173,8 @@ class Dialler:
         observers = observers_of(script, uuid, folder, hide, is_parallel=self.settings.parallel > 1)
         if self.watch:
             observers.append(self.watch(folder.name, self.address.stack))
+        if self.idle and is_worth_hearing_ahead(persona, self.settings):
+            observers.append(HearingAhead(self.idle, folder, self.settings))
         journal = Journal(folder, setup, hide)
         load_for_the_loop(persona.language)
         ear = self.ear if self.hears_fillers and self.listens_live(persona) else None

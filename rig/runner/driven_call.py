@@ -23,6 +23,7 @@ from rig.persona.schema import ONE_TURN, Persona
 from rig.persona.steps import steps, within
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import read_setup, write_setup
+from rig.recording.heard import hearing_once
 from rig.recording.journal import FLUSH_EVERY_S
 from rig.results.folder import CallIds
 from rig.results.run import Call, Run
@@ -32,7 +33,8 @@ from rig.runner.observers import store_log
 from rig.runner.plan import matrix
 from rig.runner.run_writer import RunWriter
 from rig.runner.settings import llm_of, settings_of
-from rig.scoring.scorer import Hearings, score_call, score_open_call
+from rig.scoring.model_judge import StoringJudge
+from rig.scoring.scorer import score_call, score_open_call
 from rig.system.errors import RigError
 from rig.transports.address import Address
 
@@ -64,7 +66,7 @@ class DrivenCall:
         self._id = CallIds().next(keys["name"])
         persona = self._persona(self._written)
         load_whisper(self._dialler.model(persona)).require(persona.language)
-        self._opened, self._hearings = contextlib.ExitStack(), Hearings()
+        self._opened = contextlib.ExitStack()
         self._live: tuple[DrivenCaller, Future[bool]] | None = None
 
     @cached_property
@@ -102,7 +104,7 @@ class DrivenCall:
         self._opened.close()
         folder = self._run.call_folder(self._id)
         store_log(self._log, folder)
-        self._run.add(score_call(folder, self._settings, self._llm, self._hearings))
+        self._run.add(score_call(folder, self._settings, self._llm))
         return self._run.finish()
 
     def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
@@ -134,7 +136,8 @@ class DrivenCall:
         time.sleep(FLUSH_EVERY_S * 1.2)  # Until the journal has written the turn.
         if _reads_metadata(persona):  # The log takes seconds to settle.
             store_log(self._log, folder)
-        return score_open_call(folder, self._settings, self._llm, self._hearings)
+        with hearing_once(folder):
+            return score_open_call(folder, self._settings, StoringJudge(folder, self._llm))
 
     def _persona(self, written: Mapping[str, Any]) -> Persona:
         path, line = self._source

@@ -8,6 +8,7 @@ import numpy as np
 from rig.audio.edges import find_speech
 from rig.audio.files import SUFFIXES, checked_length_s, read_channels
 from rig.audio.samples import Samples, cut, level_db, resample
+from rig.audio.tape import blocks, taped
 from rig.hearing.models import default_model
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.options import Options
@@ -88,16 +89,19 @@ def score_recordings(
     for id, path in paths.items():
         progress.status(f"Reading {path.name}")
         try:
-            caller, agent, setup = read_call(path, layout, persona, settings.model)
-            run.call_folder(id).mkdir()
-            write_setup(run.call_folder(id), setup)
-            write_recording(run.call_folder(id), caller, agent)
+            _store(run.call_folder(id), *read_call(path, layout, persona, settings.model))
             run.add(
                 score_call(run.call_folder(id), settings, llm).model_copy(update={"persona": name})
             )
         except RigError as error:
             run.add(Call(id=id, persona=name, verdict=Verdict.ERROR, error=str(error)))
     return run.finish(worst_first=True)
+
+
+def _store(folder: Path, caller: Samples, agent: Samples, setup: Setup) -> None:
+    folder.mkdir()
+    write_setup(folder, setup)
+    write_recording(folder, caller, agent)
 
 
 def read_call(
@@ -148,7 +152,9 @@ def _distinct(path: Path, channels: list[Samples]) -> list[Samples]:
         raise RigError(f"{path} has a channel with nothing on it, so no turn can be timed", hint)
     if len(channels) != 2:
         return channels
-    is_twice = 1 - float(np.corrcoef(channels[0], channels[1])[0, 1]) ** 2 < 10 ** (SAME_DB / 10)
+    parts = zip(*map(blocks, channels), strict=True)
+    spread = np.sum([np.cov(part, bias=True) * len(part[0]) for part in parts], axis=0)
+    is_twice = spread[0, 1] ** 2 > (1 - 10 ** (SAME_DB / 10)) * spread[0, 0] * spread[1, 1]
     return [max(channels, key=level_db)] if is_twice else channels
 
 
@@ -172,7 +178,7 @@ def _language(agent: Samples, model: str | None) -> str:
     speech = [cut(samples, span.start_ms, span.end_ms + 200) for span in find_speech(samples)]
     if not speech:
         return "en"
-    clip = cut(np.concatenate(speech), 0, 15_000)
+    clip = cut(taped(speech), 0, 15_000)
     chances = Encoded(load_whisper(model or default_model("en")), clip, "en", full=True).languages()
     likeliest = max(chances, key=chances.__getitem__, default="en")
     # Whisper takes poor or accented English for Welsh and others, but rarely rules English out.

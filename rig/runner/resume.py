@@ -17,7 +17,7 @@ from rig.system.errors import RigError
 from rig.system.llm import Llm
 
 # How calls are placed may change. What is asked of them may not.
-_FREE = {"parallel", "cluster", "retries", "label", "unsure"}
+_FREE = {"parallel", "cluster", "retries", "label", "unsure", "device"}
 _SAME = "Repeat the command that started it, or choose another --out."
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 
 from rig.hearing.encoder import ENGLISH, fetch_encoder
 from rig.hearing.models import fetch_model
+from rig.hearing.phonemes import sounds
 from rig.hearing.whisper import load_whisper
 from rig.options import Options
 from rig.persona.schema import Persona
@@ -158,6 +159,7 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
         persona = call.persona
         if settings.transcribe or persona.steers:
             load_whisper(dialler.model(persona)).require(persona.language)
+            sounds(["a"], persona.language)  # Else the first verdict waits for eSpeak.
         script = dialler.script(call.id, persona)
         if persona.body:
             _check_body(persona, dialler.address_for(script))

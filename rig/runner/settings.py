@@ -1,5 +1,6 @@
 """From a run's options to what it calls, and to the settings that it stores."""
 
+from rig.hearing.engine import use_device
 from rig.options import OPTIONS, Options
 from rig.persona.lines import PRESETS
 from rig.results.run import Settings
@@ -16,7 +17,8 @@ def llm_of(options: Options) -> Llm | None:
 
 def settings_of(options: Options, llm: Llm | None, agent: Agent | None = None) -> Settings:
     """A setting takes the option of its name, unless that may hold a secret."""
-    lines, log = options.line or [], options.meta_from
+    use_device(options.device)
+    lines, log, retries = options.line or [], options.meta_from, options.retries
     for line in lines:
         if line not in PRESETS:
             raise RigError(f'no line is called "{line}"', nearest(line, PRESETS))
@@ -32,6 +34,7 @@ def settings_of(options: Options, llm: Llm | None, agent: Agent | None = None) -
         "vocabulary": options.vocabulary or [],
         "voices": options.voice or [],
         "parallel": max(options.ramp, default=options.parallel),
+        "retries": int(bool(options.cluster and not options.ramp)) if retries is None else retries,
         "budget": options.budget or {},
         "thresholds": options.threshold or {},
     }

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from rig.call.script import Script
-from rig.hearing.whisper import CLIPS_AT_ONCE
+from rig.hearing.engine import THREADS
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import SETUP
 from rig.results.folder import CALLS
@@ -57,7 +57,7 @@ class WavePlacer:
             for_each(partial(store_log, self._log), folders, LOGS_AT_ONCE)
         to_retry = []
         score = partial(self._scored, scripts, placed)
-        with in_threads(score, list(scripts), CLIPS_AT_ONCE) as calls:
+        with in_threads(score, list(scripts), THREADS) as calls:
             for planned, call in zip(wave, calls, strict=True):
                 if call is None:
                     continue
@@ -104,7 +104,8 @@ class WavePlacer:
             return Call(
                 id=id, persona=name, verdict=Verdict.ERROR, error=error, data=data, load=load
             )
-        call = score_or_error(folder, name, self._dialler.settings, self._dialler.llm)
+        call = None if self._log else placed.scored.get(id)  # A worker has not seen the log.
+        call = call or score_or_error(folder, name, self._dialler.settings, self._dialler.llm)
         call = call.model_copy(update={"load": load})  # One that cannot be scored has none.
         if call.ended and not (failure or loss):
             self._have_connected.append(call.audio is not None)

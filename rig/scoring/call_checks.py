@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from rig.audio.edges import Speech
-from rig.checks.context import ASKING, Deeds, Heard, Judge, Scene
+from rig.checks.context import Deeds, Heard, Judge, Scene
 from rig.checks.criteria import check_criteria
 from rig.checks.expectations import Expect, is_prohibition
 from rig.checks.goal import GOAL, check_goal
@@ -35,7 +35,7 @@ from rig.recording.messages import is_garbled, metadata, would_tell_of_tools
 from rig.recording.stages import Stage, stages_of
 from rig.recording.traffic import read_traffic
 from rig.results.meta import AGENT_TEXT, CALLER_TEXT, TOOLS, TRANSFER
-from rig.results.run import Finding, Turn
+from rig.results.run import ASKING, Finding, Turn
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, clock, judged
 from rig.scoring.findings.blind_spots import BlindSpot, blind_spots

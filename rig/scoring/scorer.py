@@ -1,18 +1,21 @@
 """From a call's folder to its verdicts. Fresh, stored and imported calls all come through here."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from rig.audio.edges import Speech
 from rig.audio.samples import Samples
+from rig.checks.context import Judge
 from rig.checks.criteria import CRITERIA
 from rig.checks.fields import shown
 from rig.checks.placeholders import Drawn
 from rig.hearing.answers import Answer, find_answer, openings
+from rig.hearing.engine import use_device
 from rig.hearing.replies import hear_reply
 from rig.hearing.transcript import Transcript
-from rig.hearing.whisper import load_whisper
+from rig.hearing.whisper import Whisper
 from rig.languages.fillers import Fillers
 from rig.languages.terms import terms_of
 from rig.persona.course import as_played, course
@@ -29,6 +32,7 @@ from rig.recording.evidence import (
     read_evidence,
     read_setup,
 )
+from rig.recording.heard import hearing_once
 from rig.recording.journal import make_recording, read_recording, read_so_far
 from rig.recording.json_values import Fields
 from rig.recording.reviews import read_reviews
@@ -37,6 +41,7 @@ from rig.results.run import Call, Settings, Turn
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, clock, judged, strongest
 from rig.scoring.call_checks import CallChecker
+from rig.scoring.hearings import Hearings
 from rig.scoring.judge.checks import Assessment, assess
 from rig.scoring.judge.choice import judge_of
 from rig.scoring.model_judge import StoringJudge
@@ -47,25 +52,25 @@ from rig.scoring.turns import sound_spans, with_rulings
 from rig.system.disk import DiskError
 from rig.system.errors import RigError, reason_of
 from rig.system.llm import Llm
+from rig.system.threads import one_blas_thread
 from rig.timeline.turns import Timeline, build_timeline
 
-# Of a call that is scored more than once as it grows, by the stretches of the agent's speech.
-Hearings = dict[tuple[Span, ...], Transcript]
+
+def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call:
+    with one_blas_thread, hearing_once(folder):
+        make_recording(folder)
+        evidence, persona = read_evidence(folder), stored_persona(folder)
+        return _score(
+            evidence, read_recording(evidence), persona, settings, StoringJudge(folder, llm)
+        )
 
 
-def score_call(
-    folder: Path, settings: Settings, llm: Llm | None = None, known: Hearings | None = None
-) -> Call:
-    make_recording(folder)
-    evidence, persona = read_evidence(folder), stored_persona(folder)
-    return _score(evidence, read_recording(evidence), persona, settings, llm, known)
-
-
-def score_open_call(folder: Path, settings: Settings, llm: Llm | None, known: Hearings) -> Call:
+def score_open_call(folder: Path, settings: Settings, judge: Judge) -> Call:
     """A call as far as it has come. What is asked of the call as a whole waits for its end."""
-    evidence, caller, agent = read_so_far(folder)
-    persona = stored_persona(folder, without=("outcome", "criteria"))
-    return _score(evidence, (caller, agent), persona, settings, llm, known)
+    with one_blas_thread:
+        evidence, caller, agent = read_so_far(folder)
+        persona = stored_persona(folder, without=("outcome", "criteria", "role"))
+        return _score(evidence, (caller, agent), persona, settings, judge)
 
 
 def _score(
@@ -73,9 +78,9 @@ def _score(
     channels: tuple[Samples, Samples],
     persona: Persona | None,
     settings: Settings,
-    llm: Llm | None,
-    known: Hearings | None,
+    ask: Judge,
 ) -> Call:
+    use_device(settings.device)
     folder, setup = evidence.folder, evidence.setup
     _, agent = channels
     data = persona.drawn(setup.data) if persona else Drawn(language=setup.language or "en")
@@ -85,9 +90,9 @@ def _score(
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
         assert model
         if not setup.model:
-            return Transcript(load_whisper(model), samples, speech, data.language)
+            return Transcript(Whisper(model), samples, speech, data.language)
         terms = [*(persona.terms if persona else ()), *terms_of(settings.vocabulary)]
-        return hear_reply(load_whisper(model), samples, speech, data.language, terms)
+        return hear_reply(Whisper(model), samples, speech, data.language, terms)
 
     if persona and not setup.imported:
         script = course(as_played(persona, evidence.all(Chose)), data, evidence.all(Chose))
@@ -97,24 +102,19 @@ def _score(
         script = pair_steps(persona, timeline, [one.text for one in said])
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]
-    hearings = Hearings() if known is None else known
-
-    def hear_agent(speech: Sequence[Span]) -> Transcript:
-        key = tuple(speech)
-        if key not in hearings:
-            hearings[key] = hear(agent, speech)
-        return hearings[key]
+    coming = [turn.reply for turn in timeline.turns if setup.model]
+    hear_agent = Hearings(partial(hear, agent), coming)
 
     def answer_in(reply: Sequence[Speech]) -> Answer | None:
         parts = [reply] if setup.model else openings(reply)
         return find_answer(reply, map(hear_agent, parts), fillers)
 
     listen = hear_agent if setup.model else None
-    ask = StoringJudge(folder, llm)
     checker = CallChecker(
         evidence, timeline, data, listen, ask, answer_in if model and fillers.are_known else None
     )
-    turns, checks, findings = checker.check(script, persona)
+    with hear_agent:
+        turns, checks, findings = checker.check(script, persona)
     assessment = Assessment()
     if persona and persona.role and listen:
         assessment = assess(judge_of(persona.role, settings, ask), checker.scenes)

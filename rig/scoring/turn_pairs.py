@@ -6,9 +6,9 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
-from rig.checks.context import ASKING
 from rig.persona.schema import Persona, ScriptedTurn
 from rig.persona.steps import Step, steps
+from rig.results.run import ASKING
 from rig.system.errors import RigError
 from rig.timeline.turns import Timeline
 

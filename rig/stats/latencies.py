@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from rig.checks.context import ASKING
 from rig.results.meta import STAGES, UNEXPLAINED
-from rig.results.run import Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
+from rig.results.run import ASKING, Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
 from rig.results.verdicts import Check, Verdict, judged
 from rig.stats.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
 

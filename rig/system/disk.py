@@ -18,7 +18,7 @@ class DiskError(RigError):
         return cls(message, "Check the free space and the permissions there.")
 
 
-def write_whole(path: Path, data: bytes | str, *, durable: bool = True) -> None:
+def write_whole(path: Path, data: bytes | memoryview | str, *, durable: bool = True) -> None:
     """A reader sees the old file or the new one, and so two runs can share a cache.
 
     What need not be `durable` is quicker, and may be damaged by a loss of power.

@@ -41,7 +41,7 @@ def cache_folder(kind: str) -> Path:
 
 def cached(repo: str, name: str) -> Path | None:
     """The file, if it is already on this machine, and whole. Never asks the hub."""
-    path = _in_cache(repo, name)
+    path = in_cache(repo, name)
     return path if path and _is_whole(path) else None
 
 
@@ -51,7 +51,7 @@ def fetch(repo: str, name: str) -> Path:
         return found
     from huggingface_hub import hf_hub_download
 
-    if broken := _in_cache(repo, name):
+    if broken := in_cache(repo, name):
         progress.warn(f"{broken} is damaged, and is downloaded again")
     elif not name.endswith(".json"):  # The small files that come with a model are not news.
         progress.note(f"Downloading {Path(name).name} from {repo} (first use only)")
@@ -68,7 +68,7 @@ def fetch(repo: str, name: str) -> Path:
     return path
 
 
-def _in_cache(repo: str, name: str) -> Path | None:
+def in_cache(repo: str, name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     found = try_to_load_from_cache(repo, name)
@@ -80,7 +80,7 @@ def _is_whole(path: Path) -> bool:
     # One link only: a second may lead to a store that names files by another hash.
     name = (path.readlink() if path.is_symlink() else path).name
     if re.fullmatch(r"[0-9a-f]{64}", name):
-        return _sha256(path) == name
+        return sha256_of_model(path) == name
     data = path.read_bytes()
     if re.fullmatch(r"[0-9a-f]{40}", name):  # A small file goes by its name in git.
         return hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest() == name
@@ -90,7 +90,7 @@ def _is_whole(path: Path) -> bool:
         return False
 
 
-def _sha256(path: Path) -> str:
+def sha256_of_model(path: Path) -> str:
     """Read once in each process, since a disk can damage a file and leave its times alone."""
     stat = path.stat()
     return _sha256_while(path.resolve(), (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
@@ -102,7 +102,7 @@ def _sha256_while(path: Path, unchanged: tuple[int, ...]) -> str:
 
 
 def is_damaged(repo: str, name: str) -> bool:
-    return bool(_in_cache(repo, name)) and not cached(repo, name)
+    return bool(in_cache(repo, name)) and not cached(repo, name)
 
 
 def damaged_in(folder: Path) -> list[str]:
@@ -142,4 +142,4 @@ def converted(
 def _sums(folder: Path) -> set[bytes]:
     """The lines that `sha256sum` would print."""
     files = (path for path in folder.glob("[!.]*") if path.is_file() and path.name != SUMS)
-    return {f"{_sha256(path)}  {path.name}".encode() for path in files}
+    return {f"{sha256_of_model(path)}  {path.name}".encode() for path in files}

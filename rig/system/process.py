@@ -12,6 +12,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar, cast
 
 from rig.system.disk import DiskError
@@ -21,6 +22,8 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+# The niceness of a process that is to run only on a core with nothing else to do.
+IDLE = 19
 # Within the process: set once the rig has asked it to stop what it is doing.
 ASKED_TO_STOP = threading.Event()
 
@@ -39,6 +42,9 @@ class Process:
         self._if_stopped, self._niceness = if_stopped, niceness
         self._process: subprocess.Popen[bytes] | None = None
         self._busy, self._writing = threading.Lock(), threading.Lock()
+
+    def start(self) -> None:
+        self._running()
 
     def wait_for(self, function: Callable[_P, _T], *given: _P.args, **named: _P.kwargs) -> _T:
         with self._busy:
@@ -108,6 +114,11 @@ def serve(niceness: int) -> None:
     os.dup2(2, 1)  # Whatever a library prints must not get among them.
     if sys.platform != "win32":
         os.nice(niceness)
+    if sys.platform == "linux" and niceness == IDLE:
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        with contextlib.suppress(OSError):  # Linux may share the cores by session first.
+            Path("/proc/self/autogroup").write_text(str(IDLE))
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_read, args=(requests,), daemon=True).start()
     try:

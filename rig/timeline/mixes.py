@@ -10,6 +10,7 @@ from rig.audio.edges import Speech
 from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
 from rig.audio.sounds import Sound, speech_and_sounds
 from rig.audio.speakers import Stretch
+from rig.audio.tape import blank, blocks, taped
 from rig.recording.evidence import Mix
 from rig.results.span import Span
 from rig.timeline.turns import TimedTurn, Timeline
@@ -24,10 +25,12 @@ def channels_of(
     mix: Samples, stretches: Sequence[Stretch], rate_hz: int
 ) -> tuple[Samples, Samples]:
     """The first voice's and the other's. They part in the pauses, and add up to the mix."""
-    is_first = np.ones(len(mix), bool)
-    for before, after in pairwise(stretches):
-        is_first[to_count((before.end_ms + after.start_ms) / 2, rate_hz) :] = after.is_first_voice
-    return mix * is_first, mix * ~is_first
+    channels = blank(len(mix)), blank(len(mix))
+    borders = (to_count((a.end_ms + b.start_ms) / 2, rate_hz) for a, b in pairwise(stretches))
+    sides = [0, *(int(not one.is_first_voice) for one in stretches[1:])]
+    for side, (first, stop) in zip(sides, pairwise([0, *borders, len(mix)]), strict=True):
+        channels[side][first:stop] = mix[first:stop]
+    return channels
 
 
 def doubts_in(stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
@@ -45,11 +48,14 @@ def speech_of_sides(
     caller: Samples, agent: Samples
 ) -> tuple[list[Speech], list[Speech], list[Sound]]:
     """Found in their sum, since each channel's background stops where the other's begins."""
-    is_agents = np.convolve(np.abs(agent) - np.abs(caller), np.ones(to_count(5)), "same") > 0
+    window = np.ones(to_count(5))
     sides: tuple[list[Speech], list[Speech]] = [], []
-    speech, sounds = speech_and_sounds(caller + agent, [])
+    speech, sounds = speech_and_sounds(taped(map(np.add, blocks(caller), blocks(agent))), [])
     for span in speech:
-        own = is_agents[to_count(span.start_ms) : to_count(span.end_ms)]
+        first, stop = to_count(span.start_ms), to_count(span.end_ms)
+        near = slice(max(0, first - len(window)), stop + len(window))
+        is_agents = np.convolve(np.abs(agent[near]) - np.abs(caller[near]), window, "same") > 0
+        own = is_agents[first - near.start : stop - near.start]
         changes_ms = span.start_ms + to_ms(1) * (np.flatnonzero(np.diff(own)) + 1)
         edges_ms = [span.start_ms, *changes_ms.tolist(), span.end_ms]
         for start_ms, end_ms in pairwise(edges_ms):

@@ -41,11 +41,12 @@ def workers(scheduler, tmp_path):
 
 @pytest.mark.large
 @pytest.mark.parametrize("retries", [0, 1])
-def test_a_lost_workers_call_is_placed_again_only_if_allowed(
+def test_a_lost_workers_call_is_placed_again_unless_that_is_forbidden(
     rig, scheduler, workers, plain_agent, tmp_path, retries
 ):
     (tmp_path / "p.yaml").write_text(PERSONA)
-    flags = f"--cluster {scheduler} --repeat 2 --parallel 2 --retries {retries} --out run".split()
+    flags = f"--cluster {scheduler} --repeat 2 --parallel 2 --out run".split()
+    flags += [] if retries else ["--retries", "0"]
     (doomed, worker), (spared, _) = workers.items()
     seen = set()
 
@@ -66,6 +67,20 @@ def test_a_lost_workers_call_is_placed_again_only_if_allowed(
     assert (other.verdict, other.earlier_errors) == ("pass", [])
     assert (lost.verdict, name in seen) == (("pass", True) if retries else ("error", False))
     assert "was lost" in (lost.earlier_errors[0] if retries else lost.error)
+    assert rig("verify", "run").status == 0
+
+
+@pytest.mark.large
+def test_the_workers_score_their_own_calls(
+    rig, scheduler, workers, plain_agent, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("rig.runner.waves.score_or_error", lambda *_: pytest.fail("scored here"))
+    (tmp_path / "p.yaml").write_text(PERSONA + "expect: {says: purple giraffe}\n")
+    flags = f"--cluster {scheduler} --repeat 2 --parallel 2 --out run".split()
+    assert rig("run", "p.yaml", "--agent", f"{plain_agent}/offer", *flags).status == 1
+    run = open_run("run")
+    assert [call.turns[-1].checks[-1].check for call in run.calls] == ["says", "says"]
+    assert all((run.folder / call.audio).is_file() for call in run.calls)
     assert rig("verify", "run").status == 0
 
 

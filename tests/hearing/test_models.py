@@ -1,6 +1,6 @@
 import pytest
 
-from rig.hearing import models, whisper
+from rig.hearing import engine, models, whisper
 from rig.system import hub
 from rig.system.errors import RigError
 
@@ -26,22 +26,31 @@ def test_faster_whispers_own_copy_is_taken_where_the_hub_has_it(tmp_path, monkey
 
 def test_a_folder_that_is_no_model_is_named(tmp_path):
     with pytest.raises(RigError, match=r"holds no model\.bin"):
-        whisper.Whisper(str(tmp_path))
+        whisper.load_whisper(str(tmp_path))
     (tmp_path / "model.bin").write_text("junk")
     with pytest.raises(RigError, match="cannot load"):
-        whisper.Whisper(str(tmp_path))
+        whisper.load_whisper(str(tmp_path))
 
 
 def test_a_gpu_that_cannot_be_used_leaves_the_cpu_to_hear(monkeypatch):
-    load, tried = whisper._load, []
+    load, tried = engine._load, []
 
-    def no_cuda(folder, device, compute_type):
+    def no_cuda(folder, device, *more):
         tried.append(device)
         if device == "cuda":
             raise RuntimeError("Library libcublas.so.12 is not found")
-        return load(folder, device, compute_type)
+        return load(folder, device, *more)
 
     monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
-    monkeypatch.setattr(whisper, "_load", no_cuda)
+    monkeypatch.setattr(engine, "_load", no_cuda)
+    monkeypatch.setattr(engine, "_loaded", engine._loaded.__wrapped__)
+    monkeypatch.setattr(engine, "_CHOSEN", engine._Choices())
     assert whisper.Whisper("base").model.model.device == "cpu"
     assert tried == ["cuda", "cpu"]
+
+    engine.use_device("cuda")
+    with pytest.raises(RigError, match="the GPU cannot be used: Library libcublas"):
+        whisper.load_whisper("base")
+    engine.use_device("cpu")
+    whisper.load_whisper("base")
+    assert tried[2:] == ["cuda", "cpu"]

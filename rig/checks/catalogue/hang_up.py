@@ -2,10 +2,11 @@
 
 import re
 
-from rig.checks.context import ASKING, STAYS_OPEN_MS, Scene
+from rig.checks.context import STAYS_OPEN_MS, Scene
 from rig.checks.cut_off import is_cut_off, unspoken
 from rig.checks.declaration import Decision, Trait, check
 from rig.checks.values import SWITCH
+from rig.results.run import ASKING
 from rig.results.verdicts import Verdict, clock
 from rig.timeline.turns import BREATH_MS, TimedTurn
 

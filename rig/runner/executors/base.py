@@ -1,13 +1,16 @@
 """The interface of an executor, and the sharing out of calls that those with workers have."""
 
+import contextlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
 from rig.call.ear import Ear
 from rig.runner.executors.batch import Batch, Placed
+from rig.runner.hearing_ahead import idle_process
 from rig.system.disk import DiskError
 from rig.system.errors import RigError
 from rig.system.process import StoppedError
@@ -21,11 +24,14 @@ class Executor(Protocol):
 
 
 class Worker(Protocol):
-    """The first two raise `StoppedError` if the worker is lost."""
+    """The first three raise `StoppedError` if the worker is lost."""
 
     def prepare(self, batch: Batch) -> None: ...
 
-    def place(self, calls: Path) -> Placed: ...
+    def place(self, calls: Path) -> None: ...
+
+    def hand_in(self, calls: Path) -> Placed:
+        """No call is live any more, on any worker. Afterwards the evidence lies under `calls`."""
 
     def hang_up(self) -> None:
         """Safe from another thread, and at any time."""
@@ -33,28 +39,33 @@ class Worker(Protocol):
 
 class InProcess:
     def __init__(self) -> None:
-        self._ear = Ear()
+        self._ear, self._idle = Ear(), idle_process()
 
     def place(self, batch: Batch, calls: Path) -> Placed:
         batch.warm_up(self._ear)
-        return batch.place(calls, self._ear)
+        dialler = replace(batch.dialler, idle=self._idle)
+        return replace(batch, dialler=dialler).place(calls, self._ear)
 
     def close(self) -> None:
         self._ear.close()
+        self._idle.close()
 
 
 def share_out(batch: Batch, workers: Sequence[Worker], calls: Path) -> Placed:
     """No call starts until every worker is ready, since loading a model would disturb it."""
     shares = batch.split(min(len(workers), len(batch.scripts)))
-    all_ready, stop = threading.Barrier(len(shares)), threading.Event()
+    all_ready, all_ended = (threading.Barrier(len(shares)) for _ in range(2))
+    stop = threading.Event()
 
     def work(worker: Worker, share: Batch) -> Placed:
         try:
-            try:
-                worker.prepare(share)
-            finally:
-                all_ready.wait()
-            return Placed() if stop.is_set() else worker.place(calls)
+            with _then_wait(all_ended):
+                with _then_wait(all_ready):
+                    worker.prepare(share)
+                if stop.is_set():
+                    return Placed()
+                worker.place(calls)
+            return worker.hand_in(calls)
         except StoppedError as error:
             return Placed(lost=dict.fromkeys(share.scripts, str(error)))
         except DiskError:
@@ -74,4 +85,13 @@ def share_out(batch: Batch, workers: Sequence[Worker], calls: Path) -> Placed:
     for future in futures:
         placed.failed |= future.result().failed
         placed.lost |= future.result().lost
+        placed.scored |= future.result().scored
     return placed
+
+
+@contextlib.contextmanager
+def _then_wait(others: threading.Barrier) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        others.wait()

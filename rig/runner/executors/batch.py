@@ -13,7 +13,9 @@ from rig.call.event_loop import run_live, together
 from rig.call.goals.choice import warm_up_choice
 from rig.call.listener import warm_up
 from rig.call.script import Script
+from rig.hearing.engine import use_device
 from rig.hearing.reader import warm_up_reader
+from rig.results.run import Call
 from rig.runner.dialler import Dialler, ReadyCall
 from rig.system.disk import DiskError
 from rig.system.environment import provided
@@ -29,6 +31,8 @@ class Placed:
     lost: dict[str, str] = field(default_factory=dict)
     """With the worker that placed them."""
     is_interrupted: bool = False
+    scored: dict[str, Call] = field(default_factory=dict)
+    """The calls that their worker has scored too."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,6 +53,7 @@ class Batch:
         for script in self.scripts.values():
             persona, model = script.persona, self.dialler.model(script.persona)
             if self.dialler.listens_live(persona):
+                ear.once(use_device, self.dialler.settings.device)
                 ear.once(warm_up, model, persona.language)
             untils = [part for one in persona.turns if one.until for _, part in one.until.parts()]
             if not self.dialler.llm and any(

@@ -13,9 +13,12 @@ from typing import Any
 
 from distributed import Client, Event, KilledWorker, Security
 
+from rig.audio.samples import LONGEST_CALL_S
+from rig.results.run import Call, Settings
 from rig.runner.executors.base import share_out
 from rig.runner.executors.batch import Batch, Placed
 from rig.runner.executors.pool import LocalWorker
+from rig.scoring.scorer import score_call
 from rig.system.disk import DiskError, write_whole
 from rig.system.errors import RigError, reason_of
 from rig.system.process import StoppedError
@@ -23,11 +26,11 @@ from rig.system.process import StoppedError
 CONNECT_WITHIN_S = 10
 # Long enough for a worker that died to be started again.
 WORKER_WITHIN_S = 30
-# How long a worker that is ready waits for the others, which may have a model to download.
-GO_WITHIN_S = 1800
+# How long a worker waits for the others, which may have a model to download, or a longer call.
+WAIT_FOR_OTHERS_S = LONGEST_CALL_S
 LOOK_EVERY_S = 0.5
 
-_SIGNALS = ("begun", "ready", "go", "stop")
+_SIGNALS = ("begun", "ready", "go", "ended", "score", "stop")
 _Result = tuple[Placed, dict[str, bytes]]
 
 
@@ -86,14 +89,18 @@ class _RemoteWorker:
     def prepare(self, batch: Batch) -> None:
         with self._watching(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # It is the caller's speech.
-            job = _Job(self._name, pickle.dumps(batch))
+            job = _Job(self._name, batch)
             self._future = self._client.submit(job, key=self._name, workers=[self._address])
-            ready = self._signals["ready"]
-            self._await(lambda: bool(ready.wait(LOOK_EVERY_S) or self._future.done()))
+            self._await_signal("ready")
 
-    def place(self, calls: Path) -> Placed:
+    def place(self, calls: Path) -> None:
         with self._watching():
             self._signals["go"].set()
+            self._await_signal("ended")
+
+    def hand_in(self, calls: Path) -> Placed:
+        with self._watching():
+            self._signals["score"].set()
             self._await(self._is_done)
             result: _Result | RigError = self._future.result(WORKER_WITHIN_S)
         if isinstance(result, RigError):
@@ -125,6 +132,9 @@ class _RemoteWorker:
             self._future.exception(LOOK_EVERY_S)
         return bool(self._future.done())
 
+    def _await_signal(self, name: str) -> None:
+        self._await(lambda: bool(self._signals[name].wait(LOOK_EVERY_S) or self._future.done()))
+
     def _await(self, has_happened: Callable[[], bool]) -> None:
         """A task that is tied to a worker would wait for ever for it to come back."""
         while not has_happened():
@@ -136,7 +146,7 @@ class _RemoteWorker:
         try:
             yield
         except (OSError, CancelledError, KilledWorker, RuntimeError, AttributeError):
-            hint = "The agent may have acted on the call. --retries N allows it to be placed again."
+            hint = "The agent may have acted on the call. --retries N allows more attempts."
             raise StoppedError(f"the worker at {self._address} was lost", hint) from None
 
 
@@ -146,8 +156,9 @@ class _Job:
     It is no function with arguments, since Dask logs those, and they hold the agent's secrets.
     """
 
-    def __init__(self, name: str, batch: bytes) -> None:
-        self._name, self._batch = name, batch
+    def __init__(self, name: str, batch: Batch) -> None:
+        self._name, self._batch = name, pickle.dumps(batch)
+        self._scores = _can_score(batch.dialler.settings)
 
     def __call__(self) -> _Result | RigError:
         signals = _signals(self._name)
@@ -157,30 +168,54 @@ class _Job:
         signals["begun"].set()
         try:
             with LocalWorker() as worker, tempfile.TemporaryDirectory() as scratch:
-                worker.prepare(pickle.loads(self._batch))
+                batch = pickle.loads(self._batch)
+                worker.prepare(batch)
                 signals["ready"].set()
-                _await_go(signals)
+                if not _is_told(signals, "go"):
+                    raise StoppedError("it was never told to start")
                 with ThreadPoolExecutor(1) as thread:
                     placing = thread.submit(worker.place, Path(scratch))
                     while not wait([placing], LOOK_EVERY_S).done:
                         if signals["stop"].is_set():
                             worker.hang_up()
+                placing.result()
+                placed = worker.hand_in(Path(scratch))
+                signals["ended"].set()
+                if self._scores and _is_told(signals, "score"):
+                    for id in batch.scripts:
+                        if not signals["stop"].is_set():
+                            placed.scored |= _scored(
+                                worker, Path(scratch, id), batch.dialler.settings
+                            )
                 files = (path for path in Path(scratch).rglob("*") if path.is_file())
                 evidence = {one.relative_to(scratch).as_posix(): one.read_bytes() for one in files}
-                return placing.result(), evidence
+                return placed, evidence
         except RigError as error:
             return error
         except Exception as error:
             return RigError(reason_of(error))
 
 
-def _await_go(signals: dict[str, Any]) -> None:
-    for _ in range(round(GO_WITHIN_S / LOOK_EVERY_S)):
-        if signals["go"].wait(LOOK_EVERY_S):
-            return
+def _is_told(signals: dict[str, Any], name: str) -> bool:
+    for _ in range(round(WAIT_FOR_OTHERS_S / LOOK_EVERY_S)):
+        if signals[name].wait(LOOK_EVERY_S):
+            return True
         if signals["stop"].is_set():
             break
-    raise StoppedError("it was never told to start")
+    return False
+
+
+def _scored(worker: LocalWorker, folder: Path, settings: Settings) -> dict[str, Call]:
+    """Nothing if it cannot be scored here, as for want of a model. The rig then tries itself."""
+    with contextlib.suppress(RigError):
+        return {folder.name: worker.wait_for(score_call, folder, settings)}
+    return {}
+
+
+def _can_score(settings: Settings) -> bool:
+    """Whether a worker would come to the same verdicts, with none of this machine's files."""
+    is_model_here = settings.model and Path(settings.model).is_dir()
+    return not (settings.llm or settings.judge or is_model_here)
 
 
 def _signals(name: str, client: Any = None) -> dict[str, Any]:

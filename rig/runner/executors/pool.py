@@ -30,8 +30,11 @@ class LocalWorker(Process):
         self._batch = batch
         self.wait_for(_warm_up, batch)
 
-    def place(self, calls: Path) -> Placed:
-        return self.wait_for(_place, self._batch, calls)
+    def place(self, calls: Path) -> None:
+        self._placed = self.wait_for(_place, self._batch, calls)
+
+    def hand_in(self, calls: Path) -> Placed:
+        return self._placed
 
     def hang_up(self) -> None:
         self.ask_to_stop()

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import get_args
 
-from rig.checks.context import ASKING, Scene
+from rig.checks.context import Scene
 from rig.persona.schema import FindingKind
 from rig.results.meta import AGENT_TEXT
+from rig.results.run import ASKING
 from rig.scoring.findings import pace, rate, sound, voice
 from rig.timeline.latency import Latency
 from rig.timeline.turns import Timeline

@@ -7,12 +7,12 @@ from statistics import median
 
 from rig.audio.dropouts import splits_a_sound
 from rig.audio.flaws import voice_db
-from rig.checks.context import ASKING, Scene
+from rig.checks.context import Scene
 from rig.checks.cut_off import ENDINGS, are_words_unfinished_at, stops_dead
 from rig.checks.reply import RUNS_ON_MS
 from rig.languages.pack import cues_for
 from rig.results.meta import TRANSFER
-from rig.results.run import Finding
+from rig.results.run import ASKING, Finding
 from rig.results.span import Span
 from rig.scoring.findings.finding import found
 from rig.scoring.findings.sound import loss_near
