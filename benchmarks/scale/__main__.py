@@ -1,17 +1,24 @@
 """How the rig scales. Each figure is a ratio from one run, or an error against a known truth.
 
-.venv/bin/python -m benchmarks.scale [concurrent] [cpu] [parallel] [memory] [scoring]
+.venv/bin/python -m benchmarks.scale [PART...]
 
-They take about 5, 2, 13, 30 and 8 minutes. All but `memory` want two idle cores.
+Of live calls: concurrent, cpu, parallel and memory, which take about 5, 2, 13 and 30 minutes.
+Of verdicts: scoring, cost, again, hang_up, meter, bench_wait, recordings and cluster, which take
+about 8, 1, 3, 6, 7, 1, 20 and 3. All but the two of memory want two idle cores.
 """
 
 import sys
 
-from benchmarks.scale import live, whole
+from benchmarks.scale import cluster, live, verdicts, whole
 
 PARTS = {
     part.__name__: part
-    for part in (live.concurrent, live.cpu, whole.parallel, live.memory, whole.scoring)
+    for part in (
+        *(live.concurrent, live.cpu, whole.parallel, live.memory, whole.scoring, verdicts.cost),
+        *(verdicts.again, verdicts.hang_up, verdicts.meter, verdicts.bench_wait),
+        *(verdicts.recordings, cluster.cluster),
+    )
 }
-for name in sys.argv[1:] or PARTS:
-    PARTS[name]()
+if __name__ == "__main__":  # Dask's workers import this.
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()

@@ -1,14 +1,18 @@
-"""Packets of encoded audio, and the codecs that make and read them."""
+"""Packets of encoded audio, and the codecs that make and read them.
+
+Their libraries are imported on use, since a persona that is only read needs none.
+"""
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-import av
 import numpy as np
-import soxr
 
 from rig.audio.samples import RATE_HZ, Samples, to_count, to_pcm16
+
+if TYPE_CHECKING:
+    import av
 
 FRAME_MS = 20
 FRAME = to_count(FRAME_MS)
@@ -68,7 +72,9 @@ class Packet:
     """When it left or arrived, on ours."""
 
 
-def _context(codec: Codec, mode: str, rate_hz: int) -> av.AudioCodecContext:
+def _context(codec: Codec, mode: str, rate_hz: int) -> "av.AudioCodecContext":
+    import av
+
     context = av.CodecContext.create(codec.library_name, mode)  # type: ignore[call-overload]
     context.format, context.layout, context.sample_rate = "s16", "mono", rate_hz
     return cast(av.AudioCodecContext, context)
@@ -91,6 +97,8 @@ class Encoder:
 
     def encode(self, samples: Samples) -> list[bytes]:
         """A payload for each frame of `FRAME_MS`. Several at once cost less, and give the same."""
+        import av
+
         frames = len(samples) // FRAME
         if self._rate_hz != RATE_HZ:
             joined = np.concatenate([self._history, samples])
@@ -115,6 +123,8 @@ class Decoder:
 
     def decode(self, *payloads: bytes) -> Samples:
         """Their samples. One that is empty or broken gives none."""
+        import av
+
         frames = []
         for payload in filter(None, payloads):
             try:
@@ -129,13 +139,16 @@ class LiveDecoder:
     """Decodes packets in the order in which they come, to the rig's rate."""
 
     def __init__(self) -> None:
+        import soxr
+
+        self._new_resampler = soxr.ResampleStream
         self._streams: dict[str, tuple[Decoder, soxr.ResampleStream]] = {}
 
     def decode(self, *packets: Packet) -> Samples:
         """They must all be of one codec."""
         codec = CODECS[packets[0].codec]
         if codec.name not in self._streams:
-            resampler = soxr.ResampleStream(codec.decoder_hz, RATE_HZ, 1, quality="LQ")
+            resampler = self._new_resampler(codec.decoder_hz, RATE_HZ, 1, quality="LQ")
             self._streams[codec.name] = Decoder(codec), resampler
         decoder, resampler = self._streams[codec.name]
         samples = decoder.decode(*[packet.payload for packet in packets])

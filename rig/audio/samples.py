@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import soxr
 from numpy.typing import NDArray
 
 from rig.audio.tape import BLOCK, blocks, taped
@@ -36,6 +35,8 @@ def cut(samples: Samples, start_ms: float, end_ms: float) -> Samples:
 
 def resample(samples: Samples, from_hz: int, to_hz: int = RATE_HZ) -> Samples:
     """The same sound at another rate, with no shift in time."""
+    import soxr  # On use, as the codecs are.
+
     if from_hz == to_hz:
         return samples
     if len(samples) <= BLOCK:
