@@ -2,7 +2,7 @@
 
 .venv/bin/python -m benchmarks.report RUN
 
-RUN holds a ten-turn call, of which copies are made. Each time stands beside that of a small case.
+RUN holds a ten-turn call that fails, and is copied. Each time stands beside a small case's.
 """
 
 import os
@@ -66,10 +66,13 @@ def hear_a_failure(browser: Browser, address: str) -> float:
 
 with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
     evidence = shutil.copytree(source.folder / CALLS / call.id, Path(scratch, "evidence"))
-    for count in (2, 200):
-        address = write_report(copies(Path(scratch, f"report-{count}"), count)).as_uri()
-        taken = median(partial(hear_a_failure, browser, address))
-        print(f"{count} calls: {taken} s from opening to a failure that plays")
+    for count in (2, 200, 2000):
+        run, started = copies(Path(scratch, f"report-{count}"), count), time.perf_counter()
+        path = write_report(run)
+        print(f"{count} calls: {time.perf_counter() - started:.1f} s to build", end=", ")
+        taken = median(partial(hear_a_failure, browser, path.as_uri()))
+        print(f"{path.stat().st_size / 1e6:.1f} MB; {taken} s from opening to a failure that plays")
+        shutil.rmtree(run.folder)
     for count in (10, 1000):
         for number in range(count):
             copies(Path(scratch, f"runs-{count}", f"run-{number}"), 1)

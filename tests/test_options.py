@@ -24,6 +24,8 @@ SAMPLES = {
     "meta_from": ("log.jsonl", '"log.jsonl"', "log.jsonl"),
     "out": ("here", '"here"', Path("here")),
     "label": ("nightly", '"nightly"', "nightly"),
+    "tag": ("smoke", '["smoke"]', ["smoke"]),
+    "failed": ("true", "true", True),
     "repeat": ("3", "3", 3),
     "parallel": ("3", "3", 3),
     "ramp": ("5,1", "[5, 1]", [1, 5]),
@@ -43,6 +45,7 @@ SAMPLES = {
     "strategy": ("role_drift", '["role_drift"]', ["role_drift"]),
     "baseline": ("true", "true", True),
     "model": ("tiny", '"tiny"', "tiny"),
+    "device": ("cpu", '"cpu"', "cpu"),
     "llm": ("http://127.0.0.1:9/v1", '"http://127.0.0.1:9/v1"', "http://127.0.0.1:9/v1"),
     "llm_model": ("small", '"small"', "small"),
     "llm_for": ("lines", '"lines"', "lines"),
@@ -69,8 +72,8 @@ def received(monkeypatch):
         raise RigError("stopped")
 
     # First, or its import would take the runner's stand-in, and keep it.
-    monkeypatch.setattr("rig.api.place_run", stop)
-    for name in ("runner.place_run", "attacks.place_attacks", "stored_runs.score_run"):
+    monkeypatch.setattr("rig.api.place_selected", stop)
+    for name in ("selection.place_selected", "attacks.place_attacks", "sources.score_run"):
         monkeypatch.setattr(f"rig.runner.{name}", stop)
     monkeypatch.setattr("rig.runner.agents.agent_of", lambda _: None)
     return seen
@@ -115,6 +118,10 @@ def test_an_option_of_run_is_reached_from_python_and_pytest(project, received, o
         api.run("first-call", **{"agent": AGENT, option.name: value})
     flags = [f"--rig-agent={AGENT}", as_flag(option, option.pytest_flag)]
     config = pytest.Config.fromdictargs({}, flags)
+    if option.name == "failed":
+        with pytest.raises(pytest.UsageError, match="--lf"):
+            api.pytest_plugin.pytest_configure(config)
+        return
     api.pytest_plugin.pytest_configure(config)
     received.append(Defaults("pytest").options(config.stash[GIVEN]))
     config._ensure_unconfigure()

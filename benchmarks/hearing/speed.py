@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 import rig
 from benchmarks.hearing.material import real_clips, words_of
 from benchmarks.hearing.phrases import hear
+from rig.hearing import engine
 from rig.hearing.models import default_model
 from rig.hearing.whisper import load_whisper
 from rig.runner.agents import reach_agent
@@ -42,7 +43,7 @@ def report_speed() -> None:
 
 def report_wall_time() -> None:
     with reach_agent("demo:clinic") as agent, tempfile.TemporaryDirectory() as scratch:
-        load_whisper.cache_clear()
+        engine._loaded.cache_clear()
         started = time.perf_counter()
         run = rig.run("first-call", agent.url, out=scratch, repeat=3)
         wall_s = time.perf_counter() - started

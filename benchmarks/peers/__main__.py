@@ -107,9 +107,7 @@ def main(folder: Path, python: str) -> None:
         turns = [turn for call in calls for turn in call["turns"]]
         said = Counter(is_said for turn in turns for is_said in turn["phrases"].values())
         minutes = sum(call["seconds"] for call in calls) / 60
-        print(
-            f"{minutes:.0f} minutes, {len(turns)} turns; {said[True]} phrases said, {said[False]} not"
-        )
+        print(f"{minutes:.0f} minutes, {len(turns)} turns; phrases said or not: {dict(said)}")
         print(f"tool | turns timed | error in ms, p50 / p95: {' | '.join(LINES)}", end=" | ")
         print("wrong passes | wrong failures | unsure | CPU | peak MB", flush=True)
         for name, own in pythons.items():

@@ -92,7 +92,7 @@ def again(calls: int = 10) -> None:
 
 
 def hang_up(rounds: int = 2) -> None:
-    """From the end of a ten-turn call to the demo clinic until `rig.run` returns, report and all."""
+    """From the end of a ten-turn call to the demo clinic until `rig.run` returns with a report."""
     ended, end = [], loop._Call.end
 
     def noted(*given, **named):
@@ -119,7 +119,7 @@ def meter(turns: int = 40) -> None:
 
         def hearing_ahead(address, settings, ear, **named):
             settings = settings.model_copy(update={"transcribe": True})
-            return dialler.Dialler(address, settings, ear, idle, **named)
+            return dialler.Dialler(address, settings, ear, idle=idle, **named)
 
         for name, made in (("heard ahead", hearing_ahead), ("not", dialler.Dialler)):
             with patch.object(trials, "Dialler", made):

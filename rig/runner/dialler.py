@@ -95,8 +95,6 @@ class Dialler:
     address: Address
     settings: Settings
     ear: Ear | None = None
-    idle: Process | None = None
-    """In which calls can be heard ahead."""
     llm: Llm | None = None
     attacks: Mapping[str, Attack] = field(default_factory=dict)
     """By the name of the persona whose calls they are."""
@@ -106,6 +104,8 @@ class Dialler:
     """How many calls are placed at once, here and elsewhere."""
     hears_fillers: bool = True
     """Whether holding phrases are told from answers, even in a run that checks no words."""
+    idle: Process | None = None
+    """In which calls can be heard ahead."""
 
     def model(self, persona: Persona) -> str:
         return self.settings.model or default_model(persona.language)

@@ -12,9 +12,9 @@ from rig.runner.agents import reach_agent
 
 FILES = {
     "base.yaml": "reply_pause_ms: 500\ngreeting: {}",
-    "hours.yaml": "extends: base.yaml\nhazards: HAZ-1\n"
+    "hours.yaml": "extends: base.yaml\nhazards: HAZ-1\ntags: smoke\n"
     "turns: [{say: 'When are you open?', expect: {says: Monday}}]",
-    "sunday.yml": "extends: hours.yaml\nhazards: []\nexpect: {never_says: Friday}",
+    "sunday.yml": "extends: hours.yaml\nhazards: []\ntags: []\nexpect: {never_says: Friday}",
     "compose.yaml": "services: {web: {image: a}}",
     "lint.yaml": "extends: default",
     "chat.yaml": "turns: [{role: user, content: Hi}]",
@@ -55,6 +55,7 @@ def test_only_personas_are_collected_and_only_when_asked(pytested, tmp_path):
     assert collected() == collected("--rig-agent=demo:clinic", "-m", "not rig") == []
     assert collected("--rig-agent=demo:clinic") == ["hours.yaml::hours", "sunday.yml::sunday"]
     assert collected("--rig-agent=demo:clinic", "-k", "HAZ-1") == ["hours.yaml::hours"]
+    assert collected("--rig-agent=demo:clinic", "--rig-tag=smoke") == ["hours.yaml::hours"]
     (tmp_path / "typo.yaml").write_text("turns: [sai: Hi]")
     assert 'typo.yaml:1: unknown key "sai"' in pytested("--rig-agent=demo:clinic")
 

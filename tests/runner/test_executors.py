@@ -14,6 +14,8 @@ class Worker:
 
     def place(self, calls):
         self.has_placed = True
+
+    def hand_in(self, calls):
         return Placed()
 
 

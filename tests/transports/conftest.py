@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import rig
-from rig.runner.runner import place_run
 
 HOURS = """
 reply_pause_ms: 600
@@ -15,12 +14,12 @@ turns:
 
 
 @pytest.fixture
-def place(persona, tmp_path_factory, monkeypatch):
+def place(persona, tmp_path_factory):
     """Places one real call, with no transcription unless the persona checks words."""
 
     def call(agent, text=HOURS, **options):
-        monkeypatch.setattr("rig.api.place_run", partial(place_run, transcribe="says" in text))
-        return rig.run(persona(text), agent, out=tmp_path_factory.mktemp("run"), **options)
+        command = rig.run if "says" in text else partial(rig.bench, repeat=1)
+        return command(persona(text), agent, out=tmp_path_factory.mktemp("run"), **options)
 
     return call
 
