@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from rig.audio.samples import Samples
+from rig.audio.tape import blocks
 from rig.system import hub, progress
 
 Rows = NDArray[np.float32]
@@ -21,6 +22,7 @@ LANGUAGE = "en"
 FRAME_MS = 20
 BLANK, SPACE = "<pad>", "|"
 _STRIDES = (5, 2, 2, 2, 2, 2, 2)
+_AT_ONCE = 1024
 _LAYERS, _HEADS, _POSITION_GROUPS = 12, 12, 16
 
 
@@ -38,7 +40,12 @@ class Wav2Vec:
         }
         direction = self._weights.pop("encoder.pos_conv_embed.conv.weight_v")
         length = self._weights["encoder.pos_conv_embed.conv.weight_g"]
-        self._positions = direction * (length / np.linalg.norm(direction, axis=(0, 1)))
+        positions = direction * (length / np.linalg.norm(direction, axis=(0, 1)))
+        self._positions = [part.T.copy() for part in np.split(positions, _POSITION_GROUPS)]
+        self._kernels = [
+            self._weights.pop(f"feature_extractor.conv_layers.{number}.conv.weight").T.copy()
+            for number in range(len(_STRIDES))
+        ]
 
     def letters(self, clip: Samples) -> Rows:
         """For each frame, how much less likely each letter is than the best, as a logarithm."""
@@ -54,17 +61,17 @@ class Wav2Vec:
         return np.asarray(scores.max(axis=1, keepdims=True) - scores)
 
     def _features(self, clip: Samples) -> Rows:
-        rows = _standard(clip, axis=0)[:, None]
+        rows = _standard(clip[:, None], axis=0)
         for number, stride in enumerate(_STRIDES):
             at = f"feature_extractor.conv_layers.{number}"
-            rows = _convolved(rows, self._weights[f"{at}.conv.weight"], stride)
+            rows = _convolved(rows, self._kernels[number], stride)
             rows = _gelu(rows if number else self._norm(rows, f"{at}.layer_norm", axis=0))
         return rows
 
     def _surroundings(self, rows: Rows) -> Rows:
-        reach = self._positions.shape[2] // 2
+        reach = len(self._positions[0]) // 2
         inputs = np.split(np.pad(rows, ((reach, reach - 1), (0, 0))), _POSITION_GROUPS, axis=1)
-        groups = zip(inputs, np.split(self._positions, _POSITION_GROUPS), strict=True)
+        groups = zip(inputs, self._positions, strict=True)
         mixed = np.hstack([_convolved(part, kernel, 1) for part, kernel in groups])
         return _gelu(mixed + self._weights["encoder.pos_conv_embed.conv.bias"])
 
@@ -79,12 +86,15 @@ class Wav2Vec:
         return self._linear(mixed.swapaxes(0, 1).reshape(rows.shape), f"{at}.out_proj")
 
     def _linear(self, rows: Rows, name: str) -> Rows:
-        return rows @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        product = rows @ self._weights[f"{name}.weight"].T
+        product += self._weights[f"{name}.bias"]
+        return product
 
     def _norm(self, rows: Rows, name: str, axis: int = 1) -> Rows:
-        return (
-            _standard(rows, axis) * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
-        )
+        rows = _standard(rows, axis)
+        rows *= self._weights[f"{name}.weight"]
+        rows += self._weights[f"{name}.bias"]
+        return rows
 
 
 def fetch_wav2vec() -> tuple[Path, Path]:
@@ -108,14 +118,22 @@ def load_wav2vec() -> Wav2Vec:
 
 
 def _convolved(rows: Rows, kernel: Rows, stride: int) -> Rows:
-    windows = sliding_window_view(rows, kernel.shape[2], axis=0)[::stride]
-    return windows.reshape(len(windows), -1) @ kernel.reshape(len(kernel), -1).T
+    """`kernel` goes by tap, then input, then output, so that a window's rows lie in one piece."""
+    taps, width, _ = kernel.shape
+    windows = sliding_window_view(np.ravel(rows), taps * width)[:: stride * width]
+    flat = kernel.reshape(taps * width, -1)
+    return np.concatenate([np.ascontiguousarray(one) @ flat for one in blocks(windows, _AT_ONCE)])
 
 
 def _standard(rows: Rows, axis: int) -> Rows:
     centred = rows - rows.mean(axis=axis, keepdims=True)
-    return np.asarray(centred / np.sqrt(np.square(centred).mean(axis=axis, keepdims=True) + 1e-5))
+    power = np.einsum("ij,ij->" + "ji"[axis], centred, centred) / rows.shape[axis]
+    centred /= np.expand_dims(np.sqrt(power + 1e-5), axis)
+    return np.asarray(centred)
 
 
 def _gelu(rows: Rows) -> Rows:
-    return np.asarray(0.5 * rows * (1 + np.tanh(rows * (0.7978846 + 0.0356774 * rows * rows))))
+    """In place, and in blocks that stay in the processor's cache."""
+    for block in blocks(rows, 2**15 // rows.shape[1]):
+        block *= 0.5 + 0.5 * np.tanh(block * (0.7978846 + 0.0356774 * block * block))
+    return rows

@@ -79,7 +79,7 @@ def test_the_workers_score_their_own_calls(
     flags = f"--cluster {scheduler} --repeat 2 --parallel 2 --out run".split()
     assert rig("run", "p.yaml", "--agent", f"{plain_agent}/offer", *flags).status == 1
     run = open_run("run")
-    assert [call.turns[-1].checks[-1].check for call in run.calls] == ["says", "says"]
+    assert ["Friday" in call.turns[-2].agent.heard for call in run.calls] == [True, True]
     assert all((run.folder / call.audio).is_file() for call in run.calls)
     assert rig("verify", "run").status == 0
 

@@ -76,8 +76,8 @@ def test_a_folder_of_any_formats_is_scored_and_a_bad_file_fails_alone(rig, tmp_p
     save(folder / "f.wav", [*channels, channels[0]])
     (folder / "notes.txt").write_text("not audio")
     status, calls = score(rig, "calls")
-    assert (status, [call["verdict"] for call in calls]) == (2, ["pass"] * 5 + ["error"])
-    assert [call["turns"][1]["latency_ms"] for call in calls[:5]] == pytest.approx(
+    assert (status, [call["verdict"] for call in calls]) == (2, ["error"] + ["pass"] * 5)
+    assert [call["turns"][1]["latency_ms"] for call in calls[1:]] == pytest.approx(
         [640] * 5, abs=15
     )
 

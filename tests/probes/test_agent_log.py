@@ -205,7 +205,7 @@ def test_a_live_call_is_found_in_the_log_and_scores_again_without_it(rig, plain_
         "--out",
         "a",
     )
-    again = rig("score", "a", "--out", "b")
+    again = rig("score", "a", "--out", "b", "--verbose")
     assert (first.status, again.status) == (0, 0)
     assert 'meta {"stage": "faq"}' in again.out
     assert "NOTE    Is it warm" in again.out
