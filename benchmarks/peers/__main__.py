@@ -3,7 +3,7 @@
 .venv/bin/python -m benchmarks.peers FOLDER [PYTHON]
 
 Each peer is installed into an environment of its own under FOLDER, with PYTHON, which must be
-3.12 or newer. All get Whisper's weights from the rig's cache. It takes some 15 minutes.
+3.12 or newer. All get Whisper's weights from the rig's cache. It takes some 20 minutes.
 """
 
 import json
@@ -27,8 +27,8 @@ from rig.hearing.models import fetch_model
 PEERS = {
     "callback": ["callback-voice==0.1.2", "faster-whisper"],
     "hotato": ["hotato==1.20.0"],
-    "deepeval": ["deepeval==4.3.7"],
-    "whisper": ["faster-whisper"],
+    "deepeval": ["deepeval==4.3.1"],
+    "whisper": ["faster-whisper", "soundfile"],
 }
 TURNS_A_CALL = 5
 OFFLINE = {"HF_HUB_OFFLINE": "1", "DEEPEVAL_TELEMETRY_OPT_OUT": "1", "ORT_DISABLE_TELEMETRY": "1"}

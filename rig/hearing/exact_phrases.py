@@ -3,7 +3,8 @@
 import re
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate
+from dataclasses import replace
+from itertools import accumulate, product
 
 from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
@@ -83,8 +84,17 @@ def _unless_guessed(phrase: str, match: Match, transcript: Transcript) -> Match:
         is_long = any(len(word) >= LONG_WORD for word in guessed)
         is_trusted = pack_for(language).speech.has_fitted_weights and not is_long
         return match if is_trusted else as_shaped(phrase, match, transcript)
+    if _has_other_ending(guessed, _words(match.heard), language):
+        return replace(match, presence="unsure", chance=0.5)
     names = [word for word in guessed if not transcript.whisper.is_one_token(word.lower())]
     return _unless_doubted(names, match, transcript)
+
+
+def _has_other_ending(wanted: Iterable[str], heard: Iterable[str], language: str) -> bool:
+    """An ending is so faint a sound that the weighing would take "results" for "result"."""
+    pairs = (sorted(map(folded, pair), key=len) for pair in product(wanted, heard))
+    endings = pack_for(language).text.endings
+    return any(re.fullmatch(f"{re.escape(stem)}{endings}", word) for stem, word in pairs)
 
 
 def _blurred_names(phrase: str, transcript: Transcript) -> Iterator[str]:

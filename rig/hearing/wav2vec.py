@@ -35,8 +35,9 @@ class Wav2Vec:
         self.columns: dict[str, int] = {
             letter.lower(): column for letter, column in json.loads(letters.read_bytes()).items()
         }
+        read = load_file(weights, backend="pread")  # A mapped file would count twice.
         self._weights: dict[str, Rows] = {
-            name.removeprefix("wav2vec2."): values for name, values in load_file(weights).items()
+            name.removeprefix("wav2vec2."): values for name, values in read.items()
         }
         direction = self._weights.pop("encoder.pos_conv_embed.conv.weight_v")
         length = self._weights["encoder.pos_conv_embed.conv.weight_g"]

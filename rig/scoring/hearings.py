@@ -8,6 +8,7 @@ from typing import Self
 from rig.hearing.engine import THREADS
 from rig.hearing.transcript import Transcript
 from rig.results.span import Span
+from rig.system.memory import give_back
 
 
 class Hearings:
@@ -35,3 +36,4 @@ class Hearings:
 
     def __exit__(self, *_: object) -> None:
         self._threads.shutdown(cancel_futures=True)
+        give_back()

@@ -6,17 +6,16 @@ loaded into the rig's own process.
 
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 from rig.system.errors import RigError
 
 # An ordinary speaking rate, in words a minute.
 PYTTSX3_RATE = 165
-PYTTSX3_WAIT_S = 30
 # Piper's memory grows with the square of what it says in one go. This is about 12 s of speech.
 MOST_PHONEMES = 220
 
@@ -100,12 +99,13 @@ def speak_pyttsx3(name: str | None, language: str, speed: float, path: str, text
     # eSpeak works in a thread of its own, which `runAndWait` does not wait for. It also stops the
     # driver before it speaks, which on a busy machine cancels the rate before eSpeak has read it.
     engine.proxy._driver.stop = lambda: None
-    finished = threading.Event()
-    for event in ("finished-utterance", "error"):
-        engine.connect(event, lambda **_: finished.set())
+    ends = SimpleQueue[Exception | None]()
+    engine.connect("finished-utterance", lambda **_: ends.put(None))
+    engine.connect("error", lambda exception, **_: ends.put(exception))
     engine.save_to_file(text, path)
     engine.runAndWait()
-    finished.wait(PYTTSX3_WAIT_S)
+    if error := ends.get():  # Until then the file may hold only part of the text.
+        raise error
 
 
 def _find_voice(voices: list[Any], name: str | None, language: str) -> str | None:

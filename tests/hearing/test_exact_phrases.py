@@ -8,7 +8,7 @@ from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from benchmarks.hearing.material import by_phone
 from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
-from rig.hearing import witness
+from rig.hearing import exact_phrases, witness
 from rig.hearing.doubts import why_unsure
 from rig.hearing.exact_phrases import hear_phrase
 from rig.hearing.figures import hear_number
@@ -41,6 +41,19 @@ def test_an_everyday_phrase_never_calls_the_witness(monkeypatch):
     monkeypatch.setattr(witness, "load_wav2vec", lambda: pytest.fail("it was loaded"))
     reply = heard("Your refund is guaranteed.")
     assert presences(reply, "refund is guaranteed", "rescheduled") == ["heard", "absent"]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "written", "presence"),
+    [
+        ("the result", "the results", "unsure"),
+        ("we refunded it", "We refund it", "unsure"),
+        ("the parking", "the barking", "heard"),
+    ],
+)
+def test_no_ending_is_guessed_by_weighing(monkeypatch, phrase, written, presence):
+    monkeypatch.setattr(exact_phrases, "find_phrase", lambda *_: Match("heard", 0.9, written))
+    assert presences(heard("Your refund is guaranteed."), phrase) == [presence]
 
 
 @pytest.mark.large

@@ -1,5 +1,8 @@
 import os
+import sys
 from importlib import import_module
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
 
@@ -9,7 +12,7 @@ from rig.audio.samples import to_ms
 from rig.audio.vad import runs
 from rig.system import hub
 from rig.system.errors import RigError
-from rig.voices import choice, speech
+from rig.voices import choice, speech, worker
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak, tidy
 
@@ -78,3 +81,13 @@ def test_pyttsx3_is_given_the_time_to_finish_a_long_text():
     speaker = choose_speaker("en", "pyttsx3")
     once, often = (speech.synthesise(speaker, [f"{TEXT} " * n])[0] for n in (1, 40))
     assert len(often) / len(once) == pytest.approx(40, rel=0.1)
+
+
+def test_an_engine_that_fails_halfway_gives_no_clip(monkeypatch, tmp_path):
+    engine, listeners = MagicMock(), {}
+    engine.connect = listeners.__setitem__
+    engine.runAndWait = lambda: listeners["error"](name=None, exception=OSError("no space"))
+    monkeypatch.setitem(sys.modules, "pyttsx3", SimpleNamespace(init=lambda: engine))
+    monkeypatch.setattr(worker, "_find_voice", lambda *_: "en-us")
+    job = None, "en", 1, str(tmp_path / "half.wav"), "Hello."
+    assert worker.problem_of(worker.speak_pyttsx3, *job) == "OSError: no space"

@@ -6,7 +6,8 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from faster_whisper import WhisperModel, decode_audio
+import soundfile
+from faster_whisper import WhisperModel
 
 
 def plain(text):
@@ -16,7 +17,7 @@ def plain(text):
 task = json.loads(Path(sys.argv[1]).read_text())
 model = WhisperModel(task["models"]["base"], device="cpu", compute_type="int8")
 for call in task["calls"]:
-    _, agent = decode_audio(call["file"], split_stereo=True)
+    agent = soundfile.read(call["file"], dtype="float32")[0][:, 1].copy()
     for turn, following in pairwise([*call["turns"], {"asked_ms": call["seconds"] * 1000}]):
         reply = agent[round(turn["caller_ends_ms"] * 16) : round(following["asked_ms"] * 16)]
         text = plain(" ".join(one.text for one in model.transcribe(reply, language="en")[0]))
