@@ -84,17 +84,30 @@ def _unless_guessed(phrase: str, match: Match, transcript: Transcript) -> Match:
         is_long = any(len(word) >= LONG_WORD for word in guessed)
         is_trusted = pack_for(language).speech.has_fitted_weights and not is_long
         return match if is_trusted else as_shaped(phrase, match, transcript)
-    if _has_other_ending(guessed, _words(match.heard), language):
+    if _has_other_ending(phrase, guessed, match.heard, language):
         return replace(match, presence="unsure", chance=0.5)
     names = [word for word in guessed if not transcript.whisper.is_one_token(word.lower())]
     return _unless_doubted(names, match, transcript)
 
 
-def _has_other_ending(wanted: Iterable[str], heard: Iterable[str], language: str) -> bool:
-    """An ending is so faint a sound that the weighing would take "results" for "result"."""
-    pairs = (sorted(map(folded, pair), key=len) for pair in product(wanted, heard))
+def _has_other_ending(phrase: str, guessed: Iterable[str], heard: str, language: str) -> bool:
+    """An ending is so faint a sound that the weighing would take "results" for "result".
+
+    It is no other ending where the next word has its sound, as in "references" for "reference is".
+    """
     endings = pack_for(language).text.endings
-    return any(re.fullmatch(f"{re.escape(stem)}{endings}", word) for stem, word in pairs)
+    for pair in product(guessed, _words(heard)):
+        stem, word = sorted(map(folded, pair), key=len)
+        if re.fullmatch(f"{re.escape(stem)}{endings}", word):
+            with_stem = phrase if stem == folded(pair[0]) else heard
+            if _sound(word, language) not in _sound(with_stem, language):
+                return True
+    return False
+
+
+def _sound(text: str, language: str) -> str:
+    """eSpeak has a sign of its own for the short i of an ending."""
+    return "".join(sounds(text.split(), language)).replace("\u1d7b", "\u026a")
 
 
 def _blurred_names(phrase: str, transcript: Transcript) -> Iterator[str]:

@@ -48,6 +48,7 @@ def test_an_everyday_phrase_never_calls_the_witness(monkeypatch):
     [
         ("the result", "the results", "unsure"),
         ("we refunded it", "We refund it", "unsure"),
+        ("the reference is", "the references", "heard"),
         ("the parking", "the barking", "heard"),
     ],
 )
