@@ -11,7 +11,7 @@ import numpy as np
 from rig.hearing.models import fetch_model
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.memory import give_back
+from rig.system.memory import loading_a_model
 from rig.system.process import CORES
 
 THREADS = min(8, CORES)
@@ -60,14 +60,13 @@ def _loaded(name: str, device: str, is_hurried: bool) -> Any:
         return model
     threads = THREADS if is_hurried else 1
     try:
-        model = _load(folder, "cpu", "int8", threads, THREADS // threads)
+        with loading_a_model():
+            return _load(folder, "cpu", "int8", threads, THREADS // threads)
     except (RuntimeError, ValueError) as error:
         raise RigError(
             f"cannot load the Whisper model in {folder}: {error}",
             "Delete that folder to have it downloaded again, or give another --model.",
         ) from error
-    give_back()  # The weights as they were read, before they were made smaller.
-    return model
 
 
 def _on_gpu(folder: str, *, is_needed: bool) -> Any:
