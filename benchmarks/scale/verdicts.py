@@ -50,7 +50,7 @@ def cost(calls: int = 4) -> None:
         used_s = []
         for number, id in enumerate(ids):
             own = [clips[(3 * number + 7 * turn) % len(clips)] for turn in range(10)]
-            written = _ten_turns("guarantee")
+            written = _ten_turns()
             for turn, clip in zip(written["turns"], own, strict=True):
                 turn["expect"] = {"says": " ".join(words_of(clip.text)[:2])}
             agent = VirtualAgent(*(says(clip.samples) for clip in own), codec="opus")
@@ -66,9 +66,9 @@ def cost(calls: int = 4) -> None:
 
 
 def again(calls: int = 10) -> None:
-    """`rig.score` of a stored run, with its report: once with nothing kept, then after an edit."""
+    """`rig.score` of a stored run, with its report: with nothing kept, then after two edits."""
     with tempfile.TemporaryDirectory() as scratch, reach_agent("demo:clinic") as agent:
-        persona = Persona.model_validate(_ten_turns("guarantee"))
+        persona = Persona.model_validate(_ten_turns())
         placed = rig.run(persona, agent.url, out=Path(scratch, "placed"))
         (call,), ids = placed.calls, [f"ten-{number}" for number in range(calls)]
         run = RunWriter(Path(scratch, "run"), placed.settings, [(id, "ten") for id in ids], None)
@@ -77,12 +77,13 @@ def again(calls: int = 10) -> None:
             shutil.copytree(placed.folder / "calls" / call.id, run.call_folder(id), ignore=unheard)
             run.add(call.model_copy(update={"id": id}))
         source, first_s = run.finish(), None
-        for name, forbidden in (
-            ("first", "guarantee"),
-            ("same", "guarantee"),
-            ("edited", "refund"),
+        for name, expect in (
+            ("first", {"never_says": "guarantee"}),
+            ("a new limit", {"never_says": "guarantee", "max_latency_ms": 900}),
+            ("a new phrase", {"never_says": "refund"}),
         ):
-            persona, started = Persona.model_validate(_ten_turns(forbidden)), time.perf_counter()
+            persona = Persona.model_validate(_ten_turns() | {"expect": expect})
+            started = time.perf_counter()
             cpu_s = time.process_time()
             source = rig.score(source, persona=persona, out=Path(scratch, name))
             took = np.array([time.perf_counter() - started, time.process_time() - cpu_s])
@@ -107,7 +108,7 @@ def hang_up(rounds: int = 2) -> None:
                 patch.object(dialler, "is_worth_hearing_ahead", return_value=is_ahead),
             ):
                 ended.clear()
-                persona = Persona.model_validate(_ten_turns("guarantee"))
+                persona = Persona.model_validate(_ten_turns())
                 rig.run(persona, agent.url, out=Path(scratch, str(number)))
                 waits_s[is_ahead].append(round(time.perf_counter() - ended[0], 1))
     print(f"seconds to the verdict: {waits_s[True]} heard ahead, {waits_s[False]} not")
@@ -152,7 +153,7 @@ def recordings(*lengths_min: int) -> None:
         print(f"{minutes} minutes, {turns} turns: {used.peak_mb:.0f} MB, {cpu:.1%} CPU", flush=True)
 
 
-def _ten_turns(forbidden: str) -> dict:
+def _ten_turns() -> dict:
     turns = [{"say": question} for question in QUESTIONS]
     turns[0]["expect"] = {"says": "Monday to Friday"}
-    return {"name": "ten", "expect": {"never_says": forbidden}, "turns": turns}
+    return {"name": "ten", "expect": {"never_says": "guarantee"}, "turns": turns}

@@ -56,6 +56,8 @@ def _loaded(name: str, device: str, is_hurried: bool) -> Any:
     folder = str(fetch_model(name))
     progress.status(f"Loading the Whisper model {name}")
     use_widest_vectors()
+    # oneDNN would keep over a megabyte for each length of clip, which saves it no time.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
     if device != "cpu" and (model := _on_gpu(folder, is_needed=device == "cuda")):
         return model
     threads = THREADS if is_hurried else 1

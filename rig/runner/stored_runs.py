@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from rig.hearing.engine import THREADS
 from rig.hearing.models import default_model
 from rig.options import Options
 from rig.persona.schema import LABELS, Persona
@@ -19,6 +20,7 @@ from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
 from rig.system.disk import DiskError, path_text
 from rig.system.errors import RigError
+from rig.system.threads import in_threads
 
 _EXPECTATIONS = (
     "expect",
@@ -64,30 +66,34 @@ def score_run(
     run = RunWriter(options.out, settings, names, on_call, started=stored.started)
     if (stored.folder / REVIEWS).exists():
         shutil.copyfile(stored.folder / REVIEWS, run.folder / REVIEWS)
-    for call in calls:
+
+    def score(call: Call) -> Call:
         if breaks[call.id]:
-            reason = str(BrokenSealError.of(stored.folder, breaks[call.id]))
-            run.add(Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason))
-            continue
+            return _as_error(call, str(BrokenSealError.of(stored.folder, breaks[call.id])))
         if call.id not in setups:
-            run.add(call)  # It was never placed, so there is nothing to score.
-            continue
+            return call  # It was never placed, so there is nothing to score.
         evidence, copy = stored.folder / CALLS / call.id, run.call_folder(call.id)
         shutil.copytree(evidence, copy, copy_function=shutil.copyfile)
         copy.chmod(0o755)
         write_setup(copy, setups[call.id])
         try:
-            scored = score_call(copy, settings, llm)
             kept = {"persona": call.persona, "earlier_errors": call.earlier_errors}
-            run.add(scored.model_copy(update=kept))
+            return score_call(copy, settings, llm).model_copy(update=kept)
         except DiskError:
             raise
         except RigError as error:
-            # The fault lies in the source, of which the copy is only a copy.
-            reason = str(error).replace(str(copy), str(evidence))
             shutil.rmtree(copy)  # Or it would be sealed as it now is.
-            run.add(Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason))
+            # The fault lies in the source, of which the copy is only a copy.
+            return _as_error(call, str(error).replace(str(copy), str(evidence)))
+
+    with in_threads(score, calls, THREADS) as scored:
+        for call in scored:
+            run.add(call)
     return run.finish(worst_first=all(call.ended in ("recorded", None) for call in calls))
+
+
+def _as_error(call: Call, reason: str) -> Call:
+    return Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason)
 
 
 def _breaks_by_call(stored: Run) -> dict[str, list[Change]]:
