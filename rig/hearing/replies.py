@@ -43,10 +43,11 @@ def hear_reply(
 
 def is_narrow(samples: Samples, speech: Sequence[Span]) -> bool:
     """Whether the speech has come through an 8 kHz line."""
-    from scipy.signal import welch
-
     clip = np.concatenate([cut(samples, span.start_ms, span.end_ms) for span in speech])
-    hz, power = welch(clip, RATE_HZ, nperseg=min(512, len(clip)))
+    size = min(512, len(clip))
+    frames = np.lib.stride_tricks.sliding_window_view(clip, size)[::256]
+    power = (np.abs(np.fft.rfft(frames * np.hanning(size))) ** 2).sum(axis=0)
+    hz = np.fft.rfftfreq(size, 1 / RATE_HZ)
     high, own = (power[(hz > low) & (hz < top)].sum() for low, top in ((4400, 7000), (300, 3400)))
     return bool(high < own * 10 ** (NARROW_DB / 10))
 
