@@ -87,6 +87,8 @@ def row(name: str, python: Path, calls: list[dict], task: Path) -> str:
             errors_ms[line].append(abs(turn["latency_ms"] - truth["latency_ms"]))
         for phrase, verdict in turn.get("phrases", {}).items():
             counts[truth["phrases"][phrase], verdict] += 1
+            if verdict == ("fail" if truth["phrases"][phrase] else "pass"):
+                print(f"  {name}, {line}: a wrong {verdict} of {phrase!r}", file=sys.stderr)
     timed = sum(map(len, errors_ms.values()))
     cells = [
         "{:.0f} / {:.0f}".format(*np.percentile(own, [50, 95])) if own else "-"
