@@ -3,7 +3,7 @@
 .venv/bin/python -m benchmarks.peers FOLDER [PYTHON]
 
 Each peer is installed into an environment of its own under FOLDER, with PYTHON, which must be
-3.12 or newer. All get Whisper's weights from the rig's cache. It takes some 20 minutes.
+3.12 or newer. All get Whisper's weights from the rig's cache. It takes some 35 minutes.
 """
 
 import json
@@ -22,6 +22,7 @@ from benchmarks.harness.usage import measured
 from benchmarks.hearing.material import phrases_for
 from rig.audio.samples import RATE_HZ
 from rig.hearing.models import fetch_model
+from rig.hearing.wav2vec import fetch_wav2vec
 
 # By the name of its script in `runners`.
 PEERS = {
@@ -104,6 +105,7 @@ def main(folder: Path, python: str) -> None:
     pythons = {"ours": Path(sys.executable)} | {n: installed(n, folder, python) for n in PEERS}
     with tempfile.TemporaryDirectory() as scratch:
         calls, task = write_calls(Path(scratch)), Path(scratch, "task.json")
+        fetch_wav2vec()  # The runners are offline, and ours would do without it.
         models = {name: str(fetch_model(name)) for name in ("base", "small")}
         task.write_text(json.dumps({"calls": calls, "models": models}))
         turns = [turn for call in calls for turn in call["turns"]]
