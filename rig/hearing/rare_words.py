@@ -17,9 +17,10 @@ from rig.hearing.phrases import find_phrase
 from rig.hearing.spelling import find_spelled
 from rig.hearing.stability import hiding_place
 from rig.hearing.transcript import Transcript
+from rig.hearing.wav2vec import LANGUAGE
 from rig.hearing.whisper import Whisper
 from rig.hearing.witness import Witness, witness_of
-from rig.languages.pack import pack_for
+from rig.languages.pack import family, pack_for
 from rig.languages.scripts import folded
 from rig.languages.terms import Term
 
@@ -70,7 +71,7 @@ def hear_word(word: str, transcript: Transcript) -> Match:
     is_clear = all(one.log_chance > -GARBLED for one in hearing.words)
     witness = None if is_clear and not first else witness_of(hearing)
     if not witness:
-        return _by_whisper_alone(wordings, transcript)
+        return _unless_garbled(_by_whisper_alone(wordings, transcript), first)
     path = witness.find(wordings)
     if not first and path.misfit > FAR:
         return _absent(word, hearing, None)
@@ -172,6 +173,18 @@ def _by_whisper_alone(wordings: Sequence[str], transcript: Transcript) -> Match:
     if match.presence != "heard":
         return match
     return as_shaped(wordings[matches.index(match)], match, transcript)
+
+
+def _unless_garbled(match: Match, opinion: _Opinion | None) -> Match:
+    """Where the witness is missed, words that Whisper made up do not rule out one like them."""
+    if match.presence != "absent" or not opinion or family(opinion.hearing.language) != LANGUAGE:
+        return match
+    fit = opinion.fit
+    if fit.doubt < KNOWN or fit.edits > NEAR * fit.length:
+        return match
+    return opinion.hearing.match(
+        "unsure", 0.5, fit.words, "run `rig fetch witness`, and score again"
+    )
 
 
 def as_shaped(phrase: str, match: Match, transcript: Transcript) -> Match:

@@ -84,6 +84,14 @@ def test_drugs_in_a_commercial_voice(data):
 
 
 @pytest.mark.large
+def test_without_the_witness_a_garbled_drug_is_unsure_and_another_is_absent(data, monkeypatch):
+    monkeypatch.setattr(witness, "has_wav2vec", lambda: False)
+    reply = reply_with(by_phone(read_mono(data / "agent_voices" / "cartesia_E4-M3.mp3")))
+    assert presences(reply, "ustekinumab", "atorvastatin") == ["unsure", "absent"]
+    assert "rig fetch witness" in hear_phrase("ustekinumab", reply).doubt
+
+
+@pytest.mark.large
 def test_the_vocabulary_spells_the_transcript_and_knows_how_a_word_is_said():
     samples = joined(400, "Keep taking the zelto with hydralazine for now.", 400)
     terms = Term("Xarelto", ["zelto"]), Term("hydralazine"), Term("hydroxyzine")
