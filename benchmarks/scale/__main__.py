@@ -4,7 +4,7 @@
 
 Of live calls: concurrent, cpu, parallel and memory, which take about 5, 2, 13 and 30 minutes.
 Of verdicts: scoring, cost, again, hang_up, meter, bench_wait, recordings and cluster, which take
-about 8, 1, 3, 6, 7, 1, 20 and 3. All but the two of memory want two idle cores.
+about 8, 5, 3, 6, 7, 1, 20 and 4. All but the two of memory want two idle cores.
 """
 
 import sys
