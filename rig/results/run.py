@@ -171,6 +171,10 @@ class Call(_Labelled):
         return self.codec is not None or self.ended == "recorded"
 
 
+def unscored_call(id: str, persona: str, reason: str) -> Call:
+    return Call(id=id, persona=persona, verdict=Verdict.ERROR, error=reason)
+
+
 class Percentile(Record):
     """None stands for a value or a bound that is beyond any reply."""
 

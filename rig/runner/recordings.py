@@ -16,8 +16,7 @@ from rig.persona.schema import Persona
 from rig.recording.evidence import SIDES, Setup, Side, write_setup
 from rig.recording.journal import RECORDING_HZ, write_recording
 from rig.results.folder import CallIds
-from rig.results.run import Call, Run
-from rig.results.verdicts import Verdict
+from rig.results.run import Run, unscored_call
 from rig.runner.mixes import split_mix
 from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
@@ -94,7 +93,7 @@ def score_recordings(
                 score_call(run.call_folder(id), settings, llm).model_copy(update={"persona": name})
             )
         except RigError as error:
-            run.add(Call(id=id, persona=name, verdict=Verdict.ERROR, error=str(error)))
+            run.add(unscored_call(id, name, str(error)))
     return run.finish(worst_first=True)
 
 

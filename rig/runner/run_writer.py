@@ -10,7 +10,7 @@ from rig.persona.schema import Persona
 from rig.recording.reviews import move_reviews
 from rig.recording.seal import SEAL, seal_call, seal_run
 from rig.results.folder import CALLS, MEDIA, REPORT, claim_folder, hold, save_run
-from rig.results.run import UNFINISHED, Call, Run, Settings
+from rig.results.run import UNFINISHED, Call, Run, Settings, unscored_call
 from rig.results.verdicts import Check, Verdict, strongest
 from rig.scoring.scorer import stored_persona
 from rig.stats.agent_hearing import agent_hearing
@@ -38,7 +38,7 @@ class RunWriter:
         started: str = "",
     ) -> None:
         """`started` is given for calls that were placed before. A resumed run is held already."""
-        self._calls = {id: _unfinished(id, persona) for id, persona in planned}
+        self._calls = {id: unscored_call(id, persona, UNFINISHED) for id, persona in planned}
         if resumed:
             self._calls |= {call.id: call for call in resumed.calls}
         self._waiting = set(self._calls)
@@ -87,7 +87,7 @@ class RunWriter:
     def set_aside(self, call: Call) -> None:
         """Make way for another attempt, and keep the evidence of this one."""
         earlier = [*self._calls[call.id].earlier_errors, call.error or ""]
-        self._calls[call.id] = _unfinished(call.id, call.persona).model_copy(
+        self._calls[call.id] = unscored_call(call.id, call.persona, UNFINISHED).model_copy(
             update={"earlier_errors": earlier}
         )
         save_run(self._run())
@@ -179,7 +179,3 @@ class RunWriter:
             calls=calls,
             folder=self.folder,
         )
-
-
-def _unfinished(id: str, persona: str) -> Call:
-    return Call(id=id, persona=persona, verdict=Verdict.ERROR, error=UNFINISHED)

@@ -12,8 +12,7 @@ from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
 from rig.recording.reviews import REVIEWS
 from rig.recording.seal import BrokenSealError, Change, seal_breaks
 from rig.results.folder import CALLS, open_run
-from rig.results.run import Call, Run
-from rig.results.verdicts import Verdict
+from rig.results.run import Call, Run, unscored_call
 from rig.runner.plan import is_cell_of
 from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
@@ -69,7 +68,8 @@ def score_run(
 
     def score(call: Call) -> Call:
         if breaks[call.id]:
-            return _as_error(call, str(BrokenSealError.of(stored.folder, breaks[call.id])))
+            broken = BrokenSealError.of(stored.folder, breaks[call.id])
+            return unscored_call(call.id, call.persona, str(broken))
         if call.id not in setups:
             return call  # It was never placed, so there is nothing to score.
         evidence, copy = stored.folder / CALLS / call.id, run.call_folder(call.id)
@@ -84,16 +84,13 @@ def score_run(
         except RigError as error:
             shutil.rmtree(copy)  # Or it would be sealed as it now is.
             # The fault lies in the source, of which the copy is only a copy.
-            return _as_error(call, str(error).replace(str(copy), str(evidence)))
+            reason = str(error).replace(str(copy), str(evidence))
+            return unscored_call(call.id, call.persona, reason)
 
     with in_threads(score, calls, THREADS) as scored:
         for call in scored:
             run.add(call)
     return run.finish(worst_first=all(call.ended in ("recorded", None) for call in calls))
-
-
-def _as_error(call: Call, reason: str) -> Call:
-    return Call(id=call.id, persona=call.persona, verdict=Verdict.ERROR, error=reason)
 
 
 def _breaks_by_call(stored: Run) -> dict[str, list[Change]]:

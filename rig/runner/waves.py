@@ -9,7 +9,7 @@ from rig.hearing.engine import THREADS
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import SETUP
 from rig.results.folder import CALLS
-from rig.results.run import Call
+from rig.results.run import Call, unscored_call
 from rig.results.verdicts import Verdict, strongest
 from rig.runner.before_call import run_before_call
 from rig.runner.dialler import Dialler
@@ -98,12 +98,8 @@ class WavePlacer:
         folder, name, load = self._run.call_folder(id), scripts[id].persona.name, len(scripts)
         failure, loss = placed.failed.get(id), placed.lost.get(id)
         if not (folder / SETUP).exists():
-            if not (failure or loss):
-                return None
-            data, error = dict(scripts[id].data.values), failure or loss
-            return Call(
-                id=id, persona=name, verdict=Verdict.ERROR, error=error, data=data, load=load
-            )
+            reason, known = failure or loss, {"data": dict(scripts[id].data.values), "load": load}
+            return unscored_call(id, name, reason).model_copy(update=known) if reason else None
         call = None if self._log else placed.scored.get(id)  # A worker has not seen the log.
         call = call or score_or_error(folder, name, self._dialler.settings, self._dialler.llm)
         call = call.model_copy(update={"load": load})  # One that cannot be scored has none.

@@ -37,7 +37,7 @@ from rig.recording.journal import make_recording, read_recording, read_so_far
 from rig.recording.json_values import Fields
 from rig.recording.reviews import read_reviews
 from rig.results.folder import CALLS
-from rig.results.run import Call, Settings, Turn
+from rig.results.run import Call, Settings, Turn, unscored_call
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, clock, judged, strongest
 from rig.scoring.call_checks import CallChecker
@@ -166,7 +166,7 @@ def score_or_error(folder: Path, persona: str, settings: Settings, llm: Llm | No
     except DiskError:
         raise
     except Exception as error:
-        return Call(id=folder.name, persona=persona, verdict=Verdict.ERROR, error=reason_of(error))
+        return unscored_call(folder.name, persona, reason_of(error))
 
 
 def stored_persona(folder: Path, without: Sequence[str] = ()) -> Persona | None:
