@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import threading
+import time
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import Future, wait
 from typing import Any
@@ -26,8 +27,10 @@ def run_live(work: Coroutine[Any, Any, object], stop: threading.Event | None = N
 
     def serve() -> None:
         try:
-            with contextlib.suppress(asyncio.CancelledError):
-                asyncio.run(announced())
+            with contextlib.suppress(asyncio.CancelledError), asyncio.Runner() as runner:
+                # Before Python 3.13, the loop's own clock ticks only every 15.6 ms on Windows.
+                runner.get_loop().time = time.perf_counter  # type: ignore[method-assign]
+                runner.run(announced())
             finished.set_result(None)
         except BaseException as error:
             finished.set_exception(error)

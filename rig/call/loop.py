@@ -17,6 +17,7 @@ from rig.results.run import Cause
 from rig.system import progress
 from rig.system.errors import RigError, reason_of
 from rig.transports.base import Closed, Connection, Message, now_ms
+from rig.transports.crashes import watch_for_crashes
 from rig.transports.pacer import Pacer
 
 # Closing a connection whose far end is gone must not hold up the run.
@@ -34,12 +35,13 @@ async def place_call(
 ) -> None:
     """Place the call. However it ends, even by cancellation, the journal says how."""
     call = _Call(connection, hearing, journal, observers)
+    watch_for_crashes(call.crash)
     try:
         if first:
             await first()
         await call.run(caller, background)
     except Exception as error:  # Other calls may share the loop.
-        call.end("failed", detail=reason_of(error))
+        call.crash(error)
     except asyncio.CancelledError:
         call.end("interrupted")
         raise
@@ -107,6 +109,9 @@ class _Call:
             if self._turns:
                 self._turns.break_off(at_ms)
             self._journal.event(Ended(cause=cause, at_ms=at_ms, detail=detail))
+
+    def crash(self, error: BaseException) -> None:
+        self.end("failed", detail=reason_of(error))
 
     async def _converse(self, caller: Caller, pacer: Pacer) -> None:
         self._turns = TurnTaker(

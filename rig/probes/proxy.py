@@ -64,7 +64,7 @@ class Proxy(Observer):
             raise RigError(f"no backend at {self._backend}", hint) from None
         self._client = Client(url)
         self._lock = threading.Lock()
-        self._turn, self._zero_s = 0, time.monotonic()
+        self._turn, self._zero_s = 0, time.perf_counter()
         self._faults: list[BackendFault] = []
         self._passages: list[Passage] = []
         self._room_bytes = LARGE_BYTES
@@ -81,7 +81,7 @@ class Proxy(Observer):
 
     def begin_turn(self, cue: Cue, at_ms: float) -> None:
         with self._lock:
-            self._turn, self._zero_s = cue.index, time.monotonic() - at_ms / 1000
+            self._turn, self._zero_s = cue.index, time.perf_counter() - at_ms / 1000
             self._faults = (
                 [cue.backend_fault] * cue.backend_fault.times if cue.backend_fault else []
             )
@@ -138,7 +138,7 @@ class Proxy(Observer):
         with self._lock:
             if not fault and self._faults and is_request(self._faults[0].request, method, target):
                 fault = self._faults.pop().kind
-            turn, at_ms = self._turn, round((time.monotonic() - self._zero_s) * 1000, 1)
+            turn, at_ms = self._turn, round((time.perf_counter() - self._zero_s) * 1000, 1)
         self._passages.append(Passage(turn, at_ms, method, target, headers, fault=fault, via=via))
         return self._passages[-1]
 

@@ -1,6 +1,6 @@
 """Every use of the private parts of aiortc and aioice.
 
-pyproject.toml bounds their versions, and tests/transports/ exercises each hook on a real call.
+A private part can go in any release, so `check_hooks` looks for each before a call is placed.
 """
 
 import asyncio
@@ -9,19 +9,38 @@ import ssl
 import struct
 import time
 from collections.abc import Callable
+from importlib.metadata import version
+from operator import attrgetter
 from typing import Any
 
 import pylibsrtp
 from aioice import stun
-from aiortc import RTCDtlsTransport, RTCRtpReceiver, RTCRtpSender, RTCSctpTransport
-from aiortc.rtcrtpsender import random_sequence_number
+from aiortc import RTCDtlsTransport, RTCRtpReceiver, RTCRtpSender, RTCRtpTransceiver
 from aiortc.rtp import RtpPacket, is_rtcp
-from aiortc.utils import random32
 
+from rig.system.errors import RigError
 from rig.transports.arrivals import arrival_ms
-from rig.transports.base import Tasks
 
 LOOPBACK = "127.0.0.1"
+TESTED_WITH = "aiortc==1.18.1 aioice==0.15.1"
+_HOOKS = {
+    "sender._RTCRtpSender__": "rtp_clock_rate rtp_time rtp_timestamp packet_count octet_count",
+    "receiver._RTCRtpReceiver__": "remote_streams jitter_buffer.add",
+    "receiver.": "_handle_rtp_packet transport._send_rtp transport._rx_srtp",
+    "receiver.transport.transport._connection.": "_protocols _queue _nominated turn_ssl",
+}
+
+
+def check_hooks(audio: RTCRtpTransceiver) -> None:
+    for hook in (owner + name for owner, names in _HOOKS.items() for name in names.split()):
+        try:
+            attrgetter(hook)(audio)
+        except AttributeError:
+            raise RigError(
+                f"the rig cannot place calls with aiortc {version('aiortc')} and aioice "
+                f"{version('aioice')}, which lack {hook}",
+                f"Upgrade voicerig, or run: pip install {TESTED_WITH}",
+            ) from None
 
 
 def offer_loopback(transport: RTCDtlsTransport, *, alone: bool) -> None:
@@ -42,78 +61,19 @@ def trust_turn_server(transport: RTCDtlsTransport, context: ssl.SSLContext | Non
     connection.turn_ssl = connection.turn_ssl and context
 
 
-def route_rtp(transport: RTCDtlsTransport, delay_ms: Callable[[], float | None]) -> None:
-    """Delay or drop each RTP packet once it has its number, so the far end sees real loss."""
-    private: Any = transport
-    send = private._send_rtp
-    under_way = Tasks()
-
-    async def send_later(data: bytes, ms: float) -> None:
-        await asyncio.sleep(ms / 1000)
-        with contextlib.suppress(ConnectionError):
-            await send(data)
-
-    async def routed(data: bytes) -> None:
-        ms = 0 if is_rtcp(data) else delay_ms()
-        if ms:
-            under_way.spawn(send_later(data, ms))
-        elif ms is not None:
-            await send(data)
-
-    private._send_rtp = routed
+def count_sent(sender: RTCRtpSender, timestamp: int, clock_hz: int, size: int) -> None:
+    """For aiortc's own sender reports, from which the round trip is known."""
+    private: Any = sender
+    private._RTCRtpSender__rtp_clock_rate = clock_hz
+    private._RTCRtpSender__rtp_time = time.monotonic()
+    private._RTCRtpSender__rtp_timestamp = timestamp
+    private._RTCRtpSender__packet_count += 1
+    private._RTCRtpSender__octet_count += size
 
 
-def watch_message_size(
-    transport: RTCSctpTransport, most_bytes: int, on_breach: Callable[[], None]
-) -> None:
-    """Tell of a message that grows too large, and take no more. aiortc would gather any size."""
-    private: Any = transport
-    receive = private._receive_data_chunk
-
-    async def measured(chunk: Any) -> None:
-        waiting = private._get_inbound_stream(chunk.stream_id).reassembly
-        own = {one.tsn: one for one in (*waiting, chunk) if one.stream_seq == chunk.stream_seq}
-        if sum(len(one.user_data) for one in own.values()) > most_bytes:
-            on_breach()
-        else:
-            await receive(chunk)
-
-    private._receive_data_chunk = measured
-
-
-class Spout:
-    """Puts an encoded frame on the wire at once, and keeps the counts for aiortc's own reports.
-
-    The way through a track takes two more turns of the event loop, and twice the CPU.
-    """
-
-    def __init__(self, sender: RTCRtpSender, frame_ms: int) -> None:
-        self._sender: Any = sender
-        self._frame_ms = frame_ms
-        self._sequence, self._timestamp = random_sequence_number(), random32()
-        self._header = b""
-
-    async def send(self, payload: bytes) -> None:
-        sender = self._sender
-        codec = sender._RTCRtpSender__codec
-        if not codec:
-            return
-        is_first = not self._header
-        if is_first:
-            packet = RtpPacket(ssrc=sender._ssrc)
-            packet.extensions.mid = sender._RTCRtpSender__mid
-            self._header = packet.serialize(sender._RTCRtpSender__rtp_header_extensions_map)
-        self._sequence = (self._sequence + 1) % 2**16
-        self._timestamp = (self._timestamp + codec.clockRate * self._frame_ms // 1000) % 2**32
-        kind = is_first << 7 | codec.payloadType
-        start = struct.pack("!BBHL", self._header[0], kind, self._sequence, self._timestamp)
-        sender._RTCRtpSender__rtp_clock_rate = codec.clockRate
-        sender._RTCRtpSender__rtp_time = time.monotonic()
-        sender._RTCRtpSender__rtp_timestamp = self._timestamp
-        sender._RTCRtpSender__packet_count += 1
-        sender._RTCRtpSender__octet_count += len(payload)
-        with contextlib.suppress(ConnectionError):  # The listener hears of that.
-            await sender.transport._send_rtp(start + self._header[len(start) :] + payload)
+async def send_rtp(transport: RTCDtlsTransport, data: bytes) -> None:
+    with contextlib.suppress(ConnectionError):  # The listener hears of that.
+        await transport._send_rtp(data)
 
 
 class Tap:

@@ -22,8 +22,8 @@ def arrival_ms(socket: Any) -> float:
             seconds, nanoseconds = _TIMESPEC.unpack(stamp)
             # The stamp is on the wall clock. Read both clocks with no pause in between.
             for _ in range(3):
-                before, wall_ns, after = time.monotonic(), time.time_ns(), time.monotonic()
+                before, wall_ns, after = time.perf_counter(), time.time_ns(), time.perf_counter()
                 age_ms: float = (wall_ns - seconds * 10**9 - nanoseconds) / 1e6
                 if after - before < 1e-4 and age_ms >= 0:
                     return before * 1000 - age_ms
-    return time.monotonic() * 1000
+    return time.perf_counter() * 1000

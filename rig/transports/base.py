@@ -98,13 +98,18 @@ class Waiting(Connection):
 
 
 class Tasks(set[asyncio.Task[None]]):
-    """Work in the background, held until it is done."""
+    """Work in the background, held until it is done. An error in it is a crash of its call."""
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self.add(task)
-        task.add_done_callback(self.discard)
+        task.add_done_callback(self._finish)
         return task
+
+    def _finish(self, task: asyncio.Task[None]) -> None:
+        self.discard(task)
+        if not task.cancelled():
+            task.result()
 
     def cancel(self) -> None:
         for task in self:

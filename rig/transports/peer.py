@@ -3,6 +3,7 @@
 import asyncio
 import re
 import ssl
+import sys
 from collections.abc import Sequence
 from typing import Literal, NoReturn
 
@@ -17,14 +18,16 @@ from aiortc import (
     RTCSessionDescription,
 )
 from aiortc.rtp import RtpPacket
-from aiortc.sdp import SessionDescription
+from aiortc.sdp import MediaDescription, SessionDescription
 
-from rig.audio.codecs import CODECS, FRAME_MS, RTP_CODECS, Codec
+from rig.audio.codecs import CODECS, RTP_CODECS, Codec
 from rig.audio.line import Network
 from rig.transports import aiortc_hooks
 from rig.transports.access import IceServer
 from rig.transports.base import Closed, Listener, Message, now_ms
+from rig.transports.crashes import report_crash
 from rig.transports.reception import Reception
+from rig.transports.rtp_stream import RtpStream
 
 # Long enough for STUN to ask three times, so that loss alone does not end a call.
 PING_S = 3.0
@@ -34,6 +37,9 @@ HANG_UP_WITHIN_MS = 5000
 LONGEST_MESSAGE_BYTES = 262_144
 # Told the real limit, an agent's stack would drop a longer message where the rig cannot see it.
 _OFFERED_SIZE = f"a=max-message-size:{2**30 - 1}"
+_TOO_LONG = f"a message over WebRTC's limit of {LONGEST_MESSAGE_BYTES:,} bytes"
+# From the end of the data channel to that of the whole connection, when an agent hangs up.
+CLOSING_TAKES_S = 2.0
 
 
 class NoCommonCodecError(ValueError):
@@ -64,8 +70,9 @@ class Peer:
         # Always a list, since aiortc would otherwise ask a public STUN server.
         servers = [RTCIceServer(one.url, one.user, one.password) for one in ice_servers]
         self._connection = RTCPeerConnection(RTCConfiguration(iceServers=servers))
-        self._spout = aiortc_hooks.Spout(self._connection.addTrack(_Track()), FRAME_MS)
+        self._connection.addTrack(_Track())
         self._audio = self._connection.getTransceivers()[0]
+        aiortc_hooks.check_hooks(self._audio)
         capabilities = RTCRtpSender.getCapabilities("audio").codecs
         self._audio.setCodecPreferences(
             [able for name in codecs for able in capabilities if _name(able.mimeType) == name]
@@ -77,6 +84,7 @@ class Peer:
         self._reception = Reception()
         self._settled = asyncio.Event()
         self._open = False
+        self._audio.sender.transport.on("statechange", self._on_dtls_state)
         self._connection.on("datachannel", self._adopt)
         self._connection.on("connectionstatechange", self._on_state)
 
@@ -85,10 +93,6 @@ class Peer:
         if turn_ssl:
             for transport in self._transports():
                 aiortc_hooks.trust_turn_server(transport, turn_ssl)
-        assert self._connection.sctp
-        aiortc_hooks.watch_message_size(
-            self._connection.sctp, LONGEST_MESSAGE_BYTES, self._on_long_message
-        )
         offer = await self._describe(await self._connection.createOffer())
         return re.sub(r"a=max-message-size:\d+", _OFFERED_SIZE, offer)
 
@@ -96,12 +100,15 @@ class Peer:
         self._learn_formats(answer)
         answer = _with_data_section(answer, self._connection.localDescription.sdp)
         await self._connection.setRemoteDescription(RTCSessionDescription(answer, "answer"))
+        self._start_stream(answer)
 
     async def answer(self, offer: str) -> str:
         await self._connection.setRemoteDescription(RTCSessionDescription(offer, "offer"))
         description = await self._connection.createAnswer()
         self._learn_formats(description.sdp)
-        return await self._describe(description)
+        answer = await self._describe(description)
+        self._start_stream(answer)
+        return answer
 
     async def connected(self) -> Codec | None:
         """Wait for the media path. Returns the codec to send in, or None if there is no path."""
@@ -110,7 +117,7 @@ class Peer:
 
     async def send(self, payload: bytes) -> float:
         at_ms = now_ms()
-        await self._spout.send(payload)
+        await self._stream.send(payload)
         return at_ms
 
     def tell(self, text: str) -> None:
@@ -132,7 +139,7 @@ class Peer:
 
     def roughen(self, network: Network) -> None:
         """From now on, lose and delay outgoing packets as the network decides."""
-        aiortc_hooks.route_rtp(self._audio.sender.transport, network.delay_ms)
+        self._stream.delay_ms = network.delay_ms
 
     async def round_trip_ms(self) -> float | None:
         for stats in (await self._audio.sender.getStats()).values():
@@ -152,6 +159,11 @@ class Peer:
         await self._connection.setLocalDescription(description)
         self._tap = aiortc_hooks.Tap(self._audio.receiver, self._on_packet)
         return self._connection.localDescription.sdp
+
+    def _start_stream(self, answer: str) -> None:
+        agreed, own = map(_audio_in, (answer, self._connection.localDescription.sdp))
+        kind, (_, clock_hz) = next(iter(self._formats.items()))
+        self._stream = RtpStream(self._audio, agreed, own.ssrc[0].ssrc, kind, clock_hz)
 
     def _transports(self) -> set[RTCDtlsTransport]:
         sctp = self._connection.sctp
@@ -179,23 +191,42 @@ class Peer:
         self._channel = self._channel or channel
 
         def on_message(data: str | bytes) -> None:
-            text = data if isinstance(data, str) else data.decode(errors="replace")
-            self._listener(Message(text, now_ms()))
+            encoded = data.encode() if isinstance(data, str) else data
+            if len(encoded) > LONGEST_MESSAGE_BYTES:
+                self._lose(f"The agent sent {_TOO_LONG}. Split it.")
+            else:
+                self._listener(Message(encoded.decode(errors="replace"), now_ms()))
+
+        def on_close() -> None:
+            # aiortc closes all channels on a message that overflows its window, as on a hang-up.
+            if channel.transport.state == "closed":
+                detail = f"The data channel broke down, as it does on {_TOO_LONG}."
+                asyncio.get_running_loop().call_later(CLOSING_TAKES_S, self._lose, detail)
+
+        def on_open() -> None:
+            channel.on("close", on_close)
+            self._flush()
 
         channel.on("message", on_message)
-        channel.on("open", self._flush)
-        self._flush()
+        if channel.readyState == "open":
+            on_open()
+        else:
+            channel.on("open", on_open)
 
-    def _on_long_message(self) -> None:
-        detail = (
-            f"The agent sent a message over WebRTC's limit of {LONGEST_MESSAGE_BYTES:,} bytes, "
-            "which a browser would not get either. Split it."
-        )
+    def _lose(self, detail: str) -> None:
         self.end(Closed(hung_up=False, at_ms=now_ms(), detail=detail))
 
     def _on_packet(self, rtp: RtpPacket, at_ms: float) -> None:
         if packet := self._reception.audio(rtp, self._formats, at_ms):
             self._listener(packet)
+
+    def _on_dtls_state(self) -> None:
+        """After any error, its own or our listener's, aiortc closes just as on a hang-up.
+
+        Only this event comes while that error is still being handled.
+        """
+        if isinstance(error := sys.exception(), Exception) and self._open:
+            report_crash(error)
 
     def _on_state(self) -> None:
         state = self._connection.connectionState
@@ -220,6 +251,10 @@ def _with_data_section(answer: str, offer: str) -> str:
     head = re.sub(r"a=group:BUNDLE.*\n", "", head) + f"a=group:BUNDLE {audio_id} {data_id}\r\n"
     audio += "" if "a=mid:" in audio else f"a=mid:{audio_id}\r\n"
     return f"{head}{audio}{data}a=sctp-port:5000\r\n"
+
+
+def _audio_in(sdp: str) -> MediaDescription:
+    return next(media for media in SessionDescription.parse(sdp).media if media.kind == "audio")
 
 
 def _name(mime_type: str) -> str:

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import ssl
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
+from functools import partial
 from typing import Any
 
 from rig.audio.codecs import CODECS, Codec
@@ -91,18 +92,11 @@ class PluggedConnection(Connection):
     async def send(self, payload: bytes) -> float:
         left_ms = now_ms()
         self.playout.tick()
-        try:
-            async with asyncio.timeout(SEND_WITHIN_S):
-                await self._transport.send(payload)
-        except Exception:
-            # A hang-up also makes sending fail, so let the transport say first that it was one.
-            loop = asyncio.get_running_loop()
-            loop.call_later(0.2, lambda: self._transport.end(hung_up=False))
+        await self._deliver(self._transport.send(payload))
         return left_ms
 
     async def press(self, key: str) -> None:
-        with contextlib.suppress(Exception):  # If the line is gone, `send` finds that out.
-            await asyncio.wait_for(self._transport.press(key), SEND_WITHIN_S)
+        await self._deliver(self._transport.press(key))
 
     async def close(self) -> None:
         if self._started:
@@ -115,10 +109,20 @@ class PluggedConnection(Connection):
         if not self._over:
             self.playout.play(audio, CODECS["pcm"])
 
-    def end(self, hung_up: bool) -> None:
+    def end(self, hung_up: bool, detail: str = "") -> None:
         if not self._over:
             self._over = True
-            self.listener(Closed(hung_up, now_ms()))
+            self.listener(Closed(hung_up, now_ms(), detail))
+
+    async def _deliver(self, sending: Awaitable[None]) -> None:
+        try:
+            async with asyncio.timeout(SEND_WITHIN_S):
+                await sending
+        except Exception as error:
+            # A hang-up also makes sending fail, so let the transport say first that it was one.
+            detail = f"The transport could not send: {self._address.secrets.quote(repr(error))}"
+            lose = partial(self.end, hung_up=False, detail=detail)
+            asyncio.get_running_loop().call_later(0.2, self.playout.then, lose)
 
 
 def _added_transport(address: Address) -> Transport:
