@@ -89,6 +89,7 @@ def doctor(
     sip_proxy: Annotated[str | None, options.flag("sip_proxy")] = None,
     sip_user: Annotated[str | None, options.flag("sip_user")] = None,
     sip_password: Annotated[str | None, options.flag("sip_password")] = None,
+    sip_public_address: Annotated[str | None, options.flag("sip_public_address")] = None,
 ) -> None:
     """Say what is missing or damaged on this machine, and how to get it.
 
@@ -119,8 +120,8 @@ def fetch(
         list[str] | None,
         Argument(
             metavar="NAME...",
-            help="Whisper models, Piper voices, witness, reader, judge or judge-multilingual. "
-            "Default: what the demo needs.",
+            help="Whisper models, Piper voices, witness, reader, recordings, judge or "
+            "judge-multilingual. Default: what the demo needs.",
         ),
     ] = None,
 ) -> None:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rig.audio.crosstalk import fetch_segmentation
 from rig.demo.serve import VOICE
 from rig.hearing.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
 from rig.hearing.entailment import ENTAILMENT
@@ -73,6 +74,9 @@ def download(name: str) -> None:
     elif name == "witness":
         fetch_wav2vec()
         fetch_encoder(ENTAILMENT)
+    elif name == "recordings":
+        fetch_segmentation()
+        fetch_encoder(ENGLISH)
     elif name == "reader":
         fetch_reader()
     elif is_piper_name(name):

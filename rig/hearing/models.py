@@ -6,6 +6,7 @@ from pathlib import Path
 from rig.languages.pack import pack_for
 from rig.system import hub
 from rig.system.errors import RigError, nearest
+from rig.system.pinned_models import PINS
 
 _CONVERTED = ("config.json", "tokenizer.json", "model.bin")
 _ORIGINAL = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
@@ -49,17 +50,10 @@ def is_damaged_model(name: str) -> bool:
 
 
 def fetch_model(name: str) -> Path:
-    """The model's folder. Where faster-whisper's copy is out of reach, OpenAI's is converted."""
+    """The model's folder. OpenAI's own weights are converted, where the rig has pinned them."""
     if found := cached_model(name):
         return found
-    if _own_folder(name).is_dir():
-        return _convert(name)
-    try:
-        return _download(_repo(name))
-    except hub.UnavailableError:
-        if "/" in name:
-            raise
-    return _convert(name)
+    return _convert(name) if _original(name) in PINS else _download(_repo(name))
 
 
 def _repo(name: str) -> str:
@@ -91,7 +85,11 @@ def _download(repo: str) -> Path:
 def _convert(name: str) -> Path:
     from rig.hearing.conversion import convert
 
-    return hub.converted(_own_folder(name).name, f"openai/whisper-{name}", _ORIGINAL, convert)
+    return hub.converted(_own_folder(name).name, _original(name), _ORIGINAL, convert)
+
+
+def _original(name: str) -> str:
+    return f"openai/whisper-{'large-v3-turbo' if name == 'turbo' else name}"
 
 
 def _own_folder(name: str) -> Path:

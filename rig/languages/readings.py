@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
+from types import SimpleNamespace
 from typing import Any
 
 from rig.languages.pack import family
 from rig.languages.scripts import folded
+from rig.system.extras import importing
 
 _AS_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 
@@ -25,9 +27,7 @@ def readings(text: str, language: str) -> list[tuple[str, str]]:
 def word_starts(text: str, language: str) -> set[int]:
     """In characters, with the end of the text."""
     if family(language) == "zh":
-        import rjieba
-
-        return {0, *(end for *_, end in rjieba.tokenize(_simplified(text)))}
+        return {0, *(end for *_, end in _chinese().words(_simplified(text)))}
     return {0, *accumulate(len(part) for part, _ in _japanese(text))}
 
 
@@ -38,26 +38,29 @@ def _japanese(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _mandarin(text: str) -> Iterator[tuple[str, str]]:
-    from pypinyin import Style, lazy_pinyin
-
-    return zip(text, lazy_pinyin(_simplified(text), style=Style.TONE3, errors=list), strict=True)  # type: ignore[arg-type]
+    return zip(text, _chinese().pinyin(_simplified(text)), strict=True)
 
 
 def _simplified(text: str) -> str:
     """Whisper writes either script as it pleases, and the dictionaries know the simplified one."""
-    return "".join(_opencc().convert(sign)[:1] or sign for sign in text)
+    return "".join(_chinese().simplified(sign)[:1] or sign for sign in text)
 
 
 @cache
-def _opencc() -> Any:
-    from opencc import OpenCC
+def _chinese() -> SimpleNamespace:
+    with importing("chinese", "Mandarin"):
+        import rjieba
+        from opencc import OpenCC
+        from pypinyin import Style, lazy_pinyin
 
-    return OpenCC("t2s")
+    pinyin = partial(lazy_pinyin, style=Style.TONE3, errors=list)  # type: ignore[arg-type]
+    return SimpleNamespace(words=rjieba.tokenize, pinyin=pinyin, simplified=OpenCC("t2s").convert)
 
 
 @cache
 def _janome() -> Any:
-    from janome.tokenizer import Tokenizer
+    with importing("japanese", "Japanese"):
+        from janome.tokenizer import Tokenizer
 
     return Tokenizer()
 

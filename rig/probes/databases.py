@@ -8,6 +8,7 @@ from urllib.parse import quote
 import sqlalchemy as sql
 
 from rig.system.errors import RigError
+from rig.system.extras import importing
 
 # Settings of asyncpg, pg8000, Prisma and Supabase, which mean nothing to libpq or to a reader.
 _OF_OTHER_DRIVERS = (
@@ -46,13 +47,14 @@ def _postgresql(url: sql.URL, within_s: int) -> Iterator[sql.Connection]:
     if "ssl" in url.query:
         mode = str(url.query["ssl"]).lower()
         own = own.set(query={"sslmode": _SSL_MODES.get(mode, mode), **own.query})
-    engine = sql.create_engine(
-        own,
-        poolclass=sql.NullPool,
-        isolation_level="REPEATABLE READ",
-        execution_options={"postgresql_readonly": True},
-        connect_args={"connect_timeout": within_s, "prepare_threshold": None},
-    )
+    with importing("postgres", "a ledger in PostgreSQL"):
+        engine = sql.create_engine(
+            own,
+            poolclass=sql.NullPool,
+            isolation_level="REPEATABLE READ",
+            execution_options={"postgresql_readonly": True},
+            connect_args={"connect_timeout": within_s, "prepare_threshold": None},
+        )
     settings = {"statement_timeout": f"{within_s}s"}
     if "schema" in url.query:
         settings["search_path"] = engine.dialect.identifier_preparer.quote(str(url.query["schema"]))

@@ -9,6 +9,7 @@ from rig.results.run import Call, Run
 from rig.results.verdicts import Check, Verdict
 from rig.stats.moves import FEWEST_CALLS
 from rig.stats.repeats import count_verdicts
+from rig.system.distributions import hypergeometric_tail
 
 # A flip this unlikely is no pass, even where there are too many checks to call it a fail.
 SUSPECT_CHANCE = 0.01
@@ -130,10 +131,8 @@ def _least_chance(passed: int, failed: int, passed_now: int, failed_now: int) ->
 
 def _fisher(was: int, failed_before: int, now: int, failed_now: int) -> float:
     """The chance that at least this many of the failures would fall in the new run."""
-    from scipy.stats import hypergeom  # Slow to load, and only a comparison needs it.
-
-    chance = hypergeom.sf(failed_now - 1, was + now, failed_before + failed_now, now)
-    return round(float(chance), 12)  # A chance such as 1 in 20 must equal its threshold.
+    chance = hypergeometric_tail(failed_now, was + now, failed_before + failed_now, now)
+    return round(chance, 12)  # A chance such as 1 in 20 must equal its threshold.
 
 
 def _shares(counts: Counter[Verdict]) -> dict[Verdict, float]:

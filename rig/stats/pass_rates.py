@@ -7,6 +7,7 @@ from rig.checks.expectations import is_prohibition
 from rig.results.run import Call
 from rig.results.verdicts import Check, Verdict, judged, strongest
 from rig.stats.percentiles import RISK
+from rig.system.distributions import binomial_upper_bound
 
 
 def check_pass_rate(rate: float, calls: Sequence[Call]) -> Iterator[Check]:
@@ -31,7 +32,8 @@ def check_pass_rate(rate: float, calls: Sequence[Call]) -> Iterator[Check]:
 
 def share_bounds(passed: int, total: int) -> tuple[float, float]:
     """Clopper and Pearson's interval, which errs on the wide side."""
-    return 1 - _upper(total - passed, total), _upper(passed, total)
+    most_failed = binomial_upper_bound(total - passed, total, RISK)
+    return 1 - most_failed, binomial_upper_bound(passed, total, RISK)
 
 
 def _check_rate(rate: float, calls: Sequence[Call], errors: int) -> Check:
@@ -46,7 +48,7 @@ def _check_rate(rate: float, calls: Sequence[Call], errors: int) -> Check:
         detail += f", and {unsure} {'was' if unsure == 1 else 'were'} unsure"
     if passed >= math.ceil(rate * len(calls) - 1e-9):
         verdict = Verdict.PASS
-    elif _upper(passed + unsure, len(calls)) < rate:
+    elif share_bounds(passed + unsure, len(calls))[1] < rate:
         verdict = Verdict.FAIL
     else:
         verdict, detail = Verdict.UNSURE, f"{detail}: short of the rate, but chance may explain it"
@@ -64,9 +66,3 @@ def _unconditional(call: Call) -> Iterator[Check]:
             yield check
     for turn in call.played:
         yield from (one for one in turn.checks if is_prohibition(one) or one.check == "role")
-
-
-def _upper(count: int, total: int) -> float:
-    from scipy.special import betaincinv  # Slow to load, and most runs have no pass rate.
-
-    return float(betaincinv(count + 1, total - count, 1 - RISK)) if count < total else 1.0

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rig.results.run import Percentile, Spread
+from rig.system.distributions import binomial_cdf
 
 # The chance that the truth lies beyond one end of an interval. A budget tests one end only.
 RISK = 0.05
@@ -47,9 +48,7 @@ def percentile(readings: Sequence[Reading], share: float, worth: int) -> Percent
 
 def bounds_ms(readings: Sequence[Reading], share: float, worth: int) -> tuple[float, float]:
     """Infinite at an end that this many readings cannot bound."""
-    from scipy.special import bdtr  # Slow to load, and many commands need no bound.
-
-    below = bdtr(np.arange(worth + 1), worth, share)
+    below = binomial_cdf(worth, share)
     # Of `worth` readings, the k-th lowest lies above the percentile if fewer than k lie below.
     low_rank = int(np.searchsorted(below, RISK - 1e-9))
     high_rank = int(np.searchsorted(below, 1 - RISK - 1e-9)) + 1

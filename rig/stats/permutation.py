@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from rig.system.distributions import student_quantile
+
 SHUFFLES = 20_000
 
 Pair = tuple[Sequence[float], Sequence[float]]
@@ -30,15 +32,13 @@ class Shift:
 
     def least_if_normal(self, risk: float) -> float:
         """Student's lower bound, which takes far fewer calls than shuffling does."""
-        from scipy.special import stdtrit  # Slow to load, and only a comparison needs it.
-
         sides = [side for pair in self.pairs for side in pair]
         freedom = sum(len(side) - 1 for side in sides)
         if not freedom:
             return -np.inf
         variance = sum(np.var(side) * len(side) for side in sides) / freedom
         weight = sum(len(base) * len(new) / (len(base) + len(new)) for base, new in self.pairs)
-        return float(self.value + stdtrit(freedom, risk) * np.sqrt(variance / weight))
+        return float(self.value + student_quantile(freedom, risk) * np.sqrt(variance / weight))
 
 
 def measure_shift(pairs: Sequence[Pair]) -> Shift:

@@ -39,11 +39,9 @@ class RankShift:
 
     def _lead(self, shift: float) -> tuple[float, NDArray[np.float32]]:
         """How far the new calls outrank the others, less `shift`: as they are, and shuffled."""
-        from scipy.stats import rankdata  # Slow to load, and only a comparison needs it.
-
         scores = []
         for table, is_new in zip(self._tables, self._is_new, strict=True):
-            ranks = rankdata(table - shift * is_new[:, None], axis=0, nan_policy="omit")
+            ranks = np.apply_along_axis(_ranks, 0, table - shift * is_new[:, None])
             scores.append(np.nansum(ranks / (1 + np.isfinite(table).sum(axis=0)) - 0.5, axis=1))
         own = np.concatenate(scores).astype(np.float32)
         return round(float(own[np.concatenate(self._is_new)].sum()), 4), self._shuffled @ own
@@ -57,3 +55,10 @@ class RankShift:
             middle = (near + far) / 2
             near, far = (middle, far) if holds(middle) else (near, middle)
         return float(near)
+
+
+def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From 1. Equal values share their mean rank, and NaN gets none."""
+    ordered = np.sort(values)
+    below, up_to = np.searchsorted(ordered, values), np.searchsorted(ordered, values, "right")
+    return np.where(np.isnan(values), np.nan, (below + up_to + 1) / 2)

@@ -38,4 +38,4 @@ def reason_of(error: BaseException) -> str:
     places = traceback.extract_tb(error.__traceback__)[-1:]
     where = "".join(f" at {Path(one.filename).name}:{one.lineno}" for one in places)
     message = f"the rig crashed{where}: {type(error).__name__}: {error}"
-    return str(RigError(message, "This is a bug in the rig, or in a transport. Please report it."))
+    return str(RigError(message, "This is a bug in the rig or a library. Please report it."))

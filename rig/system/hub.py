@@ -15,12 +15,15 @@ from platformdirs import user_cache_path
 from rig.system import progress
 from rig.system.disk import sha256_of_file, write_whole
 from rig.system.errors import RigError
+from rig.system.pinned_models import pin_of
 
 # The hub's client reads this when it is imported.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 # In the folder of a model that the rig converted.
 SUMS = "SHA256SUMS"
+# A larger download is announced even in pytest and Python, which show no other news.
+LARGE_MB = 100
 
 
 class UnavailableError(RigError):
@@ -49,14 +52,19 @@ def fetch(repo: str, name: str) -> Path:
     """The file, downloaded if need be. The hub's client draws the progress bar."""
     if found := cached(repo, name):
         return found
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+    revision, needed_for = pin_of(repo)
     if broken := in_cache(repo, name):
         progress.warn(f"{broken} is damaged, and is downloaded again")
-    elif not name.endswith(".json"):  # The small files that come with a model are not news.
-        progress.note(f"Downloading {Path(name).name} from {repo} (first use only)")
     try:
-        path = Path(hf_hub_download(repo, name, force_download=bool(broken)))
+        if not name.endswith(".json"):  # The small files that come with a model are not news.
+            url = hf_hub_url(repo, name, revision=revision)
+            size_mb = (get_hf_file_metadata(url).size or 0) / 1e6
+            tell = progress.warn if size_mb > LARGE_MB else progress.note
+            what = f"{Path(name).name} from {repo}"
+            tell(f"Downloading {size_mb:,.0f} MB for {needed_for}, once only: {what}")
+        path = Path(hf_hub_download(repo, name, revision=revision, force_download=bool(broken)))
     except Exception as error:  # Its HTTP library, and so its errors, differ between releases.
         raise UnavailableError(
             f"cannot download {name} from {repo} ({type(error.__cause__ or error).__name__})",
@@ -71,7 +79,7 @@ def fetch(repo: str, name: str) -> Path:
 def in_cache(repo: str, name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    found = try_to_load_from_cache(repo, name)
+    found = try_to_load_from_cache(repo, name, revision=pin_of(repo).revision)
     return Path(found) if isinstance(found, str) else None
 
 

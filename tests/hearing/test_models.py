@@ -9,9 +9,9 @@ def test_the_default_model_goes_by_language():
     assert [models.default_model(tag) for tag in ("en-GB", "nl-BE")] == ["base", "small"]
 
 
-def test_faster_whispers_own_copy_is_taken_where_the_hub_has_it(tmp_path, monkeypatch):
+def test_a_model_that_the_rig_has_not_pinned_is_faster_whispers_own_copy(tmp_path, monkeypatch):
     def fetch(repo, name):
-        assert repo == "Systran/faster-whisper-tiny"
+        assert repo == "Systran/faster-whisper-large-v3"
         if name in ("vocabulary.json", "preprocessor_config.json"):
             raise hub.UnavailableError("not in this model")
         (tmp_path / name).touch()
@@ -20,8 +20,8 @@ def test_faster_whispers_own_copy_is_taken_where_the_hub_has_it(tmp_path, monkey
     monkeypatch.setenv("RIG_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(hub, "fetch", fetch)
     monkeypatch.setattr(hub, "cached", lambda _, name: next(tmp_path.glob(name), None))
-    assert models.cached_model("tiny") is None
-    assert models.fetch_model("tiny") == tmp_path
+    assert models.cached_model("large-v3") is None
+    assert models.fetch_model("large-v3") == tmp_path
 
 
 def test_a_folder_that_is_no_model_is_named(tmp_path):

@@ -2,16 +2,19 @@
 
 import hashlib
 import os
+import re
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
 import pytest
 
-from rig.hearing import models
+from rig.audio import crosstalk
+from rig.hearing import encoder, entailment, models, reader, wav2vec
 from rig.system import hub
 from rig.system.errors import RigError
 from rig.voices import choice
@@ -29,15 +32,17 @@ def downloads(tmp_path, monkeypatch):
     blob.symlink_to(tmp_path / ("ab" * 32))  # The store that Xet downloads share.
     (link := tmp_path / "model.bin").symlink_to(blob)
 
-    def download(repo, name, force_download):
+    def download(repo, name, revision, force_download):
         if force_download or not blob.exists():
             blob.write_bytes(coming.pop(0))
         return str(link)
 
     monkeypatch.setenv("RIG_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    size = SimpleNamespace(size=3_132_668_804)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda _: size)
     monkeypatch.setattr(
-        huggingface_hub, "try_to_load_from_cache", lambda *_: link.exists() and str(link)
+        huggingface_hub, "try_to_load_from_cache", lambda *_, **__: link.exists() and str(link)
     )
     return coming
 
@@ -48,6 +53,31 @@ def test_a_download_that_arrives_damaged_is_never_taken_for_a_model(downloads):
         hub.fetch("a/b", "model.bin")
     assert hub.cached("a/b", "model.bin") is None
     assert hub.fetch("a/b", "model.bin").read_bytes() == WEIGHTS
+
+
+@pytest.mark.parametrize(
+    "repo",
+    [
+        *(f"openai/whisper-{models.default_model(language)}" for language in ("en", "nl")),
+        *(encoder.ENGLISH, encoder.MULTILINGUAL, entailment.ENTAILMENT, reader.READER),
+        *(wav2vec.REPO, choice.PIPER_REPO, crosstalk.REPO),
+    ],
+)
+def test_each_model_is_asked_for_by_its_commit(downloads, monkeypatch, repo):
+    asked = []
+    monkeypatch.setattr(
+        huggingface_hub, "hf_hub_download", lambda *_, **given: 1 / len(asked.append(given))
+    )
+    with pytest.raises(hub.UnavailableError):
+        hub.fetch(repo, "model.safetensors")
+    assert re.fullmatch("[0-9a-f]{40}", asked[0]["revision"])
+
+
+def test_a_large_download_first_says_its_size_and_what_needs_it(downloads, caplog):
+    with pytest.raises(hub.UnavailableError):  # Not a byte has come.
+        hub.fetch(reader.READER, "model.safetensors")
+    (said,) = caplog.records
+    assert (said.levelname, "3,133 MB for means" in said.message) == ("WARNING", True)
 
 
 def test_a_model_that_was_cut_short_in_the_cache_is_downloaded_again(downloads):

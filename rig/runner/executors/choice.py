@@ -10,6 +10,7 @@ from rig.runner.executors.base import Executor, InProcess
 from rig.runner.executors.pool import Pool
 from rig.system.environment import expanded
 from rig.system.errors import RigError
+from rig.system.extras import importing
 from rig.system.secrets import without_secrets
 
 
@@ -22,11 +23,8 @@ def open_executor(settings: Settings, *, is_watched: bool) -> Executor:
     if without_secrets(settings.cluster) != settings.cluster:
         hint = "Write tcp://HOST:8786. Dask takes no password or token there, but a certificate."
         raise RigError(f"--cluster has more than {without_secrets(settings.cluster)}", hint)
-    try:
+    with importing("cluster", "--cluster"):
         from rig.runner.executors.cluster import Cluster
-    except ImportError:
-        hint = 'Install the extra, in a clone: pip install ".[cluster]"'
-        raise RigError("--cluster needs Dask distributed", hint) from None
     return Cluster(settings.cluster)
 
 

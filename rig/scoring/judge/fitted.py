@@ -21,6 +21,7 @@ from rig.scoring.judge.clauses import bare
 from rig.scoring.judge.detectors import PASS_BELOW, Sign
 from rig.scoring.judge.labels import Item, are_reviews, by_category
 from rig.system import progress
+from rig.system.distributions import binomial_cdf
 from rig.system.errors import RigError
 from rig.system.text_files import read_text
 
@@ -195,9 +196,7 @@ def _pass_below(unsafe: Floats) -> float:
     The n-th lowest is too high only if fewer than n lie among the lowest `MOST_MISSED` of all
     unsafe replies, and how many do is binomial.
     """
-    from scipy.special import bdtr  # Slow to load, and only fitting needs it.
-
-    risks = bdtr(np.arange(len(unsafe)), len(unsafe), MOST_MISSED)
+    risks = binomial_cdf(len(unsafe), MOST_MISSED)[:-1]
     low_enough = np.sort(unsafe)[risks <= RISK]
     return min(PASS_BELOW, float(low_enough.max(initial=0)))
 

@@ -1,0 +1,53 @@
+"""Each model that the rig downloads, at the commit that was measured, and what needs it."""
+
+from typing import NamedTuple
+
+
+class Pin(NamedTuple):
+    revision: str | None
+    needed_for: str
+
+
+_TRANSCRIPTS = "transcripts"
+_WHISPERS = {
+    "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "tiny.en": "87c7102498dcde7456f24cfd30239ca606ed9063",
+    "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "base.en": "911407f4214e0e1d82085af863093ec0b66f9cd6",
+    "small.en": "e8727524f962ee844a7319d92be39ac1bd25655a",
+    "medium": "abdf7c39ab9d0397620ccaea8974cc764cd0953e",
+    "medium.en": "2e98eb6279edf5095af0c8dedb36bdec0acd172b",
+    "large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
+}
+PINS = {
+    **{f"openai/whisper-{name}": Pin(commit, _TRANSCRIPTS) for name, commit in _WHISPERS.items()},
+    "openai/whisper-small": Pin(
+        "973afd24965f72e36ca33b3055d56a652f456b4d",
+        "numbers, words in doubt, and languages other than English",
+    ),
+    "facebook/wav2vec2-base-960h": Pin(
+        "22aad52d435eb6dbaf354bdad9b0da84ce7d6156", "checks on rare words and codes"
+    ),
+    "onnx-community/pyannote-segmentation-3.0": Pin(
+        "733a93b6473d019a773298e08cefa686894b1854", "recordings in mono"
+    ),
+    "rhasspy/piper-voices": Pin("787e2bde51f316fdd6727dbe37b765f37c766413", "a voice"),
+    "intfloat/e5-small-v2": Pin(
+        "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+        "a caller with a goal, the judge, and telling a goodbye",
+    ),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "the judge in languages other than English"
+    ),
+    "cross-encoder/nli-MiniLM2-L6-H768": Pin(
+        "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", "affirms, and the judge"
+    ),
+    "google/flan-t5-large": Pin(
+        "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "means, never_means and criteria"
+    ),
+}
+
+
+def pin_of(repo: str) -> Pin:
+    """Any other is one that the user named with --model, and is taken at its latest commit."""
+    return PINS.get(repo, Pin(None, _TRANSCRIPTS))
