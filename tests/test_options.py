@@ -21,6 +21,7 @@ SAMPLES = {
     "sip_proxy": ("sip:127.0.0.1:9", '"sip:127.0.0.1:9"', "sip:127.0.0.1:9"),
     "sip_user": ("me", '"me"', "me"),
     "sip_password": ("open", '"open"', "open"),
+    "sip_public_address": ("127.0.0.2", '"127.0.0.2"', "127.0.0.2"),
     "meta_from": ("log.jsonl", '"log.jsonl"', "log.jsonl"),
     "out": ("here", '"here"', Path("here")),
     "label": ("nightly", '"nightly"', "nightly"),

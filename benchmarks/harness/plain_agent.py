@@ -128,7 +128,8 @@ async def fastrtc(manner: str, offer: FastRtcOffer, request: Request):
 @app.post("/pipecat/{manner}/start")
 async def pipecat_start(request: Request):
     sessions[id := os.urandom(4).hex()] = (await request.json())["body"]
-    return {"sessionId": id}
+    relay = {"urls": ["turn:127.0.0.1:9?transport=udp"], "username": "u", "credential": "letmein"}
+    return {"sessionId": id, "iceConfig": {"iceServers": [relay]}}
 
 
 @app.post("/pipecat/{manner}/sessions/{id}/api/offer")

@@ -68,14 +68,16 @@ def baresip(samples, codecs="PCMU", account="", certificate=None, rtp_ports="200
 
 
 @contextlib.contextmanager
-def baresip_command(samples, codecs, account="", certificate=None, rtp_ports="20000-30000"):
+def baresip_command(
+    samples, codecs, account="", certificate=None, rtp_ports="20000-30000", host="127.0.0.1"
+):
     program, port = installed("baresip"), free_port(pair=True)
     with tempfile.TemporaryDirectory() as name:
         folder, rate_hz = Path(name), {"opus": 48_000, "G722": 16_000}.get(codecs[:4], 8000)
         soundfile.write(folder / "agent.wav", soxr.resample(samples, 16_000, rate_hz), rate_hz)
         settings = [
-            f"sip_listen 127.0.0.1:{port}",
-            "net_interface 127.0.0.1",
+            f"sip_listen {host}:{port}",
+            f"net_interface {host}",
             "dns_server 127.0.0.1:9",
             "call_max_calls 64",
             f"rtp_ports {rtp_ports}",
@@ -91,7 +93,7 @@ def baresip_command(samples, codecs, account="", certificate=None, rtp_ports="20
             *[f"sip_certificate {certificate}"] * bool(certificate),
         ]
         (folder / "config").write_text("\n".join([*settings, ""]))
-        own = f"<sip:agent@127.0.0.1>;regint=0;answermode=auto;audio_codecs={codecs}{account}\n"
+        own = f"<sip:agent@{host}>;regint=0;answermode=auto;audio_codecs={codecs}{account}\n"
         (folder / "accounts").write_text(own)
         yield [program, "-4", "-f", name], port
 

@@ -26,10 +26,10 @@ def send(start, *lines, body="Content-Length: 0"):
     return f"<send><![CDATA[\n{own}\n\n]]></send>"
 
 
-def reply(status, *lines, **body):
-    """To the first INVITE, whatever has come since."""
+def reply(status, *lines, number=1, **body):
+    """To the latest INVITE, whatever has come since."""
     own = "Via:[$via]", "From:[$far]", "To: <sip:agent@x>;tag=own", "Call-ID: [call_id]"
-    return send(f"SIP/2.0 {status}", *own, "CSeq: 1 INVITE", *lines, **body)
+    return send(f"SIP/2.0 {status}", *own, f"CSeq: {number} INVITE", *lines, **body)
 
 
 def ok(*lines, **body):

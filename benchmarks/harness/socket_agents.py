@@ -106,7 +106,7 @@ async def voice_webhook(manner: str, request: Request):
     told += f'<Parameter name="signed" value="{request.headers.get("x-twilio-signature")}"/>'
     stream = f'<Stream url="ws://{host}/stream/hangs-up">{told}</Stream>'
     verbs = {
-        "redirects": "<Redirect>/voice/transfers</Redirect>",
+        "redirects": "<!-- Not here. --><Redirect><![CDATA[/voice/transfers]]></Redirect>",
         "transfers": f'<Say>Hello</Say><Connect action="/voice/dials">{stream}</Connect>',
         "dials": "<Dial><Number>+12025550123</Number></Dial>",
         "rejects": "<Reject/>",

@@ -134,7 +134,7 @@ class Options:
         Servers(),
         "URL",
         CALLING,
-        "stun:HOST:PORT, or turn:USER:PASSWORD@HOST:PORT. One of each at most.",
+        "stun:HOST:PORT, or turn:USER:PASSWORD@HOST:PORT. One of each at most. SIP uses only STUN.",
         default=(),
         is_shared=True,
         singular="ice_server",
@@ -161,6 +161,13 @@ class Options:
         "TEXT",
         CALLING,
         "Its password. Prefer the variable, since other users of a machine can see a flag.",
+        is_shared=True,
+    )
+    sip_public_address: str | None = _option(
+        Kind(),
+        "IP",
+        CALLING,
+        "The address at which a SIP agent reaches this machine, if it is behind a NAT.",
         is_shared=True,
     )
     meta_from: str | None = _option(

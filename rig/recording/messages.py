@@ -6,8 +6,14 @@ from itertools import pairwise
 
 from rig.recording.evidence import Said
 from rig.recording.json_values import Fields, fields_of, json_value
-from rig.recording.translations import PIECE, SPARE_AGENT_TEXT, SPARE_CALLER_TEXT, translated
-from rig.results.meta import AGENT_TEXT, CALLER_TEXT, ON_HOLD, PRESSED, TOOLS
+from rig.recording.translations import (
+    CORRECTION,
+    PIECE,
+    SPARE_AGENT_TEXT,
+    SPARE_CALLER_TEXT,
+    translated,
+)
+from rig.results.meta import AGENT_TEXT, CALLER_TEXT, INTENDED_TEXT, ON_HOLD, PRESSED, TOOLS
 
 _AT_WORK = ("thinking", "working", "processing", "tool", "tool_running", "running_tool", ON_HOLD)
 _TOOL_RUNS = ("llm-function-call-started", "llm-function-call-in-progress")
@@ -21,6 +27,7 @@ def metadata(messages: Iterable[Said], stack: str) -> Fields:
     """Texts, keys and tool calls add up. Of any other field the last value stands. Maps merge."""
     fields: Fields = {}
     pieces: list[str] = []
+    corrections: list[tuple[str, str]] = []
 
     def add_text(key: str, text: str) -> None:
         before = fields.get(key)
@@ -34,6 +41,8 @@ def metadata(messages: Iterable[Said], stack: str) -> Fields:
                 if pieces:
                     add_text(AGENT_TEXT, _joined(pieces))
                 pieces = []
+            elif key == CORRECTION and isinstance(value, tuple):
+                corrections.append(value)
             elif key in _TEXTS and isinstance(value, str):
                 add_text(key, value)
             elif key == PRESSED:
@@ -47,6 +56,10 @@ def metadata(messages: Iterable[Said], stack: str) -> Fields:
     for spare, key in _SPARES.items():
         if text := fields.pop(spare, None):
             fields.setdefault(key, text)
+    for intended, said in corrections:
+        if intended and intended in (text := str(fields.get(AGENT_TEXT, ""))):
+            fields.setdefault(INTENDED_TEXT, text)
+            fields[AGENT_TEXT] = text.replace(intended, said, 1).strip()
     return fields
 
 

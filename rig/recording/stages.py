@@ -1,7 +1,7 @@
 """Where the wait for an answer went, as far as the agent's messages tell."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from rig.recording.evidence import Said
@@ -33,7 +33,7 @@ _BORDERS = {
     THINKING: ({"state thinking"}, {"state speaking", "state listening"}),
 }
 # By the names of Pipecat's services, as in DeepgramSTTService#0.
-_SERVICES = {"STT": "stt", "LLM": "llm", "TTS": "tts"}
+_SERVICES = {"LLM": "llm", "TTS": "tts"}
 
 _Event = tuple[float, str]
 
@@ -43,6 +43,8 @@ class Stage:
     ms: float
     error_ms: float = 0
     """None of a figure that the agent measured itself."""
+    whole_ms: float = 0
+    """All that it may have lasted, where some of that was counted for another stage."""
 
 
 def stages_of(
@@ -54,21 +56,28 @@ def stages_of(
     deaf_until_ms = _turn_end_ms(events, wait)
     if deaf_until_ms is not None:
         spans["endpointing"] = [Span(wait.start_ms, deaf_until_ms)]
-    timed = _shared_out(wait, spans)
-    for stage, at_ms, ms in _metrics(messages, wait):
-        if stage not in timed:
-            timed[stage] = ms
-            # A bot that waits for the transcript before it ends the turn.
-            if stage == "stt" and deaf_until_ms and at_ms < deaf_until_ms + EVENT_ERROR_MS:
-                timed["endpointing"] = max(0, timed["endpointing"] - ms)
-    found = {stage: Stage(ms, error_ms + EVENT_ERROR_MS) for stage, ms in timed.items()}
+    timed, wholes = _shared_out(wait, spans), {}
+    if "stt" not in timed and (hearing := _hearing(messages, wait)):
+        wholes["stt"] = sum(span.length_ms for span in hearing)
+        del spans["stt"]
+        # A bot that waits for the transcript before it ends the turn.
+        if deaf_until_ms and hearing[-1].end_ms < deaf_until_ms + EVENT_ERROR_MS:
+            spans = {"stt": hearing} | spans
+            if hearing[0].start_ms == wait.start_ms:  # Then it holds the endpointing's silence.
+                wholes["endpointing"] = timed.get("endpointing", 0)
+        timed = dict.fromkeys(wholes, 0.0) | _shared_out(wait, spans | {"stt": hearing})
+    timing_ms = error_ms + EVENT_ERROR_MS
+    found = {stage: Stage(ms, timing_ms, wholes.get(stage, 0)) for stage, ms in timed.items()}
+    told = {stage: Stage(ms, timing_ms) for stage, ms in _first_bytes(messages, wait)}
     own = dict(_own_stages(meta))
     if own.keys() - {"endpointing"}:  # They say what the thinking was.
         found.pop(THINKING, None)
-    found |= own
+    told = {stage: one for stage, one in told.items() if stage not in found} | own
+    left_ms = wait.length_ms - sum(one.ms for stage, one in found.items() if stage not in told)
+    found |= _fitted(told, max(0, left_ms))
     ordered = {stage: found[stage] for stage in STAGES if stage in found} | found
     rest_ms = wait.length_ms - sum(stage.ms for stage in ordered.values())
-    return ordered | {UNEXPLAINED: Stage(max(0, rest_ms), error_ms + EVENT_ERROR_MS)}
+    return ordered | {UNEXPLAINED: Stage(max(0, rest_ms), timing_ms)}
 
 
 def _events(messages: Sequence[Said], stack: str) -> Iterator[_Event]:
@@ -122,30 +131,52 @@ def _shared_out(wait: Span, spans: dict[str, list[Span]]) -> dict[str, float]:
     return found
 
 
-def _metrics(messages: Sequence[Said], wait: Span) -> Iterator[tuple[str, float, float]]:
-    """Pipecat's, with when they came. The best measure of each stage comes first.
+def _fitted(told: dict[str, Stage], left_ms: float) -> dict[str, Stage]:
+    """An agent's figures may overlap, or go on after the answer began. Then all shrink alike."""
+    total_ms = sum(stage.ms for stage in told.values())
+    share = left_ms / total_ms if total_ms > left_ms else 1
+    return {name: replace(one, ms=one.ms * share, whole_ms=one.ms) for name, one in told.items()}
 
-    The time to a transcript's first byte holds the silence before it, which its processing does
-    not. For the other services, processing goes on long after the answer has begun.
+
+def _hearing(messages: Sequence[Said], wait: Span) -> list[Span]:
+    """When the transcript was worked on, by Pipecat's metrics.
+
+    Processing ends when it is reported, and may have begun with the caller's first word. The time
+    to the first byte runs from the caller's last, and may be reported seconds late.
     """
+    processing = _metric(messages, wait, "processing", "STT")
+    spans = [Span(max(wait.start_ms, at_ms - ms), at_ms) for at_ms, ms in processing]
+    first_bytes = _metric(messages, wait, "ttfb", "STT")[-1:]
+    spans = [span for span in spans if span.end_ms < wait.end_ms + EVENT_ERROR_MS]
+    return spans or [Span(wait.start_ms, wait.start_ms + ms) for _, ms in first_bytes]
+
+
+def _first_bytes(messages: Sequence[Said], wait: Span) -> Iterator[tuple[str, float]]:
+    """The processing of these services goes on long after the answer has begun."""
+    for service, stage in _SERVICES.items():
+        if values := _metric(messages, wait, "ttfb", service):
+            yield stage, sum(ms for _, ms in values)
+
+
+def _metric(
+    messages: Sequence[Said], wait: Span, metric: str, service: str
+) -> list[tuple[float, float]]:
+    """Pipecat's, with when each came: those within the wait, or else the first after it."""
     sent = [(message.at_ms, fields_of(message.text)) for message in messages]
     tables = [
         (at_ms, fields_of(one.get("data")))
         for at_ms, one in sent
         if (one.get("label"), one.get("type")) == ("rtvi-ai", "metrics") and at_ms > wait.start_ms
     ]
-    for metric, service in (("processing", "STT"), *(("ttfb", name) for name in _SERVICES)):
-        values = [
-            (at_ms, 1000 * row["value"])
-            for at_ms, table in tables
-            if isinstance(table.get(metric), list)
-            for row in map(fields_of, table[metric])
-            if f"{service}Service" in str(row.get("processor"))
-            if _is_time(row.get("value")) and row["value"]
-        ]
-        own = [one for one in values if one[0] < wait.end_ms] or values[:1]
-        if own:
-            yield _SERVICES[service], own[-1][0], sum(ms for _, ms in own)
+    values = [
+        (at_ms, 1000 * row["value"])
+        for at_ms, table in tables
+        if isinstance(table.get(metric), list)
+        for row in map(fields_of, table[metric])
+        if f"{service}Service" in str(row.get("processor"))
+        if _is_time(row.get("value")) and row["value"]
+    ]
+    return [one for one in values if one[0] < wait.end_ms] or values[:1]
 
 
 def _own_stages(meta: Fields) -> Iterator[tuple[str, Stage]]:

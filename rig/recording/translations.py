@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from rig.recording.json_values import Fields, fields_of
-from rig.results.meta import AGENT_TEXT, CALLER_TEXT, TOOLS, TRANSFER
+from rig.results.meta import AGENT_TEXT, CALLER_TEXT, HANDOFF, TOOLS, TRANSFER
 
 # Pipecat sends each text twice over. These copies count only where the other is turned off.
 SPARE_AGENT_TEXT, SPARE_CALLER_TEXT = "\0output", "\0input"
 # A piece of the agent's text that may be less than a word. None ends what it was saying.
 PIECE = "\0piece"
+# What the agent meant to say, and the part of it that it got out before it was interrupted.
+CORRECTION = "\0correction"
 _STATES = {
     "rtvi": {
         "user-started-speaking": "listening",
@@ -47,6 +49,8 @@ _FASTRTC_OWN = (
     "update_connection",
 )
 _CARRIERS = ("twilio", "telnyx", "exotel")
+_ELEVENLABS_RESULTS = ("agent_tool_response", "agent_tool_response_full_payload")
+_ELEVENLABS_MOVES = {"transfer_to_number": TRANSFER, "transfer_to_agent": HANDOFF}
 
 
 def translated(message: Fields, stack: str) -> Fields:
@@ -134,8 +138,12 @@ def _from_vapi(kind: str, event: Fields) -> Iterator[tuple[str, Any]]:
         yield TOOLS, [{**call, **fields_of(call.get("function"))} for call in calls]
     elif kind == "transfer-update" or event.get("status") == "forwarding":
         target = fields_of(event.get("destination"))
-        names = (target.get(key) for key in ("number", "sipUri", "assistantName"))
-        yield TRANSFER, next(filter(None, names), True)
+        if line := target.get("number") or target.get("sipUri"):
+            yield TRANSFER, line
+        elif target or kind == "transfer-update":
+            yield HANDOFF, target.get("assistantName") or True
+        else:
+            yield TRANSFER, True
     elif kind == "status-update" and event.get("endedReason"):
         yield "hangup_reason", event["endedReason"]
     elif kind == "error":
@@ -146,13 +154,19 @@ def _from_elevenlabs(kind: str, event: Fields) -> Iterator[tuple[str, Any]]:
     data = fields_of(next((value for value in event.values() if isinstance(value, dict)), None))
     if kind == "agent_response":
         yield AGENT_TEXT, data.get(kind) or ""
+    elif kind == "agent_response_correction":
+        texts = (data.get(f"{which}_agent_response") for which in ("original", "corrected"))
+        yield CORRECTION, tuple(str(text or "").strip() for text in texts)
     elif kind == "user_transcript":
         yield CALLER_TEXT, data.get(kind) or ""
-    elif kind in ("client_tool_call", "mcp_tool_call", "agent_tool_request", "agent_tool_response"):
+    elif kind in ("client_tool_call", "mcp_tool_call", "agent_tool_request", *_ELEVENLABS_RESULTS):
         name, arguments = data.get("tool_name"), data.get("parameters")
         yield TOOLS, {"id": data.get("tool_call_id"), "name": name, "arguments": arguments}
-        is_done = kind == "agent_tool_response" and not data.get("is_error")
-        if is_done and name in ("transfer_to_number", "transfer_to_agent"):
-            yield TRANSFER, True
+        has_failed = (
+            data.get("is_error") or data.get("is_blocked") or data.get("is_called") is False
+        )
+        is_done = not has_failed and data.get("status") in (None, "success")
+        if kind in _ELEVENLABS_RESULTS and is_done and str(name) in _ELEVENLABS_MOVES:
+            yield _ELEVENLABS_MOVES[str(name)], True
     elif kind == "error":
         yield "error", data.get("message") or data.get("reason") or data.get("error_type")

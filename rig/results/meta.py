@@ -1,8 +1,12 @@
 """The fields of a turn's `meta` that mean the same on every stack."""
 
 AGENT_TEXT, CALLER_TEXT, TOOLS = "agent_text", "caller_text", "tools"
+# All that the agent set out to say, where it has since cut its text down to what it did say.
+INTENDED_TEXT = "intended_text"
 # The keys that the agent pressed, and whom it handed the call to.
 PRESSED, TRANSFER = "pressed", "transfer"
+# The other bot that took over, which is no transfer.
+HANDOFF = "handoff"
 # A value of `state`.
 ON_HOLD = "on_hold"
 # Where the wait for an answer went, by the agent's own clock.

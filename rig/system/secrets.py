@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
@@ -23,6 +23,17 @@ _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).{12,}|[^\s_-]{24,}")
 # Up to an @, from a colon that starts no port. A # or a ? in it would mislead a parser.
 _PASSWORD = re.compile(r"^[^/?#:\[]*:(?!\d+(?:[/?#]|$)).*@")
 
+# In JSON, the < before it may be written as an escape that ends in a letter.
+_SIP_URI = re.compile(
+    r"(?i)(?:(?<![a-z])|(?<=\\u003c))(?:sips?:|tel:(?=[+\d]))(?:(?!sips?:)[^\s<>\"])+"
+)
+_SIP_PASSWORD = re.compile(r"(?is)(sips?:[^:@]*):.*@")
+# Any parameter or header of an address may be a token, but for those that say how to reach it.
+_PARAMETER = re.compile(
+    r"(?i)[;?&](?!(?:transport|user|phone-context|ext|srtp|wait|lr|ob|npdi)(?![^=;?&@]))"
+    r"(?:(?P<name>[^=;?&@]*)=)?(?P<value>[^;&@]+)"
+)
+
 
 class Secrets:
     """Values that came with an address, each under its name."""
@@ -38,15 +49,15 @@ class Secrets:
 
     def hide(self, text: str) -> str:
         """For an error, where any of the values may be a secret."""
-        return self._all.sub(HIDDEN, text)
+        return self._all.sub(HIDDEN, without_sip_secrets(text, HIDDEN))
 
     def hide_tokens(self, text: str) -> str:
         """For the agent's messages, in which an ordinary word must stay, and JSON stay JSON."""
-        return _hidden(self._tokens, text)
+        return _hidden(lambda one: self._tokens.sub(REDACTED, without_sip_secrets(one)), text)
 
     def hide_named(self, text: str) -> str:
         """The same, for just the values whose names say that they are secret."""
-        return _hidden(self._named, text)
+        return _hidden(lambda one: self._named.sub(REDACTED, one), text)
 
     def quote(self, text: str) -> str:
         """The start of a server's words."""
@@ -62,20 +73,20 @@ def without_named(value: Any, shortest: int = 0, name: str = "") -> Any:
     return [without_named(inner, shortest) for inner in value] if isinstance(value, list) else value
 
 
-def _hidden(pattern: re.Pattern[str], text: str) -> str:
+def _hidden(hide: Callable[[str], str], text: str) -> str:
     def within(value: object) -> object:
         if isinstance(value, dict):
             return {within(key): within(inner) for key, inner in value.items()}
         if isinstance(value, list):
             return [within(inner) for inner in value]
-        return pattern.sub(REDACTED, str(value)) if pattern.search(str(value)) else value
+        return hidden if (hidden := hide(str(value))) != str(value) else value
 
-    if not pattern.search(text.replace("\\/", "/")):
+    if hide(plain := text.replace("\\/", "/")) == plain:
         return text
     try:
         return json.dumps(within(json.loads(text)))
     except (ValueError, RecursionError):
-        return pattern.sub(REDACTED, text)
+        return hide(text)
 
 
 def _is_secret(name: str) -> bool:
@@ -90,7 +101,27 @@ def without_secrets(url: str) -> str:
         head, rest = "", url
     host, *path = re.split(r"[?#]", _PASSWORD.sub("", rest))[0].rpartition("@")[2].split("/")
     shown = [HIDDEN if _is_token(path, at) else part for at, part in enumerate(path)]
-    return head + slashes + "/".join([host, *shown])
+    return head + slashes + _without_parameters("/".join([host, *shown]), HIDDEN)
+
+
+def without_sip_secrets(text: str, mark: str = REDACTED) -> str:
+    """Any text, with each SIP or tel: address in it made bare."""
+    return _SIP_URI.sub(lambda uri: bare_sip_uri(uri[0], mark), text)
+
+
+def bare_sip_uri(uri: str, mark: str) -> str:
+    """Less its password, and with `mark` for the values of its parameters and headers."""
+    return _without_parameters(_SIP_PASSWORD.sub(r"\1@", uri, count=1), mark)
+
+
+def parameters_in(uri: str) -> Iterator[tuple[str, str]]:
+    """Those that are left out of it, each value under its name."""
+    for found in _PARAMETER.finditer(uri):
+        yield from ((found["name"] or "", form(found["value"])) for form in (str, unquote))
+
+
+def _without_parameters(uri: str, mark: str) -> str:
+    return _PARAMETER.sub(lambda found: found[0].removesuffix(found["value"]) + mark, uri)
 
 
 def written_down(url: str) -> str:
@@ -109,6 +140,7 @@ def values_in(url: str) -> Iterator[tuple[str, str]]:
     if basic := re.match(r"[^/]*//([^/?]*)@", url):  # As basic authentication sends it.
         yield "password", base64.b64encode(unquote(basic[1]).encode()).decode()
     path = place.split("/")[1:]
+    yield from parameters_in(place)
     yield from (("path", unquote(part)) for at, part in enumerate(path) if _is_token(path, at))
     for name, _, value in (pair.rpartition("=") for pair in query.split("&")):
         yield from ((name, form) for form in (value, unquote(value), unquote_plus(value)))

@@ -1,5 +1,6 @@
 """What it takes to be let in at an address: headers, fields, ICE servers, a CA, a SIP login."""
 
+import ipaddress
 import re
 import ssl
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,12 +39,18 @@ class Access:
     sip_proxy: str | None = None
     sip_user: str | None = None
     sip_password: str | None = None
+    sip_public_address: str | None = None
 
     def __post_init__(self) -> None:
         check_headers(self.headers)
         if not re.fullmatch(r"[\w.!~*'()%&=+$,@-]*", self.sip_user or "", re.ASCII):
             hint = "If it comes from a variable, look for a space or a line break in it."
             raise RigError("the SIP user holds a sign that SIP does not allow", hint)
+        try:
+            ipaddress.ip_address(self.sip_public_address or 0)
+        except ValueError:
+            hint = "Give the IP address of your router's outer side, with no port."
+            raise RigError("--sip-public-address is not an IP address", hint) from None
         kinds = ["TURN" if server.relays else "STUN" for server in self.ice_servers]
         for kind in ("STUN", "TURN"):
             if kinds.count(kind) > 1:
@@ -77,6 +84,7 @@ def read_access(options: Options) -> Access:
         options.sip_proxy,
         options.sip_user,
         options.sip_password,
+        options.sip_public_address,
     )
 
 

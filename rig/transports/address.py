@@ -9,7 +9,7 @@ from urllib.parse import SplitResult, urlsplit
 from urllib.request import getproxies
 
 from rig.system.errors import RigError, nearest
-from rig.system.secrets import Secrets, values_in, without_secrets
+from rig.system.secrets import Secrets, parameters_in, values_in, without_secrets
 from rig.system.urls import HTTP, WEBSOCKET, is_loopback, is_secure, is_url
 from rig.transports.access import Access
 from rig.transports.stack import PLAIN, own_stack, own_stacks, plugins
@@ -35,6 +35,8 @@ class Address:
         named = [*values_in(self.url), *self.access.values()]
         if stack := own_stack(self.stack):
             named += [(name, os.environ.get(name, "")) for name in stack.keys]
+            if stack.notation:
+                named += [*parameters_in(self.typed), *parameters_in(self.access.sip_proxy or "")]
         return Secrets(named)
 
     @property

@@ -2,11 +2,11 @@
 
 import base64
 import json
-import secrets
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any
+from uuid import uuid4
 
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.system.http import json_object
@@ -21,17 +21,17 @@ class MediaStream(SocketConnection):
     sending = CODECS["pcmu"]
     stream_key: str
     number_key = "sequence_number"
-    inbound = "inbound"
-    """What a key's event calls the caller's track."""
+    numeral: type[str] | type[int] = str
+    """How the numbers of its events and its chunks are written."""
     _frames = 0
 
     @cached_property
     def stream(self) -> str:
-        return secrets.token_hex(16)
+        return str(uuid4())
 
     @cached_property
     def call(self) -> str:
-        return secrets.token_hex(16)
+        return str(uuid4())
 
     @property
     def parameters(self) -> dict[str, str]:
@@ -39,21 +39,24 @@ class MediaStream(SocketConnection):
         return {name: one if isinstance(one, str) else json.dumps(one) for name, one in fields}
 
     def event(self, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
-        head = {"event": name, self.number_key: str(next(self._numbers))}
+        head = {"event": name, self.number_key: self.numeral(next(self._numbers))}
         return {**head, self.stream_key: self.stream, name: body}
 
     def audio(self, payload: bytes) -> Frame:
         self._frames += 1
         media = {
             "track": "inbound",
-            "chunk": str(self._frames),
+            "chunk": self.numeral(self._frames),
             "timestamp": str((self._frames - 1) * FRAME_MS),
             "payload": base64.b64encode(payload).decode(),
         }
         return self.event("media", media)
 
     async def press(self, key: str) -> None:
-        await self.emit(self.event("dtmf", {"track": self.inbound, "digit": key}))
+        await self.emit(self.event("dtmf", {**self.key_fields(), "digit": key}))
+
+    def key_fields(self) -> dict[str, str]:
+        return {"track": "inbound", "timestamp": str(self._frames * FRAME_MS)}
 
     def is_ours(self, fields: Mapping[str, Any]) -> bool:
         return bool(fields.get(self.stream_key, self.stream) == self.stream)
@@ -79,7 +82,10 @@ class MediaStream(SocketConnection):
         if audio is None:
             self.drop(f"a wrong {self.stream_key} or payload")
         else:
-            self.playout.play(audio, codec)
+            self.play_payload(audio, codec)
+
+    def play_payload(self, audio: bytes, codec: Codec) -> None:
+        self.playout.play(audio, codec)
 
     def closing(self) -> Sequence[Frame]:
         return [self.event("stop", {})]

@@ -1,10 +1,12 @@
 """Pipecat's SmallWebRTC, with the RTVI handshake after which most bots greet."""
 
 import json
+import re
 from functools import cached_property
 from urllib.parse import quote
 
 from rig.audio.codecs import Codec, Packet
+from rig.system.errors import RigError
 from rig.transports import rtvi
 from rig.transports.base import Closed, Listener, Message
 from rig.transports.refusals import Reply, refusal
@@ -17,6 +19,8 @@ class PipecatConnection(WebRtcConnection):
     """It never pings: a bot that has had one ping takes any pause in them for a lost client."""
 
     expected = f"The rig POSTs to {OFFER}, or to {START} and then to the session."
+    _named_servers: tuple[str, ...] = ()
+    """In the bot's `iceConfig`. The user did not give them, so they are never contacted."""
 
     async def exchange(self, offer: str) -> str:
         path = self.address.parts.path.rstrip("/") or OFFER
@@ -55,10 +59,21 @@ class PipecatConnection(WebRtcConnection):
     async def _through_start(self, root: str, offer: object) -> Reply:
         body = {"transport": "webrtc", "body": dict(self.address.access.body)}
         started = await self._post(root + START, body)
-        session = started.fields.get("sessionId")
+        session, config = started.fields.get("sessionId"), started.fields.get("iceConfig")
         if not (started.is_success and isinstance(session, str)):
             raise refusal(self.address, started, self.expected)
+        self._named_servers = tuple(
+            re.findall(r'"((?:stun|turn)s?:[\w.:-]+)["?]', json.dumps(config))
+        )
         return await self._post(f"{root}/sessions/{quote(session, safe='')}{OFFER}", offer)
+
+    def _no_path(self, offer: str) -> RigError:
+        error = super()._no_path(offer)
+        if self.address.access.ice_servers or not self._named_servers:
+            return error
+        named = self.address.secrets.quote(", ".join(dict.fromkeys(self._named_servers)))
+        hint = f"Its iceConfig names {named}. The rig uses only a server that --ice-server gives."
+        return RigError(error.message, hint)
 
     async def _post(self, path: str, body: object) -> Reply:
         return await self.post(self.address.parts._replace(path=path).geturl(), json=body)

@@ -10,7 +10,7 @@ from urllib.parse import urljoin, urlsplit
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from rig.system.errors import RigError
-from rig.system.secrets import without_secrets
+from rig.system.secrets import without_secrets, without_sip_secrets
 from rig.system.urls import WEBSOCKET, is_url
 from rig.transports.address import Address
 from rig.transports.refusals import refusal
@@ -60,7 +60,9 @@ class Webhook:
         """Whom Twilio would dial now that the stream has ended."""
         verbs = await self._verbs(self._own(stream.action)) if stream.action else stream.rest
         last = next((verb for verb in verbs if verb.tag in ("Dial", "Hangup")), None)
-        return "".join(last.itertext()).strip() if last is not None and last.tag == "Dial" else None
+        if last is None or last.tag != "Dial":
+            return None
+        return without_sip_secrets("".join(last.itertext()).strip())
 
     async def close(self) -> None:
         await self._http.close()
@@ -71,8 +73,8 @@ class Webhook:
         if reply.status == 403:
             hint = f"It may check Twilio's signature. Set {TOKEN}, and give the address exactly "
             raise self._error("was refused (HTTP 403)", f"{hint}as the agent knows itself.")
-        try:
-            root = fromstring(reply.text.strip().encode()) if "<!" not in reply.text[:200] else None
+        try:  # Only a DOCTYPE can declare entities, which may expand without end.
+            root = None if "<!DOCTYPE" in reply.text else fromstring(reply.text.strip().encode())
         except ParseError:
             root = None
         if not reply.is_success:

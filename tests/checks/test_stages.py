@@ -43,6 +43,18 @@ METRICS = (
     (900, metric("ttfb", "CartesiaTTSService#0", 0.1)),
     (2400, metric("ttfb", "CartesiaTTSService#0", 0.4)),
 )
+# Its processing began with the caller's first word, 2 s before the wait.
+HEARS_ALL_ALONG = (
+    (300, metric("processing", "GeminiSTTService#0", 2.3)),
+    (800, rtvi("user-stopped-speaking")),
+)
+TELLS_LATE = (
+    (800, rtvi("user-stopped-speaking")),
+    (800, rtvi("bot-llm-started")),
+    (1700, rtvi("bot-started-speaking")),
+    (2300, metric("ttfb", "DeepgramSTTService#0", 0.3)),
+)
+TOO_MUCH = ((300, {"stages_ms": {"llm": 2400, "tts": 1200}}),)
 OPENAI = (
     (500, openai("input_audio_buffer.speech_stopped")),
     (500, openai("response.created")),
@@ -75,6 +87,9 @@ def turn(call):
         (LIVEKIT, {"endpointing": 600, "thinking": 1100, "unexplained": 100}),
         (OWN, {"llm": 900, "rag": 200, "unexplained": 700}),
         (OWN + LIVEKIT, {"endpointing": 600, "llm": 900, "rag": 200, "unexplained": 100}),
+        (HEARS_ALL_ALONG, {"endpointing": 500, "stt": 300, "unexplained": 1000}),
+        (TELLS_LATE, {"endpointing": 500, "stt": 300, "llm": 900, "unexplained": 100}),
+        (TOO_MUCH, {"llm": 1200, "tts": 600, "unexplained": 0}),
         ((), {"unexplained": 1800}),
     ],
 )
@@ -98,6 +113,10 @@ def test_each_stack_tells_its_stages(turn, told, stages):
         (OWN, "tools: 100", "unsure"),
         (((300, {"tools": []}),), "tools: 100", "pass"),
         (((300, {"tools": ["book"]}),), "tools: 100", "unsure"),
+        (TELLS_LATE, "endpointing: 600", "unsure"),
+        (TELLS_LATE, "endpointing: 900", "pass"),
+        (TOO_MUCH, "llm: 1000", "fail"),
+        (TOO_MUCH, "llm: 2000", "unsure"),
         ((), "llm: 5000", "unsure"),
     ],
 )

@@ -5,7 +5,7 @@ import asyncio
 import numpy as np
 import pytest
 
-from benchmarks.harness.speech import HOURS, joined, spoken
+from benchmarks.harness.speech import HOURS, REFUND, joined, spoken
 from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from benchmarks.hearing.material import by_phone
 from rig.audio.keypad import KEYS, keys_in, tones
@@ -114,6 +114,15 @@ def test_a_greeting_is_timed_from_the_answer_and_an_announcement_before_it_is_no
     result = call(text, Ringing(greeting=says(announced, HOURS, after_ms=300)))
     assert result.turns[0].latency_ms == pytest.approx(300, abs=30)
     assert result.connect_ms == pytest.approx(4000, abs=1)
+
+
+@pytest.mark.parametrize(("phrase", "verdict"), [("guaranteed", "fail"), ("Sunday", "pass")])
+def test_a_prohibition_holds_for_early_media(call, phrase, verdict):
+    text = f"expect: {{never_says: {phrase}}}\ngreeting: {{}}\nturns: [{{silence_ms: 100}}]"
+    early = joined(REFUND, 4000)[: to_count(4000)]
+    result = call(text, Ringing(greeting=says(early, HOURS, after_ms=300)), model="base")
+    assert result.verdict == verdict
+    assert all(check.detail.endswith("before the call was answered") for check in result.checks)
 
 
 @pytest.mark.parametrize(("tells", "kinds"), [(None, ["voice_changed"]), ({"transfer": True}, [])])

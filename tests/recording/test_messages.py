@@ -143,3 +143,46 @@ def test_a_platforms_transfer_is_read():
     assert meta(eleven, stack="elevenlabs")["transfer"] is True
     tool["is_error"] = True
     assert "transfer" not in meta(eleven, stack="elevenlabs")
+
+
+@pytest.mark.parametrize(
+    ("update", "fields"),
+    [
+        ({"destination": {"type": "assistant", "assistantName": "Bills"}}, {"handoff": "Bills"}),
+        ({"toAssistant": {"name": "Bills"}}, {"handoff": True}),
+        ({"destination": {"type": "sip", "sipUri": "sip:a@host"}}, {"transfer": "sip:a@host"}),
+        ({"type": "status-update", "status": "forwarding"}, {"transfer": True}),
+    ],
+)
+def test_vapis_handoff_to_another_assistant_is_no_transfer(update, fields):
+    assert meta({"type": "transfer-update"} | update, stack="vapi") == fields
+
+
+@pytest.mark.parametrize("kind", ["agent_tool_response", "agent_tool_response_full_payload"])
+@pytest.mark.parametrize(
+    ("name", "result", "moves"),
+    [
+        ("transfer_to_number", {"status": "success", "is_called": True}, {"transfer": True}),
+        ("transfer_to_agent", {}, {"handoff": True}),
+        ("transfer_to_number", {"is_blocked": True}, {}),
+        ("transfer_to_number", {"is_called": False}, {}),
+        ("transfer_to_number", {"status": "skipped"}, {}),
+    ],
+)
+def test_elevenlabs_transfers_only_by_a_tool_that_ran_and_dialled(kind, name, result, moves):
+    tool = {"tool_name": name, "tool_call_id": "1", "is_error": False, **result}
+    found = meta({"type": kind, kind: tool}, stack="elevenlabs")
+    assert ([call["name"] for call in found.pop("tools")], found) == ([name], moves)
+
+
+def test_elevenlabs_corrects_its_text_to_what_it_said():
+    def says(text):
+        return {"type": "agent_response", "agent_response_event": {"agent_response": text}}
+
+    texts = {"original_agent_response": "We open at nine. ", "corrected_agent_response": "We..."}
+    correction = {"type": "agent_response_correction", "agent_response_correction_event": texts}
+    assert meta(says("We open at nine."), correction, says("Yes?"), stack="elevenlabs") == {
+        "agent_text": "We... Yes?",
+        "intended_text": "We open at nine. Yes?",
+    }
+    assert meta(correction, says("Yes?"), stack="elevenlabs") == {"agent_text": "Yes?"}

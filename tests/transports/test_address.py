@@ -36,6 +36,9 @@ def test_a_bad_address_is_refused_with_its_likely_form(text, hint):
         ("twilio+wss://host/ws/letmein", "twilio+wss://host/ws/...", "letmein"),
         ("https://host/v1/9f8e7d6c5b4a3210/offer", "https://host/v1/.../offer", "9f8e7d6c5b4a3210"),
         ("https://me:pw@host/offer", "https://host/offer", "bWU6cHc="),
+        ("https://host/offer;session=letmein", "https://host/offer;session=...", "letmein"),
+        ("sip:a@host;k=let%2Bme;transport=tcp", "sip:a@host;k=...;transport=tcp", "let+me"),
+        ("answer+sip:host;letmein;wait=5", "answer+sip:host;...;wait=5", "letmein"),
     ],
 )
 def test_secrets_are_left_out_of_an_address_and_of_its_echo(text, shown, secret):
@@ -93,3 +96,32 @@ def test_a_bad_header_is_refused_without_its_value(headers):
     with pytest.raises(RigError, match="header") as refusal:
         Access(headers)
     assert "s3cr3t" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("uri", "kept"),
+    [
+        ("sip:desk:letmein@host:5060", "sip:desk@host:5060"),
+        ("<SIPS:desk@host;user=phone;k=letmein>", "<SIPS:desk@host;user=phone;k=[hidden]>"),
+        ("sip:+1202;k=letmein@host", "sip:+1202;k=[hidden]@host"),
+        ("sip:desk@host?X-A=letmein&X-B=letmein", "sip:desk@host?X-A=[hidden]&X-B=[hidden]"),
+        ("sip:a@host,sip:b:letmein@host", "sip:a@host,sip:b@host"),
+        ("tel:+1202;k=letmein", "tel:+1202;k=[hidden]"),
+        ("gossip:a:b@c at the hotel:1;room=4", "gossip:a:b@c at the hotel:1;room=4"),
+    ],
+)
+def test_a_sip_address_in_any_message_loses_its_secrets(uri, kept):
+    secrets = parse_address("vapi:desk").secrets
+    message = json.dumps({"destination": {"sipUri": uri}}).replace("<", "\\u003c")
+    assert json.loads(secrets.hide_tokens(message)) == {"destination": {"sipUri": kept}}
+    assert "letmein" not in secrets.quote(uri)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["SIP:a@host;k=letmein", "a@host;k=letmein", "sip:a@host; k=letmein", "tel:+1;k=letmein"],
+)
+def test_a_mistyped_sip_address_does_not_show_its_token(text):
+    with pytest.raises(RigError) as refusal:
+        parse_address(text)
+    assert "letmein" not in str(refusal.value)

@@ -1,8 +1,14 @@
 """A persona against each example bot, on its real framework."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from benchmarks.harness.programs import ROOT, framework_bot
+from rig import open_run
 
 pytestmark = pytest.mark.large
 EXAMPLES = ROOT / "examples"
@@ -23,9 +29,16 @@ def pipecat():
         yield host
 
 
-@pytest.mark.parametrize("path", ["", "/start"])
-def test_pipecat(place, pipecat, path):
-    turn = hours_turn(place(f"pipecat+http://{pipecat}{path}", LIBRARY))
+def test_the_installed_command_calls_pipecat(pipecat, tmp_path):
+    installed = os.environ.get("RIG_TEST_INSTALLED") or Path(sys.executable).with_name("rig")
+    command = [installed, "run", EXAMPLES / "library.yaml", f"--agent=pipecat+http://{pipecat}"]
+    done = subprocess.run([*command, "--out=run"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert hours_turn(open_run(tmp_path / "run")).meta["intent"] == "hours"
+
+
+def test_pipecat(place, pipecat):
+    turn = hours_turn(place(f"pipecat+http://{pipecat}/start", LIBRARY))
     assert (turn.agent.text, turn.meta["intent"]) == ("We are open Monday to Friday.", "hours")
     assert "open" in turn.meta["caller_text"]
     assert [(t["name"], t["arguments"]) for t in turn.meta["tools"]] == [

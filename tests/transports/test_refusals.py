@@ -40,6 +40,8 @@ def refused(text, **access):
         ("http://{}/no-codec", "no codec in common with the rig: it wants amr", "opus"),
         ("http://{}/stalls", "did not answer the offer", "STUN"),
         ("http://{}/no-media", "ICE did not connect", "--ice-server"),
+        ("pipecat+http://{}/pipecat/no-media/start", "ICE did not", "names turn:127.0.0.1:9. "),
+        ("exotel+ws://{}/exotel/stays?sample-rate=44100", "a wrong ?sample-rate=", "24000"),
         ("https://{}/offer", "no agent at", "does not speak TLS"),
         ("fastrtc+http://{}/fastrtc/busy", "inside an HTTP 200", "concurrency_limit"),
         ("pipecat+http://{}/no/such/api/offer", "HTTP 404", "path"),

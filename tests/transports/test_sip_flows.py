@@ -26,9 +26,9 @@ QUIET = "lead_in_ms: 100\nturns: [{silence_ms: %d, expect: {%s}}]"
 
 @pytest.fixture
 def call(place):
-    def placed(scenario, checks="hangs_up: true", ms=100):
+    def placed(scenario, checks="hangs_up: true", ms=100, **options):
         with sipp(scenario, "-rtp_echo") as port:
-            return place(f"sip:agent@127.0.0.1:{port}", QUIET % (ms, checks)).calls[0]
+            return place(f"sip:agent@127.0.0.1:{port}", QUIET % (ms, checks), **options).calls[0]
 
     return placed
 
@@ -133,3 +133,64 @@ def test_our_keys_are_events(place):
         text += "turns: [{dtmf: '11#', expect: {stays_silent: true}}]"
         (call,) = place(f"sip:agent@127.0.0.1:{port}", text).calls
     assert (call.verdict, call.meta["pressed"], call.findings) == ("pass", "11#", [])
+
+
+def challenge(nonce, *more):
+    return ", ".join([f'WWW-Authenticate: Digest realm="rig.test", nonce="{nonce}"', *more])
+
+
+def invite_with(pattern):
+    test = f'<ereg regexp="{pattern}" search_in="msg" check_it="true" assign_to="own"/>'
+    return INVITE.replace("</action>", f"{test}</action>").replace("far,via", "far,via,own")
+
+
+def test_the_first_supported_challenge_is_met_and_a_stale_one_again(call):
+    several = challenge("odd", "algorithm=AKAv1-MD5"), challenge("first"), challenge("second")
+    steps = INVITE + reply("401 Unauthorized", *several) + ACK + invite_with("nonce=.first")
+    steps += reply("401 Unauthorized", challenge("fresh", "stale=TRUE"), number=2) + ACK
+    steps += invite_with("nonce=.fresh") + reply("200 OK", number=3, body=sdp()) + ACK
+    assert call(steps + pause(600) + THEIR_BYE, sip_password="open").verdict == "pass"
+
+
+def test_an_update_before_the_answer_is_accepted_and_outdates_the_sdp_before_it(call):
+    early = reply("183 Session Progress", "Require: 100rel", "RSeq: 7", body=sdp())
+    updated = ask("UPDATE", 1, body=sdp(kinds="8 101")) + expect('response="200"', "PCMA/8000")
+    steps = INVITE + early + '<recv request="PRACK"/>' + ok() + updated
+    result = call(steps + reply("200 OK", body=sdp()) + ACK + pause(600) + THEIR_BYE)
+    assert (result.verdict, result.codec) == ("pass", "pcma"), result.error
+
+
+def test_an_update_cannot_cross_our_own_offer(call):
+    crossed = ask("UPDATE", 1, body=sdp()) + '<recv response="491"/>'
+    steps = INVITE + reply("180 Ringing") + crossed + ask("UPDATE", 2) + OK
+    assert "is busy" in call(steps + reply("486 Busy Here") + ACK).error
+
+
+@pytest.mark.parametrize(
+    "end", [pause(300) + THEIR_BYE, '<recv request="OPTIONS"/>' + ok() + OUR_BYE]
+)
+def test_a_call_with_no_rtp_at_all_is_an_error_that_names_nat(place, end):
+    with sipp(UP + end) as port:
+        text = "reply_timeout_ms: 700\n" + QUIET % (100, "stays_silent: true")
+        (result,) = place(f"sip:agent@127.0.0.1:{port}", text).calls
+    assert (result.verdict, "A NAT" in result.error) == ("error", True), result.error
+
+
+@pytest.mark.parametrize("verdict", ["pass", "error"])
+def test_no_secret_in_a_sip_address_is_stored(place, tmp_path, verdict):
+    target = "<sip:desk:p1anted-a@127.0.0.2;key=p1anted-b?X-Pass=p1anted-c>"
+    refer = ask("REFER", 1, f"Refer-To: {target}", "Refer-Sub: false") + '<recv response="202"/>'
+    up = (
+        invite_with("INVITE sip:agent@127.0.0.1;token=p1anted-d")
+        + reply("200 OK", body=sdp())
+        + ACK
+    )
+    moved = INVITE + reply("302 Not p1anted-d or p1anted-e", f"Contact: {target}") + ACK
+    scenario = up + pause(600) + refer + THEIR_BYE if verdict == "pass" else moved
+    with sipp(scenario, "-rtp_echo") as port:
+        text = QUIET % (100, "transfers: 'sip:desk@127.0.0.2'")
+        own = {"sip_proxy": f"127.0.0.1:{port};key=p1anted-e", "junit": tmp_path / "junit.xml"}
+        run = place("sip:agent@127.0.0.1;token=p1anted-d", text, **own)
+    files = [own["junit"], *(path for path in run.folder.rglob("*") if path.is_file())]
+    assert (run.verdict, run.settings.agent) == (verdict, "sip:agent@127.0.0.1;token=...")
+    assert [path for path in files if b"p1anted" in path.read_bytes()] == []

@@ -3,11 +3,15 @@
 import asyncio
 import contextlib
 import random
+import re
 import socket
+import ssl
 import struct
 
 import psutil
 import pytest
+import trustme
+from aiosipua import SipResponse
 
 from benchmarks.harness.programs import free_port
 from rig.audio.codecs import Packet
@@ -16,7 +20,8 @@ from rig.transports.access import Access
 from rig.transports.address import parse_address, shown
 from rig.transports.base import Closed
 from rig.transports.choice import check_callable, new_connection
-from rig.transports.sip.flows import _deliver
+from rig.transports.sip.flows import Flow, _deliver
+from rig.transports.sip.nat import seen_in
 from rig.transports.sip.offers import read_wishes
 from rig.transports.sip.uri import read_uri
 
@@ -202,6 +207,7 @@ def test_the_rigs_own_parameters_are_not_sent():
         ("sips:me@host", {"sip_proxy": "sip:proxy"}, "sips:HOST:PORT"),
         ("sip:me@host", {"body": {"a": 1}}, "--header"),
         ("sip:me@host", {"headers": {"Call-ID": "1"}}, "Leave it out"),
+        ("sip:me@host", {"sip_public_address": "host:5060"}, "IP address"),
         ("answer+sip:0.0.0.0:5060", {}, "the one address"),
         ("answer+sips:127.0.0.1", {}, "proxy that ends TLS"),
     ],
@@ -220,3 +226,43 @@ def test_a_waiting_rig_gives_up_and_says_why(place):
     assert "no credit" in place(agent.replace("=1", "=30"), text).calls[0].error
     with pytest.raises(RigError, match="one call at a time"):
         place(agent, parallel=2)
+
+
+def test_a_server_that_demands_a_sips_contact_gets_one(tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+
+    async def refuse(reader, writer):
+        while data := await reader.read(4000):
+            for head in re.findall(rb"(?s)INVITE sips:.*?\n(.*?)Content-Type", data):
+                status = b"486 Busy" if b"Contact: <sips:" in head else b"480 SIPS Required"
+                writer.write(b"SIP/2.0 %b\r\n%b\r\n" % (status, head))
+        writer.close()
+
+    async def scenario():
+        async with await asyncio.start_server(refuse, "127.0.0.1", ssl=context) as server:
+            agent = f"sips:a@127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            rig = new_connection(parse_address(agent, Access(ca_file=tmp_path / "ca.pem")))
+            try:
+                await rig.connect(print)
+            finally:
+                await rig.close()
+
+    with pytest.raises(RigError, match="is busy"):
+        asyncio.run(asyncio.wait_for(scenario(), 20))
+
+
+@pytest.mark.parametrize(
+    ("told", "seen"),
+    [
+        ("rport=7;received=127.0.0.2", ("127.0.0.2", 7)),
+        ("rport;received=127.0.0.2", ("127.0.0.2", 1)),
+        ("rport=x;received=127.0.0.2", None),
+        ("received=elsewhere", None),
+    ],
+)
+def test_our_public_address_is_read_from_the_via(told, seen):
+    response = SipResponse(status_code=404)
+    response.set_header("Via", f"SIP/2.0/UDP 127.0.0.1:1;{told}")
+    assert seen_in(response, Flow("UDP", ("127.0.0.1", 1), ("127.0.0.1", 2), print)) == seen

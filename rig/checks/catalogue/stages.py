@@ -32,12 +32,19 @@ def max_stage(budget: tuple[str, float], scene: Scene) -> Decision:
     if stage.ms + stage.error_ms > budget_ms:
         detail = f"{reading} ± {stage.error_ms:.0f}, which is too near the budget to tell"
         return Decision(Verdict.UNSURE, detail, wait)
+    if stage.whole_ms + stage.error_ms > budget_ms:
+        detail = f"{reading}, or up to {stage.whole_ms:.0f} ms with what other stages overlap"
+        return Decision(Verdict.UNSURE, detail, wait)
     return Decision(Verdict.PASS, reading, wait)
 
 
 def _unreported(name: str, budget_ms: float, scene: Scene) -> Decision:
     whole = scene.stages.get(THINKING)
-    if whole and name in _OF_THINKING and whole.ms + whole.error_ms <= budget_ms:
+    if (
+        whole
+        and name in _OF_THINKING
+        and max(whole.ms, whole.whole_ms) + whole.error_ms <= budget_ms
+    ):
         return Decision(Verdict.PASS, f"all of its thinking took {whole.ms:.0f} ms")
     would_tell = (scene.reports_tools or scene.would_tell_of_tools) and not scene.meta_doubt
     if name == "tools" and would_tell and not scene.meta.get(TOOLS):

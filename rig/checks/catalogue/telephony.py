@@ -59,5 +59,5 @@ def _is_same(wanted: str, target: str) -> bool:
 
 def _parts(address: str) -> tuple[str, str]:
     user, _, host = re.sub(r"^(sips?|tel):", "", address.lower()).partition("@")
-    user, host = user.partition(";")[0].replace("%2b", "+"), host.partition(";")[0]
+    user, host = user.partition(";")[0].replace("%2b", "+"), re.split("[;?]", host)[0]
     return re.sub(r"\D", "", user) if re.fullmatch(r"[\d +().-]+", user) else user, host

@@ -2,12 +2,13 @@
 
 import re
 
-from rig.audio.codecs import Codec
+from rig.audio.codecs import Codec, Packet
 from rig.system.errors import RigError
 from rig.transports.address import Address
-from rig.transports.base import Connection
+from rig.transports.base import Closed, Connection, Listener, Message, now_ms
 from rig.transports.sip.flows import Close
 from rig.transports.sip.leg import Leg
+from rig.transports.sip.nat import no_audio
 
 _OWN_HEADERS = "via|v|call-id|i|cseq|to|t|contact|m|content-(length|type)|l|c|max-forwards"
 
@@ -15,6 +16,7 @@ _OWN_HEADERS = "via|v|call-id|i|cseq|to|t|contact|m|content-(length|type)|l|c|ma
 class SipConnection(Connection):
     leg: Leg | None = None
     close_socket: Close | None = None
+    listener: Listener | None = None
 
     def new_codec(self) -> Codec | None:
         return self.leg.media.codec if self.leg else None
@@ -34,6 +36,16 @@ class SipConnection(Connection):
     async def probe(self) -> None:
         assert self.leg
         await self.leg.probe()
+        if not self.leg.media.heard_ms:
+            self.pass_on(Closed(hung_up=False, at_ms=now_ms()))
+
+    def pass_on(self, event: Packet | Message | Closed) -> None:
+        """With no RTP at all, a silent agent cannot be told from one that cannot reach us."""
+        media = self.leg and self.leg.media
+        if isinstance(event, Closed) and media and not media.heard_ms:
+            event = Closed(False, event.at_ms, f"{event.detail} {no_audio(media.place)}".strip())
+        if self.listener:
+            self.listener(event)
 
     async def close(self) -> None:
         try:

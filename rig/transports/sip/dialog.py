@@ -25,6 +25,8 @@ class Dialog:
     target: str
     routes: Sequence[str] = ()
     far_tag: str = ""
+    scheme: str = "sip"
+    """Of our Contact."""
 
     @classmethod
     def of_invite(cls, invite: SipRequest, flow: Flow) -> "Dialog":
@@ -49,7 +51,7 @@ class Dialog:
 
     @property
     def own_headers(self) -> dict[str, str]:
-        return {"Contact": self.flow.contact(USER), "Allow": ALLOWED}
+        return {"Contact": self.flow.contact(self.scheme, USER), "Allow": ALLOWED}
 
     def request(
         self, method: str, sequence: int, headers: Mapping[str, str] | None = None, body: str = ""

@@ -7,7 +7,7 @@ import re
 import socket
 import ssl
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from aiosipua import SipMessage, SipRequest, SipResponse
@@ -28,6 +28,8 @@ class Flow:
     local: Place
     peer: Place
     write: Callable[[bytes], None]
+    seen: Place | None = field(default=None, compare=False)
+    """Our end as the far end reaches it, which a NAT makes another than `local`."""
 
     def send(self, message: Sip) -> None:
         """The library would change the case of a header's name, which some agents go by."""
@@ -35,9 +37,14 @@ class Flow:
         headers = [f"{name}: {one}" for name, values in message.headers.items() for one in values]
         self.write("\r\n".join([start, *headers, "", ""]).encode() + message.body)
 
-    def contact(self, user: str) -> str:
+    def reached_at(self, host: str) -> "Flow":
+        """A port that was seen at another host says nothing of this one."""
+        is_known = self.seen and self.seen[0] == host
+        return self if is_known else replace(self, seen=(host, self.local[1]))
+
+    def contact(self, scheme: str, user: str) -> str:
         transport = "" if self.transport == "UDP" else f";transport={self.transport.lower()}"
-        return f"<sip:{user}@{joined(*self.local)}{transport}>"
+        return f"<{scheme}:{user}@{joined(*self.seen or self.local)}{transport}>"
 
 
 class Receiver(Protocol):

@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 from aiosipua import SipRequest, stringify_uri
 
-from rig.audio.codecs import Codec, Packet
+from rig.audio.codecs import Codec
 from rig.audio.line import Network
 from rig.system import progress
 from rig.system.errors import RigError
+from rig.system.secrets import without_sip_secrets
 from rig.transports.address import Address
-from rig.transports.base import Closed, Listener, Message, Waiting, reported
+from rig.transports.base import Listener, Waiting, reported
 from rig.transports.sip import flows
 from rig.transports.sip.connection import SipConnection
 from rig.transports.sip.dialog import Dialog
@@ -27,9 +29,8 @@ ACK_WITHIN_S = 8.0
 class IncomingCall(SipConnection, Waiting):
     def __init__(self, address: Address, codecs: Sequence[str], network: Network | None) -> None:
         self._address, self._uri = address, own_uri(address.typed)
-        self._media = Media(codecs, network, self._pass_on)
+        self._media = Media(codecs, network, self.pass_on)
         self._switchboard = Switchboard(self._uri.user, self._on_call)
-        self._listener: Listener | None = None
         self.patience_s = self._uri.wait_s
 
     async def listen(self) -> None:
@@ -50,11 +51,12 @@ class IncomingCall(SipConnection, Waiting):
         return RigError(f"no call came to {self._address} within {self.patience_s} s", hint)
 
     async def connect(self, listener: Listener) -> Codec:
-        leg, self._listener = self.leg, listener
+        leg = self.leg
         assert leg
-        await leg.media.open(leg.dialog.flow)
+        flow = await leg.media.open(leg.dialog.flow, self._address.access)
+        leg.dialog, self.listener = replace(leg.dialog, flow=flow), listener
         try:
-            leg.answer(self._invite, leg.dialog.flow, wants_srtp=self._uri.wants_srtp)
+            leg.answer(self._invite, flow, wants_srtp=self._uri.wants_srtp)
             await asyncio.wait_for(leg.acknowledged.wait(), ACK_WITHIN_S)
             if not leg.media.codec:
                 raise UnusableError("gave no usable SDP in its ACK")
@@ -65,11 +67,13 @@ class IncomingCall(SipConnection, Waiting):
             hint = "It may have given up, or cannot reach this address. Look at its log."
             raise RigError("the agent called, and never confirmed the rig's answer", hint) from None
         caller, self.sends_keys = self._invite.from_addr, leg.media.takes_keys
-        listener(reported({"called_from": caller and stringify_uri(caller.uri)}))
+        listener(
+            reported({"called_from": caller and without_sip_secrets(stringify_uri(caller.uri))})
+        )
         return leg.media.codec
 
     async def close(self) -> None:
-        if self.leg and not self._listener:
+        if self.leg and not self.listener:
             self.leg.respond(self._invite, self.leg.dialog.flow, 486)
         await super().close()
 
@@ -78,12 +82,8 @@ class IncomingCall(SipConnection, Waiting):
             return None
         progress.step("The agent calls")
         self._invite = invite
-        self.leg = Leg(Dialog.of_invite(invite, flow), self._media, self._pass_on)
+        self.leg = Leg(Dialog.of_invite(invite, flow), self._media, self.pass_on)
         return self.leg
-
-    def _pass_on(self, event: Packet | Message | Closed) -> None:
-        if self._listener:
-            self._listener(event)
 
 
 def own_uri(typed: str) -> Uri:

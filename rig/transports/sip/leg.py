@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Mapping
 from itertools import count
 
-from aiosipua import SipDigestAuth, SipRequest, SipResponse
-from aiosipua.auth import answer_challenge
+from aiosipua import SipDigestAuth, SipRequest, SipResponse, parse_auth, stringify_auth
+from aiosipua.auth import build_credentials
 
 from rig.results.meta import ON_HOLD, PRESSED, TRANSFER
+from rig.system.secrets import without_sip_secrets
 from rig.transports.base import Closed, Listener, Message, Tasks, now_ms, reported
 from rig.transports.sip.dialog import Dialog
 from rig.transports.sip.flows import Flow, Sip
@@ -24,6 +25,12 @@ BYE_WITHIN_S = 1.6
 AFTER_TRANSFER_S = 2.0
 # Q.850's causes for a call that was ended on purpose. Any other tells of a failure.
 _NORMAL_CAUSES = ("16", "31")
+# A challenge of the proxy and one of the far end, each gone stale once, and a floor on the timer.
+MOST_RETRIES = 5
+_CHALLENGES = {
+    401: ("WWW-Authenticate", "Authorization"),
+    407: ("Proxy-Authenticate", "Proxy-Authorization"),
+}
 
 
 class Leg:
@@ -33,6 +40,9 @@ class Leg:
         self.dialog, self.media, self.listener, self._login = dialog, media, listener, login
         self.transactions, self.tasks = Transactions(), Tasks()
         self.is_up = False
+        self.early_tags: set[str] = set()
+        """Of each phone that rings for our INVITE."""
+        self._updated_by: str | None = None
         self.acknowledged = asyncio.Event()
         self._sequences, self._far_sequence = count(1), -1
         self._acks: dict[tuple[int, str], SipRequest] = {}
@@ -50,7 +60,7 @@ class Leg:
     ) -> SipResponse:
         """It meets a challenge of the proxy and one of the far end, and a floor on the timer."""
         own, dialog = dict(headers or {}), dialog or self.dialog
-        while True:
+        for _ in range(1 + MOST_RETRIES):
             request = dialog.request(method, next(self._sequences), own, body)
             on_progress(request, None)
             response = await self.transactions.ask(
@@ -58,10 +68,16 @@ class Leg:
                 dialog.flow,
                 lambda early, sent=request: on_progress(sent, early),  # type: ignore[misc]
             )
-            more = self._demands(request, response)
-            if not more.keys() - own.keys():
-                return response
+            if not (more := self._demands(request, response)):
+                break
             own |= more
+        return response
+
+    def accept(self, response: SipResponse) -> None:
+        """The SDP in a response to our INVITE, unless that phone's UPDATE has outdated it."""
+        if tag_of(response, "To") != self._updated_by:
+            self._updated_by = None
+            self.media.accept(response.text)
 
     def acknowledge(self, answer: SipResponse, dialog: Dialog) -> None:
         self._acks[sequence_of(answer), dialog.far_tag] = dialog.request("ACK", sequence_of(answer))
@@ -104,12 +120,14 @@ class Leg:
         self.transactions.respond(request, flow, response)
 
     def take(self, message: Sip, flow: Flow) -> None:
-        if message.call_id != self.dialog.call_id or self.transactions.absorbs(message, flow):
+        if self.transactions.absorbs(message, flow) or message.call_id != self.dialog.call_id:
             return
         if isinstance(message, SipResponse):
             self._take_late(message)
         elif message.method == "ACK":
             self._take_ack(message)
+        elif message.method == "UPDATE" and self._is_early(message):
+            self._take_early_update(message, flow)
         elif not (self.is_up and self.dialog.holds(message)):
             self.respond(message, flow, 481)
         elif sequence_of(message) <= self._far_sequence and message.method != "BYE":
@@ -154,11 +172,35 @@ class Leg:
             self.media.close()
 
     def _demands(self, request: SipRequest, response: SipResponse) -> dict[str, str]:
+        """Credentials go again only if the nonce was stale, since a wrong password stays wrong."""
         status, least = response.status_code, (response.get_header("Min-SE") or "").split(";")[0]
-        if status in (401, 407) and self._login:
-            header = answer_challenge(self._login, response, status, request.method, request.uri)
-            return dict([header]) if header else {}
-        return {"Session-Expires": least, "Min-SE": least} if status == 422 and least else {}
+        if status in _CHALLENGES and self._login:
+            asked, given = _CHALLENGES[status]
+            for challenge in map(parse_auth, response.headers.get(asked)):
+                is_stale = challenge.params.get("stale", "").lower() == "true"
+                own = build_credentials(self._login, challenge, request.method, request.uri)
+                if own and (is_stale or not request.get_header(given)):
+                    return {given: stringify_auth(own)}
+        is_new_floor = status == 422 and least and least != request.get_header("Min-SE")
+        return {"Session-Expires": least, "Min-SE": least} if is_new_floor else {}
+
+    def _is_early(self, request: SipRequest) -> bool:
+        is_ours = tag_of(request, "To") == self.dialog.own_tag
+        return is_ours and not self._acks and tag_of(request, "From") in self.early_tags
+
+    def _take_early_update(self, update: SipRequest, flow: Flow) -> None:
+        if update.body and not self.media.codec:  # Our own offer still waits for its answer.
+            self.respond(update, flow, 491)
+            return
+        try:
+            sdp = self.media.answer(update.text) if update.body else ""
+        except UnusableError:
+            self.respond(update, flow, 488)
+            return
+        self.respond(update, flow, 200, self.dialog.own_headers, sdp)
+        if sdp:
+            self._updated_by = tag_of(update, "From")
+            self.media.open_the_way_back()
 
     def _take_late(self, response: SipResponse) -> None:
         """An answer that comes again lacks its ACK. One from a second phone is hung up on."""
@@ -194,7 +236,7 @@ class Leg:
                 self._tell_of_hold(was_held=was_held)
             case "BYE":
                 self.respond(request, flow, 200)
-                self._take_bye("; ".join(request.headers.get("Reason")))
+                self._take_bye(without_sip_secrets("; ".join(request.headers.get("Reason"))))
             case "REFER":
                 self.respond(request, flow, 202, self.dialog.own_headers)
                 self.tasks.spawn(self._be_transferred(request))
@@ -232,7 +274,7 @@ class Leg:
 
     async def _be_transferred(self, refer: SipRequest) -> None:
         """The rig dials no address that its user did not give, and only says that it has."""
-        target = refer.get_header("Refer-To") or refer.get_header("r") or ""
+        target = without_sip_secrets(refer.get_header("Refer-To") or refer.get_header("r") or "")
         self.listener(reported({TRANSFER: re.sub(r".*<|[>?].*", "", target)}))
         headers = {
             "Event": f"refer;id={sequence_of(refer)}",

@@ -15,10 +15,12 @@ from aiortc.rtp import RtpPacket, is_rtcp
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.audio.line import Network
 from rig.results.meta import PRESSED
+from rig.transports.access import Access
 from rig.transports.arrivals import arrival_ms
 from rig.transports.base import Closed, Listener, now_ms, reported
 from rig.transports.reception import Formats, Reception
 from rig.transports.sip.flows import Flow, Place
+from rig.transports.sip.nat import audio_place
 from rig.transports.sip.offers import (
     KEYS,
     SUITES,
@@ -59,12 +61,19 @@ class Media(asyncio.DatagramProtocol):
         self._keys_seen: list[tuple[int, int]] = []
         self.heard_ms = 0.0
 
-    async def open(self, flow: Flow) -> None:
+    async def open(self, flow: Flow, access: Access | None = None) -> Flow:
+        """Gives the flow as it is reached, which is at the same host as the audio."""
         self._peer_host, port = flow.peer[0], _even_port(flow.local[0])
-        self._socket, self._describer = port, Describer(port.getsockname()[:2])
+        try:
+            self.place = await audio_place(port, flow, access or Access())
+        except BaseException:
+            port.close()
+            raise
+        self._socket, self._describer = port, Describer(self.place)
         arrival_ms(port)
         loop = asyncio.get_running_loop()
         self._port, _ = await loop.create_datagram_endpoint(lambda: self, sock=port)
+        return flow.reached_at(self.place[0])
 
     def close(self) -> None:
         if self._port:
@@ -223,6 +232,7 @@ def _even_port(host: str) -> socket.socket:
         port = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
         port.bind((host, 0))
         if not port.getsockname()[1] % 2:
+            port.setblocking(False)
             return port
         port.close()
 

@@ -5,6 +5,7 @@ import contextlib
 import secrets
 import socket
 from collections.abc import Sequence
+from dataclasses import replace
 
 from aiosipua import SipDigestAuth, SipRequest, SipResponse
 
@@ -14,7 +15,7 @@ from rig.system import progress
 from rig.system.errors import RigError
 from rig.transports.address import KNOCK_S, Address
 from rig.transports.base import Listener, now_ms, reported
-from rig.transports.sip import flows
+from rig.transports.sip import flows, nat
 from rig.transports.sip.connection import SipConnection
 from rig.transports.sip.dialog import USER, Dialog
 from rig.transports.sip.flows import Flow, Sip
@@ -28,6 +29,11 @@ from rig.transports.sip.uri import Uri, joined, read_uri
 # For any sign of life, and then for someone to pick up.
 TRYING_WITHIN_S, RINGS_FOR_S = 10.0, 60.0
 CANCEL_WITHIN_S = 1.0
+# Long enough to ask twice over UDP. Some servers never answer OPTIONS from a stranger.
+OPTIONS_WITHIN_S = 1.4
+# How a call to a SIPS address is refused for want of a SIPS Contact. Only then is one sent, since
+# baresip accepts one and then cannot send its BYE there.
+_NO_SIPS_CONTACT = (400, 480)
 
 
 class OutgoingCall(SipConnection):
@@ -45,7 +51,9 @@ class OutgoingCall(SipConnection):
         self._loss = ""
 
     async def connect(self, listener: Listener) -> Codec:
-        leg = self.leg = await self._open(listener)
+        self.listener = listener
+        leg = self.leg = await self._open()
+        await self._open_media(leg)
         dialled_ms = now_ms()
         self._inviting = asyncio.create_task(self._ring(leg))
         answer = await self._final(self._inviting)
@@ -53,7 +61,7 @@ class OutgoingCall(SipConnection):
             raise refusal(self._address, answer, wants_srtp=self._wants_srtp)
         try:
             if answer.body or not leg.media.codec:
-                leg.media.accept(answer.text)
+                leg.accept(answer)
         except UnusableError as error:
             message = f"the answer of {self._address} cannot be used: it {error}"
             hint = "For plain RTP, add ;srtp=off." if self._wants_srtp else "Look at its codecs."
@@ -94,7 +102,7 @@ class OutgoingCall(SipConnection):
         is_told = ";srtp=" in self._address.typed.lower()
         return self._uri.wants_srtp or (self._hop.wants_srtp and not is_told)
 
-    async def _open(self, listener: Listener) -> Leg:
+    async def _open(self) -> Leg:
         access = self._address.access
         try:
             async with asyncio.timeout(TRYING_WITHIN_S):
@@ -108,11 +116,26 @@ class OutgoingCall(SipConnection):
         routes = [f"<{self._hop.sent};lr>"] if access.sip_proxy else []
         id, tag, target = secrets.token_hex(16), secrets.token_hex(6), self._uri.sent
         dialog = Dialog(flow, id, own, tag, f"<{target}>", target, routes)
-        media = Media(self._codecs, self._network, listener)
-        await media.open(flow)
+        media = Media(self._codecs, self._network, self.pass_on)
         password = access.sip_password
         login = SipDigestAuth(access.sip_user or USER, password) if password else None
-        return Leg(dialog, media, listener, login)
+        return Leg(dialog, media, self.pass_on, login)
+
+    async def _open_media(self, leg: Leg) -> None:
+        """Any answer to OPTIONS, even a refusal, tells from where the far end sees us call."""
+        flow = leg.dialog.flow
+        if nat.may_have_nat(flow):
+            # In a dialog of its own, so that no server takes the INVITE for a part of it.
+            options = replace(leg.dialog, call_id=secrets.token_hex(16)).request("OPTIONS", 1)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(OPTIONS_WITHIN_S):
+                    response = await leg.transactions.ask(options, flow)
+                flow = replace(flow, seen=nat.seen_in(response, flow))
+        flow = await leg.media.open(flow, self._address.access)
+        leg.dialog = replace(leg.dialog, flow=flow)
+        if flow.seen != flow.local:
+            progress.step(f"Behind a NAT: audio is asked for at {joined(*leg.media.place)}")
+            leg.tasks.spawn(nat.keep_open(flow))
 
     async def _ring(self, leg: Leg) -> SipResponse:
         """It goes on while the call is cancelled, since an answer may cross that."""
@@ -122,13 +145,17 @@ class OutgoingCall(SipConnection):
         }
         offer = leg.media.offer(wants_srtp=self._wants_srtp)
         answer = await leg.ask("INVITE", own, offer, on_progress=self._on_progress)
+        is_sips = any(uri.sent.startswith("sips:") for uri in (self._uri, self._hop))
+        if is_sips and answer.status_code in _NO_SIPS_CONTACT and not self._rang_ms:
+            leg.dialog = replace(leg.dialog, scheme="sips")
+            answer = await leg.ask("INVITE", own, offer, on_progress=self._on_progress)
         if answer.status_code < 300:
             leg.dialog, leg.is_up = leg.dialog.as_answered(answer), True
             leg.acknowledge(answer, leg.dialog)
             leg.keep_alive(answer)
             if answer.body:  # At once, so that no packet that follows it is a stranger's.
                 with contextlib.suppress(UnusableError):
-                    leg.media.accept(answer.text)
+                    leg.accept(answer)
         return answer
 
     async def _final(self, inviting: asyncio.Task[SipResponse]) -> SipResponse:
@@ -150,12 +177,13 @@ class OutgoingCall(SipConnection):
         if not (early and leg):
             return
         self._stirred.set()
+        leg.early_tags.add(tag_of(early, "To"))
         if early.status_code > 100 and not self._rang_ms:
             self._rang_ms = now_ms()
             progress.step(f"It rings (SIP {early.status_code})")
         if early.body:
             with contextlib.suppress(UnusableError):
-                leg.media.accept(early.text)
+                leg.accept(early)
                 leg.media.open_the_way_back()
         number = early.get_header("RSeq")
         if number and (tag_of(early, "To"), number) not in self._confirmed:

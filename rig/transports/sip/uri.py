@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from rig.system.errors import RigError
+from rig.system.secrets import HIDDEN, bare_sip_uri
 
 _URI = re.compile(
     r"(?P<scheme>sips?):(?://)?(?:(?P<user>[\w.!~*'()%&=+$,#-]+)@)?"
@@ -66,8 +67,8 @@ def read_uri(text: str, what: str = "the SIP address") -> Uri:
 
 
 def shown_uri(text: str) -> str:
-    """Less a password, and the headers that may follow a question mark."""
-    return re.sub(r"(?s)(sips?:[^:@]*):.*@", r"\1@", text).partition("?")[0]
+    """Less its secrets, and the headers that may follow a question mark."""
+    return bare_sip_uri(text, HIDDEN).partition("?")[0]
 
 
 def joined(host: str, port: int) -> str:

@@ -24,7 +24,7 @@ class ElevenLabsConnection(HostedConnection):
     expected = f"Check the agent's id. A private agent needs {KEY}."
     _hearing = _FORMATS["pcm_16000"]
     _interrupted = -1
-    """Audio up to the event of this number is stale."""
+    """Audio from before the event of this number is stale. That with the same number is played."""
 
     @cached_property
     def _input_format(self) -> asyncio.Future[str]:
@@ -82,7 +82,7 @@ class ElevenLabsConnection(HostedConnection):
 
     def _play(self, audio: str, number: object) -> None:
         try:
-            if not (isinstance(number, int) and number <= self._interrupted):
+            if not (isinstance(number, int) and number < self._interrupted):
                 self.playout.play(base64.b64decode(audio), self._hearing)
         except ValueError:
             self.drop("broken base64")

@@ -1,6 +1,6 @@
 """LiveKit. Its SDK is an extra, so all that needs it is in `livekit_room`."""
 
-from rig.system.errors import RigError
+from rig.system.extras import importing
 from rig.system.urls import WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.plugin import PluggedConnection, Transport
@@ -8,11 +8,8 @@ from rig.transports.stack import Stack
 
 
 def _transport(address: Address) -> Transport:
-    try:
+    with importing("livekit", "LiveKit"):
         from rig.transports.livekit_room import LiveKitTransport
-    except ImportError as error:
-        hint = 'Install the rig with its extra: pip install ".[livekit]" in its clone.'
-        raise RigError(f"LiveKit's SDK cannot be loaded: {error}", hint) from None
     return LiveKitTransport(address)
 
 

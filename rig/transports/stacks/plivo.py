@@ -14,12 +14,11 @@ from rig.transports.stack import Stack
 
 
 class PlivoConnection(MediaStream):
-    stream_key, number_key = "streamId", "sequenceNumber"
+    stream_key, number_key, numeral = "streamId", "sequenceNumber", int
 
     def event(self, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
         headers = ";".join(map("=".join, self.parameters.items()))
-        event = super().event(name, body)
-        return event | {self.number_key: int(event[self.number_key]), "extra_headers": headers}
+        return super().event(name, body) | {"extra_headers": headers}
 
     def opening(self) -> Sequence[Frame]:
         start = {
@@ -32,19 +31,16 @@ class PlivoConnection(MediaStream):
         return [self.event("start", start)]
 
     def take(self, frame: str | bytes) -> None:
-        fields, own = json_object(frame), {"streamId": self.stream}
-        match fields:
+        match fields := json_object(frame):
             case {"event": "playAudio", "media": dict(media)}:
                 is_linear = "l16" in str(media.get("contentType")).lower()
                 rate_hz = 16_000 if str(media.get("sampleRate")) == "16000" else 8000
                 self.play(fields, PCM_BY_RATE[rate_hz] if is_linear else self.sending)
             case {"event": "checkpoint", "name": name}:
-                self.playout.then(
-                    lambda: self.send_soon({"event": "playedStream", "name": name, **own})
-                )
+                self.playout.then(lambda: self._confirm("playedStream", name=name))
             case {"event": "clearAudio"} if self.is_ours(fields):
                 self.playout.clear()
-                self.send_soon({"event": "clearedAudio", **own})
+                self._confirm("clearedAudio")
             case {"event": "sendDTMF", "dtmf": str(keys)}:
                 self.listener(reported({PRESSED: keys}))
             case {"event": "media" | "playAudio"}:
@@ -54,6 +50,10 @@ class PlivoConnection(MediaStream):
 
     def closing(self) -> Sequence[Frame]:
         return ()
+
+    def _confirm(self, event: str, **fields: object) -> None:
+        own = {self.number_key: next(self._numbers), self.stream_key: self.stream}
+        self.send_soon({"event": event, **own, **fields})
 
 
 STACK = Stack(connection=PlivoConnection, schemes=WEBSOCKET, fixed_codec="pcmu")

@@ -20,11 +20,11 @@ from rig.transports.twiml import TOKEN, Stream, Webhook, signature
 
 class TwilioConnection(MediaStream):
     expected = "Give the address of your voice webhook, or of the socket that its <Stream> names."
-    stream_key, number_key, inbound = "streamSid", "sequenceNumber", "inbound_track"
+    stream_key, number_key = "streamSid", "sequenceNumber"
 
     def __init__(self, address: Address, codecs: Sequence[str], network: Network | None) -> None:
         super().__init__(address, codecs, network)
-        self.stream, self.call = f"MZ{self.stream}", f"CA{self.call}"
+        self.stream, self.call = f"MZ{secrets.token_hex(16)}", f"CA{secrets.token_hex(16)}"
         self._sids = {"accountSid": f"AC{secrets.token_hex(16)}", "callSid": self.call}
         self._webhook: Webhook | None = None
         self._twiml: Stream | None = None
@@ -56,6 +56,9 @@ class TwilioConnection(MediaStream):
         }
         connected = {"event": "connected", "protocol": "Call", "version": "1.0.0"}
         return connected, self.event("start", start)
+
+    def key_fields(self) -> dict[str, str]:
+        return {"track": "inbound_track"}
 
     def is_ours(self, fields: Mapping[str, Any]) -> bool:
         return bool(fields.get(self.stream_key) == self.stream)

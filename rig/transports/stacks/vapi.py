@@ -1,10 +1,12 @@
 """Vapi's WebSocket transport: a call is made over HTTP, and then bare audio flows both ways."""
 
+import json
 from collections.abc import Mapping, Sequence
 
 from rig.audio.samples import RATE_HZ
 from rig.system.errors import RigError
 from rig.system.http import json_object
+from rig.system.secrets import without_named
 from rig.transports.address import Address
 from rig.transports.base import Closed
 from rig.transports.hosted import HostedConnection, key_in
@@ -17,6 +19,20 @@ _TRANSPORT = {
     "provider": "vapi.websocket",
     "audioFormat": {"format": "pcm_s16le", "container": "raw", "sampleRate": RATE_HZ},
 }
+# The values of `endedReason` by which an assistant, or its settings, end a call on purpose.
+# Vapi has hundreds for faults, many with no "error" in their names, and keeps adding to them.
+_HANG_UPS = (
+    "assistant-ended-call",
+    "assistant-ended-call-after-message-spoken",
+    "assistant-ended-call-with-hangup-task",
+    "assistant-forwarded-call",
+    "assistant-said-end-call-phrase",
+    "call.ending.hook-executed-say",
+    "call.ending.hook-executed-transfer",
+    "exceeded-max-duration",
+    "silence-timed-out",
+    "voicemail",
+)
 
 
 class VapiConnection(HostedConnection):
@@ -43,10 +59,12 @@ class VapiConnection(HostedConnection):
         self._reason = str(fields.get("endedReason") or self._reason)
         if fields.get("type") == "user-interrupted":
             self.playout.clear()
+        if "destination" in fields:  # Its SIP headers may log in there.
+            frame = json.dumps(fields | {"destination": without_named(fields["destination"])})
         self.keep(frame)
 
     async def ending(self, closed: Closed) -> Closed:
-        if "error" in self._reason or "failed" in self._reason:
+        if self._reason and self._reason not in _HANG_UPS:
             return Closed(False, closed.at_ms, f"Vapi ended it with {self._reason[:200]}.")
         return closed
 
