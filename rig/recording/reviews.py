@@ -3,7 +3,7 @@
 import codecs
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -108,15 +108,35 @@ def add_review(folder: Path, review: Review) -> Review:
 
 def move_reviews(folder: Path, call: str, to: str) -> None:
     """They are of one attempt's audio, and must not pass to the next."""
-    if (folder / REVIEWS).exists():
-        with _lock(folder):
-            lines = [
-                one.model_copy(update={"call": to}).model_dump_json().encode()
-                if one and one.call == call
-                else line
-                for line, one in _lines(folder)
-            ]
-            write_whole(folder / REVIEWS, b"".join(line + b"\n" for line in lines))
+    _change(folder, lambda one: one.call == call, {"call": to})
+
+
+def sign_reviews(folder: Path, browser: str, since: str, rater: str) -> None:
+    """Put a name to those that a browser gave without one, from that time on."""
+    _change(folder, lambda one: one.author == ("", browser) and one.at >= since, {"rater": rater})
+
+
+def damage_to_reviews(folder: Path) -> str:
+    """What a page must say, lest the reviews that it shows be taken for all. Empty if nothing."""
+    lines = _lines(folder)
+    bad = [at for at, (line, review) in enumerate(lines, start=1) if line.strip() and not review]
+    if not bad:
+        return ""
+    which = f"line {bad[0]}" + (f" and {len(bad) - 1} more" if bad[1:] else "")
+    return f"Reviews are missing: {REVIEWS} is damaged at {which}. Fix it, or restore a copy."
+
+
+def _change(folder: Path, is_meant: Callable[[Review], bool], update: dict[str, str]) -> None:
+    if not any(one and is_meant(one) for _, one in _lines(folder)):
+        return
+    with _lock(folder):
+        lines = [
+            one.model_copy(update=update).model_dump_json().encode()
+            if one and is_meant(one)
+            else line
+            for line, one in _lines(folder)
+        ]
+        write_whole(folder / REVIEWS, b"".join(line + b"\n" for line in lines))
 
 
 def _latest(reviews: Iterable[Review]) -> list[Review]:
@@ -131,7 +151,13 @@ def _latest(reviews: Iterable[Review]) -> list[Review]:
 
 def _weighed(folder: Path) -> Iterator[tuple[Review, bool]]:
     """Each review, and whether it is of the recording that its call now has."""
-    reviews = [review for _, review in _lines(folder) if review]
+    reviews = []
+    for number, (line, review) in enumerate(_lines(folder), start=1):
+        if review:
+            reviews.append(review)
+        elif line.strip():
+            place = f"{folder / REVIEWS}:{number}"
+            progress.warn(f"{place}: this is no review, and is left out. Fix or remove it.")
     present = {call: recording_sha256(folder, call) for call in {one.call for one in reviews}}
     for review in reviews:
         heard = _sealed(folder, review.call) if review.recording is None else review.recording
@@ -157,13 +183,10 @@ def _lines(folder: Path) -> Iterator[tuple[bytes, Review | None]]:
         return
     with reading(path) as data:
         lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
-    for number, line in enumerate(lines, start=1):
+    for line in lines:
         try:
-            yield line, Review.model_validate_json(line) if line.strip() else None
+            yield line, Review.model_validate_json(line)
         except ValueError:
-            progress.warn(
-                f"{path}:{number}: this is no review, and is left out. Mend or remove it."
-            )
             yield line, None
 
 

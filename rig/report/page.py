@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.ext import Extension
 from markupsafe import Markup
 
+from rig.recording.reviews import damage_to_reviews
 from rig.recording.seal import BrokenSealError
 from rig.report import captions, figures, measurements, media, plots, trends
 from rig.report.calls import Sources, views
@@ -57,7 +58,7 @@ def refusal_page(error: RigError, served: bool = True, state: str = "") -> str:
 
 
 def report_page(run: Run, sources: Sources, name: str | None = None, state: str = "") -> str:
-    """`name` is the run's in the dashboard, and `state` is given for one that may still change."""
+    """`name` is the run's in the dashboard, and `state` is that of its files when it was read."""
     standing = run_state(run)
     pending = pending_calls(run, standing)
     scored = worst_first(call for call in run.calls if call.id not in pending)
@@ -73,6 +74,7 @@ def report_page(run: Run, sources: Sources, name: str | None = None, state: str 
         is_large=len(calls) > MOST_AT_ONCE,
         traces=traces(run),
         doubt=doubt_of(run),
+        damage=damage_to_reviews(run.folder),
         served=name is not None,
         state=state,
     )
@@ -83,9 +85,12 @@ def comparison_page(
     base: Run,
     new: Run,
     sources: tuple[Sources, Sources],
-    served: bool = False,
+    state: str = "",
 ) -> str:
-    """Of each persona, the base run's best call stands beside the new run's worst."""
+    """Of each persona, the base run's best call stands beside the new run's worst.
+
+    The dashboard gives the `state` of their files.
+    """
     before, after = (by_persona(c for c in run.calls if c.took_place) for run in (base, new))
     worst = worst_first(worst_first(own)[0] for name, own in after.items() if name in before)
     best = [min(before[one.persona], key=lambda call: call.badness) for one in worst]
@@ -93,7 +98,13 @@ def comparison_page(
         views(base, best, sources[0], "base-"), views(new, worst, sources[1], "new-"), strict=True
     )
     return render(
-        "compare.html", comparison=comparison, base=base, new=new, pairs=list(pairs), served=served
+        "compare.html",
+        comparison=comparison,
+        base=base,
+        new=new,
+        pairs=list(pairs),
+        served=bool(state),
+        state=state,
     )
 
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from benchmarks.harness.runs import made_call, sealed
-from rig.recording.reviews import Review, add_review, move_reviews, read_reviews
+from rig.recording.reviews import Review, add_review, move_reviews, read_reviews, sign_reviews
 from rig.recording.seal import recording_sha256
 from rig.results.run import Run
 from rig.system.errors import RigError
@@ -33,6 +33,14 @@ def test_a_review_by_nobody_known_replaces_none(tmp_path):
     (tmp_path / "reviews.jsonl").write_text(old % "right" + old % "wrong")
     (reviews,) = read_reviews(tmp_path).values()
     assert [one.agent_was for one in reviews] == ["right", "wrong"]
+
+
+def test_a_name_goes_only_to_that_browsers_unnamed_reviews_of_that_sitting(tmp_path):
+    given = [("1", "", "2030-01"), ("1", "", "2030-02"), ("2", "", "2030-03"), ("1", "Bo", "2031")]
+    for number, (browser, rater, at) in enumerate(given):
+        add_review(tmp_path, review(f"a-{number}", browser=browser, rater=rater, at=at))
+    sign_reviews(tmp_path, "1", "2030-02", "Ada")
+    assert [one.rater for (one,) in read_reviews(tmp_path).values()] == ["", "Ada", "", "Bo"]
 
 
 def test_a_note_outlives_a_change_of_mind_until_it_is_cleared(tmp_path):

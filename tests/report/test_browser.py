@@ -177,6 +177,51 @@ def test_saved_is_shown_only_for_what_is_on_disk(stored_run, browser):
         assert read_reviews(stored_run) == {}
 
 
+def test_each_review_is_stored_under_the_name_of_whoever_gave_it(stored_run, browser):
+    def give(side, note=None):
+        if note:
+            form.get_by_placeholder("Note").fill(note)
+        form.get_by_text(f"Agent was {side}").click()
+        form.get_by_text(f"Saved: the agent was {side}").wait_for()
+        (reviews,) = read_reviews(stored_run).values()
+        return [(one.rater, one.agent_was, one.note) for one in reviews]
+
+    with browser.new_page() as page:
+        form, name = page.locator("form.review").first, page.get_by_placeholder("Your name")
+        with served(stored_run.parent) as url, served(stored_run.parent) as other_port:
+            page.goto(report_of("nightly", url))
+            assert give("wrong", "slow") == [("", "wrong", "slow")]
+            page.reload()
+            with page.expect_response("**/rater"):
+                name.fill("Ada")
+                name.blur()
+            assert give("right") == [ada := ("Ada", "right", "slow")]
+            name.fill("Bo; é")
+            form.get_by_placeholder("Note").press_sequentially("rude")
+            form.get_by_text("To keep this note").wait_for()
+            assert give("wrong") == [ada, ("Bo; é", "wrong", "rude")]
+            page.goto(report_of("nightly", other_port))
+            assert give("right") == [ada, ("Bo; é", "right", "rude")]
+
+
+def test_an_open_page_drops_the_verdicts_of_a_run_that_is_edited_or_deleted(stored_run, browser):
+    with served(stored_run.parent) as url, browser.new_context() as context:
+        idle, compared, busy = (context.new_page() for _ in range(3))
+        for page in (idle, busy):
+            page.goto(report_of("nightly", url))
+        compared.goto(url.replace("/?", "/compare?base=nightly&new=nightly&"))
+        busy.get_by_placeholder("Note").first.fill("not yet saved")
+        with (stored_run / "run.json").open("a") as file:
+            file.write(" ")
+        for page in (idle, compared):
+            page.get_by_role("heading", name="The seal is broken").wait_for()
+        busy.get_by_text("A run has changed or gone").wait_for()
+        assert (busy.locator(".verdict:visible").count(), busy.title()) == (0, "Out of date")
+        assert busy.get_by_placeholder("Note").first.input_value() == "not yet saved"
+        shutil.rmtree(stored_run)
+        idle.get_by_text("there is no nightly/run.json").wait_for()
+
+
 def test_the_token_is_in_no_copied_link_and_no_later_request(stored_run, page):
     asked = []
     with served(stored_run.parent) as url:

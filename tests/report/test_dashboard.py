@@ -268,3 +268,46 @@ def test_one_bad_run_takes_no_page_down(client, stored_run):
     assert client.get("/audio", params=odd | {"call": "refund-1"}).content[:4] == b"fLaC"
     assert client.post("/review", params=odd, json=REVIEW).status_code == 200
     assert "no calls of the same" in client.get("/compare?base=empty&new=nightly").text
+
+
+@pytest.mark.parametrize("kept_bytes", [None, 0, 400])
+def test_a_run_whose_verdicts_are_lost_keeps_its_place(client, stored_run, kept_bytes):
+    path = shutil.copytree(stored_run, stored_run.with_name("hurt")) / "run.json"
+    data = path.read_bytes()
+    path.unlink()
+    if kept_bytes is not None:
+        path.write_bytes(data[:kept_bytes])
+    for query in ({}, {"label": "nightly"}, {"persona": "refund"}, {"since": "2020-01-01"}):
+        page = client.get("/", params=query).text
+        assert ">hurt</a>" in page
+        assert page.count("✕<title>hurt: it cannot be read") == 2
+    assert "hurt : Left out" in text_of(client.get("/review"))
+
+
+def test_a_run_that_was_cut_off_counts_in_the_trends(client, stored_run):
+    run = RunWriter(
+        stored_run.with_name("new"), Settings(), [(f"a-{n}", "a") for n in "1234"], None
+    )
+    run.add(made_call(1, [500]))
+    run.add(made_call(2, [500], "fail"))
+    assert "<title>new:" not in client.get("/").text
+    del run
+    assert re.findall("✕<title>new: (.*?); it was cut off", client.get("/").text) == [
+        "25%",
+        "no reply",
+    ]
+    for verdict in ("fail", "cut off"):
+        assert ">new</a>" in client.get("/", params={"verdict": verdict}).text
+
+
+def test_each_page_of_reviews_says_that_some_are_damaged(client, rig, stored_run):
+    client.post("/review?run=nightly", json=REVIEW | {"rater": "Bo"})
+    with (stored_run / "reviews.jsonl").open("a") as file:
+        file.write('\n{"call": "ref\n<b>\n')
+    rig("report", stored_run)
+    pages = [client.get(path).text for path in ("/run?run=nightly", "/review", "/disagreements")]
+    for page in [*pages, (stored_run / "report.html").read_text(encoding="utf-8")]:
+        assert "reviews.jsonl is damaged at line 3 and 1 more" in page
+    assert "Bo: the agent was right" in pages[0]
+    (stored_run / "calls/refund-1/call.flac").write_text("other")
+    assert "nightly : Left out. the seal is broken" in text_of(client.get("/disagreements"))

@@ -1,8 +1,6 @@
 """The dashboard's routes. They are no public interface."""
 
-import contextlib
 import hashlib
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -11,24 +9,26 @@ from urllib.parse import unquote, urlencode
 
 from fastapi import Depends, FastAPI, Query, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse
+from pydantic import BaseModel, Field
 
 from rig.recording.evidence import AUDIO
 from rig.recording.reviews import (
-    REVIEWS,
     OtherRecordingError,
     Review,
     add_review,
     author_of,
     checks_of,
+    damage_to_reviews,
     rater_name,
+    sign_reviews,
 )
-from rig.recording.seal import BrokenSealError, is_finished
+from rig.recording.seal import BrokenSealError
 from rig.report.calls import CallView, Sources
 from rig.report.dashboard.access import guard
-from rig.report.dashboard.index import Entry, Index, Wanted, unreadable
+from rig.report.dashboard.index import Entry, Index, Wanted, trouble_text
 from rig.report.dashboard.reviewing import Disagreement, awaiting, disagreements
 from rig.report.page import comparison_page, refusal_page, render, report_page
-from rig.results.folder import CALLS, RUN_FILE
+from rig.results.folder import CALLS
 from rig.results.verdicts import Verdict
 from rig.stats.comparison import compare
 from rig.system.disk import path_text
@@ -45,17 +45,27 @@ _Wanted = Annotated[Wanted, Depends()]
 _Count = Annotated[int, Query(ge=1, le=10**6)]
 
 
+class _Signature(BaseModel):
+    rater: str = Field(max_length=100)
+    since: str
+
+
 def dashboard(top: Path, token: str) -> FastAPI:
     app, index = FastAPI(openapi_url=None), Index(top)
     app.add_middleware(BodyLimit)
     app.middleware("http")(guard(token))
+
+    def runs_state(request: Request) -> str:
+        """Of the runs that a page is about, by which it knows when it is out of date."""
+        asked = request.query_params
+        return " ".join(index.state(asked[key]) for key in ("run", "base", "new") if key in asked)
 
     @app.exception_handler(RigError)
     def refuse(request: Request, error: RigError) -> Response:
         status = 409 if isinstance(error, BrokenSealError | OtherRecordingError) else 404
         if request.method == "POST":
             return PlainTextResponse(f"{error.message}. {error.hint}", status)
-        return HTMLResponse(refusal_page(error), status)
+        return HTMLResponse(refusal_page(error, state=runs_state(request)), status)
 
     @app.exception_handler(OSError)
     def fail(_: Request, error: OSError) -> Response:
@@ -78,22 +88,19 @@ def dashboard(top: Path, token: str) -> FastAPI:
         )
 
     @app.get("/state", response_class=PlainTextResponse)
-    def state(wanted: _Wanted, count: _Count = RUNS_A_PAGE, run: str | None = None) -> str:
-        if run is None:
-            return _state_of(list(islice(index.entries(wanted), count + 1)))
-        index.inside(run, RUN_FILE)
-        return index.state(run)
+    def state(request: Request, wanted: _Wanted, count: _Count = RUNS_A_PAGE) -> str:
+        return runs_state(request) or _state_of(list(islice(index.entries(wanted), count + 1)))
 
     @app.get("/run", response_class=HTMLResponse)
-    def report(run: str) -> str:
-        before = state(Wanted(), run=run)
+    def report(request: Request, run: str) -> str:
+        before = runs_state(request)
         try:
             stored = index.run(run)
         except BrokenSealError as error:
             # It follows the run, which may have been caught between its last save and its seal.
             return refusal_page(error, state=before)
         try:
-            return report_page(stored, _sources(run), run, "" if is_finished(stored) else before)
+            return report_page(stored, _sources(run), run, before)
         except Exception as error:
             raise RigError(f"{run} cannot be shown", reason_of(error)) from error
 
@@ -104,43 +111,53 @@ def dashboard(top: Path, token: str) -> FastAPI:
         return FileResponse(path, media_type="audio/flac")
 
     @app.get("/compare", response_class=HTMLResponse)
-    def comparison(base: str = "", new: str = "") -> str:
+    def comparison(request: Request, base: str = "", new: str = "") -> str:
         if not (base and new):
             raise RigError("it takes two runs to compare", "Pick one as base, and one as new.")
+        before = runs_state(request)
         try:
             runs = index.run(base), index.run(new)
         except BrokenSealError as error:
-            return refusal_page(error)
-        return comparison_page(compare(*runs), *runs, (_sources(base), _sources(new)), served=True)
+            return refusal_page(error, state=before)
+        return comparison_page(compare(*runs), *runs, (_sources(base), _sources(new)), before)
 
     @app.get("/review", response_class=HTMLResponse)
     def queue(request: Request, rater: str = "") -> str:
         rater = rater_name(rater or unquote(request.cookies.get(RATER_COOKIE, "")))
-        author, found, troubled = author_of(rater, request.state.browser), list[CallView](), []
+        author, found, troubled = author_of(rater, request.state.browser), list[CallView](), {}
         for entry in index.entries():
             room, name = CALLS_IN_QUEUE - len(found), entry.name
             if not room:
                 break
             if entry.is_broken or not entry.is_readable:
-                troubled.append(entry)
+                troubled[name] = f"Left out. {entry.summary}"
             elif (entry.verdict, entry.standing.pass_rate) != (Verdict.PASS, 1):
                 try:
-                    found += awaiting(index.run_as_found(name), name, _sources(name), author, room)
+                    stored = index.run_as_found(name)
+                    found += awaiting(stored, name, _sources(name), author, room)
+                    if damage := damage_to_reviews(stored.folder):
+                        troubled[name] = damage
                 except Exception as error:
-                    troubled.append(unreadable(name, error))
+                    troubled[name] = f"Left out. {trouble_text(error)}"
         is_full = len(found) == CALLS_IN_QUEUE
         return render("queue.html", views=found, is_full=is_full, troubled=troubled, rater=rater)
 
     @app.get("/disagreements", response_class=HTMLResponse)
     def disputed() -> str:
-        def of_run(name: str) -> Iterator[Disagreement]:
-            # Most runs have no review, and the list of runs says what is wrong with any other.
-            with contextlib.suppress(RigError, OSError):
-                index.inside(name, REVIEWS)
-                yield from disagreements(index.run(name), name)
+        found, troubled = list[Disagreement](), {}
+        for name, folder in index.reviewed().items():
+            try:
+                found += disagreements(index.run(name), name)
+                if damage := damage_to_reviews(folder):
+                    troubled[name] = damage
+            except (RigError, OSError) as error:
+                troubled[name] = f"Left out. {trouble_text(error)}"
+        return render("disagreements.html", found=found, troubled=troubled)
 
-        found = [one for name in index.names() for one in of_run(name)]
-        return render("disagreements.html", found=found)
+    @app.post("/rater")
+    def sign(given: _Signature, request: Request) -> None:
+        for folder in index.reviewed().values():
+            sign_reviews(folder, request.state.browser, given.since, rater_name(given.rater))
 
     @app.post("/review")
     def review(run: str, review: Review, request: Request) -> Review:
@@ -156,7 +173,7 @@ def dashboard(top: Path, token: str) -> FastAPI:
 
 def _state_of(entries: list[Entry]) -> str:
     return hashlib.sha256(
-        ascii([(e.name, e.summary, e.state) for e in entries]).encode()
+        ascii([(e.name, e.verdict, e.summary, e.state, e.standing) for e in entries]).encode()
     ).hexdigest()
 
 

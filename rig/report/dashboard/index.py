@@ -6,25 +6,27 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from stat import S_ISREG
 
 from pydantic import BaseModel
 
+from rig.recording.evidence import SETUP
+from rig.recording.reviews import REVIEWS
 from rig.recording.seal import (
     SEAL,
     changes_text,
-    is_finished,
     require_sealed,
     seal_breaks,
     stamp_of,
 )
 from rig.report.captions import tally
 from rig.report.dashboard.search import Hit, Line, has_all, hits, lines_of, terms_in
-from rig.report.pending import pending_calls, run_state
+from rig.report.pending import CUT_OFF, RUNNING, pending_calls, run_state
 from rig.report.trends import Standing, standing
-from rig.results.folder import CALLS, RUN_FILE, is_held, open_run
+from rig.results.folder import CALLS, REPORT, RUN_FILE, is_held, open_run
 from rig.results.run import Run
 from rig.results.verdicts import Verdict
 from rig.system.disk import path_text
@@ -77,11 +79,16 @@ class Wanted(BaseModel):
         return self.since <= started[:10] <= (self.until or "9")
 
     def may_be(self, entry: Entry) -> bool:
-        """By all that can be told before its seal is checked."""
+        """By all that can be told before its seal is checked. A damaged run may be any."""
         is_called = any(has_all(terms_in(self.persona), one) for one in entry.personas or [""])
-        if not (is_called and has_all(terms_in(self.label), entry.label)):
+        if entry.is_readable and not (is_called and has_all(terms_in(self.label), entry.label)):
             return False
         return has_all(terms_in(self.q), _names(entry)) or bool(self._hits(entry))
+
+    def has_verdict(self, entry: Entry) -> bool:
+        """An unfinished run is an error only for the time being, but a failure in it stays one."""
+        is_settled = not entry.state or entry.verdict == Verdict.FAIL
+        return self.verdict in ("", entry.state) or (is_settled and self.verdict == entry.verdict)
 
     def hits_in(self, entry: Entry) -> list[Hit]:
         return self._hits(entry) if entry.is_checked and not entry.is_broken else []
@@ -134,15 +141,23 @@ class Index:
                 entry = self._with_verdicts(entry)
                 self._checked[name] = state, entry
                 bytes_left -= sum(stat.st_size for stat in stats.values())
-            is_pending = entry.state or not entry.is_checked
-            if (
-                wanted.verdict in ("", None if is_pending else entry.verdict)
-                or not entry.is_checked
-            ):
+            if wanted.has_verdict(entry) or not entry.is_checked:
                 yield entry
+
+    def reviewed(self) -> dict[str, Path]:
+        """The folder of each run that has reviews."""
+        found = {}
+        for name in self.names():
+            with contextlib.suppress(RigError):
+                found[name] = self.inside(name, REVIEWS).parent
+        return found
 
     def state(self, name: str) -> str:
         """It changes when the run or its evidence does, and when its process ends."""
+        try:
+            self.inside(name, RUN_FILE)
+        except RigError:
+            return "gone"
         return _state(self._path(name), _sealed_stats(self._path(name)))
 
     def inside(self, name: str, *parts: str) -> Path:
@@ -182,22 +197,27 @@ class Index:
                 self._read[name] = stamp, _entry_of(name, _opened(self._path(name), stamp))
             return self._read[name][1]
         except Exception as error:
-            return unreadable(name, error)
+            return _unreadable(name, self._path(name), error)
 
     def _with_verdicts(self, entry: Entry) -> Entry:
         path = self._path(entry.name)
         try:
             return _checked(entry, _opened(path, stamp_of(Path(path, RUN_FILE).stat())))
         except Exception as error:
-            return unreadable(entry.name, error)
+            return _unreadable(entry.name, path, error)
 
 
-def unreadable(name: str, error: Exception) -> Entry:
-    """Whatever is wrong with one run, the others are still shown."""
-    summary = error.message if isinstance(error, RigError) else reason_of(error)
+def trouble_text(error: Exception) -> str:
     if isinstance(error, OSError):
-        summary = f"cannot read {error.filename}: {error.strerror}"
-    return Entry(name, Verdict.ERROR, summary, is_readable=False)
+        return f"cannot read {error.filename}: {error.strerror}"
+    return error.message if isinstance(error, RigError) else reason_of(error)
+
+
+def _unreadable(name: str, folder: str, error: Exception) -> Entry:
+    """Whatever is wrong with one run, the others are still shown, and it keeps its place."""
+    started, trouble = _dates(folder)[0], Standing(trouble="it cannot be read")
+    summary = trouble_text(error)
+    return Entry(name, Verdict.ERROR, summary, started, is_readable=False, standing=trouble)
 
 
 @lru_cache(maxsize=1)  # It is read for its words, and then at once for its seal.
@@ -228,13 +248,15 @@ def _checked(entry: Entry, run: Run) -> Entry:
         return replace(
             entry, verdict=Verdict.ERROR, summary=summary, is_broken=True, standing=trouble
         )
-    state = run_state(run)
+    state, figures = run_state(run), standing(run)
+    if state == CUT_OFF:
+        figures = replace(figures, trouble="it was cut off")
     return replace(
         entry,
         verdict=run.verdict,
         summary=tally(run, pending_calls(run, state)),
         state=state,
-        standing=standing(run) if is_finished(run) else Standing(),
+        standing=Standing() if state == RUNNING else figures,
     )
 
 
@@ -244,12 +266,16 @@ def _names(entry: Entry) -> str:
 
 
 def _dates(folder: str) -> list[str]:
-    """Of its calls, and of any later scoring."""
-    try:
-        with open(f"{folder}/{RUN_FILE}", "rb", buffering=0) as file:  # noqa: PTH123
-            return [date.decode() for date in _DATES.findall(file.read(HEAD_BYTES))] or [""]
-    except OSError:
-        return [""]
+    """Of its calls, and of any later scoring. Where they are lost, that of its folders."""
+    path = f"{folder}/{RUN_FILE}"
+    with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        if dates := _DATES.findall(file.read(HEAD_BYTES)):
+            return [date.decode() for date in dates]
+    for place in (Path(folder, CALLS), Path(folder)):
+        with contextlib.suppress(OSError):
+            made = datetime.fromtimestamp(place.stat().st_mtime, UTC)
+            return [made.isoformat(timespec="seconds")]
+    return [""]
 
 
 def _sealed_stats(folder: str) -> dict[str, os.stat_result]:
@@ -275,11 +301,18 @@ def _state(folder: str, stats: dict[str, os.stat_result]) -> str:
     return hashlib.sha256(ascii(stamps).encode()).hexdigest()
 
 
-def _run_names(path: str, name: str, depth: int) -> Iterator[str]:
+def _is_run(path: str) -> bool:
+    """One that has lost its verdicts is known by what is left of it."""
     with contextlib.suppress(OSError):
-        if S_ISREG(os.lstat(f"{path}/{RUN_FILE}").st_mode):
-            yield name or "."
-            return
+        return S_ISREG(os.lstat(f"{path}/{RUN_FILE}").st_mode)
+    left = (SEAL, REPORT, f"{CALLS}/*/{SETUP}")
+    return os.path.isdir(f"{path}/{CALLS}") and any(any(Path(path).glob(one)) for one in left)  # noqa: PTH112
+
+
+def _run_names(path: str, name: str, depth: int) -> Iterator[str]:
+    if _is_run(path):
+        yield name or "."
+        return
     try:
         found = list(os.scandir(path))
     except OSError:

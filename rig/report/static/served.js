@@ -1,30 +1,58 @@
 // What only the dashboard can do: take a review, and follow a run as it grows.
 
-// The cookie has taken over from the token, which must not go along with a copied link.
 const address = new URL(location);
-if (address.searchParams.has("token")) {
-  address.searchParams.delete("token");
+const askedFor = address.searchParams.get("rater");
+// Cookies take over from these, which must not go along with a copied link or outlast a new name.
+if (address.searchParams.has("token") || askedFor !== null) {
+  for (const name of ["token", "rater"]) address.searchParams.delete(name);
   history.replaceState(null, "", address);
 }
 
+const post = (path, body) => fetch(path, {
+  method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), keepalive: true,
+});
+
 const rater = document.getElementById("tool:rater");
+const raterName = () => rater.value.trim();
 if (rater) {
-  // In a cookie too, by which the server knows whose queue to show.
+  // A cookie holds on every port, and tells the server whose queue to show.
   const keep = () => {
-    localStorage.rater = rater.value;
     document.cookie = `rig-rater=${encodeURIComponent(rater.value)}; max-age=${rater.value ? 365 * 24 * 3600 : 0}; samesite=lax; path=/`;
   };
-  rater.value = address.searchParams.get("rater") ?? localStorage.rater ?? "";
+  rater.value = askedFor ?? decodeURIComponent(document.cookie.match(/(?:^|; )rig-rater=([^;]*)/)?.[1] ?? "");
   keep();
   rater.addEventListener("input", keep);
   // Another name may have another queue.
   const queued = (page) => [...page.querySelectorAll(".call")].map((call) => call.id).join();
   rater.addEventListener("change", async () => {
+    await Promise.all([...drafts].map(handOver));
+    await sign();
     if (location.pathname !== "/review") return;
     const theirs = new DOMParser().parseFromString(await (await fetch("/review")).text(), "text/html");
     if (queued(theirs) !== queued(document) && !unsaved.size) location.assign("/review");
     else document.querySelector("h1").textContent = theirs.querySelector("h1").textContent;
   });
+}
+
+// A first name is that of whoever has been reviewing. After another name, it starts with an empty form.
+async function handOver([form, draft]) {
+  if (draft.rater === "") draft.rater = raterName();
+  const edits = draft.edits;
+  save(form);
+  await draft.saving;
+  if (!draft.side || draft.rater === raterName() || draft.edits !== edits || unsaved.has(form)) return;
+  drafts.delete(form);
+  form.reset();
+  tell(form, "", "");
+}
+
+// Only the reviews of this tab get the name, since earlier ones may be another person's.
+async function sign() {
+  const since = sessionStorage.unnamedSince;
+  if (!since || !raterName()) return;
+  const reply = await post("/rater", { rater: raterName(), since }).catch(() => null);
+  if (reply?.ok) delete sessionStorage.unnamedSince;
+  else notify("Your earlier reviews could not be given your name. Enter it again.", "fail");
 }
 
 // A note is saved when the typing has paused for this long.
@@ -45,6 +73,7 @@ function tell(form, text, style) {
 function edited(form) {
   const draft = draftOf(form);
   draft.edits += 1;
+  if (draft.rater !== raterName()) draft.side = null;
   if (draft.side || form.note.value) unsaved.add(form);
   else unsaved.delete(form);
   const hint = form.note.value && "To keep this note, pick right or wrong.";
@@ -57,7 +86,7 @@ function edited(form) {
 function save(form) {
   const draft = draftOf(form);
   clearTimeout(draft.timer);
-  if (draft.side) draft.saving = draft.saving.then(() => unsaved.has(form) && send(form, draft));
+  if (draft.side) draft.saving = draft.saving.then(() => draft.side && unsaved.has(form) && send(form, draft));
 }
 
 async function send(form, draft) {
@@ -70,16 +99,14 @@ async function send(form, draft) {
   let stored;
   let trouble = "Is rig serve still running?";
   try {
-    const reply = await fetch(`/review?${new URLSearchParams({ run })}`, {
-      method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(review),
-      keepalive: true,
-    });
+    const reply = await post(`/review?${new URLSearchParams({ run })}`, review);
     if (reply.ok) stored = await reply.json();
     else trouble = await reply.text();
   } catch {
     // The form says so below.
   }
   if (stored) draft.note = note;
+  if (stored && !stored.rater) sessionStorage.unnamedSince ??= stored.at;
   if (edits !== draft.edits) return;
   if (!stored) return tell(form, `Not stored: ${trouble}`, "fail");
   draft.note = form.note.value = stored.note;
@@ -97,7 +124,7 @@ function onReview(kind, handle) {
 
 onReview("submit", (form, event) => {
   event.preventDefault();
-  Object.assign(draftOf(form), { side: event.submitter.value, rater: rater.value.trim() });
+  Object.assign(draftOf(form), { side: event.submitter.value, rater: raterName() });
   edited(form);
   save(form);
 });
@@ -140,6 +167,14 @@ const isBusy = () =>
   unsaved.size ||
   document.querySelector("input:focus, input:checked");
 
+// A run that is still at work only gains calls. Any other verdict on the page may no longer hold.
+function outdate() {
+  if (document.querySelector("h1 .running")) return notify("There is news. The page will show it when you are done.", "note");
+  document.body.classList.add("outdated");
+  document.title = "Out of date";
+  notify("A run has changed or gone, so the verdicts are hidden. The page will load again when you are done.", "fail");
+}
+
 const LOOK_EVERY_MS = 2000;
 const ANSWER_WITHIN_MS = 20000;
 async function look() {
@@ -153,9 +188,9 @@ async function look() {
   }
   if (!reply) notify("Disconnected: rig serve does not answer, so this page may be out of date.", "fail");
   else if (reply.status === 403) notify("Disconnected: rig serve was started anew. Open the address that it printed.", "fail");
-  else if (!reply.ok) notify("This run is gone from its folder.", "fail");
+  else if (!reply.ok) notify("rig serve cannot read the folder, so this page may be out of date.", "fail");
   else if (state === document.body.dataset.state) notify("");
-  else if (isBusy()) notify("There is news. The page will show it when you are done.", "note");
+  else if (isBusy()) outdate();
   else return location.reload();
   setTimeout(look, LOOK_EVERY_MS);
 }
