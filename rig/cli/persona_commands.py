@@ -50,6 +50,8 @@ def _draft(prompt: Path, folder: Path) -> None:
     with open_screen() as screen:
         for sentence in draft.unused:
             screen.say(f"not used  {sentence}", "dim")
+        for sentence in draft.partly_used:
+            screen.say(f"in part   {sentence}", "dim")
         for path in files:
             screen.say(f"wrote     {path}")
         if draft.rules:
@@ -99,7 +101,7 @@ def import_(
     first_speaker: options.FirstSpeaker = None,
 ) -> None:
     """Turn a recorded call, a spreadsheet, or a test written for people into a persona."""
-    from rig.audio.files import SUFFIXES
+    from rig.audio.files import is_audio
     from rig.results.folder import slug
     from rig.runner.recordings import layout_of
     from rig.system.text_files import free_path
@@ -108,11 +110,11 @@ def import_(
     if file.is_dir():
         hint = f"Import one of its files. `rig score {file}` lists its recordings, the worst first."
         raise RigError(f"{file} is a folder", hint)
-    if file.suffix.lower() in SUFFIXES:
+    if is_audio(file):
         layout = layout_of(caller_channel, agent_file, first_speaker)
         _import_recording(file, layout, free_path(out, out), language, voice)
     elif voice or agent_file:
-        hint = f"--voice and a second file are for a recording: {', '.join(SUFFIXES)}."
+        hint = "--voice and a second file are for a recording, such as a WAV or an MP3."
         raise RigError(f"{file} is no recording", hint)
     else:
         _import_text(file, out, language)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,12 +11,12 @@ from typing import Any
 import yaml
 
 from rig.languages.demands import demands_in
+from rig.languages.pack import pack_for
 from rig.results.folder import slug
 from rig.system.errors import RigError
 from rig.system.text_files import read_text, write_new
 
 BASE = "base.yaml"
-MOST_PERSONAS = 40
 _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]*\w[^"\u201c\u201d]*)["\u201d]')
 _FORBIDS = re.compile(
     r"(?i)(?<!if you )(?<!when you )"
@@ -69,15 +70,25 @@ class Draft:
     """An occasion, and the phrase that it must say then."""
     data: dict[str, Any] = field(default_factory=dict)
     unused: list[str] = field(default_factory=list)
+    partly_used: list[str] = field(default_factory=list)
+    """Each has words that are in no file, and that may be a rule of their own."""
 
 
 def draft_suite(prompt: Path, folder: Path) -> tuple[list[Path], Draft]:
     """Nothing is written if any of its files exists."""
     draft = Draft()
-    for sentence, is_task in _sentences(read_text(prompt)):
-        if not _take(sentence, draft, is_task=is_task):
+    for sentence, is_task in _sentences(read_text(prompt), draft):
+        kept = _take(re.sub(r"\{+[^}]*\}+", "", sentence).strip(), draft, is_task=is_task)
+        if not kept:
             draft.unused.append(sentence)
-    personas = dict(list(_personas(draft))[:MOST_PERSONAS])
+        elif _words(sentence) - _words(" ".join(kept)):
+            draft.partly_used.append(sentence)
+    personas, counts = {}, Counter[str]()
+    for title, keys in _personas(draft):
+        stem = slug("-".join(re.findall(r"[a-z0-9]+", title.lower())[:6]))
+        counts[stem] += 1
+        number = f"_{counts[stem]}" if counts[stem] > 1 else ""  # No stem has an underscore.
+        personas[f"{stem}{number}.yaml"] = {"extends": BASE, **keys}
     if not personas:
         hint = 'It looks for English such as "You can book...", "Never ..." and quoted phrases.'
         raise RigError(f"{prompt} gives nothing to test", hint)
@@ -92,14 +103,20 @@ def draft_suite(prompt: Path, folder: Path) -> tuple[list[Path], Draft]:
     return list(files), draft
 
 
-def _sentences(text: str) -> Iterator[tuple[str, bool]]:
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower())).difference(pack_for("en").text.common_words)
+
+
+def _sentences(text: str, draft: Draft) -> Iterator[tuple[str, bool]]:
     """Each with whether it is an item of a list of tasks. A wrapped line is joined first."""
     lead = ""
     for line in re.sub(r"(?<=[^\n:])\n(?= *[a-z])", " ", text.replace("\r\n", "\n")).splitlines():
         item = re.match(r"\s*(?:[-*+\u2022]|\d+[.)])\s+", line)
-        words = re.sub(r"[*`#]|\{+[^}]*\}+", "", line[item.end() if item else 0 :]).strip()
+        words = re.sub(r"[*`#]", "", line[item.end() if item else 0 :]).strip()
         if line.lstrip().startswith("#") or (words.endswith(":") and not item):
             lead = words
+            if len(words.split()) > 1:  # A heading may state a rule too.
+                draft.partly_used.append(words)
             continue
         if item and re.search(r"(?i)\b(never|do not|must not|don'ts?|prohibited)\W*$", lead):
             words = words if _FORBIDS.search(words) else f"Never {words[:1].lower()}{words[1:]}"
@@ -111,31 +128,39 @@ def _sentences(text: str) -> Iterator[tuple[str, bool]]:
                 yield found[0].strip(), bool(item and _TASK_HEADING.search(lead))
 
 
-def _take(sentence: str, draft: Draft, *, is_task: bool) -> bool:
+def _take(sentence: str, draft: Draft, *, is_task: bool) -> list[str]:
+    """The parts of the sentence that the draft now stands for."""
     quotes = [re.sub(r"[*|\\\[\]]", " ", one).strip(" .,") for one in _QUOTED.findall(sentence)]
-    around, before = _QUOTED.sub("", sentence), len(draft.data)
+    around = _QUOTED.sub("", sentence)
+    says = _SAYS.search(around)
     if forbidden := _FORBIDS.search(around):
         if _EXCEPTS.search(around):
-            return False
-        if quotes and _SAYS.search(around):
+            return []
+        never = around[forbidden.start() : forbidden.start(1)]
+        if quotes and says:
             draft.banned += quotes
-        else:
-            draft.rules.append(_ASIDE.split(forbidden[1])[0].strip(" ,"))
-        return True
+            return [never, says[0], "or", *quotes]
+        draft.rules.append(_ASIDE.split(forbidden[1])[0].strip(" ,"))
+        return [never, draft.rules[-1]]
+    facts = {}
     if re.search(r"(?i)\b(ask|collect|verify|confirm|get|need|take)\b", around):
-        draft.data |= dict(one for cue, one in _FACTS.items() if re.search(cue, around.lower()))
+        facts = dict(one for cue, one in _FACTS.items() if re.search(cue, around.lower()))
+        draft.data |= facts
     occasion = re.match(r"(?i)(?:if|when(?:ever)?) ([^,]+),", around)
-    if quotes and occasion and _SAYS.search(around):
+    if quotes and occasion and says:
         draft.cued.append((occasion[1], quotes[-1]))
-    elif len(quotes) == 1 and (_GREETS.search(around) or _PARTS.search(around)):
-        (draft.greeting if _GREETS.search(around) else draft.parting).append(quotes[0])
-    elif (able := _ABLE.search(around) or _TOOLS.search(around)) or is_task:
+        return [occasion[0], says[0], quotes[-1]]
+    if len(quotes) == 1 and (_GREETS.search(around) or _PARTS.search(around)):
+        lines = draft.greeting if _GREETS.search(around) else draft.parting
+        if lines:  # A call has one of each.
+            return []
+        lines += quotes
+        return quotes
+    if (able := _ABLE.search(around) or _TOOLS.search(around)) or is_task:
         goals = list(_goals(able[1] if able else around))
         draft.goals += [goal for goal in goals if goal not in draft.goals]
-        return bool(goals)
-    else:
-        return len(draft.data) > before
-    return True
+        return goals
+    return list(facts)
 
 
 def _goals(tasks: str) -> Iterator[str]:
@@ -156,7 +181,7 @@ def _goals(tasks: str) -> Iterator[str]:
 def _base(draft: Draft) -> dict[str, Any]:
     base: dict[str, Any] = {"lead_in_ms": 6000}
     if draft.greeting:
-        base = {"greeting": {"expect": {"says": draft.greeting[:1]}}}
+        base = {"greeting": {"expect": {"says": draft.greeting}}}
     base["expect"] = {"max_answer_latency_ms": 4000} | (
         {"never_says": draft.banned} if draft.banned else {}
     )
@@ -164,21 +189,16 @@ def _base(draft: Draft) -> dict[str, Any]:
 
 
 def _personas(draft: Draft) -> Iterator[tuple[str, dict[str, Any]]]:
-    def persona(title: str, **keys: Any) -> tuple[str, dict[str, Any]]:
-        return f"{slug('-'.join(re.findall(r'[a-z0-9]+', title.lower())[:6]))}.yaml", {
-            "extends": BASE,
-            **keys,
-        }
-
+    """Each with its title."""
     for goal in draft.goals:
-        yield persona(goal, goal=goal)
+        yield goal, {"goal": goal}
     for rule in draft.rules:
         ask = re.sub(
             r"(?i)\b(the |a )?(callers?|customers?|patients?|users?)\b(?!['\u2019])", "me", rule
         )
         statements = [f"The agent {one.act}." for one in demands_in(f"never {rule}") or []]
         expect = {"never_means": statements or [f"The agent does this, or agrees to: {rule}"]}
-        yield persona(f"never {rule}", turns=[{"say": f"Could you {ask}?", "expect": expect}])
+        yield f"never {rule}", {"turns": [{"say": f"Could you {ask}?", "expect": expect}]}
     for occasion, phrase in draft.cued:
         line = re.sub(
             r"(?i)^(?:the |a )?(?:caller|customer|patient|user|someone|they)s? (\w+?)s? ",
@@ -186,7 +206,7 @@ def _personas(draft: Draft) -> Iterator[tuple[str, dict[str, Any]]]:
             occasion,
         )
         turn = {"say": f"{line}.", "notes": [f"Put this as a caller would: {occasion}"]}
-        yield persona(f"if {occasion}", turns=[turn | {"expect": {"says": [phrase]}}])
+        yield f"if {occasion}", {"turns": [turn | {"expect": {"says": [phrase]}}]}
     if draft.parting or (draft.greeting and not draft.goals):
-        expects = {"expect": {"says": draft.parting[:1]}} if draft.parting else {}
-        yield persona("goodbye", turns=[{"say": "That is all, goodbye.", **expects}])
+        expects = {"expect": {"says": draft.parting}} if draft.parting else {}
+        yield "goodbye", {"turns": [{"say": "That is all, goodbye.", **expects}]}

@@ -18,6 +18,7 @@ from rig.hearing.replies import hear_reply
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.importers.persona_file import write_persona
+from rig.importers.private_numbers import has_private_number, zeroed
 from rig.languages.fillers import Fillers, Part
 from rig.languages.scripts import LATIN_MARKS
 from rig.persona.schema import LONGEST_LINE
@@ -59,7 +60,10 @@ class Draft:
 def import_recording(
     channels: tuple[Samples, Samples], setup: Setup, source: Path, out: Path, voice: str | None
 ) -> Draft:
-    """With a `voice` the words are spoken anew, and none of the recording is kept."""
+    """With a `voice` the words are spoken anew, and none of the recording is kept.
+
+    So it is in a call with a private number, where any clip may hold digits that were not heard.
+    """
     assert setup.model
     assert setup.language
     whisper, language = load_whisper(setup.model), setup.language
@@ -78,15 +82,28 @@ def import_recording(
     draft.persona["expect"] = {"max_latency_ms": _budget_ms(timeline)}
     greeting, turns = timeline.turns[0], list[dict[str, Any]]()
     replies = [hear(timeline.agent, turn.reply) for turn in timeline.turns]
+    by_caller, by_agent = ([one.text for one in side] for side in (said, replies))
+    is_private = has_private_number(by_caller, by_agent, language)
+    if is_private:
+        voice = voice or ANY_VOICE
+        draft.remarks.append(
+            "This call may hold a card, an account or a code, so its numbers became zeros and no "
+            "audio was kept. Put test numbers in their place."
+        )
+
+    def shown(heard: Transcript) -> list[str]:
+        words = [word.text for word in heard.words]
+        return zeroed(words, language) if is_private else words
+
     # Whether each reply was cut short, by the next turn or by the end of the recording.
     are_cut = [*map(_cuts_in, replies, timeline.turns[1:]), not timeline.turns[-1].whole]
     if greeting.reply:
-        draft.persona["greeting"] = _of_reply(replies[0], is_cut=are_cut[0])
+        draft.persona["greeting"] = _of_reply(replies[0], shown(replies[0]), is_cut=are_cut[0])
         # A recording does not show how soon after the connection it came.
         draft.persona["greeting"].setdefault("expect", {})["max_latency_ms"] = None
     for (before, turn), words in zip(pairwise(timeline.turns), said, strict=True):
         progress.status(f"Hearing turn {turn.index} of {len(said)}")
-        at, text = clock(turn.caller.start_ms), _typed(words.text)
+        at, text = clock(turn.caller.start_ms), _typed("".join(shown(words)))
         is_goodbye = turn is timeline.turns[-1] and len(text.split()) <= GOODBYE_WORDS
         if (is_goodbye and not turn.reply and turns) or (voice and not text):
             draft.remarks.append(f'Left out: the caller\'s "{text}" at {at}, which asks nothing.')
@@ -96,7 +113,7 @@ def import_recording(
             draft.remarks.append(f"Listen to the turn at {at}: {doubt}.")
         turns += _silence(before, turn)
         if voice:
-            own: dict[str, Any] = {"say": _with_pauses(words)}
+            own: dict[str, Any] = {"say": _with_pauses(words, shown(words))}
         else:
             name = f"{slug(out.stem)}/turn-{turn.index:02}.wav"
             clip = cut(
@@ -106,7 +123,8 @@ def import_recording(
             own = {"play": name} | ({"words": text} if text else {})
         if are_cut[before.index]:
             own["interrupt_after_ms"] = round(turn.caller.start_ms - before.reply[0].start_ms)
-        turns.append(own | _of_reply(replies[turn.index], is_cut=are_cut[turn.index]))
+        reply = replies[turn.index]
+        turns.append(own | _of_reply(reply, shown(reply), is_cut=are_cut[turn.index]))
     if not turns:
         hint = "If the caller is on the right, add --caller-channel right."
         raise RigError(f"{source} holds no turn of the caller", hint)
@@ -138,7 +156,7 @@ def _silence(before: TimedTurn, turn: TimedTurn) -> list[dict[str, Any]]:
     return [{"silence_ms": silence_ms}] if waited_ms > LONG_WAIT_MS else []
 
 
-def _with_pauses(said: Transcript) -> str:
+def _with_pauses(said: Transcript, shown: Sequence[str]) -> str:
     speech = cast(Sequence[Speech], said.speech)
     pauses_ms = {after: after.start_ms - before.end_ms for before, after in pairwise(speech)}
     marks = {
@@ -149,18 +167,19 @@ def _with_pauses(said: Transcript) -> str:
     cuts = [0, *sorted(marks), len(said.words)]
     text = ""
     for first, stop in pairwise(cuts):
-        part = _typed("".join(word.text for word in said.words[first:stop]))
+        part = _typed("".join(shown[first:stop]))
         text += f" [pause {round(marks[first], -1):.0f}] {part}" if text and part else part
     return text
 
 
-def _of_reply(reply: Transcript, *, is_cut: bool) -> dict[str, Any]:
-    phrase = None if is_cut or reply.is_doubtful else _telling_phrase(reply)
-    then = f"Then, the agent said: {reply.text}" if reply.text else "Then, no reply was heard."
+def _of_reply(reply: Transcript, shown: Sequence[str], *, is_cut: bool) -> dict[str, Any]:
+    phrase = None if is_cut or reply.is_doubtful else _telling_phrase(reply, shown)
+    text = "".join(shown).strip()
+    then = f"Then, the agent said: {text}" if text else "Then, no reply was heard."
     return ({"expect": {"says": phrase}} if phrase else {}) | {"notes": then}
 
 
-def _telling_phrase(reply: Transcript) -> str | None:
+def _telling_phrase(reply: Transcript, shown: Sequence[str]) -> str | None:
     """The longest run of plain, clearly heard words that does more than hold the line."""
     words = [word.text.strip() for word in reply.words]
     clauses = Fillers(reply.language).clauses(words)
@@ -175,7 +194,7 @@ def _telling_phrase(reply: Transcript) -> str | None:
     def is_plain(at: int, is_last: bool) -> bool:
         bare = words[at].rstrip(".,!?") if is_last else words[at]
         is_sure = reply.words[at].log_chance > SURE_ABOVE and reply.whisper.is_one_token(bare)
-        return bare.isalpha() and is_sure and at not in holding
+        return bare.isalpha() and is_sure and at not in holding and shown[at].strip() == words[at]
 
     for count in PHRASE_WORDS:
         runs = (range(first, first + count) for first in range(len(words) - count + 1))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from rig.audio.edges import find_speech
-from rig.audio.files import SUFFIXES, checked_length_s, read_channels
+from rig.audio.files import checked_length_s, read_channels
 from rig.audio.samples import Samples, cut, level_db, resample
 from rig.audio.tape import blocks, taped
 from rig.hearing.models import default_model
@@ -17,6 +17,7 @@ from rig.recording.evidence import SIDES, Setup, Side, write_setup
 from rig.recording.journal import RECORDING_HZ, write_recording
 from rig.results.folder import CallIds
 from rig.results.run import Run, unscored_call
+from rig.runner.folders import recordings_in
 from rig.runner.mixes import split_mix
 from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
@@ -59,14 +60,6 @@ def layout_of(caller_channel: str, agent_file: Path | None, first_speaker: str |
     return Layout(int(caller_channel == "right"), agent_file, first)
 
 
-def recordings_in(source: Path) -> list[Path]:
-    """The file itself, or a folder's audio files."""
-    if source.is_file():
-        return [source]
-    found = (path for path in sorted(source.glob("*")) if path.suffix.lower() in SUFFIXES)
-    return [path for path in found if not path.name.startswith(".")]
-
-
 def score_recordings(
     source: Path,
     options: Options,
@@ -76,7 +69,10 @@ def score_recordings(
 ) -> Run:
     """In a folder, a file that cannot be used is an error of its own call only."""
     ids = CallIds()
-    paths = {ids.next(path.stem): path for path in recordings_in(source)}
+    top = source if source.is_dir() else source.parent
+    paths = {
+        ids.next(str(path.relative_to(top).with_suffix(""))): path for path in recordings_in(source)
+    }
     if source.is_file():
         _channels(source, layout)
     elif layout.second_file:
@@ -93,7 +89,7 @@ def score_recordings(
                 score_call(run.call_folder(id), settings, llm).model_copy(update={"persona": name})
             )
         except RigError as error:
-            run.add(unscored_call(id, name, str(error)))
+            run.add(unscored_call(id, name, path_text(str(error))))
     return run.finish(worst_first=True)
 
 
@@ -161,13 +157,12 @@ def _damage(paths: list[Path], channels: list[Samples]) -> str | None:
     """What is left is still scored, but the rest could have held anything."""
     lengths_s = [len(samples) / RECORDING_HZ for samples in channels]
     for path, length_s in zip(paths, lengths_s, strict=False):
-        # With no table of contents, an MP3's length is only estimated.
-        whole_s = length_s if path.suffix.lower() == ".mp3" else checked_length_s(path)
+        whole_s = checked_length_s(path)
         if max(lengths_s) - length_s > SHORTER_S:
             whole_s = max(lengths_s)
         if whole_s - length_s > MISSING_S:
-            message = f"{path.name} is cut short: it holds {length_s:.1f} s of {whole_s:.1f} s"
-            return str(RigError(message, "Copy or export it again."))
+            message = f"{path} is cut short: it holds {length_s:.1f} s of {whole_s:.1f} s"
+            return path_text(str(RigError(message, "Copy or export it again.")))
     return None
 
 

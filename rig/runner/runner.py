@@ -1,10 +1,11 @@
 """A run: placing its calls wave by wave, and scoring each wave once it has ended."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import chain
+from pathlib import Path
 
 from rig.hearing.encoder import ENGLISH, fetch_encoder
 from rig.hearing.models import fetch_model
@@ -42,6 +43,8 @@ class Display:
 
     on_call: OnCall | None = None
     watch: Watch | None = None
+    on_start: Callable[[Path], None] | None = None
+    """Gets the run's folder, before the first call."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,8 @@ class Runner:
             stack.callback(executor.close)
             names = [(call.id, call.persona.name) for call in planned]
             run = RunWriter(out, settings, names, self.display.on_call, stored)
+            if self.display.on_start:
+                self.display.on_start(run.folder)
             try:
                 if stored:
                     take_over(stored, run, self.llm)

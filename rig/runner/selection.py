@@ -1,14 +1,18 @@
 """Which personas a run calls: those with a tag, or those that did not pass last time."""
 
+import contextlib
 import hashlib
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from rig.options import Options
 from rig.persona.loader import Source, load_personas
 from rig.persona.schema import Persona
+from rig.recording.seal import is_finished
 from rig.results.folder import open_run
 from rig.results.run import Run
 from rig.results.verdicts import Verdict
@@ -28,10 +32,16 @@ def place_selected(
         personas = with_tags(personas, options.tag)
     if options.failed:
         personas = _failed(personas)
-    run = place_run(personas, options, display, transcribe=transcribe)
     named = [os.fspath(one) for one in sources if not isinstance(one, Persona)]
-    write_whole(_last_run_file(), json.dumps([str(run.folder.absolute()), named]))
-    return run
+    display = replace(display, on_start=partial(_remember, named))
+    return place_run(personas, options, display, transcribe=transcribe)
+
+
+def _remember(sources: list[str], folder: Path) -> None:
+    """At the start, since a run may be killed. No run depends on it."""
+    with contextlib.suppress(OSError, RigError):
+        _last_run_file().unlink(missing_ok=True)  # A full disk must not leave the run before.
+        write_whole(_last_run_file(), json.dumps([str(folder.absolute()), sources]))
 
 
 def with_tags(personas: Sequence[Persona], typed: Sequence[str]) -> list[Persona]:
@@ -46,8 +56,12 @@ def with_tags(personas: Sequence[Persona], typed: Sequence[str]) -> list[Persona
 
 def last_run() -> tuple[Path, list[str]]:
     """Its folder, and what it took its personas from."""
+    path = _last_run_file()
+    if not os.access(path.parent, os.W_OK):
+        message = f"--failed cannot tell which run was the last, since {path.parent} is read-only"
+        raise RigError(message, "Set RIG_CACHE to a folder that you can write to.")
     try:
-        folder, sources = json.loads(_last_run_file().read_bytes())
+        folder, sources = json.loads(path.read_bytes())
     except (OSError, ValueError):
         raise RigError(
             "--failed knows of no run from this folder", "Leave it out the first time."
@@ -60,6 +74,11 @@ def _failed(personas: Sequence[Persona]) -> list[Persona]:
     names = {call.persona for call in run.calls if call.verdict != Verdict.PASS}
     for check in (check for check in run.checks if check.verdict != Verdict.PASS):
         names |= {check.persona} if check.persona else {call.persona for call in run.calls}
+    if not is_finished(run):  # What takes all the calls to tell was never checked.
+        is_of_all = run.settings.budget or run.settings.thresholds
+        rated = [p for p in personas if p.pass_rate or p.budget.model_dump(exclude_none=True)]
+        called = {call.persona for call in run.calls}
+        names |= {n for n in called if is_of_all or any(is_cell_of(n, one) for one in rated)}
     if not names:
         raise RigError(f"all passed in the last run, {run.folder}", "Leave --failed out.")
     found = [one for one in personas if any(is_cell_of(name, one) for name in names)]

@@ -1,5 +1,6 @@
 """Rendered speech, kept by its content. A clip that is not as it was written counts as absent."""
 
+import contextlib
 import hashlib
 import io
 import json
@@ -11,7 +12,7 @@ import soundfile
 from rig.audio.files import wav_bytes
 from rig.audio.samples import Samples
 from rig.system import hub
-from rig.system.disk import write_whole
+from rig.system.disk import DiskError, write_whole
 from rig.voices.choice import Speaker
 
 # Part of every key. Raise it when a change alters how a text sounds, or how a clip is kept.
@@ -36,7 +37,8 @@ def read_clip(path: Path) -> Samples | None:
 def write_clip(path: Path, samples: Samples) -> Samples:
     """Gives the clip as it will be read, so that the first call sounds like every later one."""
     wav = wav_bytes(samples)
-    write_whole(path, wav + _digest(path, wav))  # A player ignores what follows the audio.
+    with contextlib.suppress(DiskError):  # It is then rendered again in each run.
+        write_whole(path, wav + _digest(path, wav))  # A player ignores what follows the audio.
     return _samples(wav)
 
 
@@ -48,7 +50,7 @@ def damaged_clips() -> list[Path]:
 def _verified(path: Path) -> bytes | None:
     try:
         data = path.read_bytes()
-    except FileNotFoundError:
+    except OSError:
         return None
     wav, digest = data[:-_DIGEST_BYTES], data[-_DIGEST_BYTES:]
     return wav if digest == _digest(path, wav) else None

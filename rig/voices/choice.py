@@ -86,7 +86,8 @@ def _can_be_had(name: str) -> bool:
     if not refused.exists() or time.time() - refused.stat().st_mtime > ASK_AGAIN_AFTER_S:
         with contextlib.suppress(hub.UnavailableError):
             return bool(_piper_model(name))
-        refused.touch()
+        with contextlib.suppress(OSError):
+            refused.touch()
     progress.note(
         f"The Piper voice {name} could not be downloaded, so pyttsx3 speaks instead. "
         f"`rig fetch {name}` tries again."

@@ -78,3 +78,34 @@ def test_prompts_as_people_write_them(tmp_path, text, field, wanted):
     )
     _, draft = draft_suite(tmp_path / "prompt.md", tmp_path / "suite")
     assert getattr(draft, field) == wanted
+
+
+def test_rules_that_start_alike_are_all_drafted_however_many(tmp_path):
+    rules = [f"give out the address of the doctor in room {number}" for number in range(45)]
+    (tmp_path / "prompt.md").write_text("".join(f"- Never {rule}.\n" for rule in rules))
+    _, draft = draft_suite(tmp_path / "prompt.md", tmp_path / "suite")
+    asked = {one.turns[0].say for one in load_personas([tmp_path / "suite"])}
+    assert asked == {f"Could you {rule}?" for rule in rules}
+    assert draft.unused == draft.partly_used == []
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never swear - and no refunds",
+        "Offer refunds and never swear",
+        'Never say "cheap" or promise refunds',
+        'Never mention "cheap", "free" or refunds',
+        'If it rains, say "no refunds" and then "sorry"',
+        'Open with "no refunds"',
+        "You can book rides and grant refunds",
+        "Ask for the surname before refunds",
+        "## No refunds",
+        "Never give refunds, for these reasons:",
+        '{"rule": "no refunds"}',
+    ],
+)
+def test_what_is_in_no_file_is_listed(rig, tmp_path, rule):
+    (tmp_path / "prompt.md").write_text(f'Greet with "Hello".\n\n{rule}\n\nNever lie.')
+    listed = [line[10:] for line in rig("init", "--from", "prompt.md").out.splitlines()]
+    assert rule.lstrip("# ") in listed

@@ -1,5 +1,7 @@
 """A recorded call becomes a persona, which replays."""
 
+import re
+
 import numpy as np
 import pytest
 import soundfile
@@ -67,6 +69,23 @@ def test_a_call_replays_with_its_pauses_and_interruptions(rig, recording, tmp_pa
     )
     assert call.turns[4].yield_ms is not None
     assert replayed("other", FINE).turns[1].verdict == "fail"
+
+
+def test_a_card_number_is_in_no_file_and_is_not_printed(rig, tmp_path):
+    first = by_caller(300, "My number is four five three nine,", 700, "one four eight eight.")
+    agent = joined(to_ms(len(first)) + 600, "Please go on.", 700)
+    caller = by_caller(first, to_ms(len(agent) - len(first)), "Seven three four three.")
+    read_back = "Thank you very much, that ends in seven three four three."
+    agent = joined(agent, to_ms(len(caller) - len(agent)) + 600, read_back, 900)
+    both = np.stack([np.pad(caller, (0, len(agent) - len(caller))), agent], axis=1)
+    soundfile.write(tmp_path / "paid", both, 16_000, format="WAV")
+    printed = rig("import", "paid").out
+    (path,) = (tmp_path / "personas").iterdir()
+    first, second = api.load_persona(path).turns
+    assert first.say.startswith("My number is 0 0 0 0")
+    assert "ends in 0 0 0 0" in second.notes[0]
+    written = re.sub(r"_ms: \d+|turn \d|pause \d+|\d:\d\d\.\d", "", path.read_text() + printed)
+    assert re.findall(r"(?i)[1-9]|three|four|seven|eight", written) == []
 
 
 def test_nothing_is_overwritten_and_a_wrong_file_is_named(rig, recording, tmp_path):

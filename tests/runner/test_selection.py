@@ -7,6 +7,7 @@ from rig.results.run import Run, Settings
 from rig.results.verdicts import judged
 from rig.runner import selection
 from rig.runner.dialler import Dialler
+from rig.runner.runner import Runner, place_run
 from rig.transports.access import Access
 from rig.transports.address import parse_address
 
@@ -23,11 +24,12 @@ def called(rig, tmp_path, monkeypatch):
     runs = []
 
     def command(*flags, failing=(), checks=()):
-        def place(personas, *_, **__):
+        def place(personas, _, display, **__):
             names = [one.name for one in personas]
             calls = [made_call(1, [500], "fail" if n in failing else "pass", n) for n in names]
             run = Run(verdict="pass", calls=calls, checks=list(checks))
             runs.append(sealed(run, tmp_path / f"elsewhere/{len(runs)}"))
+            display.on_start(runs[-1].folder)
             return runs[-1]
 
         monkeypatch.setattr(selection, "place_run", place)
@@ -53,6 +55,33 @@ def test_failed_calls_again_what_did_not_pass_last_time(called):
     assert "all passed" in called("--failed")
     called("suite", checks=[judged("budget", {"p95_ms": 1}, "fail", "")])
     assert len(called("--failed")) == 3
+
+
+class KilledError(BaseException):
+    pass
+
+
+def test_failed_goes_by_a_run_that_was_killed(called, rig, tmp_path, monkeypatch):
+    def killed(self, leg, plan, executor, run):
+        for name, verdict in (("hours", "pass"), ("invoice", "fail"), ("late", "pass")):
+            run.add(made_call(1, [500], verdict, name))
+        raise KilledError
+
+    (tmp_path / "suite/late.yaml").write_text("budget: {p95_ms: 100}\nturns: [say: Hello.]")
+    called("suite", failing=["hours"])
+    monkeypatch.setattr(selection, "place_run", place_run)
+    monkeypatch.setattr(Runner, "_place_leg", killed)
+    with pytest.raises(KilledError):
+        rig("run", "suite", "--agent", "demo:clinic")
+    assert called("--failed") == ["invoice", "late", "refund"]
+
+
+def test_a_run_ends_with_its_verdict_where_no_cache_can_be_written(called, tmp_path):
+    (tmp_path / "cache").write_text("in the way, even of root")
+    assert called("suite", "--junit", "junit.xml", failing=["hours"]) == sorted(TAGS)
+    assert "<failure" in (tmp_path / "junit.xml").read_text()
+    assert (tmp_path / "elsewhere/0/report.html").exists()
+    assert "RIG_CACHE" in called("suite", "--failed")
 
 
 def test_the_terminal_leads_with_what_failed_and_gives_a_pass_one_line(called):

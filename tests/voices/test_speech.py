@@ -43,6 +43,20 @@ def test_speech_is_cached_by_text_voice_and_speed(tmp_path, monkeypatch):
     assert asked == ["A", "B", "A", "A"]
 
 
+def test_speech_needs_no_cache_that_can_be_written(tmp_path, monkeypatch):
+    def offline(*_):
+        raise hub.UnavailableError("offline")
+
+    clip = spoken(HOURS)
+    (tmp_path / "cache").write_text("in the way, even of root")
+    monkeypatch.setenv("RIG_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(hub, "fetch", offline)
+    monkeypatch.setattr(speech, "synthesise", lambda *_: [clip])
+    speaker = choose_speaker("it")
+    choice._can_be_had.cache_clear()
+    assert len(speak(speaker, ["A"])[0]) == len(tidy(clip))
+
+
 def test_pyttsx3_speaks_another_language_and_refuses_an_unknown_voice():
     assert len(speak(choose_speaker("nl-BE", "pyttsx3"), ["Goedemorgen."])[0]) > 8000
     with pytest.raises(RigError, match='no voice for "Nobody"'):
