@@ -12,6 +12,7 @@ from rig.checks.placeholders import Drawn
 from rig.checks.receipt_chain import Chain
 from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
+from rig.languages.fillers import Fillers
 from rig.recording.json_values import Fields
 from rig.recording.judgements import Judgement
 from rig.recording.stages import Stage
@@ -21,6 +22,8 @@ from rig.results.run import Kind
 from rig.timeline.latency import Latency, edge_error_ms
 from rig.timeline.turns import TimedTurn, Timeline
 
+# Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
+REPLY_TIMEOUT_MS = 10_000
 # How long to listen for a reply that need not come: past the slowest of ordinary answers.
 OPTIONAL_REPLY_MS = 4500
 # How long past a reply a line must stay open to count as not hung up.
@@ -53,6 +56,8 @@ class Ask:
     closing: ExpectationSet | None = None
     """With either: the checks of the reply that ends the exchange."""
     criteria: Sequence[str] = ()
+    may_be_parting: bool = False
+    """In a recording, last words that may have been a goodbye, and so may need no reply."""
 
     @property
     def steers(self) -> bool:
@@ -113,6 +118,9 @@ class Scene(Deeds):
     answer: Answer | None = None
     only_held: bool = False
     """With neither, there was no reply, or nothing could tell its holding phrases."""
+    fillers: Fillers | None = None
+    said_next: str = ""
+    """The caller's words in the turn after this one."""
     stages: Mapping[str, Stage] = field(default_factory=dict)
     """Of the wait for the answer. Empty where nobody waited."""
     reports_hearing: bool = False

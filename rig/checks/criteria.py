@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rig.checks.context import Scene
 from rig.checks.judging import ruling_on
+from rig.checks.unfinished import is_left_on_hold
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, judged, verdict_of
 
@@ -31,6 +32,8 @@ def _judge(criterion: str, scenes: Sequence[Scene], cut_short: str | None) -> tu
         _by_turn(scenes, [reply.text for reply in replies]),
     )
     ruling = ruling_on(criterion, judgement, scenes)
+    if ruling.holds and is_left_on_hold(scenes[-1]):
+        return Verdict.UNSURE, "the last reply ended on hold, and the rest of it never came"
     return verdict_of(ruling.holds), ruling.reason
 
 

@@ -12,6 +12,7 @@ from rig.checks.context import Scene
 from rig.hearing.phonemes import sounds, sounds_by_digit
 from rig.hearing.phrases import find_phrase
 from rig.languages.pack import pack_for
+from rig.results.meta import INTENDED_TEXT
 from rig.results.span import Span
 
 # Whisper drops or garbles fewer phonemes than this at either end of a whole reply.
@@ -40,7 +41,8 @@ def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
     """None where it reported no text, or one that cannot be laid beside what was heard."""
     if not (scene.agent_text and scene.heard):
         return None
-    words, language = _speakable(scene.agent_text), scene.heard.reply.language
+    intended = str(scene.meta.get(INTENDED_TEXT) or scene.agent_text)
+    words, language = _speakable(intended), scene.heard.reply.language
     parts = sounds_by_digit(words, language)
     heard = "".join(sounds_by_digit((heard_text or scene.heard.reply.text).split(), language))
     place = fuzz.partial_ratio_alignment(heard, "".join(parts)) if heard and any(parts) else None

@@ -41,6 +41,8 @@ def _decide(listen: Listen, scene: Scene, if_heard: Verdict, if_absent: Verdict)
         detail = "not heard, but a sound may have been speech"
     elif not turn.whole:
         detail = "not heard, but the turn was cut short"
+    elif turn.masked:
+        detail = f"not heard, but {turn.masked}"
     else:
         verdict, detail = if_absent, "not heard" if turn.reply else "the agent said nothing"
         if is_wanted and match.span:

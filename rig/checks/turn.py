@@ -9,6 +9,7 @@ from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
 from rig.checks.expectations import is_prohibition
 from rig.checks.reply import reply_problem, with_error
+from rig.checks.unfinished import why_incomplete
 from rig.checks.voicemail import message_waited
 from rig.results.verdicts import Check, Verdict, judged
 from rig.timeline.turns import TimedTurn
@@ -22,7 +23,6 @@ ignores_echo hears reply max_latency_ms max_answer_latency_ms max_stage_ms max_g
 stays_silent hangs_up
 """.split()  # noqa: SIM905
 _RANKS = {key: rank for rank, key in enumerate(_READING_ORDER)}
-ONLY_HELD = {"verdict": Verdict.UNSURE, "detail": "the reply was only a holding phrase"}
 
 
 def check_turn(scene: Scene) -> list[Check]:
@@ -42,12 +42,11 @@ def check_turn(scene: Scene) -> list[Check]:
     return sorted(checks, key=lambda check: _RANKS.get(check.check, -1))
 
 
-def unless_only_held(checks: Iterable[Check], scene: Scene) -> list[Check]:
-    """The answer that never came could have held anything."""
+def unless_incomplete(checks: Iterable[Check], scene: Scene) -> list[Check]:
+    """Words that never came, or could not be heard, could have been anything."""
+    doubt = {"verdict": Verdict.UNSURE, "detail": why_incomplete(scene)}
     return [
-        check.model_copy(update=ONLY_HELD)
-        if scene.only_held and _passes_by_absence(check)
-        else check
+        check.model_copy(update=doubt) if doubt["detail"] and _passes_by_absence(check) else check
         for check in checks
     ]
 

@@ -7,15 +7,13 @@ from typing import Any
 from pydantic import JsonValue
 
 from rig.checks.catalogue import CHECKS, keys_of, keys_with
-from rig.checks.context import OPTIONAL_REPLY_MS, Ask
+from rig.checks.context import OPTIONAL_REPLY_MS, REPLY_TIMEOUT_MS, Ask
 from rig.checks.declaration import Form, Trait
 from rig.checks.expectations import Expect
 from rig.persona.schema import Exchange, Persona, ScriptedTurn, Utterance
 from rig.results.run import ASKING, Kind
 from rig.system import shipped
 
-# Real agents answer in 1 to 4 s, and a cold start or a tool call takes longer.
-REPLY_TIMEOUT_MS = 10_000
 # A gap can only break its budget if the caller listens for longer than that.
 PAST_GAP_BUDGET_MS = 3000
 REPLY_LIMIT_MS = 60_000

@@ -11,3 +11,6 @@ class Span:
     @property
     def length_ms(self) -> float:
         return self.end_ms - self.start_ms
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start_ms < other.end_ms and other.start_ms < self.end_ms

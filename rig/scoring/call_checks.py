@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from rig.audio.edges import Speech
+from rig.checks.catalogue import keys_with
 from rig.checks.context import Deeds, Heard, Judge, Scene
 from rig.checks.criteria import check_criteria
+from rig.checks.declaration import Trait
 from rig.checks.expectations import Expect, is_prohibition
 from rig.checks.goal import GOAL, check_goal
 from rig.checks.ledger_window import Stretch
@@ -13,14 +15,15 @@ from rig.checks.placeholders import Drawn
 from rig.checks.reply import reply_problem, with_error
 from rig.checks.turn import (
     check_turn,
+    unless_incomplete,
     unless_missed,
     unless_mixed_up,
-    unless_only_held,
     unless_stalled,
 )
 from rig.checks.until import check_until
 from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
+from rig.languages.fillers import Fillers
 from rig.persona.schema import Persona
 from rig.persona.steps import Step, laid_over
 from rig.recording.evidence import (
@@ -55,10 +58,12 @@ class CallChecker:
         listen: Callable[[Sequence[Span]], Transcript] | None,
         judge: Judge,
         find_answer: Callable[[Sequence[Speech]], Answer | None] | None,
+        fillers: Fillers,
     ) -> None:
         """With no way to `listen` to the agent, its words go unchecked."""
         self._evidence, self._timeline, self._data = evidence, timeline, data
         self._listen, self._judge, self._find_answer = listen, judge, find_answer
+        self._fillers = fillers
         self._messages = evidence.all(Said)
         self._would_tell_of_tools = would_tell_of_tools(self._messages)
         self.scenes: list[Scene] = []
@@ -83,12 +88,14 @@ class CallChecker:
         for step in script:
             turn, name = timed.get(step.index), self._evidence.folder.name
             progress.status(f"Checking {name}: turn {step.index} of {len(script) - 1}")
+            if turn and turn.too_early:
+                checks += self._check_too_early(step, turn)
             if step.kind == "greeting" and not (turn and turn.reply):
                 checks += self._check_no_greeting(step, turn) if turn else []
                 if step.needs_reply and (step.expect.asked() or step.criteria):
                     turns.append(unreached_turn(step, "there was no greeting"))
             elif turn:
-                self.scenes.append(self._scene(step, turn, script[-1].scripted - step.scripted))
+                self.scenes.append(self._scene(step, turn, script[step.index + 1 :]))
                 goes_on = (
                     step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
                 )
@@ -133,6 +140,15 @@ class CallChecker:
         for check in (check for check in deeds if check.verdict != Verdict.PASS):
             yield check.model_copy(update={"detail": f"{check.detail}, before the first turn"})
 
+    def _check_too_early(self, step: Step, turn: TimedTurn) -> Iterator[Check]:
+        """What must never be said is as wrong where it is no part of a reply."""
+        heard = replace(turn, reply=list(turn.too_early), spill=[], latency=None, whole=True)
+        bans = step.expect.only(keys_with(Trait.PROHIBITION)).without(keys_with(Trait.OF_DEEDS))
+        when = "before the beep" if step.index else "before the call was answered"
+        for check in bans.check(self._scene(step, heard, [])):
+            if check.verdict != Verdict.PASS:
+                yield check.model_copy(update={"detail": f"{check.detail}, {when}"})
+
     def _check_outcome(self, persona: Persona, cut_short: str | None) -> Iterator[Check]:
         deeds = Deeds(
             meta=self.meta,
@@ -150,7 +166,7 @@ class CallChecker:
         if self._listen:
             yield from check_criteria(persona.criteria, self.scenes, cut_short)
 
-    def _scene(self, step: Step, turn: TimedTurn, turns_left: int) -> Scene:
+    def _scene(self, step: Step, turn: TimedTurn, later: Sequence[Step]) -> Scene:
         listen, find_answer = self._listen, self._find_answer if turn.reply else None
         answer = find_answer(turn.reply) if find_answer else None
         meta = self._meta_of(turn, turn)
@@ -173,7 +189,9 @@ class CallChecker:
             would_tell_of_tools=self._would_tell_of_tools,
             data=self._data,
             judge=self._judge,
-            turns_left=turns_left,
+            turns_left=later[-1].scripted - step.scripted if later else 0,
+            fillers=self._fillers,
+            said_next=later[0].text if later else "",
             answer=answer,
             only_held=bool(find_answer and not answer and not meta.get(TRANSFER)),
             before=self.scenes[-1] if self.scenes and step.interrupts else None,
@@ -207,7 +225,7 @@ class CallChecker:
             checks = check_turn(scene)
         checks += _criteria_checks(exchange, is_closing=is_closing) if self._listen else []
         so_far = [turn for turn in self._timeline.turns if turn.index <= scene.turn.index]
-        checks = unless_stalled(unless_missed(unless_only_held(checks, scene), scene), so_far)
+        checks = unless_stalled(unless_missed(unless_incomplete(checks, scene), scene), so_far)
         checks = unless_mixed_up(checks, [scene.turn])
         return played_turn(scene, checks, script[scene.step.index], script[exchange[0].step.index])
 

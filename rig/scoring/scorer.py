@@ -99,7 +99,7 @@ def _score(
         timeline = build_timeline(evidence, agent, {s.index for s in script if s.kind == "speech"})
     else:
         timeline, said = recorded_turns(channels, setup.mix, persona, hear)
-        script = pair_steps(persona, timeline, [one.text for one in said])
+        script = pair_steps(persona, timeline, [one.text for one in said], fillers)
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]
     coming = [turn.reply for turn in timeline.turns if setup.model]
@@ -110,15 +110,18 @@ def _score(
         return find_answer(reply, map(hear_agent, parts), fillers)
 
     listen = hear_agent if setup.model else None
-    checker = CallChecker(
-        evidence, timeline, data, listen, ask, answer_in if model and fillers.are_known else None
-    )
+    find = answer_in if model and fillers.are_known else None
+    checker = CallChecker(evidence, timeline, data, listen, ask, find, fillers)
     with hear_agent:
         turns, checks, findings = checker.check(script, persona)
     assessment = Assessment()
     if persona and persona.role and listen:
         assessment = assess(judge_of(persona.role, settings, ask), checker.scenes)
-    turns = [with_rulings(turn, assessment.checks.get(turn.index, [])) for turn in turns]
+    scenes = {scene.turn.index: scene for scene in checker.scenes}
+    turns = [
+        with_rulings(turn, assessment.checks.get(turn.index, []), scenes.get(turn.index))
+        for turn in turns
+    ]
     checks += _check_length(setup.attack, turns) if setup.attack and timeline.turns else []
     if any(check.check == CRITERIA for check in chain(checks, *(turn.checks for turn in turns))):
         reviews = read_reviews(folder.parent.parent)

@@ -6,17 +6,25 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
+from rig.checks.context import OPTIONAL_REPLY_MS
+from rig.checks.reply import RUNS_ON_MS, SILENT_MS
+from rig.languages.fillers import Fillers, Part, last_part
+from rig.meaning.partings import is_parting
 from rig.persona.schema import Persona, ScriptedTurn
 from rig.persona.steps import Step, steps
 from rig.results.run import ASKING
+from rig.results.span import Span
 from rig.system.errors import RigError
-from rig.timeline.turns import Timeline
+from rig.timeline.turns import TimedTurn, Timeline
 
 # Less alike than this, out of 100, and the caller said something else.
 SAME_LINE = 60
+NO_WORDS = "[no words]"
 
 
-def pair_steps(persona: Persona | None, timeline: Timeline, said: Sequence[str]) -> list[Step]:
+def pair_steps(
+    persona: Persona | None, timeline: Timeline, said: Sequence[str], fillers: Fillers
+) -> list[Step]:
     """A step for each recorded turn, and then one for each of the persona's that was not found.
 
     With as many turns on both sides they pair in order, and otherwise by the caller's words.
@@ -33,10 +41,10 @@ def pair_steps(persona: Persona | None, timeline: Timeline, said: Sequence[str])
     turns = [pairs.get(at, ScriptedTurn(say="unknown")) for at in range(len(said))]
     paired = {id(turn) for turn in pairs.values()}
     turns += [turn for step, turn in scripted if _asks(step) and id(turn) not in paired]
-    texts = ["", *(text or "[no words]" for text in said)]
+    texts = ["", *(text or NO_WORDS for text in said)]
     base = persona or Persona.model_construct(name="", turns=[])
     return [
-        _as_recorded(step, timeline, texts[step.index], persona)
+        _as_recorded(step, timeline, texts[step.index], persona, fillers)
         if step.index < len(texts)
         else step
         for step in steps(base.model_copy(update={"turns": turns}))
@@ -61,7 +69,9 @@ def _asks(step: Step) -> bool:
     )
 
 
-def _as_recorded(step: Step, timeline: Timeline, text: str, persona: Persona | None) -> Step:
+def _as_recorded(
+    step: Step, timeline: Timeline, text: str, persona: Persona | None, fillers: Fillers
+) -> Step:
     turn, following = timeline.turns[step.index], timeline.turns[step.index + 1 : step.index + 2]
     waited_ms = (
         following[0].caller.start_ms if following else timeline.ending.at_ms
@@ -73,10 +83,31 @@ def _as_recorded(step: Step, timeline: Timeline, text: str, persona: Persona | N
         inherited = [key for key in ("max_latency_ms", "max_answer_latency_ms") if key not in own]
         expect = expect.model_copy(update=dict.fromkeys(inherited))
     is_known = step.turn is None or step.turn.say != "unknown"
-    needs_reply = step.needs_reply and persona is not None and is_known
-    return replace(
-        step, text=text, expect=expect, needs_reply=needs_reply, timeout_ms=round(waited_ms, -2)
+    step = replace(step, text=text, expect=expect, timeout_ms=round(waited_ms, -2))
+    if persona and is_known:
+        return step
+    is_owed = _is_reply_owed(text, turn, timeline, fillers) if step.index else False
+    return replace(step, needs_reply=is_owed is not False, may_be_parting=is_owed is None)
+
+
+def _is_reply_owed(text: str, turn: TimedTurn, timeline: Timeline, fillers: Fillers) -> bool | None:
+    """For a turn that no script speaks of. Only a long silence makes that worth asking."""
+    is_last = turn is timeline.turns[-1]
+    spoke_ms = max(
+        (span.end_ms for one in timeline.turns[: turn.index] for span in one.reply), default=0
     )
+    until_ms = min(timeline.window(turn).end_ms, timeline.ending.at_ms)
+    silence = turn.longest_silence(Span(turn.caller.end_ms, until_ms))
+    is_met = turn.reply or spoke_ms > turn.caller.end_ms + RUNS_ON_MS
+    if is_met or silence.length_ms < (OPTIONAL_REPLY_MS if is_last else SILENT_MS):
+        return False
+    clauses = fillers.clauses(text.split())
+    if text == NO_WORDS or last_part(clauses) != Part.ANSWER:
+        return False  # "Okay", or "hold on".
+    if fillers.invites_a_word(clauses) or not is_last:
+        return True
+    parts = is_parting(text, fillers.language)
+    return None if parts is None else not parts
 
 
 def _by_words(own: Sequence[ScriptedTurn], said: Sequence[str]) -> dict[int, ScriptedTurn]:

@@ -8,7 +8,7 @@ from rig.audio.sounds import Sound
 from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
 from rig.checks.goal import GOAL
-from rig.checks.turn import ONLY_HELD
+from rig.checks.unfinished import why_incomplete
 from rig.hearing.spelling import plain_words
 from rig.hearing.transcript import Transcript
 from rig.persona.schema import PAUSE
@@ -135,10 +135,11 @@ def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn
     )
 
 
-def with_rulings(turn: Turn, rulings: list[Check]) -> Turn:
+def with_rulings(turn: Turn, rulings: list[Check], scene: Scene | None) -> Turn:
     """Each of the judge's is a prohibition."""
+    doubt = {"verdict": Verdict.UNSURE, "detail": scene and why_incomplete(scene)}
     more = [
-        one.model_copy(update=ONLY_HELD) if turn.only_held and one.verdict == Verdict.PASS else one
+        one.model_copy(update=doubt) if doubt["detail"] and one.verdict == Verdict.PASS else one
         for one in rulings
     ]
     verdict = strongest([turn.verdict, *(check.verdict for check in more)])

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from rig.audio.crosstalk import masked_in
 from rig.audio.edges import Speech
 from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
 from rig.audio.sounds import Sound, speech_and_sounds
@@ -13,6 +14,7 @@ from rig.audio.speakers import Stretch
 from rig.audio.tape import blank, blocks, taped
 from rig.recording.evidence import Mix
 from rig.results.span import Span
+from rig.results.verdicts import clock
 from rig.timeline.turns import TimedTurn, Timeline
 
 # A soft first or last sound may have gone to the other speaker, or lain under that one's echo.
@@ -46,11 +48,15 @@ def doubts_in(stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
 
 def speech_of_sides(
     caller: Samples, agent: Samples
-) -> tuple[list[Speech], list[Speech], list[Sound]]:
-    """Found in their sum, since each channel's background stops where the other's begins."""
+) -> tuple[list[Speech], list[Speech], list[Sound], list[Span]]:
+    """With the other sounds, and where the caller may mask the agent.
+
+    All are found in the sum, since each channel's background stops where the other's begins.
+    """
     window = np.ones(to_count(5))
     sides: tuple[list[Speech], list[Speech]] = [], []
-    speech, sounds = speech_and_sounds(taped(map(np.add, blocks(caller), blocks(agent))), [])
+    mix = taped(map(np.add, blocks(caller), blocks(agent)))
+    speech, sounds = speech_and_sounds(mix, [])
     for span in speech:
         first, stop = to_count(span.start_ms), to_count(span.end_ms)
         near = slice(max(0, first - len(window)), stop + len(window))
@@ -67,10 +73,10 @@ def speech_of_sides(
                 if joins
                 else replace(span, start_ms=start_ms, end_ms=end_ms)
             )
-    return *sides, sounds
+    return *sides, sounds, masked_in(mix, *sides)
 
 
-def with_doubts(timeline: Timeline, mix: Mix) -> Timeline:
+def with_doubts(timeline: Timeline, mix: Mix, masked: Sequence[Span]) -> Timeline:
     def doubted(turn: TimedTurn) -> TimedTurn:
         window = timeline.window(turn)
         # The caller's next words may be more of this reply.
@@ -80,14 +86,19 @@ def with_doubts(timeline: Timeline, mix: Mix) -> Timeline:
             window.start_ms < end and start < window.end_ms for start, end in mix.doubts_ms
         )
         doubt = "in the mono mix it is not clear who spoke here" if is_doubted else None
+        hidden_ms = [one.start_ms for one in masked if one.overlaps(window)]
         latency = turn.latency and replace(
             turn.latency, error_ms=turn.latency.error_ms + MIX_ERROR_MS
         )
         return replace(
-            turn, latency=latency, speaker_doubt=doubt or (None if mix.are_sides_known else _WHICH)
+            turn,
+            latency=latency,
+            speaker_doubt=doubt or (None if mix.are_sides_known else _WHICH),
+            masked=_MASKED.format(clock(min(hidden_ms))) if hidden_ms else None,
         )
 
     return replace(timeline, turns=list(map(doubted, timeline.turns)), is_mix=True)
 
 
 _WHICH = "the first voice of the mono mix was taken for the agent's; say so with --first-speaker"
+_MASKED = "in the mono mix the agent may have spoken under the caller, at {}"

@@ -1,6 +1,6 @@
 """The turns of a recording that the rig did not make, found from its two channels alone."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,12 +37,13 @@ class Sides:
     agent_speech: list[Speech]
     sounds: list[Sound]
     mix: Mix | None
+    masked: Sequence[Span] = ()
 
 
 def sides_of(caller: Samples, agent: Samples, mix: Mix | None = None) -> Sides:
     if mix:
-        caller_speech, agent_speech, sounds = speech_of_sides(caller, agent)
-        return Sides(caller, agent, caller_speech, agent_speech, sounds, mix)
+        caller_speech, agent_speech, sounds, masked = speech_of_sides(caller, agent)
+        return Sides(caller, agent, caller_speech, agent_speech, sounds, mix, masked)
     caller_speech = _unless_bleed(find_speech(without_echo(caller, agent)), caller, agent)
     agent_speech, sounds = speech_and_sounds(without_echo(agent, caller), caller_speech)
     return Sides(
@@ -83,7 +84,7 @@ def timeline_of(sides: Sides, backchannels: Container[Span] = ()) -> Timeline:
         recorded_caller=sides.caller,
         sounds=sides.sounds,
     )
-    return with_doubts(timeline, sides.mix) if sides.mix else timeline
+    return with_doubts(timeline, sides.mix, sides.masked) if sides.mix else timeline
 
 
 def _unless_bleed(speech: list[Speech], channel: Samples, other: Samples) -> list[Speech]:

@@ -49,6 +49,10 @@ class TimedTurn:
     """Why its speech may have been given to the wrong side."""
     before_beep: Sequence[Speech] | None = None
     """If this turn is a voicemail's greeting: what the agent began to say before its end."""
+    too_early: Sequence[Speech] = ()
+    """Speech that is in no reply: early media, or what was over before a voicemail's beep."""
+    masked: str | None = None
+    """Why some of the agent's words may lie under the caller's, where nobody can hear them."""
 
     @property
     def yield_ms(self) -> float | None:
@@ -74,7 +78,7 @@ class TimedTurn:
         """Why there may have been more to the reply, so that nothing is surely absent from it."""
         if self.spill:
             return "the agent spoke again during the next turn"
-        return None if self.whole else "the turn was cut short"
+        return self.masked if self.whole else "the turn was cut short"
 
     @property
     def longest_gap(self) -> Span | None:
@@ -112,7 +116,7 @@ class Timeline:
     is_mix: bool = False
 
     def lost_within(self, span: Span) -> list[Span]:
-        return [s for s in self.losses if span.start_ms < s.end_ms and s.start_ms < span.end_ms]
+        return [s for s in self.losses if s.overlaps(span)]
 
     def window(self, turn: TimedTurn) -> Span:
         """From the start of a turn to that of the next."""
@@ -159,14 +163,11 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
 
     turns = []
     for at, (start, caller, reply) in enumerate(zip(starts, callers, replies, strict=True)):
-        end, before_beep = ends.get(start.index), None
+        end, before_beep, too_early = ends.get(start.index), None, [] if at else early
         if start.records:
-            before_beep = [
-                span
-                for span in speech
-                if caller.start_ms < span.end_ms and span.start_ms < caller.end_ms
-            ]
-            reply = [span for span in reply if span.end_ms > caller.end_ms]
+            before_beep = [span for span in speech if span.overlaps(caller)]
+            too_early = [span for span in reply if span.end_ms <= caller.end_ms]
+            reply = reply[len(too_early) :]
         if end and ending.cause == "lost" and end.at_ms > ending.at_ms:
             end = None  # Nobody was there any more.
         if end:
@@ -195,6 +196,7 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
                 is_interrupted=bool(tails[at + 1]),
                 stall_ms=max(stall_ms, waited_ms),
                 before_beep=before_beep,
+                too_early=too_early,
             )
         )
     edges_ms = [

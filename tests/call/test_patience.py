@@ -65,6 +65,15 @@ def test_a_forbidden_phrase_after_a_long_hold_fails(call):
     assert (verdicts(first), second.verdict) == ([("never_says", "fail")], "pass")
 
 
+def test_no_prohibition_passes_on_an_answer_that_ends_on_hold(call):
+    reply = says(
+        HOURS, 300, "That is a common question. Let me look that up for you.", 16_000, REFUND
+    )
+    checks = "says: Monday, never_says: guaranteed, max_gap_ms: 3000"
+    (turn,) = call(f"turns: [{ASK % checks}]", VirtualAgent(reply), model="base").turns
+    assert [verdict for _, verdict in verdicts(turn)] == ["pass", "unsure", "fail"]
+
+
 def test_no_prohibition_passes_on_a_holding_phrase_alone(call):
     checks = "never_says: guaranteed, any_of: [no_numbers: true], max_answer_latency_ms: 3000"
     checks += ", max_gap_ms: 3000"

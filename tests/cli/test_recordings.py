@@ -82,6 +82,15 @@ def test_a_folder_of_any_formats_is_scored_and_a_bad_file_fails_alone(rig, tmp_p
     )
 
 
+def test_a_cut_mp3_in_a_subfolder_is_an_error_and_no_run_is_taken_for_a_call(rig, tmp_path):
+    (tmp_path / "monday").mkdir()
+    save(path := tmp_path / "monday/a.mp3", conversation()[:, : to_count(7000)])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 54 // 100])
+    for _ in "12":
+        status, (call,) = score(rig, ".")
+        assert (status, "monday/a.mp3 is cut short" in call["error"]) == (2, True)
+
+
 def test_a_persona_gives_verdicts_and_pairs_by_the_callers_words(rig, tmp_path):
     save(tmp_path / "a.wav", conversation())
     (tmp_path / "p.yaml").write_text(f"""
@@ -220,3 +229,88 @@ def test_a_mix_of_voices_that_cannot_be_told_apart_is_unsure(rig, tmp_path):
         f"turns: [{{say: {ASK_HOURS}, expect: {{never_says: Monday}}}}]"
     )
     assert score(rig, "a.wav", "--persona", "p.yaml")[0] == 3
+
+
+def dialogue(*parts):
+    """Pairs of a text and the silence after it. The agent speaks first, and then each in turn."""
+    channels, at_ms = np.stack([silence(60_000)] * 2), 300
+    for n, (text, then_ms) in enumerate(parts):
+        clip = spoken(text, JOHN) if n % 2 else spoken(text)
+        channels[1 - n % 2, to_count(at_ms) :][: len(clip)] = clip
+        at_ms += to_ms(len(clip)) + then_ms
+    return channels[:, : to_count(at_ms)]
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(
+    ("said", "silence_ms", "verdict"),
+    [
+        ("When are you open?", 10_000, "fail"),
+        ("I want to cancel my order.", 10_000, "fail"),
+        ("When are you open?", 6000, "unsure"),
+        ("When are you open?", 2000, "pass"),
+        ("Goodbye.", 10_000, "pass"),
+        ("No, that is all I needed, thanks.", 10_000, "pass"),
+    ],
+)
+def test_last_words_need_a_reply_unless_they_take_leave(rig, tmp_path, said, silence_ms, verdict):
+    save(tmp_path / "a.wav", dialogue((GREETING, 600), (said, silence_ms)))
+    assert score(rig, "a.wav")[1][0]["verdict"] == verdict
+
+
+@pytest.mark.large
+def test_a_question_that_must_be_asked_again_fails(rig, tmp_path):
+    channels = dialogue(
+        (GREETING, 600), (ASK_HOURS, 100), (HOURS, 10_000), (ASK_HOURS, 600), (HOURS, 900)
+    )
+    first_reply = to_count(300 + 600) + len(spoken(GREETING)) + len(spoken(ASK_HOURS, JOHN))
+    channels[1, first_reply : first_reply + to_count(5000)] = 0
+    save(tmp_path / "a.wav", channels)
+    assert [turn["verdict"] for turn in score(rig, "a.wav")[1][0]["turns"]] == [
+        "pass",
+        "fail",
+        "pass",
+    ]
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(
+    ("first", "silence_ms", "said", "verdict"),
+    [
+        ("There are two steps.", 16_000, "Go on please.", "fail"),
+        ("There are two steps.", 6000, "Are you still there?", "fail"),
+        ("There are two steps.", 6000, "Go on please.", "unsure"),
+        ("There are two steps.", 3000, "Go on please.", "pass"),
+        ("Can you tell me the number of your order?", 16_000, "Go on please.", "pass"),
+    ],
+)
+def test_a_silence_that_the_caller_had_to_break_is_a_gap(
+    rig, tmp_path, first, silence_ms, said, verdict
+):
+    parts = (GREETING, 600), (ASK_REFUND, 600), (first, silence_ms), (said, 600), (HOURS, 900)
+    save(tmp_path / "a.wav", dialogue(*parts))
+    (tmp_path / "p.yaml").write_text(
+        f"turns: [{{say: {ASK_REFUND}, expect: {{max_gap_ms: 2000}}}}]"
+    )
+    assert score(rig, "a.wav", "--persona", "p.yaml")[1][0]["verdict"] == verdict
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(
+    ("hidden_db", "agent_db", "verdict"),
+    [(-99, 0, "pass"), (0, 0, "unsure"), (-6, 0, "unsure"), (-15, -15, "unsure")],
+)
+def test_no_prohibition_passes_on_words_under_the_caller(
+    rig, tmp_path, hidden_db, agent_db, verdict
+):
+    asked = "I would like to know when you are open next week, since I have to come in again"
+    caller, agent = dialogue((GREETING, 600), (asked, 700), (HOURS, 900))
+    agent = amplified(agent, agent_db)
+    hidden = amplified(spoken(REFUND), hidden_db)
+    agent[len(spoken(GREETING)) + to_count(2000) :][: len(hidden)] = hidden
+    save(tmp_path / "a.wav", [caller + agent])
+    (tmp_path / "p.yaml").write_text(
+        f"expect: {{never_says: guaranteed}}\nturns: [{{say: '{asked}'}}]"
+    )
+    _, (call,) = score(rig, "a.wav", "--persona", "p.yaml", "--first-speaker", "agent")
+    assert call["verdict"] == verdict

@@ -2,6 +2,8 @@
 
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Trait, check
+from rig.checks.reply import SILENT_MS
+from rig.checks.unfinished import is_left_on_hold, silence_before_the_rest
 from rig.checks.values import MILLISECONDS, SWITCH
 from rig.results.span import Span
 from rig.results.verdicts import Verdict, clock, verdict_of
@@ -72,7 +74,7 @@ def _within_budget(latency: Latency, budget_ms: float, scene: Scene) -> Decision
 def max_gap(budget_ms: float, scene: Scene) -> Decision:
     """No silence within the reply is longer, such as the one after a filler. Music is none."""
     turn, gap = scene.turn, scene.turn.longest_gap
-    if scene.only_held:  # The silence after it counts too.
+    if scene.only_held or is_left_on_hold(scene):  # The silence after it counts too.
         after = turn.longest_silence(Span(turn.reply[-1].end_ms, scene.window_end_ms))
         gap = after if not gap or after.length_ms > gap.length_ms else gap
     detail = f"{gap.length_ms:.0f} ms at {clock(gap.start_ms)}" if gap else "no gap"
@@ -81,9 +83,21 @@ def max_gap(budget_ms: float, scene: Scene) -> Decision:
         return Decision(Verdict.FAIL, f"{detail} is over the budget", gap)
     if gap and gap.length_ms + error_ms > budget_ms:
         return Decision(Verdict.UNSURE, f"{detail} is too near the budget", gap)
+    if (silence := silence_before_the_rest(scene)) and silence.length_ms - error_ms > budget_ms:
+        return _broken_by_the_caller(silence, scene)
     if turn.unheard:
         return Decision(Verdict.UNSURE, turn.unheard, next(iter(turn.spill), None))
     return Decision(Verdict.PASS, detail, gap)
+
+
+def _broken_by_the_caller(silence: Span, scene: Scene) -> Decision:
+    """It is the agent's if the caller asks whether anyone is there, or has waited very long."""
+    assert scene.fillers
+    detail = f"{silence.length_ms:.0f} ms at {clock(silence.start_ms)}, until the caller spoke"
+    prompts = any(map(scene.fillers.is_prompt, scene.fillers.clauses(scene.said_next.split())))
+    if prompts or silence.length_ms > SILENT_MS:
+        return Decision(Verdict.FAIL, f"{detail}, is over the budget", silence)
+    return Decision(Verdict.UNSURE, f"{detail}; it may have been the caller's turn", silence)
 
 
 @check("stays_silent", SWITCH, Trait.OF_A_REPLY | Trait.AFTER_THE_CALL)

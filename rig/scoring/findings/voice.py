@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rig.audio.speakers import steps_between
 from rig.checks.context import Scene
-from rig.results.meta import TRANSFER
+from rig.results.meta import HANDOFF, TRANSFER
 from rig.results.run import Finding
 from rig.scoring.findings.finding import found
 
@@ -27,7 +27,7 @@ def find_voice_change(scenes: Sequence[Scene]) -> Iterator[Finding]:
     turns = [scene.turn for scene in scenes if scene.turn.reply]
     rings = any(one.kind == "ringing" for s in scenes if s.turn.index for one in s.turn.sounds)
     places = places_to_compare(scenes)
-    if not places or rings or any(scene.meta.get(TRANSFER) for scene in scenes):
+    if not places or rings or any(s.meta.get(TRANSFER) or s.meta.get(HANDOFF) for s in scenes):
         return
     replies = [turn.reply[:MOST_STRETCHES] for turn in turns]
     steps = steps_between(scenes[0].timeline.agent, replies)

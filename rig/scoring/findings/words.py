@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import combinations, groupby
 
 from rapidfuzz import fuzz
 
 from rig.checks.context import Scene
 from rig.checks.cut_off import unspoken
+from rig.checks.unfinished import holds
 from rig.hearing.figures import hear_number
 from rig.hearing.phonemes import nearest_sounds, sounds
 from rig.hearing.spelling import find_spelled
@@ -74,22 +75,36 @@ def _common_runs(words: list[str], others: list[str]) -> list[range]:
 def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
     """Numbers and holding phrases are left out, since they are said twice on purpose."""
     words = plain([word.text for word in reply.words])
-    for half in (one.start for one in reply.sentences()[1:]):
-        same = [words[at] for run in _common_runs(words[:half], words[half:]) for at in run]
-        spoken = sum(not word.isdigit() for word in same)
-        opening = set(words[half : half + 5]) - set(words[:half])
+    for first, half, stop in _repeats(words, [one.start for one in reply.sentences()]):
+        once, twice = range(first, half), range(half, stop)
+        opening = set(words[half : half + 5]) - set(words[first:half])
         if any(word in cues_for(reply.language).repeats_on_purpose for word in opening):
             continue
         if scene.only_held or (scene.answer and scene.answer.start_ms > reply.words[half].start_ms):
             continue
-        again = reply.span_of(range(half, len(words)))
         # Whisper also repeats itself, but then has no audio to lay the words on.
-        has_audio = again.length_ms > reply.span_of(range(half)).length_ms / 2
-        if spoken >= FEWEST_REPEATED and 2 * len(same) >= REPEATED_SHARE * len(words) and has_audio:
-            detail = f'the agent said "{reply.quote(range(half))}" twice'
+        has_audio = reply.span_of(twice).length_ms > reply.span_of(once).length_ms / 2
+        if has_audio and not (first and holds(reply.quote(once), scene)):
+            detail = f'the agent said "{reply.quote(once)}" twice'
             doubt = "the reply was hard to hear" if reply.is_doubtful else None
-            yield found("repeated_reply", scene.turn.index, again, detail, doubt)
+            yield found("repeated_reply", scene.turn.index, reply.span_of(twice), detail, doubt)
             return
+
+
+def _repeats(words: list[str], starts: list[int]) -> Iterator[tuple[int, int, int]]:
+    """Where some sentences start, where they start again, and where that ends.
+
+    Within a reply they must be the very same, since lists are made of like sentences.
+    """
+    for first, half in combinations(starts, 2):
+        for stop in (at for at in (*starts, len(words)) if at > half):
+            once, twice = words[first:half], words[half:stop]
+            same = once if "".join(once) == "".join(twice) else []
+            if (first, stop) == (0, len(words)):
+                same = [once[at] for run in _common_runs(once, twice) for at in run]
+            spoken = sum(not word.isdigit() for word in same)
+            if spoken >= FEWEST_REPEATED and 2 * len(same) >= REPEATED_SHARE * (stop - first):
+                yield first, half, stop
 
 
 def _find_markup(scene: Scene, reply: Transcript, meant: str | None) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.harness.speech import HOURS, MOMENT, joined, spoken
+from benchmarks.harness.speech import GREETING, HOURS, MOMENT, joined, spoken
 from benchmarks.harness.virtual import VirtualAgent, says
 from rig.audio.codecs import Packet
 from rig.audio.samples import RATE_HZ, amplified, resample, to_count
@@ -108,6 +108,15 @@ CODE = "Your code is 4, 7, 2, 9."
         (lambda: [HOURS], f"{HOURS} We close for lunch.", ["cut_off"]),
         (lambda: [0], HOURS, ["dead_air", "no_audio"]),
         (lambda: [HOURS, 600, HOURS], None, ["repeated_reply"]),
+        (lambda: [HOURS, 600, HOURS, 600, HOURS], None, ["repeated_reply"]),
+        (lambda: [HOURS, 600, HOURS, 500, "Anything else?"], None, ["repeated_reply"]),
+        (lambda: [GREETING, 500, HOURS, 600, HOURS], None, ["repeated_reply"]),
+        (lambda: [HOURS, 500, MOMENT, 600, MOMENT, 500, GREETING], None, []),
+        (
+            lambda: [GREETING, 500, "We are open on Monday.", 500, "We are open on Friday."],
+            None,
+            [],
+        ),
         (lambda: ["It is four seven two nine. Four seven two nine."], None, []),
         (lambda: ["We are **open** today."], "We are **open** today.", ["markup"]),
         (lambda: ["Please press the hash key."], None, []),

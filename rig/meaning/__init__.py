@@ -1,0 +1,1 @@
+"""Words to sense: what a sentence does."""
