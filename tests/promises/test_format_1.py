@@ -28,19 +28,24 @@ def test_a_persona_means_what_it_did_and_keeps_its_pin(path):
     assert holds(persona.model_dump(mode="json", by_alias=True), meant["persona"])
 
 
-def test_a_run_opens_whole():
-    stored = json.loads((STORED / "run/run.json").read_text(encoding="utf-8"))
-    assert holds(open_run(STORED / "run").model_dump(mode="json"), stored)
+@pytest.mark.parametrize("name", ["run", "run_7bec698"])
+def test_a_run_opens_whole(name):
+    stored = json.loads((STORED / name / "run.json").read_text(encoding="utf-8"))
+    assert holds(open_run(STORED / name).model_dump(mode="json"), stored)
 
 
 @pytest.mark.large
-def test_a_run_is_verified_shown_and_scored_again(rig, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "shown", "status"),
+    [("run", "The receipt has another reference", 1), ("run_7bec698", "Monday to Friday", 0)],
+)
+def test_a_run_is_verified_shown_and_scored_again(rig, tmp_path, name, shown, status):
     def checks(run):
         parts = [part for call in run.calls for part in (*call.turns, call)]
         return [(check.name, check.verdict) for part in parts for check in part.checks]
 
-    shutil.copytree(STORED / "run", tmp_path / "old")
+    shutil.copytree(STORED / name, tmp_path / "old")
     assert (rig("verify", "old").status, rig("report", "old").status) == (0, 0)
-    assert "The receipt has another reference" in (tmp_path / "old/report.html").read_text()
-    assert rig("score", "old", "--out", "new").status == 1
+    assert shown in (tmp_path / "old/report.html").read_text()
+    assert rig("score", "old", "--out", "new").status == status
     assert checks(open_run("new")) == checks(open_run("old"))
