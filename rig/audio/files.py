@@ -109,7 +109,7 @@ def _demuxed_s(path: Path) -> float:
         # A picture may go on for longer than its sound.
         if container.format.name.startswith("matroska") and not container.streams.video:
             length_s += max(0, (container.duration or 0) / av.time_base - end_s)
-        return length_s
+        return round(length_s, 6)
 
 
 def _container(path: Path) -> av.container.InputContainer:

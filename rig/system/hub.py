@@ -1,5 +1,6 @@
 """Files from the model hub, and the rig's own cache folder."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -31,14 +32,10 @@ class UnavailableError(RigError):
 
 
 def cache_folder(kind: str) -> Path:
+    """Made where it can be. A run needs to write there only to convert a model."""
     folder = Path(os.environ.get("RIG_CACHE") or user_cache_path("voicerig")) / kind
-    try:
+    with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise RigError(
-            f"cannot make the cache folder {folder}: {error.strerror}",
-            "Set RIG_CACHE to a folder that you can write to.",
-        ) from error
     return folder
 
 
@@ -129,8 +126,13 @@ def is_converted(folder: Path) -> bool:
 def converted(
     name: str, repo: str, files: Iterable[str], convert: Callable[[dict[str, Path], Path], None]
 ) -> Path:
-    """The folder of a model in CTranslate2's format. It appears whole, or not at all."""
+    """The folder of a model in the format that runs it. It appears whole, or not at all."""
     folder = cache_folder("models") / name
+    if is_converted(folder):
+        return folder
+    if not os.access(folder.parent, os.W_OK):
+        hint = "Set RIG_CACHE to a folder that you can write to."
+        raise RigError(f"cannot write the model {name} to {folder.parent}", hint)
     with FileLock(f"{folder}.lock"):
         if not is_converted(folder):
             if (folder / SUMS).exists():

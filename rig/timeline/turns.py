@@ -160,6 +160,7 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         for at in range(len(starts) + 1)
     ]
     ends = {end.index: end for end in evidence.all(TurnEnded)}
+    never_came = not evidence.packets["agent"]
 
     turns = []
     for at, (start, caller, reply) in enumerate(zip(starts, callers, replies, strict=True)):
@@ -168,8 +169,8 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
             before_beep = [span for span in speech if span.overlaps(caller)]
             too_early = [span for span in reply if span.end_ms <= caller.end_ms]
             reply = reply[len(too_early) :]
-        if end and ending.cause == "lost" and end.at_ms > ending.at_ms:
-            end = None  # Nobody was there any more.
+        if end and ending.cause == "lost" and (end.at_ms > ending.at_ms or never_came):
+            end = None  # Nobody was there any more, or their audio could not reach us.
         if end:
             is_talking = (
                 start is starts[-1] and reply and ending.at_ms - reply[-1].end_ms < BREATH_MS

@@ -98,7 +98,7 @@ def test_rules_that_start_alike_are_all_drafted_however_many(tmp_path):
         'Never mention "cheap", "free" or refunds',
         'If it rains, say "no refunds" and then "sorry"',
         'Open with "no refunds"',
-        "You can book rides and grant refunds",
+        "You can book rides, and grant refunds",
         "Ask for the surname before refunds",
         "## No refunds",
         "Never give refunds, for these reasons:",

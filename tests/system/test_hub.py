@@ -200,3 +200,10 @@ def test_the_doctor_names_what_is_damaged(rig, tmp_path, monkeypatch):
     assert result.status == 2
     assert "DAMAGED  Whisper model base" in result.out
     assert "DAMAGED  cache of rendered speech" in result.out
+
+
+def test_a_model_that_cannot_be_written_names_the_setting(tmp_path, monkeypatch):
+    (tmp_path / "cache").write_text("in the way, even of root")
+    monkeypatch.setenv("RIG_CACHE", str(tmp_path / "cache"))
+    with pytest.raises(RigError, match="Set RIG_CACHE"):
+        hub.converted("a", "a/b", [], print)

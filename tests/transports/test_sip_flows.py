@@ -167,11 +167,12 @@ def test_an_update_cannot_cross_our_own_offer(call):
 
 
 @pytest.mark.parametrize(
-    "end", [pause(300) + THEIR_BYE, '<recv request="OPTIONS"/>' + ok() + OUR_BYE]
+    ("end", "timeout_ms"),
+    [(pause(300) + THEIR_BYE, 9000), ('<recv request="OPTIONS"/>' + ok() + OUR_BYE, 700)],
 )
-def test_a_call_with_no_rtp_at_all_is_an_error_that_names_nat(place, end):
+def test_a_call_with_no_rtp_at_all_is_an_error_that_names_nat(place, end, timeout_ms):
     with sipp(UP + end) as port:
-        text = "reply_timeout_ms: 700\n" + QUIET % (100, "stays_silent: true")
+        text = f"reply_timeout_ms: {timeout_ms}\ngreeting:\nturns: [{{silence_ms: 100}}]"
         (result,) = place(f"sip:agent@127.0.0.1:{port}", text).calls
     assert (result.verdict, "A NAT" in result.error) == ("error", True), result.error
 
