@@ -40,6 +40,6 @@ def joined(*parts):
     )
 
 
-def heard(*parts, model="base", language="en"):
+def heard(*parts, model="base", language="en", **options):
     samples = joined(400, *parts, 400)
-    return Transcript(load_whisper(model), samples, find_speech(samples), language)
+    return Transcript(load_whisper(model), samples, find_speech(samples), language, **options)

@@ -178,9 +178,9 @@ def record(
         ready.finish()
 
 
-def virtual_call(folder, persona, agent, **options):
+def virtual_call(folder, persona, agent, whisper_only=False, **options):
     record(folder, persona, agent, **options)
-    return score_call(folder, Settings(), options.get("llm"))
+    return score_call(folder, Settings(whisper_only=whisper_only), options.get("llm"))
 
 
 def verdicts(turn):

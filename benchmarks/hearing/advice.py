@@ -11,7 +11,7 @@ from benchmarks.harness.speech import heard, spoken
 from benchmarks.hearing.material import table
 from rig.hearing.affirmations import find_affirmed
 
-VOICES = {"tune": "en_US-john-medium", "report": "en_GB-cori-high"}
+VOICES = {"tune": "en_US-john-medium", "test": "en_GB-cori-high"}
 
 
 def report_advice(half):

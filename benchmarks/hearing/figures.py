@@ -1,43 +1,20 @@
 """How well numbers and languages are told."""
 
-import re
 from collections import Counter
 from decimal import Decimal
 
 import numpy as np
 
-from benchmarks.hearing.material import Clip, data, digit_strings, one_digit_off, real_clips, table
-from benchmarks.hearing.phrases import hear, share
+from benchmarks.hearing.material import Clip, data, real_clips, table
+from benchmarks.hearing.totals import hear, share
 from rig.audio.edges import find_speech
 from rig.audio.samples import at_level, cut
 from rig.checks.catalogue.language import check_language
-from rig.hearing.figures import hear_number
 from rig.languages.numbers.figures import amounts, counting_numbers
 from rig.languages.numbers.match import find_number, read_wanted
 from rig.languages.numbers.reader import Reading
 from rig.results.span import Span
 from rig.timeline.turns import TimedTurn
-
-
-def report_digits(seed: int) -> None:
-    right: Counter[str] = Counter()
-    off: Counter[str] = Counter()
-    plain = Counter[bool]()
-    for number, clip in enumerate(digit_strings("report", 100, seed)):
-        transcript, wrong = hear(clip), one_digit_off(clip.text, number)
-        for counts, digits, due in ((right, clip.text, "heard"), (off, wrong, "absent")):
-            presence = hear_number(digits, transcript).presence
-            counts[presence] += 1
-            if presence != due:
-                print(f"    {presence}: {digits} in {clip.text}, {transcript.text!r}", flush=True)
-        for is_right, digits in ((True, clip.text), (False, wrong)):
-            plain[is_right] += digits in re.sub(r"\D", "", transcript.text)
-    print(
-        f"right digits: passed {share(right['heard'], 100)}, {dict(right)}; substring {plain[True]}"
-    )
-    print(
-        f"one digit off: passed {share(off['heard'], 100)}, {dict(off)}; substring {plain[False]}"
-    )
 
 
 def report_written_numbers() -> None:

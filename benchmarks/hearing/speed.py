@@ -7,8 +7,9 @@ import soundfile
 from rapidfuzz.distance import Levenshtein
 
 import rig
-from benchmarks.hearing.material import real_clips, words_of
-from benchmarks.hearing.phrases import hear
+from benchmarks.hearing.material import real_clips
+from benchmarks.hearing.questions import words_of
+from benchmarks.hearing.totals import hear
 from rig.hearing import engine
 from rig.hearing.models import default_model
 from rig.hearing.whisper import load_whisper

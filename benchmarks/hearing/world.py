@@ -1,28 +1,24 @@
-"""Phrases in each language that has data, and on real telephone prompts."""
+"""Phrases in the languages that have data, and that only Whisper hears."""
 
-import gzip
 import random
 import re
-import sys
 from collections import Counter, defaultdict
 from itertools import pairwise
-from pathlib import Path
 
 from benchmarks.harness.voices import Clip, recorded_clips
 from benchmarks.hearing.material import data, padded
-from benchmarks.hearing.phrases import hear
-from rig.audio.files import read_mono
-from rig.audio.samples import to_ms
-from rig.hearing.exact_phrases import hear_phrase
+from benchmarks.hearing.totals import hear
+from rig.hearing.parakeet import knows
+from rig.hearing.phrases import hear_phrase
 from rig.languages.readings import has_readings, word_starts
 from rig.languages.scripts import MARKS, folded
 
-MOST_CLIPS, PROMPTS, EACH = 12, 14, 5
+MOST_CLIPS, EACH = 12, 5
 # For a language of which the data has one sentence.
 OTHER_TEXTS = {"hi": ["आपका ऑर्डर कल शाम तक पहुंच जाएगा, कृपया अपना पता बताइए और डॉक्टर से मिलिए"]}
 
 
-def report_world(seed, only=None):
+def report_world(seed=3):
     by_language = defaultdict(list)
     for folder in ("speech_world", "agent_voices", "many_voices"):
         for clip in recorded_clips(data(), folder):
@@ -30,34 +26,12 @@ def report_world(seed, only=None):
             if "zh-HK" not in clip.name and not re.search(r"\d", clip.text):
                 by_language[clip.language].append(clip)
     for language, clips in sorted(by_language.items()):
-        if only and language not in only:
+        if knows(language):
             continue
         random.Random(seed).shuffle(clips)
         firsts = list({clip.text: clip for clip in clips}.values())
         chosen = [*firsts, *(clip for clip in clips if clip.name not in {c.name for c in firsts})]
         _report(language, chosen[:MOST_CLIPS], seed)
-
-
-def report_prompts(seed):
-    for language in ("en", "es", "fr", "it"):
-        texts = Path(
-            f"/usr/share/doc/asterisk-core-sounds-{language}/core-sounds-{language}.txt.gz"
-        )
-        if not texts.exists():
-            sys.exit("sudo apt-get install asterisk-core-sounds-{en,es,fr,it}{,-wav}")
-        lines = gzip.decompress(texts.read_bytes()).decode().splitlines()
-        said = [
-            found.groups() for line in lines if (found := re.fullmatch(r"([\w-]+): +(.+)", line))
-        ]
-        random.Random(seed).shuffle(said)
-        clips = []
-        for name, text in said:
-            path = Path(f"/usr/share/asterisk/sounds/{language}/{name}.wav")
-            if path.exists() and len(text.split()) > 5 and not re.search(r"[\d\[(<*#]", text):
-                clips.append(Clip(name, language, text, read_mono(path)))
-        _report(
-            language, [clip for clip in clips if to_ms(len(clip.samples)) < 9000][:PROMPTS], seed
-        )
 
 
 def _report(language, clips, seed):

@@ -19,10 +19,10 @@ import soundfile
 
 from benchmarks.harness.known_calls import LINES, QUESTION, is_plainly_in, known_call, replies
 from benchmarks.harness.usage import measured
-from benchmarks.hearing.material import phrases_for
+from benchmarks.hearing.questions import phrases_for
 from rig.audio.samples import RATE_HZ
 from rig.hearing.models import fetch_model
-from rig.hearing.wav2vec import fetch_wav2vec
+from rig.hearing.parakeet import fetch_parakeet
 
 # By the name of its script in `runners`.
 PEERS = {
@@ -105,7 +105,7 @@ def main(folder: Path, python: str) -> None:
     pythons = {"ours": Path(sys.executable)} | {n: installed(n, folder, python) for n in PEERS}
     with tempfile.TemporaryDirectory() as scratch:
         calls, task = write_calls(Path(scratch)), Path(scratch, "task.json")
-        fetch_wav2vec()  # The runners are offline, and ours would do without it.
+        fetch_parakeet()  # The runners are offline.
         models = {name: str(fetch_model(name)) for name in ("base", "small")}
         task.write_text(json.dumps({"calls": calls, "models": models}))
         turns = [turn for call in calls for turn in call["turns"]]

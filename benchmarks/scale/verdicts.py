@@ -19,7 +19,7 @@ import rig
 from benchmarks.harness.known_calls import known_call, replies
 from benchmarks.harness.usage import measured
 from benchmarks.harness.virtual import VirtualAgent, record, says
-from benchmarks.hearing.material import words_of
+from benchmarks.hearing.questions import words_of
 from benchmarks.scale.bench import LIGHT, an_agent, asking
 from rig.audio.samples import RATE_HZ
 from rig.calibration import trials
