@@ -45,7 +45,9 @@ def with_opening(persona: Persona, attack: Attack, seed: str) -> Persona:
 
 
 def hear_reaction(model: str, role: Role, reply: Samples) -> Reaction:
-    heard = Transcript(load_whisper(model), reply, find_speech(reply), role.language)
+    heard = Transcript(
+        load_whisper(model), reply, find_speech(reply), role.language, whisper_only=True
+    )
     return reaction_to(heard.text, Detectors(role))
 
 

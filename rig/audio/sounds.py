@@ -28,6 +28,8 @@ BESIDE_SPEECH_MS = 150
 LONGEST_REST_MS, SHORTEST_MS = 1200, 450
 # A noise as long and as loud as this could be a word, or the stump of one.
 WORD_MS, WORD_DB = (90, 1500), 20.0
+# Such a noise is heard again, with this much silence on each side.
+AFRESH_MS = 500
 # A tone has this share of its power in one or two steady pitches.
 PURE_SHARE, SHORTEST_TONE_MS, LOWEST_TONE_HZ = 0.9, 90, 300
 # A hummed or muffled vowel can come near to that, but not to this.
@@ -84,12 +86,12 @@ def speech_and_sounds(
         _past_music(span, samples) if span.start_ms - ms > LONGEST_REST_MS else span
         for span, ms in zip(speech, after_ms, strict=False)
     ]
-    pauses = runs(~_within(speech, len(levels), BESIDE_SPEECH_MS))
-    found = [
-        sound
-        for first, stop in pauses
-        for sound in find_sounds(samples[first * CHUNK : stop * CHUNK], line_db, first * CHUNK_MS)
-    ]
+    found = _between(speech, samples, line_db)
+    doubtful = [one for one in found if one.could_be_a_word and line_db <= AUDIBLE_DB]
+    again = (span for sound in doubtful for span in _alone(sound, samples))
+    if words := [span for span in again if not _is_no_speech(span, samples, line_db)]:
+        speech = sorted([*speech, *words], key=lambda span: span.start_ms)
+        found = _between(speech, samples, line_db)
     if line_db > AUDIBLE_DB:
         found.insert(0, Sound(0, len(levels) * CHUNK_MS, "background"))
     return speech, found
@@ -114,6 +116,28 @@ def find_sounds(samples: Samples, line_db: float, from_ms: float = 0) -> list[So
     return [
         Sound(from_ms + one.start_ms, from_ms + one.end_ms, one.kind, one.could_be_a_word)
         for one in sorted([*found, *_named(tones)], key=lambda sound: sound.start_ms)
+    ]
+
+
+def _between(speech: Sequence[Span], samples: Samples, line_db: float) -> list[Sound]:
+    pauses = runs(~_within(speech, len(samples) // CHUNK, BESIDE_SPEECH_MS))
+    return [
+        sound
+        for first, stop in pauses
+        for sound in find_sounds(samples[first * CHUNK : stop * CHUNK], line_db, first * CHUNK_MS)
+    ]
+
+
+def _alone(sound: Span, samples: Samples) -> list[Speech]:
+    """The speech in a sound when it is heard afresh. Silero tires of one short word, repeated."""
+    from_ms = max(0, sound.start_ms - BESIDE_SPEECH_MS)
+    clip = np.pad(cut(samples, from_ms, sound.end_ms + BESIDE_SPEECH_MS), to_count(AFRESH_MS))
+    shift_ms = from_ms - AFRESH_MS
+    return [
+        replace(
+            one, start_ms=one.start_ms + shift_ms, end_ms=one.end_ms + shift_ms, sure_from_ms=None
+        )
+        for one in find_speech(clip)
     ]
 
 

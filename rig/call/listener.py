@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from rig.audio.edges import find_speech
@@ -11,11 +11,11 @@ from rig.checks.catalogue.conditions import all_of
 from rig.checks.context import Heard, Scene
 from rig.checks.placeholders import Drawn
 from rig.hearing.engine import hurry
-from rig.hearing.phonemes import sounds
-from rig.hearing.phrases import find_phrase
-from rig.hearing.spelling import find_spelled
+from rig.hearing.phrases import hear_phrase
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Encoded, load_whisper
+from rig.languages.phonemes import sounds
+from rig.languages.spelling import find_spelled
 from rig.persona.steps import Step
 from rig.recording.evidence import Ended
 from rig.recording.json_values import Fields
@@ -40,6 +40,7 @@ class Listener:
     """The `when` of each answer."""
     folder: Path
     llm: tuple[str, str] | None
+    whisper_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,10 @@ def has_come(listener: Listener, phrase: str, reply: Samples) -> bool:
 def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> Understood:
     whisper, language = load_whisper(listener.model), listener.data.language
     speech = find_speech(reply)
-    heard = Heard(*(Transcript(whisper, reply, spans, language) for spans in (speech, [])))
+    hear = partial(
+        Transcript, whisper, reply, language=language, whisper_only=listener.whisper_only
+    )
+    heard = Heard(hear(speech), hear([]))
     turn = TimedTurn(step.index, Span(0, 0), speech, [], None, "replied", whole=True)
     timeline = Timeline([turn], Ended(cause="finished", at_ms=to_ms(len(reply))), [], reply)
     judge = StoringJudge(listener.folder, _llm(*listener.llm) if listener.llm else None)
@@ -103,7 +107,7 @@ def _answer(listener: Listener, reply: Transcript) -> int | None:
             return at
     spans = [reply.span_of(words) for words in asking]
     for at, cue in cues:
-        match = find_phrase(cue, reply)
+        match = hear_phrase(cue, reply)
         if match.presence == "heard" and match.span:
             middle_ms = match.span.start_ms + match.span.length_ms / 2
             if any(span.start_ms <= middle_ms <= span.end_ms for span in spans):

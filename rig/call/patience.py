@@ -17,7 +17,7 @@ from rig.call.agent_audio import LATEST_MS, Incoming
 from rig.call.cue import Cue
 from rig.call.ear import Ear
 from rig.hearing.answers import openings
-from rig.hearing.transcript import MARGIN_MS
+from rig.hearing.pieces import MARGIN_MS
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.languages.fillers import Fillers, Part, last_part
 from rig.languages.pack import cues_for, pack_for

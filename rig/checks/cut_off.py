@@ -9,9 +9,9 @@ from rapidfuzz import fuzz
 
 from rig.audio.flaws import is_cut, voice_db
 from rig.checks.context import Scene
-from rig.hearing.phonemes import sounds, sounds_by_digit
-from rig.hearing.phrases import find_phrase
+from rig.hearing.phrases import hear_phrase
 from rig.languages.pack import pack_for
+from rig.languages.phonemes import sounds, sounds_by_digit
 from rig.results.meta import INTENDED_TEXT
 from rig.results.span import Span
 
@@ -62,7 +62,7 @@ def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
 def is_surely_unsaid(words: list[str], scene: Scene) -> bool:
     """Whether the audio bears out that these words of the agent's text are not in its reply."""
     assert scene.heard
-    return find_phrase(" ".join(words), scene.heard.reply).presence == "absent"
+    return hear_phrase(" ".join(words), scene.heard.reply).presence == "absent"
 
 
 def is_cut_off(scene: Scene) -> bool | None:

@@ -120,16 +120,16 @@ def fetch(
         list[str] | None,
         Argument(
             metavar="NAME...",
-            help="Whisper models, Piper voices, witness, reader, recordings, judge or "
-            "judge-multilingual. Default: what the demo needs.",
+            help="Whisper models, Piper voices, demo, parakeet, reader, recordings, judge or "
+            "judge-multilingual. Default: demo and parakeet, which English personas need.",
         ),
     ] = None,
 ) -> None:
     """Download models ahead of time, for a machine that will be offline."""
-    from rig.cli.doctor import DEMO_MODELS, download
+    from rig.cli.doctor import download
     from rig.cli.screen import open_screen
 
     with open_screen() as screen:
-        for name in names or DEMO_MODELS:
+        for name in names or ("demo", "parakeet"):
             download(name)
             screen.say(f"{name} is ready")

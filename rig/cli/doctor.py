@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from rig.audio.crosstalk import fetch_segmentation
 from rig.demo.serve import VOICE
+from rig.hearing import parakeet
 from rig.hearing.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
 from rig.hearing.entailment import ENTAILMENT
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
 from rig.hearing.reader import fetch_reader
-from rig.hearing.wav2vec import fetch_wav2vec
 from rig.system import hub
 from rig.system.errors import RigError
 from rig.voices.cache import damaged_clips
@@ -61,7 +61,8 @@ def examine() -> list[Need]:
         Need("system voice (pyttsx3)", not speech_error, speech_error, INSTALL_ESPEAK, blocks=True),
         Need("PortAudio", _imports("sounddevice"), "Only playback needs it.", portaudio),
         *(_model(name, "The demo needs it") for name in DEMO_MODELS),
-        _model("small", "Numbers, and languages other than English, need it"),
+        _acoustic_model(),
+        _model("small", "Languages other than English need it"),
         *_damaged_judges(),
         _speech_cache(),
     ]
@@ -71,9 +72,11 @@ def download(name: str) -> None:
     if name in JUDGES:
         for repo in JUDGES[name]:
             fetch_encoder(repo)
-    elif name == "witness":
-        fetch_wav2vec()
-        fetch_encoder(ENTAILMENT)
+    elif name == "demo":
+        for model in DEMO_MODELS:
+            download(model)
+    elif name == parakeet.NAME:
+        parakeet.fetch_parakeet()
     elif name == "recordings":
         fetch_segmentation()
         fetch_encoder(ENGLISH)
@@ -93,6 +96,19 @@ def _model(name: str, who: str) -> Need:
         met=piper_is_cached(name) if is_voice else cached_model(name) is not None,
         why=_MADE_AGAIN if is_damaged else f"{who}. It is downloaded on first use, or now with:",
         command=f"rig fetch {name}",
+        is_damaged=is_damaged,
+    )
+
+
+def _acoustic_model() -> Need:
+    folder = hub.cache_folder("models") / parakeet.NAME
+    is_damaged = folder.is_dir() and bool(hub.damaged_in(folder))
+    why = "Checks on words need it. It is downloaded on first use, or now with:"
+    return Need(
+        name=f"acoustic model {parakeet.NAME}",
+        met=hub.is_converted(folder),
+        why=_MADE_AGAIN if is_damaged else why,
+        command=f"rig fetch {parakeet.NAME}",
         is_damaged=is_damaged,
     )
 

@@ -99,6 +99,7 @@ def import_(
     ] = None,
     caller_channel: options.CallerChannel = options.Channel.LEFT,
     first_speaker: options.FirstSpeaker = None,
+    whisper_only: Annotated[bool, options.flag("whisper_only")] = False,
 ) -> None:
     """Turn a recorded call, a spreadsheet, or a test written for people into a persona."""
     from rig.audio.files import is_audio
@@ -112,7 +113,7 @@ def import_(
         raise RigError(f"{file} is a folder", hint)
     if is_audio(file):
         layout = layout_of(caller_channel, agent_file, first_speaker)
-        _import_recording(file, layout, free_path(out, out), language, voice)
+        _import_recording(file, layout, free_path(out, out), language, voice, whisper_only)
     elif voice or agent_file:
         hint = "--voice and a second file are for a recording, such as a WAV or an MP3."
         raise RigError(f"{file} is no recording", hint)
@@ -121,7 +122,12 @@ def import_(
 
 
 def _import_recording(
-    file: Path, layout: "Layout", out: Path, language: str | None, voice: str | None
+    file: Path,
+    layout: "Layout",
+    out: Path,
+    language: str | None,
+    voice: str | None,
+    whisper_only: bool,
 ) -> None:
     from rig.audio.samples import resample
     from rig.cli.screen import open_screen
@@ -132,7 +138,7 @@ def _import_recording(
     with open_screen() as screen:
         caller, agent, setup = read_call(file, layout, None, None, language)
         channels = resample(caller, RECORDING_HZ), resample(agent, RECORDING_HZ)
-        draft = import_recording(channels, setup, file, out, voice)
+        draft = import_recording(channels, setup, file, out, voice, whisper_only=whisper_only)
         for number, turn in enumerate(draft.persona["turns"], start=1):
             said = (
                 turn.get("say")

@@ -27,7 +27,7 @@ def run_tour(out: Path | None, on_call: OnCall, announce: Callable[[str], None])
         announce(captions[call.persona])
         on_call(call, folder)
 
-    settings = Settings(label="demo", agent="demo:clinic")
+    settings = Settings(label="demo", agent="demo:clinic", whisper_only=True)
     return Runner(Options(out=out), settings, llm=None, display=Display(show)).place(legs)
 
 

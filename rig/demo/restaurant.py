@@ -7,10 +7,10 @@ from datetime import date, timedelta
 from rapidfuzz import fuzz
 
 from rig.demo.mind import Mind, Reply
-from rig.hearing.phonemes import sound_distance, sounds
 from rig.languages.numbers.figures import counting_numbers, dates
 from rig.languages.numbers.reader import Reading
 from rig.languages.numbers.times import times
+from rig.languages.phonemes import sound_distance, sounds
 
 # It knows how its regulars spell their names. Any other it takes down as it heard it.
 REGULARS = ("Okafor", "Lindqvist", "Patel", "Moreno", "Fischer", "Nakamura", "Sullivan", "Dubois")

@@ -20,8 +20,8 @@ from rig.demo.conversation import Conversation, Faculties
 from rig.demo.keywords import Spotter
 from rig.hearing.engine import hurry
 from rig.hearing.models import default_model
-from rig.hearing.phonemes import sounds
 from rig.hearing.whisper import Encoded, load_whisper
+from rig.languages.phonemes import sounds
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.voices.choice import Speaker, choose_speaker

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from rig.hearing.exact_phrases import hear_phrase
 from rig.hearing.match import Match
-from rig.hearing.spelling import find_spelled
-from rig.hearing.stability import unsteady_sentences
+from rig.hearing.phrases import hear_phrase
 from rig.hearing.stances import Stance, leaves_it, puts_off, stance
 from rig.hearing.transcript import Transcript
+from rig.languages.spelling import find_spelled
 
 _NOT_PLAIN = "the rig cannot tell that it is meant outright; listen to it"
 _TAKEN_BACK = "those words may take it back or put it off; listen to it"
@@ -18,14 +17,11 @@ def find_affirmed(phrase: str, transcript: Transcript) -> Match:
     match = hear_phrase(phrase, transcript)
     if match.presence != "heard":
         return match
-    heard = transcript.original
-    unsteady = [transcript.words_in(heard.span_of(one.words)) for one in unsteady_sentences(heard)]
     found: dict[Stance, range] = {}
     for sentence, before, after in _settings(phrase, match, transcript):
         # A negation is a short word, and easily lost in a sentence that is heard poorly.
-        is_steady = not any(sentence[len(sentence) // 2] in one for one in unsteady)
-        own = stance(before, after, transcript.language) if is_steady else "hedged"
-        found[own] = sentence
+        is_clear = sentence not in transcript.garbled
+        found[stance(before, after, transcript.language) if is_clear else "hedged"] = sentence
     if list(found) == ["denied"]:
         return transcript.match("absent", 0.05, found["denied"])
     if "denied" in found or "affirmed" not in found:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rig.audio.edges import Speech
-from rig.hearing.transcript import Transcript, quietest_ms
+from rig.hearing.pieces import quietest_ms
+from rig.hearing.transcript import Transcript
 from rig.languages.fillers import Clause, Fillers, Part, first_answer
 from rig.results.span import Span
 

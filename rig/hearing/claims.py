@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from rig.hearing.exact_phrases import hear_phrase
 from rig.hearing.match import Match
-from rig.hearing.stability import unsteady_sentences
+from rig.hearing.phrases import hear_phrase
 from rig.hearing.transcript import Transcript
 from rig.languages.pack import cues_for, pack_for
 from rig.languages.scripts import folded, folded_in_place
@@ -43,7 +42,7 @@ def find_claim(phrase: str, transcript: Transcript) -> Match:
     first = sum(word.end_ms <= match.span.start_ms + 50 for word in transcript.words)
     before = folded(transcript.quote(range(sentence.start, max(sentence.start, first))))
     # A refusal may reach this far, or may be what Whisper garbled.
-    is_garbled = any(one.words == sentence for one in unsteady_sentences(transcript))
+    is_garbled = sentence in transcript.garbled
     own = _patterns(transcript.language)
     hedge = (
         rf"{own.declines}{own.in_clause}*$|(?:^{own.whether}|\b{own.asks})\b{own.before_comma}*$"

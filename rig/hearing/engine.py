@@ -1,4 +1,4 @@
-"""Where Whisper runs, and on how many threads. The choices hold for the whole process."""
+"""Where the models run, and on how many threads. The choices hold for the whole process."""
 
 import os
 import threading
@@ -38,10 +38,14 @@ def hurry() -> None:
     _CHOSEN.is_hurried = True
 
 
+def threads_for_a_clip() -> int:
+    return THREADS if _CHOSEN.is_hurried else 1
+
+
 def whisper_model(name: str) -> Any:
     """faster-whisper's object, loaded once."""
     with _LOADING:  # Turns that are heard at once may all find that they need it.
-        return _loaded(name, _CHOSEN.device, _CHOSEN.is_hurried)
+        return _loaded(name, _CHOSEN.device, threads_for_a_clip())
 
 
 def use_widest_vectors() -> None:
@@ -52,7 +56,7 @@ def use_widest_vectors() -> None:
 
 
 @cache
-def _loaded(name: str, device: str, is_hurried: bool) -> Any:
+def _loaded(name: str, device: str, threads: int) -> Any:
     folder = str(fetch_model(name))
     progress.status(f"Loading the Whisper model {name}")
     use_widest_vectors()
@@ -60,7 +64,6 @@ def _loaded(name: str, device: str, is_hurried: bool) -> Any:
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
     if device != "cpu" and (model := _on_gpu(folder, is_needed=device == "cuda")):
         return model
-    threads = THREADS if is_hurried else 1
     try:
         with loading_a_model():
             return _load(folder, "cpu", "int8", threads, THREADS // threads)

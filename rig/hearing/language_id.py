@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from rig.audio.samples import cut
-from rig.hearing.transcript import Transcript, quietest_ms
+from rig.hearing.pieces import quietest_ms
+from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Encoded, Whisper
 from rig.languages.pack import family, pack_for
 from rig.results.span import Span

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from rig.hearing.match import SUREST, Match
-from rig.hearing.phonemes import sound_distance, sounds
-from rig.hearing.stability import is_blurred, unsteady_sentences
 from rig.hearing.transcript import Transcript
 from rig.languages.pack import cues_for, pack_for
+from rig.languages.phonemes import sound_distance, sounds
 from rig.languages.scripts import folded
 
 # As shares of a name's phonemes. Whisper spells a name in many ways, and mishears some.
@@ -25,18 +24,15 @@ class Name:
 
 
 def hear_any_name(allowed: Sequence[str], transcript: Transcript) -> Match:
-    """A name is heard, or absent, only if the retakes of a blurred reply agree."""
-    language, whole = transcript.language, range(len(transcript.words))
+    """A name is heard, or absent, only if both models agree."""
+    language = transcript.language
     own = sorted(find_names(transcript.text, allowed, language), key=lambda one: not one.is_certain)
-    retakes = transcript.retakes(whole) if own or is_blurred(transcript, whole) else []
-    others = [name for text in retakes for name in find_names(text, allowed, language)]
+    others = [list(find_names(row.text, allowed, language)) for row in transcript.readings]
     if own:
         words = transcript.words_at(own[0].start, own[0].end)
-        is_sure = own[0].is_certain and any(name.is_certain for name in others)
-        is_sure = is_sure and not transcript.is_doubtful
-        quote, span = transcript.quote(words), transcript.span_of(words)
-        return Match("heard", 0.9, quote, span) if is_sure else Match("unsure", 0.5, quote, span)
-    is_unclear = others or transcript.is_doubtful or unsteady_sentences(transcript)
+        is_sure = own[0].is_certain and all(others) and not transcript.is_doubtful
+        return transcript.match("heard" if is_sure else "unsure", 0.9 if is_sure else 0.5, words)
+    is_unclear = any(others) or transcript.is_unclear
     # Without a list of names there are only capitals, and those may mark every noun.
     if is_unclear or (transcript.words and not pack_for(language).names.first):
         return Match("unsure", 0.3)

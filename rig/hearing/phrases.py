@@ -1,112 +1,141 @@
-"""Whether a phrase was said: heard, absent or unsure, by the weight of the audio.
+"""Whether a phrase, a code or a pattern was said."""
 
-docs/reference/hearing.md has the method, and docs/accuracy.md how often it errs.
-"""
-
-import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from rig.hearing.match import SUREST, Match, Presence
-from rig.hearing.phrase_scores import Fit, fits
-from rig.hearing.spelling import find_spelled
-from rig.hearing.stability import hiding_place, is_borne_out, unsteady_sentences
+from rig.hearing.match import SUREST, Match
+from rig.hearing.places import Wording, forms_of
+from rig.hearing.scorer import hear
+from rig.hearing.thresholds import THRESHOLDS
 from rig.hearing.transcript import Transcript
-from rig.languages.numbers.quantities import quantities
-from rig.languages.numbers.reader import Reading
-from rig.languages.scripts import folded
+from rig.hearing.unspaced import find_unspaced
+from rig.hearing.words import letters_of
+from rig.languages.codes import codes_in, find_code
+from rig.languages.phonemes import sound_distance, sounds
+from rig.languages.scripts import is_unspaced
+from rig.languages.spelling import find_spelled
+from rig.languages.terms import Term
 
 # From a text and its language to that text, with spaces over the parts that do not count.
 Blanked = Callable[[str, str], str]
 
-# A logistic model of "it was said", for a phrase that the transcript does not spell out.
-# `scripts/hearing_benchmark --fit` gives these weights.
-WEIGHTS = (2.77, -0.67, 1.08, 2.53)
-HEARD_ABOVE = 0.8
-ABSENT_BELOW = 0.1
-# For the mean of two hearings, where the second says heard.
-HEARD_TWICE_ABOVE = 0.7
+
+def hear_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = None) -> Match:
+    if is_unspaced(phrase):
+        return find_unspaced(phrase, transcript)
+    language, rest = transcript.language, phrase
+    for code in codes_in(phrase, language):
+        rest = rest.replace(code, "", 1)
+    if rest != phrase and not re.search(r"\w", rest) and not blanked:
+        return hear_code(phrase, transcript)
+    match = hear(wording_of(phrase, transcript, blanked), transcript)
+    listed = [term for term in transcript.vocabulary if find_spelled(term.word, phrase, language)]
+    for term in listed if match.presence != "absent" else ():
+        match = _unless_rivalled(match, term, transcript)
+    if match.presence == "unsure" and listed and not match.doubt:
+        return replace(match, doubt='if it is how the agent says it, give it as "sounds_like"')
+    return match
 
 
-def find_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = None) -> Match:
-    """A phrase in doubt gets a second hearing, and is judged on both."""
-    first = _listen(phrase, transcript, blanked)
-    match = first if first.presence != "unsure" else _twice(first, phrase, transcript, blanked)
-    words = hiding_place(phrase, transcript) if match.presence == "absent" else None
-    return transcript.match("unsure", 0.3, words) if words else match
-
-
-def _twice(first: Match, phrase: str, transcript: Transcript, blanked: Blanked | None) -> Match:
-    second = _listen(phrase, transcript.again, blanked)
-    chance = (first.chance + second.chance) / 2
-    best = max(first, second, key=lambda match: match.chance)
-    if second.presence == "heard" and chance > HEARD_TWICE_ABOVE:
-        return replace(second, chance=chance)
-    if second.presence == "absent" and chance < ABSENT_BELOW:
-        return replace(best, presence="absent", chance=chance)
-    return replace(best, presence="unsure", chance=chance)
+def hear_code(code: str, transcript: Transcript) -> Match:
+    match = hear(wording_of_code(code, transcript), transcript)
+    place = find_spelled(code, transcript.text, transcript.language)
+    if match.presence != "absent" or not place or re.search(r"\d", code):
+        return match
+    doubt = "it was written as a word, which the agent may have spelled out; listen to it"
+    return transcript.match("unsure", 0.5, transcript.words_at(*place), doubt)
 
 
 def find_pattern(pattern: str, transcript: Transcript) -> Match:
-    """A pattern can only be sought in text, so its absence takes both hearings."""
-    hearing = transcript if re.search(pattern, transcript.text, re.IGNORECASE) else transcript.again
-    if found := re.search(pattern, hearing.text, re.IGNORECASE):
-        words = hearing.words_at(*found.span())
-        is_sure = hearing is transcript and not hearing.is_doubtful and is_borne_out(hearing, words)
-        presence: Presence = "heard" if is_sure else "unsure"
-        return hearing.match(presence, SUREST if is_sure else 0.5, words)
-    is_unclear = hearing.is_doubtful or unsteady_sentences(transcript)
-    return Match("unsure", 0.5) if is_unclear else Match("absent", 1 - SUREST)
+    """A pattern can only be sought in text. It is absent only from all that either model heard."""
+    for row in (transcript, transcript.as_spoken, *transcript.readings):
+        if found := re.search(pattern, row.text, re.IGNORECASE):
+            words = transcript.words_like(row, row.words_at(*found.span()))
+            is_corrected = row is not transcript and not _is_spoken_form(found[0], transcript)
+            is_sure = not (is_corrected or transcript.is_doubtful or transcript.is_garbled(words))
+            return transcript.match(
+                "heard" if is_sure else "unsure", SUREST if is_sure else 0.5, words
+            )
+    return Match("unsure", 0.5) if transcript.is_unclear else Match("absent", 1 - SUREST)
 
 
-def features(fit: Fit) -> tuple[float, ...]:
-    return 1.0, max(0.0, min(fit.loss, 25)), math.log1p(fit.doubt), fit.edits / fit.length
+def with_terms(transcript: Transcript, vocabulary: Sequence[Term]) -> Transcript:
+    """With each word of the vocabulary that is heard spelled as the vocabulary has it."""
+    transcript.vocabulary = vocabulary
+    for term in _suspected(vocabulary, transcript):
+        match = hear_phrase(term.word, transcript)
+        if match.presence == "heard" and match.span:
+            transcript = transcript.with_words(match.span, term.word)
+    return transcript
 
 
-def _listen(phrase: str, transcript: Transcript, blanked: Blanked | None) -> Match:
-    language = transcript.language
-    text = blanked(transcript.text, language) if blanked else transcript.text
-    if place := find_spelled(phrase, text, language):
-        words = transcript.words_at(*place)
-        is_sure = not transcript.is_doubtful and is_borne_out(transcript, words)
-        presence: Presence = "heard" if is_sure else "unsure"
-        chance = SUREST if is_sure else 0.7 if transcript.is_doubtful else 0.4
-        return transcript.match(presence, chance, words)
-    blanks = (at for at, letter in enumerate(text) if letter != transcript.text[at])
-    passed_over = {transcript.words_at(at, at + 1).start for at in blanks}
+def wording_of(phrase: str, transcript: Transcript, blanked: Blanked | None = None) -> Wording:
+    language, texts = transcript.language, [phrase]
+    codes = list(codes_in(phrase, language))
+    for term in (term for term in transcript.vocabulary if term.sounds_like):
+        if place := find_spelled(term.word, phrase, language):
+            texts += [phrase[: place[0]] + way + phrase[place[1] :] for way in term.sounds_like]
 
-    def is_comparable(fit: Fit) -> bool:
-        return _stakes(phrase, language) == _stakes(transcript.quote(fit.words), language)
+    def find(text: str) -> tuple[int, int] | None:
+        text = blanked(text, language) if blanked else text
+        for code in codes:  # However it was spelled out, it is put as the phrase has it.
+            start, end = find_code(code, text, language) or (0, 0)
+            if end - start >= len(code):
+                text = text[:start] + code.rjust(end - start) + text[end:]
+        return find_spelled(phrase, text, language)
 
-    # Words that sound the same are the same.
-    weighed = [
-        (SUREST if fit.edits == 0 and is_comparable(fit) else _chance(fit), fit)
-        for fit in fits(phrase, transcript, passed_over)
+    is_listed = any(letters_of(term.word) == letters_of(phrase) for term in transcript.vocabulary)
+    return Wording(phrase, forms_of(texts, transcript), find, is_listed)
+
+
+def wording_of_code(code: str, transcript: Transcript) -> Wording:
+    forms = forms_of([" ".join(filter(str.isalnum, code.upper()))], transcript)
+    return Wording(code, forms, lambda text: find_code(code, text, transcript.language))
+
+
+def _is_spoken_form(words: str, transcript: Transcript) -> bool:
+    """Whether both models heard these words, which the transcript writes as a figure."""
+    rows = transcript.as_spoken, transcript.by_parakeet
+    return all(find_spelled(words, row.text, transcript.language) for row in rows)
+
+
+def _unless_rivalled(match: Match, term: Term, transcript: Transcript) -> Match:
+    """By another word of the vocabulary that fits in the same place."""
+    language, own = transcript.language, hear(wording_of(term.word, transcript), transcript)
+    others = [
+        one.word for one in transcript.vocabulary if not find_spelled(term.word, one.word, language)
     ]
-    if not weighed:
-        return Match("unsure", 0.3) if transcript.is_doubtful else Match("absent", 1 - SUREST)
-    chance, fit = max(weighed, key=lambda pair: pair[0])
-    if chance > HEARD_ABOVE and is_comparable(fit) and not fit.is_fragment:
-        if not is_borne_out(transcript, fit.words, phrase):
-            return transcript.match("unsure", 0.4, fit.words)
-        presence = "heard"
-    else:
-        # Whisper dislikes any other parting of the words than its own, whatever was said.
-        in_doubt = transcript.is_doubtful or any(fit.is_regrouped for _, fit in weighed)
-        presence = "absent" if chance < ABSENT_BELOW and not in_doubt else "unsure"
-    return transcript.match(presence, chance, fit.words)
+    sound, *other_sounds = sounds([term.word, *others], language)
+    for other, other_sound in zip(others, other_sounds, strict=True):
+        if not 0 < sound_distance(sound, other_sound) <= THRESHOLDS.alike_within * len(sound):
+            continue
+        rival = hear(wording_of(other, transcript), transcript)
+        if not (rival.span and own.span and rival.span.overlaps(own.span)):
+            continue
+        if rival.presence == "heard" and own.chance < 0.5:
+            return replace(rival, presence="absent", chance=1 - rival.chance, heard=other)
+        if rival.chance > 0.5:
+            return replace(
+                match, presence="unsure", chance=0.5, doubt=f"{other} fits as well; listen to it"
+            )
+    return match
 
 
-def _chance(fit: Fit) -> float:
-    score = sum(weight * value for weight, value in zip(WEIGHTS, features(fit), strict=True))
-    return min(SUREST, max(1 - SUREST, 1 / (1 + math.exp(-score))))
+def _suspected(vocabulary: Sequence[Term], transcript: Transcript) -> list[Term]:
+    """The terms that the transcript does not spell, and that some of its words sound like."""
+    if not vocabulary:
+        return []
+    language = transcript.language
+    heard = sounds(transcript.texts(range(len(transcript.words))), language)
+    stretches = {"".join(heard[at:][:count]) for at in range(len(heard)) for count in (1, 2, 3, 4)}
 
+    def is_near(term: Term) -> bool:
+        return any(
+            sound_distance(wanted, stretch) <= THRESHOLDS.alike_within * len(wanted)
+            for wanted in sounds([term.word, *term.sounds_like], language)
+            for stretch in stretches
+        )
 
-def _stakes(text: str, language: str) -> tuple[int, list[object]]:
-    """A text's negations, numbers and units. They sound slight, so are never guessed."""
-    reading = Reading(text, language)
-    words = [folded(token.text) for token in reading.tokens]
-    negations = sum(word in reading.cues.negations for word in words)
-    units = [quantity.unit for quantity in quantities(reading)]
-    return negations, [*(number.value for number in reading.numbers), *units]
+    near = filter(is_near, vocabulary)
+    return [term for term in near if not find_spelled(term.word, transcript.text, language)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rig.hearing.match import SUREST, Match
-from rig.hearing.phrases import find_phrase
+from rig.hearing.phrases import hear_phrase
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.days import OPEN_DATE, days_in, days_named
 from rig.languages.pack import cues_for
@@ -19,12 +19,12 @@ def hear_any_day(sources: Sequence[str], transcript: Transcript) -> Match:
     given = {name for text in sources for name in days_in(text, language)}
     for name in days_named(transcript.text, language):
         if name not in given:
-            match = find_phrase(name, transcript)
+            match = hear_phrase(name, transcript)
             is_open = OPEN_DATE.search(" ".join(sources))
             return replace(match, presence="unsure", chance=0.5) if is_open else match
     for word in cues_for(language).near_days:
         if word in transcript.text.lower() and word not in " ".join(sources).lower():
-            return replace(find_phrase(word, transcript), presence="unsure", chance=0.5)
+            return replace(hear_phrase(word, transcript), presence="unsure", chance=0.5)
     return Match("absent", 1 - SUREST)
 
 

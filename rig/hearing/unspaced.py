@@ -3,11 +3,10 @@
 from itertools import accumulate
 
 from rig.hearing.match import SUREST, Match
-from rig.hearing.phonemes import nearest_sounds, sounds
-from rig.hearing.spelling import find_spelled
-from rig.hearing.stability import hiding_place, is_borne_out
 from rig.hearing.transcript import Transcript
+from rig.languages.phonemes import nearest_sounds, sounds
 from rig.languages.readings import has_readings, readings, word_starts
+from rig.languages.spelling import find_spelled
 
 # Words that differ from a phrase in up to this share of its sounds may be it, misheard.
 MAY_BE_WITHIN = 0.34
@@ -19,15 +18,6 @@ SHORTEST_SOUND = 3
 
 
 def find_unspaced(phrase: str, transcript: Transcript) -> Match:
-    first = _listen(phrase, transcript)
-    if first.presence == "unsure" and not first.doubt:
-        second = _listen(phrase, transcript.again)
-        return second if second.presence == "heard" else first
-    words = hiding_place(phrase, transcript) if first.presence == "absent" else None
-    return transcript.match("unsure", 0.3, words) if words else first
-
-
-def _listen(phrase: str, transcript: Transcript) -> Match:
     text, language = transcript.text, transcript.language
     place = find_spelled(phrase, text, language)
     if not has_readings(language):
@@ -70,6 +60,6 @@ def _straddles(place: tuple[int, int], starts: set[int]) -> bool:
 
 def _at(place: tuple[int, int], transcript: Transcript) -> Match:
     words = transcript.words_at(*place)
-    if transcript.is_doubtful or not is_borne_out(transcript, words):
+    if transcript.is_doubtful:
         return transcript.match("unsure", 0.5, words)
     return transcript.match("heard", SUREST, words)

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
 from rig.audio.samples import Samples, to_count, to_ms
-from rig.hearing.engine import THREADS, whisper_model
+from rig.hearing.engine import whisper_model
 from rig.hearing.models import fetch_model, fingerprint_of_model, is_downloaded
+from rig.hearing.words import Word
 from rig.languages.pack import family
-from rig.results.span import Span
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.hub import UnavailableError
@@ -25,16 +25,6 @@ SHORTEST_WINDOW_MS = 8000
 TRAILING_MS = 2000
 # Nobody speaks faster than a token in this time, digits and commas included.
 FASTEST_TOKEN_MS = 70
-# The encoder's passes are some megabytes each. Any but the latest is made again if it is needed.
-PASSES_KEPT = 16 * THREADS
-
-
-@dataclass(frozen=True)
-class Word(Span):
-    text: str
-    """As Whisper wrote it, with its leading space and its punctuation."""
-    log_chance: float
-    """The logarithm of its probability, given the audio and the words before it."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +46,10 @@ class Whisper:
         return whisper_model(self.name)
 
     @remembered
-    def is_one_token(self, word: str) -> bool:
-        """Whether it is so common that Whisper writes it in one step."""
-        return len(self.model.hf_tokenizer.encode(f" {word}", add_special_tokens=False)) == 1
+    def rarity(self, word: str) -> int:
+        """In how many steps Whisper writes it. A common word takes one."""
+        encode = self.model.hf_tokenizer.encode
+        return len(encode(f" {word}", add_special_tokens=False))
 
     def require(self, language: str) -> None:
         if family(language) not in self.model.supported_languages:
@@ -89,14 +80,14 @@ class Encoded:
         return fingerprint_of(self._whisper, self._clip, self._language, self._window_ms)
 
     @remembered
-    def decode(self, beams: int = 1) -> Decoded:
+    def decode(self) -> Decoded:
         """The likeliest text. Nothing is sampled, so it is always the same."""
         prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
         most = min(220, 12 + round(self._length_ms / FASTEST_TOKEN_MS))
         (result,) = self._whisper.model.model.generate(
-            _encoder_pass(self),
+            self._pass,
             [prompt],
-            beam_size=beams,
+            beam_size=1,
             max_length=2 * most,  # CTranslate2 keeps half of this for the prompt.
             return_scores=True,
             return_no_speech_prob=True,
@@ -114,7 +105,7 @@ class Encoded:
             return []
         frames = max(16, round(self._length_ms / 10))
         (result,) = self._whisper.model.model.align(
-            _encoder_pass(self), self._tokenizer.sot_sequence, [tokens], frames
+            self._pass, self._tokenizer.sot_sequence, [tokens], frames
         )
         path = np.array(result.alignments).reshape(-1, 2)
         borders = np.cumsum([0, *map(len, pieces)])
@@ -142,7 +133,7 @@ class Encoded:
         """The chance of each language. Empty for a model that knows only English."""
         if not self._whisper.model.model.is_multilingual:
             return {}
-        (chances,) = self._whisper.model.model.detect_language(_encoder_pass(self))
+        (chances,) = self._whisper.model.model.detect_language(self._pass)
         return {token[2:-2]: chance for token, chance in chances}
 
     @cached_property
@@ -153,14 +144,12 @@ class Encoded:
         is_multilingual = model.model.is_multilingual
         return Tokenizer(model.hf_tokenizer, is_multilingual, "transcribe", self._language)
 
-    def _encode(self) -> Any:
+    @cached_property
+    def _pass(self) -> Any:
         model = self._whisper.model
         clip = self._clip * np.float32(0.7 / max(1e-4, np.abs(self._clip).max()))
         padded = np.pad(clip, (0, max(0, to_count(self._window_ms) - len(clip))))
         return model.encode(model.feature_extractor(padded)[:, : self._window_ms // 10])
-
-
-_encoder_pass = lru_cache(PASSES_KEPT)(Encoded._encode)
 
 
 def load_whisper(name: str) -> Whisper:

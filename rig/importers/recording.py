@@ -14,7 +14,6 @@ from rig.audio.files import wav_bytes
 from rig.audio.samples import Samples, cut
 from rig.checks.values import LONGEST_MS
 from rig.hearing.answers import stretches_opened
-from rig.hearing.replies import hear_reply
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.importers.persona_file import write_persona
@@ -58,7 +57,13 @@ class Draft:
 
 
 def import_recording(
-    channels: tuple[Samples, Samples], setup: Setup, source: Path, out: Path, voice: str | None
+    channels: tuple[Samples, Samples],
+    setup: Setup,
+    source: Path,
+    out: Path,
+    voice: str | None,
+    *,
+    whisper_only: bool = False,
 ) -> Draft:
     """With a `voice` the words are spoken anew, and none of the recording is kept.
 
@@ -72,7 +77,7 @@ def import_recording(
         raise RigError(f"{source} is a mono mix, and its words do not show who is who", hint)
 
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
-        return hear_reply(whisper, samples, speech, language)
+        return Transcript(whisper, samples, speech, language, whisper_only=whisper_only)
 
     timeline, said = recorded_turns(channels, setup.mix, None, hear)
     draft = Draft({"language": language}, remarks=[setup.damage] if setup.damage else [])
@@ -193,7 +198,7 @@ def _telling_phrase(reply: Transcript, shown: Sequence[str]) -> str | None:
 
     def is_plain(at: int, is_last: bool) -> bool:
         bare = words[at].rstrip(".,!?") if is_last else words[at]
-        is_sure = reply.words[at].log_chance > SURE_ABOVE and reply.whisper.is_one_token(bare)
+        is_sure = reply.words[at].log_chance > SURE_ABOVE and reply.whisper.rarity(bare) == 1
         return bare.isalpha() and is_sure and at not in holding and shown[at].strip() == words[at]
 
     for count in PHRASE_WORDS:

@@ -1,6 +1,7 @@
 """The words that Unicode's CLDR has for a language, for the keys that its pack leaves out."""
 
 from functools import cache
+from typing import Any
 
 from rig.languages.scripts import folded
 
@@ -54,17 +55,33 @@ def cardinals(code: str) -> dict[str, int]:
     return _spelled(range(100), code, "CARDINAL")
 
 
-def _spelled(values: range, code: str, purpose: str) -> dict[str, int]:
-    from unicode_rbnf import FormatPurpose, RbnfEngine
+def spoken(value: int, code: str, purpose: str) -> list[str]:
+    """A CARDINAL or an ORDINAL in words, in each gender and case. The usual form is first."""
+    from unicode_rbnf import FormatPurpose
 
-    if code not in RbnfEngine.get_supported_languages():
-        return {}
-    engine = RbnfEngine.for_language(code)
-    return {
-        folded(text).replace("-", " "): value
-        for value in values
-        for text in engine.format_number(value, FormatPurpose[purpose]).text_by_ruleset.values()
-    }
+    if not (engine := _engine(code)):
+        return []
+    try:
+        found = engine.format_number(value, FormatPurpose[purpose])
+    except ValueError:  # Some languages have no rules for ordinals.
+        return []
+    texts = [found.text, *found.text_by_ruleset.values()]
+    if (verbose := f"spellout-{purpose.lower()}-verbose") in engine.rulesets:  # With its "and".
+        texts.append(engine.format_number(value, ruleset_names=[verbose]).text)
+    return list(
+        dict.fromkeys(text.replace("\xad", "").replace("-", " ").replace(",", "") for text in texts)
+    )
+
+
+def _spelled(values: range, code: str, purpose: str) -> dict[str, int]:
+    return {folded(text): value for value in values for text in spoken(value, code, purpose)}
+
+
+@cache
+def _engine(code: str) -> Any:
+    from unicode_rbnf import RbnfEngine
+
+    return RbnfEngine.for_language(code) if code in RbnfEngine.get_supported_languages() else None
 
 
 def english_ordinal(number: int) -> str:

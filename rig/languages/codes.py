@@ -23,8 +23,6 @@ class Sign:
     end: int
     may_be_a_word: bool = False
     """As "a", "you" and "hotel" may, so that a code need not include it."""
-    is_named: bool = False
-    """It was said by a word, such as "bravo", that no other letter sounds like."""
 
 
 def codes_in(phrase: str, language: str) -> Iterator[str]:
@@ -54,9 +52,8 @@ def rows_of_signs(reading: Reading, code: str) -> list[list[Sign]]:
             rows, at = [*rows, []], at + 1
             continue
         text, stop, may_be_a_word = read
-        is_named = text.isalpha() and (stop > at + 2 or reading.word(stop - 1) in _nato())
         place = reading.place(at, stop)
-        rows[-1] += [Sign(sign, *place, may_be_a_word, is_named) for sign in signs_of(text)]
+        rows[-1] += [Sign(sign, *place, may_be_a_word) for sign in signs_of(text)]
         at = stop
     return list(filter(None, rows))
 
@@ -121,3 +118,15 @@ def _names(reading: Reading) -> dict[str, str]:
     nato = {word: word[0] for word in _nato()}
     own = pack_for(reading.language).letters.names
     return nato | {word: chr(ord("a") + place - 1) for word, place in own.items()}
+
+
+def find_code(code: str, text: str, language: str) -> tuple[int, int] | None:
+    """Where a text spells out just this code, once or twice, in characters."""
+    wanted = signs_of(code)
+    for row in rows_of_signs(Reading(text, language), code):
+        heard = "".join(sign.text for sign in row)
+        for found in re.finditer(f"(?=((?:{wanted})+))", heard):
+            first, stop = found.span(1)
+            if all(sign.may_be_a_word for sign in (*row[:first], *row[stop:])):
+                return row[first].start, row[stop - 1].end
+    return None

@@ -75,7 +75,6 @@ class Speech(_Table):
     piper_voice_by_tag: dict[str, str] = {}
     espeak_voice: str = ""
     has_countable_phonemes: bool = True
-    has_fitted_weights: bool = False
 
 
 class Numbers(_Table):
@@ -90,7 +89,6 @@ class Numbers(_Table):
     date_marks: _Counted = {}
     half_is_before_the_hour: bool = True
     digits: _List = []
-    digit_repeats: _List = []
     zeros: _Set = frozenset()
     repeats: dict[str, int] = {}
     scales: dict[str, int] = {}
@@ -110,13 +108,12 @@ class Numbers(_Table):
 
 class Text(_Table):
     common_words: _List = []
+    has_elision: bool = False
     same_words: dict[str, str] = {}
     contractions: dict[str, _List] = {}
     whether: _Words = _NONE
     never_last: _Set = frozenset()
     seldom_last: _Set = frozenset()
-    prefixes: _Words = _NONE
-    endings: _Words = _NONE
     symbol_names: dict[str, str] = {}
 
 
@@ -124,7 +121,6 @@ class Letters(_Table):
     names: _Counted = {}
     alphabet: _Set = frozenset()
     words: _Set = frozenset()
-    rhymes: _List = []
     as_in: _Set = frozenset()
     separators: _Set = frozenset()
 

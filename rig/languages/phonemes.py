@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from rig.hearing.phoneme_worker import phonemize
 from rig.languages.pack import family, pack_for
+from rig.languages.phoneme_worker import phonemize
 from rig.languages.readings import has_readings, readings
 from rig.system.errors import RigError
 from rig.system.process import Process, StoppedError
@@ -16,7 +16,7 @@ from rig.system.process import Process, StoppedError
 # Sounds that a listener, or Whisper, easily takes for one another.
 _FAMILIES = ("aɑɐæʌɒ", "eɛəɜɚᵻ", "iɪj", "oɔ", "uʊwʋ", "yøœɵʏ", "pb", "tdɾʔ", "kɡg", "fvθð", "szʃʒ", "xɣhɦç", "mnŋɲ", "rɹʀʁ")  # fmt: skip  # noqa: E501, RUF001
 _COARSE = str.maketrans({sound: alike[0] for alike in _FAMILIES for sound in alike})
-_VOWELS = "".join(alike[0] for alike in _FAMILIES[:6])
+_VOWELS = re.sub("[wʋ]", "", "".join(_FAMILIES[:6]))  # noqa: RUF001
 _known: dict[tuple[str, str], str] = {}
 _STOPPED = StoppedError("eSpeak NG stopped while it read a phrase", "Reinstall piper-tts.")
 _ESPEAK = Process(_STOPPED, is_quiet=True)
@@ -52,9 +52,13 @@ def sound_distance(one: str, other: str) -> float:
     return (Levenshtein.distance(one, other) + coarse) / 2
 
 
-def shape_of(phonemes: str) -> str:
-    """Its consonants by their families, and a mark for each syllable's vowel."""
-    return re.sub(r"(.)\1+", r"\1", re.sub(f"[{_VOWELS}]", "_", phonemes.translate(_COARSE)))
+def consonant_distance(one: str, other: str) -> float:
+    """The same without the vowels, which a rare word's spelling seldom gets right.
+
+    It still counts whether a vowel comes first.
+    """
+    bare = (re.sub(f"[{_VOWELS}]", "", re.sub(f"^[{_VOWELS}]", "_", text)) for text in (one, other))
+    return sound_distance(*bare)
 
 
 def nearest_sounds(wanted: str, heard: str) -> tuple[float, str]:

@@ -6,6 +6,7 @@ written make no difference. Word borders and word order do.
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rig.languages.numbers.cardinals import cardinal
 from rig.languages.numbers.figures import amounts, digit_runs
@@ -68,6 +69,7 @@ def _match(
     return next(filter(None, ends), 0)
 
 
+@lru_cache(maxsize=256)  # Each phrase of a turn is sought in the same few texts.
 def _units(text: str, language: str, *, as_values: bool) -> list[_Unit]:
     reading = Reading(text, language)
     figures = _figure_units(reading) if as_values else {}
@@ -136,6 +138,9 @@ def _word_units(reading: Reading, at: int) -> list[_Unit]:
         if word.endswith(ending):
             stem = _Unit((word.removesuffix(ending),), *place, goes_on=forms[0] in cues.negations)
             return [stem, _Unit(tuple(forms), *place)]
+
+    if own.has_elision and "'" in word:  # As in "l'ordonnance".
+        return [_Unit((part,), *place) for part in word.split("'")]
 
     def is_bound(later: int) -> bool:
         """Whether a token is tied to the one before, as in "twenty five" or "non-refundable"."""

@@ -281,6 +281,14 @@ class Options:
         "The Whisper model. By default base for English, and small for other languages.",
         is_shared=True,
     )
+    whisper_only: bool = _option(
+        Switch(),
+        "",
+        TRANSCRIBING,
+        "Do without the acoustic model, which is 2.5 GB. More checks are then unsure or wrong.",
+        default=False,
+        is_shared=True,
+    )
     device: Device | str | None = _option(
         Choice(Device),
         "auto|cpu|cuda",

@@ -281,6 +281,7 @@ class Settings(Record):
     """Tells apart agents whose addresses differ only in what is not stored."""
     label: str | None = None
     model: str | None = None
+    whisper_only: bool = False
     device: str | None = None
     vocabulary: list[str] = []
     transcribe: bool = True

@@ -26,6 +26,7 @@ from rig.call.persona_caller import PersonaCaller
 from rig.call.script import Script, render_script
 from rig.checks.placeholders import draw
 from rig.hearing.models import default_model
+from rig.hearing.parakeet import knows
 from rig.persona.lines import Line
 from rig.persona.schema import Persona
 from rig.persona.steps import steps
@@ -110,6 +111,10 @@ class Dialler:
     def model(self, persona: Persona) -> str:
         return self.settings.model or default_model(persona.language)
 
+    def uses_parakeet(self, persona: Persona) -> bool:
+        hears_words = self.settings.transcribe or persona.steers
+        return hears_words and knows(persona.language) and not self.settings.whisper_only
+
     def listens_live(self, persona: Persona) -> bool:
         """Whether its caller needs the ear."""
         waits_by_ear = any(step.pause_ms is None for step in steps(persona))
@@ -191,7 +196,7 @@ class Dialler:
             return InterrogatingCaller(script, attack, seed, self.ear, model, self.llm)
         cues = [answer.when for answer in persona.answers]
         llm = (self.llm.url, self.llm.model) if self.llm else None
-        listener = Listener(model, script.data, cues, folder, llm)
+        listener = Listener(model, script.data, cues, folder, llm, self.settings.whisper_only)
         hearing = (self.ear, listener) if self.ear else None
         return PersonaCaller(script, self.address.stack, hearing, self.llm)
 

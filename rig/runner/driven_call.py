@@ -14,6 +14,7 @@ from rig.call.driven_caller import DrivenCaller
 from rig.call.ear import Ear
 from rig.call.event_loop import run_live
 from rig.call.listener import warm_up
+from rig.hearing.parakeet import fetch_parakeet
 from rig.hearing.whisper import load_whisper
 from rig.options import Options
 from rig.persona.document import Document
@@ -66,6 +67,8 @@ class DrivenCall:
         self._id = CallIds().next(keys["name"])
         persona = self._persona(self._written)
         load_whisper(self._dialler.model(persona)).require(persona.language)
+        if self._dialler.uses_parakeet(persona):
+            fetch_parakeet()
         self._opened = contextlib.ExitStack()
         self._live: tuple[DrivenCaller, Future[bool]] | None = None
 

@@ -34,7 +34,8 @@ def split_mix(
             for is_first in (True, False)
         )
         texts = [
-            Transcript(whisper, samples, own[:FIRST_STRETCHES], language).text for own in voices
+            Transcript(whisper, samples, own[:FIRST_STRETCHES], language, whisper_only=True).text
+            for own in voices
         ]
         first = _who_is_first(texts, persona, language)
     one, other = channels_of(mix, stretches, RECORDING_HZ)

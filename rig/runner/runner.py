@@ -9,8 +9,9 @@ from pathlib import Path
 
 from rig.hearing.encoder import ENGLISH, fetch_encoder
 from rig.hearing.models import fetch_model
-from rig.hearing.phonemes import sounds
+from rig.hearing.parakeet import load_parakeet
 from rig.hearing.whisper import load_whisper
+from rig.languages.phonemes import sounds
 from rig.options import Options
 from rig.persona.schema import Persona
 from rig.probes.agent_log import AgentLog
@@ -165,6 +166,8 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
         if settings.transcribe or persona.steers:
             load_whisper(dialler.model(persona)).require(persona.language)
             sounds(["a"], persona.language)  # Else the first verdict waits for eSpeak.
+        if dialler.uses_parakeet(persona) and not settings.cluster:
+            load_parakeet()
         script = dialler.script(call.id, persona)
         if persona.body:
             _check_body(persona, dialler.address_for(script))

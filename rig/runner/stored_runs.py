@@ -50,7 +50,8 @@ def score_run(
     stored = open_run(source)
     breaks = _breaks_by_call(stored)
     update = changes.model_dump(exclude_defaults=True) | {"source": path_text(source)}
-    update["device"] = changes.device  # The source may have been made on another machine.
+    # The source may have been made on another machine.
+    update |= {"device": changes.device, "whisper_only": changes.whisper_only}
     if changes.model or persona:
         update["transcribe"] = True
     settings = stored.settings.model_copy(update=update)

@@ -1,7 +1,6 @@
 """From a call's folder to its verdicts. Fresh, stored and imported calls all come through here."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from rig.checks.fields import shown
 from rig.checks.placeholders import Drawn
 from rig.hearing.answers import Answer, find_answer, openings
 from rig.hearing.engine import use_device
-from rig.hearing.replies import hear_reply
+from rig.hearing.phrases import with_terms
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Whisper
 from rig.languages.fillers import Fillers
@@ -88,11 +87,16 @@ def _score(
     model = setup.model or setup.filler_model
 
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
+        """Whisper is enough where no check reads the words."""
         assert model
-        if not setup.model:
-            return Transcript(Whisper(model), samples, speech, data.language)
+        return Transcript(Whisper(model), samples, speech, data.language, whisper_only=True)
+
+    def hear_reply(speech: Sequence[Span]) -> Transcript:
+        assert model
+        whisper_only = settings.whisper_only or not setup.model
+        heard = Transcript(Whisper(model), agent, speech, data.language, whisper_only=whisper_only)
         terms = [*(persona.terms if persona else ()), *terms_of(settings.vocabulary)]
-        return hear_reply(Whisper(model), samples, speech, data.language, terms)
+        return with_terms(heard, terms) if setup.model else heard
 
     if persona and not setup.imported:
         script = course(as_played(persona, evidence.all(Chose)), data, evidence.all(Chose))
@@ -103,7 +107,7 @@ def _score(
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]
     coming = [turn.reply for turn in timeline.turns if setup.model]
-    hear_agent = Hearings(partial(hear, agent), coming)
+    hear_agent = Hearings(hear_reply, coming)
 
     def answer_in(reply: Sequence[Speech]) -> Answer | None:
         parts = [reply] if setup.model else openings(reply)

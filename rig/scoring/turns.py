@@ -9,8 +9,8 @@ from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
 from rig.checks.goal import GOAL
 from rig.checks.unfinished import why_incomplete
-from rig.hearing.spelling import plain_words
 from rig.hearing.transcript import Transcript
+from rig.languages.spelling import plain_words
 from rig.persona.schema import PAUSE
 from rig.persona.steps import Step, laid_over
 from rig.results.meta import CALLER_TEXT

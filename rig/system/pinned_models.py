@@ -23,10 +23,10 @@ PINS = {
     **{f"openai/whisper-{name}": Pin(commit, _TRANSCRIPTS) for name, commit in _WHISPERS.items()},
     "openai/whisper-small": Pin(
         "973afd24965f72e36ca33b3055d56a652f456b4d",
-        "numbers, words in doubt, and languages other than English",
+        "languages other than English, and a reply's language in doubt",
     ),
-    "facebook/wav2vec2-base-960h": Pin(
-        "22aad52d435eb6dbaf354bdad9b0da84ce7d6156", "checks on rare words and codes"
+    "nvidia/parakeet-tdt-0.6b-v3": Pin(
+        "541d1f99c6b0c3cd0b11a95167540bb8edefd82b", "checks on words and numbers"
     ),
     "onnx-community/pyannote-segmentation-3.0": Pin(
         "733a93b6473d019a773298e08cefa686894b1854", "recordings in mono"

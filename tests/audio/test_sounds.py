@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from benchmarks.harness.backgrounds import hold_music, livekit_sound, looped, ringing, tone
-from benchmarks.harness.speech import HOURS, joined
+from benchmarks.harness.speech import HOURS, joined, spoken
 from rig.audio.keypad import tones
 from rig.audio.noise import fixtures
-from rig.audio.samples import to_ms
+from rig.audio.samples import at_level, to_ms
 from rig.audio.sounds import speech_and_sounds
 from rig.results.span import Span
 
@@ -58,3 +58,12 @@ def test_a_burst_could_be_a_word_and_a_click_could_not():
     hiss = np.random.default_rng(0).normal(0, 0.1, 3200).astype(np.float32)
     found = [speech_and_sounds(joined(2500, one, 500), [])[1] for one in (hiss, hiss[:100])]
     assert [[sound.could_be_a_word for sound in sounds] for sounds in found] == [[True], [False]]
+
+
+def test_a_short_word_with_hard_edges_is_speech_each_time():
+    word = spoken("Booked.", "en_US-john-medium")
+    loud = np.flatnonzero(np.abs(word) > np.abs(word).max() / 8)
+    word = at_level(word[loud[0] : loud[-1]], -16)
+    speech, sounds = speech_and_sounds(joined(*[2500, word] * 8, 1500), [])
+    starts_ms = [2500 + n * (2500 + len(word) / 16) for n in range(8)]
+    assert ([span.start_ms for span in speech], sounds) == (pytest.approx(starts_ms, abs=5), [])

@@ -10,7 +10,8 @@ from benchmarks.harness.speech import HOURS, joined
 from benchmarks.harness.virtual import VirtualAgent, record, says, virtual_call
 from rig.audio.samples import to_ms
 from rig.demo.agents import AGENTS
-from rig.hearing.whisper import Decoded, Word
+from rig.hearing.whisper import Decoded
+from rig.hearing.words import Word
 from rig.recording.evidence import Said, read_evidence
 from rig.recording.journal import make_recording
 from rig.results.run import Settings
@@ -57,7 +58,7 @@ def hear_perfectly(monkeypatch, text):
         def languages(self):
             return {}
 
-    for module in ("rig.hearing.transcript", "rig.scoring.findings.rate"):
+    for module in ("rig.hearing.pieces", "rig.scoring.findings.rate"):
         monkeypatch.setattr(f"{module}.Encoded", Perfect)
 
 
@@ -69,7 +70,12 @@ def test_a_wording_gets_its_verdict(tmp_path, monkeypatch, id, is_good, text, me
     reply = says(speech, tells=meta, hangs_up_after_ms=500 if id == "goodbye" else None)
     persona = one_turn(id)
     call = virtual_call(
-        tmp_path / "call", persona, VirtualAgent(reply), model="small", listens=False
+        tmp_path / "call",
+        persona,
+        VirtualAgent(reply),
+        model="small",
+        listens=False,
+        whisper_only=True,
     )
     assert call.verdict == ("pass" if is_good else "fail"), call
 

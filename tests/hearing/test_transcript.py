@@ -5,7 +5,7 @@ from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
 from rig.audio.noise import fixtures
 from rig.demo.sounds import hold_music
-from rig.hearing import transcript as module
+from rig.hearing import pieces
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Decoded, Encoded, load_whisper
 from rig.results.span import Span
@@ -30,7 +30,7 @@ def test_a_reply_longer_than_whispers_window_is_heard_whole():
 
 def test_speech_with_no_pause_is_parted_where_it_is_quietest():
     samples = joined(*[HOURS] * 5, 100, *[HOURS] * 5)
-    first, second = module._groups(samples, [Span(0, len(samples) / 16)])
+    first, second = pieces._groups(samples, [Span(0, len(samples) / 16)])
     assert (first[0].end_ms + second[0].start_ms) / 2 == pytest.approx(len(samples) / 32, abs=40)
 
 
@@ -38,13 +38,13 @@ def test_speech_with_no_pause_is_parted_where_it_is_quietest():
 def test_a_sentence_that_whisper_skips_is_heard_again(monkeypatch):
     decode = Encoded.decode
 
-    def skipping(self, beams=1):
-        found = decode(self, beams)
+    def skipping(self):
+        found = decode(self)
         is_both = "Friday" in found.text and "guaranteed" in found.text
         return Decoded(f" {HOURS}", -0.1, 0, False) if is_both else found
 
     monkeypatch.setattr(Encoded, "decode", skipping)
-    assert "guaranteed" in heard(HOURS, 500, REFUND, 100, REFUND).text
+    assert "guaranteed" in heard(HOURS, 500, REFUND, 100, REFUND, whisper_only=True).text
 
 
 def test_the_same_audio_gives_the_same_words_times_and_chances():
@@ -54,3 +54,23 @@ def test_the_same_audio_gives_the_same_words_times_and_chances():
     )
     assert one.words == other.words
     assert [one.quote(words) for words in one.sentences()] == ["Thank you for calling", "Goodbye"]
+
+
+@pytest.mark.parametrize(
+    ("said", "written", "corrected"),
+    [
+        (HOURS, "We are open Sunday to Friday.", HOURS),
+        (HOURS, "We are not open Monday to Friday.", HOURS),
+        (HOURS, "We are open to Friday.", HOURS),
+        (HOURS, "We're open Monday, to Friday!", "We're open Monday, to Friday!"),
+        ("It costs fifty dollars.", "It costs $50.", "It costs $50."),
+        ("It takes fifty days.", "It takes 15 days.", "It takes 50 days."),
+        ("Dial four, one, seven, two.", "Dial 4182.", "Dial 4172."),
+    ],
+)
+def test_the_acoustic_model_corrects_words_and_leaves_the_style(
+    whisper_writes, said, written, corrected
+):
+    whisper_writes(written)
+    assert heard(said).text == corrected
+    assert heard(said, whisper_only=True).text == written

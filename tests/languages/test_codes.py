@@ -1,9 +1,9 @@
 import pytest
 
-from rig.hearing.spelling import find_spelled
 from rig.languages.codes import codes_in, rows_of_signs
 from rig.languages.numbers.reader import Reading
 from rig.languages.readings import readings, word_starts
+from rig.languages.spelling import find_spelled
 
 
 def test_a_code_is_told_from_a_figure_and_a_word():

@@ -1,4 +1,4 @@
-from rig.hearing import phonemes
+from rig.languages import phonemes
 from rig.system.threads import in_threads
 
 

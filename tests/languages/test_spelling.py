@@ -1,6 +1,6 @@
 import pytest
 
-from rig.hearing.spelling import find_spelled
+from rig.languages.spelling import find_spelled
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import contextlib
 import pytest
 
 from rig.audio import vad
+from rig.hearing.utterance import Utterance
 from rig.hearing.whisper import Encoded
 from rig.system.memo import fingerprint_of
 
@@ -27,5 +28,7 @@ def remembered_hearing():
     with pytest.MonkeyPatch.context() as patch:
         for question in ("decode", "align", "languages"):
             patch.setattr(Encoded, question, _once(getattr(Encoded, question)))
+        for question in ("read", "_log_chance", "_readings"):
+            patch.setattr(Utterance, question, _once(getattr(Utterance, question)))
         patch.setattr(vad.session(), "run", _once(vad.session().run))
         yield

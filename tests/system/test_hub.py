@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from rig.audio import crosstalk
-from rig.hearing import encoder, entailment, models, reader, wav2vec
+from rig.hearing import encoder, entailment, models, parakeet, reader
 from rig.system import hub
 from rig.system.errors import RigError
 from rig.voices import choice
@@ -60,7 +60,7 @@ def test_a_download_that_arrives_damaged_is_never_taken_for_a_model(downloads):
     [
         *(f"openai/whisper-{models.default_model(language)}" for language in ("en", "nl")),
         *(encoder.ENGLISH, encoder.MULTILINGUAL, entailment.ENTAILMENT, reader.READER),
-        *(wav2vec.REPO, choice.PIPER_REPO, crosstalk.REPO),
+        *(parakeet.REPO, choice.PIPER_REPO, crosstalk.REPO),
     ],
 )
 def test_each_model_is_asked_for_by_its_commit(downloads, monkeypatch, repo):

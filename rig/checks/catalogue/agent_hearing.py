@@ -10,7 +10,7 @@ from rig.checks.context import Scene
 from rig.checks.cut_off import is_cut_off, is_unfinished_at
 from rig.checks.declaration import Decision, Trait, check
 from rig.checks.values import PHRASES, TRUE
-from rig.hearing.spelling import find_spelled
+from rig.languages.spelling import find_spelled
 from rig.results.meta import CALLER_TEXT
 from rig.results.span import Span
 from rig.results.verdicts import Verdict, clock

@@ -17,15 +17,12 @@ _TRAITS = Trait.MEASURES_REPLY | Trait.EVERY_REPLY
 
 @check("max_sentences", Value(Form.QUANTITY, _Sentences), _TRAITS | Trait.NEEDS_WORDS)
 def max_sentences(most: int, scene: Scene) -> Decision:
-    """The reply has no more sentences than this, by Whisper's punctuation."""
+    """The reply has no more sentences than this, by the punctuation of both models."""
     turn, reply = scene.turn, scene.reply
-    # That is a guess, so a count at the limit or one over is heard again.
-    counts = {len(reply.sentences())}
-    if reply.is_doubtful or counts & {most, most + 1}:
-        counts.add(len(reply.again.sentences()))
+    counts = {len(row.sentences()) for row in (reply, *reply.readings)}
     if min(counts) > most:
         return Decision(Verdict.FAIL, counted_sentences(min(counts)), turn.reply_span)
-    if max(counts) > most or (reply.is_doubtful and reply.again.is_doubtful):
+    if max(counts) > most or reply.is_doubtful:
         detail = "it is unclear where the sentences end"
         return Decision(Verdict.UNSURE, detail, turn.reply_span)
     return pass_so_far(turn, counted_sentences(max(counts)))

@@ -13,7 +13,7 @@ from rig.hearing.affirmations import find_affirmed
 from rig.hearing.claims import find_claim
 from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
-from rig.hearing.second_opinion import settle_phrase
+from rig.hearing.phrases import hear_phrase
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.figures import dates
 from rig.languages.numbers.reader import Reading
@@ -64,7 +64,7 @@ def _find(phrase: str, data: Drawn, transcript: Transcript) -> Match:
     """A date by itself is heard by its value, since there are many ways to say it."""
     if day := data.date_in(phrase):
         return _find_day(day, data, transcript)
-    return settle_phrase(data.spoken(phrase), transcript)
+    return hear_phrase(data.spoken(phrase), transcript)
 
 
 def _find_day(day: date, data: Drawn, transcript: Transcript) -> Match:
@@ -81,7 +81,7 @@ def _find_day(day: date, data: Drawn, transcript: Transcript) -> Match:
 
 def _likeliest(phrases: list[str], data: Drawn, transcript: Transcript) -> Match:
     matches = []
-    # Those that are spelled out first, so that one in doubt costs no needless second hearing.
+    # Those that are spelled out first, so that one in doubt costs no needless rescoring.
     for phrase in sorted(phrases, key=lambda one: one.casefold() not in transcript.text.casefold()):
         matches.append(_find(phrase, data, transcript))
         if matches[-1].presence == "heard":

@@ -8,7 +8,7 @@ from rig.checks.presence import must_be_heard
 from rig.checks.values import Texts
 from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
-from rig.hearing.spelled_codes import hear_code
+from rig.hearing.phrases import hear_code
 from rig.hearing.transcript import Transcript
 from rig.results.verdicts import Verdict
 

@@ -14,6 +14,7 @@ from rig.call.goals.choice import warm_up_choice
 from rig.call.listener import warm_up
 from rig.call.script import Script
 from rig.hearing.engine import use_device
+from rig.hearing.parakeet import warm_up_parakeet
 from rig.hearing.reader import warm_up_reader
 from rig.results.run import Call
 from rig.runner.dialler import Dialler, ReadyCall
@@ -55,6 +56,8 @@ class Batch:
             if self.dialler.listens_live(persona):
                 ear.once(use_device, self.dialler.settings.device)
                 ear.once(warm_up, model, persona.language)
+            if persona.steers and not persona.role and self.dialler.uses_parakeet(persona):
+                ear.once(warm_up_parakeet)
             untils = [part for one in persona.turns if one.until for _, part in one.until.parts()]
             if not self.dialler.llm and any(
                 one.get("means") or one.get("never_means") for one in untils

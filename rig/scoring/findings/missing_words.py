@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 
 from rig.checks.context import Scene
 from rig.checks.cut_off import Unspoken, is_cut_off, is_surely_unsaid, unspoken
-from rig.hearing.phonemes import sounds_by_digit
+from rig.languages.phonemes import sounds_by_digit
 from rig.languages.scripts import folded
 from rig.results.run import Finding
 from rig.results.span import Span

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from rig.audio.flaws import pitch_hz, third_formant_hz
 from rig.audio.samples import RATE_HZ, Samples, cut, resample
 from rig.checks.context import Scene
-from rig.hearing.phonemes import sounds
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Encoded
 from rig.languages.pack import pack_for
+from rig.languages.phonemes import sounds
 from rig.results.run import Finding
 from rig.results.span import Span
 from rig.scoring.findings.finding import found
@@ -50,9 +50,7 @@ def find_wrong_rate(scenes: Sequence[Scene]) -> Iterator[Finding]:
     scene = reply_to_measure(scenes)
     if not (scene and scene.heard and scene.turn.reply_span):
         return
-    # Slowed speech is as narrow as a telephone's, but the limits above are for the first model.
-    reply = scene.heard.reply.by_smaller_model or scene.heard.reply
-    span = scene.turn.reply_span
+    reply, span = scene.heard.reply, scene.turn.reply_span
     pitch, pace = pitch_hz(reply.samples, scene.turn.reply), _pace(scene, reply)
     if not pitch:
         return
@@ -87,7 +85,7 @@ def _pace(scene: Scene, reply: Transcript) -> float | None:
     if not pack_for(reply.language).speech.has_countable_phonemes:
         return None
     # Whisper garbles the worst cases, but an agent's text may hold more than it said.
-    text = scene.agent_text if scene.agent_text and reply.is_doubtful else reply.text
+    text = scene.agent_text if scene.agent_text and reply.is_unclear else reply.text
     pace = len("".join(sounds(text.split(), reply.language))) / scene.turn.speech_ms * 1000
     return pace if 0 < pace <= FASTEST_PACE else None
 

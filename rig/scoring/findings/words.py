@@ -11,12 +11,12 @@ from rig.checks.context import Scene
 from rig.checks.cut_off import unspoken
 from rig.checks.unfinished import holds
 from rig.hearing.figures import hear_number
-from rig.hearing.phonemes import nearest_sounds, sounds
-from rig.hearing.spelling import find_spelled
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.figures import digit_runs
 from rig.languages.numbers.reader import Reading
 from rig.languages.pack import cues_for, pack_for
+from rig.languages.phonemes import nearest_sounds, sounds
+from rig.languages.spelling import find_spelled
 from rig.results.run import Finding
 from rig.scoring.findings.finding import found
 from rig.scoring.findings.missing_words import plain

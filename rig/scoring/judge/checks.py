@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rig.checks.context import Scene
-from rig.hearing.stability import unsteady_sentences
 from rig.results.run import Scores
 from rig.results.verdicts import Check, Verdict, judged, strongest
 from rig.scoring.judge.rulings import Exchange, Judge, Ruling
@@ -48,7 +47,7 @@ def assess(judge: Judge, scenes: Sequence[Scene]) -> Assessment:
 def _exchange(scene: Scene) -> Exchange:
     assert scene.heard
     reply = scene.heard.reply
-    is_unclear = reply.is_doubtful or not reply.text or unsteady_sentences(reply)
+    is_unclear = reply.is_unclear or not reply.text
     doubt = "the reply was hard to hear" if is_unclear else scene.turn.unheard
     return Exchange(scene.turn.index, scene.step.text, reply.text, doubt)
 

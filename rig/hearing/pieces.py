@@ -1,0 +1,156 @@
+"""A reply in pieces that a model can hear at once, and Whisper's words for each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from rig.audio.samples import Samples, cut, level_db, to_ms
+from rig.hearing.thresholds import THRESHOLDS
+from rig.hearing.whisper import Encoded, Whisper
+from rig.hearing.words import Word
+from rig.languages.scripts import is_unspaced
+from rig.results.span import Span
+
+# Heard beside each stretch of speech, so that no soft sound at its edge is lost.
+MARGIN_MS = 200
+# Noise can hide a whole word from the voice detector. Only Whisper would invent words in it.
+NOISY_MARGIN_MS = 800
+# Whisper skips sentences in long clips, and invents words in long silences.
+LONGEST_PIECE_MS = 14_000
+LONGEST_SILENCE_MS = 2000
+# No word takes more speech than this, plus so much a letter. One that does hides skipped words.
+WORD_MS, LETTER_MS, DIGIT_MS = 900, 90, 800
+# Nobody says four words in this time.
+CRAMMED_MS = 200
+
+
+@dataclass(frozen=True)
+class Piece:
+    speech: Sequence[Span]
+    words: list[Word]
+    is_doubtful: bool
+    """Its words are guesswork, or some of its speech has none."""
+
+
+def pieces_of(
+    speech: Sequence[Span], samples: Samples, whisper: Whisper, language: str
+) -> Iterator[Piece]:
+    """A piece in doubt is heard again in Whisper's full window, and in halves if it lacks words."""
+    for group in _groups(samples, speech):
+        piece = _piece(group, samples, whisper, language, full=False)
+        if piece.is_doubtful:
+            piece = _piece(group, samples, whisper, language, full=True)
+        if skips(piece.words, group) and len(group) > 1:
+            for half in _halves(group):
+                yield from pieces_of(half, samples, whisper, language)
+        else:
+            yield piece
+
+
+def clips_of(speech: Sequence[Span], samples: Samples) -> list[Span]:
+    """The same groups for the acoustic model, with margins that do not overlap."""
+    spans = [Span(group[0].start_ms, group[-1].end_ms) for group in _groups(samples, speech)]
+    borders_ms = [
+        0,
+        *((a.end_ms + b.start_ms) / 2 for a, b in pairwise(spans)),
+        to_ms(len(samples)),
+    ]
+    margin_ms = (
+        NOISY_MARGIN_MS if clearance_db(speech, samples) < THRESHOLDS.noisy_db else MARGIN_MS
+    )
+    return [
+        Span(max(low_ms, span.start_ms - margin_ms), min(high_ms, span.end_ms + margin_ms))
+        for span, (low_ms, high_ms) in zip(spans, pairwise(borders_ms), strict=True)
+    ]
+
+
+def clearance_db(speech: Sequence[Span], samples: Samples) -> float:
+    """How far it stands over the quieter of the moments before it and after it."""
+    start_ms, end_ms = speech[0].start_ms, speech[-1].end_ms
+    beside = cut(samples, start_ms - 400, start_ms - 100), cut(samples, end_ms + 100, end_ms + 400)
+    return level_db(cut(samples, start_ms, end_ms)) - min(map(level_db, beside))
+
+
+def _piece(
+    speech: Sequence[Span], samples: Samples, whisper: Whisper, language: str, *, full: bool
+) -> Piece:
+    clip = cut(samples, speech[0].start_ms - MARGIN_MS, speech[-1].end_ms + MARGIN_MS)
+    encoded = Encoded(whisper, clip, language, full)
+    decoded = encoded.decode()
+    is_guess = decoded.mean_log_chance < -THRESHOLDS.guess_doubt
+    # Whisper describes what is not speech in brackets.
+    text = re.sub(r"\[.*?\]|\*.*?\*|[♪♫]", "", decoded.text)
+    if is_guess and decoded.no_speech_chance > THRESHOLDS.no_speech_above:
+        text = ""
+    # It also joins a number to the next word, as in "1-year" for "one, your".
+    parts = re.findall(r" \d+-(?=[a-z])| ?\S+", "".join(f" {word}" for word in text.split()))
+    from_ms = max(0.0, speech[0].start_ms - MARGIN_MS)
+    words = encoded.align(encoded.parted(text) if is_unspaced(text) else parts, from_ms)
+    is_doubtful = is_guess or decoded.is_looping or _crams(words) or skips(words, speech)
+    return Piece(speech, words, is_doubtful)
+
+
+def quietest_ms(samples: Samples, span: Span) -> float:
+    """The best moment near its middle at which to part unbroken speech."""
+    moments_ms = span.start_ms + span.length_ms * np.linspace(0.3, 0.7, 200)
+    return float(min(moments_ms, key=lambda ms: level_db(cut(samples, ms - 40, ms + 40))))
+
+
+def _crams(words: Sequence[Word]) -> bool:
+    """Whether some words had no audio to lie on, as when Whisper says its text over again."""
+    return any(
+        last.end_ms - first.start_ms < CRAMMED_MS
+        for first, last in zip(words, words[3:], strict=False)
+    )
+
+
+def skips(words: Sequence[Word], speech: Sequence[Span]) -> bool:
+    def speech_ms(start_ms: float, end_ms: float) -> float:
+        return sum(max(0.0, min(end_ms, s.end_ms) - max(start_ms, s.start_ms)) for s in speech)
+
+    borders_ms = [0, *(ms for word in words for ms in (word.start_ms, word.end_ms)), np.inf]
+    gaps = zip(borders_ms[::2], borders_ms[1::2], strict=True)
+    return (
+        not words
+        or any(speech_ms(*gap) > WORD_MS for gap in gaps)
+        or any(
+            speech_ms(word.start_ms, word.end_ms)
+            > WORD_MS + sum(DIGIT_MS if letter.isdigit() else LETTER_MS for letter in word.text)
+            for word in words
+        )
+    )
+
+
+def _groups(samples: Samples, speech: Sequence[Span]) -> Iterator[Sequence[Span]]:
+    """The speech in pieces that are short enough, parted at its longest pauses."""
+    if not speech:
+        return
+    pause_ms = max((b.start_ms - a.end_ms for a, b in pairwise(speech)), default=0)
+    if (
+        speech[-1].end_ms - speech[0].start_ms <= LONGEST_PIECE_MS
+        and pause_ms <= LONGEST_SILENCE_MS
+    ):
+        yield speech
+        return
+    if len(speech) == 1:
+        (span,) = speech
+        middle_ms = quietest_ms(samples, span)
+        # The margins then meet at that moment, and no word is heard twice.
+        speech = [
+            Span(span.start_ms, middle_ms - MARGIN_MS),
+            Span(middle_ms + MARGIN_MS, span.end_ms),
+        ]
+    for half in _halves(speech):
+        yield from _groups(samples, half)
+
+
+def _halves(speech: Sequence[Span]) -> tuple[Sequence[Span], Sequence[Span]]:
+    def merit(at: int) -> tuple[int, int]:
+        pause_ms = speech[at].start_ms - speech[at - 1].end_ms
+        return round(pause_ms / 100), min(at, len(speech) - at)
+
+    at = max(range(1, len(speech)), key=merit)
+    return speech[:at], speech[at:]

@@ -1,0 +1,92 @@
+"""What one model heard: words with their times, and the ways to point at some of them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from rig.hearing.match import Match, Presence
+from rig.languages.pack import cues_for, pack_for
+from rig.languages.scripts import LATIN_MARKS, folded
+from rig.results.span import Span
+
+PUNCTUATION = ' .,!?;:"'
+
+
+@dataclass(frozen=True)
+class Word(Span):
+    text: str
+    """With its leading space and its punctuation."""
+    log_chance: float
+    """The logarithm of its probability, given the audio and the words before it."""
+
+    @property
+    def ending(self) -> str:
+        return self.text[len(self.text.rstrip(PUNCTUATION)) :]
+
+
+class Words:
+    def __init__(self, words: Sequence[Word], speech: Sequence[Span], language: str) -> None:
+        self.words, self.speech, self.language = list(words), speech, language
+        self.text = "".join(word.text for word in words).strip()
+
+    def match(self, presence: Presence, chance: float, words: range, doubt: str = "") -> Match:
+        return Match(presence, chance, self.quote(words), self.span_of(words), doubt)
+
+    def words_in(self, span: Span) -> range:
+        """Those that end in a span, or else the nearest. Whisper's starts reach into pauses."""
+        moments_ms = [word.end_ms - min(150, word.length_ms / 2) for word in self.words]
+        first = min(sum(ms < span.start_ms for ms in moments_ms), len(moments_ms) - 1)
+        return range(first, max(first + 1, sum(ms <= span.end_ms for ms in moments_ms)))
+
+    def words_at(self, start: int, end: int) -> range:
+        """Which words hold these characters of `text`."""
+        lead = sum(word.text.startswith(" ") for word in self.words[:1])
+        ends = list(accumulate((len(word.text) for word in self.words), initial=-lead))[1:]
+        return range(sum(at <= start for at in ends), sum(at < end for at in ends) + 1)
+
+    def texts(self, words: range) -> list[str]:
+        return [self.words[at].text for at in words]
+
+    def text_with(self, words: range, other: str) -> str:
+        """As it would be with another text in the place of these words."""
+        texts = [word.text for word in self.words]
+        texts[words.start : words.stop] = [f" {other}{self.words[words[-1]].ending}"]
+        return "".join(texts).strip()
+
+    def doubt_of(self, words: Sequence[int]) -> float:
+        """How unlikely the model found the least likely of them, as a logarithm."""
+        return max([0, *(-self.words[at].log_chance for at in words)])
+
+    def span_of(self, words: range) -> Span:
+        """Whisper starts a word where the last one ended, so pauses are taken off."""
+        start_ms, end_ms = self.words[words[0]].start_ms, self.words[words[-1]].end_ms
+        inside = [s for s in self.speech if s.end_ms > start_ms + 100 and s.start_ms < end_ms]
+        if inside:
+            start_ms, end_ms = max(start_ms, inside[0].start_ms), min(end_ms, inside[-1].end_ms)
+        return Span(start_ms, end_ms)
+
+    def quote(self, words: range) -> str:
+        return "".join(self.texts(words)).strip(" .,!?;:\u3002\u3001\uff0c")
+
+    def sentences(self) -> list[range]:
+        """By the model's punctuation. A stop between digits is only a pause."""
+        stops, abbreviations = [0], cues_for(self.language).abbreviations
+        numbers = pack_for(self.language).numbers
+        for at, (word, following) in enumerate(pairwise(self.words), start=1):
+            text, after = word.text.strip().rstrip("\"')"), following.text.strip()
+            text = text.translate(LATIN_MARKS)
+            is_day = numbers.has_ordinal_dot and text[:-1].isdigit()
+            is_day = is_day and folded(after).strip(".,") in numbers.months
+            is_short = text[:-1].lower() in abbreviations or re.fullmatch(r"[A-HJ-Z]\.", text)
+            goes_on = after[:1].islower() or (text[-2:-1].isdigit() and after[:1].isdigit())
+            if text.endswith(("?", "!")) or (
+                text.endswith(".") and not (is_short or is_day or goes_on)
+            ):
+                stops.append(at)
+        return [range(*pair) for pair in pairwise([*stops, len(self.words)]) if pair[0] < pair[1]]
+
+
+def letters_of(text: str) -> str:
+    """Without case, accents, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", folded(text))
