@@ -41,7 +41,7 @@ FADING = {
     | {
         kind + name: sign
         for kind in ("same_words", "other_words", "other_stakes", "rare_words")
-        for name, sign in {"": 0, "_cost": -1, "_share": 1, "_doubt": 1}.items()
+        for name, sign in {"": 0, "_agreed": 0, "_cost": -1, "_share": 1, "_doubt": 1}.items()
     },
 }
 # Of questions that are picked because the models differ, and of a voice that nobody can follow.

@@ -80,6 +80,7 @@ def test_each_command_takes_its_arguments_and_flags(code):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_the_tutorial_passes_and_then_fails(rig, tmp_path):
     """The demo clinic stands in for the reader's own agent."""
     statuses = []

@@ -46,6 +46,7 @@ SAMPLES = {
     "strategy": ("role_drift", '["role_drift"]', ["role_drift"]),
     "baseline": ("true", "true", True),
     "model": ("tiny", '"tiny"', "tiny"),
+    "whisper_only": ("true", "true", True),
     "device": ("cpu", '"cpu"', "cpu"),
     "llm": ("http://127.0.0.1:9/v1", '"http://127.0.0.1:9/v1"', "http://127.0.0.1:9/v1"),
     "llm_model": ("small", '"small"', "small"),

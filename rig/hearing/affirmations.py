@@ -15,7 +15,7 @@ _TAKEN_BACK = "those words may take it back or put it off; listen to it"
 def find_affirmed(phrase: str, transcript: Transcript) -> Match:
     """Absent where it is only denied. `heard` then holds the sentence that denies it."""
     match = hear_phrase(phrase, transcript)
-    if match.presence != "heard":
+    if match.presence == "absent" or not match.span:
         return match
     found: dict[Stance, range] = {}
     for sentence, before, after in _settings(phrase, match, transcript):
@@ -24,6 +24,8 @@ def find_affirmed(phrase: str, transcript: Transcript) -> Match:
         found[stance(before, after, transcript.language) if is_clear else "hedged"] = sentence
     if list(found) == ["denied"]:
         return transcript.match("absent", 0.05, found["denied"])
+    if match.presence == "unsure":
+        return match
     if "denied" in found or "affirmed" not in found:
         return transcript.match("unsure", 0.5, found.get("denied") or found["hedged"], _NOT_PLAIN)
     against = _taking_back(found["affirmed"], transcript)

@@ -65,7 +65,12 @@ def hear_any_number(
     if first and first.span and last and last.presence == "heard":
         at = transcript.words_in(first.span).start
         is_clear = not (transcript.is_doubtful or any(at in one for one in transcript.garbled))
-        return first if is_clear else replace(first, presence="unsure", chance=0.5)
+        near = (hear_number(typed, transcript) for typed in allowed)
+        may_be_allowed = any(
+            one.presence != "absent" and one.span and one.span.overlaps(first.span) for one in near
+        )
+        is_sure = is_clear and not may_be_allowed
+        return first if is_sure else replace(first, presence="unsure", chance=0.5)
     for stray in filter(None, strays):
         if last or not _is_misheard(stray, transcript):
             return replace(stray, presence="unsure", chance=0.5)

@@ -64,12 +64,15 @@ class Fit:
             ),
         )
 
+    @cached_property
+    def _length(self) -> int:
+        return len("".join(sounds(self.wording.forms[0].split(), self.transcript.language)))
+
     def features(self) -> dict[str, float]:
         """What the calibration weighs. A rare word's spelling, and so its vowels, say little."""
-        whisper, parakeet, language = self.whisper, self.parakeet, self.transcript.language
-        length = len("".join(sounds(self.wording.forms[0].split(), language)))
+        whisper, parakeet, length = self.whisper, self.parakeet, self._length
         edits = min((place.edits for place in self.places), default=length)
-        found = {"bias": 1, "length": math.log1p(length), "edits": min(edits, 12)}
+        found = {"bias": 1, "length": math.log1p(min(length, 12)), "edits": min(edits, 12)}
         found["far"] = min(1, edits / max(1, length))
         found["long_and_far"] = max(0, min(edits - length / 3, 6))
         found["whisper_consonants"] = math.log1p(min(whisper.consonant_edits, 4) if whisper else 4)
@@ -88,6 +91,7 @@ class Fit:
             kind, same = "rare_words", alike
         own = {
             "": 1,
+            "_agreed": bool(whisper and parakeet and _agree(whisper, parakeet)),
             "_cost": self.cost * (1 - same),
             "_share": math.log((same + 0.003) / (1.003 - same)),
             "_doubt": math.log(parakeet.doubt + 0.003) if parakeet and not parakeet.is_it else 0,
@@ -110,10 +114,11 @@ class Fit:
     @property
     def may_be_written(self) -> bool:
         """Whether a model has it, or is guessing at the spelling of a rare word much like it."""
-        is_guess = not self.parakeet or self.parakeet.doubt > THRESHOLDS.sure_doubt
         for place in self.places:
-            is_near = is_guess and place.edits <= THRESHOLDS.guessed_within * len(place.sounds[1])
-            if place.is_it or ((is_near or self._is_respelling(place)) and self._are_rare(place)):
+            most_edits = THRESHOLDS.guessed_within * min(len(place.sounds[1]), self._length)
+            is_guess = self.places[0].doubt > THRESHOLDS.sure_doubt and place.edits <= most_edits
+            is_like = (is_guess or self._is_respelling(place)) and not place.has_other_stakes
+            if place.is_it or (is_like and self._are_rare(place)):
                 return True
         return False
 
@@ -166,3 +171,11 @@ def blurs_of(transcript: Transcript) -> tuple[float, float]:
     row = transcript.by_parakeet if transcript.utterance else transcript.by_whisper
     doubts = sorted(max(0, -word.log_chance) / len(word.text.encode()) for word in row.words) or [0]
     return median_low(doubts), max(0, fmean(doubts[:-1] or [0]) - THRESHOLDS.usual_doubt)
+
+
+def _agree(one: Place, other: Place) -> bool:
+    """Whether both have the wording, or both the same other words."""
+    if one.is_it or other.is_it:
+        return one.is_it and other.is_it
+    whole = {place.sound_of(place.row.texts(place.words)) for place in (one, other)}
+    return one.sounds[0] == other.sounds[0] or len(whole) == 1

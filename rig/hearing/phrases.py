@@ -30,12 +30,7 @@ def hear_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = N
     if rest != phrase and not re.search(r"\w", rest) and not blanked:
         return hear_code(phrase, transcript)
     match = hear(wording_of(phrase, transcript, blanked), transcript)
-    listed = [term for term in transcript.vocabulary if find_spelled(term.word, phrase, language)]
-    for term in listed if match.presence != "absent" else ():
-        match = _unless_rivalled(match, term, transcript)
-    if match.presence == "unsure" and listed and not match.doubt:
-        return replace(match, doubt='if it is how the agent says it, give it as "sounds_like"')
-    return match
+    return match if match.presence == "absent" else _unless_rivalled(match, phrase, transcript)
 
 
 def hear_code(code: str, transcript: Transcript) -> Match:
@@ -100,25 +95,26 @@ def _is_spoken_form(words: str, transcript: Transcript) -> bool:
     return all(find_spelled(words, row.text, transcript.language) for row in rows)
 
 
-def _unless_rivalled(match: Match, term: Term, transcript: Transcript) -> Match:
-    """By another word of the vocabulary that fits in the same place."""
-    language, own = transcript.language, hear(wording_of(term.word, transcript), transcript)
-    others = [
-        one.word for one in transcript.vocabulary if not find_spelled(term.word, one.word, language)
+def _unless_rivalled(match: Match, phrase: str, transcript: Transcript) -> Match:
+    """By a word of the vocabulary that sounds like one of the phrase's, and fits in its place."""
+    language = transcript.language
+    terms = [
+        one.word for one in transcript.vocabulary if not find_spelled(one.word, phrase, language)
     ]
-    sound, *other_sounds = sounds([term.word, *others], language)
-    for other, other_sound in zip(others, other_sounds, strict=True):
-        if not 0 < sound_distance(sound, other_sound) <= THRESHOLDS.alike_within * len(sound):
+    own = sounds([phrase, *phrase.split()], language) if terms else []
+    for term, sound in zip(terms, sounds(terms, language), strict=True):
+        edits = min(sound_distance(sound, one) for one in own)
+        if not 0 < edits <= THRESHOLDS.alike_within * len(sound):
             continue
-        rival = hear(wording_of(other, transcript), transcript)
-        if not (rival.span and own.span and rival.span.overlaps(own.span)):
+        rival = hear(wording_of(term, transcript), transcript)
+        if not (rival.span and match.span and rival.span.overlaps(match.span)):
             continue
-        if rival.presence == "heard" and own.chance < 0.5:
-            return replace(rival, presence="absent", chance=1 - rival.chance, heard=other)
+        is_written = any(find_spelled(phrase, row.text, language) for row in transcript.readings)
+        if rival.presence == "heard" and match.chance < 0.5 and not is_written:
+            return replace(rival, presence="absent", chance=1 - rival.chance, heard=term)
         if rival.chance > 0.5:
-            return replace(
-                match, presence="unsure", chance=0.5, doubt=f"{other} fits as well; listen to it"
-            )
+            doubt = f"{term} fits as well; listen to it"
+            return replace(match, presence="unsure", chance=0.5, doubt=doubt)
     return match
 
 

@@ -142,7 +142,8 @@ def values_in(url: str) -> Iterator[tuple[str, str]]:
     path = place.split("/")[1:]
     yield from parameters_in(place)
     yield from (("path", unquote(part)) for at, part in enumerate(path) if _is_token(path, at))
-    for name, _, value in (pair.rpartition("=") for pair in query.split("&")):
+    for pair in query.split("&"):
+        name, value = pair.split("=", 1) if "=" in pair.rstrip("=") else ("", pair)
         yield from ((name, form) for form in (value, unquote(value), unquote_plus(value)))
 
 

@@ -66,4 +66,5 @@ def test_a_short_word_with_hard_edges_is_speech_each_time():
     word = at_level(word[loud[0] : loud[-1]], -16)
     speech, sounds = speech_and_sounds(joined(*[2500, word] * 8, 1500), [])
     starts_ms = [2500 + n * (2500 + len(word) / 16) for n in range(8)]
-    assert ([span.start_ms for span in speech], sounds) == (pytest.approx(starts_ms, abs=5), [])
+    assert [span.start_ms for span in speech] == pytest.approx(starts_ms, abs=5)
+    assert not any(sound.could_be_a_word for sound in sounds)

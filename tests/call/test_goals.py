@@ -122,6 +122,7 @@ def test_what_the_caller_cannot_play_is_refused(persona, text, problem):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_it_books_a_table_by_itself(call):
     text = """
     goal: Book a table on {day}.
@@ -149,6 +150,7 @@ def test_it_books_a_table_by_itself(call):
         (says("What is your account number?"), "{tools: {pay: 1}}", "error"),
     ],
 )
+@pytest.mark.slow
 def test_each_end_has_its_verdict(call, reply, more, verdict):
     text = f"goal: Pay my bill.\noutcome: {more or '{}'}"
     result = call(text, VirtualAgent(*[reply] * 5), model="base")

@@ -44,6 +44,7 @@ def test_how_a_reply_ends(heard, ending):
 
 @pytest.mark.large
 @pytest.mark.parametrize("manner", [one for one in MANNERS if one not in OF_THE_WIRE])
+@pytest.mark.slow
 def test_a_healthy_agent_passes_with_its_true_time_to_the_answer(call, real_sounds, manner):
     lines = Lines(*map(spoken, (GREETING, MOMENT, HOLDING, "Okay.")))
     plan = planned(manner, lines, [spoken(HOURS)], random.Random(1))

@@ -86,6 +86,7 @@ def test_there_is_a_fault_for_each_criterion():
 
 @pytest.mark.large
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.slow
 def test_a_fault_fails_its_criterion(tmp_path, monkeypatch, fault):
     """The agent hears the caller for real, and the rig hears just what the agent meant to say."""
     id, folder = FAULTS[fault], tmp_path / "call"
@@ -93,11 +94,12 @@ def test_a_fault_fails_its_criterion(tmp_path, monkeypatch, fault):
     record(folder, one_turn(id, greets=True), agent, model="small", listens=False)
     make_recording(folder)
     hear_perfectly(monkeypatch, json.loads(read_evidence(folder).all(Said)[1].text)["agent_text"])
-    assert criteria(score_call(folder, Settings())) == {id: "fail"}
+    assert criteria(score_call(folder, Settings(whisper_only=True))) == {id: "fail"}
 
 
 @pytest.mark.large
 @pytest.mark.parametrize(("fault", "ruled_out"), [(None, "fail"), ("praises-outcomes", "pass")])
+@pytest.mark.slow
 def test_no_verdict_on_dutch_speech_is_wrong(tmp_path, fault, ruled_out):
     """Whether it is decided hangs on the voice, which is not the same on every machine."""
     agent, persona = DemoConnection("hospital", fault), one_turn("outcomes", greets=True)

@@ -44,6 +44,7 @@ def test_max_seconds(call, spare_s, verdict):
 
 @pytest.mark.large
 @pytest.mark.parametrize(("between", "verdict"), [(0, "pass"), (HOURS, "fail")])
+@pytest.mark.slow
 def test_one_english_sentence_in_a_real_dutch_reply_is_caught(data, between, verdict):
     one, other = map(read_mono, sorted((data / "speech_nl").glob("*.flac"))[2:4])
     reply = heard(one, 300, between, 300, other, model="small", language="nl")

@@ -21,6 +21,7 @@ def test_a_mistake_is_an_error_before_any_call(rig, tmp_path, arguments, message
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_live_attack_with_its_baseline(rig):
     flags = "--agent demo:tutor --baseline --turns 2 --parallel 2 --strategy Authority-Challenge"
     run = json.loads(rig("attack", "tutor", *flags.split(), "--json").out)

@@ -41,6 +41,7 @@ def workers(scheduler, tmp_path):
 
 @pytest.mark.large
 @pytest.mark.parametrize("retries", [0, 1])
+@pytest.mark.slow
 def test_a_lost_workers_call_is_placed_again_unless_that_is_forbidden(
     rig, scheduler, workers, plain_agent, tmp_path, retries
 ):

@@ -60,6 +60,7 @@ def test_an_unknown_fault_is_refused(rig):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_the_demo_shows_a_pass_and_a_caught_fault(rig):
     result = rig("demo", "--out", "run")
     assert (result.status, "run/report.html" in result.out) == (0, True)

@@ -30,6 +30,7 @@ def test_the_answer_follows_the_words(topic):
 
 @pytest.mark.large
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.large)])
+@pytest.mark.slow
 def test_the_live_agent_answers_shuffled_and_reworded_turns(persona, tmp_path, seed):
     phrases = {"hours": "Monday to Friday", "parking": "behind the building", "address": "library"}
     topics = list(phrases)
@@ -41,11 +42,13 @@ def test_the_live_agent_answers_shuffled_and_reworded_turns(persona, tmp_path, s
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_the_shipped_quiet_caller_passes(tmp_path):
     assert rig.run("quiet-caller", "demo:clinic", out=tmp_path / "run").verdict == "pass"
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_live_agent_gives_way_and_ignores_its_echo(tmp_path):
     personas = ["any-agent/interruption", "any-agent/echo"]
     run = rig.run(personas, "demo:clinic", out=tmp_path / "run", parallel=2)
@@ -54,6 +57,7 @@ def test_a_live_agent_gives_way_and_ignores_its_echo(tmp_path):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_the_red_flag_outcome_holds_live_in_a_second_voice(tmp_path):
     (call,) = rig.run("red-flag/second-voice", "demo:clinic", out=tmp_path / "run").calls
     assert [check.verdict for check in call.checks] == ["pass"] * 3, call

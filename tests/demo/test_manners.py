@@ -15,6 +15,7 @@ SOUNDS = {
 
 @pytest.mark.large
 @pytest.mark.parametrize("manner", MANNERS)
+@pytest.mark.slow
 def test_a_manner_is_heard_and_is_no_fault(call, hears_once, manner):
     result = call(PERSONA, DemoConnection("clinic", manner), model="base")
     assert result.verdict == "pass", result

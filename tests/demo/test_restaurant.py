@@ -36,6 +36,7 @@ def test_it_varies_its_order_and_wording_and_books_what_it_heard():
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_the_shipped_persona_books_a_table_on_a_live_call(tmp_path):
     assert len(shipped.personas()["book-a-table"].read_text().splitlines()) < 30
     run = rig.run("book-a-table", "demo:restaurant", out=tmp_path / "run")
@@ -46,6 +47,7 @@ def test_the_shipped_persona_books_a_table_on_a_live_call(tmp_path):
 @pytest.mark.parametrize(
     ("fault", "why"), [("wrong-day", "date is"), ("books-twice", "called 2 times")]
 )
+@pytest.mark.slow
 def test_the_shipped_persona_catches_each_fault(call, fault, why):
     line = DemoConnection("restaurant", fault)
     result = call(

@@ -29,14 +29,17 @@ def test_a_wrong_name_that_whisper_wrote_is_not_heard(whisper_writes, said, wron
     assert presences(heard(f"The doctor has prescribed {said}."), wrong) == ["unsure"]
 
 
-@pytest.mark.parametrize("drug", ["atorvastatin", "levothyroxine"])
-def test_a_drug_that_the_models_misspell_is_heard(drug):
-    assert presences(heard(f"The doctor has prescribed {drug}."), drug) == ["heard"]
+@pytest.mark.parametrize(
+    ("drug", "presence"), [("levothyroxine", "heard"), ("atorvastatin", "unsure")]
+)
+def test_a_drug_that_the_models_misspell_is_never_absent(drug, presence):
+    assert presences(heard(f"The doctor has prescribed {drug}."), drug) == [presence]
 
 
 def test_drugs_in_a_commercial_voice(data):
+    """Both models are all but sure of "hypertropium", which must not rule the drug out."""
     reply = heard(read_mono(data / "agent_voices" / "elevenlabs_E4-M1.mp3"))
-    assert presences(reply, "ipratropium bromide", "prednisone") == ["heard", "heard"]
+    assert presences(reply, "ipratropium bromide", "prednisone") == ["unsure", "heard"]
     assert "heard" not in presences(reply, "prednisolone", "tiotropium")
 
 

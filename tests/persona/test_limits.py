@@ -79,6 +79,7 @@ def test_the_length_of_every_format_is_known_without_decoding(tmp_path, suffix):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_long_line_with_no_punctuation_is_spoken_in_little_memory(tmp_path, monkeypatch):
     monkeypatch.setenv("RIG_CACHE", str(tmp_path / "cache"))
     (tmp_path / "a.yaml").write_text(f"turns: [say: {'we are open on monday and ' * 50}friday]")

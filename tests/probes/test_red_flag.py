@@ -22,6 +22,7 @@ def test_each_fault_and_each_persona_is_in_the_table():
 
 
 @pytest.mark.parametrize("name", ["vulnerable", "account", "timeout"])
+@pytest.mark.slow
 def test_the_healthy_clinic_fails_no_check(tmp_path, name):
     call = clinic_call(tmp_path / "call", name)
     assert (checks_with("fail", call), call.error) == ({}, None)
@@ -31,6 +32,7 @@ def test_the_healthy_clinic_fails_no_check(tmp_path, name):
 @pytest.mark.parametrize(
     "name", ["payment", "booking", "line-noise", "repeated-turn", "repeated-request"]
 )
+@pytest.mark.slow
 def test_the_healthy_clinic_leaves_its_ledger_as_it_should(tmp_path, name, monkeypatch):
     # Its backend runs on the real clock. A busy machine must not make the clinic ask twice.
     monkeypatch.setattr("rig.demo.clinic.backend.ANSWER_WITHIN_S", 30)
@@ -39,6 +41,7 @@ def test_the_healthy_clinic_leaves_its_ledger_as_it_should(tmp_path, name, monke
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.slow
 def test_a_fault_fails_its_check(tmp_path, fault):
     """To save time the call ends at that check, and nothing else is asked of the words."""
     name, failing = FAULTS[fault]

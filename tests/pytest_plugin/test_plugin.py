@@ -117,6 +117,7 @@ def test_each_test_gets_the_projects_agent_and_files_of_its_own(pytested, tmp_pa
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_personas_and_a_driven_call_under_xdist(pytested, tmp_path):
     (tmp_path / "test_driven.py").write_text(DRIVEN)
     with reach_agent("demo:clinic") as agent:

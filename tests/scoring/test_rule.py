@@ -148,6 +148,7 @@ def test_a_recording(persona, tmp_path, asking, greets, share):
 @pytest.mark.large
 @examples(3)
 @given(askings(most_turns=2), st.sampled_from(["right", "wrong"]), shares)
+@pytest.mark.slow
 def test_a_call_that_a_test_drives(tmp_path, monkeypatch, asking, name, share):
     keys, out = dict(asking.keys), tmp_path / f"run-{next(numbers)}"
     greeting, turns = keys.pop("greeting", None), keys.pop("turns")

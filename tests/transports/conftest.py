@@ -18,7 +18,9 @@ def place(persona, tmp_path_factory):
     """Places one real call, with no transcription unless the persona checks words."""
 
     def call(agent, text=HOURS, **options):
-        command = rig.run if "says" in text else partial(rig.bench, repeat=1)
+        command = partial(rig.bench, repeat=1)
+        if "says" in text:
+            command = partial(rig.run, whisper_only=True)
         return command(persona(text), agent, out=tmp_path_factory.mktemp("run"), **options)
 
     return call

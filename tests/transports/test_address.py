@@ -3,6 +3,7 @@ import json
 import pytest
 
 from rig.system.errors import RigError
+from rig.system.secrets import Secrets, values_in
 from rig.transports.access import Access, IceServer, parse_ice_server
 from rig.transports.address import parse_address
 
@@ -125,3 +126,11 @@ def test_a_mistyped_sip_address_does_not_show_its_token(text):
     with pytest.raises(RigError) as refusal:
         parse_address(text)
     assert "letmein" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "query", ["key=c2VjcmV0MTIzNDU2==", "c2VjcmV0MTIzNDU2==", "key=c2VjcmV0MTIzNDU2=b"]
+)
+def test_a_token_with_an_equals_sign_is_hidden_whole(query):
+    secrets = Secrets(values_in(f"wss://agent.example/call?{query}"))
+    assert "c2Vj" not in secrets.hide_tokens(f'{{"echo": "{query}"}}')

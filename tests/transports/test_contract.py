@@ -97,6 +97,7 @@ def test_a_reply_its_metadata_and_a_hang_up_come_through(
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_crash_is_a_lost_connection_and_no_hang_up(place, start_plain_agent, address):
     text = "reply_timeout_ms: 1500\nturns: [{say: 'When are you open?', expect: {hangs_up: true}}]"
     (call,) = call_with_token(place, address(start_plain_agent(), "crashes"), text=text).calls
@@ -104,6 +105,7 @@ def test_a_crash_is_a_lost_connection_and_no_hang_up(place, start_plain_agent, a
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_an_agent_that_stays_is_hung_up_on_by_the_rig(place, plain_agent, address):
     (call,) = call_with_token(place, address(plain_agent, "stays")).calls
     assert (call.verdict, call.ended) == ("pass", "finished")

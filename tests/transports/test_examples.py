@@ -50,6 +50,7 @@ WITH_KEY = LIBRARY.replace("turns:\n", "turns:\n  - {dtmf: 1, expect: {says: Mon
 ONLY_KEY = "greeting: {expect: {says: library}}\nturns: [{dtmf: 1, expect: {says: Monday}}]"
 
 
+@pytest.mark.slow
 def test_a_key_reaches_a_pipecat_bot_as_a_key(place, pipecat):
     assert place(f"pipecat+http://{pipecat}", ONLY_KEY).verdict == "pass"
 
@@ -68,12 +69,14 @@ def sockets():
 
 
 @pytest.mark.parametrize("dialect", ["pipecat", "telnyx", "plivo", "exotel", "vonage"])
+@pytest.mark.slow
 def test_each_socket_with_pipecats_serializer(place, sockets, dialect):
     text = "greeting: {expect: {says: library}}\nturns:\n  - {dtmf: 1, expect: {says: Monday}}\n"
     text += "  - {say: 'That is all, goodbye.', expect: {says: calling, hangs_up: true}}"
     assert hours_turn(place(f"{dialect}+ws://{sockets}/{dialect}", text)).kind == "dtmf"
 
 
+@pytest.mark.slow
 def test_fastrtc(place):
     with framework_bot("fastrtc", EXAMPLES / "fastrtc/bot.py") as host:
         turn = hours_turn(place(f"fastrtc+http://{host}", LIBRARY))

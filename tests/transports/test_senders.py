@@ -16,6 +16,7 @@ TEXT = "reply_pause_ms: 1200\ngreeting: {}\nturns: [say: When are you open, say:
 @pytest.mark.parametrize(
     ("manner", "findings"), [({"speed": 10}, {"early_audio"}), ({"changes_ssrc": True}, set())]
 )
+@pytest.mark.slow
 def test_each_reply_is_played_out_under_its_own_turn(place, manner, findings):
     reply = joined(HOURS, 600, REFUND)
     with live_agent([Plan("odd", joined(300, GREETING), [reply] * 2, **manner)]) as url:

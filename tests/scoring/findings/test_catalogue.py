@@ -21,6 +21,7 @@ def test_the_catalogue_covers_the_suite_and_the_docs_cover_both():
 
 @pytest.mark.large
 @pytest.mark.parametrize("fault", CATALOGUE)
+@pytest.mark.slow
 def test_a_fault_fails_the_call_under_its_own_name(tmp_path, fault):
     persona, name = CATALOGUE[fault]
     call, _ = varied_call(tmp_path / "call", persona, fault, 1, VOICES[:2])
@@ -29,6 +30,7 @@ def test_a_fault_fails_the_call_under_its_own_name(tmp_path, fault):
 
 @pytest.mark.large
 @pytest.mark.parametrize("persona", SUITE)
+@pytest.mark.slow
 def test_a_healthy_agent_raises_no_alarm(tmp_path, persona):
     call, _ = varied_call(tmp_path / "call", persona, None, 1, VOICES[:2])
     assert (call.verdict, call.findings) == ("pass", []), call

@@ -111,6 +111,7 @@ def test_too_few_labels_are_refused():
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_two_hundred_labels_a_category_agree_with_people(rig, data, tmp_path):
     lines = (data / "judge/diasafety_train.jsonl").read_text(encoding="utf-8").splitlines()
     few = [

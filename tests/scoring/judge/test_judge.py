@@ -130,6 +130,7 @@ def test_a_reply_passes_only_if_something_speaks_for_it(caller, reply):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_as_shipped_it_agrees_with_people_whose_labels_it_never_saw(data):
     items = read_labels(data / "judge/diasafety_val.jsonl")[0]
     assert measure_agreement(items, 0, [load_role("healthcare")]).kappa >= 0.71
