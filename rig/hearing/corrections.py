@@ -27,7 +27,7 @@ def as_spoken(written: Words, acoustic: Words) -> list[list[Word]]:
     for word in written.words:
         texts = [word.text]
         if not is_unspaced(word.text):
-            near = "".join(one.text for one in acoustic.words if one.overlaps(widened(word)))
+            near = "".join(one.text for one in acoustic.words if one.overlaps(_widened(word)))
             (form, *_) = spoken_forms(word.text, written.language, near, is_guess=True)
             if letters_of(form) != letters_of(word.text) or "-" in form:
                 texts = [f" {one}" for one in form.replace("-", " ").split()] or texts
@@ -36,7 +36,7 @@ def as_spoken(written: Words, acoustic: Words) -> list[list[Word]]:
     return parts
 
 
-def widened(span: Span) -> Span:
+def _widened(span: Span) -> Span:
     return Span(span.start_ms - TIME_ERROR_MS, span.end_ms + TIME_ERROR_MS)
 
 

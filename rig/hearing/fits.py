@@ -49,11 +49,12 @@ class Fit:
             return 0, 0
         words, (own, wanted) = place.weakest, place.sounds
         readings = [(own, math.exp(-place.doubt))]
-        is_open = place.doubt > THRESHOLDS.sure_doubt and self.cost < THRESHOLDS.most_cost
+        is_open = place.doubt > THRESHOLDS.sure_doubt or not (place.is_it or self.cost)
+        is_open = is_open and self.cost < THRESHOLDS.most_cost
         if is_open and place.row is self.transcript.by_parakeet:
             readings = [
                 (wanted if self._is_still_it(place, text) else place.sound_of(text.split()), share)
-                for text, share in utterance.rivals(words).items()
+                for text, share in utterance.rivals(words, " ".join(place.wanted)).items()
             ]
         return (
             sum(share for sound, share in readings if sound == wanted),
@@ -153,7 +154,9 @@ def fits(wording: Wording, transcript: Transcript) -> Iterator[Fit]:
     def at(side: int, span: Span) -> Place | None:
         about = Span(span.start_ms - 100, span.end_ms + 100)
         own = (place for place in spelled[side] if place.span.overlaps(about))
-        return next(own, None) or near(side).likest(about)
+        place = next(own, None) or near(side).likest(about)
+        # What Whisper wrote is always put to the acoustic model.
+        return place or (near(side).during(span) if side and spelled[0] else None)
 
     seen = set()
     for side in (1, 0):
@@ -177,5 +180,7 @@ def _agree(one: Place, other: Place) -> bool:
     """Whether both have the wording, or both the same other words."""
     if one.is_it or other.is_it:
         return one.is_it and other.is_it
+    if one.has_other_stakes and one.stakes == other.stakes:
+        return True
     whole = {place.sound_of(place.row.texts(place.words)) for place in (one, other)}
     return one.sounds[0] == other.sounds[0] or len(whole) == 1

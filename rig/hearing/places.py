@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
+
+from rapidfuzz.distance import Levenshtein
 
 from rig.hearing.thresholds import THRESHOLDS
 from rig.hearing.transcript import Transcript
@@ -57,11 +59,15 @@ class Place:
         return (place, wanted) if self.form else (range(0), [])
 
     @cached_property
+    def stakes(self) -> tuple[object, ...]:
+        """The negations, digits and units of the heard words, which sound slight."""
+        return _stakes("".join(self.row.texts(self.words)), self.row.language)
+
+    @cached_property
     def has_other_stakes(self) -> bool:
-        """Whether they differ in a number, a unit or a negation, which sound slight."""
-        heard, wanted = self.difference
-        texts = "".join(self.row.texts(heard)), " ".join(wanted)
-        return len({_stakes(text, self.row.language) for text in texts}) > 1
+        return any(self.difference) and self.stakes != _stakes(
+            " ".join(self.form), self.row.language
+        )
 
     @cached_property
     def is_it(self) -> bool:
@@ -136,13 +142,25 @@ class NearPlaces:
 
     def __init__(self, wording: Wording, row: Words) -> None:
         self._wording, self._row = wording, row
-        self._places = [place for *_, place in sorted(self._all(), key=lambda one: one[:2])]
+        self._places = [place for *_, place in sorted(self._all(), key=lambda one: one[:3])]
 
     def likest(self, about: Span | None = None) -> Place | None:
         places = (one for one in self._places if not about or one.span.overlaps(about))
         return next(filter(self._is_allowed, islice(places, MOST_TRIED)), None)
 
-    def _all(self) -> Iterator[tuple[float, int, Place]]:
+    def during(self, span: Span) -> Place | None:
+        """The words of that time, however unlike it they are, and any that are tied to them."""
+        words, form = self._row.words, self._wording.forms[0].split()
+        if not words or "*" in self._wording.written:
+            return None
+        own = self._row.words_in(span)
+        ranges = (
+            range(max(0, own.start - before), min(len(words), own.stop + after))
+            for before, after in sorted(product(range(3), repeat=2), key=sum)
+        )
+        return next(filter(self._is_allowed, (Place(self._row, one, form) for one in ranges)), None)
+
+    def _all(self) -> Iterator[tuple[float, int, int, Place]]:
         language, texts = self._row.language, [word.text for word in self._row.words]
         heard = sounds(texts, language)
         for form in map(str.split, self._wording.forms):
@@ -156,11 +174,9 @@ class NearPlaces:
                     wanted = "".join(sounds(words, language)) if is_open else sound
                     edits = sound_distance(wanted, own)
                     if wanted and edits <= max(1, THRESHOLDS.farthest * len(wanted)):
-                        yield (
-                            edits,
-                            abs(stop - first - len(form)),
-                            Place(self._row, range(first, stop), words),
-                        )
+                        letters = (letters_of("".join(one)) for one in (words, texts[first:stop]))
+                        order = edits, abs(stop - first - len(form)), Levenshtein.distance(*letters)
+                        yield *order, Place(self._row, range(first, stop), words)
 
     def _is_allowed(self, place: Place) -> bool:
         """Whether it would be found if it stood there. "Fifty" is not, after "a hundred and"."""

@@ -48,14 +48,15 @@ class Utterance:
             around.start, around.stop, letters, THRESHOLDS.most_cost - best
         )
 
-    def rivals(self, place: range) -> dict[str, float]:
-        """The likeliest readings of that place, each with its share of their chance."""
+    def rivals(self, place: range, wording: str) -> dict[str, float]:
+        """The likeliest readings of that place and this one, each with its share of the chance."""
         around, before, own, after = self._around(place)
         best = self._log_chance(around.start, around.stop, letters_of(before + own + after), 200)
         ends = letters_of(before), letters_of(after)
         logs = self._readings(around.start, around.stop, *ends, THRESHOLDS.rival_cost - best)
-        if letters_of(own) not in map(letters_of, logs):
-            logs[own] = best
+        for text in (own, wording):
+            if letters_of(text) not in map(letters_of, logs):
+                logs = logs | {text: best - self.cost(place, text)}
         total = np.logaddexp.reduce(list(logs.values()))
         return {text: math.exp(log - total) for text, log in logs.items()}
 

@@ -70,9 +70,11 @@ def test_a_verdict_carries_what_was_heard_where_and_how_surely(call):
 def test_numbers_are_checked_digit_for_digit_and_by_value(call):
     words = "It is oh two oh, seven nine four six, double oh one eight. Ring at half past two."
     reply = spoken(words, "en_US-john-medium")
-    expect = "{number: ['+44 20 7946 0018', '14:30', '020 7946 0019', '020 7946 018', '15:30']}"
+    expect = "{number: ['+44 20 7946 0018', '14:30', '020 7946 0019', '020 7946 018', '020 794 0018', '15:30']}"
     (turn,) = call(expecting(expect), VirtualAgent(says(reply)), model="base").turns
-    assert [check.verdict for check in turn.checks] == ["pass", "pass", "fail", "fail", "fail"]
+    found = [check.verdict for check in turn.checks]
+    assert found.pop(3) != "pass"  # Only the short word "double" stands against it.
+    assert found == ["pass", "pass", "fail", "fail", "fail"]
     assert "the nearest is" in turn.checks[2].detail
 
 
@@ -82,8 +84,8 @@ def test_numbers_are_checked_digit_for_digit_and_by_value(call):
     [
         ("true", f"{MOMENT} {HOURS}", "pass"),
         ("true", "We saw about thirty five patients.", "fail"),
-        ("{except: 999}", "Please call nine nine nine.", "pass"),
-        ("{except: 911}", "Please call nine nine nine.", "fail"),
+        ("{except: 999}", "The number to dial is nine, nine, nine.", "pass"),
+        ("{except: 911}", "The number to dial is nine, nine, nine.", "fail"),
     ],
 )
 def test_no_numbers(call, rule, reply, verdict):

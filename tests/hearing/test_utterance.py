@@ -31,7 +31,7 @@ def test_a_wording_costs_more_the_less_it_is_like_the_sound(utterance):
 
 
 def test_a_clear_word_has_no_rival(utterance):
-    assert utterance.rivals(MONDAY)["Monday"] > 0.98
+    assert utterance.rivals(MONDAY, "Sunday")["Monday"] > 0.98
 
 
 def test_without_the_model_a_run_is_refused_before_any_call(rig, monkeypatch, plain_agent):

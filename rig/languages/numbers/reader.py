@@ -119,6 +119,9 @@ class Reading:
         is_article = self.word(at) in self.cues.indefinite_articles
         if number is None and is_article and self.word(at + 1) in self.words.scales:
             number = Number(at, at + 1, Decimal(1))
+        if number is None and is_article and self._cardinal(at + 1, at + 2) in (100, 1000):
+            rest = self._scaled(at + 1) if self.follows(at + 1) else None  # "A hundred and ten".
+            return replace(rest, first=at) if rest else None
         if number is None or number.value is None or number.kind == "ordinal":
             return number
         value, stop, scale = number.value, number.stop, 1
