@@ -86,7 +86,7 @@ def test_a_drug_with_its_dose():
         ("That is M as in mike, E, G, A, N as in november.", "M E G A N", "M E R A N"),
         ("The code is bravo, delta, 4, 7.", "BD47", "DD47"),
         ("Your code is B, 7, K, 4, 2, Q.", "B7K 42Q", "B7K 42R"),
-        ("Your code is B, 7, K, 4, 2, Q.", "code is B7K42Q", "B7K42"),
+        ("Your code is B, 7, K, 4, 2, Q.", "code is B7K42Q", "B7K 52Q"),
     ],
 )
 def test_a_code_fails_on_one_clear_letter(text, right, wrong):
