@@ -70,7 +70,8 @@ def test_a_verdict_carries_what_was_heard_where_and_how_surely(call):
 def test_numbers_are_checked_digit_for_digit_and_by_value(call):
     words = "It is oh two oh, seven nine four six, double oh one eight. Ring at half past two."
     reply = spoken(words, "en_US-john-medium")
-    expect = "{number: ['+44 20 7946 0018', '14:30', '020 7946 0019', '020 7946 018', '020 794 0018', '15:30']}"
+    wrong = "'020 7946 0019', '020 7946 018', '020 794 0018', '15:30'"
+    expect = f"{{number: ['+44 20 7946 0018', '14:30', {wrong}]}}"
     (turn,) = call(expecting(expect), VirtualAgent(says(reply)), model="base").turns
     found = [check.verdict for check in turn.checks]
     assert found.pop(3) != "pass"  # Only the short word "double" stands against it.
