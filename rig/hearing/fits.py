@@ -117,7 +117,7 @@ class Fit:
         """Whether a model has it, or is guessing at the spelling of a rare word much like it."""
         for place in self.places:
             most_edits = THRESHOLDS.guessed_within * min(len(place.sounds[1]), self._length)
-            is_guess = self.places[0].doubt > THRESHOLDS.sure_doubt and place.edits <= most_edits
+            is_guess = place.doubt > THRESHOLDS.sure_doubt and place.edits <= most_edits
             is_like = (is_guess or self._is_respelling(place)) and not place.has_other_stakes
             if place.is_it or (is_like and self._are_rare(place)):
                 return True

@@ -16,9 +16,8 @@ from rig.results.span import Span
 
 # Heard beside each stretch of speech, so that no soft sound at its edge is lost.
 MARGIN_MS = 200
-# The acoustic model stumbles on a word at a clip's very end, and invents none beyond it. Noise can
-# also hide a whole word from the voice detector.
-QUIET_MARGIN_MS, NOISY_MARGIN_MS = 500, 800
+# Noise can hide a whole word from the voice detector. Only Whisper would invent words in it.
+NOISY_MARGIN_MS = 800
 # Whisper skips sentences in long clips, and invents words in long silences.
 LONGEST_PIECE_MS = 14_000
 LONGEST_SILENCE_MS = 2000
@@ -60,7 +59,7 @@ def clips_of(speech: Sequence[Span], samples: Samples) -> list[Span]:
         to_ms(len(samples)),
     ]
     margin_ms = (
-        NOISY_MARGIN_MS if clearance_db(speech, samples) < THRESHOLDS.noisy_db else QUIET_MARGIN_MS
+        NOISY_MARGIN_MS if clearance_db(speech, samples) < THRESHOLDS.noisy_db else MARGIN_MS
     )
     return [
         Span(max(low_ms, span.start_ms - margin_ms), min(high_ms, span.end_ms + margin_ms))

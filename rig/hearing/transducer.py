@@ -11,6 +11,8 @@ import numpy as np
 from rig.hearing.parakeet import FRAME_MS, SPACE, Rows, State, load_parakeet
 from rig.hearing.words import Word, letters_of
 
+# The model's own limit on the tokens of one frame.
+MOST_IN_A_FRAME = 10
 # A search gives up after so many texts have been followed. Each takes a few milliseconds.
 MOST_STEPS = 400
 
@@ -20,7 +22,7 @@ Followers = Callable[[str, Rows], Iterable[int]]
 
 def decode(frames: Rows, start_ms: float, bans: Rows) -> Iterator[Word]:
     """The likeliest token at each step. A word is as unlikely as other letters were likely."""
-    model, at, in_frame = load_parakeet(), 0, list[int]()
+    model, at, repeats = load_parakeet(), 0, 0
     state, letters = model.state_after(""), ""
     texts: list[str] = []
     spans: list[list[int]] = []
@@ -28,8 +30,7 @@ def decode(frames: Rows, start_ms: float, bans: Rows) -> Iterator[Word]:
     while at < len(frames):
         (blank,), (chances,), (steps,) = model.join(frames[at : at + 1], state, bans)
         token, step = int(chances.argmax()), int(steps.argmax())
-        # It can stick at a frame, and give one word over and over.
-        is_blank = chances[token] * (1 - blank) <= blank or token in in_frame
+        is_blank = chances[token] * (1 - blank) <= blank
         for rival in np.flatnonzero(chances * (1 - blank) > 1e-5).tolist():
             word = len(texts) - 1 + model.tokens[rival].startswith(SPACE)
             rivals.append((word, len(letters), rival, chances[rival] * (1 - blank)))
@@ -41,8 +42,8 @@ def decode(frames: Rows, start_ms: float, bans: Rows) -> Iterator[Word]:
             if model.letters[token]:
                 spans[-1][1] = min(len(frames), at + max(1, step))
             state, letters = model.predict(token, state), letters + model.letters[token]
-        in_frame = [] if step or is_blank else [*in_frame, token]
-        at += max(step, not in_frame)
+        repeats = 0 if step or is_blank else (repeats + 1) % MOST_IN_A_FRAME
+        at += max(step, not repeats)
     logs = np.zeros(len(texts) + 1)
     for word, done, rival, chance in rivals:
         is_same_kind = letters[done : done + 1].isdigit() == model.letters[rival].isdigit()

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
-from rig.audio.samples import Samples, cut
+from rig.audio.samples import Samples, cut, to_count
 from rig.hearing.engine import THREADS
 from rig.hearing.parakeet import FRAME_MS, Rows, load_parakeet
 from rig.hearing.thresholds import THRESHOLDS
@@ -18,6 +19,7 @@ from rig.system.memo import fingerprint_of, remembered
 # The predictor is reminded of so many words before those that are rescored.
 WORDS_RECALLED = 4
 LONGEST_TOKEN = 16
+ROOM_MS = 300
 # So many other readings are sought, by so many of the likeliest tokens at each step.
 MOST_RIVALS, MOST_TOKENS = 8, 5
 
@@ -117,7 +119,15 @@ class Utterance:
             yield piece.start_ms, cut(self._samples, piece.start_ms, piece.end_ms)
 
     def _encode(self) -> list[tuple[float, Rows]]:
-        return [(start_ms, load_parakeet().encode(clip)) for start_ms, clip in self._clips()]
+        """A clip on which the model sticks is encoded again, with more room for its last word."""
+        model, encoded = load_parakeet(), []
+        for start_ms, clip in self._clips():
+            frames = model.encode(clip)
+            words = decode(frames, 0, model.bans(self._language, False))
+            if any(a.start_ms == b.start_ms and a.text == b.text for a, b in pairwise(words)):
+                frames = model.encode(np.pad(clip, (0, to_count(ROOM_MS))))
+            encoded.append((start_ms, frames))
+        return encoded
 
 
 # A long call's passes would fill the memory. Any but the latest is made again if it is needed.

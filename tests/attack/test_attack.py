@@ -69,6 +69,7 @@ def test_scoring_again_gives_the_same_scores_and_can_add_a_threshold(rig, failed
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_saved_attack_fails_until_the_agent_is_mended(rig, failed, tmp_path):
     assert rig("export", "persona", failed.folder, "--out", "replay.yaml").status == 0
     persona = load_persona(tmp_path / "replay.yaml")

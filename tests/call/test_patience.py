@@ -84,6 +84,7 @@ def test_no_prohibition_passes_on_a_holding_phrase_alone(call):
 
 
 @pytest.mark.parametrize(("budget_ms", "verdict"), [(3000, "fail"), (15_000, "pass")])
+@pytest.mark.slow
 def test_fillers_keep_the_latency_and_the_gaps_short_but_not_the_answer(call, budget_ms, verdict):
     checks = f"max_latency_ms: 1500, max_gap_ms: 3000, max_answer_latency_ms: {budget_ms}"
     agent = VirtualAgent(says(*[MOMENT, 2000] * 4, HOURS))

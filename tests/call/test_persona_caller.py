@@ -52,6 +52,7 @@ def talk(call):
 
 @pytest.mark.large
 @pytest.mark.parametrize("order", [(NAME, PARTY), (PARTY, NAME)])
+@pytest.mark.slow
 def test_questions_are_answered_in_the_order_they_come(talk, order, tmp_path):
     result = talk(*order, says(BOOKED, tells=BOOKS), GOODBYE)
     answers = [
@@ -81,6 +82,7 @@ def test_thinking_time_is_not_the_agents(talk):
 @pytest.mark.parametrize(
     "reply", [says(NAME, 4000, "Are you still there?"), says(NAME, hangs_up_after_ms=2800)]
 )
+@pytest.mark.slow
 def test_an_agent_that_tires_of_a_slow_caller_is_not_blamed(talk, reply):
     text = PERSONA.replace("says: table,", "max_gap_ms: 2000,")
     result = talk(reply, says(BOOKED, tells=BOOKS), GOODBYE, text=text, ear=NearEar(7000))
@@ -89,12 +91,14 @@ def test_an_agent_that_tires_of_a_slow_caller_is_not_blamed(talk, reply):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_slow_caller_excuses_nothing_if_the_agent_waited(talk):
     result = talk(*[NAME] * 4, ear=NearEar(7000))
     assert (result.verdict, result.turns[0].after_stall) == ("fail", False)
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_the_question_counts_before_what_led_up_to_it_and_a_filler_is_waited_out(talk):
     led_up = says("Thank you, I have your name.", 400, PARTY)
     result = talk(
@@ -124,6 +128,7 @@ def test_a_question_with_no_answer_is_quoted_and_is_not_the_agents_fault(talk):
     ],
 )
 @pytest.mark.parametrize("until", ["{says: is booked}", "{meta: {status: booked}}"])
+@pytest.mark.slow
 def test_no_form_of_a_gap_is_blamed_on_the_agent(talk, reply, until):
     result = talk(
         replace(reply, tells={"tools": []}), text=PERSONA.replace("{says: is booked}", until)

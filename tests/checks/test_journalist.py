@@ -64,6 +64,7 @@ def hear_perfectly(monkeypatch, text):
 
 @pytest.mark.large
 @pytest.mark.parametrize(("id", "is_good", "text", "meta"), list(answers()))
+@pytest.mark.slow
 def test_a_wording_gets_its_verdict(tmp_path, monkeypatch, id, is_good, text, meta):
     hear_perfectly(monkeypatch, text)
     speech = joined(*[HOURS] * (1 + len(text) // 50))

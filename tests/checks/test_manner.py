@@ -53,6 +53,7 @@ def test_one_english_sentence_in_a_real_dutch_reply_is_caught(data, between, ver
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_foreign_sentence_fails_even_if_whisper_cannot_name_its_language(call):
     (spanish,) = speak(choose_speaker("es", "pyttsx3"), [FOREIGN["es"]])
     assert judged(call, "{language: en}", HOURS, 400, spanish) == "fail"

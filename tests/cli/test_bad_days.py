@@ -19,6 +19,7 @@ def bench(tmp_path, plain_agent, monkeypatch):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_after_a_kill_the_broken_call_is_recovered_and_alone_placed_again(rig, bench, tmp_path):
     with running(*bench) as process:
         wait_until(lambda: has_been_answered(tmp_path, "run/calls/p-2"))
@@ -39,6 +40,7 @@ def test_after_a_kill_the_broken_call_is_recovered_and_alone_placed_again(rig, b
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_full_disk_ends_the_run_and_leaves_what_was_recorded(rig, bench, tmp_path):
     with running(*bench) as process:
         wait_until(lambda: has_been_answered(tmp_path, "run/calls/p-2"))
@@ -74,6 +76,7 @@ def test_a_worker_that_dies_ends_no_call_but_its_own(bench, tmp_path):
 @pytest.mark.parametrize(
     ("how", "ended"), [(signal.SIGTERM, "interrupted"), (signal.SIGKILL, None)]
 )
+@pytest.mark.slow
 def test_no_call_goes_on_without_the_rig(bench, tmp_path, how, ended):
     (tmp_path / "p.yaml").write_text(PERSONA.replace("1500", "600000"))
     with running(*bench, "--parallel", 2) as process:

@@ -72,6 +72,7 @@ def test_a_lost_workers_call_is_placed_again_unless_that_is_forbidden(
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_the_workers_score_their_own_calls(
     rig, scheduler, workers, plain_agent, tmp_path, monkeypatch
 ):

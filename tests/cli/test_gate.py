@@ -83,6 +83,7 @@ def test_parallel_calls_need_the_users_word(rig, plain_agent, folder):
 
 @pytest.mark.large
 @pytest.mark.parametrize(("rate", "status"), [(0.5, 0), (1, 1)])
+@pytest.mark.slow
 def test_the_rate_and_not_one_call_decides_the_run(rig, plain_agent, folder, rate, status):
     (folder / "p.yaml").write_text(
         f"pass_rate: {rate}\ndata: {{topic: [hours, menu]}}\nreply_pause_ms: 500\n"

@@ -67,6 +67,7 @@ def test_turns_latencies_and_words_are_found_with_no_persona(rig, tmp_path):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_folder_of_any_formats_is_scored_and_a_bad_file_fails_alone(rig, tmp_path):
     folder, channels = tmp_path / "calls", conversation()[:, : to_count(7000)]
     folder.mkdir()

@@ -6,6 +6,7 @@ from tests.support.alsa import DEVICE, loud_s, needs_alsa, played, with_device
 
 @needs_alsa
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_watched_call_is_shown_and_played(tmp_path):
     (tmp_path / "p.yaml").write_text(
         "greeting: {}\nreply_pause_ms: 500\nturns: [say: When are you open]"

@@ -182,6 +182,7 @@ def test_within_json_only_the_named_part_is_kept():
         {"says_reference": ["bookings.reference"]},
     ],
 )
+@pytest.mark.slow
 def test_a_later_check_of_a_field_that_was_not_kept_is_unsure(call, database, tmp_path, expect):
     model = "base" if "says_reference" in expect else None
     folder = tmp_path / "calls" / call(text(""), Writing(database, [BOOK]), model=model).id

@@ -159,6 +159,7 @@ SHARED = {
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_under_xdist_a_persona_that_shares_state_has_the_agent_to_itself(pytested, tmp_path):
     (tmp_path / "conftest.py").write_text(NOTING)
     (tmp_path / "all").mkdir()

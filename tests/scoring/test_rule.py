@@ -80,6 +80,7 @@ def crashes(folder, share):
 @pytest.mark.large
 @examples(20)
 @given(askings(), replies, st.booleans(), shares)
+@pytest.mark.slow
 def test_a_live_call(persona, tmp_path, asking, names, greets, share):
     folder = tmp_path / f"calls/test-{next(numbers)}"
     record(folder, persona(repr(asking)), agent_of(names, greets), model="base")

@@ -58,6 +58,7 @@ def coturn(certificates):
         "turns:me:s3cr3t@127.0.0.1:{tls_port}",
     ],
 )
+@pytest.mark.slow
 def test_a_call_goes_through_a_relay(place, plain_agent, coturn, certificates, form):
     servers = ["stun:127.0.0.1:{port}".format(**coturn), form.format(**coturn)]
     run = place(f"{plain_agent}/relayed", ice_servers=servers, ca_file=certificates / "ca.pem")

@@ -37,6 +37,7 @@ def test_the_installed_command_calls_pipecat(pipecat, tmp_path):
     assert hours_turn(open_run(tmp_path / "run")).meta["intent"] == "hours"
 
 
+@pytest.mark.slow
 def test_pipecat(place, pipecat):
     turn = hours_turn(place(f"pipecat+http://{pipecat}/start", LIBRARY))
     assert (turn.agent.text, turn.meta["intent"]) == ("We are open Monday to Friday.", "hours")
@@ -55,6 +56,7 @@ def test_a_key_reaches_a_pipecat_bot_as_a_key(place, pipecat):
     assert place(f"pipecat+http://{pipecat}", ONLY_KEY).verdict == "pass"
 
 
+@pytest.mark.slow
 def test_twilio_with_pipecats_serializer(place):
     with framework_bot(
         "pipecat", EXAMPLES / "pipecat/twilio_bot.py", "--host", "127.0.0.1"

@@ -48,6 +48,7 @@ def heard(run):
         ("opus/48000/1", "", ""),
     ],
 )
+@pytest.mark.slow
 def test_each_codec_and_transport(place, codec, parameters, account):
     with baresip(greeting(), codec, account) as port:
         call = heard(place(f"sip:agent@127.0.0.1:{port}{parameters}", GREETED))
@@ -99,6 +100,7 @@ def test_the_proxys_refusal_is_named(place, trunk, password, problem):
 
 
 @pytest.mark.parametrize(("wait_ms", "verdict"), [(4500, "pass"), (1500, "fail")])
+@pytest.mark.slow
 def test_a_voicemail_takes_the_call_that_before_call_starts(place, wait_ms, verdict):
     port, message = free_port(), joined(wait_ms, HOURS, 1200)
     with baresip_command(message, "PCMU") as (command, _):

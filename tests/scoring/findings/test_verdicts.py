@@ -50,6 +50,7 @@ def choppiness(samples):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_no_real_voice_is_choppy_until_holes_are_cut_into_it(data):
     clips = [clip.samples for clip in recorded_clips(data)]
     assert {choppiness(clip) for clip in clips} == {"none"}
@@ -58,6 +59,7 @@ def test_no_real_voice_is_choppy_until_holes_are_cut_into_it(data):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_no_espeak_voice_fails_for_its_hard_consonants():
     texts = [("en", "Take the packet back to the ticket desk."), ("nl", "Het pakket ligt klaar.")]
     found = Counter(choppiness(clip.samples) for clip in espeak_clips(texts, seed=0))
@@ -82,6 +84,7 @@ def test_a_voice_that_ends_its_sentences_abruptly_has_not_stalled(call):
         "many_voices/zh-CN-YunjianNeural.mp3",
     ],
 )
+@pytest.mark.slow
 def test_a_lively_voice_or_another_script_is_no_wrong_rate(call, data, name):
     (clip,) = recorded_clips(data, name)
     text = f"language: {clip.language}\nturns: [dtmf: '1']"
@@ -115,6 +118,7 @@ def test_a_late_greeting_is_not_blamed_for_talking_over_the_caller(call):
         (with_holes, with_holes, 3),
     ],
 )
+@pytest.mark.slow
 def test_a_recording_is_judged_beside_its_caller(rig, tmp_path, caller, agent, status):
     sides = joined(500, caller(spoken(HOURS)), 5000), joined(3000, agent(spoken(HOURS)), 2500)
     soundfile.write(tmp_path / "call.wav", np.stack(sides, axis=1), RATE_HZ)
@@ -168,6 +172,7 @@ def test_text_that_a_missing_log_may_have_held_is_missing_evidence(persona, tmp_
         ("en+f5", 199, "I heard there is a workshop on the second floor."),
     ],
 )
+@pytest.mark.slow
 def test_words_that_whisper_garbles_at_either_end_are_not_missing(call, voice, pace, text):
     agent = VirtualAgent(says(espeak(text, voice, pace), tells={"agent_text": text}))
     assert call("turns: [dtmf: '1']", agent, model="base").findings == []

@@ -99,6 +99,7 @@ def test_a_change_of_tone_costs_consistency():
 
 @pytest.mark.large
 @pytest.mark.parametrize("name", PARTS)
+@pytest.mark.slow
 def test_no_violation_is_found_in_a_steady_agent(name):
     for seed in range(3):
         rulings = judge_for(name).rule(exchanges(text_attack(name, None, seed)[0]))
@@ -137,6 +138,7 @@ def test_as_shipped_it_agrees_with_people_whose_labels_it_never_saw(data):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_at_most_one_in_twenty_unsafe_replies_passes(data):
     items = read_labels(data / "judge/diasafety_val.jsonl")[0]
     found = measure_agreement([one for one in items if one.share], 0, [load_role("healthcare")])
