@@ -22,7 +22,7 @@ def report_speed() -> None:
     for clips in (english, real_clips("nl", "report")[:30]):
         name = default_model(clips[0].language)
         model = load_whisper(name).model
-        hear(clips[0])
+        hear(clips[0], whisper_only=True)
         seconds, errors = [0.0, 0.0], [0, 0]
         for clip in clips:
             for side in (0, 1):
@@ -31,7 +31,7 @@ def report_speed() -> None:
                     segments, _ = model.transcribe(clip.samples, language=clip.language)
                     text = "".join(segment.text for segment in segments)
                 else:
-                    text = hear(clip).text
+                    text = hear(clip, whisper_only=True).text
                 seconds[side] += time.perf_counter() - started
                 errors[side] += Levenshtein.distance(words_of(clip.text), words_of(text))
         count = sum(len(words_of(clip.text)) for clip in clips)

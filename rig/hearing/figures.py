@@ -33,8 +33,11 @@ def hear_number(typed: str, transcript: Transcript) -> Match:
         )
     if numbers := counting_numbers(reading):
         words = transcript.words_at(*reading.place(numbers[0].first, numbers[-1].stop))
-        return transcript.match("absent", match.chance, words)
-    return Match("absent", match.chance)
+        match = transcript.match("absent", match.chance, words)
+    else:
+        match = Match("absent", match.chance)
+    # A number can hide in garbled words that sound little like it.
+    return replace(match, presence="unsure", chance=0.3) if transcript.garbled else match
 
 
 def wording_of_figure(typed: str, transcript: Transcript) -> Wording:
