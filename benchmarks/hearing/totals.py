@@ -76,10 +76,10 @@ def share(count: int, total: int) -> str:
 
 
 def _groups(case, question: Question) -> list[str]:
+    source = "Asterisk's prompts" if case.name.startswith(f"{case.language} ") else "the rest"
     if case.language != "en":
-        source = "Asterisk's prompts" if case.name.startswith(f"{case.language} ") else "the rest"
         return ["other languages", *(f"other languages: {one}" for one in (case.language, source))]
     if question.kind in RARE:
         return ["English drugs and names"]
-    kind = "phrases" if question.kind in PHRASES else question.kind
-    return ["English", f"English: {kind}", f"English on line: {case.line}"]
+    kinds = ["phrases", f"phrases of {source}"] if question.kind in PHRASES else [question.kind]
+    return ["English", *(f"English: {kind}" for kind in kinds), f"English on line: {case.line}"]

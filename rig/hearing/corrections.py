@@ -53,13 +53,18 @@ def corrected(
         said = [word for part in spoken[own] for word in part]
         if first and second and _are_the_same(said, second, written.language):
             words += [replace(one, log_chance=max(one.log_chance, -doubt)) for one in first]
-        elif doubt < THRESHOLDS.clear_doubt and (
-            utterance.cost(range(other.start, other.stop), _text(said)) > THRESHOLDS.wrong_cost
-        ):
+        elif doubt < THRESHOLDS.clear_doubt and _fits_badly(said, other, utterance):
             words += _dressed(second, first, written.language)
         else:
             words += first
     return words
+
+
+def _fits_badly(words: Sequence[Word], place: slice, utterance: Utterance) -> bool:
+    most = THRESHOLDS.wrong_cost + 1
+    return (
+        utterance.cost(range(place.start, place.stop), _text(words), most) > THRESHOLDS.wrong_cost
+    )
 
 
 def _side_by_side(

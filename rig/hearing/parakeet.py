@@ -4,7 +4,7 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +82,7 @@ class Parakeet:
         """The tokens that have these letters. Punctuation has none."""
         for token, letters in enumerate(self.letters):
             self.spelling[letters].append(token)
-        self.bans = cache(self._bans)
+        self.bans, self.state_after = cache(self._bans), lru_cache(256)(self._state_after)
 
     def encode(self, clip: Samples) -> Rows:
         """A row for each frame. This is the costly part."""
@@ -94,7 +94,7 @@ class Parakeet:
         frames: Rows = self._encoder.run(None, {"mels": mels})[0]
         return frames
 
-    def state_after(self, text: str) -> State:
+    def _state_after(self, text: str) -> State:
         state = self.predict(
             self._start, (np.zeros(0, np.float32), np.zeros((1, 2560), np.float32))
         )

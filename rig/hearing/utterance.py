@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,12 @@ ROOM_MS = 300
 MOST_RIVALS, MOST_TOKENS = 8, 5
 
 
+class _Clip(NamedTuple):
+    start_ms: float
+    frames: Rows
+    words: list[Word]
+
+
 class Utterance:
     """The model is loaded for the first question whose answer is not remembered."""
 
@@ -39,16 +46,18 @@ class Utterance:
     @remembered
     def read(self, *, in_digits: bool) -> list[Word]:
         bans = load_parakeet().bans(self._language, in_digits)
-        return [word for ms, frames in _encoded(self) for word in decode(frames, ms, bans)]
+        return [
+            word
+            for clip in _encoded(self)
+            for word in (decode(clip.frames, clip.start_ms, bans) if in_digits else clip.words)
+        ]
 
-    def cost(self, place: range, wording: str) -> float:
+    def cost(self, place: range, wording: str, most: float = THRESHOLDS.most_cost) -> float:
         """How much less likely the audio makes a wording than its own words in that place."""
         around, before, own, after = self._around(place)
         best = self._log_chance(around.start, around.stop, letters_of(before + own + after), 200)
         letters = letters_of(before + wording + after)
-        return best - self._log_chance(
-            around.start, around.stop, letters, THRESHOLDS.most_cost - best
-        )
+        return best - self._log_chance(around.start, around.stop, letters, most - best)
 
     def rivals(self, place: range, wording: str) -> dict[str, float]:
         """The likeliest readings of that place and this one, each with its share of the chance."""
@@ -104,7 +113,7 @@ class Utterance:
         to_ms = self.words[stop].start_ms if stop < len(self.words) else math.inf
         to_ms = max(to_ms, self.words[stop - 1].start_ms + FRAME_MS) if stop else to_ms
         parts = []
-        for start_ms, frames in _encoded(self):
+        for start_ms, frames, _ in _encoded(self):
             times_ms = start_ms + np.arange(len(frames)) * FRAME_MS
             parts.append(frames[(from_ms <= times_ms) & (times_ms < to_ms)])
         state = model.state_after(self._text(max(0, first - WORDS_RECALLED), first).strip())
@@ -118,16 +127,19 @@ class Utterance:
         for piece in self._pieces:
             yield piece.start_ms, cut(self._samples, piece.start_ms, piece.end_ms)
 
-    def _encode(self) -> list[tuple[float, Rows]]:
+    def _encode(self) -> list[_Clip]:
         """A clip on which the model sticks is encoded again, with more room for its last word."""
-        model, encoded = load_parakeet(), []
-        for start_ms, clip in self._clips():
-            frames = model.encode(clip)
-            words = decode(frames, 0, model.bans(self._language, False))
-            if any(a.start_ms == b.start_ms and a.text == b.text for a, b in pairwise(words)):
-                frames = model.encode(np.pad(clip, (0, to_count(ROOM_MS))))
-            encoded.append((start_ms, frames))
-        return encoded
+        model, clips = load_parakeet(), []
+        for start_ms, samples in self._clips():
+            for room_ms in (0, ROOM_MS):
+                frames = model.encode(np.pad(samples, (0, to_count(room_ms))))
+                words = list(decode(frames, start_ms, model.bans(self._language, False)))
+                if not any(
+                    (a.start_ms, a.text) == (b.start_ms, b.text) for a, b in pairwise(words)
+                ):
+                    break
+            clips.append(_Clip(start_ms, frames, words))
+        return clips
 
 
 # A long call's passes would fill the memory. Any but the latest is made again if it is needed.
