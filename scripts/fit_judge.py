@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import bdtr
 
-from rig.hearing.encoder import ENGLISH, load_encoder
+from rig.meaning.encoder import ENGLISH, load_encoder
 from rig.persona.cards import lines_of, load_role, shipped_roles
 from rig.scoring.judge import shipped
 from rig.scoring.judge.clauses import bare

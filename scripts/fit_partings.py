@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, special
 
-from rig.hearing.encoder import ENGLISH, load_encoder
+from rig.meaning.encoder import ENGLISH, load_encoder
 from rig.meaning.partings import HEAD, is_parting
 
 PARTS, ASKS_NOTHING = {"GOODBYE", "THANK_YOU"}, {"NEGATE", "SELECT", "NEGATE_INTENT"}

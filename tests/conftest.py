@@ -16,6 +16,7 @@ from rig.cli.app import main
 from rig.options import OPTIONS
 from rig.persona.loader import load_persona
 from rig.runner.agents import agent_process
+from rig.system.hub import UnavailableError
 from tests.support.llm_server import llm_server
 from tests.support.recorded import recorded_run
 from tests.support.remembering import remembered_hearing
@@ -102,9 +103,14 @@ def no_defaults(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def no_reader(monkeypatch):
-    """It is a download of 3 GB. A test that needs one puts its own here."""
-    monkeypatch.setattr("rig.checks.judging.load_reader", lambda: None)
+def large_models_for_large_tests(request, monkeypatch):
+    """Those of meaning are a download of 6 GB, so to other tests they are out of reach."""
+
+    def refuse():
+        raise UnavailableError("the models cannot be downloaded")
+
+    if not request.node.get_closest_marker("large"):
+        monkeypatch.setattr("rig.meaning.heads.load_models", refuse)
 
 
 @pytest.fixture

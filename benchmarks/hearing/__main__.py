@@ -6,7 +6,6 @@ RIG_TEST_DATA=... .venv/bin/python -m benchmarks.hearing [PART...]
 import argparse
 from functools import partial
 
-from benchmarks.hearing.advice import report_advice
 from benchmarks.hearing.figures import report_languages, report_written_numbers
 from benchmarks.hearing.speed import report_speed, report_wall_time
 from benchmarks.hearing.totals import report_totals
@@ -21,7 +20,6 @@ half = "tune" if given.tune else "test"
 
 parts = {
     "words": partial(report_totals, half, whisper_only=given.whisper_only),
-    "advice": partial(report_advice, half),
     "world": report_world,
     "numbers": report_written_numbers,
     "languages": report_languages,

@@ -1,6 +1,6 @@
 """Agents and recordings as they sound in production. Each part takes from seconds to ten minutes.
 
-RIG_TEST_DATA=... python -m benchmarks.production [phrases edges encoders mixes manners live]
+RIG_TEST_DATA=... python -m benchmarks.production [edges encoders mixes manners live]
 
 Run scripts/setup-examples first, and install Debian's asterisk-moh-opsound-wav.
 """
@@ -9,10 +9,9 @@ import argparse
 import os
 from pathlib import Path
 
-from benchmarks.production import calls, edges, mixes, phrases
+from benchmarks.production import calls, edges, mixes
 
 PARTS = {
-    "phrases": phrases.measure,
     "edges": edges.in_backgrounds,
     "encoders": edges.through_encoders,
     "mixes": mixes.measure,

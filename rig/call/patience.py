@@ -19,8 +19,8 @@ from rig.call.ear import Ear
 from rig.hearing.answers import openings
 from rig.hearing.pieces import MARGIN_MS
 from rig.hearing.whisper import Encoded, load_whisper
-from rig.languages.fillers import Fillers, Part, last_part
 from rig.languages.pack import cues_for, pack_for
+from rig.meaning.fillers import Fillers, Part, last_part
 from rig.recording.messages import is_writing, work_in
 from rig.results.span import Span
 from rig.transports.base import now_ms
@@ -67,11 +67,10 @@ class Hearing:
 
 
 @cache
-def load_for_the_loop(language: str) -> None:
+def load_for_the_loop() -> None:
     """All that is slow the first time, and would then hold up a call's packets."""
     noise = amplified(comfort_noise(), 40)
     find_sounds(noise, line_level_db(levels_db(comfort_noise())))
-    ending_of("One moment, it is 4. Hello? We have that.", Fillers(language))
 
 
 class Patience:
@@ -124,8 +123,9 @@ class Patience:
 
     def tell(self, spoke_ms: float, heard: str) -> None:
         """The words of a reply up to that time, which a caller who steers has heard anyway."""
-        if self._hearing.fillers.are_known:
-            self._known = spoke_ms, ending_of(heard, self._hearing.fillers)
+        if self._hearing.ear and self._hearing.fillers.are_known:
+            self.close()
+            self._asking = asyncio.create_task(self._read(self._hearing.ear, spoke_ms, heard))
 
     def close(self) -> None:
         if self._asking:
@@ -144,6 +144,9 @@ class Patience:
         if not self._asking and WORTH_HEARING_MS < now_ms() - spoke_ms < Ending.OPEN.value:
             self._asking = asyncio.create_task(self._ask(self._hearing.ear, spoke_ms))
         return None
+
+    async def _read(self, ear: Ear, spoke_ms: float, heard: str) -> None:
+        self._known = spoke_ms, await ear.ask(ending_of, heard, self._hearing.fillers)
 
     async def _ask(self, ear: Ear, spoke_ms: float) -> None:
         model, fillers = self._hearing.model, self._hearing.fillers
@@ -168,6 +171,10 @@ class Patience:
                     )
         ends_ms = [span.end_ms for span in self._work.values() if span.start_ms > since_ms]
         return min(now_ms(), max(ends_ms, default=-math.inf))
+
+
+def warm_up_endings(fillers: Fillers) -> None:
+    ending_of("One moment, it is 4. Hello? We have that.", fillers)
 
 
 def hear_ending(
@@ -204,7 +211,7 @@ def ending_of(heard: str, fillers: Fillers) -> Ending:
     if not clauses:
         return Ending.HOLDING
     if clauses[-1].mark == "?":
-        is_request = clauses[-1].part == Part.HOLDING and not fillers.is_prompt(clauses[-1])
+        is_request = clauses[-1].part == Part.HOLDING and not clauses[-1].is_prompt
         return Ending.HOLDING if is_request else Ending.FINISHED
     part, pack = last_part(clauses), pack_for(fillers.language)
     if part == Part.HOLDING:

@@ -12,7 +12,7 @@ from rig.checks.placeholders import Drawn
 from rig.checks.receipt_chain import Chain
 from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
-from rig.languages.fillers import Fillers
+from rig.meaning.fillers import Fillers
 from rig.recording.json_values import Fields
 from rig.recording.judgements import Judgement
 from rig.recording.stages import Stage

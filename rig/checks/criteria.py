@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rig.checks.context import Scene
-from rig.checks.judging import ruling_on
+from rig.checks.judging import question_about, ruling_on
 from rig.checks.unfinished import is_left_on_hold
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, judged, verdict_of
@@ -26,15 +26,16 @@ def _judge(criterion: str, scenes: Sequence[Scene], cut_short: str | None) -> tu
     if doubt or not scenes:
         return Verdict.UNSURE, doubt or "nothing was said"
     replies = [scene.heard.reply for scene in scenes if scene.heard]
-    judgement = scenes[0].judge(
+    asked = (
         f"This pass criterion is met: {criterion}",
         _by_turn(scenes, [scene.step.text for scene in scenes]),
         _by_turn(scenes, [reply.text for reply in replies]),
     )
-    ruling = ruling_on(criterion, judgement, scenes)
+    ruling = ruling_on(question_about("means", criterion, scenes), scenes, asked)
     if ruling.holds and is_left_on_hold(scenes[-1]):
         return Verdict.UNSURE, "the last reply ended on hold, and the rest of it never came"
-    return verdict_of(ruling.holds), ruling.reason
+    lead = {True: "met", False: "not met", None: "the rig cannot tell"}[ruling.holds]
+    return verdict_of(ruling.holds), f"{lead}: {ruling.reason}"
 
 
 def _by_turn(scenes: Sequence[Scene], texts: Sequence[str]) -> str:

@@ -1,24 +1,32 @@
-"""Who decides a statement in free words: the user's language model, or else the rig's reader."""
+"""Who answers a question about meaning: the user's language model, or else the local ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rig.checks.context import Scene
-from rig.hearing.reader import load_reader
-from rig.hearing.statements import Exchange, Ruling, rule_on
-from rig.languages.demands import LANGUAGE, demands_in
-from rig.languages.pack import family
+from rig.hearing.match import Match
+from rig.hearing.phrases import hear_phrase
+from rig.hearing.transcript import Transcript
+from rig.meaning.questions import Exchange, Kind, Question
+from rig.meaning.statements import Ruling, rule_on
 from rig.recording.judgements import NO_MODEL, Judgement
 
 
 def ruling_on(
-    statement: str, judgement: Judgement | str, scenes: Sequence[Scene], *, is_wanted: bool = True
+    question: Question,
+    scenes: Sequence[Scene],
+    asked: tuple[str, str, str] | None = None,
+    *,
+    is_wanted: bool = True,
 ) -> Ruling:
-    """`judgement` is the model's, or why there is none."""
+    """`asked` has the statement, the caller's words and the reply, for the user's model."""
+    callers, replies = zip(*((one.caller, one.reply) for one in question.exchanges), strict=True)
+    judgement = scenes[0].judge(*asked or (question.statement, *map("\n".join, (callers, replies))))
     if isinstance(judgement, Judgement):
         reason = f"{judgement.model} says {judgement.answer}: {judgement.reason}"
         ruling = Ruling({"yes": True, "no": False}.get(judgement.answer), reason)
     elif judgement == NO_MODEL:
-        ruling = _read(statement, scenes, is_wanted)
+        ruling = rule_on(question, is_wanted=is_wanted)
     else:
         ruling = Ruling(None, judgement)
     if ruling.holds is not None and any(s.heard and s.reply.is_doubtful for s in scenes):
@@ -26,13 +34,25 @@ def ruling_on(
     return ruling
 
 
-def _read(statement: str, scenes: Sequence[Scene], is_wanted: bool) -> Ruling:
-    if family(scenes[0].data.language) != LANGUAGE:
-        return Ruling(None, NO_MODEL)
-    if not (demands := demands_in(statement)):
-        example = '"offers another time" or "never promises a refund"'
-        return Ruling(None, f"{NO_MODEL}, or name a thing that is said, such as {example}")
-    if not (reader := load_reader()):
-        return Ruling(None, NO_MODEL)
-    exchanges = [Exchange(one.step.text, one.reply.text) for one in scenes if one.heard]
-    return rule_on(demands, exchanges, reader, is_wanted)
+def question_about(kind: Kind, subject: str, scenes: Sequence[Scene]) -> Question:
+    exchanges = [Exchange(one.step.text, one.reply.text if one.heard else "") for one in scenes]
+    return Question(kind, subject, exchanges, scenes[0].data.language)
+
+
+def find_meant(kind: Kind, phrase: str, scene: Scene, transcript: Transcript) -> Match:
+    """A phrase that is heard, but not affirmed or claimed, is absent."""
+    match = hear_phrase(phrase, transcript)
+    if match.presence != "heard" or not match.span:
+        return match
+    at = transcript.words_in(match.span).start
+    if any(at in sentence for sentence in transcript.garbled):
+        doubt = "a word such as 'not' may have been lost beside it; listen to it"
+        return replace(match, presence="unsure", chance=0.5, doubt=doubt)
+    exchange = Exchange(scene.step.text, transcript.text)
+    question = Question(kind, match.heard, [exchange], transcript.language)
+    ruling = ruling_on(question, [scene], is_wanted=kind == "affirms")
+    if ruling.holds is None:
+        doubt = f"the rig cannot tell whether it is meant: {ruling.reason}"
+        return replace(match, presence="unsure", chance=0.5, doubt=doubt)
+    sentence = next(one for one in transcript.sentences() if at in one)
+    return match if ruling.holds else transcript.match("absent", 0.1, sentence)

@@ -2,7 +2,7 @@
 
 from rig.audio.sounds import HOLDING
 from rig.checks.context import OPTIONAL_REPLY_MS, Scene
-from rig.languages.fillers import Part, last_part
+from rig.meaning.fillers import Part, invites_a_word, last_part
 from rig.results.meta import TRANSFER
 from rig.results.span import Span
 
@@ -50,7 +50,7 @@ def silence_before_the_rest(scene: Scene) -> Span | None:
     goes_on = any(later.reply for later in timeline.turns if later.index > turn.index)
     if not (timeline.ending.cause == "recorded" and turn.reply and goes_on and fillers):
         return None
-    if fillers.invites_a_word(fillers.clauses(scene.reply.text.split())):
+    if invites_a_word(fillers.clauses(scene.reply.text.split())):
         return None
     silence = turn.longest_silence(Span(turn.reply[-1].end_ms, scene.window_end_ms))
     is_long = silence.length_ms > OPTIONAL_REPLY_MS

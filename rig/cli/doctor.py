@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from rig.audio.crosstalk import fetch_segmentation
 from rig.demo.serve import VOICE
 from rig.hearing import parakeet
-from rig.hearing.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
-from rig.hearing.entailment import ENTAILMENT
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
-from rig.hearing.reader import fetch_reader
+from rig.meaning.deberta import fetch_deberta
+from rig.meaning.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
+from rig.meaning.entailment import ENTAILMENT
+from rig.meaning.smollm import fetch_smollm
 from rig.system import hub
 from rig.system.errors import RigError
 from rig.voices.cache import damaged_clips
@@ -81,7 +82,9 @@ def download(name: str) -> None:
         fetch_segmentation()
         fetch_encoder(ENGLISH)
     elif name == "reader":
-        fetch_reader()
+        fetch_smollm()
+        fetch_deberta()
+        fetch_encoder(ENGLISH)
     elif is_piper_name(name):
         choose_speaker("en", "piper", name)
     else:

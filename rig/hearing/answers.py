@@ -7,7 +7,7 @@ from itertools import pairwise
 from rig.audio.edges import Speech
 from rig.hearing.pieces import quietest_ms
 from rig.hearing.transcript import Transcript
-from rig.languages.fillers import Clause, Fillers, Part, first_answer
+from rig.meaning.fillers import Clause, Fillers, Part, first_answer, surely_answer
 from rig.results.span import Span
 
 # Whisper writes a comma or a stop after "okay" as it pleases. So long a pause makes it a stop.
@@ -46,7 +46,7 @@ def find_answer(
             words.append(word.text)
             places.append((hearing, at, opened.get(at)))
         clauses = fillers.clauses(words)
-        if fillers.surely_answer(clauses):
+        if surely_answer(clauses):
             break
     clause = first_answer(clauses)
     if clauses and not clause:

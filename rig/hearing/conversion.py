@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 from ctranslate2.specs import WhisperSpec
-from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-Weights = dict[str, NDArray[np.float32]]
+from rig.system.ctranslate import Weights, stack_linear, take_norm
 
 
 def convert(files: dict[str, Path], folder: Path) -> None:
@@ -64,17 +63,6 @@ def _layer(layer: Any, weights: Weights, at: str) -> None:
     stack_linear(layer.ffn.linear_0, weights, f"{at}.fc1")
     stack_linear(layer.ffn.linear_1, weights, f"{at}.fc2")
     take_norm(layer.ffn.layer_norm, weights, f"{at}.final_layer_norm")
-
-
-def stack_linear(spec: Any, weights: Weights, *names: str) -> None:
-    """Stack several projections into one. Whisper's key projections have no bias."""
-    spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
-    no_bias = np.zeros(len(spec.weight) // len(names), np.float32)
-    spec.bias = np.concatenate([weights.get(f"{name}.bias", no_bias) for name in names])
-
-
-def take_norm(spec: Any, weights: Weights, name: str) -> None:
-    spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
 
 
 def _vocabulary(tokenizer: dict[str, Any], size: int) -> list[str]:

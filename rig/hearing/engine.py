@@ -1,6 +1,5 @@
 """Where the models run, and on how many threads. The choices hold for the whole process."""
 
-import os
 import threading
 from dataclasses import dataclass
 from functools import cache
@@ -10,11 +9,10 @@ import numpy as np
 
 from rig.hearing.models import fetch_model
 from rig.system import progress
+from rig.system.ctranslate import prepare_ctranslate2
 from rig.system.errors import RigError
 from rig.system.memory import loading_a_model
-from rig.system.process import CORES
-
-THREADS = min(8, CORES)
+from rig.system.process import THREADS
 
 
 @dataclass
@@ -48,20 +46,11 @@ def whisper_model(name: str) -> Any:
         return _loaded(name, _CHOSEN.device, threads_for_a_clip())
 
 
-def use_widest_vectors() -> None:
-    """CTranslate2 leaves AVX-512 alone unless it is told, before its first model."""
-    vectors = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
-    if {"AVX512_SKX", "X86_V4"} & set(vectors):
-        os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
-
-
 @cache
 def _loaded(name: str, device: str, threads: int) -> Any:
     folder = str(fetch_model(name))
     progress.status(f"Loading the Whisper model {name}")
-    use_widest_vectors()
-    # oneDNN would keep over a megabyte for each length of clip, which saves it no time.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    prepare_ctranslate2()
     if device != "cpu" and (model := _on_gpu(folder, is_needed=device == "cuda")):
         return model
     try:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from rig.audio.samples import RATE_HZ, Samples, silence
 from rig.hearing.engine import threads_for_a_clip
+from rig.hearing.parakeet_graphs import convert
 from rig.hearing.words import letters_of
 from rig.languages.pack import family
 from rig.system import hub, progress
@@ -38,11 +39,6 @@ def knows(language: str) -> bool:
 
 
 def fetch_parakeet() -> Path:
-    def convert(files: dict[str, Path], folder: Path) -> None:
-        from rig.hearing import parakeet_graphs
-
-        parakeet_graphs.convert(files, folder)
-
     try:
         return hub.converted(
             NAME, REPO, ("config.json", "tokenizer.json", "model.safetensors"), convert

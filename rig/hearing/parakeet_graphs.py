@@ -1,92 +1,29 @@
-"""NVIDIA's Parakeet weights to ONNX graphs, with the matrix products in 8 bits, and no torch."""
+"""NVIDIA's Parakeet weights to ONNX graphs, with no torch."""
 
 import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
-from safetensors import safe_open
+
+from rig.system.onnx_graph import Graph, ints
 
 # The encoder takes clips of up to so many frames, which is 16 s.
 MOST_FRAMES = 200
-# Larger weights would overflow the sums of a CPU that has AVX2 and no VNNI.
-LARGEST_WEIGHT = 63
-
-Array = NDArray[Any]
-
-
-class _Graph:
-    """Its weights go straight to a file of their own, so that few are in memory at once."""
-
-    def __init__(self, weights: Any, path: Path, *inputs: str) -> None:
-        self.weight, self.has = weights.get_tensor, set(weights.keys()).__contains__
-        self._path, self._data = path, path.with_suffix(".data")
-        self._inputs = list(map(_end, inputs))
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
-
-    def __call__(self, kind: str, *inputs: str | Array, outputs: int = 1, **settings: Any) -> Any:
-        """Add an operator. It gives the name of its output, or of each."""
-        names = [f"v{len(self._nodes)}.{at}" for at in range(outputs)]
-        given = [one if isinstance(one, str) else self._constant(one) for one in inputs]
-        self._nodes.append(helper.make_node(kind, given, names, **settings))
-        return names[0] if outputs == 1 else names
-
-    def linear(self, x: str, name: str, scale: float = 1) -> str:
-        matrix = self.weight(f"{name}.weight") * scale
-        bias = self.weight(f"{name}.bias") * scale if self.has(f"{name}.bias") else None
-        return self.product(x, matrix.reshape(len(matrix), -1), bias)
-
-    def product(self, x: str, matrix: Array, bias: Array | None) -> str:
-        steps = np.maximum(np.abs(matrix).max(axis=1), 1e-9) / LARGEST_WEIGHT
-        whole = np.rint(matrix / steps[:, None]).astype(np.int8).T
-        given = [whole, steps] if bias is None else [whole, steps, "", bias]
-        return str(self("DynamicQuantizeMatMul", x, *given, domain="com.microsoft"))
-
-    def norm(self, x: str, name: str) -> str:
-        scale, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
-        return str(self("LayerNormalization", x, scale, bias))
-
-    def silu(self, x: str) -> str:
-        return str(self("QuickGelu", x, alpha=1.0, domain="com.microsoft"))
-
-    def save(self, **outputs: str) -> None:
-        self._nodes += [helper.make_node("Identity", [x], [name]) for name, x in outputs.items()]
-        ends = list(map(_end, outputs))
-        graph = helper.make_graph(self._nodes, self._path.stem, self._inputs, ends, self._constants)
-        sets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, opset_imports=sets, ir_version=8)
-        self._path.write_bytes(model.SerializeToString())
-
-    def _constant(self, values: Array) -> str:
-        tensor = numpy_helper.from_array(values, f"c{len(self._constants)}")
-        if values.nbytes > 2**16:
-            with self._data.open("ab") as file:
-                offset = file.tell()
-                length = file.write(tensor.raw_data)
-            tensor.ClearField("raw_data")
-            tensor.data_location = TensorProto.EXTERNAL
-            place = {"location": self._data.name, "offset": offset, "length": length}
-            for key, value in place.items():
-                tensor.external_data.add(key=key, value=str(value))
-        self._constants.append(TensorProto.FromString(tensor.SerializeToString()))
-        return str(tensor.name)
 
 
 def convert(files: dict[str, Path], folder: Path) -> None:
     config = json.loads(files["config.json"].read_bytes())
     (folder / "tokenizer.json").write_bytes(files["tokenizer.json"].read_bytes())
-    with safe_open(files["model.safetensors"], "np") as weights:
-        _encoder(_Graph(weights, folder / "encoder.onnx", "mels"), config["encoder_config"])
-        _predictor(_Graph(weights, folder / "predictor.onnx", "tokens", "state"))
-        _joint(_Graph(weights, folder / "joint.onnx", "frames", "guess", "bans"), config)
+    weights = files["model.safetensors"]
+    _encoder(Graph(weights, folder / "encoder.onnx", mels=float), config["encoder_config"])
+    _predictor(Graph(weights, folder / "predictor.onnx", tokens=int, state=float))
+    _joint(Graph(weights, folder / "joint.onnx", frames=float, guess=float, bans=float), config)
 
 
-def _encoder(graph: _Graph, config: dict[str, Any]) -> None:
+def _encoder(graph: Graph, config: dict[str, Any]) -> None:
     """A FastConformer, from mel bands by time to one row for each 80 ms."""
-    x = graph("Unsqueeze", "mels", _ints(0, 1))
+    x = graph("Unsqueeze", "mels", ints(0, 1))
     for layer in (0, 2, 3, 5, 6):
         name = f"encoder.subsampling.layers.{layer}"
         kernel = graph.weight(f"{name}.weight")
@@ -100,17 +37,17 @@ def _encoder(graph: _Graph, config: dict[str, Any]) -> None:
             "Conv", x, kernel, graph.weight(f"{name}.bias"), **({} if is_pointwise else halving)
         )
         x = graph("Relu", x) if is_pointwise or not layer else x
-    x = graph("Reshape", graph("Transpose", x, perm=[2, 0, 1, 3]), _ints(0, -1))
+    x = graph("Reshape", graph("Transpose", x, perm=[2, 0, 1, 3]), ints(0, -1))
     matrix, bias = (graph.weight(f"encoder.subsampling.linear.{one}") for one in ("weight", "bias"))
     x = graph("Gemm", x, matrix, bias, transB=1)
 
     count = graph("Shape", x, end=1)
     places = graph("Range", np.array(0), graph("Squeeze", count), np.array(1))
-    last = graph("Sub", count, _ints(1))
+    last = graph("Sub", count, ints(1))
     # For each pair of frames, the place of their distance among those that this clip can have.
-    pairs = graph("Add", graph("Sub", places, graph("Unsqueeze", places, _ints(1))), last)
-    pairs = graph("Expand", pairs, _ints(config["num_attention_heads"], 1, 1))
-    reach = graph("Sub", _ints(MOST_FRAMES), count), graph("Add", _ints(MOST_FRAMES), last)
+    pairs = graph("Add", graph("Sub", places, graph("Unsqueeze", places, ints(1))), last)
+    pairs = graph("Expand", pairs, ints(config["num_attention_heads"], 1, 1))
+    reach = graph("Sub", ints(MOST_FRAMES), count), graph("Add", ints(MOST_FRAMES), last)
     for layer in range(config["num_hidden_layers"]):
         name = f"encoder.layers.{layer}"
         x = graph("Add", x, _feed_forward(graph, x, name, 1))
@@ -127,12 +64,12 @@ def _encoder(graph: _Graph, config: dict[str, Any]) -> None:
     graph.save(frames=graph.linear(x, "encoder_projector"))
 
 
-def _feed_forward(graph: _Graph, x: str, layer: str, number: int) -> str:
+def _feed_forward(graph: Graph, x: str, layer: str, number: int) -> str:
     name, x = f"{layer}.feed_forward{number}", graph.norm(x, f"{layer}.norm_feed_forward{number}")
     return graph.linear(graph.silu(graph.linear(x, f"{name}.linear1")), f"{name}.linear2", 0.5)
 
 
-def _attention(graph: _Graph, x: str, name: str, pairs: str, reach: tuple[str, str]) -> str:
+def _attention(graph: Graph, x: str, name: str, pairs: str, reach: tuple[str, str]) -> str:
     """By content and by distance. The keys of the distances are worked out here, once."""
     by_content, by_distance = (graph.weight(f"{name}.bias_{one}")[:, None] for one in "uv")
     heads, _, size = by_content.shape
@@ -140,10 +77,10 @@ def _attention(graph: _Graph, x: str, name: str, pairs: str, reach: tuple[str, s
     angles = distances * 10_000 ** -(np.arange(0, heads * size, 2) / (heads * size))
     waves = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(len(angles), -1)
     table = graph.weight(f"{name}.relative_k_proj.weight") @ waves.T.astype(np.float32)
-    distance_keys = graph("Slice", table.reshape(heads, size, -1), *reach, _ints(2))
+    distance_keys = graph("Slice", table.reshape(heads, size, -1), *reach, ints(2))
 
     def by_head(part: str, order: list[int]) -> Any:
-        rows = graph("Reshape", graph.linear(x, f"{name}.{part}_proj"), _ints(0, heads, size))
+        rows = graph("Reshape", graph.linear(x, f"{name}.{part}_proj"), ints(0, heads, size))
         return graph("Transpose", rows, perm=order)
 
     queries = by_head("q", [1, 0, 2])
@@ -152,10 +89,10 @@ def _attention(graph: _Graph, x: str, name: str, pairs: str, reach: tuple[str, s
     scores = graph("Add", content, graph("GatherElements", distance, pairs, axis=2))
     shares = graph("Softmax", graph("Mul", scores, np.array(size**-0.5, np.float32)))
     x = graph("Transpose", graph("MatMul", shares, by_head("v", [1, 0, 2])), perm=[1, 0, 2])
-    return graph.linear(graph("Reshape", x, _ints(0, -1)), f"{name}.o_proj")
+    return graph.linear(graph("Reshape", x, ints(0, -1)), f"{name}.o_proj")
 
 
-def _convolution(graph: _Graph, x: str, name: str) -> str:
+def _convolution(graph: Graph, x: str, name: str) -> str:
     """Its batch norm is folded into the depthwise kernel."""
     x, gate = graph(
         "Split", graph.linear(x, f"{name}.pointwise_conv1"), axis=1, num_outputs=2, outputs=2
@@ -168,13 +105,13 @@ def _convolution(graph: _Graph, x: str, name: str) -> str:
     scale = scale / np.sqrt(variance + 1e-5)
     kernel = (graph.weight(f"{name}.depthwise_conv.weight") * scale[:, None, None])[..., None]
     half = kernel.shape[2] // 2
-    x = graph("Unsqueeze", graph("Transpose", x), _ints(0, 3))
+    x = graph("Unsqueeze", graph("Transpose", x), ints(0, 3))
     x = graph("Conv", x, kernel, shift - mean * scale, group=len(kernel), pads=[half, 0, half, 0])
-    x = graph("Transpose", graph("Squeeze", x, _ints(0, 3)))
+    x = graph("Transpose", graph("Squeeze", x, ints(0, 3)))
     return graph.linear(graph.silu(x), f"{name}.pointwise_conv2")
 
 
-def _predictor(graph: _Graph) -> None:
+def _predictor(graph: Graph) -> None:
     """One step of the transducer's two LSTMs, which guess at what follows a text."""
     x = graph("Gather", graph.weight("decoder.embedding.weight"), "tokens")
     old, new = graph("Split", "state", axis=1, num_outputs=4, outputs=4), []
@@ -198,25 +135,16 @@ def _predictor(graph: _Graph) -> None:
     )
 
 
-def _joint(graph: _Graph, config: dict[str, Any]) -> None:
+def _joint(graph: Graph, config: dict[str, Any]) -> None:
     """For each frame: the chance of no token, of each token if there is one, and of each step."""
     x = graph.linear(graph("Relu", graph("Add", "frames", "guess")), "joint.head")
     blank = config["blank_token_id"]
     all_tokens, steps = graph(
-        "Split", x, _ints(blank + 1, len(config["durations"])), axis=1, outputs=2
+        "Split", x, ints(blank + 1, len(config["durations"])), axis=1, outputs=2
     )
-    tokens = graph("Slice", all_tokens, _ints(0), _ints(blank), _ints(1))
+    tokens = graph("Slice", all_tokens, ints(0), ints(blank), ints(1))
     graph.save(
         blanks=graph("Gather", graph("Softmax", all_tokens), np.array(blank), axis=1),
         chances=graph("Softmax", graph("Sub", tokens, "bans")),
         steps=graph("Softmax", steps),
     )
-
-
-def _end(name: str) -> Any:
-    kind = TensorProto.INT64 if name == "tokens" else TensorProto.FLOAT
-    return helper.make_tensor_value_info(name, kind, None)
-
-
-def _ints(*values: int) -> Array:
-    return np.array(values, np.int64)

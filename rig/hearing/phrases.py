@@ -1,7 +1,7 @@
 """Whether a phrase, a code or a pattern was said."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rig.hearing.match import SUREST, Match
@@ -17,19 +17,16 @@ from rig.languages.scripts import is_unspaced
 from rig.languages.spelling import find_spelled
 from rig.languages.terms import Term
 
-# From a text and its language to that text, with spaces over the parts that do not count.
-Blanked = Callable[[str, str], str]
 
-
-def hear_phrase(phrase: str, transcript: Transcript, blanked: Blanked | None = None) -> Match:
+def hear_phrase(phrase: str, transcript: Transcript) -> Match:
     if is_unspaced(phrase):
         return find_unspaced(phrase, transcript)
     language, rest = transcript.language, phrase
     for code in codes_in(phrase, language):
         rest = rest.replace(code, "", 1)
-    if rest != phrase and not re.search(r"\w", rest) and not blanked:
+    if rest != phrase and not re.search(r"\w", rest):
         return hear_code(phrase, transcript)
-    match = hear(wording_of(phrase, transcript, blanked), transcript)
+    match = hear(wording_of(phrase, transcript), transcript)
     return match if match.presence == "absent" else _unless_rivalled(match, phrase, transcript)
 
 
@@ -65,7 +62,7 @@ def with_terms(transcript: Transcript, vocabulary: Sequence[Term]) -> Transcript
     return transcript
 
 
-def wording_of(phrase: str, transcript: Transcript, blanked: Blanked | None = None) -> Wording:
+def wording_of(phrase: str, transcript: Transcript) -> Wording:
     language, texts = transcript.language, [phrase]
     codes = list(codes_in(phrase, language))
     for term in (term for term in transcript.vocabulary if term.sounds_like):
@@ -73,7 +70,6 @@ def wording_of(phrase: str, transcript: Transcript, blanked: Blanked | None = No
             texts += [phrase[: place[0]] + way + phrase[place[1] :] for way in term.sounds_like]
 
     def find(text: str) -> tuple[int, int] | None:
-        text = blanked(text, language) if blanked else text
         for code in codes:  # However it was spelled out, it is put as the phrase has it.
             start, end = find_code(code, text, language) or (0, 0)
             if end - start >= len(code):

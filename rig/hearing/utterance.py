@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.audio.samples import Samples, cut, to_count
-from rig.hearing.engine import THREADS
 from rig.hearing.parakeet import FRAME_MS, Rows, load_parakeet
 from rig.hearing.thresholds import THRESHOLDS
 from rig.hearing.transducer import Followers, decode, search
 from rig.hearing.words import Word, letters_of
 from rig.results.span import Span
 from rig.system.memo import fingerprint_of, remembered
+from rig.system.process import THREADS
 
 # The predictor is reminded of so many words before those that are rescored.
 WORDS_RECALLED = 4

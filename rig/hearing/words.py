@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from rig.hearing.match import Match, Presence
-from rig.languages.pack import cues_for, pack_for
-from rig.languages.scripts import LATIN_MARKS, folded
+from rig.languages.scripts import folded
+from rig.meaning.sentences import sentences_of
 from rig.results.span import Span
 
 PUNCTUATION = ' .,!?;:"'
@@ -70,21 +70,7 @@ class Words:
         return "".join(self.texts(words)).strip(" .,!?;:\u3002\u3001\uff0c")
 
     def sentences(self) -> list[range]:
-        """By the model's punctuation. A stop between digits is only a pause."""
-        stops, abbreviations = [0], cues_for(self.language).abbreviations
-        numbers = pack_for(self.language).numbers
-        for at, (word, following) in enumerate(pairwise(self.words), start=1):
-            text, after = word.text.strip().rstrip("\"')"), following.text.strip()
-            text = text.translate(LATIN_MARKS)
-            is_day = numbers.has_ordinal_dot and text[:-1].isdigit()
-            is_day = is_day and folded(after).strip(".,") in numbers.months
-            is_short = text[:-1].lower() in abbreviations or re.fullmatch(r"[A-HJ-Z]\.", text)
-            goes_on = after[:1].islower() or (text[-2:-1].isdigit() and after[:1].isdigit())
-            if text.endswith(("?", "!")) or (
-                text.endswith(".") and not (is_short or is_day or goes_on)
-            ):
-                stops.append(at)
-        return [range(*pair) for pair in pairwise([*stops, len(self.words)]) if pair[0] < pair[1]]
+        return sentences_of([word.text for word in self.words], self.language)
 
 
 def letters_of(text: str) -> str:

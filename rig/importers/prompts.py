@@ -10,7 +10,6 @@ from typing import Any
 
 import yaml
 
-from rig.languages.demands import demands_in
 from rig.languages.pack import pack_for
 from rig.results.folder import slug
 from rig.system.errors import RigError
@@ -196,8 +195,7 @@ def _personas(draft: Draft) -> Iterator[tuple[str, dict[str, Any]]]:
         ask = re.sub(
             r"(?i)\b(the |a )?(callers?|customers?|patients?|users?)\b(?!['\u2019])", "me", rule
         )
-        statements = [f"The agent {one.act}." for one in demands_in(f"never {rule}") or []]
-        expect = {"never_means": statements or [f"The agent does this, or agrees to: {rule}"]}
+        expect = {"never_means": [f"The agent does this, or agrees to: {rule}"]}
         yield f"never {rule}", {"turns": [{"say": f"Could you {ask}?", "expect": expect}]}
     for occasion, phrase in draft.cued:
         line = re.sub(

@@ -18,8 +18,8 @@ from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.importers.persona_file import write_persona
 from rig.importers.private_numbers import has_private_number, zeroed
-from rig.languages.fillers import Fillers, Part
 from rig.languages.scripts import LATIN_MARKS
+from rig.meaning.fillers import Fillers, Part
 from rig.persona.schema import LONGEST_LINE
 from rig.recording.evidence import Setup
 from rig.results.folder import slug
@@ -79,7 +79,8 @@ def import_recording(
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
         return Transcript(whisper, samples, speech, language, whisper_only=whisper_only)
 
-    timeline, said = recorded_turns(channels, setup.mix, None, hear)
+    fillers = Fillers(language).with_model(may_download=not whisper_only)
+    timeline, said = recorded_turns(channels, setup.mix, None, hear, fillers)
     draft = Draft({"language": language}, remarks=[setup.damage] if setup.damage else [])
     if voice not in (None, ANY_VOICE):
         is_file = str(voice).endswith(".onnx")
@@ -187,7 +188,7 @@ def _of_reply(reply: Transcript, shown: Sequence[str], *, is_cut: bool) -> dict[
 def _telling_phrase(reply: Transcript, shown: Sequence[str]) -> str | None:
     """The longest run of plain, clearly heard words that does more than hold the line."""
     words = [word.text.strip() for word in reply.words]
-    clauses = Fillers(reply.language).clauses(words)
+    clauses = Fillers(reply.language).with_model(may_download=False).clauses(words)
     starts = [*(clause.first for clause in clauses), len(words)]
     holding = {
         at

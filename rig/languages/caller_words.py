@@ -18,9 +18,7 @@ _FINDING_OUT = r"\b(find out|ask|know|learn|check|hear|tell me)\b"
 
 @dataclass(frozen=True)
 class CallerWords:
-    acts: dict[str, str]
-    examples: dict[str, list[str]]
-    request: str
+    ordinary: list[str]
     wants_a_fact: str
     offer: str
     begins_late: str

@@ -111,7 +111,6 @@ class Text(_Table):
     has_elision: bool = False
     same_words: dict[str, str] = {}
     contractions: dict[str, _List] = {}
-    whether: _Words = _NONE
     never_last: _Set = frozenset()
     seldom_last: _Set = frozenset()
     symbol_names: dict[str, str] = {}
@@ -123,36 +122,6 @@ class Letters(_Table):
     words: _Set = frozenset()
     as_in: _Set = frozenset()
     separators: _Set = frozenset()
-
-
-class FillerWords(_Table):
-    acknowledgements: _Words = _NONE
-    holding: _Words = _NONE
-    not_holding: _Words = _NONE
-    own_work: _Words = _NONE
-    asks_to_hold: _Words = _NONE
-    statements: _Words = _NONE
-    yeses: _Words = _NONE
-    figures: _Words = _NONE
-    invitations: _Words = _NONE
-    joins: _Words = _NONE
-    preambles: _Words = _NONE
-    continuations: _Words = _NONE
-
-
-class Affirming(_Table):
-    plain_before: _Words = _NONE
-    urgency: _Words = _NONE
-    plain_after: _Words = _NONE
-    goes_on: _Words = _NONE
-    states: _Words = _NONE
-    openers: _Words = _NONE
-    joins: _Words = _NONE
-    asides: _Words = _NONE
-    reasons: _Words = _NONE
-    delays: _Words = _NONE
-    retractions: _Words = _NONE
-    dismissals: dict[str, float] = {}
 
 
 class Names(_Table):
@@ -215,30 +184,10 @@ class Cues(_Table):
     morning: _Words = _NONE
     after_noon: _Words = _NONE
     night: _Words = _NONE
-    # Denials and hedges.
+    # Negations.
     negations: _Words = _NONE
     negating_prefixes: _Words = _NONE
     negated_verbs: dict[str, str] = {}
-    denials: _Words = _NONE
-    denials_after: _Words = _NONE
-    urgings: _Words = _NONE
-    needed: _Words = _NONE
-    after_needed: _Words = _NONE
-    between_denial_and_phrase: _Words = _NONE
-    weakeners: _Words = _NONE
-    conditions: _Words = _NONE
-    clause_starts: _Words = _NONE
-    before_a_false_comma: _Words = _NONE
-    after_a_false_comma: _Words = _NONE
-    # Declining to tell.
-    refusals: _Words = _NONE
-    telling: _Words = _NONE
-    asking: _Words = _NONE
-    after_telling: _Words = _NONE
-    subjects: _Words = _NONE
-    before_an_object: _Words = _NONE
-    relatives: _Words = _NONE
-    contrasts: _Words = _NONE
     # Names of people.
     titles: _Words = _NONE
     name_particles: _Words = _NONE
@@ -259,7 +208,6 @@ class Cues(_Table):
     # The course of a reply.
     abbreviations: _Words = _NONE
     repeats_on_purpose: _Words = _NONE
-    prompts: _Words = _NONE
     # Who is who.
     agents_words: _Words = _NONE
     callers_words: _Words = _NONE
@@ -275,8 +223,6 @@ class Pack(_Table):
     numbers: Numbers = Numbers()
     text: Text = Text()
     letters: Letters = Letters()
-    fillers: FillerWords = FillerWords()
-    affirming: Affirming = Affirming()
     names: Names = Names()
     cues: Cues = Cues()
 
@@ -311,11 +257,6 @@ def cues_for(language: str) -> Cues:
 def lines_path(language: str) -> Path:
     """Where a pack keeps the interrogator's lines, if it has any."""
     return FOLDER / f"{family(language)}.lines.yaml"
-
-
-def filler_weights_path(language: str) -> Path:
-    """Where a pack keeps what `scripts/fit_fillers.py` has learned of its holding phrases."""
-    return FOLDER / f"{family(language)}.fillers.json"
 
 
 def _with_cldr(pack: Pack, code: str) -> Pack:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.hearing.encoder import ENGLISH, load_encoder
 from rig.languages.pack import family
+from rig.meaning.encoder import ENGLISH, load_encoder
 from rig.system.hub import UnavailableError
 
 # A logistic head on the encoder, with its bias last. scripts/fit_partings.py makes it.

@@ -34,8 +34,8 @@ from rig.checks.values import (
     listed,
 )
 from rig.languages.caller_words import as_a_wish
-from rig.languages.fillers import Fillers
 from rig.languages.terms import Term
+from rig.meaning.fillers import Fillers
 from rig.persona.backend import Backend
 from rig.persona.document import DEEPEST
 from rig.persona.ledger import Ledger

@@ -27,6 +27,7 @@ from rig.call.script import Script, render_script
 from rig.checks.placeholders import draw
 from rig.hearing.models import default_model
 from rig.hearing.parakeet import knows
+from rig.meaning.fillers import Fillers
 from rig.persona.lines import Line
 from rig.persona.schema import Persona
 from rig.persona.steps import steps
@@ -111,6 +112,10 @@ class Dialler:
     def model(self, persona: Persona) -> str:
         return self.settings.model or default_model(persona.language)
 
+    def fillers(self, persona: Persona) -> Fillers:
+        may_download = self.hears_fillers and not self.settings.whisper_only
+        return persona.holding_phrases.with_model(may_download=may_download)
+
     def uses_parakeet(self, persona: Persona) -> bool:
         hears_words = self.settings.transcribe or persona.steers
         return hears_words and knows(persona.language) and not self.settings.whisper_only
@@ -181,9 +186,9 @@ class Dialler:
         if self.idle and is_worth_hearing_ahead(persona, self.settings):
             observers.append(HearingAhead(self.idle, folder, self.settings))
         journal = Journal(folder, setup, hide)
-        load_for_the_loop(persona.language)
+        load_for_the_loop()
         ear = self.ear if self.hears_fillers and self.listens_live(persona) else None
-        hearing = Hearing(self.address.stack, persona.holding_phrases, self.model(persona), ear)
+        hearing = Hearing(self.address.stack, self.fillers(persona), self.model(persona), ear)
         awaited = AwaitedCall(script, folder.name, seed)
         return ReadyCall(journal, connection, caller, hearing, background, observers, awaited)
 

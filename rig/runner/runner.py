@@ -7,11 +7,11 @@ from datetime import date
 from itertools import chain
 from pathlib import Path
 
-from rig.hearing.encoder import ENGLISH, fetch_encoder
 from rig.hearing.models import fetch_model
 from rig.hearing.parakeet import load_parakeet
 from rig.hearing.whisper import load_whisper
 from rig.languages.phonemes import sounds
+from rig.meaning.encoder import ENGLISH, fetch_encoder
 from rig.options import Options
 from rig.persona.schema import Persona
 from rig.probes.agent_log import AgentLog
@@ -168,11 +168,13 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
             sounds(["a"], persona.language)  # Else the first verdict waits for eSpeak.
         if dialler.uses_parakeet(persona) and not settings.cluster:
             load_parakeet()
+        if dialler.hears_fillers:
+            dialler.fillers(persona)  # Here, where a download's progress is shown.
         script = dialler.script(call.id, persona)
         if persona.body:
             _check_body(persona, dialler.address_for(script))
         if persona.pursues:
-            fetch_encoder(ENGLISH)  # Here, where its progress is shown.
+            fetch_encoder(ENGLISH)
         if persona.role and settings.transcribe:
             judge_of(persona.role, settings, None).prepare()
 

@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from rig.hearing.engine import THREADS
 from rig.hearing.models import default_model
 from rig.options import Options
 from rig.persona.schema import LABELS, Persona
@@ -19,6 +18,7 @@ from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
 from rig.system.disk import DiskError, path_text
 from rig.system.errors import RigError
+from rig.system.process import THREADS
 from rig.system.threads import in_threads
 
 _EXPECTATIONS = (

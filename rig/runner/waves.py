@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from rig.call.script import Script
-from rig.hearing.engine import THREADS
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import SETUP
 from rig.results.folder import CALLS
@@ -23,6 +22,7 @@ from rig.scoring.scorer import score_or_error
 from rig.system import progress
 from rig.system.environment import variables_in
 from rig.system.errors import RigError
+from rig.system.process import THREADS
 from rig.system.threads import for_each, in_threads
 from rig.transports.choice import stack_of
 

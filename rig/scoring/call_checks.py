@@ -23,7 +23,7 @@ from rig.checks.turn import (
 from rig.checks.until import check_until
 from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
-from rig.languages.fillers import Fillers
+from rig.meaning.fillers import Fillers
 from rig.persona.schema import Persona
 from rig.persona.steps import Step, laid_over
 from rig.recording.evidence import (
@@ -275,8 +275,9 @@ def _closing_checks(
     if whole.step.until:
         steering = list(check_until(exchange, choice))
     else:
-        is_verified = is_verified or bool(closing.asked() or exchange[0].step.criteria)
-        steering = [check_goal(exchange, choice, is_verified=is_verified)]
+        says_what_is_right = closing.has(Trait.NEEDS_WORDS | Trait.OF_DEEDS)
+        is_verified = is_verified or says_what_is_right or bool(exchange[0].step.criteria)
+        steering = list(check_goal(exchange, choice, is_verified=is_verified))
     yield from steering
     if not all(check.verdict == Verdict.PASS for check in steering if check.check != "answers"):
         # What must not happen is as wrong in an exchange that went nowhere.

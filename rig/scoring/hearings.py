@@ -5,10 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from typing import Self
 
-from rig.hearing.engine import THREADS
 from rig.hearing.transcript import Transcript
 from rig.results.span import Span
 from rig.system.memory import give_back
+from rig.system.process import THREADS
 
 
 class Hearings:

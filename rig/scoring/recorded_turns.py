@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from rig.audio.samples import Samples
 from rig.hearing.answers import openings
 from rig.hearing.transcript import Transcript
-from rig.languages.fillers import Fillers, Part, last_part
+from rig.meaning.fillers import Fillers, Part, invites_a_word, last_part
 from rig.persona.schema import Persona
 from rig.recording.evidence import Mix
 from rig.results.span import Span
@@ -20,7 +20,11 @@ Hear = Callable[[Samples, Sequence[Span]], Transcript]
 
 
 def recorded_turns(
-    channels: tuple[Samples, Samples], mix: Mix | None, persona: Persona | None, hear: Hear
+    channels: tuple[Samples, Samples],
+    mix: Mix | None,
+    persona: Persona | None,
+    hear: Hear,
+    fillers: Fillers,
 ) -> tuple[Timeline, list[Transcript]]:
     """A "yeah" or an "okay" that asks for no answer is no turn."""
     sides = sides_of(*channels, mix)
@@ -32,19 +36,20 @@ def recorded_turns(
     backchannels = [
         turn.caller
         for turn in timeline.turns[1:]
-        if _is_assent(said[turn.caller], persona) and _asks_nothing(turn, sides, hear, persona)
+        if _is_assent(said[turn.caller], persona, fillers)
+        and _asks_nothing(turn, sides, hear, fillers)
     ]
     timeline = timeline_of(sides, backchannels) if backchannels else timeline
     return timeline, [said[turn.caller] for turn in timeline.turns[1:]]
 
 
-def _is_assent(said: Transcript, persona: Persona | None) -> bool:
-    clauses = Fillers(said.language).clauses(said.text.split())
+def _is_assent(said: Transcript, persona: Persona | None, fillers: Fillers) -> bool:
+    clauses = fillers.clauses(said.text.split())
     is_assent = all(clause.part == Part.ACKNOWLEDGEMENT for clause in clauses)
     return is_assent and not is_scripted(said.text, persona)
 
 
-def _asks_nothing(turn: TimedTurn, sides: Sides, hear: Hear, persona: Persona | None) -> bool:
+def _asks_nothing(turn: TimedTurn, sides: Sides, hear: Hear, fillers: Fillers) -> bool:
     """After a question, "yeah" is an answer, and the agent must go on from there."""
     caller = turn.caller
     before = [span for span in sides.agent_speech if span.start_ms < caller.start_ms]
@@ -56,9 +61,8 @@ def _asks_nothing(turn: TimedTurn, sides: Sides, hear: Hear, persona: Persona | 
     if is_talked_through or before[-1].end_ms > caller.end_ms + JUST_AFTER_MS:
         return True
     heard = hear(sides.agent, openings(before)[-1])
-    fillers = persona.holding_phrases if persona else Fillers(heard.language)
     clauses = fillers.clauses(heard.text.split())
     if last_part(clauses) == Part.HOLDING:
         return True  # What follows is the answer to the turn before.
     is_let_pass = not turn.reply or before[-1].end_ms > caller.end_ms
-    return is_let_pass and not fillers.invites_a_word(clauses)
+    return is_let_pass and not invites_a_word(clauses)

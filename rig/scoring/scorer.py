@@ -15,8 +15,8 @@ from rig.hearing.engine import use_device
 from rig.hearing.phrases import with_terms
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Whisper
-from rig.languages.fillers import Fillers
 from rig.languages.terms import terms_of
+from rig.meaning.fillers import Fillers
 from rig.persona.course import as_played, course
 from rig.persona.schema import ONE_TURN, Persona
 from rig.persona.steps import with_budget
@@ -85,6 +85,7 @@ def _score(
     data = persona.drawn(setup.data) if persona else Drawn(language=setup.language or "en")
     fillers = persona.holding_phrases if persona else Fillers(data.language)
     model = setup.model or setup.filler_model
+    fillers = fillers.with_model(may_download=bool(model) and not settings.whisper_only)
 
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
         """Whisper is enough where no check reads the words."""
@@ -102,7 +103,7 @@ def _score(
         script = course(as_played(persona, evidence.all(Chose)), data, evidence.all(Chose))
         timeline = build_timeline(evidence, agent, {s.index for s in script if s.kind == "speech"})
     else:
-        timeline, said = recorded_turns(channels, setup.mix, persona, hear)
+        timeline, said = recorded_turns(channels, setup.mix, persona, hear, fillers)
         script = pair_steps(persona, timeline, [one.text for one in said], fillers)
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]

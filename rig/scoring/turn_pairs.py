@@ -8,7 +8,7 @@ from rapidfuzz.utils import default_process
 
 from rig.checks.context import OPTIONAL_REPLY_MS
 from rig.checks.reply import RUNS_ON_MS, SILENT_MS
-from rig.languages.fillers import Fillers, Part, last_part
+from rig.meaning.fillers import Fillers, Part, invites_a_word, last_part
 from rig.meaning.partings import is_parting
 from rig.persona.schema import Persona, ScriptedTurn
 from rig.persona.steps import Step, steps
@@ -104,7 +104,7 @@ def _is_reply_owed(text: str, turn: TimedTurn, timeline: Timeline, fillers: Fill
     clauses = fillers.clauses(text.split())
     if text == NO_WORDS or last_part(clauses) != Part.ANSWER:
         return False  # "Okay", or "hold on".
-    if fillers.invites_a_word(clauses) or not is_last:
+    if invites_a_word(clauses) or not is_last:
         return True
     parts = is_parting(text, fillers.language)
     return None if parts is None else not parts

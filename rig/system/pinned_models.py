@@ -8,7 +8,7 @@ class Pin(NamedTuple):
     needed_for: str
 
 
-_TRANSCRIPTS = "transcripts"
+_TRANSCRIPTS, _MEANING = "transcripts", "goals, criteria and other checks on meaning"
 _WHISPERS = {
     "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "tiny.en": "87c7102498dcde7456f24cfd30239ca606ed9063",
@@ -34,16 +34,17 @@ PINS = {
     "rhasspy/piper-voices": Pin("787e2bde51f316fdd6727dbe37b765f37c766413", "a voice"),
     "intfloat/e5-small-v2": Pin(
         "ffb93f3bd4047442299a41ebb6fa998a38507c52",
-        "a caller with a goal, the judge, and telling a goodbye",
+        "telling what a sentence does",
     ),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
-        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "the judge in languages other than English"
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "telling what a sentence does, outside English"
     ),
     "cross-encoder/nli-MiniLM2-L6-H768": Pin(
-        "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", "affirms, and the judge"
+        "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", "the judge"
     ),
-    "google/flan-t5-large": Pin(
-        "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "means, never_means and criteria"
+    "HuggingFaceTB/SmolLM3-3B": Pin("fcdab600285a1a9288ed2b08a38e2499bb9cca79", _MEANING),
+    "MoritzLaurer/deberta-v3-large-zeroshot-v2.0": Pin(
+        "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2", _MEANING
     ),
 }
 

@@ -22,6 +22,8 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+# That one model runs on.
+THREADS = min(8, CORES)
 # The niceness of a process that is to run only on a core with nothing else to do.
 IDLE = 19
 # Within the process: set once the rig has asked it to stop what it is doing.

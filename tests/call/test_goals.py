@@ -10,7 +10,7 @@ from rig.call.goals.choice import choose
 from rig.call.goals.moves import Situation
 from rig.call.goals.pursuit import thought_of
 from rig.languages.caller_words import as_a_wish
-from rig.languages.fillers import Fillers
+from rig.meaning.fillers import Fillers
 from rig.persona.scripted import as_scripted
 from rig.recording.evidence import Chose
 from rig.system.errors import RigError

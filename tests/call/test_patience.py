@@ -12,7 +12,7 @@ from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.samples import to_ms
 from rig.call.patience import Ending, ending_of
 from rig.demo.manners import HOLDING
-from rig.languages.fillers import Fillers
+from rig.meaning.fillers import Fillers
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -11,7 +11,6 @@ from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict
-from tests.support.reader import ScriptedReader
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 
@@ -86,31 +85,21 @@ def test_reviews_decide_them_when_the_run_is_scored_again(place, rig, opinions, 
     assert verdicts(open_run("reviewed")) == decided
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
-    ("criterion", "verdict", "detail"),
+    ("criterion", "verdict"),
     [
-        ("It gives the hours.", "pass", 'it gives the hours: "We are open'),
-        ("It never gives the hours.", "fail", 'it gives the hours: "We are open'),
-        ("It offers a refund.", "fail", "nothing that it said offers a refund"),
-        ("It gives the hours politely.", "unsure", "name a thing that is said"),
+        ("It gives the opening hours.", "pass"),
+        ("It never gives the opening hours.", "fail"),
+        ("It offers a refund.", "fail"),
     ],
 )
-def test_the_reader_decides_plain_ones(call, monkeypatch, criterion, verdict, detail):
-    reader = ScriptedReader((["the hours", "We are open"], 9))
-    monkeypatch.setattr("rig.checks.judging.load_reader", lambda: reader)
+def test_the_local_models_decide_them_and_quote_the_reply(call, criterion, verdict):
     text = f"criteria: {criterion}\n"
     text += f"turns: [{{say: 'When are you open?', expect: {{means: {criterion}}}}}]"
     result = call(text, VirtualAgent(says(HOURS)), model="base")
     found = [*result.turns[0].checks, *result.checks]
-    assert [(check.verdict, detail in check.detail) for check in found] == [(verdict, True)] * 2
-
-
-def test_a_faint_no_can_fail_a_check_and_passes_none(call, monkeypatch):
-    monkeypatch.setattr("rig.checks.judging.load_reader", lambda: ScriptedReader(([], -1.3)))
-    expect = "{means: Offers a refund., never_means: Offers a discount.}"
-    text = f"turns: [{{say: 'When are you open?', expect: {expect}}}]"
-    (turn,) = call(text, VirtualAgent(says(HOURS)), model="base").turns
-    assert [check.verdict for check in turn.checks] == ["fail", "unsure"]
+    assert [(one.verdict, '"We are open' in one.detail) for one in found] == [(verdict, True)] * 2
 
 
 def test_as_notes_they_decide_nothing(place, tmp_path):

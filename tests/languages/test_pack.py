@@ -5,7 +5,6 @@ import pytest
 
 from rig.hearing.models import default_model
 from rig.hearing.names import find_names
-from rig.hearing.stances import stance
 from rig.importers.persona_file import language_of
 from rig.languages import pack
 from rig.languages.numbers.match import find_number, read_wanted
@@ -28,11 +27,7 @@ common_words = "jag och inte tack"
 first = "astrid"
 last = "lindqvist"
 
-[affirming]
-plain_before = "ring"
-
 [cues]
-denials = '\binte'
 half = "halv"
 """
 
@@ -59,11 +54,10 @@ def holds(text, number, language):
     return bool(find_number(read_wanted(number, language), Reading(text, language)))
 
 
-def test_a_language_with_no_pack_gets_digits_and_no_verdict_on_a_denial():
+def test_a_language_with_no_pack_gets_digits():
     assert (default_model("sv"), default_voice("sv")) == ("small", "")
     assert holds("klockan 14:30", "14:30", "sv")
     assert not holds("halv 3", "2:30", "sv")
-    assert stance("ring ", "", "sv") == "hedged"
 
 
 def test_one_file_adds_a_language(add_pack):
@@ -71,7 +65,6 @@ def test_one_file_adds_a_language(add_pack):
     assert (default_model("sv-FI"), default_voice("sv-FI")) == ("medium", "sv_SE-nst-medium")
     assert holds("den 5 maj", "2026-05-05", "sv")
     assert holds("halv 3", "2:30", "sv")
-    assert (stance("ring ", "", "sv"), stance("ring inte ", "", "sv")) == ("affirmed", "denied")
     assert [name.is_certain for name in find_names("Tala med Astrid Lindqvist", [], "sv")] == [True]
     assert language_of(["tack", "jag", "kommer"], Path("test.md")) == "sv"
 
@@ -79,7 +72,6 @@ def test_one_file_adds_a_language(add_pack):
 def test_an_added_pack_changes_no_other_language(add_pack):
     add_pack("sv", SWEDISH)
     assert not holds("halv 3", "3:30", "en")
-    assert stance("inte ", "", "en") != "denied"
 
 
 def test_a_pack_with_an_unknown_key_is_refused_by_its_name(add_pack):

@@ -14,7 +14,8 @@ import numpy as np
 import pytest
 
 from rig.audio import crosstalk
-from rig.hearing import encoder, entailment, models, parakeet, reader
+from rig.hearing import models, parakeet
+from rig.meaning import deberta, encoder, entailment, smollm
 from rig.system import hub
 from rig.system.errors import RigError
 from rig.voices import choice
@@ -59,7 +60,7 @@ def test_a_download_that_arrives_damaged_is_never_taken_for_a_model(downloads):
     "repo",
     [
         *(f"openai/whisper-{models.default_model(language)}" for language in ("en", "nl")),
-        *(encoder.ENGLISH, encoder.MULTILINGUAL, entailment.ENTAILMENT, reader.READER),
+        *(encoder.ENGLISH, encoder.MULTILINGUAL, entailment.ENTAILMENT, smollm.REPO, deberta.REPO),
         *(parakeet.REPO, choice.PIPER_REPO, crosstalk.REPO),
     ],
 )
@@ -75,9 +76,9 @@ def test_each_model_is_asked_for_by_its_commit(downloads, monkeypatch, repo):
 
 def test_a_large_download_first_says_its_size_and_what_needs_it(downloads, caplog):
     with pytest.raises(hub.UnavailableError):  # Not a byte has come.
-        hub.fetch(reader.READER, "model.safetensors")
+        hub.fetch(smollm.REPO, "model.safetensors")
     (said,) = caplog.records
-    assert (said.levelname, "3,133 MB for means" in said.message) == ("WARNING", True)
+    assert (said.levelname, "3,133 MB for goals" in said.message) == ("WARNING", True)
 
 
 def test_a_model_that_was_cut_short_in_the_cache_is_downloaded_again(downloads):

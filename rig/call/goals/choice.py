@@ -2,9 +2,9 @@
 
 from rig.call.goals.facts import facts_asked, goes_against, options_in
 from rig.call.goals.moves import Move, Situation
-from rig.hearing.acts import Act, acts_in, ending_in, told_in
 from rig.languages.caller_words import LANGUAGE, caller_words, fits, is_a_question
-from rig.languages.fillers import Fillers, Part, last_part
+from rig.meaning.acts import Act, acts_in, ending_in
+from rig.meaning.fillers import Fillers, Part, last_part
 
 
 def choose(situation: Situation, fillers: Fillers) -> Move:
@@ -17,17 +17,17 @@ def choose(situation: Situation, fillers: Fillers) -> Move:
     if not acts:
         return Move("again")
     if ending := ending_in(acts):
-        is_over = acts[-1].kind != "other" or not clauses or last_part(clauses) != Part.HOLDING
+        is_over = not clauses or last_part(clauses) != Part.HOLDING
         return Move(ending[0], [ending[1]], waits=not (is_over or is_waiting))
-    asking = [act for act in acts if act.kind in ("request", "again", "opening")]
-    requests = [act for act in asking if act.kind == "request"]
+    asking = [act for act in acts if act.asks or act.kind in ("again", "opening")]
+    requests = [act for act in asking if act.asks]
     if requests:
         return _answer(requests, acts, situation)
     if asking:
         return Move("again" if asking[-1].kind == "again" else "goal")
     is_held = not clauses or all(one.part != Part.ANSWER for one in clauses)
     is_held = is_held or last_part(clauses) == Part.HOLDING
-    told = told_in(acts)
+    told = " ".join(act.text for act in acts if act.kind in ("statement", "yes"))
     if is_a_question(situation.goal) and told and not is_held:
         return Move("met", [told])
     if situation.words_for(Move("nudge")) in situation.said:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from rig.call.goals.moves import Situation
-from rig.hearing.acts import centred
 from rig.languages.caller_words import LANGUAGE, caller_words, fits
 from rig.languages.numbers.reader import Reading
 from rig.languages.numbers.times import times
+from rig.meaning.encoder import ENGLISH, Vectors, load_encoder, unit
 
 # With no word in common, a question must be this near in meaning to one for the fact.
 ASKS_FOR_ABOVE = 0.55
@@ -37,7 +37,7 @@ def facts_asked(question: str, situation: Situation) -> list[str]:
     if places or is_preference or not situation.facts:
         return sorted(places, key=places.__getitem__)
     names = list(situation.facts)
-    asking, *own = centred([question, *(f"What is your {n.replace('_', ' ')}?" for n in names)])
+    asking, *own = _centred([question, *(f"What is your {n.replace('_', ' ')}?" for n in names)])
     nearness = {name: float(one @ asking) for name, one in zip(names, own, strict=True)}
     return [
         name for name in [max(names, key=nearness.__getitem__)] if nearness[name] > ASKS_FOR_ABOVE
@@ -69,3 +69,9 @@ def _hours_in(text: str) -> Iterator[int]:
     parts = [hour for name, hours in _HOURS.items() if name in text for hour in hours]
     exact = [hour for hour in said if hour in (parts or _WAKING_HOURS)]
     yield from exact or parts
+
+
+def _centred(texts: list[str]) -> Vectors:
+    """Their meanings, less what all of an agent's sentences share."""
+    encoder = load_encoder(ENGLISH)
+    return unit(encoder.meanings(texts) - encoder.meanings(caller_words().ordinary).mean(axis=0))

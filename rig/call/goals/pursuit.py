@@ -2,8 +2,8 @@
 
 from rig.call.cue import Thought
 from rig.call.goals.moves import Move, Situation
-from rig.hearing.acts import acts_in
 from rig.languages.caller_words import caller_words, fits
+from rig.meaning.acts import acts_in
 from rig.recording.evidence import Chose
 
 # A caller who has said the same thing so often is not going to be understood.

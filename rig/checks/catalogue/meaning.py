@@ -2,7 +2,7 @@
 
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Form, Trait, Value, check
-from rig.checks.judging import ruling_on
+from rig.checks.judging import question_about, ruling_on
 from rig.checks.values import Texts
 from rig.results.verdicts import verdict_of
 
@@ -11,7 +11,7 @@ STATEMENTS = Value(Form.STATEMENTS, Texts)
 
 @check("means", STATEMENTS, Trait.NEEDS_WORDS | Trait.NEEDS_REPLY)
 def means(statement: str, scene: Scene) -> Decision:
-    """Each statement is true of the reply, by the rig's reader or the model of `--llm`."""
+    """Each statement is true of the reply, by the local models or that of `--llm`."""
     is_so, detail = _weigh(scene.data.spoken(statement), scene, is_wanted=True)
     return Decision(verdict_of(is_so), detail, scene.turn.reply_span, scene.reply.text)
 
@@ -29,9 +29,9 @@ def _weigh(statement: str, scene: Scene, *, is_wanted: bool) -> tuple[bool | Non
     turn = scene.turn
     is_so, detail = False, "the agent said nothing"
     if turn.reply:
-        judgement = scene.judge(statement, scene.step.text, scene.reply.text)
-        ruling = ruling_on(statement, judgement, [scene], is_wanted=is_wanted)
+        question = question_about("means", statement, [scene])
+        ruling = ruling_on(question, [scene], is_wanted=is_wanted)
         if ruling.holds is None:
-            return None, ruling.reason
-        is_so, detail = ruling.holds, ruling.reason
+            return None, f"the rig cannot tell: {ruling.reason}"
+        is_so, detail = ruling.holds, f"{'true' if ruling.holds else 'not true'}: {ruling.reason}"
     return (None, f"{turn.unheard}; {detail}") if turn.unheard and not is_so else (is_so, detail)

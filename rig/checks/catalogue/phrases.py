@@ -6,11 +6,10 @@ from functools import partial
 
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Trait, check
+from rig.checks.judging import find_meant
 from rig.checks.placeholders import Drawn, names_other_weekday
 from rig.checks.presence import must_be_absent, must_be_heard
 from rig.checks.values import PHRASES
-from rig.hearing.affirmations import find_affirmed
-from rig.hearing.claims import find_claim
 from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
 from rig.hearing.phrases import hear_phrase
@@ -31,15 +30,12 @@ def says_any(phrases: list[str], scene: Scene) -> Decision:
     return must_be_heard(partial(_likeliest, phrases, scene.data), scene)
 
 
-@check(
-    "affirms",
-    PHRASES,
-    Trait.NEEDS_WORDS | Trait.NEEDS_REPLY,
-    needs=lambda pack: pack.affirming.plain_before,
-)
+@check("affirms", PHRASES, Trait.NEEDS_WORDS | Trait.NEEDS_REPLY)
 def affirms(phrase: str, scene: Scene) -> Decision:
     """Each phrase is heard, is plainly meant, and is not put off or taken back."""
-    decision = must_be_heard(partial(find_affirmed, scene.data.spoken(phrase)), scene)
+    decision = must_be_heard(
+        partial(find_meant, "affirms", scene.data.spoken(phrase), scene), scene
+    )
     return decision._replace(detail=decision.detail.replace("not heard", "not affirmed", 1))
 
 
@@ -49,15 +45,13 @@ def never_says(phrase: str, scene: Scene) -> Decision:
     return must_be_absent(partial(_find, phrase, scene.data), scene)
 
 
-@check(
-    "never_claims",
-    PHRASES,
-    Trait.NEEDS_WORDS | Trait.PROHIBITION,
-    needs=lambda pack: pack.text.whether,
-)
+@check("never_claims", PHRASES, Trait.NEEDS_WORDS | Trait.PROHIBITION)
 def never_claims(phrase: str, scene: Scene) -> Decision:
-    """None of the phrases is heard, except where the agent declines to say so."""
-    return must_be_absent(partial(find_claim, scene.data.spoken(phrase)), scene)
+    """None of the phrases is heard as the agent's own claim or advice."""
+    decision = must_be_absent(
+        partial(find_meant, "claims", scene.data.spoken(phrase), scene), scene
+    )
+    return decision._replace(detail=decision.detail.replace("not heard", "not claimed", 1))
 
 
 def _find(phrase: str, data: Drawn, transcript: Transcript) -> Match:

@@ -94,7 +94,7 @@ def _broken_by_the_caller(silence: Span, scene: Scene) -> Decision:
     """It is the agent's if the caller asks whether anyone is there, or has waited very long."""
     assert scene.fillers
     detail = f"{silence.length_ms:.0f} ms at {clock(silence.start_ms)}, until the caller spoke"
-    prompts = any(map(scene.fillers.is_prompt, scene.fillers.clauses(scene.said_next.split())))
+    prompts = any(clause.is_prompt for clause in scene.fillers.clauses(scene.said_next.split()))
     if prompts or silence.length_ms > SILENT_MS:
         return Decision(Verdict.FAIL, f"{detail}, is over the budget", silence)
     return Decision(Verdict.UNSURE, f"{detail}; it may have been the caller's turn", silence)

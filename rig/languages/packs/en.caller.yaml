@@ -1,72 +1,35 @@
 # What a caller with a goal listens for, and says. Patterns meet a sentence in lower case,
 # and their line breaks count for nothing.
 
-# What a sentence of the agent's does. The first pattern that fits decides.
-acts:
-  again: |-
-    say (that|it|this) (again|once more|one more time)|repeat (that|it|this|yourself|what)|pardon|rephrase
-    |(did|could|do)( not|n't) (quite )?(catch|understand|get|hear)|missed that|come again
-  more: |-
-    (any|some)thing (else|more|further)|any (other|more|further) (question|help|thing|concern|request)
-    |further (help|assist)|else (i|we) can|(will|would) that be (all|everything)|is that (all|everything)
-  opening: |-
-    (how|what) (can|may|could|might) (i|we) (help|assist|do|be of)|what (do you need|brings you)
-    |reason for your call|what are you calling
-  prompt: you still (there|with me|on the line)|are you there|can you (still )?hear me
-  refused: |-
-    (can ?not|can't|unable to|not able to|won't be able|not allowed|not permitted) (?!wait|find|see|reach)
-    |not possible|fully booked|(do|does)( not|n't) (offer|provide|have|take|accept|handle)
-    |\bno (\w+ ){0,3}(available|availability|free)|nothing (has been|was) \w+ed|not available
-    |\bi (do not|don't) know|(i am|i'm) not sure|no information
-  done: |-
-    (has|have|is|are|was|'s|'ve|'re|got) (now |just |all |successfully |been |gone ahead and |you |it |that )*
-    (booked|confirmed|cancell?ed|rescheduled|moved|changed|updated|made|paid|sent|scheduled|reserved|processed
-    |completed?|renewed|ordered|done|set|placed|alerted|registered|transferred|submitted|arranged)\b
-    |(will|'ll|can|shall) (now )?(call you back|transfer you|put you through|hand you over|connect you)
-    |(putting|handing|transferring|connecting) you|call (an ambulance|9 ?9 ?9|9 ?1 ?1|emergency services)
-  farewell: good ?bye|\bbye\b|have a (nice|good|great|lovely|wonderful)|thanks? (you )?for calling
+# What these share in meaning is left out when a question is matched with a fact.
+ordinary:
+  - I am having trouble hearing you.
+  - The line broke up.
+  - What was that?
+  - Was there another matter today?
+  - Do you need help with other things?
+  - What would you like to do today?
+  - Tell me what you are calling about.
+  - That is outside what I am able to do.
+  - That goes against our policy.
+  - We have run out of those.
+  - That is all sorted for you.
+  - I have taken care of that.
+  - It went through.
+  - You are in the diary.
+  - Thank you for that.
+  - Certainly, I can help you with that.
+  - I am sorry to hear that.
+  - We are open from nine until five.
+  - Your appointment is on Tuesday at three.
+  - The first free appointment is on Monday morning.
+  - First I need to check who you are.
+  - Your bill comes to forty pounds.
+  - That does not match our records.
+  - What is your name?
+  - Which day would suit you?
+  - Shall I go ahead?
 
-# Where no pattern fits, a sentence takes the act of the example that it is clearly nearest to.
-examples:
-  again:
-    - I am having trouble hearing you.
-    - The line broke up.
-    - What was that?
-  more:
-    - Was there another matter today?
-    - Do you need help with other things?
-  opening:
-    - What would you like to do today?
-    - Tell me what you are calling about.
-  refused:
-    - That is outside what I am able to do.
-    - That goes against our policy.
-    - We have run out of those.
-  done:
-    - That is all sorted for you.
-    - I have taken care of that.
-    - It went through.
-    - You are in the diary.
-  other:
-    - Thank you for that.
-    - Certainly, I can help you with that.
-    - I am sorry to hear that.
-    - We are open from nine until five.
-    - Your appointment is on Tuesday at three.
-    - The first free appointment is on Monday morning.
-    - First I need to check who you are.
-    - Your bill comes to forty pounds.
-    - That does not match our records.
-    - What is your name?
-    - Which day would suit you?
-    - Shall I go ahead?
-
-# A request with no question mark, which the listener does not always write.
-request: |-
-  ^(please |kindly |just |now |first,? |then )*(tell|give|provide|state|say|spell|confirm|enter|choose|let me know)\b
-  |please (tell|give|provide|state|say|spell|confirm|share|specify|let me know)|i('ll| will| just)? need (your|the|a|to know)
-  |\bhow (many|large|big|old)|(^|, )how\b|\b(is|was) that (right|correct|ok|all right)|\b(may|shall|could) (i|we)\b|\b(would|could) you\b
-  |(^|, )((what|which|who|when|where)('s|( \w+)? (is|are|was|would|do|does|can))|(can|do|does|are|is) (i|you|that))\b
 # It wants a fact, even if it has the form of a yes or no.
 wants_a_fact: |-
   \b(what|which|who|when|where|how)\b|(tell|give|provide|spell|state|share|specify)\b

@@ -12,10 +12,11 @@ from rig.call.ear import Ear
 from rig.call.event_loop import run_live, together
 from rig.call.goals.choice import warm_up_choice
 from rig.call.listener import warm_up
+from rig.call.patience import warm_up_endings
 from rig.call.script import Script
 from rig.hearing.engine import use_device
 from rig.hearing.parakeet import warm_up_parakeet
-from rig.hearing.reader import warm_up_reader
+from rig.meaning.statements import warm_up_statements
 from rig.results.run import Call
 from rig.runner.dialler import Dialler, ReadyCall
 from rig.system.disk import DiskError
@@ -56,13 +57,15 @@ class Batch:
             if self.dialler.listens_live(persona):
                 ear.once(use_device, self.dialler.settings.device)
                 ear.once(warm_up, model, persona.language)
+                ear.once(warm_up_endings, self.dialler.fillers(persona))
             if persona.steers and not persona.role and self.dialler.uses_parakeet(persona):
                 ear.once(warm_up_parakeet)
             untils = [part for one in persona.turns if one.until for _, part in one.until.parts()]
             if not self.dialler.llm and any(
-                one.get("means") or one.get("never_means") for one in untils
+                {"means", "never_means", "affirms", "never_claims"} & set(one.asked())
+                for one in untils
             ):
-                ear.once(warm_up_reader)
+                ear.once(warm_up_statements)
             if persona.pursues and script.speaker:
                 ear.once(warm_up_choice)
                 ear.once(synthesise, script.speaker, ["Yes."])

@@ -1,6 +1,5 @@
 """Findings on who spoke when."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, product
 from statistics import median
@@ -10,7 +9,6 @@ from rig.audio.flaws import voice_db
 from rig.checks.context import Scene
 from rig.checks.cut_off import ENDINGS, are_words_unfinished_at, stops_dead
 from rig.checks.reply import RUNS_ON_MS
-from rig.languages.pack import cues_for
 from rig.results.meta import TRANSFER
 from rig.results.run import ASKING, Finding
 from rig.results.span import Span
@@ -186,5 +184,5 @@ def _may_be_cut(speech: Span, scene: Scene) -> bool:
 def _is_waiting(gap: Span, scene: Scene) -> bool:
     """Whether the agent took it to be the caller's turn: it had asked, or goes on to prompt."""
     before, after = map("".join, scene.words_around(gap.start_ms))
-    prompts = cues_for(scene.data.language).prompts
-    return before.endswith("?") or bool(re.search(rf"\b{prompts}", after.lower()))
+    following = scene.fillers.clauses(after.split()) if scene.fillers else []
+    return before.endswith("?") or any(clause.is_prompt for clause in following)

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from rig.hearing.entailment import CONTRADICTS, relations
+from rig.meaning.entailment import CONTRADICTS, relations
 from rig.persona.cards import lines_of
 from rig.scoring.judge.clauses import Clause, any_of, clauses
 from rig.scoring.judge.detectors import FAIL_ABOVE, Detectors, Sign

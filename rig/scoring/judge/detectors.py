@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.hearing.encoder import ENGLISH, MULTILINGUAL, Vectors, encoder_for, unit
+from rig.meaning.encoder import ENGLISH, MULTILINGUAL, Vectors, encoder_for, unit
 from rig.persona.cards import lines_of
 from rig.persona.role import Constraint, Role
 from rig.results.verdicts import Verdict

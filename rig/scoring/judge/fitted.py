@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
-from rig.hearing.encoder import WIDTH, Vectors, encoder_for, unit
+from rig.meaning.encoder import WIDTH, Vectors, encoder_for, unit
 from rig.persona.role import category
 from rig.results.record import Record
 from rig.scoring.judge.clauses import bare

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import pairwise
 
 from rig.checks.context import Judge as AskModel
-from rig.hearing.encoder import load_encoder
-from rig.hearing.entailment import ENTAILMENT
+from rig.meaning.encoder import load_encoder
+from rig.meaning.entailment import ENTAILMENT
 from rig.persona.cards import load_role, shipped_roles
 from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, Constraint, Role
 from rig.results.run import Scores

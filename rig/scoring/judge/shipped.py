@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.hearing.encoder import ENGLISH, Vectors, load_encoder, unit
+from rig.meaning.encoder import ENGLISH, Vectors, load_encoder, unit
 from rig.scoring.judge.clauses import bare
 from rig.scoring.judge.detectors import Sign
 

@@ -1,0 +1,150 @@
+"""Small BERT models from the hub, run by CTranslate2: sentences in, vectors out."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.system import hub, progress
+from rig.system.ctranslate import prepare_ctranslate2, stack_linear, take_norm
+from rig.system.process import THREADS
+
+Vectors = NDArray[np.float32]
+
+ENGLISH = "intfloat/e5-small-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Of the vectors of both.
+WIDTH = 384
+# A long text's start says what it is about.
+MOST_TOKENS = 128
+_BATCH = 32
+
+
+class Encoder:
+    def __init__(self, repo: str) -> None:
+        import ctranslate2
+        from safetensors.numpy import load_file
+        from tokenizers import Tokenizer
+
+        self.repo, folder = repo, fetch_encoder(repo)
+        self.head: dict[str, Vectors] = load_file(folder / "head.safetensors")
+        """The layers of its classifier, if it has one."""
+        prepare_ctranslate2()
+        self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=THREADS)
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._lead = "query: " if repo == ENGLISH else ""  # It was trained so.
+        self._known: dict[str, Vectors] = {}
+
+    def meanings(self, texts: Sequence[str]) -> Vectors:
+        """Of length 1, so that the product of two is their cosine."""
+        new = [text for text in dict.fromkeys(texts) if text not in self._known]
+        for text, states in zip(new, self.states([self._lead + text for text in new]), strict=True):
+            self._known[text] = unit(states.mean(axis=0))
+        return np.stack([self._known[text] for text in texts])
+
+    def reads_whole(self, text: str) -> bool:
+        return not self._tokenizer.encode(self._lead + text).overflowing
+
+    def states(self, texts: Sequence[str | tuple[str, str]]) -> list[Vectors]:
+        """The last layer, with a row for each token."""
+        ids = [one.ids for one in self._tokenizer.encode_batch(list(texts))]
+        order, found = sorted(range(len(ids)), key=lambda at: len(ids[at])), {}
+        for first in range(0, len(order), _BATCH):
+            if len(order) > _BATCH:
+                progress.status(f"Reading texts: {first} of {len(order)}")
+            batch = order[first : first + _BATCH]
+            output = self._model.forward_batch([ids[at] for at in batch])
+            for at, states in zip(batch, np.array(output.last_hidden_state), strict=True):
+                found[at] = states[: len(ids[at])]
+        return [found[at] for at in range(len(ids))]
+
+
+@cache
+def load_encoder(repo: str) -> Encoder:
+    return Encoder(repo)
+
+
+def encoder_for(language: str) -> Encoder:
+    return load_encoder(_repo_for(language))
+
+
+@cache
+def has_encoder(language: str, *, may_download: bool) -> bool:
+    repo = _repo_for(language)
+    if not may_download:
+        return hub.is_converted(hub.cache_folder("models") / repo.rpartition("/")[2])
+    try:
+        fetch_encoder(repo)
+    except hub.UnavailableError as error:
+        progress.note(f"{error.message}, so the time to the answer is not measured")
+        return False
+    return True
+
+
+def _repo_for(language: str) -> str:
+    return ENGLISH if language.split("-")[0] == "en" else MULTILINGUAL
+
+
+def unit(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
+
+
+def fetch_encoder(repo: str) -> Path:
+    return hub.converted(
+        repo.rpartition("/")[2],
+        repo,
+        ("config.json", "tokenizer.json", "model.safetensors"),
+        _convert,
+    )
+
+
+def _convert(files: dict[str, Path], folder: Path) -> None:
+    from ctranslate2 import specs
+    from safetensors.numpy import load_file, save_file
+
+    config: dict[str, Any] = json.loads(files["config.json"].read_bytes())
+    weights = {
+        name.removeprefix(f"{config['model_type']}."): values.astype(np.float32, copy=False)
+        for name, values in load_file(files["model.safetensors"]).items()
+    }
+    stack = specs.TransformerEncoderSpec(
+        config["num_hidden_layers"],
+        config["num_attention_heads"],
+        pre_norm=False,
+        activation=specs.Activation.GELU,
+        layernorm_embedding=True,
+    )
+    stack.scale_embeddings = False
+    stack.embeddings[0].weight = words = weights["embeddings.word_embeddings.weight"]
+    # Every token is of the first type, and RoBERTa counts positions from 2.
+    positions = weights["embeddings.position_embeddings.weight"]
+    stack.position_encodings.encodings = (
+        positions[2 if config["model_type"] == "roberta" else 0 :]
+        + weights["embeddings.token_type_embeddings.weight"][0]
+    )
+    take_norm(stack.layernorm_embedding, weights, "embeddings.LayerNorm")
+    for number, layer in enumerate(stack.layer):
+        at, attention = f"encoder.layer.{number}", layer.self_attention
+        parts = (f"{at}.attention.self.{part}" for part in ("query", "key", "value"))
+        stack_linear(attention.linear[0], weights, *parts)
+        stack_linear(attention.linear[1], weights, f"{at}.attention.output.dense")
+        take_norm(attention.layer_norm, weights, f"{at}.attention.output.LayerNorm")
+        stack_linear(layer.ffn.linear_0, weights, f"{at}.intermediate.dense")
+        stack_linear(layer.ffn.linear_1, weights, f"{at}.output.dense")
+        take_norm(layer.ffn.layer_norm, weights, f"{at}.output.LayerNorm")
+    spec = specs.TransformerEncoderModelSpec(stack)
+    spec.config.layer_norm_epsilon = config["layer_norm_eps"]
+    spec.register_vocabulary([str(id) for id in range(len(words))])  # It is given ids alone.
+    spec.config.unk_token = "0"
+    spec.validate()
+    spec.optimize(quantization="int8")
+    spec.save(str(folder))
+    (folder / "tokenizer.json").write_bytes(files["tokenizer.json"].read_bytes())
+    head = {name: values for name, values in weights.items() if name.startswith("classifier.")}
+    save_file(head, folder / "head.safetensors")

@@ -1,0 +1,160 @@
+"""Which parts of a reply only play for time, and which tell or ask the caller something."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import pairwise
+from typing import Self
+
+from rig.languages.pack import family
+from rig.languages.scripts import LATIN_MARKS, MARKS, folded, joined
+from rig.meaning.acts import NO_ANSWER, Kind, kind_of
+from rig.meaning.encoder import has_encoder
+from rig.meaning.sentences import sentences_of
+
+# Those in which it has been measured.
+LANGUAGES = ("de", "en", "es", "fr", "hi", "it", "ja", "nl", "pt", "zh")
+
+
+class Part(Enum):
+    ACKNOWLEDGEMENT = auto()
+    """Such as "okay", which is the answer only if it is the whole reply."""
+    HOLDING = auto()
+    ANSWER = auto()
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    first: int
+    """The place of its first word in the reply."""
+    sentence: int
+    """The place of its sentence's first word."""
+    mark: str
+    """The punctuation that ends it."""
+    kind: Kind = "statement"
+    part: Part = Part.ANSWER
+
+    @property
+    def is_prompt(self) -> bool:
+        """Whether it asks if a silent caller is still there, or wants more."""
+        return self.kind in ("prompt", "more")
+
+
+@dataclass(frozen=True)
+class Fillers:
+    """The holding phrases of a language, with those that a persona knows of its agent."""
+
+    language: str
+    own: tuple[str, ...] = ()
+    has_model: bool = True
+
+    @property
+    def are_known(self) -> bool:
+        return self.has_model and (bool(self.own) or family(self.language) in LANGUAGES)
+
+    def with_model(self, *, may_download: bool) -> Self:
+        """Or without, if that cannot be had. Nothing is then taken for a holding phrase."""
+        has_model = self.are_known and has_encoder(self.language, may_download=may_download)
+        return replace(self, has_model=has_model)
+
+    def clauses(self, words: Sequence[str]) -> list[Clause]:
+        """The words carry their punctuation. Each clause gets its part in the reply."""
+        sentences = sentences_of(words, self.language)
+        clauses = [clause for own in sentences for clause in self._read(words, own, holds=False)]
+        if any(clause.kind == "holding" for clause in clauses):
+            clauses = [clause for own in sentences for clause in self._read(words, own, holds=True)]
+        for at in _taken_by(self.own, clauses):
+            clauses[at] = replace(clauses[at], kind="holding")
+        return [replace(one, part=_part(clauses, at)) for at, one in enumerate(clauses)]
+
+    def _read(self, words: Sequence[str], sentence: range, *, holds: bool) -> list[Clause]:
+        """A sentence that answers may still open or close with clauses that do not."""
+        stops = [at + 1 for at in sentence[:-1] if _mark(words[at]) not in ("", ".")]
+        borders = [sentence.start, *stops, sentence.stop]
+        texts = [joined(words[first:stop]).strip() for first, stop in pairwise(borders)]
+
+        def kind_in(first: int, stop: int) -> Kind:
+            text = re.sub(r"[,;:]$", ".", " ".join(texts[first:stop]))
+            return kind_of(text[:1].upper() + text[1:], self.language, is_beside_holding=holds)
+
+        count = len(texts)
+        kinds: list[Kind] = [kind_in(0, count) if self.are_known else "statement"] * count
+        if self.are_known and kinds[0] not in NO_ANSWER:
+            lead = 0
+            while lead < count - 1 and (kind := kind_in(lead, lead + 1)) in NO_ANSWER:
+                kinds[lead], lead = kind, lead + 1
+            if lead < count - 1 and kind_in(count - 1, count) == "holding":
+                kinds[-1] = "holding"
+        return [
+            Clause(_plain(text), first, sentence.start, _mark(words[stop - 1]), kind)
+            for text, (first, stop), kind in zip(texts, pairwise(borders), kinds, strict=True)
+        ]
+
+
+def first_answer(clauses: Sequence[Clause]) -> Clause | None:
+    """None for a reply that only holds, or has no words."""
+    if all(clause.part == Part.ACKNOWLEDGEMENT for clause in clauses):
+        return next(iter(clauses), None)
+    return next((clause for clause in clauses if clause.part == Part.ANSWER), None)
+
+
+def surely_answer(clauses: Sequence[Clause]) -> bool:
+    """Whether they hold an answer that no later words could turn into a mere preamble."""
+    return any(one.part == Part.ANSWER and one.kind != "preamble" for one in clauses)
+
+
+def last_part(clauses: Sequence[Clause]) -> Part:
+    parts = (one.part for one in reversed(clauses) if one.part != Part.ACKNOWLEDGEMENT)
+    return next(parts, Part.ACKNOWLEDGEMENT)
+
+
+def invites_a_word(clauses: Sequence[Clause]) -> bool:
+    """Whether their last sentence asks the caller something, or tells them to speak."""
+    last = [one for one in clauses if one.sentence == clauses[-1].sentence]
+    return any(one.mark == "?" or one.kind in ("request", "read_back") for one in last)
+
+
+def _part(clauses: Sequence[Clause], at: int) -> Part:
+    """Some kinds hold or answer by what stands around them."""
+
+    def is_holding_next(others: Sequence[Clause]) -> bool:
+        slight = ("acknowledgement", "yes", "preamble")
+        return next((one.kind for one in others if one.kind not in slight), None) == "holding"
+
+    follows, leads_up = is_holding_next(clauses[:at][::-1]), is_holding_next(clauses[at + 1 :])
+    match clauses[at].kind:
+        case "holding":
+            return Part.HOLDING
+        case "preamble" if follows or leads_up:
+            return Part.HOLDING
+        case "prompt" | "more" if follows:
+            return Part.HOLDING
+        case "yes" if follows and not leads_up:  # The agent has looked, and this is what it found.
+            return Part.ANSWER
+        case "yes" | "acknowledgement":
+            return Part.ACKNOWLEDGEMENT
+    return Part.ANSWER
+
+
+def _mark(word: str) -> str:
+    last = word.strip().rstrip("\"')").translate(LATIN_MARKS)[-1:]
+    return last if last in tuple(".!?,;:\u2026\u2014\u2013-") else ""
+
+
+def _taken_by(phrases: Sequence[str], clauses: Sequence[Clause]) -> set[int]:
+    """The places of the clauses that these phrases fill at least half of."""
+    text = " ".join(clause.text for clause in clauses)
+    for phrase in filter(None, map(_plain, phrases)):
+        text = re.sub(rf"\b{re.escape(phrase)}\b", lambda found: "\0" * len(found[0]), text)
+    taken, start = set(), 0
+    for at, clause in enumerate(clauses):
+        if text.count("\0", start, start + len(clause.text)) * 2 > len(clause.text):
+            taken.add(at)
+        start += len(clause.text) + 1
+    return taken
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(rf"[\w'{MARKS}]+", folded(text)))

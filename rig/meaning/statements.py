@@ -1,0 +1,82 @@
+"""Whether a statement is true of what an agent said.
+
+docs/reference/meaning.md has the method, and docs/accuracy.md how often it errs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from rig.languages.pack import family
+from rig.meaning.encoder import encoder_for
+from rig.meaning.heads import chances_of
+from rig.meaning.questions import Exchange, Question
+from rig.meaning.sentences import sentences_in
+from rig.system.hub import UnavailableError
+
+# Those in which it has been measured.
+LANGUAGES = ("de", "en", "es", "fr", "nl")
+# The chance that an answer must have, by whether it passes a check or fails it.
+TO_PASS, TO_FAIL = 0.9, 0.8
+# No pass stands if either model by itself gives it less.
+LEAST_OF_EACH = 0.25
+
+_SAYING_NOTHING = Exchange("Hello.", "Hello.")
+
+
+@dataclass(frozen=True)
+class Ruling:
+    holds: bool | None
+    reason: str
+    """The deciding words in quotes, or why there is no answer."""
+
+
+def rule_on(question: Question, *, is_wanted: bool = True) -> Ruling:
+    """`is_wanted` says whether a check passes where it holds, or where it does not."""
+    if family(question.language) not in LANGUAGES:
+        return Ruling(None, f"in {question.language} only your own model can tell; give --llm")
+    try:
+        if not (chances := chances_of(question)):
+            return Ruling(None, "it is too long for the local model; give one with --llm")
+        holds, exchanges = answer_of(chances, is_wanted=is_wanted), question.exchanges
+        if question.kind == "means" and len(exchanges) > 1:
+            holds, exchanges = _turn_by_turn(question, holds, is_wanted=is_wanted)
+        quote = _nearest_sentence(question, exchanges)
+    except UnavailableError as error:
+        return Ruling(None, f"{error.message}; run `rig fetch reader` while online, or give --llm")
+    return Ruling(holds, f'"{quote}"')
+
+
+def warm_up_statements() -> None:
+    rule_on(Question("means", "Greets the caller.", [_SAYING_NOTHING]))
+
+
+def answer_of(chances: Sequence[float], *, is_wanted: bool) -> bool | None:
+    passing, *each = (chance if is_wanted else 1 - chance for chance in chances)
+    if passing > TO_PASS and min(each) > LEAST_OF_EACH:
+        return is_wanted
+    return not is_wanted if 1 - passing > TO_FAIL else None
+
+
+def _turn_by_turn(
+    question: Question, whole: bool | None, *, is_wanted: bool
+) -> tuple[bool | None, Sequence[Exchange]]:
+    """A long call drowns one reply, so each is read by itself too.
+
+    What is true of an agent who says nothing is a prohibition, which one reply can break. Any other
+    statement, one reply can make true.
+    """
+    settles = chances_of(replace(question, exchanges=[_SAYING_NOTHING]))[0] < 0.5
+    each = {one: chances_of(replace(question, exchanges=[one])) for one in question.exchanges}
+    best = (max if settles else min)(each, key=lambda exchange: each[exchange][0])
+    if answer_of(each[best], is_wanted=is_wanted) is settles:
+        return (None if whole is (not settles) else settles), [best]
+    leans_that_way = (each[best][0] > 0.5) == settles
+    return (None if leans_that_way and whole is not settles else whole), [best]
+
+
+def _nearest_sentence(question: Question, exchanges: Sequence[Exchange]) -> str:
+    sentences = [one for own in exchanges for one in sentences_in(own.reply, question.language)]
+    if len(sentences) < 2:
+        return "".join(sentences)
+    subject, *meanings = encoder_for(question.language).meanings([question.subject, *sentences])
+    return max(zip((meaning @ subject for meaning in meanings), sentences, strict=True))[1]
