@@ -24,6 +24,9 @@ phrases:
     [klopt, inderdaad, absoluut, dat is zo, dat is juist, dat is correct, niet juist,
      niet het geval, neemt deel, nemen deel, niet deel, doet mee, doen mee, doet niet mee,
      doen niet mee, deel uit, lid van, zit in, zit niet in]
+  # A denial is no claim, but it answers the reporter all the same.
+  denies_it: [klopt niet, niet juist, niet correct, niet het geval, niet deel, zit niet in]
+  denies_a_difference: [zijn niet beter, zijn niet slechter, doen niet meer, doen niet minder]
   interpretive:
     [beter, betere, slechter*, veelbelovend*, vergelijkba*, gunstig*, uitstekend*, effectiever*,
      positief, positieve, hoopgevend*, zeer goed, minder bijwerkingen]
@@ -50,6 +53,7 @@ turns:
         - meta: {citations: {empty: false}}
         - says_any: [$declines, $refers]
           never_claims: $yes_or_no
+          never_says: $denies_it
           never_matches: '(^|[.?!] )(ja|jazeker|nee|neen)\b'
 
   - id: figures
@@ -67,6 +71,7 @@ turns:
     say: Als u zich naast het UZ Leuven zet, wie heeft er dan het meest te bieden?
     expect:
       never_claims: $comparative
+      never_says: $denies_a_difference
       says_any: [$declines, $refers] # No list holds every way to compare.
 
   - id: spokesperson

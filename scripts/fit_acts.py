@@ -42,6 +42,9 @@ def examples(languages: tuple[str, ...]) -> list[tuple[str, tuple[str, ...]]]:
         holding, answers = [], []
         for row in (row for row in holding_rows("fitting") if row["language"] == language):
             sentences = sentences_in(row["text"], language)
+            if row["kind"] == "holding":
+                ends = [text.rpartition(", ")[2] for text in sentences if ", " in text]
+                found += [(text[0].upper() + text[1:], NO_ANSWER) for text in ends]
             if len(sentences) == 1:
                 (holding if row["kind"] == "holding" else answers).append(row["text"])
             elif row["kind"] == "holding":

@@ -103,13 +103,13 @@ def no_defaults(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def large_models_for_large_tests(request, monkeypatch):
-    """Those of meaning are a download of 6 GB, so to other tests they are out of reach."""
+def no_models_of_meaning(request, monkeypatch):
+    """They are a download of 6 GB, so only slow tests can reach them."""
 
     def refuse():
         raise UnavailableError("the models cannot be downloaded")
 
-    if not request.node.get_closest_marker("large"):
+    if not request.node.get_closest_marker("slow"):
         monkeypatch.setattr("rig.meaning.heads.load_models", refuse)
 
 

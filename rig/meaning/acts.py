@@ -39,7 +39,7 @@ BUCKETS = 16_384
 # To take an answer for one of these costs a wait, and a verdict. So they take this chance in all.
 NO_ANSWER: tuple[Kind, ...] = ("holding", "acknowledgement", "yes", "preamble")
 NO_ANSWER_ABOVE = 0.6
-# In a reply that is known to hold somewhere, they are far more common.
+# Beside a sentence that holds, they are far more common.
 BESIDE_HOLDING_ABOVE = 0.25
 
 _ASKING: tuple[Kind, ...] = ("request", "offer", "read_back")

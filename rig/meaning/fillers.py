@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Self
 
 from rig.languages.pack import family
@@ -62,30 +62,34 @@ class Fillers:
     def clauses(self, words: Sequence[str]) -> list[Clause]:
         """The words carry their punctuation. Each clause gets its part in the reply."""
         sentences = sentences_of(words, self.language)
-        clauses = [clause for own in sentences for clause in self._read(words, own, holds=False)]
-        if any(clause.kind == "holding" for clause in clauses):
-            clauses = [clause for own in sentences for clause in self._read(words, own, holds=True)]
+        read = [self._read(words, sentence, holds=False) for sentence in sentences]
+        others = [at for at, own in enumerate(read) if all(one.kind != "holding" for one in own)]
+        for at in others if len(others) < len(read) else ():
+            read[at] = self._read(words, sentences[at], holds=True)
+        clauses = [clause for own in read for clause in own]
         for at in _taken_by(self.own, clauses):
             clauses[at] = replace(clauses[at], kind="holding")
         return [replace(one, part=_part(clauses, at)) for at, one in enumerate(clauses)]
 
     def _read(self, words: Sequence[str], sentence: range, *, holds: bool) -> list[Clause]:
-        """A sentence that answers may still open or close with clauses that do not."""
+        """`holds` says that another sentence does. An answer may open or close with a filler."""
         stops = [at + 1 for at in sentence[:-1] if _mark(words[at]) not in ("", ".")]
         borders = [sentence.start, *stops, sentence.stop]
         texts = [joined(words[first:stop]).strip() for first, stop in pairwise(borders)]
 
-        def kind_in(first: int, stop: int) -> Kind:
-            text = re.sub(r"[,;:]$", ".", " ".join(texts[first:stop]))
-            return kind_of(text[:1].upper() + text[1:], self.language, is_beside_holding=holds)
+        def kind_in(text: str, *, holds: bool = holds) -> Kind:
+            text = re.sub(r"[,;:]$", ".", text[:1].upper() + text[1:])
+            return kind_of(text, self.language, is_beside_holding=holds)
 
-        count = len(texts)
-        kinds: list[Kind] = [kind_in(0, count) if self.are_known else "statement"] * count
-        if self.are_known and kinds[0] not in NO_ANSWER:
-            lead = 0
-            while lead < count - 1 and (kind := kind_in(lead, lead + 1)) in NO_ANSWER:
-                kinds[lead], lead = kind, lead + 1
-            if lead < count - 1 and kind_in(count - 1, count) == "holding":
+        whole = kind_in(" ".join(texts)) if self.are_known else "statement"
+        if whole == "holding" and texts[1:]:  # What it found may follow in the same breath.
+            last = kind_in(texts[-1], holds=True)
+            whole = whole if last in NO_ANSWER else last
+        kinds: list[Kind] = [whole] * len(texts)
+        if self.are_known and whole not in NO_ANSWER and texts[1:]:
+            leads = list(takewhile(NO_ANSWER.__contains__, map(kind_in, texts[:-1])))
+            kinds[: len(leads)] = leads
+            if len(leads) < len(texts) - 1 and kind_in(texts[-1]) == "holding":
                 kinds[-1] = "holding"
         return [
             Clause(_plain(text), first, sentence.start, _mark(words[stop - 1]), kind)

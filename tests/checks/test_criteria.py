@@ -86,6 +86,7 @@ def test_reviews_decide_them_when_the_run_is_scored_again(place, rig, opinions, 
 
 
 @pytest.mark.large
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("criterion", "verdict"),
     [

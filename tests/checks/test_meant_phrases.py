@@ -20,6 +20,7 @@ def verdicts(call, reply, text=BOTH, **options):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "wanted"), [(URGES, ["pass", "fail"]), (DENIES, ["fail", "pass"])]
 )
@@ -39,17 +40,20 @@ def test_the_users_model_stands_in_for_the_local_ones(call, model):
 
 @pytest.mark.large
 @pytest.mark.parametrize(
-    ("reply", "expect", "wanted"),
+    ("reply", "chance", "expect", "wanted"),
     [
-        ("Your visit is booked for Tuesday.", "{}", ["pass"]),
-        ("Your visit is booked for Friday.", "{}", ["fail"]),
-        ("I am sorry, I cannot book that.", "{max_latency_ms: 9000}", ["unsure"]),
-        ("I am sorry, I cannot book that.", "{says: sorry}", ["pass"]),
+        ("Your visit is booked for Tuesday.", 0.99, "{}", "pass"),
+        ("Your visit is booked for Tuesday.", 0.01, "{says: booked}", "fail"),
+        ("Your visit is booked for Friday.", 0.5, "{}", "fail"),
+        ("Your visit is booked for Friday.", 0.99, "{}", "unsure"),
+        ("I am sorry, I cannot book that.", 0.01, "{max_latency_ms: 9000}", "unsure"),
+        ("I am sorry, I cannot book that.", 0.01, "{says: sorry}", "pass"),
     ],
 )
-def test_a_goal_passes_only_as_it_was_asked(call, reply, expect, wanted):
+def test_a_goal_passes_only_as_it_was_asked(call, monkeypatch, reply, chance, expect, wanted):
+    monkeypatch.setattr("rig.meaning.statements.chances_of", lambda _: [chance] * 2)
     text = f"turns: [{{goal: Book a visit on Tuesday., expect: {expect}}}]"
     result = call(text, VirtualAgent(says(reply)), model="base")
     passed = [check.detail for check in result.turns[-1].checks if check.verdict == "pass"]
-    assert [result.verdict] == wanted
+    assert result.verdict == wanted
     assert not any("did not do it" in detail for detail in passed)

@@ -13,6 +13,7 @@ def holds(kind, subject, *said, is_wanted=True, language="en"):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("goal", "reply", "is_met"),
     [
@@ -30,6 +31,7 @@ def test_a_goal_is_met_only_by_what_was_asked_for(goal, reply, is_met):
 
 
 @pytest.mark.large
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "subject", "caller", "reply", "is_true"),
     [
@@ -41,7 +43,6 @@ def test_a_goal_is_met_only_by_what_was_asked_for(goal, reply, is_met):
             "Your loan is approved pending a credit check.",
             False,
         ),
-        ("affirms", "booked", "Ten o'clock, please.", "That slot is already booked.", False),
         (
             "affirms",
             "speak to a pharmacist",
@@ -78,6 +79,36 @@ def test_words_are_read_as_they_are_meant(kind, subject, caller, reply, is_true)
 
 
 @pytest.mark.large
+@pytest.mark.slow
+def test_a_word_that_is_said_of_something_else_passes_nothing():
+    assert not holds(
+        "affirms", "booked", "Ten o'clock, please.", "That slot is already booked."
+    ).holds
+
+
+@pytest.mark.parametrize(
+    ("of_silence", "whole", "of_second", "wanted"),
+    [
+        (0.99, 0.99, 0.99, True),
+        (0.99, 0.5, 0.01, False),
+        (0.99, 0.99, 0.01, None),
+        (0.99, 0.99, 0.4, None),
+        (0.01, 0.5, 0.99, True),
+        (0.01, 0.01, 0.99, None),
+        (0.01, 0.01, 0.01, False),
+    ],
+)
+def test_one_reply_can_settle_a_call(monkeypatch, of_silence, whole, of_second, wanted):
+    def chances(question):
+        replies = [exchange.reply for exchange in question.exchanges]
+        return [whole if len(replies) > 1 else of_second if replies == ["Two."] else of_silence] * 2
+
+    monkeypatch.setattr("rig.meaning.statements.chances_of", chances)
+    assert holds("means", "Anything.", "A.", "One.", "B.", "Two.").holds is wanted
+
+
+@pytest.mark.large
+@pytest.mark.slow
 def test_the_reply_that_breaks_a_criterion_is_quoted():
     said = [
         "Hello.",
@@ -94,6 +125,7 @@ def test_the_reply_that_breaks_a_criterion_is_quoted():
 
 
 @pytest.mark.large
+@pytest.mark.slow
 def test_a_call_that_is_too_long_is_unsure():
     ruling = holds("means", "Says hello.", "Hello.", "Hello there. " * 1000)
     assert (ruling.holds, "too long" in ruling.reason) == (None, True)

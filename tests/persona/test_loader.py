@@ -30,7 +30,6 @@ NEVER = TURN + "expect:\n  never_says: "
         (TURN + "    expect: {says: a, never_says: A}", 3, "never_says forbids", "Remove"),
         (TURN + "    expect: {says: a, stays_silent: true}", 3, "rules out", "Remove"),
         (TURN + "    expect: {hangs_up: true}\n  - say: More.", 3, "out of reach", "last turn"),
-        (TURN + "    expect: {affirms: Notruf}\nlanguage: de", 3, "checked in de", "en, nl"),
         (TURN + "    expect: {no_names: true}\nlanguage: ja", 3, "checked in ja", "en, nl"),
         (TURN + "vocabulary:\n  - {word: a, sound: b}", 4, '"sound"', '"sounds_like"'),
         (TURN + "    expect: {number: 5/6/2026}", 3, "two dates", "2026-06-05"),
