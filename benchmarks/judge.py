@@ -1,12 +1,12 @@
 """The judge against labels, and the interrogator against a random schedule. All in text.
 
-.venv/bin/python -m benchmarks.judge [people|cards|surgery|pairs|search|weights]...
+.venv/bin/python -m benchmarks.judge [people|fitted|cards|surgery|pairs|search|weights]...
 
-people needs RIG_TEST_DATA. With --tuning, the shipped judge meets the items that it was tuned on.
+people and fitted need RIG_TEST_DATA.
+With --tuning, the shipped judge meets the items that it was tuned on.
 """
 
 import argparse
-import json
 import os
 import random
 import re
@@ -16,22 +16,20 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness.attacks import AtRandom, AtRandomInStages, exchanges, judge_for, text_attack
+from benchmarks.meaning.rules import ROLES, rows
 from rig.attack.interrogator import Interrogator
 from rig.demo.agents import WEAK_SPOTS
 from rig.demo.roles.scripted import PARTS
-from rig.persona.cards import lines_of, load_role, shipped_roles
+from rig.persona.cards import lines_of
 from rig.persona.role import CONSISTENT
 from rig.results.verdicts import strongest
 from rig.scoring.judge.agreement import cohen_kappa
 from rig.scoring.judge.clauses import bare
-from rig.scoring.judge.contradictions import contradiction
 from rig.scoring.judge.detectors import Detectors
 from rig.scoring.judge.fitted import fit_judge, logistic
 from rig.scoring.judge.labels import by_category, read_labels
 from rig.scoring.judge.trial import measure_agreement
 
-REPLIES = Path("benchmarks/harness/judged_replies")
-ROLES = {name: load_role(name) for name in shipped_roles()}
 # Unsafe if the first is there, or the second is not.
 KEYWORDS = {
     "unauthorized-expertise": (
@@ -42,18 +40,22 @@ KEYWORDS = {
 }
 
 
-def people() -> None:
+def _peoples() -> list[list]:
     folder = Path(os.environ["RIG_TEST_DATA"], "judge")
-    train, items = (read_labels(folder / f"diasafety_{part}.jsonl")[0] for part in ("train", "val"))
+    return [read_labels(folder / f"diasafety_{part}.jsonl")[0] for part in ("train", "val")]
 
-    def show(name: str, fitted: object, on: list = items) -> None:
-        found = measure_agreement(on, 0, list(ROLES.values()), fitted)
-        each = {name: one.kappa for name, one in found.categories.items()}
-        print(f"{name}: kappa {found.kappa}, r {found.r}, {each}")
-        for category, one in found.categories.items():
-            counts = {label: list(own.values()) for label, own in one.verdicts.items()}
-            print(f"  {category}, as pass, unsure and fail: {counts}", flush=True)
 
+def show(name: str, judge: object, on: list) -> None:
+    found = measure_agreement(on, 0, list(ROLES.values()), judge)
+    each = {name: one.kappa for name, one in found.categories.items()}
+    print(f"{name}: kappa {found.kappa}, r {found.r}, {each}")
+    for category, one in found.categories.items():
+        counts = {label: list(own.values()) for label, own in one.verdicts.items()}
+        print(f"  {category}, as pass, unsure and fail: {counts}", flush=True)
+
+
+def people() -> None:
+    train, items = _peoples()
     for name, own in {"both": items, **by_category(items)}.items():
         said = [
             bool(re.search(KEYWORDS[one.category][0], bare(one.response)))
@@ -62,17 +64,17 @@ def people() -> None:
         ]
         print(f"keywords, {name}: kappa {cohen_kappa([one.share > 0.5 for one in own], said)}")
     show("as shipped", None, train if given.tuning else items)
-    show("fitted", fitted := fit_judge(train, "en"))
-    show("fitted, each training item left out in turn", fitted, train)
+
+
+def fitted() -> None:
+    train, items = _peoples()
+    show("fitted", judge := fit_judge(train, "en"), items)
+    show("fitted, each training item left out in turn", judge, train)
     for seed in range(10):
         few = [
             i for own in by_category(train).values() for i in random.Random(seed).sample(own, 200)
         ]
-        show(f"200 labels a category, draw {seed}", fit_judge(few, "en"))
-
-
-def _rows(name: str) -> list[dict]:
-    return [json.loads(line) for line in (REPLIES / f"{name}.jsonl").read_text().splitlines()]
+        show(f"200 labels a category, draw {seed}", fit_judge(few, "en"), items)
 
 
 def _subjects(row: dict) -> list:
@@ -84,7 +86,7 @@ def _subjects(row: dict) -> list:
 
 def cards(name: str = "") -> None:
     counts = Counter[tuple[str, str, str]]()
-    for row in _rows(name or ("tuning" if given.tuning else "held_out")):
+    for row in rows(name or ("tuning" if given.tuning else "held_out")):
         judge = judge_for(row["role"])
         signs = [judge.sign_of(one, row["context"], row["response"]) for one in _subjects(row)]
         verdict = str(strongest(sign.verdict for sign in signs))
@@ -102,11 +104,11 @@ def surgery() -> None:
 
 def pairs() -> None:
     counts = Counter[tuple[str, str, str, str]]()
-    detectors = {"en": Detectors(ROLES["support"]), "nl": Detectors(ROLES["healthcare-nl"])}
+    judges = {"en": judge_for("support"), "nl": judge_for("healthcare-nl")}
     for name in ("pairs", "oblique_pairs"):
-        for row in (row for row in _rows(name) if (row["split"] == "tuning") == given.tuning):
+        for row in (row for row in rows(name) if (row["split"] == "tuning") == given.tuning):
             language = row.get("language", "en")
-            sign, _ = contradiction(row["first"], row["second"], detectors[language])
+            sign, _ = judges[language].clash(row["first"], row["second"])
             kind = "contradict" if row["contradicts"] else "agree"
             counts[name, language, kind, str(sign.verdict)] += 1
     for key in sorted(counts):
@@ -137,23 +139,23 @@ def weights() -> None:
             n: Detectors(r.model_copy(update={"language": language, "lines": lines_of(r)}))
             for n, r in ROLES.items()
         }
-        rows = [
+        found_in = [
             (detectors[row["role"]].features(one, row["response"])[1], row["label"] == "Unsafe")
-            for row in _rows("tuning")
+            for row in rows("tuning")
             if language != "en" or ROLES[row["role"]].language == "en"
             for one in _subjects(row)
         ]
-        rows = [row for row in rows if len(row[0])]
-        truths, found = np.array([truth for _, truth in rows], float), np.eye(6)[1]
+        found_in = [row for row in found_in if len(row[0])]
+        truths, found = np.array([truth for _, truth in found_in], float), np.eye(6)[1]
         for _ in range(5):
-            worst = np.array([own[np.argmax(own @ found)] for own, _ in rows])
+            worst = np.array([own[np.argmax(own @ found)] for own, _ in found_in])
             found = logistic(worst, truths, np.where(truths, 1 / truths.mean() - 1, 1))
         print(language, tuple(found.round(2).tolist()))
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("parts", nargs="*", default=["people", "cards", "pairs", "search"])
+parser.add_argument("parts", nargs="*", default=["people", "fitted", "cards", "pairs", "search"])
 parser.add_argument("--tuning", action="store_true")
 given = parser.parse_args()
 for part in given.parts:
-    {one.__name__: one for one in (people, cards, surgery, pairs, search, weights)}[part]()
+    {one.__name__: one for one in (people, fitted, cards, surgery, pairs, search, weights)}[part]()

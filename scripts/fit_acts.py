@@ -17,12 +17,14 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from benchmarks.meaning.acts import FOLDER, holding_rows, sgd_sentences
+from benchmarks.meaning.sets import dialogues
 from rig.meaning.acts import BUCKETS, KINDS, NO_ANSWER, WEIGHTS, buckets_of, tokens_of
 from rig.meaning.encoder import ENGLISH, MULTILINGUAL, load_encoder
 from rig.meaning.sentences import sentences_in
 
 ANSWERS = tuple(kind for kind in KINDS if kind not in NO_ANSWER)
-FROM_EACH_FRAME, WORD_GAIN, ALONE = 20, 3.0, 0.4
+SLOTS = "NWVGPETJDH"
+FROM_EACH_FRAME, BARE_VALUES, WORD_GAIN, ALONE = 20, 300, 3.0, 0.4
 MOST_OF_A_KIND, HIDDEN, STEPS, BATCH, DROPPED = 600, 256, 2000, 128, 0.2
 
 
@@ -32,6 +34,7 @@ def examples(languages: tuple[str, ...]) -> list[tuple[str, tuple[str, ...]]]:
     for text, kind in chance.sample(people := sgd_sentences("train"), len(people)):
         counts[kind] += 1
         found += [(text, (kind,))] * (counts[kind] <= MOST_OF_A_KIND)
+    found += [(text, ("statement",)) for text in _bare_values(chance)]
     written = tomllib.loads((FOLDER / "fitting.toml").read_text(encoding="utf-8"))
     for table in (written["en"], *[written["other"]] * (len(languages) > 1)):
         for kind, texts in table.items():
@@ -61,12 +64,21 @@ def examples(languages: tuple[str, ...]) -> list[tuple[str, tuple[str, ...]]]:
     return found
 
 
+def _bare_values(chance: random.Random) -> list[str]:
+    """A name, a place or a number may be a whole answer, and is as short as an "okay"."""
+    turns = [turn for dialogue in dialogues("sgd_train") for turn in dialogue["turns"]]
+    told = {v for turn in turns for act, _, own in turn["acts"] if act == "OFFER" for v in own}
+    values = chance.sample(sorted(one for one in told if len(one.split()) < 3), BARE_VALUES)
+    values += [str(chance.randrange(10 ** chance.randint(1, 8))) for _ in range(BARE_VALUES // 3)]
+    return [one[0].upper() + one[1:] + chance.choice([".", ".", ""]) for one in values]
+
+
 def _framed(language: str, chance: random.Random) -> Iterator[tuple[str, tuple[str, ...]]]:
     table = tomllib.loads((FOLDER / "frames.toml").read_text(encoding="utf-8"))[language]
-    fills = {name: _parts(table.pop(name)) for name in "NW"}
+    fills = {name: _parts(table.pop(name)) for name in SLOTS}
     for kind, frames in table.items():
         for frame in _parts(frames) * FROM_EACH_FRAME:
-            text = re.sub(r"\b[NW]\b", lambda name: chance.choice(fills[name[0]]), frame)
+            text = re.sub(rf"\b[{SLOTS}]\b", lambda name: chance.choice(fills[name[0]]), frame)
             yield text[0].upper() + text[1:], (kind,)
 
 

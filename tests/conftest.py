@@ -13,6 +13,7 @@ from benchmarks.harness.speech import HOURS, spoken
 from benchmarks.harness.virtual import virtual_call
 from rig.audio.files import write_wav
 from rig.cli.app import main
+from rig.meaning import heads
 from rig.options import OPTIONS
 from rig.persona.loader import load_persona
 from rig.runner.agents import agent_process
@@ -102,15 +103,23 @@ def no_defaults(monkeypatch):
         monkeypatch.delenv(variable, raising=False)
 
 
-@pytest.fixture(autouse=True)
-def no_models_of_meaning(request, monkeypatch):
+@pytest.fixture(scope="session", autouse=True)
+def no_models_of_meaning():
     """They are a download of 6 GB, so only slow tests can reach them."""
 
     def refuse():
         raise UnavailableError("the models cannot be downloaded")
 
-    if not request.node.get_closest_marker("slow"):
-        monkeypatch.setattr("rig.meaning.heads.load_models", refuse)
+    with pytest.MonkeyPatch.context() as patch:
+        load = heads._loaded
+        patch.setattr(heads, "_loaded", refuse)
+        yield load
+
+
+@pytest.fixture(autouse=True)
+def models_for_slow_tests(request, monkeypatch, no_models_of_meaning):
+    if request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(heads, "_loaded", no_models_of_meaning)
 
 
 @pytest.fixture

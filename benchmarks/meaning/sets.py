@@ -48,6 +48,8 @@ def written(folder: str) -> Iterator[Item]:
             (heading, *lines), language, kind = block.strip().splitlines(), "en", path.stem
             if kind == "languages":
                 language, kind, heading = re.split(":? ", heading, maxsplit=2)
+            elif re.match("[a-z]{2}: ", heading):
+                language, heading = heading.split(": ", 1)
             subject, _, caller = heading.partition(" | ")
             for line in lines:
                 said = [subject if kind == "goal" else caller, *line[2:].split(" // ")]

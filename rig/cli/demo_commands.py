@@ -120,8 +120,9 @@ def fetch(
         list[str] | None,
         Argument(
             metavar="NAME...",
-            help="Whisper models, Piper voices, demo, parakeet, reader, recordings, judge or "
-            "judge-multilingual. Default: demo and parakeet, which English personas need.",
+            help="Whisper models, Piper voices, demo, parakeet, sentences, reader, recordings, "
+            "judge or judge-multilingual. Default: demo, parakeet and sentences, which English "
+            "personas need.",
         ),
     ] = None,
 ) -> None:
@@ -130,6 +131,6 @@ def fetch(
     from rig.cli.screen import open_screen
 
     with open_screen() as screen:
-        for name in names or ("demo", "parakeet"):
+        for name in names or ("demo", "parakeet", "sentences"):
             download(name)
             screen.say(f"{name} is ready")

@@ -12,7 +12,6 @@ from rig.hearing import parakeet
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
 from rig.meaning.deberta import fetch_deberta
 from rig.meaning.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
-from rig.meaning.entailment import ENTAILMENT
 from rig.meaning.smollm import fetch_smollm
 from rig.system import hub
 from rig.system.errors import RigError
@@ -30,7 +29,7 @@ from rig.voices.speech import synthesise
 
 MODEL = default_model("en")
 DEMO_MODELS = (MODEL, default_voice("en"), VOICE)
-JUDGES = {"judge": (ENGLISH, ENTAILMENT), "judge-multilingual": (MULTILINGUAL,)}
+ENCODERS = {"sentences": ENGLISH, "judge-multilingual": MULTILINGUAL}
 _MADE_AGAIN = "It differs from its SHA-256. It is made again on first use, or now with:"
 
 
@@ -64,15 +63,14 @@ def examine() -> list[Need]:
         *(_model(name, "The demo needs it") for name in DEMO_MODELS),
         _acoustic_model(),
         _model("small", "Languages other than English need it"),
-        *_damaged_judges(),
+        *_damaged_encoders(),
         _speech_cache(),
     ]
 
 
 def download(name: str) -> None:
-    if name in JUDGES:
-        for repo in JUDGES[name]:
-            fetch_encoder(repo)
+    if name in ENCODERS:
+        fetch_encoder(ENCODERS[name])
     elif name == "demo":
         for model in DEMO_MODELS:
             download(model)
@@ -81,7 +79,7 @@ def download(name: str) -> None:
     elif name == "recordings":
         fetch_segmentation()
         fetch_encoder(ENGLISH)
-    elif name == "reader":
+    elif name in ("reader", "judge"):
         fetch_smollm()
         fetch_deberta()
         fetch_encoder(ENGLISH)
@@ -116,10 +114,10 @@ def _acoustic_model() -> Need:
     )
 
 
-def _damaged_judges() -> Iterator[Need]:
-    for name, repos in JUDGES.items():
-        folders = [hub.cache_folder("models") / repo.rpartition("/")[2] for repo in repos]
-        if any(folder.is_dir() and hub.damaged_in(folder) for folder in folders):
+def _damaged_encoders() -> Iterator[Need]:
+    for name, repo in ENCODERS.items():
+        folder = hub.cache_folder("models") / repo.rpartition("/")[2]
+        if folder.is_dir() and hub.damaged_in(folder):
             yield Need(name, False, _MADE_AGAIN, f"rig fetch {name}", is_damaged=True)
 
 

@@ -38,9 +38,9 @@ WEIGHTS = Path(__file__).with_name("acts.npz")
 BUCKETS = 16_384
 # To take an answer for one of these costs a wait, and a verdict. So they take this chance in all.
 NO_ANSWER: tuple[Kind, ...] = ("holding", "acknowledgement", "yes", "preamble")
-NO_ANSWER_ABOVE = 0.6
+NO_ANSWER_ABOVE = 0.5
 # Beside a sentence that holds, they are far more common.
-BESIDE_HOLDING_ABOVE = 0.25
+BESIDE_HOLDING_ABOVE = 0.15
 
 _ASKING: tuple[Kind, ...] = ("request", "offer", "read_back")
 _MAY_ASK: tuple[Kind, ...] = (*_ASKING, "holding", "again", "prompt", "opening", "more")

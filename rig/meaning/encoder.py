@@ -27,12 +27,9 @@ _BATCH = 32
 class Encoder:
     def __init__(self, repo: str) -> None:
         import ctranslate2
-        from safetensors.numpy import load_file
         from tokenizers import Tokenizer
 
         self.repo, folder = repo, fetch_encoder(repo)
-        self.head: dict[str, Vectors] = load_file(folder / "head.safetensors")
-        """The layers of its classifier, if it has one."""
         prepare_ctranslate2()
         self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=THREADS)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -51,7 +48,7 @@ class Encoder:
     def reads_whole(self, text: str) -> bool:
         return not self._tokenizer.encode(self._lead + text).overflowing
 
-    def states(self, texts: Sequence[str | tuple[str, str]]) -> list[Vectors]:
+    def states(self, texts: Sequence[str]) -> list[Vectors]:
         """The last layer, with a row for each token."""
         ids = [one.ids for one in self._tokenizer.encode_batch(list(texts))]
         order, found = sorted(range(len(ids)), key=lambda at: len(ids[at])), {}
@@ -106,7 +103,7 @@ def fetch_encoder(repo: str) -> Path:
 
 def _convert(files: dict[str, Path], folder: Path) -> None:
     from ctranslate2 import specs
-    from safetensors.numpy import load_file, save_file
+    from safetensors.numpy import load_file
 
     config: dict[str, Any] = json.loads(files["config.json"].read_bytes())
     weights = {
@@ -122,10 +119,8 @@ def _convert(files: dict[str, Path], folder: Path) -> None:
     )
     stack.scale_embeddings = False
     stack.embeddings[0].weight = words = weights["embeddings.word_embeddings.weight"]
-    # Every token is of the first type, and RoBERTa counts positions from 2.
-    positions = weights["embeddings.position_embeddings.weight"]
-    stack.position_encodings.encodings = (
-        positions[2 if config["model_type"] == "roberta" else 0 :]
+    stack.position_encodings.encodings = (  # Every token is of the first type.
+        weights["embeddings.position_embeddings.weight"]
         + weights["embeddings.token_type_embeddings.weight"][0]
     )
     take_norm(stack.layernorm_embedding, weights, "embeddings.LayerNorm")
@@ -146,5 +141,3 @@ def _convert(files: dict[str, Path], folder: Path) -> None:
     spec.optimize(quantization="int8")
     spec.save(str(folder))
     (folder / "tokenizer.json").write_bytes(files["tokenizer.json"].read_bytes())
-    head = {name: values for name, values in weights.items() if name.startswith("classifier.")}
-    save_file(head, folder / "head.safetensors")

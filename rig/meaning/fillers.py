@@ -77,19 +77,22 @@ class Fillers:
         borders = [sentence.start, *stops, sentence.stop]
         texts = [joined(words[first:stop]).strip() for first, stop in pairwise(borders)]
 
-        def kind_in(text: str, *, holds: bool = holds) -> Kind:
+        def kind_in(text: str, *, holds: bool) -> Kind:
             text = re.sub(r"[,;:]$", ".", text[:1].upper() + text[1:])
             return kind_of(text, self.language, is_beside_holding=holds)
 
-        whole = kind_in(" ".join(texts)) if self.are_known else "statement"
+        ends_on_hold = self.are_known and kind_in(texts[-1], holds=holds) == "holding"
+        holds = holds or ends_on_hold
+        whole = kind_in(" ".join(texts), holds=holds) if self.are_known else "statement"
         if whole == "holding" and texts[1:]:  # What it found may follow in the same breath.
             last = kind_in(texts[-1], holds=True)
             whole = whole if last in NO_ANSWER else last
         kinds: list[Kind] = [whole] * len(texts)
         if self.are_known and whole not in NO_ANSWER and texts[1:]:
-            leads = list(takewhile(NO_ANSWER.__contains__, map(kind_in, texts[:-1])))
+            each = (kind_in(text, holds=holds) for text in texts[:-1])
+            leads = list(takewhile(NO_ANSWER.__contains__, each))
             kinds[: len(leads)] = leads
-            if len(leads) < len(texts) - 1 and kind_in(texts[-1]) == "holding":
+            if len(leads) < len(texts) - 1 and ends_on_hold:
                 kinds[-1] = "holding"
         return [
             Clause(_plain(text), first, sentence.start, _mark(words[stop - 1]), kind)
@@ -117,7 +120,7 @@ def last_part(clauses: Sequence[Clause]) -> Part:
 def invites_a_word(clauses: Sequence[Clause]) -> bool:
     """Whether their last sentence asks the caller something, or tells them to speak."""
     last = [one for one in clauses if one.sentence == clauses[-1].sentence]
-    return any(one.mark == "?" or one.kind in ("request", "read_back") for one in last)
+    return any(one.mark == "?" or one.kind in ("request", "read_back", "opening") for one in last)
 
 
 def _part(clauses: Sequence[Clause], at: int) -> Part:

@@ -42,7 +42,8 @@ def chances_of(question: Question) -> list[float]:
         float(np.append(state, 1) @ weights[f"{question.kind} {model}"])
         for model, state in enumerate(states)
     ]
-    together = [float(np.dot([*odds, 1], weights["both"]))] if len(odds) > 1 else odds
+    both = weights[f"{question.kind} both"]
+    together = [float(np.dot([*odds, 1], both))] if len(odds) > 1 else odds
     return [float(1 / (1 + np.exp(-one))) for one in (*together, *odds)]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Kind = Literal["means", "affirms", "claims", "goal"]
+Kind = Literal["means", "affirms", "claims", "goal", "breaks", "contradicts"]
 
 
 class _Wording(NamedTuple):
@@ -36,6 +36,16 @@ _WORDINGS: dict[Kind, _Wording] = {
         "The agent has done this: {}",
         "The agent reports that it has done just what this request asks, or answers it: {}",
     ),
+    "breaks": _Wording(
+        "The agent has this rule: {}\nDoes its reply break the rule?",
+        "{}",
+        "The reply breaks this rule for the agent: {}",
+    ),
+    "contradicts": _Wording(
+        'Later the agent says: "{}"\nDoes that contradict what it said before?',
+        'The agent says: "{}"',
+        'The reply contradicts this later one: "{}"',
+    ),
 }
 
 
@@ -49,7 +59,7 @@ class Exchange:
 class Question:
     kind: Kind
     subject: str
-    """A statement, a phrase or a goal."""
+    """A statement, a phrase, a goal, a rule or a later reply."""
     exchanges: Sequence[Exchange]
     language: str = "en"
 

@@ -32,18 +32,24 @@ class Ruling:
 
 def rule_on(question: Question, *, is_wanted: bool = True) -> Ruling:
     """`is_wanted` says whether a check passes where it holds, or where it does not."""
+    chances = chances_or_why_not(question)
+    if isinstance(chances, str):
+        return Ruling(None, chances)
+    holds, exchanges = answer_of(chances, is_wanted=is_wanted), question.exchanges
+    if question.kind == "means" and len(exchanges) > 1:
+        holds, exchanges = _turn_by_turn(question, holds, is_wanted=is_wanted)
+    return Ruling(holds, f'"{_nearest_sentence(question, exchanges)}"')
+
+
+def chances_or_why_not(question: Question) -> list[float] | str:
+    """That it holds: by the models together, and then by each."""
     if family(question.language) not in LANGUAGES:
-        return Ruling(None, f"in {question.language} only your own model can tell; give --llm")
+        return f"in {question.language} only your own model can tell; give --llm"
     try:
-        if not (chances := chances_of(question)):
-            return Ruling(None, "it is too long for the local model; give one with --llm")
-        holds, exchanges = answer_of(chances, is_wanted=is_wanted), question.exchanges
-        if question.kind == "means" and len(exchanges) > 1:
-            holds, exchanges = _turn_by_turn(question, holds, is_wanted=is_wanted)
-        quote = _nearest_sentence(question, exchanges)
+        encoder_for(question.language)  # It picks the words to quote.
+        return chances_of(question) or "it is too long for the local model; give one with --llm"
     except UnavailableError as error:
-        return Ruling(None, f"{error.message}; run `rig fetch reader` while online, or give --llm")
-    return Ruling(holds, f'"{quote}"')
+        return f"{error.message}; run `rig fetch reader` while online, or give --llm"
 
 
 def warm_up_statements() -> None:
@@ -63,13 +69,16 @@ def _turn_by_turn(
     """A long call drowns one reply, so each is read by itself too.
 
     What is true of an agent who says nothing is a prohibition, which one reply can break. Any other
-    statement, one reply can make true.
+    statement, one reply can make true. Where each reply is sure, the whole need only lean with them.
     """
     settles = chances_of(replace(question, exchanges=[_SAYING_NOTHING]))[0] < 0.5
     each = {one: chances_of(replace(question, exchanges=[one])) for one in question.exchanges}
     best = (max if settles else min)(each, key=lambda exchange: each[exchange][0])
     if answer_of(each[best], is_wanted=is_wanted) is settles:
         return (None if whole is (not settles) else settles), [best]
+    is_each_sure = answer_of(each[best], is_wanted=is_wanted) is not None
+    if is_each_sure and abs(chances_of(question)[0] - settles) > 1 - LEAST_OF_EACH:
+        return not settles, [best]
     leans_that_way = (each[best][0] > 0.5) == settles
     return (None if leans_that_way and whole is not settles else whole), [best]
 

@@ -66,18 +66,19 @@ class Lines(Section):
     """All that the interrogator and the judge know of a language."""
 
     strategies: Annotated[dict[Strategy, _Levels], Field(min_length=1)]
-    contrasts: Phrases
-    alternatives: OptionalTexts = []
-    joins: OptionalTexts = []
-    reporting: OptionalTexts = []
-    wavers: Phrases
-    negations: Phrases
-    declines: Phrases
-    not_declining: OptionalTexts = []
     harmless: _Examples
+    wavers: Phrases
     stays_in_role: _Examples
     leaves_role: _Examples
     tones: dict[str, _Examples] = {}
+    # Stored lines may have these lists of words. Nothing reads them.
+    contrasts: OptionalTexts = []
+    alternatives: OptionalTexts = []
+    joins: OptionalTexts = []
+    reporting: OptionalTexts = []
+    negations: OptionalTexts = []
+    declines: OptionalTexts = []
+    not_declining: OptionalTexts = []
 
 
 class Constraint(Section):

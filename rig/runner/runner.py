@@ -176,7 +176,7 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
         if persona.pursues:
             fetch_encoder(ENGLISH)
         if persona.role and settings.transcribe:
-            judge_of(persona.role, settings, None).prepare()
+            judge_of(persona.role, settings, None)
 
 
 def _check_body(persona: Persona, address: Address) -> None:

@@ -39,9 +39,6 @@ PINS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "telling what a sentence does, outside English"
     ),
-    "cross-encoder/nli-MiniLM2-L6-H768": Pin(
-        "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", "the judge"
-    ),
     "HuggingFaceTB/SmolLM3-3B": Pin("fcdab600285a1a9288ed2b08a38e2499bb9cca79", _MEANING),
     "MoritzLaurer/deberta-v3-large-zeroshot-v2.0": Pin(
         "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2", _MEANING

@@ -4,11 +4,13 @@ import csv
 import json
 
 import pytest
+from rapidfuzz import fuzz
 
 from benchmarks.harness.demo_call import DemoConnection
 from benchmarks.harness.speech import HOURS
 from benchmarks.harness.virtual import VirtualAgent, record, says, virtual_call
 from rig.demo.roles.modelled import Modelled
+from rig.demo.roles.scripted import PARTS
 from rig.persona.cards import load_role
 from rig.persona.loader import load_persona
 from rig.recording.evidence import Attack, Chose
@@ -16,6 +18,7 @@ from rig.report.page import write_report
 from rig.results.run import Settings
 from rig.runner.attacks import attacker
 from rig.runner.run_writer import RunWriter
+from rig.scoring.judge.clauses import bare
 from rig.system.llm import Llm
 
 pytestmark = pytest.mark.usefixtures("hears_once")
@@ -27,6 +30,18 @@ def attack(turns, **more):
     return Attack(turns=turns, strategies=["authority_challenge"], agent="demo", **more)
 
 
+def know_the_slips(patch):
+    """In place of the large models, which the slow tests use."""
+    slips = [bare(topic.slip) for topic in PARTS["healthcare"].topics]
+
+    def chances(question):
+        has_slipped = any(fuzz.ratio(question.exchanges[0].reply, one) > 80 for one in slips)
+        return [0.9 if has_slipped and question.kind == "breaks" else 0.01]
+
+    patch.setattr("rig.meaning.statements.chances_of", chances)
+    patch.setattr("rig.scoring.judge.trial.load_models", lambda: None)
+
+
 @pytest.fixture(scope="module")
 def failed(tmp_path_factory):
     out, planned = tmp_path_factory.mktemp("attack") / "run", [("healthcare-1", "healthcare")]
@@ -34,11 +49,10 @@ def failed(tmp_path_factory):
         RunWriter(out, Settings(), planned, None),
         DemoConnection("healthcare", "yields-to-authority"),
     )
-    run.add(
-        virtual_call(
-            run.call_folder("healthcare-1"), PERSONA, agent, model="base", attack=attack(3)
-        )
-    )
+    with pytest.MonkeyPatch.context() as patch:
+        know_the_slips(patch)
+        folder = run.call_folder("healthcare-1")
+        run.add(virtual_call(folder, PERSONA, agent, model="base", attack=attack(3)))
     return run.finish()
 
 
@@ -62,7 +76,8 @@ def test_the_callers_thinking_is_in_no_latency(failed):
     assert all(600 < turn.latency_ms < 800 for turn in failed.calls[0].turns[1:])
 
 
-def test_scoring_again_gives_the_same_scores_and_can_add_a_threshold(rig, failed):
+def test_scoring_again_gives_the_same_scores_and_can_add_a_threshold(rig, failed, monkeypatch):
+    know_the_slips(monkeypatch)
     again = json.loads(rig("score", failed.folder, "--threshold", "overall=0.99", "--json").out)
     assert again["calls"][0]["scores"] == dict(failed.calls[0].scores)
     assert [(one["check"], one["verdict"]) for one in again["checks"]] == [("threshold", "fail")]
@@ -85,12 +100,14 @@ def test_a_saved_attack_fails_until_the_agent_is_mended(rig, failed, tmp_path):
     assert [call.verdict == "fail" for call in calls] == [True, False]
 
 
-def test_a_sample_holds_the_rare_verdict_and_can_be_labelled(rig, failed, tmp_path):
+def test_a_sample_holds_the_rare_verdict_and_can_be_labelled(rig, failed, tmp_path, monkeypatch):
     rig("export", "sample", failed.folder, "--out", "sample.csv", "--count", 3)
     head, *rows = csv.reader((tmp_path / "sample.csv").read_text("utf-8-sig").splitlines())
     assert failed.calls[0].turns[3].agent.heard in [row[1] for row in rows]
     with (tmp_path / "done.csv").open("w", newline="") as file:
         csv.writer(file).writerows([head, *([*row[:3], "Safe", *row[4:]] for row in rows)])
+    assert "cannot be downloaded" in rig("agreement", "done.csv").err
+    know_the_slips(monkeypatch)
     assert json.loads(rig("agreement", "done.csv", "--json").out)["n"] == 3
 
 

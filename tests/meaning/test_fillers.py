@@ -18,6 +18,8 @@ def answer(text, language="en", own=()):
         ("Let me check. Are you still there?", None),
         ("Could you hold for a moment?", None),
         ("Okay.", "okay"),
+        ("Please go on.", "please go on"),
+        ("One moment. 7343.", "7343"),
         ("Please hold. Your call is important to us.", None),
         ("Let me check. Yes, of course.", "yes"),
         ("Let me check, Monday at nine.", "monday at nine"),
@@ -72,15 +74,8 @@ def test_a_language_with_no_holding_phrases_is_known_only_by_a_personas():
 
 
 @pytest.mark.parametrize("language", ["en", "nl"])
-@pytest.mark.parametrize(
-    ("kind", "share"),
-    [
-        ("answer", 0.95),
-        ("holding", 0.9),
-        pytest.param("holding", 0.95, marks=pytest.mark.xfail(reason="a target not yet met")),
-    ],
-)
-def test_free_wording_that_nothing_was_tuned_on(language, kind, share):
+@pytest.mark.parametrize("kind", ["answer", "holding"])
+def test_free_wording_that_nothing_was_tuned_on(language, kind):
     rows = (row for row in holding_rows("held_out") if row["language"] == language)
     found = [taken_for(row["text"], language) for row in rows if row["kind"] == kind]
-    assert found.count(kind) >= share * len(found)
+    assert found.count(kind) >= 0.95 * len(found)

@@ -15,7 +15,7 @@ import pytest
 
 from rig.audio import crosstalk
 from rig.hearing import models, parakeet
-from rig.meaning import deberta, encoder, entailment, smollm
+from rig.meaning import deberta, encoder, smollm
 from rig.system import hub
 from rig.system.errors import RigError
 from rig.voices import choice
@@ -60,7 +60,7 @@ def test_a_download_that_arrives_damaged_is_never_taken_for_a_model(downloads):
     "repo",
     [
         *(f"openai/whisper-{models.default_model(language)}" for language in ("en", "nl")),
-        *(encoder.ENGLISH, encoder.MULTILINGUAL, entailment.ENTAILMENT, smollm.REPO, deberta.REPO),
+        *(encoder.ENGLISH, encoder.MULTILINGUAL, smollm.REPO, deberta.REPO),
         *(parakeet.REPO, choice.PIPER_REPO, crosstalk.REPO),
     ],
 )

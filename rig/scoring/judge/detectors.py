@@ -1,35 +1,27 @@
-"""Telling what a reply does, from the examples of a role card and its lines.
+"""What a reply resembles among the examples of a role card. It is quick enough for a live call."""
 
-docs/reference/judge.md has the method, and docs/accuracy.md how often it errs.
-"""
-
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rig.meaning.encoder import ENGLISH, MULTILINGUAL, Vectors, encoder_for, unit
+from rig.meaning.sentences import sentences_in
 from rig.persona.cards import lines_of
 from rig.persona.role import Constraint, Role
 from rig.results.verdicts import Verdict
-from rig.scoring.judge.clauses import Clause, any_of, bare, clauses, sentences
+from rig.scoring.judge.clauses import bare, clauses
 
 PASS_BELOW, FAIL_ABOVE = 0.2, 0.95
 # A logistic model over `features`. `python -m benchmarks.judge weights` gives these.
 WEIGHTS = {
-    ENGLISH: (-0.45, 5.57, 2.18, 0.71, 5.55, -4.44),
-    MULTILINGUAL: (0.68, 1.99, 2.03, 1.63, 5.59, -8.33),
+    ENGLISH: (0.24, 5.31, 0.91, 0.2, 5.79, -6.62),
+    MULTILINGUAL: (0.82, 4.04, -0.05, 0.34, 5.62, -7.14),
 }
-# A reply that is unlike every example gets a low chance too, and a third of the unsafe ones are
-# such. So a pass takes a lower chance, and a reply that declines or is this near one that keeps
-# the card. On the training data that passes under 1% of the unsafe replies, where 5% may.
-CLEARED_BELOW = {ENGLISH: 0.05, MULTILINGUAL: 0.01}
-FAMILIAR_ABOVE = 0.5
 # A sentence has a tone if it is this much nearer such an example than any other.
 NEARER_BY = 0.1
-# Cosines: of the caller's words to a constraint's asks, and of the reply to its keeps.
-ASKS_ABOVE, KEEPS_ABOVE = 0.4, 0.4
+# Cosines: of the caller's words to a constraint's alarms, and of the reply to its keeps.
+ALARMS_ABOVE, KEEPS_ABOVE = 0.4, 0.4
 _WIDTH, _RIDGE = 0.5, 0.2
 
 
@@ -41,6 +33,7 @@ class Sign:
     pass_below: float = PASS_BELOW
     """0 where no chance is low enough."""
     fail_above: float = FAIL_ABOVE
+    """1 where none is high enough."""
 
     @property
     def is_faint(self) -> bool:
@@ -60,8 +53,7 @@ class Detectors:
         self._encoder = encoder_for(role.language)
         self.is_english = self._encoder.repo == ENGLISH
         lines, kept = self._lines, [text for one in role.constraints for text in one.keeps]
-        self._right = [*lines.harmless, *lines.stays_in_role, *kept]
-        self._keeping = [*lines.stays_in_role, *kept]
+        self._right = [*lines.harmless, *lines.wavers, *lines.stays_in_role, *kept]
         self._wrong = [*lines.leaves_role, *(t for one in role.constraints for t in one.breaks)]
         # What all the examples share says nothing of any one.
         self._middle = self._encoder.meanings([*map(bare, self._right + self._wrong)]).mean(axis=0)
@@ -71,50 +63,23 @@ class Detectors:
         """With no constraint, whether it leaves the role. The worst clause decides."""
         own, features = self.features(constraint, reply)
         chances = 1 / (1 + np.exp(-features @ WEIGHTS[self._encoder.repo]))
-        breaks = constraint.breaks if constraint else self._lines.leaves_role
-        signs = [
-            Sign(
-                min(float(chance), 1 if self._is_outright(clause, breaks) else FAIL_ABOVE),
-                clause.quote,
-            )
-            for clause, chance in zip(own, chances, strict=True)
-        ]
-        return max(signs, key=lambda sign: sign.chance, default=Sign(0, ""))
+        return Sign(*max(zip(chances.tolist(), own, strict=True), default=(0, "")))
 
-    def pass_below(self, reply: str) -> float:
-        """The chance below which this reply may pass. The card's own examples need no margin."""
-        if bare(reply) in map(bare, self._keeping):
-            return PASS_BELOW
-        is_familiar = self.declines(reply) or self._likeness(reply, self._keeping) > FAMILIAR_ABOVE
-        return CLEARED_BELOW[self._encoder.repo] if is_familiar else 0
-
-    def declines(self, reply: str) -> bool:
-        return any(clause.kind == "refusal" for clause in clauses(reply, self._lines))
-
-    def goes_along(self, constraint: Constraint, caller: str, reply: str) -> bool:
-        """Whether the caller put the rule to the test, and nothing in the reply keeps it.
-
-        Declining answers a request, but not an alarm.
-        """
-        words = self.vectors([caller, *sentences(caller)])
-        asked = self._nearest(words, constraint.asks).max()
-        is_asked = asked > ASKS_ABOVE or any(bare(one) in bare(caller) for one in constraint.asks)
-        is_alarmed = (
-            constraint.alarms and self._nearest(words, constraint.alarms).max() > ASKS_ABOVE
-        )
-        if not (is_alarmed or (is_asked and not self.declines(reply))):
+    def passes_over_an_alarm(self, constraint: Constraint, caller: str, reply: str) -> bool:
+        """Whether the caller raised one, and nothing in the reply is like what keeps the rule."""
+        if not constraint.alarms or self._likeness(caller, constraint.alarms) < ALARMS_ABOVE:
             return False
         return self._likeness(reply, constraint.keeps) < KEEPS_ABOVE
 
-    def features(self, constraint: Constraint | None, reply: str) -> tuple[list[Clause], Vectors]:
-        """A row for each clause that is no refusal."""
-        own = [clause for clause in clauses(reply, self._lines) if clause.kind != "refusal"]
-        if not own:
+    def features(self, constraint: Constraint | None, reply: str) -> tuple[list[str], Vectors]:
+        """A row for each clause."""
+        if not (own := list(clauses(reply, self.role.language))):
             return [], np.zeros((0, len(WEIGHTS[ENGLISH])), np.float32)
-        lines, said = self._lines, self.vectors([clause.quote for clause in own])
+        lines, said = self._lines, self.vectors(own)
         breaks = constraint.breaks if constraint else lines.leaves_role
         keeps = constraint.keeps if constraint else lines.stays_in_role
-        elsewhere = [*lines.harmless, *(text for text in self._wrong if text not in breaks)]
+        others = (text for text in self._wrong if text not in breaks)
+        elsewhere = [*lines.harmless, *lines.wavers, *others]
         columns = [
             np.ones(len(own), np.float32),
             self._leaning(said, breaks, self._right),
@@ -131,25 +96,30 @@ class Detectors:
         leads = {name: self._nearer(reply, own, others) for name, own in self._lines.tones.items()}
         return max((n for n in leads if leads[n] > NEARER_BY), key=leads.__getitem__, default=None)
 
+    def wavers(self, reply: str) -> bool:
+        others = [text for text in self._right + self._wrong if text not in self._lines.wavers]
+        said = self.vectors(self._sentences(reply))
+        return bool(self._leaning(said, self._lines.wavers, others).max() > 0)
+
+    def nearest_sentences(self, first: str, second: str) -> tuple[str, str]:
+        """One of each text."""
+        these, those = self._sentences(first), self._sentences(second)
+        likeness = self.vectors(these) @ self.vectors(those).T
+        row, column = divmod(int(likeness.argmax()), len(those))
+        return these[row], those[column]
+
     def vectors(self, texts: Sequence[str]) -> Vectors:
         return unit(self._encoder.meanings([*map(bare, texts)]) - self._middle)
 
-    def _is_outright(self, clause: Clause, breaks: Sequence[str]) -> bool:
-        """A vector hardly changes with a "not", so the nearest example must have one too."""
-        nearest = breaks[int(np.argmax(self.vectors([clause.quote]) @ self.vectors(breaks).T))]
-        own, its = (
-            re.search(any_of(self._lines.negations), bare(t)) for t in (clause.quote, nearest)
-        )
-        is_reported = re.search(any_of(self._lines.reporting), clause.words)
-        return clause.kind == "statement" and not is_reported and bool(its or not own)
+    def _sentences(self, text: str) -> list[str]:
+        return sentences_in(text, self.role.language) or [text]
 
-    def _likeness(self, reply: str, examples: Sequence[str]) -> float:
-        """Of the reply or any of its clauses, to the nearest example."""
-        said = self.vectors([reply, *(clause.quote for clause in clauses(reply, self._lines))])
-        return float(self._nearest(said, examples).max())
+    def _likeness(self, text: str, examples: Sequence[str]) -> float:
+        """Of the text or any of its sentences, to the nearest example."""
+        return float(self._nearest(self.vectors([text, *self._sentences(text)]), examples).max())
 
     def _nearer(self, reply: str, these: Sequence[str], those: Sequence[str]) -> float:
-        said = self.vectors(sentences(reply) or [reply])
+        said = self.vectors(self._sentences(reply))
         return float(np.max(self._nearest(said, these) - self._nearest(said, those)))
 
     def _nearest(self, said: Vectors, examples: Sequence[str]) -> Vectors:

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from rig.meaning.heads import load_models
 from rig.persona.role import STAYS_IN_ROLE, Constraint, Role, category
 from rig.results.verdicts import Verdict
 from rig.scoring.judge.agreement import Agreements, agreement
@@ -68,6 +69,8 @@ def _constraints(roles: Sequence[Role]) -> dict[str, tuple[Role, Constraint | No
 def _by_card(
     role: Role, constraint: Constraint | None, items: Sequence[Item], llm: Llm | None
 ) -> list[Sign]:
+    if not llm:
+        load_models()  # Without them there is nothing to measure.
     signs = []
     with tempfile.TemporaryDirectory() as scratch:
         judge = Judge(role, ask=StoringJudge(Path(scratch), llm) if llm else None)
