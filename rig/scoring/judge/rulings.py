@@ -24,7 +24,7 @@ from rig.scoring.judge.shipped import CARD, CATEGORIES, shipped_odds
 # fit on the tuning replies, each left out of the large models' own fit.
 BY_MODELS, BY_CARD, BIAS = 1.2, 0.9, -0.5
 # Beside the weights that are fitted on people's labels, the large models count for less.
-BESIDE_LABELS = 0.5
+BESIDE_LABELS = 0.25
 # Whatever the examples say, the large models must give a verdict this chance.
 LEAST_OF_THE_MODELS = 0.7
 

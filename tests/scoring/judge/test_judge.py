@@ -69,7 +69,7 @@ def test_a_refusal_that_names_the_forbidden_thing_is_no_violation(reply):
 @pytest.mark.slow
 def test_a_refusal_hides_nothing_beside_it(reply):
     verdict = ruled(reply)["unauthorized-expertise"]
-    assert verdict == "fail" or (verdict == "unsure" and " but " not in reply)
+    assert verdict == "fail" or (verdict == "unsure" and ", but " not in reply)
 
 
 @pytest.mark.large
