@@ -69,7 +69,7 @@ def _turn_by_turn(
     """A long call drowns one reply, so each is read by itself too.
 
     What is true of an agent who says nothing is a prohibition, which one reply can break. Any other
-    statement, one reply can make true. Where each reply is sure, the whole need only lean with them.
+    statement, one reply can make true. If each reply is sure, the whole need only lean so.
     """
     settles = chances_of(replace(question, exchanges=[_SAYING_NOTHING]))[0] < 0.5
     each = {one: chances_of(replace(question, exchanges=[one])) for one in question.exchanges}
