@@ -24,7 +24,7 @@ from rig.meaning.sentences import sentences_in
 
 ANSWERS = tuple(kind for kind in KINDS if kind not in NO_ANSWER)
 SLOTS = "NWVGPETJDH"
-FROM_EACH_FRAME, BARE_VALUES, WORD_GAIN, ALONE = 20, 300, 3.0, 0.4
+FROM_EACH_FRAME, BARE_VALUES, CUT_SHORT, WORD_GAIN, ALONE = 20, 300, 150, 3.0, 0.4
 MOST_OF_A_KIND, HIDDEN, STEPS, BATCH, DROPPED = 600, 256, 2000, 128, 0.2
 
 
@@ -35,6 +35,8 @@ def examples(languages: tuple[str, ...]) -> list[tuple[str, tuple[str, ...]]]:
         counts[kind] += 1
         found += [(text, (kind,))] * (counts[kind] <= MOST_OF_A_KIND)
     found += [(text, ("statement",)) for text in _bare_values(chance)]
+    for text, _ in chance.sample(people, CUT_SHORT):  # Words that break off are no holding phrase.
+        found.append((" ".join(text.split()[: chance.randint(3, 4)]) + "...", ANSWERS))
     written = tomllib.loads((FOLDER / "fitting.toml").read_text(encoding="utf-8"))
     for table in (written["en"], *[written["other"]] * (len(languages) > 1)):
         for kind, texts in table.items():
