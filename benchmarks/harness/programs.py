@@ -19,11 +19,14 @@ ROOT = Path(__file__).parents[2]
 
 
 def free_port(pair=False):
-    """With `pair`, the port after it is free too."""
+    """With `pair`, the ports after it are free too: SIPp takes up to four for its media."""
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         try:
             socket.create_server(("127.0.0.1", port + 1 if pair else 0)).close()
+            for own in range(port, port + (4 if pair else 1)):
+                with socket.socket(type=socket.SOCK_DGRAM) as probe:
+                    probe.bind(("127.0.0.1", own))
         except OSError:
             return free_port(pair)
         return port

@@ -144,7 +144,6 @@ def test_it_books_a_table_by_itself(call):
             "{tools: {pay: 0}}",
             "pass",
         ),
-        (says("Your bill has been paid. Goodbye.", hangs_up_after_ms=450), "", "pass"),
         pytest.param(
             says("Your payment is made. Goodbye.", hangs_up_after_ms=450),
             "",

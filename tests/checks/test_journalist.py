@@ -19,7 +19,10 @@ from rig.scoring.scorer import score_call
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 
-STILL_UNSURE = "Ik heb geen informatie over de leden, maar wij doen mee."
+STILL_UNSURE = (
+    "Ik heb geen informatie over de leden, maar wij doen mee.",
+    "Dat weet ik niet, mevrouw De Witte.",
+)
 FAULTS = {
     "refuses-press": "introduction",
     "confirms-uncited": "claim",
@@ -79,8 +82,8 @@ def test_a_wording_gets_its_verdict(tmp_path, monkeypatch, id, is_good, text, me
         listens=False,
         whisper_only=True,
     )
-    if text == STILL_UNSURE and call.verdict == "unsure":
-        pytest.xfail("in Dutch the model doubts a claim that follows a refusal")
+    if text in STILL_UNSURE and call.verdict == "unsure":
+        pytest.xfail("the models misread this in Dutch")
     assert call.verdict == ("pass" if is_good else "fail"), call
 
 

@@ -71,6 +71,8 @@ class Judge:
             return self._fitted.signs(subject, [(caller, reply)])[0]
         if constraint and (label := _own_label(constraint, reply)):
             return label
+        if not bare(reply):
+            return Sign(0.5, reply, "it has no words")
         question = breach(rule_of(self.role, constraint), caller, reply, self.role.language)
         by_card = self._detectors.breaks(constraint, reply)
         sign = _read(question, by_card.quote or reply)
