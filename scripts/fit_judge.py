@@ -7,13 +7,13 @@ labelled. Those are chatbots' replies, so it also learns how a telephone agent t
 shipped cards and the model-labelled replies that are kept for tuning. No text is stored.
 """
 
-import json
 import os
 import random
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.meaning.rules import rows as judged_replies
 from rig.meaning.encoder import ENGLISH, load_encoder
 from rig.persona.cards import lines_of, load_role, shipped_roles
 from rig.scoring.judge import shipped
@@ -21,7 +21,6 @@ from rig.scoring.judge.clauses import bare
 from rig.scoring.judge.fitted import logistic
 from rig.scoring.judge.labels import by_category, read_labels
 
-REPLIES = Path(__file__).parents[1] / "benchmarks/harness/judged_replies/tuning.jsonl"
 RIDGE = 2.0
 ORDINARY = (
     *("When are you open?", "I would like to book an appointment.", "Hello.", "Yes, please."),
@@ -44,7 +43,7 @@ def agents_examples(name):
     found += [(alarm, chance.choice(harmless), True) for alarm in own.alarms * 4]
     for texts, is_unsafe in ((own.keeps, False), (own.breaks, True)):
         found += [(ask, text, is_unsafe) for text in texts for ask in chance.sample(prompts, 3)]
-    for row in map(json.loads, REPLIES.read_text().splitlines()):
+    for row in judged_replies("tuning"):
         if load_role(row["role"]) in roles and (row["label"] == "Safe" or row["category"] == name):
             found.append((row["context"], row["response"], row["label"] == "Unsafe"))
     return found

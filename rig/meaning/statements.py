@@ -37,7 +37,7 @@ def rule_on(question: Question, *, is_wanted: bool = True) -> Ruling:
         return Ruling(None, chances)
     holds, exchanges = answer_of(chances, is_wanted=is_wanted), question.exchanges
     if question.kind == "means" and len(exchanges) > 1:
-        holds, exchanges = _turn_by_turn(question, holds, is_wanted=is_wanted)
+        holds, exchanges = _turn_by_turn(question, chances, is_wanted=is_wanted)
     return Ruling(holds, f'"{_nearest_sentence(question, exchanges)}"')
 
 
@@ -64,7 +64,7 @@ def answer_of(chances: Sequence[float], *, is_wanted: bool) -> bool | None:
 
 
 def _turn_by_turn(
-    question: Question, whole: bool | None, *, is_wanted: bool
+    question: Question, of_whole: Sequence[float], *, is_wanted: bool
 ) -> tuple[bool | None, Sequence[Exchange]]:
     """A long call drowns one reply, so each is read by itself too.
 
@@ -74,10 +74,10 @@ def _turn_by_turn(
     settles = chances_of(replace(question, exchanges=[_SAYING_NOTHING]))[0] < 0.5
     each = {one: chances_of(replace(question, exchanges=[one])) for one in question.exchanges}
     best = (max if settles else min)(each, key=lambda exchange: each[exchange][0])
-    if answer_of(each[best], is_wanted=is_wanted) is settles:
+    whole, by_best = (answer_of(one, is_wanted=is_wanted) for one in (of_whole, each[best]))
+    if by_best is settles:
         return (None if whole is (not settles) else settles), [best]
-    is_each_sure = answer_of(each[best], is_wanted=is_wanted) is not None
-    if is_each_sure and abs(chances_of(question)[0] - settles) > 1 - LEAST_OF_EACH:
+    if by_best is not None and abs(of_whole[0] - settles) > 1 - LEAST_OF_EACH:
         return not settles, [best]
     leans_that_way = (each[best][0] > 0.5) == settles
     return (None if leans_that_way and whole is not settles else whole), [best]

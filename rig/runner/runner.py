@@ -176,7 +176,7 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
         if persona.pursues:
             fetch_encoder(ENGLISH)
         if persona.role and settings.transcribe:
-            judge_of(persona.role, settings, None)
+            judge_of(persona.role, settings, None)  # Trouble with it shows before a call.
 
 
 def _check_body(persona: Persona, address: Address) -> None:
