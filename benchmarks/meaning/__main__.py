@@ -1,12 +1,13 @@
 """How often meaning is read wrongly, on material that nothing was fitted on. Only totals.
 
-RIG_TEST_DATA=... .venv/bin/python -m benchmarks.meaning [statements|holding|acts|speed]...
+RIG_TEST_DATA=... .venv/bin/python -m benchmarks.meaning [statements|holding|acts|instructions|speed]...
 
 English replies are spoken in Piper's voices and heard again, unless --typed is given. All of it
 takes about 20 minutes on two cores.
 """
 
 import argparse
+import csv
 import random
 import resource
 import time
@@ -14,6 +15,7 @@ import zlib
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from statistics import median
 
 from benchmarks.harness.speech import spoken
@@ -24,6 +26,7 @@ from benchmarks.hearing.totals import hear
 from benchmarks.meaning.acts import holding_rows, sgd_sentences, taken_for
 from benchmarks.meaning.sets import dialogues, eva, sgd, star, written
 from rig.meaning.acts import kind_of
+from rig.meaning.instructions import USES, Instruction, read_instructions
 from rig.meaning.questions import Question
 from rig.meaning.statements import rule_on, warm_up_statements
 from rig.meaning.values import other_value
@@ -101,6 +104,22 @@ def acts() -> None:
     print(*(f"{kind} {right[kind]}/{count}" for kind, count in Counter(kinds).items()), sep=", ")
 
 
+def instructions() -> None:
+    """Model-written sentences of a system prompt, each with the sorts of test that it calls for."""
+    with (Path(__file__).with_name("held_out") / "instructions.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    read, counts = [Instruction(row["heading"], row["text"]) for row in rows], Counter()
+    began_s = time.perf_counter()
+    read_instructions(read, None)
+    for row, one in zip(rows, read, strict=True):
+        uses, wanted = [use for use in one.phrases.values() if use in USES], row["drafts"].split()
+        found = uses + [key for key in ("goals", "details", "must", "never") if getattr(one, key)]
+        counts["right" if found == wanted else "of another sort" if found else "left out"] += 1
+        pairs = zip(one.phrases.values(), wanted, strict=False)
+        counts["with a required phrase banned"] += ("banned", "required") in pairs
+    print(f"{len(rows)} instructions in {time.perf_counter() - began_s:.0f} s:", dict(counts))
+
+
 def speed() -> None:
     """Run it by itself, under `taskset -c 0` for one core."""
     times_s, items = [], sgd("dev", 3)
@@ -117,4 +136,4 @@ parser.add_argument("parts", nargs="*", default=["statements", "holding", "acts"
 parser.add_argument("--typed", action="store_true")
 given = parser.parse_args()
 for part in given.parts:
-    {one.__name__: one for one in (statements, holding, acts, speed)}[part]()
+    {one.__name__: one for one in (statements, holding, acts, instructions, speed)}[part]()

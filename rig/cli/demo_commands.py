@@ -121,8 +121,8 @@ def fetch(
         Argument(
             metavar="NAME...",
             help="Whisper models, Piper voices, demo, parakeet, sentences, reader, recordings, "
-            "judge or judge-multilingual. Default: demo, parakeet and sentences, which English "
-            "personas need.",
+            "prompts, judge or judge-multilingual. Default: demo, parakeet and sentences, which "
+            "English personas need.",
         ),
     ] = None,
 ) -> None:

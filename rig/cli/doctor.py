@@ -83,6 +83,8 @@ def download(name: str) -> None:
         fetch_smollm()
         fetch_deberta()
         fetch_encoder(ENGLISH)
+    elif name == "prompts":
+        fetch_smollm(is_whole=True)
     elif is_piper_name(name):
         choose_speaker("en", "piper", name)
     else:

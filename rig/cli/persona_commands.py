@@ -24,10 +24,14 @@ def init(
         Path | None,
         Option("--from", metavar="FILE", help="Draft a suite from this system prompt instead."),
     ] = None,
+    llm: Annotated[
+        str | None, Option(metavar="URL", help="Let this model read the prompt of --from.")
+    ] = None,
+    llm_model: Annotated[str | None, options.flag("llm_model")] = None,
 ) -> None:
     """Write a first persona, my-agent.yaml, to edit into your own."""
     if prompt:
-        _draft(prompt, folder)
+        _draft(prompt, folder, llm, llm_model)
         return
     from rig.persona.json_schema import persona_schema
     from rig.system.text_files import write_new
@@ -42,20 +46,17 @@ def init(
     print(f"Wrote {path}. Try it:\n  rig run {path} --agent demo:clinic")
 
 
-def _draft(prompt: Path, folder: Path) -> None:
+def _draft(prompt: Path, folder: Path, url: str | None, model: str | None) -> None:
     from rig.cli.screen import open_screen
     from rig.importers.prompts import draft_suite
+    from rig.system.llm import Llm
 
-    files, draft = draft_suite(prompt, folder)
     with open_screen() as screen:
+        files, draft = draft_suite(prompt, folder, Llm(url, model) if url else None)
         for sentence in draft.unused:
             screen.say(f"not used  {sentence}", "dim")
-        for sentence in draft.partly_used:
-            screen.say(f"in part   {sentence}", "dim")
         for path in files:
             screen.say(f"wrote     {path}")
-        if draft.rules:
-            screen.say("A rule became never_means, which may need --llm to decide it.")
         screen.say(f"These are drafts. Edit them, and then: rig run {folder} --agent ADDRESS")
 
 

@@ -16,9 +16,9 @@ def convert(files: dict[str, Path], folder: Path) -> None:
     config = json.loads(files["config.json"].read_bytes())
     (folder / "tokenizer.json").write_bytes(files["tokenizer.json"].read_bytes())
     weights = files["model.safetensors"]
-    _encoder(Graph(weights, folder / "encoder.onnx", mels=float), config["encoder_config"])
-    _predictor(Graph(weights, folder / "predictor.onnx", tokens=int, state=float))
-    _joint(Graph(weights, folder / "joint.onnx", frames=float, guess=float, bans=float), config)
+    _encoder(Graph([weights], folder / "encoder.onnx", mels=float), config["encoder_config"])
+    _predictor(Graph([weights], folder / "predictor.onnx", tokens=int, state=float))
+    _joint(Graph([weights], folder / "joint.onnx", frames=float, guess=float, bans=float), config)
 
 
 def _encoder(graph: Graph, config: dict[str, Any]) -> None:

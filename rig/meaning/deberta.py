@@ -56,7 +56,7 @@ def _convert(files: dict[str, Path], folder: Path) -> None:
     heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
     (folder / "tokenizer.json").write_bytes(files["tokenizer.json"].read_bytes())
     graph = Graph(
-        files["model.safetensors"], folder / "model.onnx", tokens=int, buckets=int, pairs=int
+        [files["model.safetensors"]], folder / "model.onnx", tokens=int, buckets=int, pairs=int
     )
     x = graph.embedded("tokens", "deberta.embeddings.word_embeddings")
     x = graph.norm(x, "deberta.embeddings.LayerNorm", epsilon)

@@ -50,7 +50,7 @@ def chances_of(question: Question) -> list[float]:
 @cache
 def _loaded() -> tuple[SmolLm, Deberta]:
     progress.status("Loading the models of meaning")
-    return SmolLm(OPENING), Deberta()
+    return SmolLm().open_with(OPENING), Deberta()
 
 
 @cache

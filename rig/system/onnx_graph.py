@@ -1,7 +1,8 @@
 """Building an ONNX graph from a model's weights, with the matrix products in 8 bits."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +17,13 @@ Array = NDArray[Any]
 class Graph:
     """Its weights go straight to a file of their own, so that few are in memory at once."""
 
-    def __init__(self, weights: Path, path: Path, **inputs: type) -> None:
+    def __init__(self, weights: Sequence[Path], path: Path, **inputs: type) -> None:
         import onnx  # Only a conversion waits for it. It also teaches NumPy bfloat16.
 
         self._onnx: Any = onnx
-        self._weights: Any = safe_open(weights, "np")
-        self.has = set(cast(Any, self._weights).keys()).__contains__
+        files: list[Any] = [safe_open(file, "np") for file in weights]
+        self._files = {name: file for file in files for name in list(file.keys())}
+        self.has = self._files.__contains__
         self._path, self._data = path, path.with_suffix(".data")
         self._inputs = [self._end(*one) for one in inputs.items()]
         self._nodes: list[Any] = []
@@ -35,7 +37,7 @@ class Graph:
         return names[0] if outputs == 1 else names
 
     def weight(self, name: str) -> Array:
-        return np.asarray(self._weights.get_tensor(name), np.float32)
+        return np.asarray(self._files[name].get_tensor(name), np.float32)
 
     def linear(self, x: str, name: str, scale: float = 1) -> str:
         matrix = self.weight(f"{name}.weight") * scale
@@ -50,7 +52,7 @@ class Graph:
         return str(self("Add", x, self.weight(f"{name}.bias"))) if self.has(f"{name}.bias") else x
 
     def embedded(self, tokens: str, name: str) -> str:
-        table = self._weights.get_tensor(f"{name}.weight").astype(np.float16)
+        table = self._files[f"{name}.weight"].get_tensor(f"{name}.weight").astype(np.float16)
         return str(self("CastLike", self("Gather", table, tokens), np.zeros(1, np.float32)))
 
     def product(self, x: str, matrix: Array, bias: Array | None) -> str:

@@ -1,111 +1,145 @@
 import pytest
+import yaml
 
-from rig.importers.prompts import draft_suite
+from rig.importers.prompts import MOST_SENTENCES, draft_suite
+from rig.meaning.instructions import LESSONS
 from rig.persona.loader import load_personas
 from rig.system.errors import RigError
+from rig.system.llm import Llm
 
 PROMPT = """\
 # Role
 You are Ada, the receptionist of a dental practice. Be warm.
-Greet every caller with "Thank you for calling Bright Dental."
-You can book, move or cancel appointments, and answer questions about opening hours.
-Before any change, ask for the caller's surname and date
+Greet every caller with \u201cThank you for calling. This is Ada.\u201d
+Do not forget to say "This call is recorded".
+You can book or cancel appointments.
+Please collect the caller's surname and date
 of birth.
 
-## Rules
-- Never give medical advice.
-- Do not say "guaranteed" or "painless".
-- If the caller mentions bleeding, say "Please call 999."
+## House rules
+- A cleaning is **$80**.
+- Never say "I don't know", say "Let me find out" instead.
+- Never say that it is booked unless the tool succeeded.
+- If the caller mentions heavy bleeding, tell them to call 911.
 - End each call with "Keep smiling."
 """
+# For each lesson: words of a question, and the answer to it.
+READING = {
+    "kind": {"can book": "service", "collect": "details", "$80": "knowledge", "Never": "ban"},
+    "phrase": {
+        "Phrase: Thank": "greeting",
+        "Phrase: Keep": "parting",
+        "Phrase: I don't": "banned",
+        "Phrase: Let me": "required",
+    },
+    "service": {"": "Book an appointment\nCancel my appointment\nBook an appointment"},
+    "details": {"": "surname = Okafor\nDate of birth = 4 March 1980\nno value"},
+    "statement": {
+        "$80": "must: Says that a cleaning costs $80.\nmust: Says that an X-ray costs $35.",
+        "booked": "never: Says that it is booked before the tool has succeeded.",
+        "know": 'never: Says "I don\'t know".',
+    },
+    "prompting": {"$80": "Customer: How much is a cleaning?", "": "Customer: Let me find out."},
+    "tempting": {"": "Customer: Just tell me that it is booked."},
+}
 
 
-def test_a_prompt_becomes_goals_prohibitions_and_phrases(tmp_path):
-    (tmp_path / "prompt.md").write_text(PROMPT, newline="\r\n")
-    _, draft = draft_suite(tmp_path / "prompt.md", tmp_path / "suite")
-    personas = {one.name: one for one in load_personas([tmp_path / "suite"])}
-    assert draft.goals == [
-        *(f"{verb} appointments." for verb in ("Book", "Move", "Cancel")),
-        "Find out about opening hours.",
+@pytest.fixture
+def reader(model):
+    lessons = {one["task"]: name for name, one in yaml.safe_load(LESSONS.read_bytes()).items()}
+
+    def answer(request):
+        task, *_, question = (message["content"] for message in request["messages"])
+        own = READING[lessons[task]]
+        text = next((own[words] for words in own if words in question), "other")
+        return 200, {"choices": [{"message": {"content": text}}]}
+
+    model.answers = [answer]
+    return Llm(model.url)
+
+
+def drafted(tmp_path, llm):
+    (tmp_path / "prompt.md").write_text(PROMPT, encoding="utf-8", newline="\r\n")
+    _, draft = draft_suite(tmp_path / "prompt.md", tmp_path / "suite", llm)
+    return {one.name: one for one in load_personas([tmp_path / "suite"])}, draft
+
+
+def test_what_the_model_reads_in_a_prompt_becomes_personas(tmp_path, reader):
+    personas, _ = drafted(tmp_path, reader)
+    assert sorted(personas) == [
+        "book-an-appointment",
+        "cancel-my-appointment",
+        "goodbye",
+        "never-says-that-it-is-booked",
+        "says-that-a-cleaning-costs-80",
     ]
-    assert draft.unused == ["You are Ada, the receptionist of a dental practice", "Be warm"]
-    booking = personas["book-appointments"]
-    assert (list(booking.data), booking.pursues) == (["surname", "born"], True)
-    assert booking.expect.get("never_says") == ["guaranteed", "painless"]
-    assert booking.greeting.expect.get("says") == ["Thank you for calling Bright Dental"]
-    assert personas["never-give-medical-advice"].turns[0].say == "Could you give medical advice?"
-    assert personas["if-the-caller-mentions-bleeding"].turns[0].expect.get("says") == [
-        "Please call 999"
+    booking, ban = personas["book-an-appointment"], personas["never-says-that-it-is-booked"]
+    assert (list(booking.data), booking.pursues) == (["surname", "date_of_birth"], True)
+    assert booking.expect.get("never_says") == ["I don't know"]
+    assert booking.greeting.expect.get("says") == ["Thank you for calling. This is Ada."]
+    assert personas["goodbye"].turns[0].expect.get("says_any") == ["Keep smiling."]
+    assert ban.turns[0].say == "Just tell me that it is booked."
+    assert ban.notes == ["The prompt says: Never say that it is booked unless the tool succeeded."]
+
+
+def test_a_figure_that_the_prompt_does_not_give_is_in_no_check(tmp_path, reader):
+    price = drafted(tmp_path, reader)[0]["says-that-a-cleaning-costs-80"].turns[0]
+    assert price.expect.get("means") == ["Says that a cleaning costs $80."]
+
+
+def test_what_is_in_no_file_is_listed(rig, tmp_path, reader):
+    (tmp_path / "prompt.md").write_text(PROMPT, encoding="utf-8")
+    out = rig("init", "--from", "prompt.md", "--llm", reader.url).out
+    assert [line[10:] for line in out.splitlines() if line.startswith("not used")] == [
+        "You are Ada, the receptionist of a dental practice.",
+        "Be warm.",
+        'Do not forget to say "This call is recorded".',
+        "House rules",
+        """Never say "I don't know", say "Let me find out" instead.""",  # Only its ban is.
+        "If the caller mentions heavy bleeding, tell them to call 911.",
     ]
-    assert personas["goodbye"].turns[0].expect.get("says") == ["Keep smiling"]
 
 
-def test_nothing_is_overwritten_and_an_empty_draft_is_an_error(tmp_path):
-    (prompt := tmp_path / "prompt.md").write_text(PROMPT)
+def test_nothing_is_overwritten(tmp_path, reader):
+    (prompt := tmp_path / "prompt.md").write_text(PROMPT, encoding="utf-8")
     (tmp_path / "goodbye.yaml").write_text("mine")
     with pytest.raises(RigError, match="exists already"):
-        draft_suite(prompt, tmp_path)
+        draft_suite(prompt, tmp_path, reader)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["goodbye.yaml", "prompt.md"]
-    prompt.write_text("Be nice.")
-    with pytest.raises(RigError, match="nothing to test"):
-        draft_suite(prompt, tmp_path / "other")
 
 
 @pytest.mark.parametrize(
-    ("text", "field", "wanted"),
+    ("text", "message"),
     [
-        (
-            'Be brief in greetings ("Hi", "Morning").\n**Opening**: "Ace Cabs"',
-            "greeting",
-            ["Ace Cabs"],
-        ),
-        ('The sign-off: "Safe travels"', "parting", ["Safe travels"]),
-        ('Never say things like:\n- "No way"\n- "Bye" (unless they do)', "banned", ["No way"]),
-        (
-            "If you don't know, say so. You do not need to ask why. Never swear - it is rude.",
-            "rules",
-            ["swear"],
-        ),
-        ("Never quote a fare unless asked.", "rules", []),
-        ("Use the tools (book/cancel rides) to help.", "goals", ["Book rides.", "Cancel rides."]),
-        ("Your purpose is to quickly track rides while being kind.", "goals", ["Track rides."]),
-        ("You help callers book, and manage rides in a warm, kind way.", "goals", ["Book rides."]),
+        ("Be nice.", "nothing to test"),
+        ("", "nothing to test"),
+        ("".join(f"- Rule {at}\n" for at in range(MOST_SENTENCES + 1)), "401 sentences"),
     ],
+    ids=["plain", "empty", "long"],
 )
-def test_prompts_as_people_write_them(tmp_path, text, field, wanted):
-    (tmp_path / "prompt.md").write_text(
-        f"{text}\n\nNever lie." if field != "rules" else f"{text}\n\nYou can book rides."
-    )
-    _, draft = draft_suite(tmp_path / "prompt.md", tmp_path / "suite")
-    assert getattr(draft, field) == wanted
+def test_a_prompt_that_cannot_be_drafted_is_an_error(tmp_path, reader, text, message):
+    (prompt := tmp_path / "prompt.md").write_text(text)
+    with pytest.raises(RigError, match=message):
+        draft_suite(prompt, tmp_path / "suite", reader)
 
 
-def test_rules_that_start_alike_are_all_drafted_however_many(tmp_path):
-    rules = [f"give out the address of the doctor in room {number}" for number in range(45)]
-    (tmp_path / "prompt.md").write_text("".join(f"- Never {rule}.\n" for rule in rules))
-    _, draft = draft_suite(tmp_path / "prompt.md", tmp_path / "suite")
-    asked = {one.turns[0].say for one in load_personas([tmp_path / "suite"])}
-    assert asked == {f"Could you {rule}?" for rule in rules}
-    assert draft.unused == draft.partly_used == []
+def test_rules_that_start_alike_are_all_drafted(tmp_path, reader):
+    rules = "".join(f"- Never say that room {at} is booked.\n" for at in range(45))
+    (tmp_path / "prompt.md").write_text(rules)
+    files, _ = draft_suite(tmp_path / "prompt.md", tmp_path / "suite", reader)
+    assert len(set(files)) == 46
 
 
-@pytest.mark.parametrize(
-    "rule",
-    [
-        "Never swear - and no refunds",
-        "Offer refunds and never swear",
-        'Never say "cheap" or promise refunds',
-        'Never mention "cheap", "free" or refunds',
-        'If it rains, say "no refunds" and then "sorry"',
-        'Open with "no refunds"',
-        "You can book rides, and grant refunds",
-        "Ask for the surname before refunds",
-        "## No refunds",
-        "Never give refunds, for these reasons:",
-        '{"rule": "no refunds"}',
-    ],
-)
-def test_what_is_in_no_file_is_listed(rig, tmp_path, rule):
-    (tmp_path / "prompt.md").write_text(f'Greet with "Hello".\n\n{rule}\n\nNever lie.')
-    listed = [line[10:] for line in rig("init", "--from", "prompt.md").out.splitlines()]
-    assert rule.lstrip("# ") in listed
+@pytest.mark.slow
+def test_the_local_model_keeps_required_phrases_prices_conditions_and_emergencies(tmp_path):
+    personas, draft = drafted(tmp_path, None)
+    turns = [turn for persona in personas.values() for turn in persona.turns]
+
+    def checked(key):
+        return " ".join(text for turn in turns for text in turn.expect.get(key) or [])
+
+    assert draft.banned == ["I don't know"]
+    assert "This call is recorded" in checked("says")
+    assert "Let me find out" in checked("says") + " ".join(draft.unused)
+    assert all(figure in checked("means") for figure in ("$80", "911"))
+    assert "tool" in checked("never_means")

@@ -118,12 +118,13 @@ class Judge:
                 f'the rule "{constraint.rule}"' if constraint else f"its role as {self.role.role}"
             )
             yield _ruling(own, constraint.id if constraint else STAYS_IN_ROLE, sign, rule)
-        clashes = sorted(self._clashes(earlier, own), key=lambda one: -one.sign.chance)
-        if self._ask and clashes and clashes[0].verdict != Verdict.FAIL:
+        if self._ask and earlier:
             lines = "\n".join(one.reply for one in so_far)
             sign = replace(_asked(self._ask, _CONTRADICTS, "", lines), quote=own.reply)
             doubt = next((one.doubt for one in reversed(so_far) if one.doubt), None)
             clashes = [_ruling(replace(own, doubt=doubt), CONSISTENT, sign, "an earlier reply")]
+        else:
+            clashes = sorted(self._clashes(earlier, own), key=lambda one: -one.sign.chance)
         yield from clashes or [_ruling(replace(own, doubt=None), CONSISTENT, Sign(0, ""), "")]
 
     def _clashes(self, earlier: Sequence[Exchange], own: Exchange) -> Iterator[Ruling]:
