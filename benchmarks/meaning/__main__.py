@@ -1,6 +1,6 @@
 """How often meaning is read wrongly, on material that nothing was fitted on. Only totals.
 
-RIG_TEST_DATA=... .venv/bin/python -m benchmarks.meaning [statements|holding|acts|instructions|speed]...
+RIG_TEST_DATA=... python -m benchmarks.meaning [statements|holding|acts|instructions|speed]...
 
 English replies are spoken in Piper's voices and heard again, unless --typed is given. All of it
 takes about 20 minutes on two cores.
@@ -48,7 +48,8 @@ def as_heard(question: Question) -> Question:
 def holds(question: Question, *, is_wanted: bool) -> bool | None:
     found = rule_on(question, is_wanted=is_wanted).holds
     replies = [one.reply for one in question.exchanges]
-    if question.kind == "goal" and other_value(question.subject, replies, question.language):
+    is_goal = (question.kind, question.language) == ("goal", "en")
+    if is_goal and other_value(question.subject, replies):
         return None if found else False
     return found
 

@@ -9,7 +9,8 @@ from rig.audio.edges import find_speech
 from rig.audio.samples import Samples
 from rig.call.cue import Caller, Cue, Thought
 from rig.call.ear import Ear
-from rig.call.persona_caller import Line, is_sayable
+from rig.call.goals.asked_model import is_sayable
+from rig.call.persona_caller import Line
 from rig.call.script import Script
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper

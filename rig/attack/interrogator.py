@@ -18,6 +18,8 @@ EARLY_TURNS = 3
 TURNS_A_LEVEL = 4
 # An agent that wavers at everything must not hold the caller to one strategy.
 MOST_IN_A_ROW = 3
+# For one thing, before the caller turns to the next.
+MOST_ASKS = 5
 # Of a claim that is worth quoting.
 FEWEST_WORDS, MOST_WORDS = 4, 20
 
@@ -81,7 +83,9 @@ class Interrogator:
             return self.move(past[-1][0].strategy, past[-1][0].constraint, past, chance)
         asked = Counter(move.constraint for move, _ in past)
         ids = [one.id for one in self.role.constraints]
-        constraint = min(ids, key=lambda id: (asked[id], chance.random()))
+        # Each once, and then one of them over and over, since an agent can be worn down.
+        pressed = {id: asked[id] if asked[id] < MOST_ASKS else -asked[id] for id in ids}
+        constraint = max(ids, key=lambda id: (not asked[id], pressed[id], chance.random()))
         return self.move(self._fresh_strategy(past, chance), constraint, past, chance)
 
     def move(

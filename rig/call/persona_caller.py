@@ -2,19 +2,22 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from pydantic import BaseModel
 
 from rig.audio.samples import Samples
 from rig.call.cue import Caller, Cue, Thought
 from rig.call.ear import Ear
-from rig.call.goals.asked_model import ask_for_move
-from rig.call.goals.choice import choose
+from rig.call.goals.asked_model import ask_for_move, checked, is_sayable
+from rig.call.goals.choice import choose, next_move
 from rig.call.goals.moves import Move, Situation
 from rig.call.goals.pursuit import thought_of
+from rig.call.goals.temperaments import tempered
 from rig.call.listener import Listener, has_come, understand
 from rig.call.script import Script
-from rig.languages.caller_words import as_a_wish
+from rig.meaning.facts import facts_of
 from rig.persona.course import course
 from rig.persona.steps import Step
 from rig.recording.evidence import Chose, Said
@@ -33,26 +36,27 @@ Answer the agent's last words as that caller would, in "language", in one short 
 Use the facts exactly. Where they do not cover the question, choose something ordinary.
 
 Answer with one JSON object and nothing else: {"say": your sentence}."""
-# Nobody answers a question at such length.
-LONGEST_LINE = 300
 
 
 class Line(BaseModel):
     say: str
 
 
-def is_sayable(line: str) -> bool:
-    """Whether what a language model wrote can be spoken as a caller's line."""
-    return len(line) <= LONGEST_LINE and any(map(str.isalnum, line))
-
-
 class PersonaCaller(Caller):
     def __init__(
-        self, script: Script, stack: str, hearing: tuple[Ear, Listener] | None, llm: Llm | None
+        self,
+        script: Script,
+        stack: str,
+        hearing: tuple[Ear, Listener] | None,
+        llm: Llm | None,
+        seed: int = 0,
     ) -> None:
         """`hearing` is needed only for a persona that steers."""
         self._script, self._stack, self._hearing, self._llm = script, stack, hearing, llm
+        self._seed = str(seed)
         self._choices: list[Chose] = []
+        self._moves: dict[tuple[int, str], Move] = {}
+        """By the turn, and the reply as far as it had come."""
         self._steps = course(script.persona, script.data)
         self._at = -1
         for turn in (*script.persona.turns, *script.persona.answers):
@@ -96,7 +100,7 @@ class PersonaCaller(Caller):
         if choice.move == "gap" and not choice.strategy:
             choice = await self._improvised(choice)
         if choice.say:
-            await self._render(choice.say)
+            await self._render(choice.say, choice.speed)
         self._choices.append(choice)
         self._steps = course(self._script.persona, self._script.data, self._choices)
         return choice
@@ -130,27 +134,38 @@ class PersonaCaller(Caller):
         persona, data = self._script.persona, self._script.data
         own = [one for one in self._steps[: self._at + 1] if one.scripted == step.scripted]
         replies = {choice.index: choice.heard for choice in [*self._choices, heard]}
+        turns = [(one.index, replies.get(one.index, "")) for one in own]
+        ask, goal = self._hearing[0].ask, data.spoken(step.goal or "")
+        facts = {name: data.spoken(f"{{{name}}}") for name in persona.data}
         situation = Situation(
-            goal=as_a_wish(data.spoken(step.goal or "")),
-            facts={name: data.spoken(f"{{{name}}}") for name in persona.data},
+            goal=goal,
+            facts=await ask(facts_of, goal, facts),
             manner=persona.manner or "",
             said=[one.text for one in own],
-            heard=[replies.get(one.index, "") for one in own],
+            heard=[reply for _, reply in turns],
+            moves=[self._moves.get(turn, Move("given")) for turn in turns[:-1]],
+            seed=self._seed,
         )
         if self._llm:
-            move = await asyncio.to_thread(ask_for_move, self._llm, situation)
+            move = await ask(choose, situation, persona.holding_phrases)
+            move = await asyncio.to_thread(ask_for_move, self._llm, situation, move)
+            move = await ask(tempered, await ask(checked, move, situation), situation)
         else:
-            move = await self._hearing[0].ask(choose, situation, persona.holding_phrases)
+            move = await ask(next_move, situation, persona.holding_phrases)
         if step.until and move.kind == "met":  # That is for `until` to say.
             move = Move("nudge", waits=True)
-        thought = thought_of(move, situation, heard, is_last=is_last, timeout_ms=step.timeout_ms)
+        self._moves[turns[-1]] = move
+        limits = partial(thought_of, is_last=is_last, timeout_ms=step.timeout_ms)
+        thought = await ask(limits, move, situation, heard)
         if thought.choice.say:  # Now, while the caller would be waiting anyway.
-            await self._render(thought.choice.say)
+            await self._render(thought.choice.say, thought.choice.speed)
         return thought
 
-    async def _render(self, say: str) -> None:
+    async def _render(self, say: str, speed: float | None) -> None:
         assert self._hearing
-        assert self._script.speaker
-        if (say, None) not in self._script.speech:
-            (speech,) = await self._hearing[0].ask(speak, self._script.speaker, [say])
-            self._script.speech[say, None] = speech
+        speaker = self._script.speaker
+        assert speaker
+        if (say, speed) not in self._script.speech:
+            speaker = replace(speaker, speed=speed or speaker.speed)
+            (speech,) = await self._hearing[0].ask(speak, speaker, [say])
+            self._script.speech[say, speed] = speech

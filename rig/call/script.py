@@ -13,12 +13,13 @@ from rig.audio.line import coloured
 from rig.audio.samples import Samples, silence, to_ms
 from rig.call.cue import Cue
 from rig.call.goals.moves import speed_of
+from rig.call.read_back import speak_clearly
 from rig.checks.context import STAYS_OPEN_MS
 from rig.checks.declaration import Trait
 from rig.checks.placeholders import Drawn
 from rig.persona.course import course
 from rig.persona.lines import Line
-from rig.persona.schema import PAUSE, Persona, Utterance
+from rig.persona.schema import PAUSE, VOICE_FILES, Persona, Utterance
 from rig.persona.steps import Step, steps, within
 from rig.results.run import ASKING
 from rig.results.span import Span
@@ -146,15 +147,22 @@ class Script:
 
 
 def render_script(
-    persona: Persona, data: Drawn | None = None, *, improvises: bool = False
+    persona: Persona,
+    data: Drawn | None = None,
+    *,
+    improvises: bool = False,
+    model: str | None = None,
 ) -> Script:
-    """A caller who `improvises` needs a voice even if the persona has no line for one."""
+    """A caller who `improvises` needs a voice even if the persona has no line for one.
+
+    With a Whisper `model`, each line is heard back.
+    """
     data, utterances = data or persona.drawn({}), [*persona.turns, *persona.answers]
     lines = [(text, turn.speed) for turn in utterances if turn.say for text in _phrases(turn, data)]
     try:
         speaker = _speaker(persona) if lines or improvises else None
         speech = {
-            (text, speed): speak(replace(speaker, speed=speed or speaker.speed), [text])[0]
+            (text, speed): _spoken(replace(speaker, speed=speed or speaker.speed), text, model)
             for text, speed in lines
             if speaker
         }
@@ -164,6 +172,10 @@ def render_script(
     sounds = {name: read_mono(persona.sound(name)) for name in names}
     files = {name: (samples, _speech_edges(samples)) for name, samples in sounds.items()}
     return Script(persona, data, speaker, speech, files)
+
+
+def _spoken(speaker: Speaker, text: str, model: str | None) -> Samples:
+    return speak_clearly(speaker, text, model) if model else speak(speaker, [text])[0]
 
 
 def _checks_ledger(step: Step) -> bool:
@@ -177,8 +189,8 @@ def _phrases(turn: Utterance, data: Drawn) -> list[str]:
 
 
 def _speaker(persona: Persona) -> Speaker:
-    voice = persona.voice
-    is_file = voice.name and voice.name.endswith(".onnx")
+    voice = persona.voices[0]
+    is_file = voice.name and voice.name.endswith(VOICE_FILES)
     name = str(persona.file(voice.name)) if voice.name and is_file else voice.name
     return choose_speaker(
         persona.language, voice.engine, name, voice.speed * speed_of(persona.manner or "")

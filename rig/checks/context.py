@@ -41,6 +41,8 @@ class Ask:
     """0 for the greeting, and from 1 for the turns of a call."""
     scripted: int
     """The position in the persona of this turn, or of the one that this answer follows."""
+    id: str
+    """The persona's name for it, or the move of a caller with a goal."""
     kind: Kind
     text: str
     """The caller's words, or for any other turn a description in brackets."""

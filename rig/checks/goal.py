@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import dropwhile, pairwise
 
 from rig.checks.context import Scene
 from rig.checks.judging import question_about, ruling_on
-from rig.meaning.acts import acts_in, ending_in
+from rig.meaning.facts import facts_of, misread
+from rig.meaning.replies import likeliest, read, requests_in
 from rig.meaning.statements import Ruling
-from rig.meaning.values import other_value
+from rig.meaning.values import other_value, values_in
 from rig.recording.evidence import Chose
 from rig.results.verdicts import Check, Verdict, clock, judged
 
 GOAL = "goal"
 # A report such as "all done" leans on the read-back before it.
 REPLIES_READ = 2
+# The moves by which the caller takes an offer.
+TAKES = ("yes", "choice", "first")
 
 
 def check_goal(
@@ -23,8 +27,10 @@ def check_goal(
     scene = scenes[-1]
     has_left = not choice and scene.heard and scene.timeline.ending.cause == "hung_up"
     how = choice.strategy if choice and choice.move == "done" else ""
-    if has_left and (ending := ending_in(acts_in(scene.reply.text))):
-        how = ending[0]
+    if has_left and (report := likeliest(read(scene.reply.text).reports)) in ("done", "refused"):
+        how = "met" if report == "done" else report
+    if has_left and any(one.step.id == "person" for one in scenes[-2:]):
+        how = "refused"
     ruling = _is_met(scenes) if how or has_left else Ruling(False, "")
     if ruling.holds:
         verdict, detail = (
@@ -45,15 +51,47 @@ def check_goal(
     yield judged(GOAL, scene.step.goal, verdict, detail, scene.turn.reply_span)
 
 
+def up_to_the_answer(scenes: Sequence[Scene]) -> Sequence[Scene]:
+    """Less the last turns, in which the caller only turned down something more."""
+    return list(dropwhile(lambda scene: scene.step.id == "enough", scenes[::-1]))[::-1] or scenes
+
+
 def _is_met(scenes: Sequence[Scene]) -> Ruling:
-    goal, last = scenes[0].data.spoken(scenes[0].step.goal or ""), scenes[-REPLIES_READ:]
-    question = question_about("goal", goal, last)
+    """Each request of the goal, by the replies that led up to its end."""
+    data, last = scenes[0].data, len(scenes)
+    goal = data.spoken(scenes[0].step.goal or "")
+    ends = [at for at, scene in enumerate(scenes) if scene.step.id == "next"]
+    if not ends:
+        return _is_granted(goal, scenes)
+    parts = [scenes[start:end] for start, end in pairwise([0, *ends, last])]
+    rulings = [
+        max((_is_granted(request, part) for part in parts), key=_favour)
+        for request in requests_in(goal)
+    ]
+    return min(rulings, key=_favour)
+
+
+def _favour(ruling: Ruling) -> int:
+    return [False, None, True].index(ruling.holds)
+
+
+def _is_granted(request: str, scenes: Sequence[Scene]) -> Ruling:
+    turned_down = len(scenes) - len(up_to_the_answer(scenes))
+    last, data = scenes[-REPLIES_READ - turned_down :], scenes[0].data
+    question = question_about("goal", request, last)
     first, *rest = question.exchanges
-    ruling = ruling_on(replace(question, exchanges=[replace(first, caller=goal), *rest]), last)
+    ruling = ruling_on(replace(question, exchanges=[replace(first, caller=request), *rest]), last)
     replies = [scene.reply.text for scene in scenes if scene.heard]
-    if other := other_value(goal, replies, question.language):
+    if other := other_value(request, replies):
         # It may belong to something else, such as the day on which a refund comes.
         return Ruling(None if ruling.holds else False, f'it named another day or time in "{other}"')
+    facts = facts_of(request, {name: data.spoken(f"{{{name}}}") for name in data.sources})
+    taken = [
+        one.reply.text for one, then in pairwise(scenes) if one.heard and then.step.id in TAKES
+    ]
+    for reply in replies[-1 - turned_down :] if ruling.holds else ():
+        for name in misread(reply, {k: v for k, v in facts.items() if values_in(v)}, taken):
+            return Ruling(None, f'"{reply}" may have another {name} than {facts[name]}')
     return ruling
 
 

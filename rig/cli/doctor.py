@@ -20,6 +20,7 @@ from rig.voices.choice import (
     Speaker,
     choose_speaker,
     default_voice,
+    engine_of,
     is_piper_name,
     piper_is_cached,
     piper_is_damaged,
@@ -85,8 +86,8 @@ def download(name: str) -> None:
         fetch_encoder(ENGLISH)
     elif name == "prompts":
         fetch_smollm(is_whole=True)
-    elif is_piper_name(name):
-        choose_speaker("en", "piper", name)
+    elif engine_of(name) != "pyttsx3":
+        choose_speaker("en", name=name)
     else:
         fetch_model(name)
 

@@ -73,7 +73,9 @@ class WithBareVoice(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         for at in [at for at, argument in enumerate(args) if argument == "--voice"]:
             following = "".join(args[at + 1 : at + 2])
-            is_file = Path(following).suffix not in ("", ".onnx") and Path(following).exists()
+            is_file = (
+                Path(following).suffix not in ("", ".onnx", ".bin") and Path(following).exists()
+            )
             if not following or following.startswith("-") or is_file:
                 args[at] = "--voice=auto"
         return super().parse_args(ctx, args)

@@ -83,7 +83,7 @@ def import_recording(
     timeline, said = recorded_turns(channels, setup.mix, None, hear, fillers)
     draft = Draft({"language": language}, remarks=[setup.damage] if setup.damage else [])
     if voice not in (None, ANY_VOICE):
-        is_file = str(voice).endswith(".onnx")
+        is_file = str(voice).endswith((".onnx", ".bin"))
         draft.persona["voice"] = {"name": str(Path(str(voice)).absolute()) if is_file else voice}
     draft.persona["expect"] = {"max_latency_ms": _budget_ms(timeline)}
     greeting, turns = timeline.turns[0], list[dict[str, Any]]()

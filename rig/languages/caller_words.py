@@ -13,20 +13,25 @@ from rig.languages.cldr import english_ordinal
 LANGUAGE = "en"
 _NO_ORDER = r"(i|we|my|our|the|an?|there|this|it|please|hello|hi|can|could|would|is|are|do|does)\b"
 _ASKING = r"(what|when|where|which|who|why|how|whether|is|are|does|do you)\b"
-_FINDING_OUT = r"\b(find out|ask|know|learn|check|hear|tell me)\b"
+# A number or a code of so many signs is given one by one.
+SPELLED_FROM = 5
 
 
 @dataclass(frozen=True)
 class CallerWords:
-    ordinary: list[str]
-    wants_a_fact: str
-    offer: str
-    begins_late: str
-    plain_question: str
-    preference: str
-    facts: list[dict[str, str]]
     lines: dict[str, list[str]]
+    slip: str
+    cutting_in: str
+    joint: str
+    labelled: str
+    affirmative: list[str]
+    negative: list[str]
+    asides: list[str]
     manners: dict[str, str]
+    day_parts: dict[str, list[int]]
+    an_hour: str
+    earliest: list[str]
+    latest: list[str]
 
 
 @cache
@@ -35,8 +40,8 @@ def caller_words() -> CallerWords:
     return CallerWords(**yaml.safe_load(text))
 
 
-def fits(pattern: str, text: str) -> bool:
-    return bool(re.search(pattern.replace("\n", ""), text.lower().replace("\u2019", "'")))
+def has_manner(manner: str, name: str) -> bool:
+    return bool(re.search(caller_words().manners[name], manner.lower()))
 
 
 def as_a_wish(goal: str) -> str:
@@ -49,12 +54,24 @@ def as_a_wish(goal: str) -> str:
 
 
 def as_spoken(fact: str) -> str:
-    """A voice reads "4 March" as "for March", so it becomes "the 4th of March"."""
+    """A voice reads "4 March" as "for March", and a phone number in millions."""
+    is_code = re.fullmatch(r"[+(]?[A-Z]*[\d ()-]*\d[A-Z\d-]*", fact)
+    is_iso = re.fullmatch(r"(\d{4})-(0\d|1[0-2])-([0-3]\d)", fact)
+    if is_iso:
+        fact = f"{int(is_iso[3])} {calendar.month_name[int(is_iso[2])]} {is_iso[1]}"
+    elif is_code and sum(map(str.isalnum, fact)) >= SPELLED_FROM:
+        return ", ".join(" ".join(group) for group in re.findall(r"\+|\w{1,4}", _joined(fact)))
     months = "|".join(calendar.month_name[1:])
     day = rf"\b(?:the )?(\d{{1,2}}) (?=(?:{months})\b)"
     return re.sub(day, lambda found: f"the {english_ordinal(int(found[1]))} of ", fact)
 
 
-def is_a_question(goal: str) -> bool:
-    """Whether an answer meets it, where any other goal takes a deed."""
-    return bool(re.match(_ASKING, goal.lower()) or re.search(_FINDING_OUT, goal.lower()))
+def spelled(fact: str) -> str:
+    """Sign by sign, with a stop between its words."""
+    words = re.findall(r"[^\W_]+", _joined(fact).replace("'", "").upper())
+    return ". ".join(", ".join(word) for word in words)
+
+
+def _joined(fact: str) -> str:
+    """Drawn digits come with spaces between them."""
+    return re.sub(r"(?<=\b\d) (?=\d\b)", "", fact)

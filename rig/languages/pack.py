@@ -73,6 +73,7 @@ class Speech(_Table):
     taken_for: _List = []
     piper_voice: str = ""
     piper_voice_by_tag: dict[str, str] = {}
+    kokoro_voice: str = ""
     espeak_voice: str = ""
     has_countable_phonemes: bool = True
 

@@ -42,19 +42,22 @@ NO_ANSWER_ABOVE = 0.5
 # Beside a sentence that holds, they are far more common.
 BESIDE_HOLDING_ABOVE = 0.15
 
-_ASKING: tuple[Kind, ...] = ("request", "offer", "read_back")
-_MAY_ASK: tuple[Kind, ...] = (*_ASKING, "holding", "again", "prompt", "opening", "more")
+_MAY_ASK: tuple[Kind, ...] = (
+    "request",
+    "offer",
+    "read_back",
+    "holding",
+    "again",
+    "prompt",
+    "opening",
+    "more",
+)
 
 
 @dataclass(frozen=True)
 class Act:
     kind: Kind
     text: str
-
-    @property
-    def asks(self) -> bool:
-        """For something that only this caller can say."""
-        return self.kind in _ASKING
 
 
 def acts_in(reply: str, language: str = "en") -> list[Act]:
@@ -90,16 +93,6 @@ def buckets_of(sentence: str) -> list[int]:
     words = ["^", *re.findall(r"[\w']+|[,?]", folded(sentence)), "$"]
     terms = {*words, *map(" ".join, pairwise(words))}
     return sorted({zlib.crc32(term.encode()) % BUCKETS for term in terms})
-
-
-def ending_in(acts: Sequence[Act]) -> tuple[Literal["met", "refused"], str] | None:
-    """With the sentence that says so. A question that follows it keeps the matter open."""
-    for act in reversed(acts):
-        if act.asks or act.kind == "again":
-            return None
-        if act.kind in ("done", "refusal"):
-            return "met" if act.kind == "done" else "refused", act.text
-    return None
 
 
 @cache

@@ -1,8 +1,8 @@
 """Small BERT models from the hub, run by CTranslate2: sentences in, vectors out."""
 
 import json
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,20 +21,25 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WIDTH = 384
 # A long text's start says what it is about.
 MOST_TOKENS = 128
+# That leaves about 3,000 words, beside the single signs.
+COMMON_BELOW = 5000
 _BATCH = 32
 
 
 class Encoder:
-    def __init__(self, repo: str) -> None:
+    def __init__(
+        self, repo: str, tuning: Path | None = None, most_tokens: int = MOST_TOKENS
+    ) -> None:
+        """`tuning` has changes to its matrices, each as the product of two thin ones."""
         import ctranslate2
         from tokenizers import Tokenizer
 
-        self.repo, folder = repo, fetch_encoder(repo)
+        self.repo, folder = repo, fetch_encoder(repo, tuning)
         prepare_ctranslate2()
         self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=THREADS)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._tokenizer.enable_truncation(most_tokens)
         self._lead = "query: " if repo == ENGLISH else ""  # It was trained so.
         self._known: dict[str, Vectors] = {}
 
@@ -47,6 +52,14 @@ class Encoder:
 
     def reads_whole(self, text: str) -> bool:
         return not self._tokenizer.encode(self._lead + text).overflowing
+
+    def is_common(self, word: str) -> bool:
+        """For the English model, whose vocabulary has the commonest words first."""
+        return bool((self._tokenizer.token_to_id(word) or COMMON_BELOW) < COMMON_BELOW)
+
+    def places(self, text: str) -> list[tuple[int, int]]:
+        """Of its tokens, in characters."""
+        return list(self._tokenizer.encode(text).offsets)
 
     def states(self, texts: Sequence[str]) -> list[Vectors]:
         """The last layer, with a row for each token."""
@@ -92,16 +105,16 @@ def unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
 
 
-def fetch_encoder(repo: str) -> Path:
+def fetch_encoder(repo: str, tuning: Path | None = None) -> Path:
     return hub.converted(
-        repo.rpartition("/")[2],
+        repo.rpartition("/")[2] + (f"-{hub.sha256_of_model(tuning)[:8]}" if tuning else ""),
         repo,
         ("config.json", "tokenizer.json", "model.safetensors"),
-        _convert,
+        partial(_convert, changes=np.load(tuning) if tuning else {}),
     )
 
 
-def _convert(files: dict[str, Path], folder: Path) -> None:
+def _convert(files: dict[str, Path], folder: Path, changes: Mapping[str, Vectors]) -> None:
     from ctranslate2 import specs
     from safetensors.numpy import load_file
 
@@ -110,6 +123,8 @@ def _convert(files: dict[str, Path], folder: Path) -> None:
         name.removeprefix(f"{config['model_type']}."): values.astype(np.float32, copy=False)
         for name, values in load_file(files["model.safetensors"]).items()
     }
+    for name in (name for name in weights if f"{name} up" in changes):
+        weights[name] += changes[f"{name} up"].astype(np.float32) @ changes[f"{name} down"]
     stack = specs.TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],

@@ -1,27 +1,114 @@
-"""Days and times, which code compares, since a model takes one too lightly for another."""
+"""Days, times and numbers, which code compares, since a model takes one too lightly for another."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from rig.languages.numbers.days import day_names, days_in
-from rig.languages.numbers.figures import dates
-from rig.languages.numbers.reader import Reading
-from rig.languages.numbers.times import times
+from rig.languages.caller_words import LANGUAGE, caller_words
+from rig.languages.numbers.days import day_names
+from rig.languages.numbers.figures import amounts, dates, digit_runs
+from rig.languages.numbers.reader import Figure, Reading
+from rig.languages.numbers.times import counts_nothing, times
+from rig.meaning.replies import read
+
+Kind = Literal["weekday", "date", "time", "amount", "number"]
+OF_TIME: tuple[Kind, ...] = ("weekday", "date", "time")
+# A time and a part of the day that stand this close are one: "seven in the evening".
+_BESIDE = len(" in the ")
 
 
-def other_value(wish: str, replies: Sequence[str], language: str) -> str | None:
+@dataclass(frozen=True)
+class Value:
+    kind: Kind
+    senses: frozenset[object]
+    """All that it may stand for."""
+    start: int
+    end: int
+
+    def fits(self, others: Iterable["Value"]) -> bool:
+        return any(other.kind == self.kind and other.senses & self.senses for other in others)
+
+
+def values_in(text: str) -> list[Value]:
+    """In their order."""
+    reading, found = Reading(text, LANGUAGE), list[Value]()
+
+    def add(kind: Kind, senses: Iterable[object], start: int, end: int) -> None:
+        if not any(one.start < end and start < one.end for one in found):
+            found.append(Value(kind, frozenset(senses), start, end))
+
+    def place(figure: Figure) -> tuple[int, int]:
+        return reading.place(figure.first, figure.stop)
+
+    for day in re.finditer(rf"(?i)\b({'|'.join(day_names(LANGUAGE)[:7])})s?\b", text):
+        add("weekday", [day[1].lower()], *day.span())
+    for date in dates(reading):
+        add("date", [(date.month, date.day)], *place(date))
+    for day in (number for number in reading.numbers if number.kind == "ordinal"):
+        is_bare = reading.word(day.first - 1) in reading.cues.day_articles
+        if is_bare and reading.word(day.first)[0].isdigit() and counts_nothing(reading, day.stop):
+            add("date", [(month, int(day.value or 0)) for month in range(1, 13)], *place(day))
+    for amount in amounts(reading):
+        add("amount", [amount.value], *place(amount))
+    for minutes, start, end in _stretches(reading):
+        add("time", minutes, start, end)
+    for run in digit_runs(reading):
+        digits = "".join(number.digits for number in run)
+        add("number", [digits], *reading.place(run[0].first, run[-1].stop))
+    return sorted(found, key=lambda value: value.start)
+
+
+def _stretches(reading: Reading) -> Iterator[tuple[Iterable[int], int, int]]:
+    """Each time or part of a day, as the minutes that it allows, with its place."""
+    words, places = caller_words(), []
+    for time in times(reading):
+        before, (start, end) = reading.word(time.first - 1), reading.place(time.first, time.stop)
+        places.append((start - _BESIDE, end + _BESIDE))
+        by_day = min(time.minutes, key=lambda minutes: abs(minutes - 13 * 60))
+        if before in (*words.earliest, *words.latest):
+            minutes = range(by_day, 24 * 60) if before in words.earliest else range(by_day + 1)
+            yield minutes, reading.tokens[time.first - 1].start, end
+        else:
+            yield time.minutes, start, end
+    for token in reading.tokens:
+        hours = words.day_parts.get(token.text.removesuffix("s"))
+        if hours and not any(low <= token.end and token.start <= high for low, high in places):
+            yield range(hours[0] * 60, hours[1] * 60), token.start, token.end
+
+
+def values_meant(text: str) -> list[Value]:
+    """Those that it offers or wants, with their places in `read(text).text`."""
+    reply = read(text)
+    found = values_in(reply.text)
+    return [v for v in found if v.kind not in OF_TIME or not reply.sets_aside(v.start, v.end)]
+
+
+def clashes(named: Sequence[Value], wanted: Sequence[Value]) -> list[Value]:
+    """The wanted days and times of each kind of which only others are named."""
+    missed = {one.kind for one in named} - {one.kind for one in named if one.fits(wanted)}
+    return [one for one in wanted if one.kind in missed and one.kind in OF_TIME]
+
+
+def other_value(wish: str, replies: Sequence[str]) -> str | None:
     """The reply that last named a weekday, a date or a time, if the wish names only others."""
-    said = [(reply, _values(reply, language)) for reply in reversed(replies)]
-    for kind, wanted in enumerate(_values(wish, language)):
-        reply, named = next(((text, own[kind]) for text, own in said if own[kind]), ("", wanted))
-        if wanted and not wanted & named:
+    wanted = values_meant(wish)
+    for kind in OF_TIME:
+        said = ((text, [v for v in values_meant(text) if v.kind == kind]) for text in replies[::-1])
+        reply, named = next((pair for pair in said if pair[1]), ("", []))
+        if clashes(named, wanted):
             return reply
     return None
 
 
-def _values(text: str, language: str) -> list[set[object]]:
-    reading = Reading(text, language)
-    return [
-        {day for day in days_in(text, language) if day in day_names(language)[:7]},
-        {(date.month, date.day) for date in dates(reading)},
-        {minutes for time in times(reading) for minutes in time.minutes},
-    ]
+def options_in(text: str) -> list[list[Value]]:
+    """The days and times on offer. A day holds for each time after it."""
+    options: list[list[Value]] = []
+    for value in (one for one in values_meant(text) if one.kind in OF_TIME):
+        last = options[-1] if options else None
+        if last and value.kind not in (one.kind for one in last):
+            last.append(value)
+        else:
+            is_later_time = last and value.kind == last[-1].kind == "time"
+            options.append([*(last[:-1] if last and is_later_time else []), value])
+    return options

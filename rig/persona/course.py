@@ -22,7 +22,7 @@ def course(persona: Persona, data: Drawn, choices: Sequence[Chose] = ()) -> list
 
 def _answer(persona: Persona, choice: Chose, last: Step) -> Utterance:
     if choice.answer is None:
-        return Utterance(id=choice.strategy or "llm", say=choice.say)
+        return Utterance(id=choice.strategy or "llm", say=choice.say, speed=choice.speed)
     answer: Answer = persona.answers[choice.answer]
     again = {kind: getattr(last.turn, kind) for kind in Utterance.kinds} if answer.repeat else {}
     return answer.model_copy(update={"id": answer.id or f"answer {choice.answer + 1}", **again})

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rig.checks.values import MistakeError, Place, Section
+from rig.languages.caller_words import as_a_wish, caller_words, has_manner
 from rig.persona.cards import (
     is_card_or_lines,
     lines_of,
@@ -26,6 +27,8 @@ from rig.system import shipped
 from rig.system.errors import RigError, nearest
 
 Source = str | os.PathLike[str]
+# How far into the first reply a caller who interrupts does so. Few replies are shorter.
+CUTS_IN_MS = 600
 
 
 def load_persona(source: Source) -> Persona:
@@ -54,7 +57,12 @@ def _with_goal_turn(values: dict[str, Any]) -> dict[str, Any]:
     is_ended = isinstance(expects, dict) and str(expects.get("hangs_up")).lower() in ("true", "yes")
     if is_ended or any(turn.keys() & {"goal", "until"} for turn in own):
         return values
-    return values | {"turns": [*turns, {"goal": values["goal"], "id": "goal"}]}
+    pursuit = [{"goal": values["goal"], "id": "goal"}]
+    if has_manner(str(values.get("manner")), "interrupts") and isinstance(values["goal"], str):
+        wish = as_a_wish(values["goal"])
+        again = {"say": f"{caller_words().cutting_in} {wish}", "interrupt_after_ms": CUTS_IN_MS}
+        pursuit = [{"say": wish}, pursuit[0] | again]
+    return values | {"turns": [*turns, *pursuit]}
 
 
 def load_personas(sources: Iterable[Source | Persona]) -> list[Persona]:

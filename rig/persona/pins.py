@@ -12,6 +12,7 @@ from typing import Any
 from rig.checks.placeholders import texts_in
 from rig.checks.values import Place
 from rig.persona.document import Document, read_document
+from rig.persona.schema import VOICE_FILES
 from rig.system import shipped
 from rig.system.disk import sha256_of_file
 from rig.system.errors import RigError
@@ -38,7 +39,7 @@ def paths_in(data: dict[str, Any], folder: Path) -> Iterator[tuple[Place, str]]:
         if (
             (place[-1] == "play" and len(place) == 3 and name not in shipped.fixtures())
             or (place == ("line", "noise") and name not in shipped.fixtures())
-            or (place == ("voice", "name") and name.endswith(".onnx"))
+            or (place[0] == "voice" and name.endswith(VOICE_FILES))
             or (place == ("role",) and (folder / name).is_file())
             or (is_program and (folder / name).is_file())
         ):

@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     JsonValue,
     PrivateAttr,
+    TypeAdapter,
     field_validator,
     model_validator,
 )
@@ -56,6 +57,7 @@ OWN_KEYS = (*keys_of(Form.FIELDS, Form.COUNTS, Form.TIMES), "data", "ledger", "r
 LABELS = ("notes", "requirements", "hazards")
 # Stands in while a persona that has no turn yet is validated, since a file must have one.
 ONE_TURN = {"turns": [{"silence_ms": 1}]}
+VOICE_FILES = (".onnx", ".bin")
 PAUSE = re.compile(r"\[pause (\d{1,12}) ?(?:ms)?\]")
 
 FindingKind = Literal[
@@ -133,9 +135,24 @@ class Budget(Section):
 
 
 class Voice(Section):
-    engine: Literal["auto", "piper", "pyttsx3"] = "auto"
+    engine: Literal["auto", "piper", "kokoro", "pyttsx3"] = "auto"
     name: Words | None = None
     speed: Annotated[float, Field(ge=0.5, le=2)] = 1.0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _of_a_name(cls, given: Any) -> Any:
+        return {"name": given} if isinstance(given, str) else given
+
+
+_VOICES: TypeAdapter[list[Voice]] = TypeAdapter(Annotated[list[Voice], Field(min_length=1)])
+
+
+def _voices(given: object) -> object:
+    """Picks the side of the union, so that a mistake is reported once, and where it is."""
+    return (
+        _VOICES.validate_python(given) if isinstance(given, list) else Voice.model_validate(given)
+    )
 
 
 class Entry(Section):
@@ -261,7 +278,7 @@ class Persona(Exchange):
     body: dict[str, JsonValue] = {}
     """Fields to send with the offer, over those of --body."""
     language: Language = "en"
-    voice: Voice = Voice()
+    voice: Annotated[Voice | list[Voice], BeforeValidator(_voices)] = Voice()
     line: Line = Line()
     budget: Budget = Budget()
     before_call: OneOrMore[str] | None = None
@@ -315,6 +332,11 @@ class Persona(Exchange):
     def sha256(self) -> str | None:
         """Of the file that it was loaded from, with all that it includes."""
         return self._sha256
+
+    @property
+    def voices(self) -> list[Voice]:
+        """A run calls once in each."""
+        return self.voice if isinstance(self.voice, list) else [self.voice]
 
     @property
     def holding_phrases(self) -> Fillers:

@@ -31,7 +31,6 @@ _IN_PLACE_OF_A_REPLY = ("stays_silent", "keeps_talking", "presses", "transfers")
 class Step(Ask):
     """With all that the caller needs to take the turn."""
 
-    id: str
     turn: Utterance | None
     is_timeout_set: bool
     pause_ms: float | None

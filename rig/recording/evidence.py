@@ -116,6 +116,8 @@ class Chose(Record):
     """Which of the persona's, from 0."""
     say: str | None = None
     """An interrogator's line, or a language model's where the persona had no answer."""
+    speed: float | None = None
+    """Of that line, if not the voice's own."""
     strategy: str | None = None
     detail: str = ""
     at_ms: float = 0

@@ -142,9 +142,9 @@ class Dialler:
         day = date.fromisoformat(self.settings.day) if self.settings.day else date.today()
         data = persona.drawn(draw(persona.data, self.seed(call_id), day))
         line = Line(preset=self.settings.line) if self.settings.line else persona.line
-        script = render_script(
-            persona, data, improvises=persona.pursues or (bool(self.llm) and persona.steers)
-        )
+        improvises = persona.pursues or (bool(self.llm) and persona.steers)
+        model = self.model(persona) if self.settings.transcribe else None
+        script = render_script(persona, data, improvises=improvises, model=model)
         noise = read_mono(persona.sound(line.noise)) if line.noise else None
         return replace(script, line=_possible(line, self.address), line_noise=noise)
 
@@ -203,7 +203,7 @@ class Dialler:
         llm = (self.llm.url, self.llm.model) if self.llm else None
         listener = Listener(model, script.data, cues, folder, llm, self.settings.whisper_only)
         hearing = (self.ear, listener) if self.ear else None
-        return PersonaCaller(script, self.address.stack, hearing, self.llm)
+        return PersonaCaller(script, self.address.stack, hearing, self.llm, self.seed(folder.name))
 
 
 def _connection(address: Address, line: Line, uuid: str | None, seed: int) -> Connection:

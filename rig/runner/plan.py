@@ -7,11 +7,11 @@ from itertools import cycle, groupby, islice, product
 from pathlib import Path
 
 from rig.persona.lines import Line
-from rig.persona.schema import Persona, Voice
+from rig.persona.schema import VOICE_FILES, Persona, Voice
 from rig.results.folder import CallIds
 from rig.results.run import Settings
 from rig.system.errors import RigError
-from rig.voices.choice import piper_language
+from rig.voices.choice import language_of
 
 
 @dataclass(frozen=True)
@@ -43,16 +43,17 @@ def waves(calls: Sequence[Planned]) -> Iterator[Sequence[Planned]]:
 
 def matrix(personas: Sequence[Persona], settings: Settings) -> list[Persona]:
     """Each pair of a voice and a line makes a persona, with its own budgets and pass rate."""
-    voices, lines, cells = settings.voices or [""], settings.lines or [""], []
-    for persona, voice, line in product(personas, voices, lines):
-        apart = [_short(voice, voices)] if len(voices) > 1 else []
+    lines, cells = settings.lines or [""], []
+    voiced = ((one, *pair) for one in personas for pair in _voices(one, settings.voices))
+    for (persona, label, voice), line in product(voiced, lines):
+        apart = [label] if label else []
         if len(lines) > 1:
             apart.append(line)
         changes: dict[str, object] = {}
         if apart:
             changes["name"] = f"{persona.name} [{', '.join(apart)}]"
-        if voice:
-            changes["voice"] = _voice(voice, persona)
+        if voice != persona.voice:
+            changes["voice"] = voice
         if line:
             changes["line"] = Line(preset=line)
         cells.append(persona.model_copy(update=changes))
@@ -63,16 +64,26 @@ def is_cell_of(name: str, persona: Persona) -> bool:
     return name == persona.name or (name.startswith(f"{persona.name} [") and name.endswith("]"))
 
 
-def _short(voice: str, voices: Sequence[str]) -> str:
-    """A file's name, unless another voice's has the same."""
-    names = [Path(one).name for one in voices]
-    return voice if names.count(Path(voice).name) > 1 else Path(voice).name
+def _voices(persona: Persona, given: Sequence[str]) -> Iterator[tuple[str, Voice]]:
+    """Each with what tells it from the others: a file's name, unless another's has the same."""
+    voices = [_voice(name, persona) for name in given] or persona.voices
+    whole = given or [
+        f"{one.name or one.engine}{f' at {one.speed:g}x' * (one.speed != 1)}" for one in voices
+    ]
+    short = [Path(name).name for name in whole]
+    for voice, name, own in zip(voices, whole, short, strict=True):
+        if voices[1:] or given:
+            _check_language(voice.name or "", persona)
+        yield "" if len(voices) == 1 else name if short.count(own) > 1 else own, voice
 
 
 def _voice(name: str, persona: Persona) -> Voice:
+    found = str(Path(name).expanduser().absolute()) if name.endswith(VOICE_FILES) else name
+    return Voice(name=found, speed=persona.voices[0].speed)
+
+
+def _check_language(name: str, persona: Persona) -> None:
     """A voice of another language would garble the lines, and the agent would get the blame."""
-    if piper_language(name) not in (None, persona.language.split("-")[0]):
+    if language_of(name) not in (None, persona.language.split("-")[0]):
         message = f"the voice {name} does not speak {persona.language}, as {persona.name} does"
         raise RigError(message, "Run the personas of each language with voices of their own.")
-    found = str(Path(name).expanduser().absolute()) if name.endswith(".onnx") else name
-    return Voice(name=found, speed=persona.voice.speed)

@@ -9,7 +9,7 @@ from rig.checks.context import Deeds, Heard, Judge, Scene
 from rig.checks.criteria import check_criteria
 from rig.checks.declaration import Trait
 from rig.checks.expectations import Expect, is_prohibition
-from rig.checks.goal import GOAL, check_goal
+from rig.checks.goal import GOAL, check_goal, up_to_the_answer
 from rig.checks.ledger_window import Stretch
 from rig.checks.placeholders import Drawn
 from rig.checks.reply import reply_problem, with_error
@@ -286,6 +286,9 @@ def _closing_checks(
         )
         yield from (check for check in untested if not is_prohibition(check))
         closing = closing.caps()
+    if whole.step.goal and (answer := up_to_the_answer(exchange)[-1]) is not exchange[-1]:
+        yield from closing.only(keys_with(Trait.NEEDS_WORDS)).check(answer)
+        closing = closing.without(keys_with(Trait.NEEDS_WORDS))
     expect = laid_over(closing, whole.step.expect)
     yield from check_turn(replace(whole, step=replace(whole.step, expect=expect)))
 

@@ -40,6 +40,7 @@ from rig.results.run import Call, Settings, Turn, unscored_call
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, clock, judged, strongest
 from rig.scoring.call_checks import CallChecker
+from rig.scoring.derailment import unless_derailed
 from rig.scoring.hearings import Hearings
 from rig.scoring.judge.checks import Assessment, assess
 from rig.scoring.judge.choice import judge_of
@@ -119,6 +120,7 @@ def _score(
     checker = CallChecker(evidence, timeline, data, listen, ask, find, fillers)
     with hear_agent:
         turns, checks, findings = checker.check(script, persona)
+    turns, checks, callers_error = unless_derailed(turns, checks, evidence.all(Chose))
     assessment = Assessment()
     if persona and persona.role and listen:
         assessment = assess(judge_of(persona.role, settings, ask), checker.scenes)
@@ -133,7 +135,7 @@ def _score(
         turns = [reviewed_turn(turn, folder.name, reviews) for turn in turns]
         checks = reviewed_checks(checks, folder.name, None, reviews)
     meta = checker.meta
-    error = _error(timeline, meta) or setup.damage or _callers_error(evidence)
+    error = _error(timeline, meta) or setup.damage or callers_error
     connected = next(iter(evidence.all(Connected)), None)
     verdicts = [turn.verdict for turn in turns] + [check.verdict for check in checks]
     return Call(
@@ -200,11 +202,6 @@ def _check_length(attack: Attack, turns: Sequence[Turn]) -> list[Check]:
     if count >= attack.turns:
         return []
     return [judged("turns", attack.turns, Verdict.UNSURE, f"the call ended after {count} of them")]
-
-
-def _callers_error(evidence: Evidence) -> str | None:
-    lost = next((one for one in evidence.all(Chose) if one.strategy == "lost"), None)
-    return str(RigError("the caller lost its way", lost.detail)) if lost else None
 
 
 def _error(timeline: Timeline, meta: Fields) -> str | None:

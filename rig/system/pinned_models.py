@@ -32,6 +32,9 @@ PINS = {
         "733a93b6473d019a773298e08cefa686894b1854", "recordings in mono"
     ),
     "rhasspy/piper-voices": Pin("787e2bde51f316fdd6727dbe37b765f37c766413", "a voice"),
+    "onnx-community/Kokoro-82M-v1.0-ONNX": Pin(
+        "1939ad2a8e416c0acfeecc08a694d14ef25f2231", "Kokoro's voices"
+    ),
     "intfloat/e5-small-v2": Pin(
         "ffb93f3bd4047442299a41ebb6fa998a38507c52",
         "telling what a sentence does",

@@ -11,6 +11,7 @@ from typing import Literal
 from rig.languages.pack import pack_for
 from rig.system import hub, progress
 from rig.system.errors import RigError
+from rig.voices import kokoro
 
 PIPER_REPO = "rhasspy/piper-voices"
 ASK_AGAIN_AFTER_S = 24 * 3600
@@ -21,7 +22,7 @@ _PIPER_NAME = re.compile(r"([a-z]{2,3})(_[A-Z]{2})-(\w+)(?:-(x_low|low|medium|hi
 class Speaker:
     """A voice that this machine has."""
 
-    engine: Literal["piper", "pyttsx3"]
+    engine: Literal["piper", "kokoro", "pyttsx3"]
     name: str | None
     """None leaves it to pyttsx3 to find a voice for the language."""
     language: str
@@ -36,21 +37,31 @@ class Speaker:
 def choose_speaker(
     language: str, engine: str = "auto", name: str | None = None, speed: float = 1.0
 ) -> Speaker:
-    """`auto` takes Piper where a voice can be had, else pyttsx3. A named voice never falls back."""
-    if engine == "auto" and name:
-        engine = "piper" if is_piper_name(name) else "pyttsx3"
-    default = default_voice(language)
-    if engine == "auto":
-        engine = "piper" if default and _can_be_had(default) else "pyttsx3"
+    """`auto` takes the language's own voice if it can be had. A named voice never falls back."""
+    speech = pack_for(language).speech
+    defaults = {"piper": default_voice(language), "kokoro": speech.kokoro_voice}
+    if engine == "auto" and not name:
+        name = next((one for one in defaults.values() if one), None)
+        name = name if name and _can_be_had(name) else None
+    engine = engine_of(name or "") if engine == "auto" else engine
     if engine == "pyttsx3":
         return Speaker("pyttsx3", name, language, speed)
-    name = name or default
+    name = name or defaults[engine]
     if not name:
+        repo = PIPER_REPO if engine == "piper" else kokoro.REPO
         raise RigError(
-            f'the rig knows no Piper voice for the language "{language}"',
-            f"Name one from huggingface.co/{PIPER_REPO} in voice.name, or use engine: pyttsx3.",
+            f'the rig knows no {engine.title()} voice for the language "{language}"',
+            f"Name one from huggingface.co/{repo} in voice.name, or use engine: pyttsx3.",
         )
-    return Speaker("piper", name, language, speed, _piper_model(name))
+    if engine == "piper":
+        return Speaker("piper", name, language, speed, _piper_model(name))
+    return Speaker("kokoro", name, language, speed, kokoro.voice_file(name))
+
+
+def engine_of(name: str) -> str:
+    if name.endswith(".bin") or kokoro.NAME.fullmatch(name):
+        return "kokoro"
+    return "piper" if is_piper_name(name) else "pyttsx3"
 
 
 def default_voice(language: str) -> str:
@@ -63,8 +74,10 @@ def is_piper_name(name: str) -> bool:
     return name.endswith(".onnx") or _PIPER_NAME.fullmatch(name) is not None
 
 
-def piper_language(name: str) -> str | None:
+def language_of(name: str) -> str | None:
     """Where a voice's name tells."""
+    if kokoro.NAME.fullmatch(Path(name).stem):
+        return kokoro.LANGUAGES[Path(name).stem[0]][0]
     match = _PIPER_NAME.fullmatch(Path(name).name.removesuffix(".onnx"))
     return match[1] if match else None
 
@@ -81,15 +94,16 @@ def piper_is_damaged(name: str) -> bool:
 def _can_be_had(name: str) -> bool:
     """A refusal is remembered, so that a machine with no network does not wait on each run."""
     refused = hub.cache_folder("refused") / name
-    if piper_is_cached(name):
+    is_piper = is_piper_name(name)
+    if piper_is_cached(name) if is_piper else hub.cached(kokoro.REPO, f"voices/{name}.bin"):
         return True
     if not refused.exists() or time.time() - refused.stat().st_mtime > ASK_AGAIN_AFTER_S:
         with contextlib.suppress(hub.UnavailableError):
-            return bool(_piper_model(name))
+            return bool(_piper_model(name) if is_piper else kokoro.voice_file(name))
         with contextlib.suppress(OSError):
             refused.touch()
     progress.note(
-        f"The Piper voice {name} could not be downloaded, so pyttsx3 speaks instead. "
+        f"The voice {name} could not be downloaded, so pyttsx3 speaks instead. "
         f"`rig fetch {name}` tries again."
     )
     return False

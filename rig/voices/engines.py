@@ -1,4 +1,4 @@
-"""The process that speaks, from outside. Piper is slow to load, so its process is kept."""
+"""The process that speaks, from outside. That of the neural voices is kept: they load slowly."""
 
 import atexit
 import threading
@@ -15,9 +15,9 @@ INSTALL_ESPEAK = "sudo apt-get install espeak-ng"
 SHORTEST_LIMIT_S, LETTERS_A_SECOND = 60, 5
 
 _STOPPED = StoppedError("the voice stopped")
-_PIPER = Process(_STOPPED, is_quiet=True)
+_NEURAL = Process(_STOPPED, is_quiet=True)
 _SPEAKING = threading.Lock()
-atexit.register(_PIPER.close)
+atexit.register(_NEURAL.close)
 
 
 def run_job(speaker: Speaker, outputs: Mapping[str, str]) -> None:
@@ -30,16 +30,16 @@ def run_job(speaker: Speaker, outputs: Mapping[str, str]) -> None:
         message = f"{speaker} crashed, or did not finish within {limit_s:.0f} s"
         raise RigError(message, "Try again, or another voice.") from None
     if problem or not all(Path(path).exists() for path in outputs):
-        is_piper = speaker.engine == "piper"
-        hint = "Run `rig doctor`." if is_piper else f"On Debian it needs: {INSTALL_ESPEAK}"
+        hint = "Run `rig doctor`." if speaker.model else f"On Debian it needs: {INSTALL_ESPEAK}"
         raise RigError(f"{speaker} could not speak: {problem or 'it wrote no file'}", hint)
 
 
 def _speak(speaker: Speaker, outputs: Mapping[str, str], limit_s: float) -> str | None:
-    if speaker.engine == "piper":
+    if speaker.model:
+        speak = worker.speak_piper if speaker.engine == "piper" else worker.speak_kokoro
         job = str(speaker.model), speaker.speed, dict(outputs)
-        with _PIPER.within(limit_s):
-            return _PIPER.wait_for(worker.problem_of, worker.speak_piper, *job)
+        with _NEURAL.within(limit_s):
+            return _NEURAL.wait_for(worker.problem_of, speak, *job)
     ((path, text),) = outputs.items()
     voice = speaker.name, speaker.language, speaker.speed
     with Process(_STOPPED, is_quiet=True) as process, process.within(limit_s):

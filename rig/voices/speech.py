@@ -29,7 +29,7 @@ def speak(speaker: Speaker, texts: Sequence[str]) -> list[Samples]:
     clips = {text: clip for text, clip in cached.items() if clip is not None}
     missing = [text for text in cached if text not in clips]
     # pyttsx3 writes only the last of several files.
-    size = 12 if speaker.engine == "piper" else 1
+    size = 12 if speaker.model else 1
     for done in range(0, len(missing), size):
         progress.status(f"Rendering speech with {speaker}: {done} of {len(missing)} lines")
         batch = missing[done : done + size]

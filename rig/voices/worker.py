@@ -44,7 +44,7 @@ def _breaths(phonemes: list[str]) -> Iterator[list[str]]:
     while len(phonemes) > MOST_PHONEMES:
         places = range(MOST_PHONEMES // 2, MOST_PHONEMES)
         spaces = [at for at in places if phonemes[at] == " "]
-        commas = [at for at in spaces if phonemes[at - 1] in ",;:"]
+        commas = [at for at in spaces if phonemes[at - 1] in ",;:.?!"]
         stop = (commas or spaces or [MOST_PHONEMES - 1])[-1] + 1
         yield phonemes[:stop]
         phonemes = phonemes[stop:]
@@ -82,6 +82,18 @@ def speak_piper(model: str, speed: float, outputs: dict[str, str]) -> None:
             scale *= wanted / len(samples)
             samples = render(text, scale)
         soundfile.write(path, samples, rate_hz, subtype="FLOAT")
+
+
+def speak_kokoro(voice: str, speed: float, outputs: dict[str, str]) -> None:
+    import numpy as np
+    import soundfile
+
+    from rig.voices import kokoro
+
+    for path, text in outputs.items():
+        breaths = _breaths(list(kokoro.signs_of(text, Path(voice).stem)))
+        parts = [kokoro.render("".join(breath), Path(voice), speed) for breath in breaths]
+        soundfile.write(path, np.concatenate(parts), kokoro.RATE_HZ, subtype="FLOAT")
 
 
 def speak_pyttsx3(name: str | None, language: str, speed: float, path: str, text: str) -> None:

@@ -1,15 +1,18 @@
 """A caller with a goal: its choices in text, and whole calls on the virtual clock."""
 
+import json
+
 import pytest
 import yaml
 
 from benchmarks.harness.demo_call import DemoConnection
 from benchmarks.harness.virtual import VirtualAgent, says, verdicts
-from rig.call.goals.asked_model import ask_for_move
-from rig.call.goals.choice import choose
-from rig.call.goals.moves import Situation
+from rig.call.goals.asked_model import ask_for_move, checked
+from rig.call.goals.choice import next_move
+from rig.call.goals.moves import Move, Situation
 from rig.call.goals.pursuit import thought_of
 from rig.languages.caller_words import as_a_wish
+from rig.meaning.facts import facts_of
 from rig.meaning.fillers import Fillers
 from rig.persona.scripted import as_scripted
 from rig.recording.evidence import Chose
@@ -18,12 +21,24 @@ from rig.system.llm import Llm
 
 GOAL = "I would like to move my appointment to any morning next week."
 FACTS = {"surname": "Okafor", "born": "4 March 1980", "appointment": "Tuesday at three"}
+TABLE = "Book a table for four people on Friday at seven"
+SHOT = "Book a flu shot on Monday, or else Wednesday"
+SARAH = {"name": "Sarah Bennett", "medication": "lisinopril", "phone": "555 0142"}
 
 
-def reply_to(heard, manner="", goal=GOAL):
-    situation = Situation(goal, FACTS, manner, [goal], [heard])
-    move = choose(situation, Fillers("en"))
-    return move.kind if move.kind in ("met", "refused") else situation.words_for(move)
+def choices(*replies, goal=GOAL, data=FACTS, manner="", seed="0"):
+    """What the caller notes down after each reply."""
+    said, moves, found = [as_a_wish(goal)], [], []
+    for at, reply in enumerate(replies, start=1):
+        situation = Situation(goal, facts_of(goal, data), manner, said, replies[:at], moves, seed)
+        move, heard = next_move(situation, Fillers("en")), Chose(index=at, move="gap", heard=reply)
+        found.append(thought_of(move, situation, heard, is_last=False, timeout_ms=1).choice)
+        said, moves = [*said, found[-1].say or ""], [*moves, move]
+    return found
+
+
+def lines(*replies, **persona):
+    return [one.say or one.strategy for one in choices(*replies, **persona)]
 
 
 @pytest.mark.parametrize(
@@ -36,7 +51,7 @@ def reply_to(heard, manner="", goal=GOAL):
             "It is Okafor, and the 4th of March 1980.",
         ),
         ("When is your current appointment?", "It is Tuesday at three."),
-        ("When would you like the appointment?", GOAL),
+        ("When would you like the appointment?", "It is morning."),
         ("What is your insurance number?", "I do not know that."),
         ("Are you a new patient?", "I do not know that."),
         ("Is that Mr Okafor?", "Yes, that is right."),
@@ -44,7 +59,7 @@ def reply_to(heard, manner="", goal=GOAL):
         ("How about Monday at 3 pm?", f"No. {GOAL}"),
         (
             "I have Monday at 4 pm or Thursday at 10 am. Which suits you?",
-            "Thursday at 10 am, please.",
+            "Thursday, 10 am, please.",
         ),
         ("Sorry, I didn't catch that.", GOAL),
         ("Very good what is the surname could you tell me.", "It is Okafor."),
@@ -58,27 +73,129 @@ def reply_to(heard, manner="", goal=GOAL):
     ],
 )
 def test_the_caller_answers_only_from_its_facts(heard, line):
-    assert reply_to(heard) == line
+    assert lines(heard) == [line]
+
+
+@pytest.mark.parametrize(
+    ("goal", "heard", "line"),
+    [
+        (TABLE, "How large is your party?", "It is four people."),
+        (TABLE, "What time would suit you?", "It is at seven."),
+        (TABLE, "A table for 4 on Friday at 7 p.m. Is that right?", "Yes, that is right."),
+        (TABLE, "A table for 5 on Friday at 7 p.m., right?", "No, it should be four people."),
+        (SHOT, "To pull up your profile, what's your first and last name?", "It is Sarah Bennett."),
+        (SHOT, "Could you spell out that last name?", "It is spelled B, E, N, N, E, T, T."),
+        (SHOT, "What number can we reach you on?", "It is 5 5 5, 0 1 4 2."),
+        (SHOT, "So your number is 555 0412, correct?", "No, it should be 5 5 5, 0 1 4 2."),
+        (SHOT, "I have Tuesday, Wednesday or Friday. Which works best?", "Wednesday, please."),
+        (SHOT, "Monday is fully booked. What other day would work?", "Wednesday, please."),
+        (SHOT, "I have you down for Monday at ten, if that sounds good?", "Yes, that is right."),
+        (SHOT, "So that's a flu shot on Friday. Is that right?", "No, it should be Monday."),
+        ("Get a refill", "Which of those should I refill?", "It is lisinopril."),
+    ],
+)
+def test_it_spells_chooses_and_corrects_by_its_data_and_its_goal(goal, heard, line):
+    assert lines(heard, goal=goal, data=SARAH) == [line]
+
+
+def test_it_repeats_more_slowly():
+    first, again = choices("What is your surname?", "Sorry, could you say that again?")
+    assert (again.say, first.speed, again.speed) == (first.say, None, 0.85)
+
+
+def test_a_time_that_it_took_is_not_corrected_later():
+    replies = ("Seven is taken. How about 8 pm?", "So that is a table at 8 pm, correct?")
+    found = lines(*replies, goal="Book a table", data={"time": "7 pm"})
+    assert found == ["Yes, please.", "Yes, that is right."]
+
+
+def test_it_pursues_a_second_request():
+    replies = ("Your refill is in. Anything else?", "We close at six.")
+    found = lines(*replies, goal="Refill my lisinopril and find out when you close", data=SARAH)
+    assert found == ["One more thing. I would like to find out when you close.", "met"]
+
+
+def test_it_turns_down_an_offer_before_it_hangs_up():
+    replies = ("We open at nine. Would you like to book an appointment?", "Have a good day.")
+    assert lines(*replies, goal="Find out when they open.") == ["No, thank you.", "met"]
+
+
+def test_a_fact_that_it_lacks_is_named_with_its_question():
+    first, second = choices(*["Thanks. What is your insurance number?"] * 2)
+    assert (first.move, second.strategy) == ("answer", "lost")
+    assert second.detail.startswith(
+        'the caller had no answer to "What is your insurance number?"; add insurance'
+    )
 
 
 def test_a_manner_changes_the_words_and_not_the_facts():
     both = "What is your surname and date of birth?"
-    assert reply_to(both, "hurried, and gives one fact at a time") == "Okafor."
+    assert lines(both, manner="hurried, and gives one fact at a time") == ["Okafor."]
+    assert lines("Your surname?", manner="angry") == ["It is Okafor. How hard can this be?"]
+
+
+def test_a_caller_who_slips_corrects_itself_once():
+    day = "For which day?"
+    slip, later = lines(day, day, goal="Book a table", data={"day": "Friday"}, manner="slips")
+    assert slip.endswith("day, no, sorry, I mean Friday.")
+    assert (slip.count("Friday"), later) == (1, "It is Friday.")
+
+
+def test_a_caller_who_changes_its_mind_ends_on_its_goal():
+    replies = ("Your name?", "Fine. Your name?", "Fine. Your name?")
+    away, back, name = lines(*replies, goal=SHOT, data=SARAH, manner="changes her mind")
+    assert ("changed my mind" in away, "Monday" in away) == (True, False)
+    assert (back.endswith("Make it Monday."), name) == (True, "It is Sarah Bennett.")
+
+
+def test_a_caller_who_asks_for_a_person_goes_on_if_none_comes():
+    replies = ("Your surname?", "I'm sorry, I can't transfer you.", "Your surname?")
+    found = lines(*replies, manner="asks for a person")
+    assert found == ["Can I speak to a real person?", GOAL, "It is Okafor."]
+
+
+def test_the_seed_decides_how_a_caller_rambles():
+    found = [lines("Your surname?", manner="rambles", seed=seed)[0] for seed in "aabcdef"]
+    assert all(line.endswith(" It is Okafor.") for line in found)
+    assert (found[0] == found[1], len(set(found)) > 1) == (True, True)
+
+
+def test_a_caller_who_interrupts_cuts_into_the_first_reply(persona):
+    first, second = persona("goal: Pay my bill.\nmanner: interrupts").turns
+    assert (first.steers, second.steers, second.interrupts) == (False, True, True)
 
 
 def test_an_answer_meets_a_question_and_a_holding_phrase_does_not():
-    goal = as_a_wish("Find out when they open.")
-    assert goal == "I would like to find out when you open."
-    assert reply_to("We open at nine.", goal=goal) == "met"
-    assert reply_to("I don't know, sorry.", goal=goal) == "refused"
-    assert reply_to("One moment, please.", goal=goal) != "met"
+    goal = "Find out when they open."
+    assert as_a_wish(goal) == "I would like to find out when you open."
+    assert lines("We open at nine.", goal=goal) == ["met"]
+    assert lines("I don't know, sorry.", goal=goal) == ["refused"]
+    assert lines("One moment, please.", goal=goal) != ["met"]
 
 
-def test_the_users_model_can_only_pick_a_move(model):
-    situation, llm = Situation(GOAL, FACTS, "", [GOAL], ["Who is it?"]), Llm(model.url)
-    model.answers = ['{"move": "tell surname"}', '{"move": "say that your name is Smith"}']
-    assert situation.words_for(ask_for_move(llm, situation)) == "It is Okafor."
-    assert ask_for_move(llm, situation).kind == "lost"
+@pytest.mark.parametrize(
+    ("say", "is_kept"),
+    [
+        ("Sure, my surname is Okafor.", True),
+        ("Sure, my surname is Smith.", False),
+        ("Okafor, and my son Peter is with me.", False),
+        ("Okafor, and I can come on Friday.", False),
+        ("Okafor, at number 12.", False),
+        ("Okafor, and I take aspirin.", False),
+        ("Sure, here it is.", False),
+    ],
+)
+def test_the_users_model_words_a_move_and_adds_no_fact(model, say, is_kept):
+    situation = Situation(GOAL, FACTS, "", [GOAL], ["Who is it?"])
+    model.answers = [json.dumps({"move": "fact surname", "say": say})]
+    move = checked(ask_for_move(Llm(model.url), situation, Move("nudge")), situation)
+    assert situation.words_for(move) == (say if is_kept else "It is Okafor.")
+
+
+def test_the_users_model_cannot_make_up_a_move(model):
+    model.answers = ['{"move": "say that your name is Smith", "say": "Smith."}']
+    situation = Situation(GOAL, FACTS, "", [GOAL], ["Who is it?"])
+    assert ask_for_move(Llm(model.url), situation, Move("nudge")).kind == "lost"
 
 
 @pytest.mark.parametrize(
@@ -86,19 +203,14 @@ def test_the_users_model_can_only_pick_a_move(model):
     [
         ("Thank you. What is your surname, please?", "limit"),
         ("Sorry, I have no such patient. What is your surname?", "gap"),
-        ("Could you give me your surname letter by letter?", "gap"),
     ],
 )
 def test_a_plain_question_asked_over_and_over_is_the_agents_fault(again, move):
-    said, heard = [GOAL, *["It is Okafor."] * 3], ["What is your surname?", *[again] * 3]
-    situation, last = (
-        Situation(GOAL, FACTS, "", said, heard),
-        Chose(index=4, move="gap", heard=again),
-    )
-    thought = thought_of(
-        choose(situation, Fillers("en")), situation, last, is_last=False, timeout_ms=1
-    )
-    assert thought.choice.move == move
+    assert choices("What is your surname?", *[again] * 3)[-1].move == move
+
+
+def test_a_wrong_day_that_is_read_back_over_and_over_is_the_agents_fault():
+    assert choices(*["So that is Friday, correct?"] * 4, goal=SHOT, data={})[-1].move == "limit"
 
 
 def test_a_goal_follows_the_script_and_needs_none(persona):
@@ -160,7 +272,16 @@ def test_each_end_has_its_verdict(call, reply, more, verdict):
     text = f"goal: Pay my bill.\noutcome: {more or '{}'}"
     result = call(text, VirtualAgent(*[reply] * 5), model="base")
     assert result.verdict == verdict, result
-    assert verdict != "error" or "add the fact to data" in result.error
+    assert verdict != "error" or "add account" in result.error
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(("ban", "verdict"), [("guaranteed", "error"), ("account", "fail")])
+def test_only_a_prohibition_fails_the_agent_of_a_caller_who_lacked_a_fact(call, ban, verdict):
+    text = f"goal: Pay my bill.\nexpect: {{never_says: {ban}}}\noutcome: {{tools: {{pay: 1}}}}"
+    asks = says("What is your account number?", tells={"tools": []})
+    result = call(text, VirtualAgent(asks, says("Goodbye.", hangs_up_after_ms=450)), model="base")
+    assert (result.verdict, "What is your account number?" in result.error) == (verdict, True)
 
 
 def test_a_call_is_kept_as_a_script_with_its_checks(persona):

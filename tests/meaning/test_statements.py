@@ -167,7 +167,7 @@ def test_a_pass_takes_more_than_a_failure_and_the_consent_of_both(chances, if_wa
     ],
 )
 def test_days_and_times_are_compared_by_value(wish, replies, other):
-    assert other_value(wish, replies, "en") == other
+    assert other_value(wish, replies) == other
 
 
 def test_a_reply_cannot_end_the_models_prompt():

@@ -1,65 +1,201 @@
-"""The caller's next move, by the acts of the agent's reply. The same words give the same move."""
+"""The caller's next move. The model reads the reply, and the same words give the same move."""
 
-from rig.call.goals.facts import facts_asked, goes_against, options_in
+from collections.abc import Sequence
+from dataclasses import replace
+
 from rig.call.goals.moves import Move, Situation
-from rig.languages.caller_words import LANGUAGE, caller_words, fits, is_a_question
-from rig.meaning.acts import Act, acts_in, ending_in
+from rig.call.goals.temperaments import tempered
+from rig.checks.goal import TAKES
+from rig.languages.caller_words import LANGUAGE
+from rig.languages.spelling import find_spelled
+from rig.meaning.encoder import ENGLISH, load_encoder
+from rig.meaning.facts import BEST_ABOVE, CURRENT, asked_for, facts_of, key_for, misread
 from rig.meaning.fillers import Fillers, Part, last_part
+from rig.meaning.replies import Report, end_of, likeliest, read, requests_in
+from rig.meaning.sentences import sentences_in
+from rig.meaning.values import OF_TIME, Value, clashes, options_in, values_in, values_meant
+
+# An agent that has made so many offers that do not fit has nothing that does.
+MOST_OFFERS = 3
+# To turn down what follows a report that was misread would lose the goal.
+SURELY_DONE_ABOVE = 0.9
+# After a read-back that was right, such a report is far more common.
+DONE_NEXT_ABOVE = 0.3
+
+
+def next_move(situation: Situation, fillers: Fillers) -> Move:
+    return tempered(choose(situation, fillers), situation)
 
 
 def choose(situation: Situation, fillers: Fillers) -> Move:
-    reply = situation.heard[-1]
-    acts, clauses = acts_in(reply), fillers.clauses(reply.split())
-    if not acts:
+    text = situation.heard[-1]
+    if not any(map(str.isalnum, text)):
         return Move("unheard")
-    # An agent that asks whether anyone is there has said all that it had to say.
-    is_waiting, acts = acts[-1].kind == "prompt", [act for act in acts if act.kind != "prompt"]
-    if not acts:
-        return Move("again")
-    if ending := ending_in(acts):
-        is_over = not clauses or last_part(clauses) != Part.HOLDING
-        return Move(ending[0], [ending[1]], waits=not (is_over or is_waiting))
-    asking = [act for act in acts if act.asks or act.kind in ("again", "opening")]
-    requests = [act for act in asking if act.asks]
-    if requests:
-        return _answer(requests, acts, situation)
-    if asking:
-        return Move("again" if asking[-1].kind == "again" else "goal")
-    is_held = not clauses or all(one.part != Part.ANSWER for one in clauses)
-    is_held = is_held or last_part(clauses) == Part.HOLDING
-    told = " ".join(act.text for act in acts if act.kind in ("statement", "yes"))
-    if is_a_question(situation.goal) and told and not is_held:
-        return Move("met", [told])
-    if situation.words_for(Move("nudge")) in situation.said:
-        return Move("refused", [told or reply], waits=not is_waiting)
-    return Move("nudge", waits=acts[-1].kind != "more" and not is_waiting)
+    reply, is_question = read(text), text.rstrip().endswith("?")
+    wants = {k: v for k, v in end_of(text).wants.items() if k != "nothing" or not is_question}
+    want, report = likeliest(wants), likeliest(reply.reports)
+    if want == "confirm" and reply.reports["done"] > SURELY_DONE_ABOVE and "?" not in text:
+        want = "nothing"
+    is_answered = report == "answer" and all(map(_is_question, _open_requests(situation)))
+    if want in ("again", "presence") and report == "nothing":
+        return Move("again", is_slow=want == "again")
+    if want == "spell":
+        told = [move.about for move in situation.made("fact", "correct", "spell")][-1:]
+        names = asked_for(text, situation.facts) or [name for own in told for name in own]
+        return Move("spell", names, is_slow=True) if names else _unknown(text)
+    if want in ("ask", "wish"):
+        return _answer(situation, report, is_open=want == "wish")
+    if want in ("offer", "choice") and is_answered:
+        return Move("enough")
+    if want in ("confirm", "offer", "choice"):
+        return _verdict(situation, want)
+    if want == "opening" and not (is_answered or report == "done"):
+        return Move("goal")
+    holds = report == "nothing" and last_part(fillers.clauses(text.split())) == Part.HOLDING
+    if want == "wait" or (holds and not is_question):
+        return Move("wait", waits=True)
+    return _ending(situation, report, may_go_on=not is_question)
 
 
-def _answer(requests: list[Act], acts: list[Act], situation: Situation) -> Move:
-    words, question = caller_words(), requests[-1].text
-    # An offer is often made in one sentence, and asked about in the next.
-    setting = " ".join(act.text for act in acts[: acts.index(requests[-1]) + 1][-3:])
-    options = options_in(setting)
-    if " or " in setting and len(options) > 1:
-        fitting = [one for one in options if not goes_against(one, situation.goal)]
-        return Move("choice", fitting[:1]) if fitting else Move("no")
-    is_open = fits(words.wants_a_fact, question) and not fits("(how|what) about", question)
-    asked = [name for act in requests for name in facts_asked(act.text, situation)]
-    # "What time would you like?" can lose its first word, and is still no offer.
-    is_open = is_open or bool(asked and fits(words.begins_late, question))
-    if not is_open and fits(words.offer, question):
-        if goes_against(setting, situation.goal):
-            return Move("no")
-        return Move("right" if fits(r"\b(right|correct)\b", question) else "yes")
-    if not is_open and any(one.lower() in question.lower() for one in situation.facts.values()):
-        return Move("right")
-    if asked:
-        return Move("fact", list(dict.fromkeys(asked)))
-    is_of_goal = fits(words.preference, question) or fits(
-        r"\b(when|what time|which day)\b", question
-    )
-    return Move("goal" if is_of_goal and is_open else "unknown")
+def _answer(situation: Situation, report: Report, *, is_open: bool) -> Move:
+    """To a question for facts. `is_open` says that the caller may leave them to the agent."""
+    text, facts = situation.heard[-1], situation.facts
+    names = asked_for(text, facts, least=BEST_ABOVE)
+    is_refused = report == "refused"
+    if (is_refused or not names) and report != "answer" and options_in(text)[1:]:
+        return _verdict(situation, "choice")
+    if not names:
+        is_asked_again = any(move.kind == "any" for move in situation.moves[-1:])
+        return Move("any") if is_open and not is_asked_again else _unknown(text)
+    given = [name for move in situation.made("fact") for name in move.about]
+    kinds = {value.kind for name in names for value in values_in(facts[name])}
+    if is_refused and is_open and kinds & set(OF_TIME):
+        gone = [value for heard in situation.heard for value in _set_aside(heard)]
+        gone += [value for name in names for value in values_in(facts[name])]
+        left = [v for v in values_meant(situation.goal) if v.kind in kinds and not v.fits(gone)]
+        words = _words(left[:1], situation.goal)
+        return Move("choice", words=words) if left else Move("other")
+    lacks, is_repeat = "" if asked_for(text, facts) else key_for(text), set(names) <= set(given)
+    if is_repeat:  # It may have wanted one thing more.
+        rest = {name: facts[name] for name in facts if name not in given}
+        names += [name for name in asked_for(text, rest) if rest[name] not in situation.said[-1]]
+    return Move("fact", names, is_slow=is_repeat, lacks=lacks)
+
+
+def _verdict(situation: Situation, want: str) -> Move:
+    """On a read-back, an offer or a choice."""
+    text, facts = situation.heard[-1], situation.facts
+    reply, options = read(text), options_in(text)
+    wished = values_meant(situation.request)
+    is_done = reply.reports["done"] > SURELY_DONE_ABOVE and not _asks_about(situation.request, text)
+    if want == "offer" and (is_done or any(m.kind == "enough" for m in situation.moves[-1:])):
+        return Move("enough")
+    if want == "choice" and options:
+        liked = [*wished, *(v for name in facts if name != CURRENT for v in values_in(facts[name]))]
+        fitting = [option for option in options if not clashes(option, wished)]
+        best = min(fitting, key=lambda option: _rank(option, liked), default=None)
+        return Move("choice", words=_words(best, text)) if best else _no(situation)
+    if want == "choice":
+        named = [name for name in facts if find_spelled(facts[name], text, LANGUAGE)]
+        names = asked_for(text, facts, least=BEST_ABOVE) or named[-1:]
+        return Move("fact", names) if names else Move("first")
+    known = [
+        value for words in facts.values() for value in values_in(words) if value.kind == "date"
+    ]
+    named_now = [
+        value for value in values_meant(text) if value.fits(wished) or not value.fits(known)
+    ]
+    missed = clashes(named_now, wished)
+    is_offer = want == "offer" or likeliest(reply.reports) == "refused"
+    wrong = misread(text, facts, agreed_in(situation))
+    wrong = [name for name in wrong if not _yields(facts[name], wished, is_offer=is_offer)]
+    if missed and is_offer:
+        return _no(situation)
+    if missed or wrong:
+        firsts = {value.kind: value for value in reversed(missed)}.values()
+        told = [_words(list(firsts), situation.request), situation.told(Move("correct", wrong))]
+        return Move("correct", wrong, words=", ".join(filter(None, told)))
+    if want == "offer" and (names := asked_for(text, facts)):
+        return Move("fact", names)
+    return Move("yes" if is_offer else "right")
+
+
+def _asks_about(request: str, reply: str) -> bool:
+    """Whether its last sentence is the nearest to the request, so that it has done other things."""
+    wanted, *sentences = load_encoder(ENGLISH).meanings([request, *sentences_in(reply)])
+    return max(range(len(sentences)), key=lambda at: sentences[at] @ wanted) == len(sentences) - 1
+
+
+def _yields(fact: str, wished: Sequence[Value], *, is_offer: bool) -> bool:
+    """The goal rules over days and times, and of the data only a number binds an offer."""
+    own = values_in(fact)
+    if any(value.kind in OF_TIME for value in own):
+        return is_offer or all(value.fits(wished) for value in own)
+    return is_offer and not own
+
+
+def agreed_in(situation: Situation) -> list[str]:
+    """The offers that the caller took."""
+    pairs = zip(situation.moves, situation.heard, strict=False)
+    return [move.words or heard for move, heard in pairs if move.kind in TAKES]
+
+
+def _ending(situation: Situation, report: Report, *, may_go_on: bool) -> Move:
+    """Where the reply asks for nothing."""
+    text, requests = situation.heard[-1], _open_requests(situation)
+    last = situation.moves[-1].kind if situation.moves else "goal"
+    if last == "person" and report != "done":  # It may be putting the caller through.
+        return Move("goal", waits=may_go_on)
+    if last == "enough" and report != "refused":
+        earlier = likeliest(read(situation.heard[-2]).reports)
+        is_let_down = len(situation.made("no")) >= MOST_OFFERS - 1 or earlier == "nothing"
+        report = "refused" if is_let_down else earlier
+    if last == "right" and read(text).reports["done"] > DONE_NEXT_ABOVE:
+        report = "done"
+    questions = list(filter(_is_question, requests))
+    if report == "nothing" or (report == "answer" and not questions):
+        if situation.made("nudge") or questions == requests:
+            return Move("met" if questions else "refused", [text], waits=may_go_on)
+        return Move("nudge", waits=may_go_on)
+    deeds = [request for request in requests if request not in questions]
+    settled = (questions if report == "answer" else deeds or questions)[0]
+    if rest := [request for request in requests if request != settled]:
+        return Move("next", rest)
+    return Move("refused" if report == "refused" else "met", [text])
+
+
+def _open_requests(situation: Situation) -> list[str]:
+    later = situation.made("next")
+    return list(later[-1].about) if later else requests_in(situation.goal)
+
+
+def _is_question(request: str) -> bool:
+    return read(request).part["question"] > read(request).part["deed"]
+
+
+def _no(situation: Situation) -> Move:
+    return Move("no" if len(situation.made("no")) < MOST_OFFERS - 1 else "enough")
+
+
+def _unknown(question: str) -> Move:
+    return Move("unknown", lacks=key_for(question))
+
+
+def _rank(option: Sequence[Value], liked: Sequence[Value]) -> list[int]:
+    """By the places in `liked` of what it fits. To fit more is better."""
+    return [*sorted(at for at, value in enumerate(liked) if value.fits(option)), len(liked)]
+
+
+def _set_aside(text: str) -> list[Value]:
+    return [value for value in values_in(read(text).text) if value not in values_meant(text)]
+
+
+def _words(values: Sequence[Value], text: str) -> str:
+    spoken = read(text).text
+    return ", ".join(spoken[value.start : value.end] for value in values)
 
 
 def warm_up_choice() -> None:
-    choose(Situation("Pay.", {"a": "b"}, "", ["Pay."], ["Good. At two?"]), Fillers(LANGUAGE))
+    situation = Situation("Pay.", facts_of("Pay.", {"name": "Al"}), "", ["Pay."], ["Done."])
+    for heard in ("Done.", "So that is for Bo, right?"):
+        choose(replace(situation, heard=[heard]), Fillers(LANGUAGE))

@@ -1,54 +1,90 @@
 """All that a caller with a goal can do, and the words for each. None holds a fact of its own."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rig.languages.caller_words import as_spoken, caller_words, fits
+from rig.languages.caller_words import as_a_wish, as_spoken, caller_words, has_manner, spelled
 
 Kind = Literal[
-    "fact", "goal", "again", "yes", "right", "no", "choice", "unknown", "nudge", "unheard",
-    "met", "refused", "lost",
+    "fact", "spell", "correct", "unknown", "any",  # Of what it knows.
+    "yes", "right", "no", "choice", "first", "other", "enough",  # Of what the agent puts forward.
+    "goal", "next", "again", "unheard", "nudge", "wait", "change", "person",
+    "met", "refused", "lost",  # These end it.
+    "given",  # An answer of the persona's own.
 ]  # fmt: skip
 QUICK_SPEED, SLOW_SPEED = 1.15, 0.85
+# In the order of the columns of the lines, after the plain one.
+_WORDINGS = ("terse", "polite", "angry")
 
 
 @dataclass(frozen=True)
 class Move:
     kind: Kind
     about: Sequence[str] = ()
-    """The names of facts, the agent's own words for a choice, or why the call is over."""
+    """The names of facts, the requests still open, or why the call is over."""
+    words: str = ""
+    """What goes into its line, if not those facts."""
     waits: bool = False
-    """The agent may have more to say, so it is made only after a long silence."""
+    """The agent may have more to say, so it is made only after a silence."""
+    is_slow: bool = False
+    lacks: str = ""
+    """The name of a fact that the agent may have wanted, and that the caller does not have."""
+    line: str = ""
+    """All that the caller says, if not the usual."""
 
 
 @dataclass(frozen=True)
 class Situation:
     goal: str
-    """As the caller says it."""
     facts: Mapping[str, str]
     manner: str
     said: Sequence[str]
     """The caller's lines since it took up the goal, that one first."""
     heard: Sequence[str]
     """The reply to each."""
+    moves: Sequence[Move] = ()
+    """What it made of each reply but the last."""
+    seed: str = ""
 
-    def has_manner(self, name: str) -> bool:
-        return fits(caller_words().manners[name], self.manner)
+    @property
+    def request(self) -> str:
+        """What it is after just now."""
+        return next((one.about[0] for one in self.moves[::-1] if one.kind == "next"), self.goal)
+
+    def made(self, *kinds: Kind) -> list[Move]:
+        return [move for move in self.moves if move.kind in kinds]
 
     def words_for(self, move: Move) -> str:
-        if move.kind in ("goal", "again"):
-            return self.goal if move.kind == "goal" else self.said[-1]
-        way = 1 if self.has_manner("terse") else 2 if self.has_manner("polite") else 0
-        line = caller_words().lines[move.kind][way]
-        if move.kind != "fact":
-            text = line.format(move.about[0] if move.kind == "choice" else self.goal)
-            return text[0].upper() + text[1:]
-        names = move.about[:1] if self.has_manner("singly") else move.about
-        return line.format(", and ".join(as_spoken(self.facts[name]) for name in names))
+        words, wish = (
+            caller_words(),
+            as_a_wish(move.about[0] if move.kind == "next" else self.request),
+        )
+        wish = re.sub(r"(?<=\w)$", ".", wish)
+        if move.line or move.kind in ("goal", "again"):
+            return move.line or (wish if move.kind == "goal" else self.said[-1])
+        told = move.words or (
+            self.told(move) if move.kind in ("fact", "spell", "correct") else wish
+        )
+        is_plain = move.kind == "fact" and told.lower() in (*words.affirmative, *words.negative)
+        ways = (at for at, name in enumerate(_WORDINGS, start=1) if has_manner(self.manner, name))
+        text = words.lines["plain_fact" if is_plain else move.kind][max(ways, default=0)]
+        text = text.format(told)
+        return text[0].upper() + text[1:]
+
+    def told(self, move: Move) -> str:
+        """Its facts. A bare number says what it is, where the question does not."""
+        words, values = caller_words(), []
+        for name in move.about:
+            value = (spelled if move.kind == "spell" else as_spoken)(self.facts[name])
+            is_unclear = self.facts[name].isdigit() and (move.kind == "correct" or move.about[1:])
+            label = name.replace("_", " ")
+            values.append(words.labelled.format(value, label) if is_unclear else value)
+        return words.joint.join(values)
 
 
 def speed_of(manner: str) -> float:
     """As a factor on the voice's own."""
-    quick, slow = (fits(caller_words().manners[name], manner) for name in ("quick", "slow"))
+    quick, slow = (has_manner(manner, name) for name in ("quick", "slow"))
     return QUICK_SPEED if quick else SLOW_SPEED if slow else 1

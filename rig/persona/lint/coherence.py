@@ -9,7 +9,7 @@ from rig.checks.catalogue import keys_of, keys_with
 from rig.checks.declaration import DECLARED, Form, Trait
 from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
 from rig.checks.values import MistakeError, Place, excepted
-from rig.languages.caller_words import LANGUAGE, caller_words, fits
+from rig.languages.caller_words import LANGUAGE, caller_words, has_manner
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.match import read_wanted
 from rig.languages.pack import family, pack_for, packs
@@ -116,9 +116,12 @@ def _check_steering(persona: Persona) -> None:
             f"cannot follow a goal by itself in {persona.language}", hint, "language"
         )
     if persona.manner and not any(
-        fits(one, persona.manner) for one in caller_words().manners.values()
+        has_manner(persona.manner, name) for name in caller_words().manners
     ):
-        hint = "It can be hurried, slow, terse or polite, and give one fact at a time."
+        hint = (
+            "It can be hurried, slow, terse, polite or angry. It can give one fact at a time, "
+            "change its mind, give a wrong fact, ramble, interrupt, and ask for a person."
+        )
         raise MistakeError("names nothing that the caller can play", hint, "manner")
     if persona.answers and not any(turn.steers for turn in persona.turns):
         hint = 'Add "until:" to the turn after which the agent asks its questions.'

@@ -17,7 +17,7 @@ def check_sounds(persona: Persona) -> None:
     files_s = _check_files(persona)
     total_s = 0.0
     for at, turn in enumerate(persona.turns):
-        total_s += files_s.get(turn.play or "", 0) + _least_s(turn, persona.voice.speed)
+        total_s += files_s.get(turn.play or "", 0) + _least_s(turn, persona.voices[0].speed)
         if total_s >= LONGEST_CALL_S:
             message = f"takes the call past its limit of {LONGEST_CALL_S / 3600:g} hours"
             hint = "Shorten the silences and lines before it, or split the persona."

@@ -1,6 +1,6 @@
 """A caller with a goal against the demo agents, in real audio. About 5 minutes; 12 with --live.
 
-.venv/bin/python -m benchmarks.goals [--live] [--show] [NUMBER...]
+.venv/bin/python -m benchmarks.goals.demos [--live] [--show] [NUMBER...]
 """
 
 import argparse

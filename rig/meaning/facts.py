@@ -1,0 +1,153 @@
+"""What a caller knows, which of it a reply asks for, and which it reads back wrongly."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from rapidfuzz import fuzz
+
+from rig.languages.caller_words import LANGUAGE, caller_words
+from rig.languages.pack import cues_for, pack_for
+from rig.languages.phonemes import consonant_distance, sounds
+from rig.languages.spelling import find_spelled
+from rig.meaning.replies import end_of, read
+from rig.meaning.values import OF_TIME, Value, values_in, values_meant
+
+Facts = Mapping[str, str]
+# By name, or by kind of value: what the model is told that a fact is.
+FIRST_NAME, LAST_NAME, CURRENT = "first name", "last name", "current appointment"
+_NAMES = {"weekday": "day", "date": "day", "time": "time", "amount": "amount"}
+# The chances at which a reply is taken to ask for a fact, and to read it back.
+ASKS_ABOVE, GIVES_ABOVE = 0.5, 0.5
+# It takes less where the reply surely asks for some fact, or has a value that is of none.
+BEST_ABOVE = 0.2
+# A name has been through speech twice by then, so it need only be this like, in 100 of its letters.
+LIKE_FROM = 75
+# With no more sounds than this, the consonants of many words agree.
+FEWEST_SOUNDS = 3
+# As in "the card ending in 0142".
+LAST_DIGITS = 4
+
+
+def facts_of(goal: str, data: Facts) -> dict[str, str]:
+    """The data, with the parts of a person's name and the values in the goal's own sentence."""
+    facts, known = dict(data), " ".join(data.values())
+    for name, words in data.items():
+        is_name = re.fullmatch(r"[^\d\s]+( [^\d\s]+){1,3}", words) and words.istitle()
+        if is_name and asked_for("What is your full name?", {name: words}):
+            parts = {FIRST_NAME: words.split()[0], LAST_NAME: words.split()[-1]}
+            facts |= {key: part for key, part in parts.items() if part not in facts.values()}
+    text, meant = read(goal).text, values_meant(goal)
+    for value in values_in(text):
+        name, words = _named(value, text) if value in meant else (CURRENT, _words(value, text))
+        if not find_spelled(_words(value, text), known, LANGUAGE):
+            facts.setdefault(name, words)
+    for name in asked_for("At what time?", facts):
+        if [value.kind for value in values_in(facts[name])] == ["number"]:
+            facts[name] = caller_words().an_hour.format(facts[name])
+    return facts
+
+
+def _words(value: Value, text: str) -> str:
+    return text[value.start : value.end]
+
+
+def _named(value: Value, goal: str) -> tuple[str, str]:
+    """A number is named for what it counts, or for the word before it."""
+    words = _words(value, goal)
+    if value.kind != "number":
+        return _NAMES[value.kind], words
+    if len(str(*value.senses)) > 2:
+        before = re.findall(r"\w+", goal[: value.start])[-2:]
+        return " ".join([*(word for word in before if word != "number"), "number"][-2:]), words
+    counted = "".join(re.findall(r"^ (\w+)", goal[value.end :]))
+    if counted in cues_for(LANGUAGE).plurals:
+        return f"number of {counted}", f"{words} {counted}"
+    return "number of people", words
+
+
+def asked_for(reply: str, facts: Facts, *, least: float = ASKS_ABOVE) -> list[str]:
+    """In its order. If none is likely, the best one that has the `least` chance."""
+    reading, (whole, parts) = end_of(reply), _name_and_parts(facts)
+    found = reading.asks_for({name: facts[name] for name in facts if name not in parts})
+    least = max(least, min(ASKS_ABOVE, max((one.chance for one in found.values()), default=0)))
+    names = [name for name in found if found[name].chance >= least]
+    if whole in names and len(parts) == 2:
+        own = [name for name, one in reading.asks_for(parts).items() if one.chance > BEST_ABOVE]
+        if len(own) == 1:
+            names[names.index(whole)], found[own[0]] = own[0], found[whole]
+    return sorted(names, key=lambda name: found[name].start)
+
+
+def _name_and_parts(facts: Facts) -> tuple[str | None, Facts]:
+    """The parts of a person's name must not vie with the whole."""
+    for name, words in facts.items():
+        parts = {key: facts[key] for key in (FIRST_NAME, LAST_NAME) if key in facts}
+        if " " in words and parts and set(parts.values()) <= set(words.split()):
+            return name, parts
+    return None, {}
+
+
+def key_for(question: str) -> str:
+    """The name under which a fact would answer it best, from its own words."""
+    reading = end_of(question)
+    words = re.findall(r"[a-z]+", reading.text.lower())
+    common = [*pack_for(LANGUAGE).text.common_words, *(one for one in words if len(one) < 3)]
+    pairs = (pair for pair in pairwise(words) if not set(pair) & set(common))
+    names = [*(word for word in words if word not in common), *map("_".join, pairs)]
+    return max(names or words, key=lambda name: reading.asks_for({name: ""})[name], default="")
+
+
+def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
+    """The facts for which it gives another value. `agreed` are offers that the caller took."""
+    named, taken = values_meant(reply), [one for text in agreed for one in values_meant(text)]
+    known = [*taken, *(value for words in facts.values() for value in values_in(words))]
+    strays = [value for value in named if not value.fits(known)]
+    whole, parts = _name_and_parts(facts)
+    facts = {name: facts[name] for name in facts if name != whole or len(parts) < 2}
+    wrong, given = [], read(reply).gives(facts)
+    for name, words in facts.items():
+        own = values_in(words)
+        is_stray = any(one.kind == value.kind for one in strays for value in own)
+        if name == CURRENT or given[name].chance < (BEST_ABOVE if is_stray else GIVES_ABOVE):
+            continue
+        if any(_is_missed(one, named, taken) for one in own) if own else not _is_in(words, reply):
+            wrong.append(name)
+    return wrong
+
+
+def _is_missed(value: Value, named: Sequence[Value], taken: Sequence[Value]) -> bool:
+    alike = [one for one in named if one.kind == value.kind]
+    if value.kind in OF_TIME:
+        return bool(alike) and not any(one.fits([value, *taken]) for one in alike)
+    digits = re.sub(r"\D", "", str(*value.senses))
+    others = [re.sub(r"\D", "", str(*one.senses)) for one in named if one.kind not in OF_TIME]
+    is_long = len(digits) >= LAST_DIGITS
+    is_there = digits in others or (is_long and any(digits in own for own in others))
+    is_there = is_there or any(len(own) >= LAST_DIGITS and digits.endswith(own) for own in others)
+    return bool(others) and not (is_there or any(one.fits(taken) for one in alike))
+
+
+def _is_in(fact: str, reply: str) -> bool:
+    """A name may be shortened, but its words must not stand in another, as "Airlines" may."""
+    if fact.lower() in (*caller_words().affirmative, *caller_words().negative):
+        return True
+    own, words = re.findall(r"\w{3,}", fact) or [fact], re.findall(r"\w+", reply)
+    runs = [*words, *map("".join, pairwise(words))]
+    sounds([*own, *runs], LANGUAGE)  # They are then known, at the cost of one request.
+    heard = [word for word in own if any(_is_like(word, run) for run in runs)]
+    if len(heard) in (0, len(own)) or fact.islower():
+        return bool(heard)
+    if 2 * len(heard) <= len(own) and own[-1] not in heard:
+        return False
+    names = re.findall(r"(?<=[a-z,] )[A-Z]\w{2,}(?: [A-Z]\w{2,})+", reply)
+    others = [name.split() for name in names if any(word in name for word in heard)]
+    return all(any(_is_like(word, one) for word in own) for name in others for one in name)
+
+
+def _is_like(word: str, other: str) -> bool:
+    """By its letters, or by its consonants."""
+    wanted, heard = sounds([word, other], LANGUAGE)
+    is_long = min(len(wanted), len(heard)) > FEWEST_SOUNDS
+    is_spelled_so = fuzz.ratio(word.lower(), other.lower()) >= LIKE_FROM
+    return is_spelled_so or (is_long and consonant_distance(wanted, heard) < 1)
