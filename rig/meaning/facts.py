@@ -21,6 +21,8 @@ _NAMES = {"weekday": "day", "date": "day", "time": "time", "amount": "amount"}
 ASKS_ABOVE, GIVES_ABOVE = 0.5, 0.5
 # It takes less where the reply surely asks for some fact, or has a value that is of none.
 BEST_ABOVE = 0.2
+# To give the whole of a name does no harm, so a part of it takes more.
+ONE_PART_ABOVE = 0.95
 # A name has been through speech twice by then, so it need only be this like, in 100 of its letters.
 LIKE_FROM = 75
 # With no more sounds than this, the consonants of many words agree.
@@ -73,9 +75,10 @@ def asked_for(reply: str, facts: Facts, *, least: float = ASKS_ABOVE) -> list[st
     least = max(least, min(ASKS_ABOVE, max((one.chance for one in found.values()), default=0)))
     names = [name for name in found if found[name].chance >= least]
     if whole in names and len(parts) == 2:
-        own = [name for name, one in reading.asks_for(parts).items() if one.chance > BEST_ABOVE]
-        if len(own) == 1:
-            names[names.index(whole)], found[own[0]] = own[0], found[whole]
+        own = reading.asks_for(parts)
+        other, best = sorted(own, key=own.__getitem__)
+        if own[best].chance > ONE_PART_ABOVE and own[other].chance < ASKS_ABOVE:
+            names[names.index(whole)], found[best] = best, found[whole]
     return sorted(names, key=lambda name: found[name].start)
 
 
@@ -103,8 +106,7 @@ def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
     named, taken = values_meant(reply), [one for text in agreed for one in values_meant(text)]
     known = [*taken, *(value for words in facts.values() for value in values_in(words))]
     strays = [value for value in named if not value.fits(known)]
-    whole, parts = _name_and_parts(facts)
-    facts = {name: facts[name] for name in facts if name != whole or len(parts) < 2}
+    facts = {name: facts[name] for name in facts if name not in _name_and_parts(facts)[1]}
     wrong, given = [], read(reply).gives(facts)
     for name, words in facts.items():
         own = values_in(words)
@@ -138,7 +140,7 @@ def _is_in(fact: str, reply: str) -> bool:
     heard = [word for word in own if any(_is_like(word, run) for run in runs)]
     if len(heard) in (0, len(own)) or fact.islower():
         return bool(heard)
-    if 2 * len(heard) <= len(own) and own[-1] not in heard:
+    if 2 * len(heard) < len(own) and own[-1] not in heard:
         return False
     names = re.findall(r"(?<=[a-z,] )[A-Z]\w{2,}(?: [A-Z]\w{2,})+", reply)
     others = [name.split() for name in names if any(word in name for word in heard)]

@@ -41,8 +41,8 @@ def values_in(text: str) -> list[Value]:
     def place(figure: Figure) -> tuple[int, int]:
         return reading.place(figure.first, figure.stop)
 
-    for day in re.finditer(rf"(?i)\b({'|'.join(day_names(LANGUAGE)[:7])})s?\b", text):
-        add("weekday", [day[1].lower()], *day.span())
+    for name in re.finditer(rf"(?i)\b({'|'.join(day_names(LANGUAGE)[:7])})s?\b", text):
+        add("weekday", [name[1].lower()], *name.span())
     for date in dates(reading):
         add("date", [(date.month, date.day)], *place(date))
     for day in (number for number in reading.numbers if number.kind == "ordinal"):

@@ -91,6 +91,8 @@ def test_the_caller_answers_only_from_its_facts(heard, line):
         (SHOT, "Monday is fully booked. What other day would work?", "Wednesday, please."),
         (SHOT, "I have you down for Monday at ten, if that sounds good?", "Yes, that is right."),
         (SHOT, "So that's a flu shot on Friday. Is that right?", "No, it should be Monday."),
+        (SHOT, "Am I speaking with John?", "No, it should be Sarah Bennett."),
+        (SHOT, "Am I speaking with Sarah?", "Yes, that is right."),
         ("Get a refill", "Which of those should I refill?", "It is lisinopril."),
     ],
 )

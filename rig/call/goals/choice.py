@@ -34,6 +34,8 @@ def choose(situation: Situation, fillers: Fillers) -> Move:
     reply, is_question = read(text), text.rstrip().endswith("?")
     wants = {k: v for k, v in end_of(text).wants.items() if k != "nothing" or not is_question}
     want, report = likeliest(wants), likeliest(reply.reports)
+    if want == "more" and is_question:  # The caller may hang up on it, so it is read alone too.
+        want = likeliest(read(sentences_in(text)[-1]).wants)
     if want == "confirm" and reply.reports["done"] > SURELY_DONE_ABOVE and "?" not in text:
         want = "nothing"
     is_answered = report == "answer" and all(map(_is_question, _open_requests(situation)))
@@ -77,8 +79,8 @@ def _answer(situation: Situation, report: Report, *, is_open: bool) -> Move:
         return Move("choice", words=words) if left else Move("other")
     lacks, is_repeat = "" if asked_for(text, facts) else key_for(text), set(names) <= set(given)
     if is_repeat:  # It may have wanted one thing more.
-        rest = {name: facts[name] for name in facts if name not in given}
-        names += [name for name in asked_for(text, rest) if rest[name] not in situation.said[-1]]
+        told = " ".join(facts[name] for name in given)
+        names += asked_for(text, {name: facts[name] for name in facts if facts[name] not in told})
     return Move("fact", names, is_slow=is_repeat, lacks=lacks)
 
 
