@@ -16,7 +16,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.meaning.rules import fitting_rules
-from benchmarks.meaning.sets import Item, sgd, written
+from benchmarks.meaning.sets import Item, sgd, sgd_goals, written
 from rig.meaning.heads import WEIGHTS, states_of
 from rig.meaning.questions import Exchange, Question
 from rig.scoring.judge.fitted import logistic
@@ -25,6 +25,8 @@ FOLDS = 10
 # The kinds of question that are fitted together share one line, and each adds this much of its own.
 OWN_SHARE = 0.5
 RIDGE = 0.2
+# The judge calibrates these itself.
+OF_THE_JUDGE = ("breaks", "contradicts")
 FORBIDS = r"(?i)^(the agent |it )?(must |should |does )?(never|not|doesn't) "
 # Such a statement can be true of any reply.
 OF_MANNER = r"(?i)\b(is|if|when|stays|remains|keeps|greets|answers|unless)\b"
@@ -65,7 +67,7 @@ def fitting():
             before, after = (Exchange(*pair) for pair in chance.sample(BESIDE, 2))
             call = [before, *question.exchanges, after]
             items.append(Item(replace(question, exchanges=call), is_true))
-    return items
+    return items + sgd_goals("train", 120)
 
 
 def fit_model(states, kinds, truths, folds):
@@ -90,8 +92,7 @@ def fit_model(states, kinds, truths, folds):
 
 def left_out_with(question):
     """A check meets a new subject, and the judge a new reply under one of a few rules."""
-    is_judges = question.kind in ("breaks", "contradicts")
-    return question.exchanges[0].reply if is_judges else question.subject
+    return question.exchanges[0].reply if question.kind in OF_THE_JUDGE else question.subject
 
 
 def fit(items):
@@ -105,8 +106,13 @@ def fit(items):
         rows = np.stack([own[model] for own in states if len(own) > model]).astype(float)
         lines, odds[read, model] = fit_model(rows, kinds[read], truths[read], folds[read])
         weights |= {f"{kind} {model}": line for kind, line in lines.items()}
-    both = logistic(np.c_[odds, np.ones(len(odds))][read], truths[read])
-    return weights | {f"{kind} both": both for kind in np.unique(kinds)}, odds
+    rows = np.c_[odds, np.ones(len(odds))]
+    shared = logistic(rows[read], truths[read])
+    for kind in np.unique(kinds):
+        own = read & (kinds == kind)
+        by_itself = shared if kind in OF_THE_JUDGE else logistic(rows[own], truths[own])
+        weights[f"{kind} both"] = shared + OWN_SHARE * (by_itself - shared)
+    return weights, odds
 
 
 if __name__ == "__main__":

@@ -69,6 +69,26 @@ def sgd(split: str, each: int) -> list[Item]:
     return [item for key in sorted(sorts) for item in chance.sample(sorts[key], each)]
 
 
+def sgd_goals(split: str, each: int) -> list[Item]:
+    """Ends of goals, and successes that are put to the goal of another line of business."""
+    services = json.loads((data() / "dialogues/sgd_services.json").read_bytes())
+    chance, ends = random.Random(f"{split} goals"), []
+    for dialogue in (one for one in dialogues(f"sgd_{split}") if len(one["services"]) < 3):
+        own = [services[name] for name in dialogue["services"]]
+        names = {k: v for one in own for k, v in (one["slots"] | one["intents"]).items()}
+        trades = {name.partition("_")[0] for name in dialogue["services"]}
+        found = _of_dialogue(dialogue["turns"], names, chance)
+        ends += [(trades, item) for sort, item in found if sort == "goal"]
+    met = chance.sample([end for end in ends if end[1].is_true], 3 * each)
+    items = [item for _, item in met[each:]]
+    items += chance.sample([item for _, item in ends if not item.is_true], each // 2)
+    for trades, (question, _) in met[:each]:
+        goal = chance.choice([item for own, item in ends if not own & trades]).question.subject
+        first, last = question.exchanges
+        items.append(Item(Question("goal", goal, [Exchange(goal, first.reply), last]), False))
+    return items
+
+
 def _of_dialogue(turns, names, chance) -> Iterator[tuple[str, Item]]:
     goal, before = "", []
     for caller, agent in zip(turns[::2], turns[1::2], strict=True):
