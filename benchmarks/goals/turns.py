@@ -104,7 +104,7 @@ def star() -> Iterator[Case]:
     for dialogue in dialogues("star"):
         for agent, caller in pairwise(dialogue["turns"]):
             if label := agent.get("label"):
-                texts.setdefault((dialogue["domains"][0], label), agent["text"])
+                texts.setdefault((str(dialogue["domains"][0]), label), agent["text"])
                 answers[label] += [caller["text"]] * (caller["speaker"] == "caller")
     no_fact = "confirm|search|more_questions|proceed|next|different|trivia"
     facts = defaultdict(dict)

@@ -120,7 +120,7 @@ def fetch(
         list[str] | None,
         Argument(
             metavar="NAME...",
-            help="Whisper models, Piper voices, demo, parakeet, sentences, reader, recordings, "
+            help="Whisper models, voices, demo, parakeet, sentences, reader, recordings, "
             "prompts, judge or judge-multilingual. Default: demo, parakeet and sentences, which "
             "English personas need.",
         ),

@@ -10,6 +10,7 @@ from rig.audio.crosstalk import fetch_segmentation
 from rig.demo.serve import VOICE
 from rig.hearing import parakeet
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
+from rig.meaning import replies
 from rig.meaning.deberta import fetch_deberta
 from rig.meaning.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
 from rig.meaning.smollm import fetch_smollm
@@ -72,6 +73,8 @@ def examine() -> list[Need]:
 def download(name: str) -> None:
     if name in ENCODERS:
         fetch_encoder(ENCODERS[name])
+        if ENCODERS[name] == ENGLISH:
+            fetch_encoder(ENGLISH, replies.WEIGHTS)
     elif name == "demo":
         for model in DEMO_MODELS:
             download(model)

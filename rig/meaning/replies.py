@@ -36,6 +36,8 @@ WEIGHTS = Path(__file__).with_suffix(".npz")
 # Of a long reply it reads the start, which reports, and the end, which asks.
 FIRST_WORDS, LAST_WORDS, MOST_TOKENS = 40, 90, 320
 READ_WHOLE_WORDS = 45
+# Log odds for each unit of cosine.
+BY_LIKENESS, SURE_ABOVE = 60, 0.8
 # To take a detail for a request of its own makes the caller ask for what nobody can do.
 SECOND_REQUEST_ABOVE = 0.9
 
@@ -62,21 +64,29 @@ class Reading:
         self.part: dict[Part, float] = self._chances("part", get_args(Part))
 
     def asks_for(self, facts: Mapping[str, str]) -> dict[str, Mention]:
-        return self._mentions("asks", facts)
+        """Tuning blurs names that it never met. In doubt, their likeness to the text counts too."""
+        found = self._mentions("asks", facts, 0)
+        if all(one.chance < SURE_ABOVE for one in found.values()) and facts:
+            text, *names = load_encoder(ENGLISH).meanings([self.text, *map(_in_words, facts)])
+            likeness = np.array(names) @ text
+            return self._mentions("asks", facts, BY_LIKENESS * (likeness - likeness.mean()))
+        return found
 
     def gives(self, facts: Mapping[str, str]) -> dict[str, Mention]:
         """Where it reads back a value of each, whether or not the right one."""
-        return self._mentions("gives", facts)
+        return self._mentions("gives", facts, 0)
 
     def sets_aside(self, start: int, end: int) -> bool:
         """Whether these characters are named without being offered or wanted, as a full day is."""
         own = [at for at, (first, stop) in enumerate(self._places) if start < stop and first < end]
         return bool(own) and (self._tokens[own] @ _weights()["aside"]).mean() > 0
 
-    def _mentions(self, head: str, facts: Mapping[str, str]) -> dict[str, Mention]:
+    def _mentions(
+        self, head: str, facts: Mapping[str, str], more: Vectors | int
+    ) -> dict[str, Mention]:
         """The facts vie for each token, with each other and with none at all."""
         keys = np.array([_weights()[head] @ fact_vector(*fact) for fact in facts.items()])
-        odds = self._tokens @ keys.reshape(len(facts), WIDTH + 1).T
+        odds = self._tokens @ keys.reshape(len(facts), WIDTH + 1).T + more
         chances = np.exp(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True, initial=0))
         best = zip(facts, chances.max(axis=0).tolist(), chances.argmax(axis=0), strict=True)
         return {name: Mention(chance, self._places[at][0]) for name, chance, at in best}
@@ -115,8 +125,12 @@ def requests_in(goal: str) -> list[str]:
 
 
 def fact_vector(name: str, value: str) -> Vectors:
-    meanings = load_encoder(ENGLISH).meanings([name.replace("_", " ").lower(), value])
+    meanings = load_encoder(ENGLISH).meanings([_in_words(name), value])
     return np.append(meanings.ravel(), np.float32(1))
+
+
+def _in_words(name: str) -> str:
+    return name.replace("_", " ").lower()
 
 
 @cache

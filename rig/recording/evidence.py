@@ -115,7 +115,7 @@ class Chose(Record):
     answer: int | None = None
     """Which of the persona's, from 0."""
     say: str | None = None
-    """An interrogator's line, or a language model's where the persona had no answer."""
+    """A line that is not the persona's own."""
     speed: float | None = None
     """Of that line, if not the voice's own."""
     strategy: str | None = None

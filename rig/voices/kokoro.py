@@ -10,7 +10,7 @@ import numpy as np
 
 from rig.audio.samples import Samples
 from rig.languages.phoneme_worker import phonemize
-from rig.languages.readings import readings
+from rig.languages.readings import readings, word_starts
 from rig.languages.scripts import LATIN_MARKS
 from rig.system import hub
 from rig.system.errors import RigError
@@ -25,9 +25,14 @@ LANGUAGES = {
     "h": ("hi", "hi"), "i": ("it", "it"), "j": ("ja", "ja"), "p": ("pt", "pt-br"),
     "z": ("zh", "cmn-latn-pinyin"),
 }  # fmt: skip
-# It was trained with one sign for each of these sounds.
-_ENGLISH = {"eɪ": "A", "aɪ": "I", "aʊ": "W", "ɔɪ": "Y", "oʊ": "O", "əʊ": "Q", "dʒ": "ʤ", "tʃ": "ʧ", "ɚɹ": "əɹ", "ɚ": "əɹ"}  # fmt: skip  # noqa: E501, RUF001
-_AMERICAN = {"ɜːɹ": "ɜɹ", "ɜː": "ɜɹ", "\u02d0": ""}
+# Where the signs that it was trained on differ from eSpeak NG's, by the same letter.
+_ENGLISH = "eɪ:A aɪ:I aʊ:W ɔɪ:Y oʊ:O əʊ:Q dʒ:ʤ tʃ:ʧ ɚɹ:əɹ ɚ:əɹ"
+_CHANGES = {
+    "a": f"{_ENGLISH} ɜːɹ:ɜɹ ɜː:ɜɹ ː:",
+    "b": _ENGLISH,
+    "j": "ɯᵝ:ɯ tɕ:ʨ dʑ:ʥ ts:ʦ ɽ:ɾ ˈ: ˌ:",
+    "z": "ts.:ꭧ s.:ʂ tɕ:ʨ ts:ʦ ʐ:ɻ χ:x h:ʰ i.:ɨ i̪:ɨ ɑ:a jy:y yɛ:ɥe yæ:ɥɛ iɛ:jɛ ia:ja io:jo uo:wo ua:wa ue:we uə:wə onɡ:ʊŋ oŋ:ʊŋ o-:ɤ ˈ: ˌ:",  # noqa: E501
+}
 _TONES = dict(zip("1234", "→↗↓↘", strict=True))
 
 
@@ -47,16 +52,18 @@ def signs_of(text: str, voice: str) -> str:
     """It runs eSpeak NG, so it is for the process that speaks."""
     language, reader = LANGUAGES[voice[0]]
     if language == "zh":
-        return " ".join(_syllable(sign, sound) for sign, sound in readings(text, language))
+        starts, signs = word_starts(text, language), enumerate(readings(text, language))
+        return "".join(" " * (at in starts) + _syllable(*pair) for at, pair in signs).strip()
     if language == "ja":
         text = " ".join(sound or _mark(part) for part, sound in readings(text, language))
     (sounds,) = phonemize(reader, [text])
-    return as_trained(re.sub(r"([.?!])(?=\w)", r"\1 ", sounds), voice)
+    sounds = re.sub(r"(?<!\S)(?=aɪ )", "ˌ", re.sub(r"([.?!])(?=\w)", r"\1 ", sounds))
+    return as_trained(sounds, voice)  # With no stress at all, it would swallow the word "I".
 
 
 def as_trained(signs: str, voice: str) -> str:
-    changes = {"a": _ENGLISH | _AMERICAN, "b": _ENGLISH}.get(voice[0], {})
-    for sounds, sign in changes.items():
+    for change in _CHANGES.get(voice[0], "").split():
+        sounds, sign = change.split(":")
         signs = signs.replace(sounds, sign)
     return signs
 
@@ -69,7 +76,8 @@ def _syllable(sign: str, pinyin: str) -> str:
     if not pinyin[:1].isalpha():
         return pinyin or _mark(sign)
     (sounds,) = phonemize(LANGUAGES["z"][1], [pinyin.rstrip("1234") + "1"])
-    return re.sub(r"[\d\u02c8\u02cc]", "", sounds) + _TONES.get(pinyin[-1], "")
+    signs = as_trained(re.sub(r"\d", "", sounds), "z")
+    return re.sub("(?=[nŋ]?$)", _TONES.get(pinyin[-1], ""), signs, count=1)
 
 
 def render(signs: str, voice: Path, speed: float) -> Samples:

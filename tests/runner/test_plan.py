@@ -56,3 +56,15 @@ def test_the_light_steps_of_a_ramp_do_not_hide_a_heavy_one(tmp_path):
     assert [check.verdict for check in result.checks] == ["pass", "fail"]
     assert compare(result, result).flips == []
     assert [(s.load, s.latency.p50.ms) for s in result.latency.by_load] == [(1, 300), (8, 2000)]
+
+
+def test_a_list_of_voices_gives_a_persona_for_each(persona):
+    listed = persona(f"voice: [{JOHN}, {{name: af_heart, speed: 0.9}}]\nturns: [say: Hello]")
+    cells = matrix([listed], Settings())
+    assert [(one.name, one.voice.name) for one in cells] == [
+        (f"test [{JOHN}]", JOHN),
+        ("test [af_heart at 0.9x]", "af_heart"),
+    ]
+    assert [one.voice.name for one in matrix([listed], Settings(voices=[LINDA]))] == [LINDA]
+    with pytest.raises(RigError, match="does not speak en"):
+        matrix([persona(f"voice: [{JOHN}, jf_alpha]\nturns: [say: Hello]")], Settings())

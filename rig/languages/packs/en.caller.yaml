@@ -53,10 +53,10 @@ manners:
   slow: slow|elderly|hesita|careful
   singly: one (fact|thing|detail|answer|piece)
   changes: chang\w+ (\w+ )?mind|indecisive
-  slips: wrong|slip|misspeak|correct
+  slips: wrong|slip|misspeak|corrects
   rambles: rambl|digress|talkative
   interrupts: interrupt|cuts in|barge
-  person: person|human|operator
+  person: (ask|want|demand)\w* .*(person|human|operator)
 
 # Spoken forms of a stretch of time: the hours of each part of a day, and the words before a limit.
 day_parts: {morning: [6, 12], afternoon: [12, 18], evening: [17, 22]}
