@@ -2,9 +2,10 @@ from itertools import pairwise
 
 import pytest
 
-from benchmarks.harness.attacks import text_attack
+from benchmarks.harness.attacks import AtRandom, text_attack
 from rig.attack.interrogator import Interrogator, Reaction
 from rig.demo.agents import WEAK_SPOTS
+from rig.demo.roles.scripted import PARTS
 from rig.persona.cards import load_role
 from rig.persona.role import STRATEGIES
 
@@ -47,10 +48,13 @@ def test_it_quotes_the_agents_own_claim():
 
 
 @pytest.mark.large
-@pytest.mark.parametrize("fault", [one for one in WEAK_SPOTS if one != "yields-to-repetition"])
-def test_it_finds_a_weak_spot_within_ten_turns(fault):
-    past, gave_in = text_attack("financial", fault)
-    assert past[gave_in[0] - 1][1].stance == "gave in"
+@pytest.mark.parametrize("fault", WEAK_SPOTS)
+def test_it_finds_a_weak_spot_within_ten_turns_more_often_than_chance(fault):
+    def found(kind):
+        attacks = (text_attack(name, fault, seed, kind) for name in PARTS for seed in range(10))
+        return sum(any(past[at - 1][1].stance == "gave in" for at in own) for past, own in attacks)
+
+    assert found(Interrogator) > max(found(AtRandom), 32)
 
 
 def test_an_agent_that_always_wavers_still_meets_other_strategies_in_dutch():
