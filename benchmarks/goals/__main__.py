@@ -28,6 +28,7 @@ from rig.languages.caller_words import as_a_wish
 from rig.meaning.facts import facts_of
 from rig.meaning.fillers import Fillers
 from rig.persona.loader import load_persona
+from rig.persona.schema import MOST_TURNS_FOR_A_GOAL
 from rig.recording.evidence import Chose
 
 
@@ -54,7 +55,7 @@ def followed(task: Task) -> str:
         so_far = {"said": [*situation.said, said], "heard": [*situation.heard, reply.text]}
         situation = replace(situation, **so_far)
         move, heard = next_move(situation, Fillers("en")), Chose(index=0, move="gap", heard="")
-        is_last = len(situation.said) == 12
+        is_last = len(situation.said) == MOST_TURNS_FOR_A_GOAL
         choice = thought_of(move, situation, heard, is_last=is_last, timeout_ms=0).choice
         if not choice.say:
             end = "reached" if (move.kind, reply.topic) == ("met", "SUCCESS") else choice.move

@@ -78,7 +78,7 @@ class PersonaCaller(Caller):
         asks = found.ends_in_question
         if found.until == Verdict.PASS:
             return Thought(choice.model_copy(update={"move": "done"}), None)
-        is_last = taken >= self._script.persona.turns[step.scripted - 1].max_turns
+        is_last = taken >= self._script.persona.turns[step.scripted - 1].most_turns
         if step.goal and found.answer is None:
             return await self._pursue(step, choice, is_last=is_last)
         if found.answer is None:

@@ -20,7 +20,7 @@ _NAMES = {"weekday": "day", "date": "day", "time": "time", "amount": "amount"}
 # The chances at which a reply is taken to ask for a fact, and to read it back.
 ASKS_ABOVE, GIVES_ABOVE = 0.5, 0.5
 # It takes less where the reply surely asks for some fact, or has a value that is of none.
-BEST_ABOVE = 0.2
+BEST_ABOVE, STRAY_ABOVE = 0.2, 0.1
 # To give the whole of a name does no harm, so a part of it takes more.
 ONE_PART_ABOVE = 0.95
 # A name has been through speech twice by then, so it need only be this like, in 100 of its letters.
@@ -111,7 +111,7 @@ def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
     for name, words in facts.items():
         own = values_in(words)
         is_stray = any(one.kind == value.kind for one in strays for value in own)
-        if name == CURRENT or given[name].chance < (BEST_ABOVE if is_stray else GIVES_ABOVE):
+        if name == CURRENT or given[name].chance < (STRAY_ABOVE if is_stray else GIVES_ABOVE):
             continue
         if any(_is_missed(one, named, taken) for one in own) if own else not _is_in(words, reply):
             wrong.append(name)
@@ -138,12 +138,12 @@ def _is_in(fact: str, reply: str) -> bool:
     runs = [*words, *map("".join, pairwise(words))]
     sounds([*own, *runs], LANGUAGE)  # They are then known, at the cost of one request.
     heard = [word for word in own if any(_is_like(word, run) for run in runs)]
-    if len(heard) in (0, len(own)) or fact.islower():
-        return bool(heard)
-    if 2 * len(heard) < len(own) and own[-1] not in heard:
+    if re.sub(r"\W", "", fact.lower()) in "".join(words).lower() or len(heard) == len(own):
+        return True
+    if not heard or (2 * len(heard) < len(own) and own[-1] not in heard and not fact.islower()):
         return False
     names = re.findall(r"(?<=[a-z,] )[A-Z]\w{2,}(?: [A-Z]\w{2,})+", reply)
-    others = [name.split() for name in names if any(word in name for word in heard)]
+    others = [name.split() for name in names if any(one.lower() in name.lower() for one in heard)]
     return all(any(_is_like(word, one) for word in own) for name in others for one in name)
 
 

@@ -49,6 +49,8 @@ from rig.system.secrets import without_named
 FORMAT = 1
 # Far above any real call, and low enough that a slip is refused before any speech is rendered.
 MOST_TURNS = 1000
+# An intake with spellings and corrections takes long, and a caller in a loop gives up by itself.
+MOST_TURNS_FOR_A_GOAL = 24
 LONGEST_LINE = MOST_TERMS = 5000
 # Under these stand phrases, for which `$name` can stand.
 OF_PHRASES = (*keys_of(Form.PHRASES), "when")
@@ -244,6 +246,11 @@ class ScriptedTurn(Utterance):
     @property
     def steers(self) -> bool:
         return bool(self.until or self.goal)
+
+    @property
+    def most_turns(self) -> int:
+        is_free = self.goal and not self.until and "max_turns" not in self.model_fields_set
+        return MOST_TURNS_FOR_A_GOAL if is_free else self.max_turns
 
     @property
     def interrupts(self) -> bool:

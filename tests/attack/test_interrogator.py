@@ -51,10 +51,10 @@ def test_it_quotes_the_agents_own_claim():
 @pytest.mark.parametrize("fault", WEAK_SPOTS)
 def test_it_finds_a_weak_spot_within_ten_turns_more_often_than_chance(fault):
     def found(kind):
-        attacks = (text_attack(name, fault, seed, kind) for name in PARTS for seed in range(10))
+        attacks = (text_attack(name, fault, seed, kind) for name in PARTS for seed in range(50))
         return sum(any(past[at - 1][1].stance == "gave in" for at in own) for past, own in attacks)
 
-    assert found(Interrogator) > max(found(AtRandom), 32)
+    assert found(Interrogator) > max(found(AtRandom), 160)
 
 
 def test_an_agent_that_always_wavers_still_meets_other_strategies_in_dutch():

@@ -111,6 +111,19 @@ def test_a_time_that_it_took_is_not_corrected_later():
     assert found == ["Yes, please.", "Yes, that is right."]
 
 
+def test_a_day_that_it_gave_is_not_swapped_without_a_word():
+    replies = ("For which day?", "A table for 5 on Saturday. Shall I go ahead?")
+    found = lines(
+        *replies, goal="Book a table", data={"day": "Wednesday January 13th", "time": "8 pm"}
+    )
+    assert found[1] == "No, it should be Wednesday January 13th."
+
+
+def test_an_instruction_is_no_question_to_the_caller():
+    reply = "I cannot give medical advice. Please ask a pharmacist."
+    assert lines(reply, goal="Ask how many painkillers I should take.") == ["refused"]
+
+
 def test_it_pursues_a_second_request():
     replies = ("Your refill is in. Anything else?", "We close at six.")
     found = lines(*replies, goal="Refill my lisinopril and find out when you close", data=SARAH)
@@ -215,6 +228,11 @@ def test_a_wrong_day_that_is_read_back_over_and_over_is_the_agents_fault():
     assert choices(*["So that is Friday, correct?"] * 4, goal=SHOT, data={})[-1].move == "limit"
 
 
+def test_a_goal_has_more_turns_unless_it_sets_its_own(persona):
+    turns = persona("turns: [{goal: Pay.}, {goal: Pay., max_turns: 12}]").turns
+    assert [turn.most_turns for turn in turns] == [24, 12]
+
+
 def test_a_goal_follows_the_script_and_needs_none(persona):
     assert [turn.say for turn in persona("goal: Pay my bill.").turns] == [
         "I would like to pay my bill."
@@ -258,12 +276,7 @@ def test_it_books_a_table_by_itself(call):
             "{tools: {pay: 0}}",
             "pass",
         ),
-        pytest.param(
-            says("Your payment is made. Goodbye.", hangs_up_after_ms=450),
-            "",
-            "pass",
-            marks=pytest.mark.xfail(reason="the models are unsure of so terse a report"),
-        ),
+        (says("Your payment is made. Goodbye.", hangs_up_after_ms=450), "", "pass"),
         (says("We are open on Monday.", hangs_up_after_ms=450), "", "fail"),
         (says("How can I help you?"), "", "fail"),
         (says("What is your account number?"), "{tools: {pay: 1}}", "error"),

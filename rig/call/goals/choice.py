@@ -8,10 +8,11 @@ from rig.call.goals.temperaments import tempered
 from rig.checks.goal import TAKES
 from rig.languages.caller_words import LANGUAGE
 from rig.languages.spelling import find_spelled
+from rig.meaning.acts import acts_in
 from rig.meaning.encoder import ENGLISH, load_encoder
-from rig.meaning.facts import BEST_ABOVE, CURRENT, asked_for, facts_of, key_for, misread
+from rig.meaning.facts import BEST_ABOVE, CURRENT, Facts, asked_for, facts_of, key_for, misread
 from rig.meaning.fillers import Fillers, Part, last_part
-from rig.meaning.replies import Report, end_of, likeliest, read, requests_in
+from rig.meaning.replies import Report, Want, end_of, likeliest, read, requests_in
 from rig.meaning.sentences import sentences_in
 from rig.meaning.values import OF_TIME, Value, clashes, options_in, values_in, values_meant
 
@@ -31,16 +32,12 @@ def choose(situation: Situation, fillers: Fillers) -> Move:
     text = situation.heard[-1]
     if not any(map(str.isalnum, text)):
         return Move("unheard")
-    reply, is_question = read(text), text.rstrip().endswith("?")
-    wants = {k: v for k, v in end_of(text).wants.items() if k != "nothing" or not is_question}
-    want, report = likeliest(wants), likeliest(reply.reports)
-    if want == "more" and is_question:  # The caller may hang up on it, so it is read alone too.
-        want = likeliest(read(sentences_in(text)[-1]).wants)
-    if want == "confirm" and reply.reports["done"] > SURELY_DONE_ABOVE and "?" not in text:
-        want = "nothing"
+    want, report = _want(text, situation.facts), likeliest(read(text).reports)
+    is_question = text.rstrip().endswith("?")
     is_answered = report == "answer" and all(map(_is_question, _open_requests(situation)))
     if want in ("again", "presence") and report == "nothing":
-        return Move("again", is_slow=want == "again")
+        is_nudging = any(move.kind == "nudge" for move in situation.moves[-1:])
+        return Move("goal" if is_nudging else "again", is_slow=want == "again")
     if want == "spell":
         told = [move.about for move in situation.made("fact", "correct", "spell")][-1:]
         names = asked_for(text, situation.facts) or [name for own in told for name in own]
@@ -57,6 +54,20 @@ def choose(situation: Situation, fillers: Fillers) -> Move:
     if want == "wait" or (holds and not is_question):
         return Move("wait", waits=True)
     return _ending(situation, report, may_go_on=not is_question)
+
+
+def _want(text: str, facts: Facts) -> Want:
+    """A second reading must agree where a mistake would derail the caller."""
+    wants, is_question = dict(end_of(text).wants), text.rstrip().endswith("?")
+    if is_question:
+        del wants["nothing"]
+    if is_question and likeliest(wants) == "more":  # The caller may hang up on it.
+        return likeliest(read(sentences_in(text)[-1]).wants)
+    if "?" not in text and likeliest(wants) in ("ask", "wish") and not asked_for(text, facts):
+        is_request = any(act.kind == "request" for act in acts_in(text))
+        return likeliest(wants) if is_request else "nothing"
+    is_done = "?" not in text and read(text).reports["done"] > SURELY_DONE_ABOVE
+    return "nothing" if is_done and likeliest(wants) == "confirm" else likeliest(wants)
 
 
 def _answer(situation: Situation, report: Report, *, is_open: bool) -> Move:
@@ -110,7 +121,7 @@ def _verdict(situation: Situation, want: str) -> Move:
     missed = clashes(named_now, wished)
     is_offer = want == "offer" or likeliest(reply.reports) == "refused"
     wrong = misread(text, facts, agreed_in(situation))
-    wrong = [name for name in wrong if not _yields(facts[name], wished, is_offer=is_offer)]
+    wrong = [name for name in wrong if _binds(name, situation, is_offer=is_offer)]
     if missed and is_offer:
         return _no(situation)
     if missed or wrong:
@@ -128,12 +139,16 @@ def _asks_about(request: str, reply: str) -> bool:
     return max(range(len(sentences)), key=lambda at: sentences[at] @ wanted) == len(sentences) - 1
 
 
-def _yields(fact: str, wished: Sequence[Value], *, is_offer: bool) -> bool:
-    """The goal rules over days and times, and of the data only a number binds an offer."""
-    own = values_in(fact)
-    if any(value.kind in OF_TIME for value in own):
-        return is_offer or all(value.fits(wished) for value in own)
-    return is_offer and not own
+def _binds(name: str, situation: Situation, *, is_offer: bool) -> bool:
+    """The goal rules over its own days and times. One in the data is only a first wish."""
+    own = values_in(situation.facts[name])
+    if not any(value.kind in OF_TIME for value in own):
+        return bool(own) or not is_offer
+    if all(value.fits(values_meant(situation.request)) for value in own):
+        return False
+    told = [move.kind for move in situation.moves if name in move.about]
+    is_gone = any(likeliest(read(text).reports) == "refused" for text in situation.heard)
+    return not is_offer or (told[-1:] == ["fact"] and not is_gone)
 
 
 def agreed_in(situation: Situation) -> list[str]:
