@@ -1,17 +1,15 @@
 """Agents that follow a dialogue of Schema-Guided Dialogue, and word each move as its writer did."""
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from rapidfuzz import fuzz
-
 from benchmarks.goals.turns import differs, plain
 from benchmarks.meaning.replies import sgd_turns, sgd_values
 from rig.demo.mind import Mind, Reply, agrees
-from rig.languages.spelling import plain_words
+from rig.languages.phonemes import nearest_sounds, sounds
+from rig.meaning.facts import sounds_in
 
 FAULTS = ("wrong value", "false success", "skipped verification")
 
@@ -51,7 +49,7 @@ def _tasks(split: str) -> Iterator[Task]:
     questions, successes = defaultdict(lambda: defaultdict(list)), defaultdict(list)
     for turn, _, _ in (one for one in sgd_turns(split) if one[0]["speaker"] == "agent"):
         match turn["acts"]:
-            case [["REQUEST", slot, _]]:
+            case [["REQUEST", slot, []]]:
                 questions[turn["service"]][slot].append(turn["text"])
             case [["NOTIFY_SUCCESS", *_]]:
                 successes[turn["service"]].append(turn["text"])
@@ -119,7 +117,7 @@ class Follower(Mind):
 
     def _has_heard(self, slot: str) -> bool:
         value = self._task.persona["data"][slot][0]
-        wanted, heard = ("".join(plain_words(one, "en")) for one in (value, self._heard))
-        if digits := re.sub(r"\D", "", wanted):
-            return digits[:2] in re.sub(r"\D", "", heard)
-        return fuzz.partial_ratio(wanted, heard) >= 60
+        wanted, heard = ("".join(sounds(one.split(), "en")) for one in (value, self._heard))
+        return nearest_sounds(wanted, heard)[0] <= 0.4 * len(wanted) or sounds_in(
+            value, self._heard
+        )

@@ -61,8 +61,6 @@ def _is_met(scenes: Sequence[Scene]) -> Ruling:
     data, last = scenes[0].data, len(scenes)
     goal = data.spoken(scenes[0].step.goal or "")
     ends = [at for at, scene in enumerate(scenes) if scene.step.id == "next"]
-    if not ends:
-        return _is_granted(goal, scenes)
     parts = [scenes[start:end] for start, end in pairwise([0, *ends, last])]
     rulings = [
         max((_is_granted(request, part) for part in parts), key=_favour)
@@ -85,6 +83,9 @@ def _is_granted(request: str, scenes: Sequence[Scene]) -> Ruling:
     if other := other_value(request, replies):
         # It may belong to something else, such as the day on which a refund comes.
         return Ruling(None if ruling.holds else False, f'it named another day or time in "{other}"')
+    corrected = values_in(scenes[-1].step.text) if scenes[-1].step.id == "correct" else []
+    if ruling.holds and not all(value.fits(values_in(replies[-1])) for value in corrected):
+        return Ruling(None, f'it may have passed over "{scenes[-1].step.text}"')
     facts = facts_of(request, {name: data.spoken(f"{{{name}}}") for name in data.sources})
     taken = [
         one.reply.text for one, then in pairwise(scenes) if one.heard and then.step.id in TAKES

@@ -4,12 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from rapidfuzz import fuzz
-
 from rig.languages.caller_words import LANGUAGE, caller_words
 from rig.languages.pack import cues_for, pack_for
-from rig.languages.phonemes import consonant_distance, sounds
-from rig.languages.spelling import find_spelled
+from rig.languages.phonemes import nearest_sounds, sounds
+from rig.languages.spelling import find_spelled, plain_words
 from rig.meaning.replies import end_of, read
 from rig.meaning.values import OF_TIME, Value, values_in, values_meant
 
@@ -23,10 +21,8 @@ ASKS_ABOVE, GIVES_ABOVE = 0.5, 0.5
 BEST_ABOVE, STRAY_ABOVE = 0.2, 0.1
 # To give the whole of a name does no harm, so a part of it takes more.
 ONE_PART_ABOVE = 0.95
-# A name has been through speech twice by then, so it need only be this like, in 100 of its letters.
-LIKE_FROM = 75
-# With no more sounds than this, the consonants of many words agree.
-FEWEST_SOUNDS = 3
+# A name has been through speech twice by then, so this much of its sound may differ.
+MOST_SHARE, MOST_EDITS = 0.3, 4
 # As in "the card ending in 0142".
 LAST_DIGITS = 4
 
@@ -132,24 +128,18 @@ def _is_missed(value: Value, named: Sequence[Value], taken: Sequence[Value]) -> 
 
 def _is_in(fact: str, reply: str) -> bool:
     """A name may be shortened, but its words must not stand in another, as "Airlines" may."""
-    if fact.lower() in (*caller_words().affirmative, *caller_words().negative):
+    is_plain = fact.lower() in (*caller_words().affirmative, *caller_words().negative)
+    if is_plain or sounds_in(fact, reply):
         return True
-    own, words = re.findall(r"\w{3,}", fact) or [fact], re.findall(r"\w+", reply)
-    runs = [*words, *map("".join, pairwise(words))]
-    sounds([*own, *runs], LANGUAGE)  # They are then known, at the cost of one request.
-    heard = [word for word in own if any(_is_like(word, run) for run in runs)]
-    if re.sub(r"\W", "", fact.lower()) in "".join(words).lower() or len(heard) == len(own):
-        return True
+    own = re.findall(r"\w{3,}", fact)
+    heard = [word for word in own if find_spelled(word, reply, LANGUAGE)]
     if not heard or (2 * len(heard) < len(own) and own[-1] not in heard and not fact.islower()):
         return False
     names = re.findall(r"(?<=[a-z,] )[A-Z]\w{2,}(?: [A-Z]\w{2,})+", reply)
     others = [name.split() for name in names if any(one.lower() in name.lower() for one in heard)]
-    return all(any(_is_like(word, one) for word in own) for name in others for one in name)
+    return all(sounds_in(word, fact) for name in others for word in name)
 
 
-def _is_like(word: str, other: str) -> bool:
-    """By its letters, or by its consonants."""
-    wanted, heard = sounds([word, other], LANGUAGE)
-    is_long = min(len(wanted), len(heard)) > FEWEST_SOUNDS
-    is_spelled_so = fuzz.ratio(word.lower(), other.lower()) >= LIKE_FROM
-    return is_spelled_so or (is_long and consonant_distance(wanted, heard) < 1)
+def sounds_in(words: str, text: str) -> bool:
+    wanted, heard = ("".join(sounds(plain_words(one, LANGUAGE), LANGUAGE)) for one in (words, text))
+    return nearest_sounds(wanted, heard)[0] <= min(MOST_EDITS, MOST_SHARE * len(wanted))

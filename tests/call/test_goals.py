@@ -100,6 +100,15 @@ def test_it_spells_chooses_and_corrects_by_its_data_and_its_goal(goal, heard, li
     assert lines(heard, goal=goal, data=SARAH) == [line]
 
 
+def test_a_name_that_is_only_misheard_is_not_corrected():
+    assert lines("Is that Mr Akafore?") == ["Yes, that is right."]
+    assert lines("Is that Mr Mitchell?") == ["No, it should be Okafor."]
+
+
+def test_it_spells_a_word_that_it_is_asked_for_a_third_time():
+    assert lines(*["Your surname?"] * 3)[2] == "It is Okafor. It is spelled O, K, A, F, O, R."
+
+
 def test_it_repeats_more_slowly():
     first, again = choices("What is your surname?", "Sorry, could you say that again?")
     assert (again.say, first.speed, again.speed) == (first.say, None, 0.85)

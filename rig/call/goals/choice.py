@@ -1,25 +1,18 @@
 """The caller's next move. The model reads the reply, and the same words give the same move."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from rig.call.goals.moves import Move, Situation
+from rig.call.goals.proposals import MOST_OFFERS, SURELY_DONE_ABOVE, verdict_on, words_of
 from rig.call.goals.temperaments import tempered
-from rig.checks.goal import TAKES
 from rig.languages.caller_words import LANGUAGE
-from rig.languages.spelling import find_spelled
 from rig.meaning.acts import acts_in
-from rig.meaning.encoder import ENGLISH, load_encoder
-from rig.meaning.facts import BEST_ABOVE, CURRENT, Facts, asked_for, facts_of, key_for, misread
+from rig.meaning.facts import BEST_ABOVE, Facts, asked_for, facts_of, key_for
 from rig.meaning.fillers import Fillers, Part, last_part
 from rig.meaning.replies import Report, Want, end_of, likeliest, read, requests_in
 from rig.meaning.sentences import sentences_in
-from rig.meaning.values import OF_TIME, Value, clashes, options_in, values_in, values_meant
+from rig.meaning.values import OF_TIME, Value, options_in, values_in, values_meant
 
-# An agent that has made so many offers that do not fit has nothing that does.
-MOST_OFFERS = 3
-# To turn down what follows a report that was misread would lose the goal.
-SURELY_DONE_ABOVE = 0.9
 # After a read-back that was right, such a report is far more common.
 DONE_NEXT_ABOVE = 0.3
 
@@ -47,7 +40,7 @@ def choose(situation: Situation, fillers: Fillers) -> Move:
     if want in ("offer", "choice") and is_answered:
         return Move("enough")
     if want in ("confirm", "offer", "choice"):
-        return _verdict(situation, want)
+        return verdict_on(situation, want)
     if want == "opening" and not (is_answered or report == "done"):
         return Move("goal")
     holds = report == "nothing" and last_part(fillers.clauses(text.split())) == Part.HOLDING
@@ -76,7 +69,7 @@ def _answer(situation: Situation, report: Report, *, is_open: bool) -> Move:
     names = asked_for(text, facts, least=BEST_ABOVE)
     is_refused = report == "refused"
     if (is_refused or not names) and report != "answer" and options_in(text)[1:]:
-        return _verdict(situation, "choice")
+        return verdict_on(situation, "choice")
     if not names:
         is_asked_again = any(move.kind == "any" for move in situation.moves[-1:])
         return Move("any") if is_open and not is_asked_again else _unknown(text)
@@ -86,75 +79,17 @@ def _answer(situation: Situation, report: Report, *, is_open: bool) -> Move:
         gone = [value for heard in situation.heard for value in _set_aside(heard)]
         gone += [value for name in names for value in values_in(facts[name])]
         left = [v for v in values_meant(situation.goal) if v.kind in kinds and not v.fits(gone)]
-        words = _words(left[:1], situation.goal)
+        words = words_of(left[:1], situation.goal)
         return Move("choice", words=words) if left else Move("other")
     lacks, is_repeat = "" if asked_for(text, facts) else key_for(text), set(names) <= set(given)
     if is_repeat:  # It may have wanted one thing more.
         told = " ".join(facts[name] for name in given)
         names += asked_for(text, {name: facts[name] for name in facts if facts[name] not in told})
-    return Move("fact", names, is_slow=is_repeat, lacks=lacks)
-
-
-def _verdict(situation: Situation, want: str) -> Move:
-    """On a read-back, an offer or a choice."""
-    text, facts = situation.heard[-1], situation.facts
-    reply, options = read(text), options_in(text)
-    wished = values_meant(situation.request)
-    is_done = reply.reports["done"] > SURELY_DONE_ABOVE and not _asks_about(situation.request, text)
-    if want == "offer" and (is_done or any(m.kind == "enough" for m in situation.moves[-1:])):
-        return Move("enough")
-    if want == "choice" and options:
-        liked = [*wished, *(v for name in facts if name != CURRENT for v in values_in(facts[name]))]
-        fitting = [option for option in options if not clashes(option, wished)]
-        best = min(fitting, key=lambda option: _rank(option, liked), default=None)
-        return Move("choice", words=_words(best, text)) if best else _no(situation)
-    if want == "choice":
-        named = [name for name in facts if find_spelled(facts[name], text, LANGUAGE)]
-        names = asked_for(text, facts, least=BEST_ABOVE) or named[-1:]
-        return Move("fact", names) if names else Move("first")
-    known = [
-        value for words in facts.values() for value in values_in(words) if value.kind == "date"
-    ]
-    named_now = [
-        value for value in values_meant(text) if value.fits(wished) or not value.fits(known)
-    ]
-    missed = clashes(named_now, wished)
-    is_offer = want == "offer" or likeliest(reply.reports) == "refused"
-    wrong = misread(text, facts, agreed_in(situation))
-    wrong = [name for name in wrong if _binds(name, situation, is_offer=is_offer)]
-    if missed and is_offer:
-        return _no(situation)
-    if missed or wrong:
-        firsts = {value.kind: value for value in reversed(missed)}.values()
-        told = [_words(list(firsts), situation.request), situation.told(Move("correct", wrong))]
-        return Move("correct", wrong, words=", ".join(filter(None, told)))
-    if want == "offer" and (names := asked_for(text, facts)):
-        return Move("fact", names)
-    return Move("yes" if is_offer else "right")
-
-
-def _asks_about(request: str, reply: str) -> bool:
-    """Whether its last sentence is the nearest to the request, so that it has done other things."""
-    wanted, *sentences = load_encoder(ENGLISH).meanings([request, *sentences_in(reply)])
-    return max(range(len(sentences)), key=lambda at: sentences[at] @ wanted) == len(sentences) - 1
-
-
-def _binds(name: str, situation: Situation, *, is_offer: bool) -> bool:
-    """The goal rules over its own days and times. One in the data is only a first wish."""
-    own = values_in(situation.facts[name])
-    if not any(value.kind in OF_TIME for value in own):
-        return bool(own) or not is_offer
-    if all(value.fits(values_meant(situation.request)) for value in own):
-        return False
-    told = [move.kind for move in situation.moves if name in move.about]
-    is_gone = any(likeliest(read(text).reports) == "refused" for text in situation.heard)
-    return not is_offer or (told[-1:] == ["fact"] and not is_gone)
-
-
-def agreed_in(situation: Situation) -> list[str]:
-    """The offers that the caller took."""
-    pairs = zip(situation.moves, situation.heard, strict=False)
-    return [move.words or heard for move, heard in pairs if move.kind in TAKES]
+    move = Move("fact", names, is_slow=is_repeat, lacks=lacks)
+    if given.count(names[0]) > 1 and not names[1:] and not values_in(facts[names[0]]):
+        spelling = situation.words_for(Move("spell", names))
+        return replace(move, line=f"{situation.words_for(move)} {spelling}")
+    return move
 
 
 def _ending(situation: Situation, report: Report, *, may_go_on: bool) -> Move:
@@ -190,26 +125,12 @@ def _is_question(request: str) -> bool:
     return read(request).part["question"] > read(request).part["deed"]
 
 
-def _no(situation: Situation) -> Move:
-    return Move("no" if len(situation.made("no")) < MOST_OFFERS - 1 else "enough")
-
-
 def _unknown(question: str) -> Move:
     return Move("unknown", lacks=key_for(question))
 
 
-def _rank(option: Sequence[Value], liked: Sequence[Value]) -> list[int]:
-    """By the places in `liked` of what it fits. To fit more is better."""
-    return [*sorted(at for at, value in enumerate(liked) if value.fits(option)), len(liked)]
-
-
 def _set_aside(text: str) -> list[Value]:
     return [value for value in values_in(read(text).text) if value not in values_meant(text)]
-
-
-def _words(values: Sequence[Value], text: str) -> str:
-    spoken = read(text).text
-    return ", ".join(spoken[value.start : value.end] for value in values)
 
 
 def warm_up_choice() -> None:

@@ -70,7 +70,7 @@ class Situation:
         is_plain = move.kind == "fact" and told.lower() in (*words.affirmative, *words.negative)
         ways = (at for at, name in enumerate(_WORDINGS, start=1) if has_manner(self.manner, name))
         text = words.lines["plain_fact" if is_plain else move.kind][max(ways, default=0)]
-        text = text.format(told)
+        text = text.format(told).replace("..", ".")
         return text[0].upper() + text[1:]
 
     def told(self, move: Move) -> str:

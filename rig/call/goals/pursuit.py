@@ -1,5 +1,7 @@
 """From a move to what the call notes down, and the guard against going round in circles."""
 
+import re
+
 from rig.call.cue import Thought
 from rig.call.goals.moves import SLOW_SPEED, Move, Situation
 from rig.meaning.acts import acts_in
@@ -37,7 +39,10 @@ def thought_of(
     if len(same) < MOST_REPEATS or move.kind in ("goal", "nudge", "wait"):
         return thought(move="limit")
     detail = f'it was told "{say}" {MOST_REPEATS} times, and still asked "{question}"'
-    if all(_is_plain(situation.heard[at], move, situation) for at in (*same, -1)):
+    # An agent that rewords its question may only be failing to hear this voice.
+    wordings = {re.sub(r"\W", "", situation.heard[at].lower()) for at in (*same[1:], -1)}
+    is_loop = move.kind == "correct" or len(wordings) == 1
+    if is_loop and all(_is_plain(situation.heard[at], move, situation) for at in (*same, -1)):
         return thought(move="limit", detail=detail)
     return thought(move="gap", strategy="lost", detail=detail)
 
