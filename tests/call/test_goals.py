@@ -101,7 +101,7 @@ def test_it_spells_chooses_and_corrects_by_its_data_and_its_goal(goal, heard, li
 
 
 def test_a_name_that_is_only_misheard_is_not_corrected():
-    assert lines("Is that Mr Akafore?") == ["Yes, that is right."]
+    assert lines("Is that Mr Okaffer?") == ["Yes, that is right."]
     assert lines("Is that Mr Mitchell?") == ["No, it should be Okafor."]
 
 
