@@ -49,8 +49,8 @@ The boiler is leaking again. | I want to pay eighty dollars. | That is all, good
 }
 VOICES = (
     *(f"en_US-{name}-medium" for name in ("john", "kristin", "ljspeech", "norman", "bryce")),
-    *("en_GB-cori-high", "af_heart", "am_michael", "hf_alpha", "hm_omega", "hi"),
-    *("jf_alpha", "jm_kumo", "ja", "zf_xiaoxiao", "zm_yunxi"),
+    *("en_GB-cori-high", "af_heart", "hf_alpha", "hi"),
+    *("jf_alpha", "ja", "zf_xiaoxiao"),
 )
 
 

@@ -3,7 +3,7 @@
 RIG_TEST_DATA=... .venv/bin/python -m benchmarks.goals [moves|texts|calls]... [--count N]
 
 `moves` takes a minute. `texts` follows 200 goals in text, and `calls` places them in real audio
-on a virtual clock, at about 20 s each. `--tuning` takes the training set, and shows each miss.
+on a virtual clock, at about 8 s each. `--tuning` takes the training set, and shows each miss.
 """
 
 import argparse
