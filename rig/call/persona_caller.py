@@ -113,7 +113,7 @@ class PersonaCaller(Caller):
         asked = {
             "goal": data.spoken(persona.goal or persona.turns[0].say or ""),
             "language": persona.language,
-            "facts": {name: data.spoken(f"{{{name}}}") for name in persona.data},
+            "facts": data.facts,
             "conversation": [
                 {"caller": step.text}
                 | ({"agent": heard[step.index]} if step.index in heard else {})
@@ -136,10 +136,9 @@ class PersonaCaller(Caller):
         replies = {choice.index: choice.heard for choice in [*self._choices, heard]}
         turns = [(one.index, replies.get(one.index, "")) for one in own]
         ask, goal = self._hearing[0].ask, data.spoken(step.goal or "")
-        facts = {name: data.spoken(f"{{{name}}}") for name in persona.data}
         situation = Situation(
             goal=goal,
-            facts=await ask(facts_of, goal, facts),
+            facts=await ask(facts_of, goal, data.facts),
             manner=persona.manner or "",
             said=[one.text for one in own],
             heard=[reply for _, reply in turns],

@@ -8,8 +8,7 @@ import numpy as np
 from rig.audio.samples import Samples, silence, to_ms
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
-from rig.languages.phonemes import sound_distance, sounds
-from rig.languages.spelling import plain_words
+from rig.languages.phonemes import sound_distance, sound_of
 from rig.results.span import Span
 from rig.system import progress
 from rig.system.disk import DiskError, write_whole
@@ -42,7 +41,7 @@ def speak_clearly(speaker: Speaker, text: str, model: str) -> Samples:
 
 
 def reads_back(text: str, heard: str, language: str) -> bool:
-    wanted, found = ("".join(sounds(plain_words(one, language), language)) for one in (text, heard))
+    wanted, found = sound_of(text, language), sound_of(heard, language)
     return sound_distance(wanted, found) <= max(MOST_EDITS, MOST_SHARE * len(wanted))
 
 

@@ -86,7 +86,7 @@ def _is_granted(request: str, scenes: Sequence[Scene]) -> Ruling:
     corrected = values_in(scenes[-1].step.text) if scenes[-1].step.id == "correct" else []
     if ruling.holds and not all(value.fits(values_in(replies[-1])) for value in corrected):
         return Ruling(None, f'it may have passed over "{scenes[-1].step.text}"')
-    facts = facts_of(request, {name: data.spoken(f"{{{name}}}") for name in data.sources})
+    facts = facts_of(request, data.facts)
     taken = [
         one.reply.text for one, then in pairwise(scenes) if one.heard and then.step.id in TAKES
     ]

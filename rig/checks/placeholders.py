@@ -67,6 +67,11 @@ class Drawn:
         """For the caller to say: a date in words, and digits one by one."""
         return self._filled(text, aloud=True)
 
+    @property
+    def facts(self) -> dict[str, str]:
+        """Each value by its name, as it is spoken."""
+        return {name: self.spoken(f"{{{name}}}") for name in self.sources}
+
     def written(self, text: str, escape: Callable[[str], str] = str) -> str:
         """For a comparison by value."""
         return self._filled(text, aloud=False, escape=escape)

@@ -20,7 +20,7 @@ from rig.importers.persona_file import write_persona
 from rig.importers.private_numbers import has_private_number, zeroed
 from rig.languages.scripts import LATIN_MARKS
 from rig.meaning.fillers import Fillers, Part
-from rig.persona.schema import LONGEST_LINE
+from rig.persona.schema import LONGEST_LINE, VOICE_FILES
 from rig.recording.evidence import Setup
 from rig.results.folder import slug
 from rig.results.span import Span
@@ -83,7 +83,7 @@ def import_recording(
     timeline, said = recorded_turns(channels, setup.mix, None, hear, fillers)
     draft = Draft({"language": language}, remarks=[setup.damage] if setup.damage else [])
     if voice not in (None, ANY_VOICE):
-        is_file = str(voice).endswith((".onnx", ".bin"))
+        is_file = str(voice).endswith(VOICE_FILES)
         draft.persona["voice"] = {"name": str(Path(str(voice)).absolute()) if is_file else voice}
     draft.persona["expect"] = {"max_latency_ms": _budget_ms(timeline)}
     greeting, turns = timeline.turns[0], list[dict[str, Any]]()

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from rig.languages.pack import family, pack_for
 from rig.languages.phoneme_worker import phonemize
 from rig.languages.readings import has_readings, readings
+from rig.languages.spelling import plain_words
 from rig.system.errors import RigError
 from rig.system.process import Process, StoppedError
 
@@ -35,6 +36,11 @@ def sounds(words: Sequence[str], language: str) -> list[str]:
             letters = (c for c in phonemes if unicodedata.category(c) in ("Ll", "Lo"))
             _known[voice, word] = "".join(letters)
     return [_known[voice, word] for word in plain]
+
+
+def sound_of(text: str, language: str) -> str:
+    """A whole text's phonemes in a row, the same however it was written."""
+    return "".join(sounds(plain_words(text, language), language))
 
 
 def sounds_by_digit(words: Sequence[str], language: str) -> list[str]:

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from rig.languages.caller_words import LANGUAGE, caller_words
 from rig.languages.pack import cues_for, pack_for
-from rig.languages.phonemes import nearest_sounds, sounds
-from rig.languages.spelling import find_spelled, plain_words
+from rig.languages.phonemes import nearest_sounds, sound_of
+from rig.languages.spelling import find_spelled
 from rig.meaning.replies import end_of, read
 from rig.meaning.values import OF_TIME, Value, values_in, values_meant
 
@@ -102,7 +102,8 @@ def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
     named, taken = values_meant(reply), [one for text in agreed for one in values_meant(text)]
     known = [*taken, *(value for words in facts.values() for value in values_in(words))]
     strays = [value for value in named if not value.fits(known)]
-    facts = {name: facts[name] for name in facts if name not in _name_and_parts(facts)[1]}
+    _, parts = _name_and_parts(facts)
+    facts = {name: facts[name] for name in facts if name not in parts}
     wrong, given = [], read(reply).gives(facts)
     for name, words in facts.items():
         own = values_in(words)
@@ -141,5 +142,5 @@ def _is_in(fact: str, reply: str) -> bool:
 
 
 def sounds_in(words: str, text: str) -> bool:
-    wanted, heard = ("".join(sounds(plain_words(one, LANGUAGE), LANGUAGE)) for one in (words, text))
+    wanted, heard = sound_of(words, LANGUAGE), sound_of(text, LANGUAGE)
     return nearest_sounds(wanted, heard)[0] <= min(MOST_EDITS, MOST_SHARE * len(wanted))

@@ -101,9 +101,9 @@ read = lru_cache(maxsize=256)(Reading)
 
 def end_of(reply: str) -> Reading:
     """Its last questions with the sentence before them, which a long reply would drown."""
-    sentences = sentences_in(reply)
     if len(reply.split()) <= READ_WHOLE_WORDS:
         return read(reply)
+    sentences = sentences_in(reply)
     asking = (at for at, text in enumerate(sentences) if "?" in text and at >= len(sentences) - 3)
     return read(" ".join(sentences[max(0, next(asking, len(sentences) - 1) - 1) :]))
 

@@ -74,8 +74,7 @@ def checked(move: Move, situation: Situation) -> Move:
     strange = [word for word in re.findall(r"[a-z]+", move.line.lower()) if word not in known]
     adds = any(word.title() in names or not encoder.is_common(word) for word in strange)
     adds = adds or not all(value.fits(values_in(sources)) for value in values)
-    told = move.words or (situation.told(move) if move.kind in ("fact", "spell", "correct") else "")
-    keeps = not told or find_spelled(told, move.line, LANGUAGE)
+    keeps = not move.tells or find_spelled(situation.told(move), move.line, LANGUAGE)
     return move if keeps and not adds else usual
 
 

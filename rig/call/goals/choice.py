@@ -29,8 +29,7 @@ def choose(situation: Situation, fillers: Fillers) -> Move:
     is_question = text.rstrip().endswith("?")
     is_answered = report == "answer" and all(map(_is_question, _open_requests(situation)))
     if want in ("again", "presence") and report == "nothing":
-        is_nudging = any(move.kind == "nudge" for move in situation.moves[-1:])
-        return Move("goal" if is_nudging else "again", is_slow=want == "again")
+        return Move("goal" if situation.last == "nudge" else "again", is_slow=want == "again")
     if want == "spell":
         told = [move.about for move in situation.made("fact", "correct", "spell")][-1:]
         names = asked_for(text, situation.facts) or [name for own in told for name in own]
@@ -71,8 +70,7 @@ def _answer(situation: Situation, report: Report, *, is_open: bool) -> Move:
     if (is_refused or not names) and report != "answer" and options_in(text)[1:]:
         return verdict_on(situation, "choice")
     if not names:
-        is_asked_again = any(move.kind == "any" for move in situation.moves[-1:])
-        return Move("any") if is_open and not is_asked_again else _unknown(text)
+        return Move("any") if is_open and situation.last != "any" else _unknown(text)
     given = [name for move in situation.made("fact") for name in move.about]
     kinds = {value.kind for name in names for value in values_in(facts[name])}
     if is_refused and is_open and kinds & set(OF_TIME):
@@ -94,8 +92,7 @@ def _answer(situation: Situation, report: Report, *, is_open: bool) -> Move:
 
 def _ending(situation: Situation, report: Report, *, may_go_on: bool) -> Move:
     """Where the reply asks for nothing."""
-    text, requests = situation.heard[-1], _open_requests(situation)
-    last = situation.moves[-1].kind if situation.moves else "goal"
+    text, requests, last = situation.heard[-1], _open_requests(situation), situation.last
     if last == "person" and report != "done":  # It may be putting the caller through.
         return Move("goal", waits=may_go_on)
     if last == "enough" and report != "refused":
@@ -130,7 +127,8 @@ def _unknown(question: str) -> Move:
 
 
 def _set_aside(text: str) -> list[Value]:
-    return [value for value in values_in(read(text).text) if value not in values_meant(text)]
+    meant = values_meant(text)
+    return [value for value in values_in(read(text).text) if value not in meant]
 
 
 def warm_up_choice() -> None:

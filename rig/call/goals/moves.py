@@ -34,6 +34,11 @@ class Move:
     line: str = ""
     """All that the caller says, if not the usual."""
 
+    @property
+    def tells(self) -> bool:
+        """Whether its line holds a value."""
+        return bool(self.words) or self.kind in ("fact", "spell", "correct")
+
 
 @dataclass(frozen=True)
 class Situation:
@@ -53,20 +58,20 @@ class Situation:
         """What it is after just now."""
         return next((one.about[0] for one in self.moves[::-1] if one.kind == "next"), self.goal)
 
+    @property
+    def last(self) -> Kind:
+        """The move that the agent has just replied to."""
+        return self.moves[-1].kind if self.moves else "goal"
+
     def made(self, *kinds: Kind) -> list[Move]:
         return [move for move in self.moves if move.kind in kinds]
 
     def words_for(self, move: Move) -> str:
-        words, wish = (
-            caller_words(),
-            as_a_wish(move.about[0] if move.kind == "next" else self.request),
-        )
-        wish = re.sub(r"(?<=\w)$", ".", wish)
+        request = move.about[0] if move.kind == "next" else self.request
+        words, wish = caller_words(), re.sub(r"(?<=\w)$", ".", as_a_wish(request))
         if move.line or move.kind in ("goal", "again"):
             return move.line or (wish if move.kind == "goal" else self.said[-1])
-        told = move.words or (
-            self.told(move) if move.kind in ("fact", "spell", "correct") else wish
-        )
+        told = self.told(move) if move.tells else wish
         is_plain = move.kind == "fact" and told.lower() in (*words.affirmative, *words.negative)
         ways = (at for at, name in enumerate(_WORDINGS, start=1) if has_manner(self.manner, name))
         text = words.lines["plain_fact" if is_plain else move.kind][max(ways, default=0)]
@@ -74,7 +79,9 @@ class Situation:
         return text[0].upper() + text[1:]
 
     def told(self, move: Move) -> str:
-        """Its facts. A bare number says what it is, where the question does not."""
+        """Its own words, or its facts. A bare number says what it is, if the question does not."""
+        if move.words:
+            return move.words
         words, values = caller_words(), []
         for name in move.about:
             value = (spelled if move.kind == "spell" else as_spoken)(self.facts[name])

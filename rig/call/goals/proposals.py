@@ -24,7 +24,7 @@ def verdict_on(situation: Situation, want: str) -> Move:
     reply, options = read(text), options_in(text)
     wished = values_meant(situation.request)
     is_done = reply.reports["done"] > SURELY_DONE_ABOVE and not _asks_about(situation.request, text)
-    if want == "offer" and (is_done or any(m.kind == "enough" for m in situation.moves[-1:])):
+    if want == "offer" and (is_done or situation.last == "enough"):
         return Move("enough")
     if want == "choice" and options:
         liked = [*wished, *(v for name in facts if name != CURRENT for v in values_in(facts[name]))]

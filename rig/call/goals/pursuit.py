@@ -69,6 +69,7 @@ def _is_plain(text: str, move: Move, situation: Situation) -> bool:
         return not move.about
     if move.kind == "right":
         return reply.wants["confirm"] > PLAIN_ABOVE
-    chances = [reply.asks_for(situation.facts)[name].chance for name in move.about]
+    asked = reply.asks_for(situation.facts)
+    chances = [asked[name].chance for name in move.about]
     is_calm = all(act.kind == "acknowledgement" for act in acts_in(text)[:-1])
     return move.kind == "fact" and is_calm and min(chances) > PLAIN_ABOVE
