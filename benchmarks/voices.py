@@ -24,7 +24,8 @@ from rig.hearing.models import default_model
 from rig.options import Options
 from rig.persona.schema import Persona
 from rig.results.run import Call
-from rig.runner.recordings import Layout, score_recordings
+from rig.runner.production.channels import Layout
+from rig.runner.production.scoring import score_recordings
 from rig.voices.speech import SPEECH_DB
 
 DATA = Path(os.environ["RIG_TEST_DATA"])

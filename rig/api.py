@@ -18,7 +18,7 @@ from rig.report.outputs import Outputs
 from rig.report.page import write_report
 from rig.report.side_by_side import compare_stored
 from rig.results.run import Run
-from rig.runner.recordings import layout_of
+from rig.runner.production.channels import layout_of
 from rig.runner.runner import Display
 from rig.runner.selection import place_selected
 from rig.runner.sources import score_source

@@ -1,9 +1,10 @@
 """Fits rig/meaning/replies.npz: low-rank changes to the small encoder, and the heads that read it.
 
-RIG_TEST_DATA=... python -m scripts.fit_replies     # needs PyTorch, and 15 minutes on two cores
+RIG_TEST_DATA=... python -m scripts.fit_replies     # needs PyTorch, and 25 minutes on two cores
 
 It learns from the Schema-Guided Dialogue training set (Rastogi et al., 2020, CC BY-SA 4.0), by its
-writers' acts, and from the model-written pieces of benchmarks/meaning/replies. No text is stored.
+writers' acts, from the calls of ServiceNow's EVA (MIT) that are not rated best, and from the
+model-written pieces of benchmarks/meaning/replies. No text is stored.
 """
 
 import random
@@ -18,14 +19,17 @@ from tokenizers import Tokenizer
 from torch.nn import functional
 
 from benchmarks.meaning.replies import Example, Writer, as_heard, from_people, written_facts
+from benchmarks.meaning.replies.overheard import Overhearer
 from benchmarks.meaning.sets import dialogues
+from rig.meaning import replies
 from rig.meaning.encoder import ENGLISH, WIDTH, load_encoder
-from rig.meaning.replies import WEIGHTS, Part, Report, Want, fact_vector
+from rig.meaning.replies import WEIGHTS, fact_vector
 from rig.system import hub
 
-WRITTEN, GOALS, BATCH, RATE = 26_000, 2400, 32, 3e-3
+WRITTEN, GOALS, BATCH, RATE = 30_000, 2400, 32, 3e-3
 LAYERS, FIRST_TUNED, HEADS, RANK, HEAD_RANK = 12, 3, 12, 8, 96
-CLASSES = {"reports": get_args(Report), "wants": get_args(Want), "part": get_args(Part)}
+SOURCES, ENDINGS, NUMBERS, EXCHANGES = 6000, 4000, 900, 7000
+CLASSES = {name: get_args(classes) for name, classes in replies.HEADS.items()}
 
 
 def examples() -> list[Example]:
@@ -36,8 +40,14 @@ def examples() -> list[Example]:
     found = list({one.text: one for one in from_people(writer)}.values())
     found += [one for one in from_people(writer) if "wish" in one.wants]  # With other names.
     found += [writer.reply() for _ in range(WRITTEN)] + [writer.goal() for _ in range(GOALS)]
+    overhearer = Overhearer(writer)
+    found += [overhearer.source() for _ in range(SOURCES)]
+    found += [overhearer.written_exchange() for _ in range(EXCHANGES)]
+    found += overhearer.peoples_exchanges()
     for one in found:
         one.text = as_heard(one.text, chance)
+    found += [overhearer.ending() for _ in range(ENDINGS)]
+    found += [overhearer.number() for _ in range(NUMBERS)]
     return chance.sample(found, len(found))
 
 

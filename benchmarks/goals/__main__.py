@@ -34,6 +34,7 @@ from rig.recording.evidence import Chose
 
 def moves() -> None:
     sets = {"SGD": turns.sgd(SPLIT), "STAR": turns.star(), "model-written": turns.written()}
+    sets["Dutch, German, Spanish and French"] = turns.written("other_languages")
     for name, cases in list(sets.items())[: 1 if given.tuning else None]:
         counts = defaultdict(Counter)
         for case in cases:

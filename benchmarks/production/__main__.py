@@ -1,6 +1,6 @@
 """Agents and recordings as they sound in production. Each part takes from seconds to ten minutes.
 
-RIG_TEST_DATA=... python -m benchmarks.production [edges encoders mixes manners live]
+RIG_TEST_DATA=... python -m benchmarks.production [PART]...
 
 Run scripts/setup-examples first, and install Debian's asterisk-moh-opsound-wav.
 """
@@ -9,12 +9,16 @@ import argparse
 import os
 from pathlib import Path
 
-from benchmarks.production import calls, edges, mixes
+from benchmarks.production import calls, edges, mixes, unscripted
 
 PARTS = {
     "edges": edges.in_backgrounds,
     "encoders": edges.through_encoders,
+    "lines": edges.on_lines,
     "mixes": mixes.measure,
+    "planted": unscripted.planted,
+    "healthy": unscripted.healthy,
+    "speed": unscripted.speed,
     "manners": calls.on_the_virtual_clock,
     "live": calls.over_webrtc,
 }

@@ -1,16 +1,19 @@
 """The error of a reply's start, in voices and sounds that nothing was fitted on."""
 
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import av
 import numpy as np
+from scipy.signal import fftconvolve
 
 from benchmarks.harness.backgrounds import hold_music, livekit_sound, looped
 from benchmarks.harness.speech import joined
 from benchmarks.harness.voices import recorded_clips
+from benchmarks.hearing.material import by_phone
 from rig.audio.codecs import CODECS, FRAME_MS, Decoder
-from rig.audio.edges import SHORTEST_SPEECH_MS, sounding
+from rig.audio.edges import SHORTEST_SPEECH_MS, Speech, sounding
 from rig.audio.files import read_mono
 from rig.audio.pre_echo import with_pre_echo
 from rig.audio.samples import RATE_HZ, resample, to_count, to_ms, to_pcm16
@@ -19,11 +22,13 @@ from rig.audio.vad import runs
 from rig.calibration.conditions import ORDINARY, SOFT
 from rig.results.span import Span
 from rig.timeline.latency import edge_error_ms
+from rig.timeline.recorded import sides_of, timeline_of
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import EDGE_DB, SPEECH_DB, speak, tidy
 
 PIPER = ("en_US-kristin-medium", "en_US-norman-medium")
 OPUS = CODECS["opus"]
+STARTS_A_CALL = 10
 
 
 def replies(data):
@@ -54,12 +59,21 @@ def through_opus(samples, application="voip", effort=10, bit_rate=64_000):
     return resample(Decoder(OPUS).decode(*map(bytes, context.encode(frame))), OPUS.decoder_hz)
 
 
-def error_and_stated_ms(decoded, start_ms):
-    speech, _ = speech_and_sounds(decoded, [Span(0, 2000)])
-    if not speech:
-        return np.inf, 0
-    first = with_pre_echo(speech[0], decoded, speech[0].start_ms // FRAME_MS * FRAME_MS)
-    return first.start_ms - start_ms - OPUS.delay_ms, edge_error_ms(first)
+def errors_and_stated_ms(clips, starts_ms, delay_ms=OPUS.delay_ms):
+    """The decoded clips follow each other in one channel, as the replies of a call do."""
+    found = []
+    for clip, start_ms in zip(clips, starts_ms, strict=True):
+        speech, _ = speech_and_sounds(clip, [Span(0, min(2000, start_ms))])
+        found.append(speech[0] if speech else Speech(0, 0, 0))
+    offsets_ms = np.cumsum([0, *(to_ms(len(clip)) for clip in clips[:-1])])
+    spans = [replace(s, start_ms=s.start_ms + ms) for s, ms in zip(found, offsets_ms, strict=True)]
+    if delay_ms:
+        frames_ms = [span.start_ms // FRAME_MS * FRAME_MS for span in spans]
+        spans = with_pre_echo(spans, np.concatenate(clips), frames_ms)
+    return [
+        (span.start_ms - offset_ms - start_ms - delay_ms, edge_error_ms(span))
+        for span, offset_ms, start_ms in zip(spans, offsets_ms, starts_ms, strict=True)
+    ]
 
 
 def show(name, trials):
@@ -92,7 +106,7 @@ def in_backgrounds(data):
             )
             if stops:
                 behind[: to_count(2200)] = behind[to_count(start_ms - chance.uniform(0, 200)) :] = 0
-            trials.append(error_and_stated_ms(through_opus(mix + behind), start_ms))
+            trials += errors_and_stated_ms([through_opus(mix + behind)], [start_ms])
         show(f"{name}, 15 dB down", trials)
         everything += trials
     show("all", everything)
@@ -104,9 +118,38 @@ def through_encoders(data):
     for settings in (("audio", 0, 32_000), ("voip", 0, 24_000), ("voip", 10, 24_000)):
         for kind, own in (("hard", hard), ("natural", clips)):
             starts_ms = [1000 + chance.randrange(320) / 16 for _ in own]
-            decoded = (
+            decoded = [
                 through_opus(joined(ms, clip[:24_000], 300), *settings)
                 for ms, clip in zip(starts_ms, own, strict=True)
-            )
-            trials = list(map(error_and_stated_ms, decoded, starts_ms))
+            ]
+            calls = (slice(at, at + STARTS_A_CALL) for at in range(0, len(own), STARTS_A_CALL))
+            trials = [t for at in calls for t in errors_and_stated_ms(decoded[at], starts_ms[at])]
             show("Opus {}, complexity {}, {} bit/s".format(*settings) + f", {kind} starts", trials)
+
+
+def in_a_room(samples):
+    """Its echo is 10 dB down and dies in 0.3 s, and an office lies 25 dB down."""
+    echo = np.random.default_rng(len(samples)).normal(size=to_count(300))
+    echo *= np.exp(-6.9 * np.linspace(0, 1, len(echo))) * (np.arange(len(echo)) > to_count(5))
+    echo = np.r_[1, echo * 10 ** (-10 / 20) / np.linalg.norm(echo)]
+    office = looped(
+        livekit_sound("office-ambience"), to_ms(len(samples)), SPEECH_DB - 25, len(samples)
+    )
+    return fftconvolve(samples, echo)[: len(office)].astype(np.float32) + office
+
+
+def on_lines(data):
+    """A live call has only the reply's start to find, and a recording the caller's end too."""
+    clips, chance = replies(data), random.Random(1)
+    whole = [tidy(clip.samples)[-to_count(2000) :] for clip in recorded_clips(data, "agent_voices")]
+    for name, line in (("a phone line", by_phone), ("a room", in_a_room)):
+        heard = [line(joined(3000, clip, 500)) for clip in clips]
+        show(f"{name}, live", errors_and_stated_ms(heard, [3000] * len(clips), 0))
+        trials = []
+        for agent in heard:
+            said = chance.choice(whole)
+            caller = line(joined(2200 - to_ms(len(said)), said, to_ms(len(agent)) - 2200))
+            size = min(len(caller), len(agent))
+            latency = timeline_of(sides_of(caller[:size], agent[:size])).turns[-1].latency
+            trials.append((latency.ms - 800, latency.error_ms) if latency else (np.inf, 0))
+        show(f"{name}, recorded", trials)

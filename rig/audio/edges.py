@@ -52,6 +52,7 @@ NOISY_WITHIN_MS, NOISY_DB = 1500, -35.0
 FAR_OFF_DB, CROWDED_DB = 7.0, 26.0
 # Silero marks a whole crowd, so a soft syllable is the speaker's only this near to a loud one.
 SAME_BREATH_MS = 250
+FADE_DB = 8.0
 
 _WINDOW, _HOP = 128, 32
 _HOP_MS = to_ms(_HOP)
@@ -69,6 +70,8 @@ class Speech(Span):
     """From where Silero was sure of it, if it ever was."""
     smear_ms: float = 0
     """How much of its start may be a codec's pre-echo."""
+    fade_ms: float = 0
+    """How long it takes over its last `FADE_DB`. A room draws that out, and hides its true end."""
 
 
 @remembered
@@ -104,9 +107,9 @@ def find_speech(samples: Samples) -> list[Speech]:
             start_ms, clearance_db = last.start_ms, last.clearance_db
         own = chances[_chunks(start_ms, end_ms)]
         sure_ms = start_ms + np.flatnonzero(own > vad.SURELY_SPEECH) * vad.CHUNK_MS
-        found.append(
-            Speech(start_ms, end_ms, clearance_db, sure_from_ms=min(sure_ms.tolist(), default=None))
-        )
+        sure_from_ms = min(sure_ms.tolist(), default=None)
+        fade_ms = _fade_ms(total, end_ms, loudest)
+        found.append(Speech(start_ms, end_ms, clearance_db, None, sure_from_ms, fade_ms=fade_ms))
     return _with_true_starts(_unless_far_off(found, levels_db), samples, total)
 
 
@@ -233,6 +236,13 @@ def _edge(
     masked_db = float(np.mean(high_db) - _db(loudest)) - MASKS_ABOVE_DB
     hidden_ms = min(max(0.0, masked_db) * HIDDEN_MS_PER_DB, MOST_HIDDEN_MS)
     return max(0.0, edge_ms + outwards * hidden_ms), float(_db(loudest / floor))
+
+
+def _fade_ms(total: Power, end_ms: float, loudest: float) -> float:
+    end = min(_frames(end_ms), len(total) - 1)
+    least = max(float(np.median(total[end : end + _frames(100)])), loudest * _ratio(FAINTEST_DB))
+    is_over = total[end::-1][: _frames(REACH_MS)] > least * _ratio(FADE_DB)
+    return float(np.argmax(np.append(is_over, True)) * _HOP_MS)
 
 
 def _sharpen(samples: Samples, edge_ms: float, power: float, outwards: int) -> float:

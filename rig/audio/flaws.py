@@ -33,6 +33,14 @@ def is_cut(samples: Samples, end_ms: float, own_db: float) -> bool:
     return bool(((before > own_db + FULL_VOICE_DB) & (before - after > EDGE_DB)).any())
 
 
+def last_sound_db(samples: Samples, end_ms: float) -> float:
+    """The level just before the sharpest fall near this moment."""
+    starts_ms = np.arange(end_ms - 60, end_ms + 20, 5)
+    levels = np.array([level_db(cut(samples, ms, ms + 15)) for ms in starts_ms])
+    after = np.maximum.accumulate(levels[::-1])[::-1]
+    return float(levels[np.argmax(levels[:-4] - after[4:])])
+
+
 def crest_db(samples: Samples, speech: Sequence[Span]) -> float:
     """How far a loud frame's peak stands over its level, in the middle one of those frames.
 

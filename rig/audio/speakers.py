@@ -39,7 +39,7 @@ class Stretch(Span):
     is_sure: bool
 
 
-def split_by_voice(mix: Samples) -> list[Stretch]:
+def split_by_traits(mix: Samples) -> list[Stretch]:
     """Its speech, parted where the speaker changes. Nothing is sure if the voices are too alike."""
     pieces = [piece for span in find_speech(mix) for piece in _pieces(span)]
     if len(pieces) < 2:

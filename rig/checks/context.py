@@ -17,7 +17,7 @@ from rig.recording.json_values import Fields
 from rig.recording.judgements import Judgement
 from rig.recording.stages import Stage
 from rig.recording.traffic import Request
-from rig.results.meta import AGENT_TEXT
+from rig.results.meta import AGENT_TEXT, TEXT_IS_HEARD
 from rig.results.run import Kind
 from rig.timeline.latency import Latency, edge_error_ms
 from rig.timeline.turns import TimedTurn, Timeline
@@ -127,6 +127,13 @@ class Scene(Deeds):
     """Of the wait for the answer. Empty where nobody waited."""
     reports_hearing: bool = False
     """Whether the agent told what it heard at any time in the call."""
+    hear_caller: Callable[[], Transcript] | None = None
+    """In a recording, where the caller's words are only as sure as their transcript."""
+
+    @property
+    def is_read(self) -> bool:
+        """Whether the tuned encoder can read its words."""
+        return bool(self.heard and self.fillers and self.fillers.reads_english)
 
     @property
     def answer_latency(self) -> Latency | None:
@@ -154,7 +161,7 @@ class Scene(Deeds):
     def agent_text(self) -> str | None:
         """What the agent itself reported as its words."""
         text = self.meta.get(AGENT_TEXT)
-        return text if isinstance(text, str) else None
+        return text if isinstance(text, str) and not self.meta.get(TEXT_IS_HEARD) else None
 
     @property
     def window_end_ms(self) -> float:

@@ -1,6 +1,7 @@
 """Criteria: what must hold, in free words, which a model or a person judges."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rig.checks.context import Scene
 from rig.checks.judging import question_about, ruling_on
@@ -22,7 +23,9 @@ def check_criteria(
 
 
 def _judge(criterion: str, scenes: Sequence[Scene], cut_short: str | None) -> tuple[Verdict, str]:
-    doubt = cut_short or next((scene.turn.unheard for scene in scenes if scene.turn.unheard), None)
+    # What spills from one of these turns into the next is read there.
+    turns = [replace(s.turn, spill=[]) if s is not scenes[-1] else s.turn for s in scenes]
+    doubt = cut_short or next((turn.unheard for turn in turns if turn.unheard), None)
     if doubt or not scenes:
         return Verdict.UNSURE, doubt or "nothing was said"
     replies = [scene.heard.reply for scene in scenes if scene.heard]

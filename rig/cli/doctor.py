@@ -74,7 +74,7 @@ def download(name: str) -> None:
     if name in ENCODERS:
         fetch_encoder(ENCODERS[name])
         if ENCODERS[name] == ENGLISH:
-            fetch_encoder(ENGLISH, replies.WEIGHTS)
+            replies.fetch_encoders()
     elif name == "demo":
         for model in DEMO_MODELS:
             download(model)
@@ -82,11 +82,11 @@ def download(name: str) -> None:
         parakeet.fetch_parakeet()
     elif name == "recordings":
         fetch_segmentation()
-        fetch_encoder(ENGLISH)
+        replies.fetch_encoders()
     elif name in ("reader", "judge"):
         fetch_smollm()
         fetch_deberta()
-        fetch_encoder(ENGLISH)
+        replies.fetch_encoders()
     elif name == "prompts":
         fetch_smollm(is_whole=True)
     elif engine_of(name) != "pyttsx3":

@@ -13,7 +13,7 @@ from rig.system import shipped
 from rig.system.errors import RigError
 
 if TYPE_CHECKING:
-    from rig.runner.recordings import Layout
+    from rig.runner.production.channels import Layout
 
 SCHEMA = "persona.schema.json"
 
@@ -107,7 +107,7 @@ def import_(
     """Turn a recorded call, a spreadsheet, or a test written for people into a persona."""
     from rig.audio.files import is_audio
     from rig.results.folder import slug
-    from rig.runner.recordings import layout_of
+    from rig.runner.production.channels import layout_of
     from rig.system.text_files import free_path
 
     out = out or Path("personas", f"{slug(file.stem)}.yaml")
@@ -136,7 +136,7 @@ def _import_recording(
     from rig.cli.screen import open_screen
     from rig.importers.recording import import_recording
     from rig.recording.journal import RECORDING_HZ
-    from rig.runner.recordings import read_call
+    from rig.runner.production.channels import read_call
 
     with open_screen() as screen:
         caller, agent, setup = read_call(file, layout, None, None, language)

@@ -79,7 +79,7 @@ def score(
     from rig.cli.screen import open_screen
     from rig.persona.loader import load_persona
     from rig.report.outputs import Outputs
-    from rig.runner.recordings import layout_of
+    from rig.runner.production.channels import layout_of
     from rig.runner.sources import score_source
 
     asked = Options(**options.typed(flags))

@@ -11,6 +11,7 @@ from rig.audio.samples import Samples, cut, level_db, to_ms
 from rig.hearing.thresholds import THRESHOLDS
 from rig.hearing.whisper import Encoded, Whisper
 from rig.hearing.words import Word
+from rig.languages.pack import family, pack_for
 from rig.languages.scripts import is_unspaced
 from rig.results.span import Span
 
@@ -25,6 +26,8 @@ LONGEST_SILENCE_MS = 2000
 WORD_MS, LETTER_MS, DIGIT_MS = 900, 90, 800
 # Nobody says four words in this time.
 CRAMMED_MS = 200
+# Less speech is a name or an "okay". Whisper's chances for the call's language, and for another.
+SHORTEST_FOREIGN_MS, NOT_OWN_BELOW, FOREIGN_ABOVE = 1200, 0.05, 0.8
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class Piece:
     words: list[Word]
     is_doubtful: bool
     """Its words are guesswork, or some of its speech has none."""
+    language: str
+
+    @property
+    def span(self) -> Span:
+        return Span(self.speech[0].start_ms, self.speech[-1].end_ms)
 
 
 def pieces_of(
@@ -79,6 +87,10 @@ def _piece(
 ) -> Piece:
     clip = cut(samples, speech[0].start_ms - MARGIN_MS, speech[-1].end_ms + MARGIN_MS)
     encoded = Encoded(whisper, clip, language, full)
+    other = _other_language(encoded, speech, language)
+    # The full window knows languages better.
+    if other and _other_language(Encoded(whisper, clip, language, True), speech, language) == other:
+        encoded, language = Encoded(whisper, clip, other, full), other
     decoded = encoded.decode()
     is_guess = decoded.mean_log_chance < -THRESHOLDS.guess_doubt
     # Whisper describes what is not speech in brackets.
@@ -90,7 +102,19 @@ def _piece(
     from_ms = max(0.0, speech[0].start_ms - MARGIN_MS)
     words = encoded.align(encoded.parted(text) if is_unspaced(text) else parts, from_ms)
     is_doubtful = is_guess or decoded.is_looping or _crams(words) or skips(words, speech)
-    return Piece(speech, words, is_doubtful)
+    return Piece(speech, words, is_doubtful, language)
+
+
+def _other_language(encoded: Encoded, speech: Sequence[Span], language: str) -> str | None:
+    """Told to expect one language, Whisper invents or translates words in any other."""
+    if sum(span.length_ms for span in speech) < SHORTEST_FOREIGN_MS:
+        return None
+    chances = encoded.languages()
+    own = sum(
+        chances.get(code, 0) for code in (family(language), *pack_for(language).speech.taken_for)
+    )
+    other = max(chances, key=chances.__getitem__, default=None)
+    return other if other and own < NOT_OWN_BELOW and chances[other] > FOREIGN_ABOVE else None
 
 
 def quietest_ms(samples: Samples, span: Span) -> float:

@@ -41,7 +41,13 @@ class Transcript(Words):
         super().__init__(corrected(self.by_whisper, spoken, self.utterance), speech, language)
         self.is_doubtful = any(p.is_doubtful and not self._is_clear(p.speech) for p in pieces)
         """Some of it is guesswork, or some of its speech has no words."""
+        self.foreign = [piece for piece in pieces if piece.language != language]
+        """The pieces in another language, which are written in that one."""
         self.vocabulary: Sequence[Term] = ()
+
+    def is_foreign(self, span: Span) -> bool:
+        middle_ms = (span.start_ms + span.end_ms) / 2
+        return any(one.span.start_ms <= middle_ms <= one.span.end_ms for one in self.foreign)
 
     @cached_property
     def in_digits(self) -> Words:
@@ -64,7 +70,7 @@ class Transcript(Words):
 
     @property
     def is_unclear(self) -> bool:
-        return self.is_doubtful or bool(self.garbled)
+        return self.is_doubtful or bool(self.garbled or self.foreign)
 
     def words_like(self, row: Words, words: range) -> range:
         """Its own words that stand for these of one model's."""

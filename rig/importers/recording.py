@@ -17,10 +17,10 @@ from rig.hearing.answers import stretches_opened
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.importers.persona_file import write_persona
-from rig.importers.private_numbers import has_private_number, zeroed
 from rig.languages.scripts import LATIN_MARKS
 from rig.meaning.fillers import Fillers, Part
 from rig.persona.schema import LONGEST_LINE, VOICE_FILES
+from rig.privacy.numbers import has_private_number, zeroed
 from rig.recording.evidence import Setup
 from rig.results.folder import slug
 from rig.results.span import Span

@@ -210,8 +210,6 @@ class Cues(_Table):
     abbreviations: _Words = _NONE
     repeats_on_purpose: _Words = _NONE
     # Who is who.
-    agents_words: _Words = _NONE
-    callers_words: _Words = _NONE
 
     def __or__(self, other: "Cues") -> "Cues":
         both: dict[str, Any] = {key: own | getattr(other, key) for key, own in self}

@@ -59,6 +59,11 @@ class Fillers:
         has_model = self.are_known and has_encoder(self.language, may_download=may_download)
         return replace(self, has_model=has_model)
 
+    @property
+    def reads_english(self) -> bool:
+        """Whether the tuned encoder can be asked too."""
+        return self.has_model and self.language.partition("-")[0] == "en"
+
     def clauses(self, words: Sequence[str]) -> list[Clause]:
         """The words carry their punctuation. Each clause gets its part in the reply."""
         sentences = sentences_of(words, self.language)

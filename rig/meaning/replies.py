@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
 
-from rig.meaning.encoder import ENGLISH, WIDTH, Encoder, Vectors, load_encoder
+from rig.meaning.encoder import ENGLISH, WIDTH, Encoder, Vectors, fetch_encoder, load_encoder
 from rig.meaning.sentences import sentences_in
 
 Report = Literal["nothing", "done", "refused", "answer"]
@@ -32,6 +32,23 @@ Want = Literal[
 ]
 # What a part of a caller's goal is.
 Part = Literal["deed", "question", "detail"]
+# A notice is recorded, and played before the agent speaks. Machine text was never meant to be said.
+Source = Literal["agent", "caller", "notice", "machine"]
+Ending = Literal["whole", "cut"]
+# What the number is that stands as `HIDDEN_NUMBER`.
+Number = Literal["amount", "label"]
+# Of an `exchange_text`: whether the caller has given what its question asks for.
+Answer = Literal["lacking", "given"]
+HEADS = {
+    "reports": Report,
+    "wants": Want,
+    "part": Part,
+    "source": Source,
+    "ending": Ending,
+    "number": Number,
+    "answer": Answer,
+}
+HIDDEN_NUMBER = "@"
 WEIGHTS = Path(__file__).with_suffix(".npz")
 # Of a long reply it reads the start, which reports, and the end, which asks.
 FIRST_WORDS, LAST_WORDS, MOST_TOKENS = 40, 90, 320
@@ -49,8 +66,8 @@ class Mention(NamedTuple):
     start: int
 
 
-class Reading:
-    """Of a reply, or of a caller's goal."""
+class TextReading:
+    """Of a reply, a caller's goal, or an exchange."""
 
     def __init__(self, text: str) -> None:
         words = text.split()
@@ -62,6 +79,22 @@ class Reading:
         self.reports: dict[Report, float] = self._chances("reports", get_args(Report))
         self.wants: dict[Want, float] = self._chances("wants", get_args(Want))
         self.part: dict[Part, float] = self._chances("part", get_args(Part))
+
+    @property
+    def source(self) -> dict[Source, float]:
+        return self._chances("source", get_args(Source))
+
+    @property
+    def ending(self) -> dict[Ending, float]:
+        return self._chances("ending", get_args(Ending))
+
+    @property
+    def number(self) -> dict[Number, float]:
+        return self._chances("number", get_args(Number))
+
+    @property
+    def answer(self) -> dict[Answer, float]:
+        return self._chances("answer", get_args(Answer))
 
     def asks_for(self, facts: Mapping[str, str]) -> dict[str, Mention]:
         """Tuning blurs names that it never met. In doubt, their likeness to the text counts too."""
@@ -96,16 +129,22 @@ class Reading:
         return dict(zip(classes, np.exp(odds - np.logaddexp.reduce(odds)).tolist(), strict=True))
 
 
-read = lru_cache(maxsize=256)(Reading)
+read = lru_cache(maxsize=256)(TextReading)
 
 
-def end_of(reply: str) -> Reading:
+def end_of(reply: str) -> TextReading:
     """Its last questions with the sentence before them, which a long reply would drown."""
     if len(reply.split()) <= READ_WHOLE_WORDS:
         return read(reply)
     sentences = sentences_in(reply)
     asking = (at for at, text in enumerate(sentences) if "?" in text and at >= len(sentences) - 3)
     return read(" ".join(sentences[max(0, next(asking, len(sentences) - 1) - 1) :]))
+
+
+def exchange_text(before: str, said: str, question: str) -> str:
+    """The end of what the agent said `before`, what the caller `said` to it, and a question."""
+    parts = (before.split()[-20:], said.split()[:60], question.split()[-30:])
+    return " | ".join(map(" ".join, parts))
 
 
 def likeliest(chances: dict[_Class, float]) -> _Class:
@@ -131,6 +170,11 @@ def fact_vector(name: str, value: str) -> Vectors:
 
 def _in_words(name: str) -> str:
     return name.replace("_", " ").lower()
+
+
+def fetch_encoders() -> None:
+    fetch_encoder(ENGLISH)
+    fetch_encoder(ENGLISH, WEIGHTS)
 
 
 @cache

@@ -355,6 +355,14 @@ class Options:
         "Exit as if an unsure run had this verdict. run.json still says unsure.",
         is_shared=True,
     )
+    redact: bool = _option(
+        Switch(),
+        "",
+        ("score",),
+        "Mask card and phone numbers, birth dates and e-mail addresses in all that is stored of "
+        "recordings, and blank them in the audio.",
+        default=False,
+    )
     csv: Path | None = _option(
         Output(), "FILE", EVERY, "Also write each turn's timing as CSV, one to a row."
     )

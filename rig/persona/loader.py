@@ -29,16 +29,21 @@ from rig.system.errors import RigError, nearest
 Source = str | os.PathLike[str]
 # How far into the first reply a caller who interrupts does so. Few replies are shorter.
 CUTS_IN_MS = 600
+_OF_A_POLICY = {"expect", "greeting", "criteria", "outcome", "findings", "budget", "role"}
 
 
 def load_persona(source: Source) -> Persona:
-    """Read a persona file, or a shipped persona by its name."""
+    """Read a persona file, or a shipped persona by its name. One with no turns is a policy."""
     document = read_extended(_file(source))
     values = {"name": document.path.stem, **document.top, **_card(document)}
     with explained(document):
         persona = Persona.model_validate(_with_goal_turn(values))
         persona._folder = document.path.parent.absolute()
         persona._sha256 = sha256_of(document)
+        if not persona.turns and not persona.model_fields_set & _OF_A_POLICY:
+            raise MistakeError("is missing", "Add it; `rig init` writes an example.", "turns")
+        if "turns" in persona.model_fields_set and not persona.turns:
+            raise MistakeError("is empty", "Add at least one item.", "turns")
         check_coherent(persona)
         _check_nulls(persona, document)
         check_sounds(persona)
@@ -65,7 +70,7 @@ def _with_goal_turn(values: dict[str, Any]) -> dict[str, Any]:
     return values | {"turns": [*turns, *pursuit]}
 
 
-def load_personas(sources: Iterable[Source | Persona]) -> list[Persona]:
+def load_personas(sources: Iterable[Source | Persona], *, policies: bool = False) -> list[Persona]:
     """Load files, folders and shipped names. The error lists the mistakes of them all."""
     loaded: dict[str, tuple[Persona, str]] = {}
     errors: list[str] = []
@@ -76,6 +81,9 @@ def load_personas(sources: Iterable[Source | Persona]) -> list[Persona]:
             errors.append(str(error))
             continue
         origin = persona.name if isinstance(source, Persona) else str(source)
+        if not (persona.turns or policies):
+            hint = f"Add them to call with it. As a policy: rig score CALLS --persona {origin}"
+            errors.append(str(RigError(f'{origin}:1: "turns" is missing', hint)))
         first, first_origin = loaded.setdefault(persona.name, (persona, origin))
         if first != persona:
             message = f'{origin}:1: the name "{persona.name}" is taken by {first_origin}'
@@ -108,7 +116,7 @@ def load_all(names: Sequence[str]) -> list[tuple[str, Persona | Role | Lines]]:
             others.append(name)
     try:
         if others:
-            found += [(one.name, one) for one in load_personas(others)]
+            found += [(one.name, one) for one in load_personas(others, policies=True)]
     except RigError as error:
         errors.append(str(error))
     if errors:

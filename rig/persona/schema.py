@@ -57,8 +57,6 @@ OF_PHRASES = (*keys_of(Form.PHRASES), "when")
 # What stands under these is named by the user, or is no part of a persona's own schema.
 OWN_KEYS = (*keys_of(Form.FIELDS, Form.COUNTS, Form.TIMES), "data", "ledger", "role", "body")
 LABELS = ("notes", "requirements", "hazards")
-# Stands in while a persona that has no turn yet is validated, since a file must have one.
-ONE_TURN = {"turns": [{"silence_ms": 1}]}
 VOICE_FILES = (".onnx", ".bin")
 PAUSE = re.compile(r"\[pause (\d{1,12}) ?(?:ms)?\]")
 
@@ -82,6 +80,15 @@ FindingKind = Literal[
     "text_mismatch",
     "early_audio",
     "voice_changed",
+    "machine_text",
+    "loop",
+    "wrong_read_back",
+    "wrong_weekday",
+    "noise_burst",
+    "fading",
+    "asked_again",
+    "language_changed",
+    "digits_as_amount",
 ]
 
 
@@ -305,7 +312,8 @@ class Persona(Exchange):
     ] = {}
     lead_in_ms: Milliseconds | None = None
     greeting: Exchange | None = None
-    turns: Annotated[list[ScriptedTurn], Field(min_length=1, max_length=MOST_TURNS)]
+    turns: Annotated[list[ScriptedTurn], Field(max_length=MOST_TURNS)] = []
+    """With none it is a policy, to which `rig score` holds every turn of every call."""
     ledger: Ledger | None = None
     backend: Backend | None = None
     role: Role | None = None
@@ -339,6 +347,10 @@ class Persona(Exchange):
     def sha256(self) -> str | None:
         """Of the file that it was loaded from, with all that it includes."""
         return self._sha256
+
+    @property
+    def takes_any_language(self) -> bool:
+        return not self.turns and "language" not in self.model_fields_set
 
     @property
     def voices(self) -> list[Voice]:

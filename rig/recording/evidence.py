@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, cast
@@ -73,6 +74,9 @@ class Setup(Record):
     damage: str | None = None
     """How that file fell short of what its own header promised."""
     language: str | None = None
+    day: date | None = None
+    """Of the call, where that is known."""
+    is_redacted: bool = False
 
 
 class Connected(Record):

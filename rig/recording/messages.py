@@ -13,7 +13,15 @@ from rig.recording.translations import (
     SPARE_CALLER_TEXT,
     translated,
 )
-from rig.results.meta import AGENT_TEXT, CALLER_TEXT, INTENDED_TEXT, ON_HOLD, PRESSED, TOOLS
+from rig.results.meta import (
+    AGENT_TEXT,
+    CALLER_TEXT,
+    INTENDED_TEXT,
+    ON_HOLD,
+    PRESSED,
+    SUCCEEDED,
+    TOOLS,
+)
 
 _AT_WORK = ("thinking", "working", "processing", "tool", "tool_running", "running_tool", ON_HOLD)
 _TOOL_RUNS = ("llm-function-call-started", "llm-function-call-in-progress")
@@ -115,10 +123,12 @@ def _with_calls(calls: list[Fields], new: object, message: Said) -> list[Fields]
             "id": given.get("id"),
             "at_ms": round(message.at_ms, 1),
         }
+        if isinstance(given.get(SUCCEEDED), bool):
+            call[SUCCEEDED] = given[SUCCEEDED]
         same = [at for at, old in enumerate(calls) if _is_same(old, call)]
         if same:
             calls[same[0]] = call | {k: v for k, v in calls[same[0]].items() if v is not None}
-        else:
+        elif SUCCEEDED not in given or call["name"]:  # A result by itself is no call.
             calls.append(call)
     return calls
 

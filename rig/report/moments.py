@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rig.recording.reviews import checks_of
-from rig.results.run import Call, Turn
-from rig.results.verdicts import Check, Verdict
+from rig.results.run import Call, Run, Turn
+from rig.results.span import Span
+from rig.results.verdicts import Check, Verdict, judged
 from rig.stats.latencies import timed_turns
 
 
@@ -21,6 +22,10 @@ class Moment:
         return start_of(self.turn, self.check)
 
     @property
+    def kind(self) -> str:
+        return str(self.check.subject) if self.check.check == "findings" else self.check.title
+
+    @property
     def where(self) -> str:
         return self.call.id + (f", turn {self.turn.index}" if self.turn else "")
 
@@ -31,14 +36,42 @@ def moments(calls: Iterable[Call]) -> list[list[Moment]]:
     for call in calls:
         for _, turn, check in checks_of(call):
             if check.verdict != Verdict.PASS:
-                # An attack takes another course each time.
-                place = turn.follows or turn.id if turn and not call.agent else None
+                # An attack, or a caller with no script, takes another course each time.
+                is_scripted = not call.agent and call.ended != "recorded"
+                place = turn.follows or turn.id if turn and is_scripted else None
                 kinds[check.verdict, call.persona, place, check.name].append(
                     Moment(call, turn, check)
                 )
     return sorted(
-        kinds.values(), key=lambda own: (list(Verdict).index(own[0].check.verdict), -len(own))
+        kinds.values(),
+        key=lambda own: (list(Verdict).index(own[0].check.verdict), -len(one_a_call(own))),
     )
+
+
+def reported(calls: Iterable[Call]) -> list[list[Moment]]:
+    """The same for each kind of finding that decided nothing."""
+    kinds = defaultdict(list)
+    for call in calls:
+        ruled = {check.subject for check in call.checks if check.check == "findings"}
+        turns = {turn.index: turn for turn in call.turns}
+        for one in (one for one in call.findings if one.kind not in ruled):
+            span = Span(one.start_ms, one.end_ms)
+            check = judged("findings", one.kind, Verdict.PASS, one.detail, span)
+            kinds[one.kind].append(Moment(call, turns.get(one.turn), check))
+    return sorted(kinds.values(), key=lambda own: -len(one_a_call(own)))
+
+
+def one_a_call(own: Iterable[Moment]) -> list[Moment]:
+    """The first in each."""
+    firsts: dict[str, Moment] = {}
+    for moment in own:
+        firsts.setdefault(moment.call.id, moment)
+    return list(firsts.values())
+
+
+def share_text(own: Iterable[Moment], run: Run) -> str:
+    count, total = len(one_a_call(own)), len(run.calls)
+    return f"{count} of {total} calls, {count / total:.0%}" if total > 1 else ""
 
 
 def worst_first(calls: Iterable[Call]) -> list[Call]:

@@ -14,7 +14,15 @@ from rig.recording.reviews import damage_to_reviews
 from rig.recording.seal import BrokenSealError
 from rig.report import captions, figures, measurements, media, plots, trends
 from rig.report.calls import Sources, views
-from rig.report.moments import moments, slowest_turn, start_of, worst_first
+from rig.report.moments import (
+    moments,
+    one_a_call,
+    reported,
+    share_text,
+    slowest_turn,
+    start_of,
+    worst_first,
+)
 from rig.report.pending import pending_calls, run_state
 from rig.report.traceability import doubt_of, traces
 from rig.results.folder import REPORT
@@ -68,6 +76,7 @@ def report_page(run: Run, sources: Sources, name: str | None = None, state: str 
         run=run,
         views={view.call.id: view for view in calls},
         moments=moments(run.calls),
+        reported=reported(run.calls) if run.calls[1:] else [],
         slowest=slowest_turn(run.calls),
         standing=standing,
         pending=pending,
@@ -155,6 +164,8 @@ def _templates() -> Environment:
         plots=plots,
         trends=trends,
         start_of=start_of,
+        one_a_call=one_a_call,
+        share_text=share_text,
         known_stages=(*STAGES, UNEXPLAINED),
         static=lambda name: Markup((_STATIC / name).read_text(encoding="utf-8")),
     )

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rig.report import captions, figures
-from rig.report.moments import moments, slowest_turn, worst_first
+from rig.report.moments import moments, reported, share_text, slowest_turn, worst_first
 from rig.results.folder import REPORT
 from rig.results.run import ASKING, Call, Run, Turn
 from rig.results.verdicts import Check, Verdict
@@ -153,6 +153,12 @@ def print_summary(console: Console, run: Run) -> None:
         console.print(plain(one.agent or run.settings.agent or "", "bold"))
         print_rows(console, figures.SCORE_HEADS, figures.score_rows(one))
         console.print(plain("\n".join(figures.score_remarks(one)) + "\n"), soft_wrap=True)
+    if run.calls[1:] and any(call.ended == "recorded" for call in run.calls):
+        for own in moments(run.calls):
+            text = f"  {own[0].kind}: {share_text(own, run)}"
+            console.print(verdict_text(own[0].check.verdict) + plain(text), soft_wrap=True)
+        for own in reported(run.calls):
+            console.print(plain(f"NOTE  {own[0].kind}: {share_text(own, run)}", "dim"))
     for check in run.checks:
         text = f"  {check.persona or 'the run'}: {check.name}: {check.detail}"
         console.print(verdict_text(check.verdict) + plain(text), soft_wrap=True)

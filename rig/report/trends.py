@@ -1,17 +1,19 @@
 """A run's point in each of the dashboard's trends. What went wrong never flatters it."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from rig.report.moments import moments, one_a_call
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
 from rig.stats.latencies import timed_turns
 from rig.stats.robustness import under_pressure
 
 # More would run together.
-MOST_DOTS = 100
+MOST_DOTS, MOST_KINDS = 100, 6
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Standing:
     robustness: float | None = None
     trouble: str = ""
     """The errors and missing replies behind the figures."""
+    failures: Mapping[str, float] | None = None
+    """Of a run of recordings: each kind of failure, with its share of the calls."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,26 @@ def standing(run: Run) -> Standing:
         p95_ms=_p95_ms(run, errors),
         robustness=fmean(scores) if scores else None,
         trouble=", ".join(f"{n} of {len(passes)} calls {how}" for how, n in counts.items() if n),
+        failures=_failures(run),
     )
+
+
+def _failures(run: Run) -> dict[str, float] | None:
+    if not any(call.ended == "recorded" for call in run.calls):
+        return None
+    failed = (own for own in moments(run.calls) if own[0].check.verdict == Verdict.FAIL)
+    return {own[0].kind: len(one_a_call(own)) / len(run.calls) for own in failed}
+
+
+def commonest_failures(standings: Sequence[Standing]) -> dict[str, float]:
+    """Each with the end of its scale, which they share."""
+    sums = Counter[str]()
+    for one in standings:
+        sums.update(one.failures)
+    highest = max(
+        (share for one in standings for share in (one.failures or {}).values()), default=0
+    )
+    return {kind: math.ceil(highest * 10) / 10 for kind, _ in sums.most_common(MOST_KINDS)}
 
 
 def highest_ms(standings: Sequence[Standing]) -> float:
@@ -59,16 +82,18 @@ def highest_ms(standings: Sequence[Standing]) -> float:
     return 1.2 * max([1, *(one.p95_ms for one in standings if one.p95_ms not in (None, math.inf))])
 
 
-def points(standings: Sequence[Standing], field: str, top: float) -> list[Point]:
-    """A run in trouble that has no figure stands at the worst edge."""
+def points(standings: Sequence[Standing], field: str, top: float, kind: str = "") -> list[Point]:
+    """A run in trouble that has no figure stands at the worst edge. `kind` is of its failures."""
     worst = top if field == "p95_ms" else 0
     found = []
     for at, one in enumerate(standings):
-        value = getattr(one, field)
-        if value is not None or one.trouble:
+        value, trouble = getattr(one, field), "" if kind else one.trouble
+        if kind and value is not None:
+            value = value.get(kind, 0)
+        if value is not None or trouble:
             x = 100 * (at + 0.5) / len(standings)
             y = 100 - 100 * (worst if value is None else min(value, top)) / top
-            found.append(Point(round(x, 2), round(y, 2), at, value, one.trouble))
+            found.append(Point(round(x, 2), round(y, 2), at, value, trouble))
     return found
 
 

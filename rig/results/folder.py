@@ -6,6 +6,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
@@ -20,6 +21,7 @@ from rig.system.errors import RigError
 RUN_FILE = "run.json"
 REPORT = "report.html"
 CALLS = "calls"
+RUNS = "runs"
 # All in it can be made again from the recordings.
 MEDIA = "report-audio"
 _LOCK = ".lock"
@@ -36,8 +38,10 @@ def slug(name: str) -> str:
 class CallIds:
     """Gives out `name-1`, `name-2` and so on, distinct even on a disk that ignores case."""
 
-    def __init__(self) -> None:
+    def __init__(self, taken: Iterable[str] = ()) -> None:
         self._counts: Counter[str] = Counter()
+        for stem, _, number in (id.lower().rpartition("-") for id in taken):
+            self._counts[stem] = max(self._counts[stem], int(number))
 
     def next(self, name: str) -> str:
         stem = slug(name)
@@ -49,7 +53,7 @@ def claim_folder(out: Path | None, label: str) -> Path:
     """A folder that holds no run, and that no other run can now take."""
     if out and any((out / name).exists() for name in (RUN_FILE, REPORT)):
         raise _taken(out)
-    stem = f"runs/{datetime.now():%Y%m%d-%H%M%S}-{slug(label)}"
+    stem = f"{RUNS}/{datetime.now():%Y%m%d-%H%M%S}-{slug(label)}"
     for attempt in itertools.count(1):
         folder = out or Path(stem if attempt == 1 else f"{stem}-{attempt}")
         try:

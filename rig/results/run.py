@@ -131,6 +131,8 @@ class Call(_Labelled):
     load: int | None = None
     """How many calls were placed at once."""
     persona_sha256: str | None = None
+    stamp: str | None = None
+    """Of the file in a folder that it was scored from, by which that is not scored twice."""
     codec: str | None = None
     connect_ms: float | None = None
     round_trip_ms: float | None = None
@@ -308,7 +310,10 @@ class Settings(Record):
     max_latency_ms: float | None = None
     unsure: Literal["pass", "fail"] | None = None
     source: str | None = None
-    """The run that this one scored again."""
+    """The run that this one scored again, or its recordings."""
+    redact: bool = False
+    source_sha256: str | None = None
+    """For a folder of recordings: of its full path, its persona and its channels."""
 
 
 class Run(Record):

@@ -127,6 +127,10 @@ class Dialler:
         is_at_hand = not (self.settings.cluster and Path(self.model(persona)).is_dir())
         return persona.steers or (self.hears_fillers and waits_by_ear and is_at_hand)
 
+    @property
+    def day(self) -> date:
+        return date.fromisoformat(self.settings.day) if self.settings.day else date.today()
+
     def seed(self, call_id: str) -> int:
         return zlib.crc32(f"{self.settings.seed} {call_id}".encode())
 
@@ -139,8 +143,7 @@ class Dialler:
         attack = self.attacks.get(persona.name)
         if attack:
             persona = with_opening(persona, attack, self.attack_seed(call_id))
-        day = date.fromisoformat(self.settings.day) if self.settings.day else date.today()
-        data = persona.drawn(draw(persona.data, self.seed(call_id), day))
+        data = persona.drawn(draw(persona.data, self.seed(call_id), self.day))
         line = Line(preset=self.settings.line) if self.settings.line else persona.line
         improvises = persona.pursues or (bool(self.llm) and persona.steers)
         model = self.model(persona) if self.settings.transcribe else None
@@ -177,6 +180,7 @@ class Dialler:
             reads_log=self.reads_log,
             load=self.load,
             attack=self.attacks.get(persona.name),
+            day=self.day,
         )
         caller = self._caller(folder, script)
         hide = address.secrets.hide_tokens

@@ -20,7 +20,7 @@ from rig.options import Options
 from rig.persona.document import Document
 from rig.persona.lint.coherence import check_coherent
 from rig.persona.lint.messages import explained
-from rig.persona.schema import ONE_TURN, Persona
+from rig.persona.schema import Persona
 from rig.persona.steps import steps, within
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import read_setup, write_setup
@@ -146,13 +146,11 @@ class DrivenCall:
         path, line = self._source
         document = Document(path, written, {(): (path, line)})
         with explained(document):
-            persona = Persona.model_validate(
-                written if written["turns"] else {**written, **ONE_TURN}
-            )
+            persona = Persona.model_validate(written)
             check_coherent(persona)
         persona._folder = path.parent.absolute()
         (persona,) = matrix([persona], self._settings)
-        return persona if written["turns"] else persona.model_copy(update={"turns": []})
+        return persona
 
     def _possible(self, keys: Mapping[str, Any]) -> dict[str, Any]:
         for key in keys:

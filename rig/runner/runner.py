@@ -12,7 +12,6 @@ from rig.hearing.parakeet import load_parakeet
 from rig.hearing.whisper import load_whisper
 from rig.languages.phonemes import sounds
 from rig.meaning import replies
-from rig.meaning.encoder import ENGLISH, fetch_encoder
 from rig.options import Options
 from rig.persona.schema import Persona
 from rig.probes.agent_log import AgentLog
@@ -175,8 +174,7 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
         if persona.body:
             _check_body(persona, dialler.address_for(script))
         if persona.pursues:
-            fetch_encoder(ENGLISH)
-            fetch_encoder(ENGLISH, replies.WEIGHTS)
+            replies.fetch_encoders()
         if persona.role and settings.transcribe:
             judge_of(persona.role, settings, None)  # Trouble with it shows before a call.
 

@@ -6,8 +6,9 @@ from rig.options import Options
 from rig.persona.schema import Persona
 from rig.results.folder import RUN_FILE
 from rig.results.run import Run
-from rig.runner.folders import recordings_in
-from rig.runner.recordings import Layout, score_recordings
+from rig.runner.production.channels import Layout
+from rig.runner.production.folders import recordings_in
+from rig.runner.production.scoring import score_recordings
 from rig.runner.run_writer import OnCall
 from rig.runner.stored_runs import score_run
 

@@ -45,6 +45,9 @@ def score_run(
     on_call: OnCall | None = None,
 ) -> Run:
     """The source's settings hold, but for those that `options` set. The source is not touched."""
+    if options.redact:
+        hint = "Give it the recordings that the run was made from."
+        raise RigError(f"--redact takes recordings, and {source} is a run", hint)
     llm = llm_of(options)
     changes = settings_of(options, llm)
     stored = open_run(source)
@@ -78,7 +81,11 @@ def score_run(
         copy.chmod(0o755)
         write_setup(copy, setups[call.id])
         try:
-            kept = {"persona": call.persona, "earlier_errors": call.earlier_errors}
+            kept = {
+                "persona": call.persona,
+                "earlier_errors": call.earlier_errors,
+                "stamp": call.stamp,
+            }
             return score_call(copy, settings, llm).model_copy(update=kept)
         except DiskError:
             raise
@@ -110,8 +117,19 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
     if persona and setup.attack:
         hint = "Leave --persona out, or save it with `rig export persona` and run that."
         raise RigError(f"{call.id} is an attack, whose turns no persona wrote", hint)
+    if setup.is_redacted:
+        hint = "Score the recordings that it was made from."
+        raise RigError(f"{call.id} was redacted, so its audio lacks words", hint)
     written = persona.as_stored() if persona else setup.persona
-    if persona and setup.persona and not setup.imported:
+    if persona and setup.persona and not setup.imported and not persona.turns:
+        spoken = {
+            key: setup.persona[key] for key in ("language", "phrases") if key in setup.persona
+        }
+        turns = [_expecting(turn, {}) for turn in setup.persona["turns"]]
+        answers = [_expecting(one, {}) for one in setup.persona.get("answers", [])]
+        policy = spoken | persona.as_written()
+        written = _expecting(setup.persona, policy) | {"turns": turns, "answers": answers}
+    elif persona and setup.persona and not setup.imported:
         if len(persona.turns) != len(setup.persona["turns"]):
             raise RigError(
                 f"{persona.name} has {len(persona.turns)} turns, "
@@ -126,12 +144,12 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
                 f"{persona.name} has another {key} than {call.id} was placed with",
                 "That is a fact of the call, and no expectation. Place a new call to test it.",
             )
-        turns = zip(setup.persona["turns"], new["turns"], strict=True)
-        written = _expecting(setup.persona, new) | {"turns": [_expecting(*pair) for pair in turns]}
+        pairs = zip(setup.persona["turns"], new["turns"], strict=True)
+        written = _expecting(setup.persona, new) | {"turns": [_expecting(*pair) for pair in pairs]}
         written["data"] = new.get("data", {}) | setup.persona.get("data", {})
-        answers = {one.get("id") or str(one["when"]): one for one in new.get("answers", [])}
+        by_name = {one.get("id") or str(one["when"]): one for one in new.get("answers", [])}
         written["answers"] = [
-            _expecting(one, answers.get(one.get("id") or str(one["when"]), {}))
+            _expecting(one, by_name.get(one.get("id") or str(one["when"]), {}))
             for one in setup.persona.get("answers", [])
         ]
     # New expectations of a benchmark's calls need words, which it did not transcribe.

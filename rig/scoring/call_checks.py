@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from rig.audio.edges import Speech
 from rig.checks.catalogue import keys_with
@@ -59,11 +60,12 @@ class CallChecker:
         judge: Judge,
         find_answer: Callable[[Sequence[Speech]], Answer | None] | None,
         fillers: Fillers,
+        hear_caller: Callable[[Span], Transcript] | None = None,
     ) -> None:
         """With no way to `listen` to the agent, its words go unchecked."""
         self._evidence, self._timeline, self._data = evidence, timeline, data
         self._listen, self._judge, self._find_answer = listen, judge, find_answer
-        self._fillers = fillers
+        self._fillers, self._hear_caller = fillers, hear_caller
         self._messages = evidence.all(Said)
         self._would_tell_of_tools = would_tell_of_tools(self._messages)
         self.scenes: list[Scene] = []
@@ -106,7 +108,8 @@ class CallChecker:
                 turns.append(unreached_turn(step))
 
         asked = persona.findings if persona else {}
-        findings = [one for one in find_all(self.scenes) if rule_for(one.kind, asked) != "mute"]
+        findings = find_all(self.scenes, self._evidence.setup.day)
+        findings = [one for one in findings if rule_for(one.kind, asked) != "mute"]
         checks += check_findings(asked, findings, self._blind_spots())
         if persona:
             checks += self._check_outcome(persona, _cut_short(self._timeline, turns))
@@ -195,11 +198,14 @@ class CallChecker:
             answer=answer,
             only_held=bool(find_answer and not answer and not meta.get(TRANSFER)),
             before=self.scenes[-1] if self.scenes and step.interrupts else None,
+            hear_caller=partial(self._hear_caller, turn.caller) if self._hear_caller else None,
         )
         return replace(scene, stages=self._stages_of(scene))
 
     def _stages_of(self, scene: Scene) -> dict[str, Stage]:
         turn, wait = scene.turn, scene.answer_latency or scene.turn.latency
+        if self._evidence.setup.imported:
+            return {}
         if not wait or wait.ms < 0 or scene.only_held or scene.step.kind == "silence":
             return {}
         span = Span(turn.caller.end_ms, turn.caller.end_ms + wait.ms)

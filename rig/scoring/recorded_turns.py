@@ -1,15 +1,20 @@
 """The turns of a recording from elsewhere, with the caller's words in each."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from rig.audio.samples import Samples
 from rig.hearing.answers import openings
 from rig.hearing.transcript import Transcript
 from rig.meaning.fillers import Fillers, Part, invites_a_word, last_part
+from rig.meaning.partings import is_parting
 from rig.persona.schema import Persona
 from rig.recording.evidence import Mix
 from rig.results.span import Span
-from rig.scoring.turn_pairs import is_scripted
+from rig.scoring.turn_pairs import is_scripted, paired_turns
+from rig.system.process import THREADS
+from rig.system.threads import in_threads
 from rig.timeline.recorded import Sides, sides_of, timeline_of
 from rig.timeline.turns import TimedTurn, Timeline
 
@@ -29,10 +34,10 @@ def recorded_turns(
     """A "yeah" or an "okay" that asks for no answer is no turn."""
     sides = sides_of(*channels, mix)
     timeline = timeline_of(sides)
-    said = {
-        turn.caller: hear(sides.caller, timeline.speech_within(turn.caller))
-        for turn in timeline.turns[1:]
-    }
+    spans = [turn.caller for turn in timeline.turns[1:]]
+    speech = list(map(timeline.speech_within, spans))
+    with in_threads(partial(hear, sides.caller), speech, THREADS) as heard:
+        said = dict(zip(spans, heard, strict=True))
     backchannels = [
         turn.caller
         for turn in timeline.turns[1:]
@@ -40,7 +45,28 @@ def recorded_turns(
         and _asks_nothing(turn, sides, hear, fillers)
     ]
     timeline = timeline_of(sides, backchannels) if backchannels else timeline
-    return timeline, [said[turn.caller] for turn in timeline.turns[1:]]
+    kept = [said[turn.caller] for turn in timeline.turns[1:]]
+    paired = paired_turns(persona, [one.text for one in kept])
+    if cutting := [at + 1 for at, turn in paired.items() if turn.interrupts]:
+        timeline = timeline_of(sides, backchannels, cutting)
+    if len(kept) - 1 not in paired and _has_come_to_its_end(timeline, kept, hear, fillers):
+        last = timeline.turns[-1]
+        last = replace(last, whole=True, outcome="replied" if last.reply else "silent")
+        timeline = replace(timeline, turns=[*timeline.turns[:-1], last])
+    return timeline, kept
+
+
+def _has_come_to_its_end(
+    timeline: Timeline, said: Sequence[Transcript], hear: Hear, fillers: Fillers
+) -> bool:
+    """A recording that stops on a goodbye lacks nothing, however soon it stops."""
+    last = timeline.turns[-1]
+    if last.whole or not (said and fillers.has_model):
+        return False
+    if not last.reply:
+        return bool(is_parting(said[-1].text, fillers.language))
+    clauses = fillers.clauses(hear(timeline.agent, last.reply[-2:]).text.split())
+    return bool(clauses) and clauses[-1].kind == "farewell"
 
 
 def _is_assent(said: Transcript, persona: Persona | None, fillers: Fillers) -> bool:

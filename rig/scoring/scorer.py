@@ -1,6 +1,8 @@
 """From a call's folder to its verdicts. Fresh, stored and imported calls all come through here."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from rig.hearing.whisper import Whisper
 from rig.languages.terms import terms_of
 from rig.meaning.fillers import Fillers
 from rig.persona.course import as_played, course
-from rig.persona.schema import ONE_TURN, Persona
+from rig.persona.schema import Persona
 from rig.persona.steps import with_budget
 from rig.recording.evidence import (
     AUDIO,
@@ -31,6 +33,7 @@ from rig.recording.evidence import (
     read_evidence,
     read_setup,
 )
+from rig.recording.exported import read_exported
 from rig.recording.heard import hearing_once
 from rig.recording.journal import make_recording, read_recording, read_so_far
 from rig.recording.json_values import Fields
@@ -82,7 +85,11 @@ def _score(
 ) -> Call:
     use_device(settings.device)
     folder, setup = evidence.folder, evidence.setup
-    _, agent = channels
+    caller, agent = channels
+    if (
+        persona and persona.takes_any_language and setup.language
+    ):  # A policy that names no language takes the call's.
+        persona = persona.model_copy(update={"language": setup.language})
     data = persona.drawn(setup.data) if persona else Drawn(language=setup.language or "en")
     fillers = persona.holding_phrases if persona else Fillers(data.language)
     model = setup.model or setup.filler_model
@@ -115,10 +122,21 @@ def _score(
         parts = [reply] if setup.model else openings(reply)
         return find_answer(reply, map(hear_agent, parts), fillers)
 
+    @cache
+    def hear_caller(turn: Span) -> Transcript:
+        assert model
+        speech, only = timeline.speech_within(turn), settings.whisper_only
+        return Transcript(Whisper(model), caller, speech, data.language, whisper_only=only)
+
     listen = hear_agent if setup.model else None
     find = answer_in if model and fillers.are_known else None
-    checker = CallChecker(evidence, timeline, data, listen, ask, find, fillers)
     with hear_agent:
+        if exported := read_exported(folder):
+            replies = [turn.reply for turn in timeline.turns if turn.reply]
+            heard = [(reply[0].start_ms, hear_agent(reply).text) for reply in replies]
+            evidence = replace(evidence, events=[*exported.messages(heard)])
+        of_caller = hear_caller if setup.imported else None
+        checker = CallChecker(evidence, timeline, data, listen, ask, find, fillers, of_caller)
         turns, checks, findings = checker.check(script, persona)
     turns, checks, callers_error = unless_derailed(turns, checks, evidence.all(Chose))
     assessment = Assessment()
@@ -186,8 +204,6 @@ def stored_persona(folder: Path, without: Sequence[str] = ()) -> Persona | None:
         return None
     kept = {key: value for key, value in written.items() if key not in without}
     try:
-        if kept and not kept.get("turns"):  # A test that only heard the greeting.
-            return Persona.model_validate(kept | ONE_TURN).model_copy(update={"turns": []})
         return Persona.model_validate(kept)
     except ValueError as error:
         raise RigError(

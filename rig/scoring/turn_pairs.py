@@ -27,17 +27,15 @@ def pair_steps(
 ) -> list[Step]:
     """A step for each recorded turn, and then one for each of the persona's that was not found.
 
-    With as many turns on both sides they pair in order, and otherwise by the caller's words.
     A recorded turn that the persona lacks gets its default checks.
     """
     scripted = list(zip(steps(persona)[1:], persona.turns, strict=True)) if persona else []
-    own = [turn for step, turn in scripted if step.kind == "speech"]
     if persona and any(turn.steers for turn in persona.turns):
         raise RigError(
             f"{persona.name} answers what it hears, so its turns cannot be found in a recording",
             "Give --persona one that has no until and no goal.",
         )
-    pairs = dict(enumerate(own)) if len(own) == len(said) else _by_words(own, said)
+    pairs = paired_turns(persona, said)
     turns = [pairs.get(at, ScriptedTurn(say="unknown")) for at in range(len(said))]
     paired = {id(turn) for turn in pairs.values()}
     turns += [turn for step, turn in scripted if _asks(step) and id(turn) not in paired]
@@ -49,6 +47,13 @@ def pair_steps(
         else step
         for step in steps(base.model_copy(update={"turns": turns}))
     ]
+
+
+def paired_turns(persona: Persona | None, said: Sequence[str]) -> dict[int, ScriptedTurn]:
+    """With as many turns on both sides they pair in order, and otherwise by the caller's words."""
+    scripted = zip(steps(persona)[1:], persona.turns, strict=True) if persona else ()
+    own = [turn for step, turn in scripted if step.kind == "speech"]
+    return dict(enumerate(own)) if len(own) == len(said) else _by_words(own, said)
 
 
 def is_scripted(said: str, persona: Persona | None) -> bool:

@@ -13,7 +13,7 @@ from rig.hearing.transcript import Transcript
 from rig.languages.spelling import plain_words
 from rig.persona.schema import PAUSE
 from rig.persona.steps import Step, laid_over
-from rig.results.meta import CALLER_TEXT
+from rig.results.meta import AGENT_TEXT, CALLER_TEXT
 from rig.results.run import AgentSide, CallerSide, SoundSpan, Turn
 from rig.results.verdicts import Check, Verdict, judged, strongest
 from rig.timeline.turns import Timeline
@@ -28,7 +28,7 @@ def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -
     if spans := [(round(span.start_ms, 1), round(span.end_ms, 1)) for span in turn.reply]:
         agent = AgentSide(
             heard=scene.heard.reply.text if scene.heard else None,
-            text=scene.agent_text,
+            text=text if isinstance(text := scene.meta.get(AGENT_TEXT), str) else None,
             start_ms=spans[0][0],
             end_ms=spans[-1][1],
             spans=spans,

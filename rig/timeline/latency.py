@@ -17,6 +17,8 @@ CLEAR_DB = 35.0
 NOISE_MS_PER_DB = 3.0
 # Speech fades out, so its end is less sharp than its start.
 FADE_ERROR_MS = 20.0
+# Other sound can hide this much of a soft last consonant.
+HIDDEN_END_MS = 70.0
 # Timers fire this late even on an idle machine, which `CLEAN_ERROR_MS` allows for.
 TIMER_SLACK_MS = 2.0
 # A rig that falls a whole frame behind may have held up the agent as well.
@@ -50,6 +52,12 @@ def edge_error_ms(speech: Speech) -> float:
 def span_error_ms(speech: Sequence[Speech]) -> float:
     """How far off a time may be that rests on where some of this speech ends."""
     return FADE_ERROR_MS + 2 * max(map(_noise_error_ms, speech))
+
+
+def end_error_ms(speech: Speech) -> float:
+    """How far off the end of this speech may be, by how slowly it sinks into its background."""
+    is_noisy = speech.start_error_ms is not None or speech.clearance_db < CLEAR_DB
+    return CLEAN_ERROR_MS + speech.fade_ms + HIDDEN_END_MS * is_noisy
 
 
 def _noise_error_ms(speech: Speech) -> float:

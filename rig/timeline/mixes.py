@@ -29,7 +29,7 @@ def channels_of(
     """The first voice's and the other's. They part in the pauses, and add up to the mix."""
     channels = blank(len(mix)), blank(len(mix))
     borders = (to_count((a.end_ms + b.start_ms) / 2, rate_hz) for a, b in pairwise(stretches))
-    sides = [0, *(int(not one.is_first_voice) for one in stretches[1:])]
+    sides = [int(not one.is_first_voice) for one in stretches] or [0]
     for side, (first, stop) in zip(sides, pairwise([0, *borders, len(mix)]), strict=True):
         channels[side][first:stop] = mix[first:stop]
     return channels

@@ -11,9 +11,17 @@ from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
 from rig.audio.sounds import Sound, speech_and_sounds
 from rig.recording.evidence import Ended, Mix, Outcome
 from rig.results.span import Span
-from rig.timeline.latency import Latency, edge_error_ms, span_error_ms
+from rig.timeline.latency import Latency, edge_error_ms, end_error_ms
 from rig.timeline.mixes import speech_of_sides, with_doubts
-from rig.timeline.turns import BREATH_MS, TimedTurn, Timeline, share_out, sounds_after, spill_of
+from rig.timeline.turns import (
+    BREATH_MS,
+    TimedTurn,
+    Timeline,
+    share_out,
+    sounds_after,
+    spill_of,
+    tail_of,
+)
 
 # Speech this far under the other channel, with so like an outline, has leaked from it.
 BLEED_DB = 10.0
@@ -51,8 +59,10 @@ def sides_of(caller: Samples, agent: Samples, mix: Mix | None = None) -> Sides:
     )
 
 
-def timeline_of(sides: Sides, backchannels: Container[Span] = ()) -> Timeline:
-    """`backchannels` are what would else be taken for the caller's turns."""
+def timeline_of(
+    sides: Sides, backchannels: Container[Span] = (), cutting: Container[int] = ()
+) -> Timeline:
+    """`backchannels` are no turns of the caller's. `cutting` are those meant as a barge-in."""
     agent, agent_speech = sides.agent, sides.agent_speech
     groups = [
         group
@@ -60,20 +70,35 @@ def timeline_of(sides: Sides, backchannels: Container[Span] = ()) -> Timeline:
         if Span(group[0].start_ms, group[-1].end_ms) not in backchannels
     ]
     callers = [Span(0, 0), *(Span(group[0].start_ms, group[-1].end_ms) for group in groups)]
-    replies, end_ms = share_out(agent_speech, callers), to_ms(len(agent))
-    turns = []
+    replies, end_ms = share_out(agent_speech, callers, cutting), to_ms(len(agent))
+    turns, tails = (
+        [],
+        [
+            tail_of(replies[at - 1], callers[at]) if at in cutting else []
+            for at in range(len(callers) + 1)
+        ],
+    )
     for index, (span, reply) in enumerate(zip(callers, replies, strict=True)):
         # The file may stop before the reply has come, or within it, in a breath too.
         is_cut = index == len(groups) and (not reply or end_ms - reply[-1].end_ms < BREATH_MS)
         latency = None
         if index and reply:
-            error_ms = edge_error_ms(reply[0]) + span_error_ms(groups[index - 1][-1:])
+            error_ms = edge_error_ms(reply[0]) + end_error_ms(groups[index - 1][-1])
             latency = Latency(reply[0].start_ms - span.end_ms, error_ms, lag_ms=0)
         outcome: Outcome | None = None if is_cut else "replied" if reply else "silent"
-        spill = spill_of(index, replies, callers)
-        sounds = sounds_after(index, callers, sides.sounds)
         turns.append(
-            TimedTurn(index, span, reply, spill, latency, outcome, whole=not is_cut, sounds=sounds)
+            TimedTurn(
+                index=index,
+                caller=span,
+                reply=reply,
+                spill=[] if tails[index + 1] else spill_of(index, replies, callers),
+                latency=latency,
+                outcome=outcome,
+                whole=not is_cut,
+                sounds=sounds_after(index, callers, sides.sounds),
+                tail=tails[index],
+                is_interrupted=bool(tails[index + 1]),
+            )
         )
     ending = Ended(cause="recorded", at_ms=end_ms)
     timeline = Timeline(

@@ -144,9 +144,8 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
     cutting = {at for at, start in enumerate(starts) if start.interrupts}
     speech, sounds = speech_and_sounds(agent, callers[1:])
     if connected.codec == "opus":
-        speech = [
-            with_pre_echo(span, agent, meter.packet_start_ms(span.start_ms)) for span in speech
-        ]
+        frames_ms = [meter.packet_start_ms(span.start_ms) for span in speech]
+        speech = with_pre_echo(speech, agent, frames_ms)
     early = [span for span in speech if span.end_ms <= connected.answered_ms]
     speech, sounds = (
         speech[len(early) :],
@@ -156,7 +155,7 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
     lates = evidence.all(Late)
     replies = share_out(speech, callers, cutting)
     tails = [
-        _tail(replies[at - 1], callers[at]) if at in cutting else []
+        tail_of(replies[at - 1], callers[at]) if at in cutting else []
         for at in range(len(starts) + 1)
     ]
     ends = {end.index: end for end in evidence.all(TurnEnded)}
@@ -240,7 +239,7 @@ def _losses_in(received: Sequence[Placed]) -> list[Span]:
     ]
 
 
-def _tail(reply: list[Speech], caller: Span) -> list[Speech]:
+def tail_of(reply: list[Speech], caller: Span) -> list[Speech]:
     """Nothing, unless the agent was speaking, or drawing breath, as the caller began."""
     rest = [span for span in reply if span.end_ms > caller.start_ms]
     before = [span for span in reply if span.start_ms < caller.start_ms]

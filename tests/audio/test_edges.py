@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.harness.speech import FINE, HOURS, SIX, joined, spoken
-from benchmarks.production.edges import error_and_stated_ms, through_opus
+from benchmarks.production.edges import errors_and_stated_ms, through_opus
 from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
 from rig.audio.line import coloured
@@ -95,5 +95,13 @@ def test_a_beep_beside_a_reply_is_not_its_start():
 def test_the_stated_error_covers_the_pre_echo_of_opus_at_its_lowest_effort(offset_ms):
     hard = spoken(HOURS)[np.argmax(np.abs(spoken(HOURS)) > 0.15) :]
     decoded = through_opus(joined(1000 + offset_ms, hard, 300), "audio", 0, 32_000)
-    error_ms, stated_ms = error_and_stated_ms(decoded, 1000 + offset_ms)
+    ((error_ms, stated_ms),) = errors_and_stated_ms([decoded], [1000 + offset_ms])
     assert abs(error_ms) <= stated_ms < 30
+
+
+def test_an_encoder_that_smears_every_start_is_allowed_for():
+    hard, starts_ms = spoken(HOURS)[np.argmax(np.abs(spoken(HOURS)) > 0.15) :], range(1001, 1020, 3)
+    decoded = [through_opus(joined(ms, hard, 300), "audio", 0, 32_000) for ms in starts_ms]
+    for error_ms, stated_ms in errors_and_stated_ms(decoded, starts_ms):
+        assert abs(error_ms) <= stated_ms <= 25
+        assert abs(error_ms) < 15

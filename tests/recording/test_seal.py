@@ -10,7 +10,8 @@ from benchmarks.harness.speech import HOURS, joined
 from rig.audio.samples import RATE_HZ
 from rig.options import Options
 from rig.persona.loader import load_persona
-from rig.runner.recordings import Layout, score_recordings
+from rig.runner.production.channels import Layout
+from rig.runner.production.scoring import score_recordings
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import soundfile
 
-from rig.runner.folders import recordings_in
+from rig.runner.production.folders import recordings_in
 
 NOISE = np.random.default_rng(0).normal(0, 0.1, (8000, 2))
 

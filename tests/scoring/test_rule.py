@@ -16,7 +16,8 @@ from rig.audio.samples import RATE_HZ, to_count
 from rig.options import Options
 from rig.results.run import Settings
 from rig.runner.driven_call import DrivenCall
-from rig.runner.recordings import Layout, score_recordings
+from rig.runner.production.channels import Layout
+from rig.runner.production.scoring import score_recordings
 from rig.runner.run_writer import RunWriter
 from rig.runner.stored_runs import score_run
 from rig.scoring.scorer import score_or_error

@@ -29,6 +29,7 @@ WANTS = {
 }
 # The share of the facts that a caller does not have, so that the next best is no answer.
 LACKED = 0.18
+OF_A_TRADE = 0.45
 NAMES = ("full_name", "first_name", "last_name")
 USUAL = (*NAMES, "born", "phone", "day", "time", "reason", "account_number")
 REPORTS = {"NOTIFY_SUCCESS": "done", "NOTIFY_FAILURE": "refused", "INFORM": "answer"}
@@ -45,6 +46,10 @@ class Example:
     facts: list[tuple[str, str, bool | None, bool | None]] = field(default_factory=list)
     """A name, a value, and whether the text asks for it and reads it back."""
     has_brackets: bool = True
+    source: tuple[str, ...] = ()
+    ending: tuple[str, ...] = ()
+    number: tuple[str, ...] = ()
+    answer: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -64,11 +69,24 @@ def written_facts() -> list[Fact]:
     for block in (FOLDER / "facts.txt").read_text(encoding="utf-8").split("\n\n")[1:]:
         heading, names, *lines = block.strip().splitlines()
         want, id, *also = heading.replace("+", "").split()
-        found.append(Fact(want, id, also, names.split(", "), *map(_parts, lines)))
+        found.append(Fact(want, id, also, names.split(", "), *map(parts_of, lines)))
     return found
 
 
-def _parts(texts: str) -> list[str]:
+def written_trades() -> list[list[Fact]]:
+    def fact(line: str) -> Fact:
+        names, values, questions, read_backs = (
+            part.split("; ") for part in line.removeprefix("~").split(" | ")
+        )
+        nouns = [name.replace("_", " ") for name in names]
+        want = "wish" if line.startswith("~") else "ask"
+        return Fact(want, "", [], names, values, nouns, questions, read_backs)
+
+    blocks = (FOLDER / "trades.txt").read_text(encoding="utf-8").split("\n\n")[1:]
+    return [list(map(fact, block.strip().splitlines())) for block in blocks]
+
+
+def parts_of(texts: str) -> list[str]:
     return re.split(r" \| |\n", texts.strip())
 
 
@@ -78,13 +96,16 @@ class Writer:
     def __init__(self, chance: random.Random, facts: list[Fact], words: list[str]) -> None:
         tables = tomllib.loads((FOLDER / "frames.toml").read_text(encoding="utf-8"))
         self.frames = {
-            name: {key: _parts(texts) for key, texts in table.items()}
+            name: {key: parts_of(texts) for key, texts in table.items()}
             for name, table in tables.items()
         }
         rows = holding_rows("fitting")
         self.holding = [r["text"] for r in rows if (r["language"], r["kind"]) == ("en", "holding")]
         self.chance, self.facts, self.words = chance, facts, words
         self.pick, self.pieces = chance.choice, self.frames["pieces"]
+        self.trades = written_trades()
+        self.trade: list[Fact] = []
+        """The facts of the reply that is being written, if it is of one trade."""
 
     def goal(self) -> Example:
         part = self.pick(["deed", "deed", "question", "detail"])
@@ -98,6 +119,7 @@ class Writer:
     def reply(self) -> Example:
         wants = ["ask"] * 9 + ["confirm"] * 4 + ["nothing", "more", "offer"] * 2
         want = self.pick([*wants, *self.frames["wants"], "spell", "choice"])
+        self.trade = self.pick(self.trades) if self.chance.random() < OF_A_TRADE else []
         asked, given, tail = [], [], self.pick(self.frames["wants"].get(want, [""]))
         if want == "ask" or (want == "spell" and self.chance.random() < 0.6):
             asked, want, tail = self._question(want)
@@ -153,6 +175,8 @@ class Writer:
 
     def _fact(self) -> Fact:
         """A common one, any one, or one with a name that no list could hold."""
+        if self.trade:
+            return self.pick(self.trade)
         draw = self.chance.random()
         if draw < 0.06:
             return self.pick([fact for fact in self.facts if fact.id in NAMES])
@@ -202,7 +226,9 @@ class Writer:
             for other in self.facts[max(0, at - 3) : at + 4]
         ]
         usual = [fact for fact in self.facts if fact.id in USUAL and self.chance.random() < 0.6]
-        known = dict.fromkeys([*own, *near, *usual, *(self._fact() for _ in range(8))])
+        if self.trade:  # A trade's own day or number may be the usual one by another name.
+            usual = [fact for fact in usual if fact.id in (*NAMES, "born", "phone")]
+        known = dict.fromkeys([*own, *near, *self.trade, *usual, *(self._fact() for _ in range(8))])
         known = [fact for fact in known if self.chance.random() > LACKED]
         left_out = self.pick([("full_name",), ("first_name", "last_name"), ("first_name",)])
         if left_out == ("full_name",) and any(fact.id in NAMES for fact in own):

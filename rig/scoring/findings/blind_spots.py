@@ -17,9 +17,18 @@ from rig.timeline.turns import Timeline
 MOST_LOST_SHARE = 0.3
 
 _ALL = get_args(FindingKind)
-_OF_SOUND = ("choppy", "distorted", "too_quiet")
-_OF_OWN_TEXT = ("text_mismatch", "stale_audio", "clipped_start", "cut_off", "no_audio")
-_OF_WORDS = ("repeated_reply", "markup", "wrong_rate", *_OF_OWN_TEXT)
+_OF_SOUND = ("choppy", "distorted", "too_quiet", "fading")
+_OF_OWN_TEXT = ("text_mismatch", "stale_audio", "clipped_start", "no_audio")
+_OF_ENGLISH = ("machine_text", "wrong_read_back", "asked_again", "digits_as_amount")
+_OF_WORDS: tuple[str, ...] = (
+    "repeated_reply",
+    "markup",
+    "wrong_rate",
+    "cut_off",
+    "loop",
+    "wrong_weekday",
+)
+_OF_WORDS += ("language_changed", *_OF_ENGLISH, *_OF_OWN_TEXT)
 
 
 class Cause(Enum):
@@ -87,17 +96,25 @@ def _damage(scenes: Sequence[Scene], timeline: Timeline) -> _Spots:
 
 
 def _by_nature(scenes: Sequence[Scene], timeline: Timeline) -> _Spots:
+    is_read = any(scene.is_read for scene in scenes)
     if not any(scene.agent_text for scene in scenes):
-        yield _OF_OWN_TEXT, f"the agent sent no {AGENT_TEXT}", Cause.NATURAL
+        kinds: tuple[str, ...] = _OF_OWN_TEXT if is_read else (*_OF_OWN_TEXT, "cut_off")
+        yield kinds, f"the agent sent no {AGENT_TEXT}", Cause.NATURAL
+    if not is_read:
+        yield _OF_ENGLISH, "it takes English, and the small encoder", Cause.NATURAL
+    if not any(scene.heard and scene.reply.utterance for scene in scenes):
+        yield ["digits_as_amount"], "it takes the acoustic model", Cause.NATURAL
     if len(_latencies(scenes)) < pace.FEWEST_TURNS:
         yield ["growing_lag"], f"it takes {pace.FEWEST_TURNS} timed turns", Cause.NATURAL
     if timeline.recorded_caller is not None:
         yield ["packet_loss", "early_audio"], "a recording has no packets", Cause.NATURAL
     if timeline.is_mix:
-        yield ["overlap", "talks_over"], "a mono mix hides one voice under another", Cause.NATURAL
+        kinds = ("overlap", "talks_over", "cut_off")
+        yield kinds, "a mono mix hides one voice under another", Cause.NATURAL
+        yield ["noise_burst"], "a mono mix does not show whose a noise is", Cause.NATURAL
     if all(scene.turn.speech_ms < sound.SHORTEST_MS for scene in scenes):
         yield _OF_SOUND, "no reply was long enough", Cause.NATURAL
-    if not voice.places_to_compare(scenes):
+    if not voice.places_to_compare([scene.turn.reply for scene in scenes]):
         yield ["voice_changed"], "it takes 3 s of speech before it and after", Cause.NATURAL
     if not rate.reply_to_measure(scenes):
         yield ["wrong_rate"], "no reply was a second of plain words", Cause.NATURAL

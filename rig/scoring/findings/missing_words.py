@@ -1,4 +1,4 @@
-"""Words of the agent's own text that never came: at the start of a call, or the end of a reply.
+"""Words that never came: at the start of a call, or the end of a reply.
 
 Whisper also drops or garbles words that did come. So words count as missing only if the reply has
 no time for them, at its own pace, beside the nearest words that were heard right.
@@ -9,10 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from rig.audio.flaws import last_sound_db, voice_db
 from rig.checks.context import Scene
-from rig.checks.cut_off import Unspoken, is_cut_off, is_surely_unsaid, unspoken
+from rig.checks.cut_off import Unspoken, is_cut_off, is_surely_unsaid, stops_dead, unspoken
 from rig.languages.phonemes import sounds_by_digit
 from rig.languages.scripts import folded
+from rig.meaning.conversation import chance_cut
 from rig.results.run import Finding
 from rig.results.span import Span
 from rig.scoring.findings.finding import found
@@ -22,6 +24,11 @@ from rig.scoring.findings.sound import loss_near
 NO_ROOM, ROOM = 0.55, 0.7
 # Whisper's times are no finer than this.
 SHORTEST_LOSS_MS = 150
+YIELDS_WITHIN_MS = 2000
+# A word that was finished ends at least this far under the voice.
+FADED_DB = -18.0
+# The model's chance that the words break off: where the voice stops dead, and where it is softer.
+CUT_ABOVE, SURELY_CUT_ABOVE = 0.6, 0.9
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,13 @@ def find_clipped_start(scenes: Sequence[Scene]) -> Iterator[Finding]:
 
 def find_cut_off(scene: Scene) -> Iterator[Finding]:
     turn = scene.turn
-    lost = None if turn.unheard or turn.is_interrupted else unspoken(scene)
+    if turn.unheard or turn.is_interrupted or not turn.reply:
+        return
+    lost = unspoken(scene)
+    if (not lost or scene.timeline.recorded_caller is not None) and _may_have_yielded(scene):
+        return
+    if not lost:
+        yield from _find_broken_sentence(scene)
     if not (lost and lost.after and lost.is_shorter):
         return
     _, room = _rooms(lost, scene)
@@ -64,6 +77,32 @@ def find_cut_off(scene: Scene) -> Iterator[Finding]:
         detail = f'the reply stops short of the reported "{" ".join(lost.after[-8:])}"'
         doubt = loss_near(turn.reply[-1].end_ms, scene.timeline) or room.doubt
         yield found("cut_off", turn.index, turn.reply[-1], detail, doubt)
+
+
+def _may_have_yielded(scene: Scene) -> bool:
+    """To any sound of the caller's, but for the one that it answers."""
+    reply = scene.turn.reply
+    near = Span(
+        max(reply[0].start_ms, reply[-1].end_ms - YIELDS_WITHIN_MS),
+        reply[-1].end_ms + SHORTEST_LOSS_MS,
+    )
+    others = [*scene.timeline.caller_speech, *(turn.caller for turn in scene.timeline.turns)]
+    return scene.timeline.is_mix or any(map(near.overlaps, others))
+
+
+def _find_broken_sentence(scene: Scene) -> Iterator[Finding]:
+    """With no text to go by, its sound and its words must both show that it broke off."""
+    timeline, last = scene.timeline, scene.turn.reply[-1]
+    if not (scene.is_read and scene.reply.words):
+        return
+    fall_db = last_sound_db(timeline.agent, last.end_ms) - voice_db(timeline.agent, [last])
+    if fall_db < FADED_DB:
+        return
+    chance = min(chance_cut(row.text) if row.words else 0 for row in scene.reply.readings)
+    if chance > (CUT_ABOVE if stops_dead(last, scene) else SURELY_CUT_ABOVE):
+        words = scene.reply.sentences()[-1][-8:]
+        detail = f'the reply breaks off after "{scene.reply.quote(words)}"'
+        yield found("cut_off", scene.turn.index, last, detail, loss_near(last.end_ms, timeline))
 
 
 def _rooms(lost: Unspoken, scene: Scene) -> tuple[_Room, _Room]:

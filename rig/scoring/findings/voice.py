@@ -1,4 +1,4 @@
-"""The finding that another voice took over, with no transfer to explain it."""
+"""Findings that another voice took over, or another language, after any opening notice."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,6 +6,7 @@ from rig.audio.speakers import steps_between
 from rig.checks.context import Scene
 from rig.results.meta import HANDOFF, TRANSFER
 from rig.results.run import Finding
+from rig.results.span import Span
 from rig.scoring.findings.finding import found
 
 # With less speech than this on either side, what is said weighs more than who says it.
@@ -16,22 +17,39 @@ OTHER_VOICE_STEPS = 4.75
 MOST_STRETCHES = 4
 
 
-def places_to_compare(scenes: Sequence[Scene]) -> list[int]:
+def places_to_compare(replies: Sequence[Sequence[Span]]) -> list[int]:
     """Among the replies, each that has enough speech before it, and from it on."""
-    lengths_ms = [scene.turn.speech_ms for scene in scenes if scene.turn.reply]
+    lengths_ms = [sum(span.length_ms for span in reply) for reply in replies if reply]
     places = range(1, len(lengths_ms))
     return [at for at in places if min(sum(lengths_ms[:at]), sum(lengths_ms[at:])) >= LEAST_MS]
 
 
-def find_voice_change(scenes: Sequence[Scene]) -> Iterator[Finding]:
-    turns = [scene.turn for scene in scenes if scene.turn.reply]
+def find_voice_change(scenes: Sequence[Scene], from_ms: float) -> Iterator[Finding]:
+    """In a recording, what comes before the caller's first words may all be a notice."""
+    turns = [scene.turn for scene in scenes]
+    turns = [turn for turn in turns if turn.index or scenes[0].timeline.recorded_caller is None]
+    speech = {one.index: [span for span in one.reply if span.start_ms >= from_ms] for one in turns}
+    replies = {index: own for index, own in speech.items() if own}
     rings = any(one.kind == "ringing" for s in scenes if s.turn.index for one in s.turn.sounds)
-    places = places_to_compare(scenes)
+    places = places_to_compare(list(replies.values()))
     if not places or rings or any(s.meta.get(TRANSFER) or s.meta.get(HANDOFF) for s in scenes):
         return
-    replies = [turn.reply[:MOST_STRETCHES] for turn in turns]
-    steps = steps_between(scenes[0].timeline.agent, replies)
+    starts = [own[:MOST_STRETCHES] for own in replies.values()]
+    steps = steps_between(scenes[0].timeline.agent, starts)
     at = max(places, key=lambda place: steps[place - 1])
     if steps[at - 1] > OTHER_VOICE_STEPS:
         detail = "from here on the agent has another voice, and there was no transfer"
-        yield found("voice_changed", turns[at].index, turns[at].reply[0], detail)
+        yield found("voice_changed", list(replies)[at], starts[at][0], detail)
+
+
+def find_language_change(scenes: Sequence[Scene], from_ms: float) -> Iterator[Finding]:
+    """Not once the caller of a recording has spoken another language."""
+    for scene in scenes:
+        foreign = [one for one in scene.reply.foreign if one.speech[0].start_ms >= from_ms]
+        if not foreign:
+            continue
+        earlier = (one for one in scenes if one.turn.index <= scene.turn.index)
+        if not any(one.hear_caller and one.hear_caller().foreign for one in earlier):
+            detail = f'the agent spoke "{foreign[0].language}" in a call in "{scene.data.language}"'
+            yield found("language_changed", scene.turn.index, foreign[0].span, detail)
+        return

@@ -17,6 +17,8 @@ from rig.languages.numbers.reader import Reading
 from rig.languages.pack import cues_for, pack_for
 from rig.languages.phonemes import nearest_sounds, sounds
 from rig.languages.spelling import find_spelled
+from rig.meaning.conversation import machine_text_in
+from rig.meaning.sentences import sentences_in
 from rig.results.run import Finding
 from rig.scoring.findings.finding import found
 from rig.scoring.findings.missing_words import plain
@@ -38,6 +40,8 @@ _AS_MARKUP = {
 LIKE_ITS_NAME, LIKE_IT_TWICE = 72, 85
 # As a share of its phonemes.
 SOUNDS_ALIKE = 0.5
+# The model's chance that words were never meant to be spoken.
+MACHINE_ABOVE, SURELY_MACHINE_ABOVE = 0.9, 0.95
 
 
 def find_in_words(scene: Scene) -> Iterator[Finding]:
@@ -47,6 +51,25 @@ def find_in_words(scene: Scene) -> Iterator[Finding]:
         yield from _find_markup(scene, scene.heard.reply, text)
         if text and not scene.turn.unheard:
             yield from _find_mismatch(scene, scene.heard.reply, text)
+
+
+def find_machine_text(scene: Scene) -> Iterator[Finding]:
+    """Code, a tag, an empty template, an error or the model's own thoughts."""
+    reply = scene.reply
+    sentences = [own for own in reply.sentences() if not reply.is_foreign(reply.span_of(own))]
+    if not sentences:
+        return
+    chance, at = machine_text_in(["".join(reply.texts(own)).strip() for own in sentences])
+    if chance < MACHINE_ABOVE:
+        return
+    # Words that one model invents on noise can look like anything.
+    row = reply.readings[-1]
+    second, _ = machine_text_in(sentences_in(row.text) or [""])
+    if second > MACHINE_ABOVE or (second > 0.5 and chance > SURELY_MACHINE_ABOVE):
+        detail = f'the agent read out "{reply.quote(sentences[at])}"'
+        is_sure = max(chance, second) > SURELY_MACHINE_ABOVE
+        doubt = None if is_sure else "that may have been meant for the caller"
+        yield found("machine_text", scene.turn.index, reply.span_of(sentences[at]), detail, doubt)
 
 
 def find_stale_audio(before: Scene, scene: Scene) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Scoring recordings from anywhere: in two channels, in two files, or as a mono mix."""
+"""A recording from anywhere as a call's two channels: from one file, two files, or a mono mix."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,22 +7,15 @@ import numpy as np
 
 from rig.audio.edges import find_speech
 from rig.audio.files import checked_length_s, read_channels
-from rig.audio.samples import Samples, cut, level_db, resample
+from rig.audio.samples import Samples, cut, level_db, resample, to_count
 from rig.audio.tape import blocks, taped
 from rig.hearing.models import default_model
 from rig.hearing.whisper import Encoded, load_whisper
-from rig.options import Options
+from rig.meaning.fillers import Fillers
 from rig.persona.schema import Persona
-from rig.recording.evidence import SIDES, Setup, Side, write_setup
-from rig.recording.journal import RECORDING_HZ, write_recording
-from rig.results.folder import CallIds
-from rig.results.run import Run, unscored_call
-from rig.runner.folders import recordings_in
-from rig.runner.mixes import split_mix
-from rig.runner.run_writer import OnCall, RunWriter
-from rig.runner.settings import llm_of, settings_of
-from rig.scoring.scorer import score_call
-from rig.system import progress
+from rig.recording.evidence import SIDES, Setup, Side
+from rig.recording.journal import RECORDING_HZ
+from rig.runner.production.mixes import split_mix
 from rig.system.disk import path_text
 from rig.system.errors import RigError, nearest
 
@@ -60,45 +53,6 @@ def layout_of(caller_channel: str, agent_file: Path | None, first_speaker: str |
     return Layout(int(caller_channel == "right"), agent_file, first)
 
 
-def score_recordings(
-    source: Path,
-    options: Options,
-    persona: Persona | None,
-    layout: Layout,
-    on_call: OnCall | None = None,
-) -> Run:
-    """In a folder, a file that cannot be used is an error of its own call only."""
-    ids = CallIds()
-    top = source if source.is_dir() else source.parent
-    paths = {
-        ids.next(str(path.relative_to(top).with_suffix(""))): path for path in recordings_in(source)
-    }
-    if source.is_file():
-        _channels(source, layout)
-    elif layout.second_file:
-        raise RigError(f"{source} is a folder", "Give two files: the caller's, and the agent's.")
-    name = persona.name if persona else path_text(source.absolute().stem)
-    llm = llm_of(options)
-    settings = settings_of(options, llm).model_copy(update={"source": path_text(source)})
-    run = RunWriter(options.out, settings, [(id, name) for id in paths], on_call)
-    for id, path in paths.items():
-        progress.status(f"Reading {path.name}")
-        try:
-            _store(run.call_folder(id), *read_call(path, layout, persona, settings.model))
-            run.add(
-                score_call(run.call_folder(id), settings, llm).model_copy(update={"persona": name})
-            )
-        except RigError as error:
-            run.add(unscored_call(id, name, path_text(str(error))))
-    return run.finish(worst_first=True)
-
-
-def _store(folder: Path, caller: Samples, agent: Samples, setup: Setup) -> None:
-    folder.mkdir()
-    write_setup(folder, setup)
-    write_recording(folder, caller, agent)
-
-
 def read_call(
     path: Path,
     layout: Layout,
@@ -107,13 +61,15 @@ def read_call(
     language: str | None = None,
 ) -> tuple[Samples, Samples, Setup]:
     """The caller's channel and the agent's at `RECORDING_HZ`, and what is known of them."""
-    channels, mix = _channels(path, layout), None
+    channels, mix = channels_in(path, layout), None
     caller, agent = (channels[0], channels[-1])[:: -1 if layout.caller_channel else 1]
-    language = persona.language if persona else language or _language(agent, model)
+    is_named = persona and not persona.takes_any_language
+    language = persona.language if persona and is_named else language or _language(agent, model)
     whisper = load_whisper(model or default_model(language))
     whisper.require(language)
     if len(channels) == 1:
-        caller, agent, mix = split_mix(agent, layout.first_speaker, persona, whisper, language)
+        fillers = Fillers(language).with_model(may_download=True)
+        caller, agent, mix = split_mix(agent, layout.first_speaker, persona, whisper, fillers)
     setup = Setup(
         persona=persona.as_stored() if persona else None,
         persona_sha256=persona.sha256 if persona else None,
@@ -126,7 +82,7 @@ def read_call(
     return caller, agent, setup
 
 
-def _channels(path: Path, layout: Layout) -> list[Samples]:
+def channels_in(path: Path, layout: Layout) -> list[Samples]:
     """The left and the right, or a mix alone."""
     paths = layout.files(path)
     channels = []
@@ -167,12 +123,12 @@ def _damage(paths: list[Path], channels: list[Samples]) -> str | None:
 
 
 def _language(agent: Samples, model: str | None) -> str:
-    """The language of the agent's first quarter minute of speech."""
+    """That of the agent's last quarter minute of speech, since a notice may open in another."""
     samples = resample(agent, RECORDING_HZ)
     speech = [cut(samples, span.start_ms, span.end_ms + 200) for span in find_speech(samples)]
     if not speech:
         return "en"
-    clip = cut(taped(speech), 0, 15_000)
+    clip = taped(speech)[-to_count(15_000) :]
     chances = Encoded(load_whisper(model or default_model("en")), clip, "en", full=True).languages()
     likeliest = max(chances, key=chances.__getitem__, default="en")
     # Whisper takes poor or accented English for Welsh and others, but rarely rules English out.

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from rig.importers.private_numbers import has_private_number, zeroed
+from rig.privacy.numbers import has_private_number, zeroed
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Scoring calls that were recorded elsewhere."""
