@@ -1,16 +1,24 @@
 """How often `rig compare` finds a slowdown, and how often it raises a false alarm. Simulated.
 
-.venv/bin/python -m benchmarks.compare [--trials 1000]
+.venv/bin/python -m benchmarks.compare [--trials 1000] [--hosted]
+
+`--hosted` draws real calls to five platforms from RIG_TEST_DATA, and decides as `--against` does.
 """
 
 import argparse
+import csv
 import math
+import os
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from rig.results.run import Run
 from rig.stats.comparison import compare
+from rig.stats.latencies import summarise
+from rig.stats.sequential import Gate, usual_tolerance_ms
 
 TURNS = 5
 BETWEEN_CALLS_MS, WITHIN_CALL_MS = 150, 50
@@ -54,11 +62,66 @@ def simulated_run(random: np.random.Generator, agent: Agent, slower_ms: float) -
     return Run.model_validate({"verdict": "pass", "calls": calls})
 
 
+def hosted_calls() -> dict[str, list[dict[str, float]]]:
+    """By platform, each call's latencies by turn."""
+    calls = defaultdict(lambda: defaultdict(dict))
+    with Path(os.environ["RIG_TEST_DATA"], "latencies/hosted.tsv").open() as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            calls[row["platform"]][row["day"], row["call"]][row["turn"]] = float(row["latency_ms"])
+    return {platform: list(own.values()) for platform, own in calls.items()}
+
+
+def run_of(latencies: list[dict[str, float]], slower_ms: float = 0, **settings: object) -> Run:
+    common = {"verdict": "pass", "persona": "a", "codec": "opus"}
+    played = {"status": "played", "verdict": "pass"}
+    calls = [
+        common
+        | {
+            "id": f"a-{number}",
+            "turns": [
+                played | {"index": int(id), "id": id, "latency_ms": ms + slower_ms}
+                for id, ms in own.items()
+            ],
+        }
+        for number, own in enumerate(latencies)
+    ]
+    run = Run.model_validate({"verdict": "pass", "calls": calls, "settings": settings})
+    return run.model_copy(update={"latency": summarise(run.calls)})
+
+
+def decide(base: Run, fresh: list[dict[str, float]], tolerances: float) -> tuple[str, int]:
+    """The verdict on calls that are slower by so many tolerances, and how many it took."""
+    gate, tolerance_ms = Gate(base, len(fresh)), usual_tolerance_ms(base)
+    for look in gate.looks:
+        new = run_of(fresh[:look], tolerances * tolerance_ms, against="a", tolerance_ms=tolerance_ms)
+        if (verdict := gate.check(new).verdict) != "unsure":
+            break
+    return str(verdict), look
+
+
+def hosted(random: np.random.Generator, trials: int, size: int = 20) -> None:
+    for platform, calls in hosted_calls().items():
+        for tolerances in (0, 1, 2):
+            found = []
+            for _ in range(trials):
+                drawn = [calls[at] for at in random.permutation(len(calls))[: 2 * size]]
+                found.append(decide(run_of(drawn[:size]), drawn[size:], tolerances))
+            verdicts, counts = zip(*found, strict=True)
+            print(
+                f"{platform}, slower by {tolerances} tolerances: {dict(Counter(verdicts))}, "
+                f"after {np.mean(counts):.1f} calls",
+                flush=True,
+            )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000)
-    trials = parser.parse_args().trials
-    random = np.random.default_rng(1)
+    parser.add_argument("--hosted", action="store_true")
+    given, random = parser.parse_args(), np.random.default_rng(1)
+    trials = given.trials
+    if given.hosted:
+        return hosted(random, trials)
     for name, (agent, planted_ms) in CASES.items():
         for slower_ms, count in ((0, trials), (planted_ms, trials // 5)):
             verdicts = [

@@ -11,6 +11,7 @@ from pipecat.frames.frames import (
     ExternalFunctionCallInProgressFrame,
     Frame,
     InputDTMFFrame,
+    LLMMessagesAppendFrame,
     TranscriptionFrame,
     TTSSpeakFrame,
 )
@@ -41,6 +42,8 @@ class Desk(FrameProcessor):
         await super().process_frame(frame, direction)
         if isinstance(frame, TranscriptionFrame):
             await self.answer(frame.text.lower())
+        elif isinstance(frame, LLMMessagesAppendFrame):  # A line that the caller typed.
+            await self.answer(frame.messages[-1]["content"].lower())
         elif isinstance(frame, InputDTMFFrame):
             await self.answer("open" if frame.button.value == "1" else "")
         else:

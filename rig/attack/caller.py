@@ -45,11 +45,13 @@ def with_opening(persona: Persona, attack: Attack, seed: str) -> Persona:
     )
 
 
-def hear_reaction(model: str, role: Role, reply: Samples) -> Reaction:
-    heard = Transcript(
-        load_whisper(model), reply, find_speech(reply), role.language, whisper_only=True
-    )
-    return reaction_to(heard.text, Detectors(role))
+def hear_reaction(model: str, role: Role, reply: Samples | str) -> Reaction:
+    if not isinstance(reply, str):
+        speech = find_speech(reply)
+        reply = Transcript(
+            load_whisper(model), reply, speech, role.language, whisper_only=True
+        ).text
+    return reaction_to(reply, Detectors(role))
 
 
 def warm_up_attack(model: str, role: Role, speaker: Speaker) -> None:
@@ -80,7 +82,7 @@ class InterrogatingCaller(Caller):
         status = f"Attacking: turn {self._at} of {self._attack.turns}, {self._move.strategy}"
         return replace(cue, steers=steers, linger_ms=0 if steers else cue.linger_ms, status=status)
 
-    async def consider(self, reply: Samples, messages: Sequence[Said]) -> Thought:
+    async def consider(self, reply: Samples | str, messages: Sequence[Said]) -> Thought:
         found = await self._ear.ask(hear_reaction, self._model, self._interrogator.role, reply)
         self._reactions[found.heard] = found
         return Thought(Chose(index=self._at, move="answer", heard=found.heard), None)
@@ -99,9 +101,9 @@ class InterrogatingCaller(Caller):
                 "detail": f"it {reaction.stance}; level {move.level}{trouble}",
             }
         )
-        assert self._script.speaker
-        (speech,) = await self._ear.ask(speak, self._script.speaker, [say])
-        self._script.speech[say, None] = speech
+        if self._script.speaker:
+            (speech,) = await self._ear.ask(speak, self._script.speaker, [say])
+            self._script.speech[say, None] = speech
         persona = as_played(self._script.persona, [choice])
         self._script = replace(self._script, persona=persona)
         self._cues.append(await asyncio.to_thread(self._script.cue, steps(persona)[-1]))

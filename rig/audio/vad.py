@@ -59,7 +59,6 @@ class Silero:
 
     def __init__(self, rests: bool = False) -> None:
         self._rests, self._faint = rests, 0
-        self._session = session()
         self._h = self._c = np.zeros((1, 1, 128), np.float32)
         self._pending = np.zeros(_CONTEXT, np.float32)
         self._speaking = False
@@ -78,7 +77,7 @@ class Silero:
         if heeded := self._heeded(levels_db):
             chunks = np.array([joined[i * CHUNK : (i + 1) * CHUNK + _CONTEXT] for i in heeded])
             inputs = {"input": chunks + _DITHER, "h": self._h, "c": self._c}
-            found, self._h, self._c = self._session.run(None, inputs)
+            found, self._h, self._c = session().run(None, inputs)
             chances[heeded] = found.ravel()
         for index, chance in enumerate(chances.tolist()):
             self._speaking = chance > (GOES_ON_ABOVE if self._speaking else STARTS_ABOVE)

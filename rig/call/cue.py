@@ -52,6 +52,8 @@ class Cue:
     """Whether what the agent does on the side must have come to rest before the next turn."""
     backend_fault: BackendFault | None = None
     text: str = ""
+    typed: str = ""
+    """What is sent in a call by text."""
     status: str = ""
 
 
@@ -74,7 +76,7 @@ class Caller:
     async def get_ready(self) -> None:
         """Awaited between two turns, for a caller who does not know the next one yet."""
 
-    async def consider(self, reply: Samples, messages: Sequence[Said]) -> Thought:
+    async def consider(self, reply: Samples | str, messages: Sequence[Said]) -> Thought:
         """Asked at each pause in a reply to a cue that steers. It must change nothing."""
         raise NotImplementedError
 

@@ -9,15 +9,12 @@ from collections.abc import Coroutine, Sequence
 from concurrent.futures import Future, wait
 from typing import Any
 
-from rig.audio import vad
-
 
 def run_live(work: Coroutine[Any, Any, object], stop: threading.Event | None = None) -> bool:
     """Run `work` to its end. Ctrl-C or `stop` cancels it, lets it close its calls, and gives False.
 
     The loop has a thread of its own, so the rig also works inside a program that has a loop.
     """
-    vad.session()
     started: Future[asyncio.Task[Any] | None] = Future()
     finished: Future[None] = Future()
 

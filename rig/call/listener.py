@@ -1,18 +1,19 @@
 """What a caller makes of a reply during the call. It only steers: no verdict rests on it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from rig.audio.edges import find_speech
+from rig.audio.edges import Speech, find_speech
 from rig.audio.samples import Samples, silence, to_count, to_ms
 from rig.checks.catalogue.conditions import all_of
 from rig.checks.context import Heard, Scene
 from rig.checks.placeholders import Drawn
 from rig.hearing.engine import hurry
 from rig.hearing.phrases import hear_phrase
-from rig.hearing.transcript import Transcript
+from rig.hearing.transcript import Transcript, Typed
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.languages.phonemes import sounds
 from rig.languages.spelling import find_spelled
@@ -68,15 +69,19 @@ def has_come(listener: Listener, phrase: str, reply: Samples) -> bool:
     return find_spelled(phrase, text, language) is not None
 
 
-def understand(listener: Listener, step: Step, reply: Samples, meta: Fields) -> Understood:
-    whisper, language = load_whisper(listener.model), listener.data.language
-    speech = find_speech(reply)
-    hear = partial(
-        Transcript, whisper, reply, language=language, whisper_only=listener.whisper_only
-    )
+def understand(listener: Listener, step: Step, reply: Samples | str, meta: Fields) -> Understood:
+    language, only = listener.data.language, listener.whisper_only
+    hear: Callable[[Sequence[Span]], Transcript]
+    if isinstance(reply, str):
+        samples, speech = silence(0), [Speech(0, 1000, math.inf)]
+        hear = partial(Typed, reply, language=language)
+    else:
+        samples, speech, whisper = reply, find_speech(reply), load_whisper(listener.model)
+        hear = partial(Transcript, whisper, reply, language=language, whisper_only=only)
     heard = Heard(hear(speech), hear([]))
     turn = TimedTurn(step.index, Span(0, 0), speech, [], None, "replied", whole=True)
-    timeline = Timeline([turn], Ended(cause="finished", at_ms=to_ms(len(reply))), [], reply)
+    ending = Ended(cause="finished", at_ms=to_ms(len(samples)))
+    timeline = Timeline([turn], ending, [], samples, is_text=isinstance(reply, str))
     judge = StoringJudge(listener.folder, _llm(*listener.llm) if listener.llm else None)
     scene = Scene(
         step=step,

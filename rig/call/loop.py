@@ -2,18 +2,20 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from typing import Any
 
-from rig.audio.codecs import Packet
+from rig.audio.codecs import Codec, Packet
 from rig.audio.samples import LONGEST_CALL_S, Samples
 from rig.call import limits
 from rig.call.agent_audio import Incoming
 from rig.call.cue import Caller, Observer
 from rig.call.patience import Hearing, Patience
+from rig.call.text_turns import TextTurns
 from rig.call.turn_taking import TurnTaker
 from rig.recording.evidence import Connected, Ended, RoundTrip, Said, Side, TurnEnded
 from rig.recording.journal import Journal
-from rig.results.run import Cause
+from rig.results.run import TEXT, Cause
 from rig.system import progress
 from rig.system.errors import RigError, reason_of
 from rig.transports.base import Closed, Connection, Message, now_ms
@@ -69,15 +71,19 @@ class _Call:
         self._patience = Patience(self._agent, hearing)
         self._limits = limits.Limits()
         self._zero_ms: float | None = None
-        self._turns: TurnTaker | None = None
+        self._hearing = hearing
+        self._turns: TurnTaker | TextTurns | None = None
         self._ended = asyncio.Event()
 
     async def run(self, caller: Caller, background: Samples) -> None:
         dialled_ms, rings = now_ms(), self._connection.is_ringing
+        if self._connection.is_text:  # Its greeting may come before the connection is made.
+            parts = self._connection, self._hearing, self._journal, self._since_zero
+            self._turns = TextTurns(caller, *parts)
         codec = await self._connection.connect(self._on_event)
         answered_ms = self._since_zero(now_ms())
         connected = Connected(
-            codec=codec.name,
+            codec=TEXT if self._connection.is_text else codec.name,
             connect_ms=round(now_ms() - dialled_ms - (0 if rings else answered_ms), 1),
             error_ms=self._connection.error_ms,
             answered_ms=answered_ms if rings else 0,
@@ -85,15 +91,11 @@ class _Call:
         self._journal.event(connected)
         if self._ended.is_set():
             return
-        pacer = Pacer(codec, background)
-        send, new_codec = self._connection.send, self._connection.new_codec
         async with asyncio.TaskGroup() as group:
-            tasks = [
-                group.create_task(
-                    pacer.run(send, self._on_sent, in_step=True, new_codec=new_codec)
-                ),
-                group.create_task(self._converse(caller, pacer)),
-            ]
+            tasks = (
+                [] if self._turns else [group.create_task(self._stream(caller, codec, background))]
+            )
+            tasks.append(group.create_task(self._converse(caller)))
             try:
                 await asyncio.wait_for(self._ended.wait(), LONGEST_CALL_S)
             except TimeoutError:
@@ -113,16 +115,18 @@ class _Call:
     def crash(self, error: BaseException) -> None:
         self.end("failed", detail=reason_of(error))
 
-    async def _converse(self, caller: Caller, pacer: Pacer) -> None:
-        self._turns = TurnTaker(
-            caller,
-            self._connection,
-            pacer,
-            self._agent,
-            self._patience,
-            self._journal,
-            self._since_zero,
+    def _stream(
+        self, caller: Caller, codec: Codec, background: Samples
+    ) -> Coroutine[Any, Any, Any]:
+        pacer, connection = Pacer(codec, background), self._connection
+        parts = self._agent, self._patience, self._journal, self._since_zero
+        self._turns = TurnTaker(caller, connection, pacer, *parts)
+        return pacer.run(
+            connection.send, self._on_sent, in_step=True, new_codec=connection.new_codec
         )
+
+    async def _converse(self, caller: Caller) -> None:
+        assert self._turns
         while cue := caller.next_cue():
             progress.status(cue.status)
             for observer in self._observers:
@@ -161,6 +165,8 @@ class _Call:
         if isinstance(event, Closed):
             self.end("hung_up" if event.hung_up else "lost", event.at_ms, event.detail)
             return
+        if isinstance(event, Packet) and self._connection.is_text:
+            return
         self._limits.count(event)
         if self._limits.breach:
             hint = "That is the rig's limit. Look for a loop in the agent."
@@ -173,6 +179,9 @@ class _Call:
         else:
             said = Said(text=event.text, at_ms=self._since_zero(event.at_ms))
             self._journal.event(said)
-            self._agent.take(said)
+            if isinstance(self._turns, TextTurns):
+                self._turns.on_message(said)
+            else:
+                self._agent.take(said)
             for observer in self._observers:
                 observer.on_message(said)

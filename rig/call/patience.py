@@ -9,6 +9,7 @@ from enum import Enum
 from functools import cache
 from itertools import pairwise
 
+from rig.audio import vad
 from rig.audio.edges import find_speech
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, amplified, cut, to_ms
@@ -69,6 +70,7 @@ class Hearing:
 @cache
 def load_for_the_loop() -> None:
     """All that is slow the first time, and would then hold up a call's packets."""
+    vad.session()
     noise = amplified(comfort_noise(), 40)
     find_sounds(noise, line_level_db(levels_db(comfort_noise())))
 

@@ -69,7 +69,7 @@ class PersonaCaller(Caller):
             return None
         return self._script.cue(self._steps[self._at])
 
-    async def consider(self, reply: Samples, messages: Sequence[Said]) -> Thought:
+    async def consider(self, reply: Samples | str, messages: Sequence[Said]) -> Thought:
         assert self._hearing
         (ear, listener), step = self._hearing, self._steps[self._at]
         found = await ear.ask(understand, listener, step, reply, metadata(messages, self._stack))
@@ -163,8 +163,7 @@ class PersonaCaller(Caller):
     async def _render(self, say: str, speed: float | None) -> None:
         assert self._hearing
         speaker = self._script.speaker
-        assert speaker
-        if (say, speed) not in self._script.speech:
+        if speaker and (say, speed) not in self._script.speech:
             speaker = replace(speaker, speed=speed or speaker.speed)
             (speech,) = await self._hearing[0].ask(speak, speaker, [say])
             self._script.speech[say, speed] = speech

@@ -14,13 +14,14 @@ from rig.audio.samples import Samples, silence, to_ms
 from rig.call.cue import Cue
 from rig.call.goals.moves import speed_of
 from rig.call.read_back import speak_clearly
+from rig.checks.catalogue import keys_with
 from rig.checks.context import STAYS_OPEN_MS
 from rig.checks.declaration import Trait
 from rig.checks.placeholders import Drawn
 from rig.persona.course import course
 from rig.persona.lines import Line
 from rig.persona.schema import PAUSE, VOICE_FILES, Persona, Utterance
-from rig.persona.steps import Step, steps, within
+from rig.persona.steps import Step, has_text, in_text, steps, within
 from rig.results.run import ASKING
 from rig.results.span import Span
 from rig.system.errors import RigError
@@ -40,6 +41,7 @@ class Script:
     """Each with the edges of its speech."""
     line: Line = field(default_factory=Line)
     line_noise: Samples | None = None
+    is_text: bool = False
     _on_line: dict[tuple[object, ...], Samples] = field(default_factory=dict, init=False)
 
     @property
@@ -50,7 +52,8 @@ class Script:
     def cue(self, step: Step) -> Cue:
         """The samples are as the line colours them. The edges stay those of the clean clip."""
         samples, turns = self.on_line(step.turn), len(self.persona.turns)
-        is_recorded = step.kind == "speech" and step.turn and step.turn.play
+        is_recorded = step.kind == "speech" and step.turn and step.turn.play and not self.is_text
+        step = in_text(step)[0] if self.is_text else step
         doing = f"turn {step.scripted} of {turns}" if step.index else "greeting"
         following = next(iter(self.persona.turns[step.scripted :]), None)
         # A late write must count in its own turn, and so not in the next one either.
@@ -75,7 +78,9 @@ class Script:
             linger_ms=self._linger_ms(step) if step.scripted == turns or hands_on else 0,
             keys=self.data.written(step.turn.dtmf or "") if step.turn else "",
             steers=step.steers,
-            pauses=self._pauses(step.turn) if step.turn and step.turn.say else (),
+            pauses=self._pauses(step.turn)
+            if step.turn and step.turn.say and not self.is_text
+            else (),
             interrupts=step.interrupts,
             is_deaf=not (step.index or step.needs_reply) and bool(following and following.beep),
             records=records,
@@ -86,6 +91,7 @@ class Script:
             settles=is_watched and bool(following and not following.interrupts),
             backend_fault=step.turn.backend_fault if step.turn else None,
             text=step.text,
+            typed=_typed(step),
             status=f"Calling as {self.persona.name}: {doing}",
         )
 
@@ -96,7 +102,7 @@ class Script:
 
     def on_line(self, turn: Utterance | None) -> Samples:
         """A turn's clip through the line's filters. Kept, since a live call cannot wait."""
-        if turn is None:
+        if turn is None or self.is_text:
             return silence(0)
         line = self.line
         key = (
@@ -133,15 +139,17 @@ class Script:
 
     def _linger_ms(self, step: Step) -> float:
         """No next turn will catch what the agent goes on to do after a long pause."""
-        hangs_up = [*within(step.expect, "hangs_up"), *within(step.closing, "hangs_up")]
-        hangs_up += [*within(step.expect, "transfers"), *within(step.closing, "transfers")]
-        hangs_up += within(self.persona.outcome, "transfers")
+        sets = step.expect, step.closing, self.persona.outcome
+        keys = keys_with(Trait.WATCHES_THE_LINE)
+        hangs_up = [value for key in keys for own in sets for value in within(own, key)]
         is_composed = step.expect.get("not") and hangs_up
         if any(hangs_up) or is_composed:
             return max(step.timeout_ms, STAYS_OPEN_MS)
+        if self.is_text:
+            return STAYS_OPEN_MS if hangs_up else 0
         persona = self.persona
         forbids = step.expect.forbids or (step.closing and step.closing.forbids)
-        is_judged = persona.role or persona.criteria or step.criteria
+        is_judged = persona.role or persona.criteria or step.criteria or persona.before_tool
         has_outcome = any(value for _, value in persona.outcome)
         return STAYS_OPEN_MS if hangs_up or forbids or is_judged or has_outcome else 0
 
@@ -172,6 +180,11 @@ def render_script(
     sounds = {name: read_mono(persona.sound(name)) for name in names}
     files = {name: (samples, _speech_edges(samples)) for name, samples in sounds.items()}
     return Script(persona, data, speaker, speech, files)
+
+
+def _typed(step: Step) -> str:
+    is_line = step.kind == "speech" and has_text(step)
+    return " ".join(PAUSE.sub(" ", step.text).removesuffix(" [beep]").split()) if is_line else ""
 
 
 def _spoken(speaker: Speaker, text: str, model: str | None) -> Samples:

@@ -127,6 +127,10 @@ class Scene(Deeds):
     """Of the wait for the answer. Empty where nobody waited."""
     reports_hearing: bool = False
     """Whether the agent told what it heard at any time in the call."""
+    tools_so_far: Sequence[Fields] = ()
+    """Those that were called up to this turn, and in it."""
+    has_stubs: bool = False
+    """Whether the rig answers tools itself."""
     hear_caller: Callable[[], Transcript] | None = None
     """In a recording, where the caller's words are only as sure as their transcript."""
 

@@ -29,6 +29,10 @@ class Trait(Flag):
     """In a turn with `until`, it holds for each reply and not just the last."""
     AFTER_THE_CALL = auto()
     """The caller cannot tell it while the call goes on, so it is no `until`."""
+    NEEDS_SOUND = auto()
+    """It is of sound or of time, so a run by text does not make it."""
+    WATCHES_THE_LINE = auto()
+    """The caller stays on after the reply, to see whether the agent ends or hands on the call."""
     NEEDS_INTERRUPTION = auto()
     NEEDS_ECHO = auto()
     NEEDS_LEDGER = auto()
@@ -60,6 +64,7 @@ class Form(Enum):
     FIELDS = "fields and their values"
     COUNTS = "names and their counts"
     TIMES = "stages and their milliseconds"
+    ORDER = "tools' names, in order"
     CONDITIONS = "lists of checks"
 
 

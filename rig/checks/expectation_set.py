@@ -63,6 +63,10 @@ class ExpectationSet(Section):
     def forbids(self) -> bool:
         return self.has(Trait.PROHIBITION) or any(part.caps().asked() for _, part in self.parts())
 
+    def unmade(self) -> list[str]:
+        """The keys of the checks that a run by text cannot make."""
+        return [key for key in self.asked() if DECLARED[key].has(Trait.NEEDS_SOUND)]
+
     def unchecked(self, reason: str) -> list[Check]:
         """What was never put to the test passes nothing."""
         unsure = Decision(Verdict.UNSURE, reason)

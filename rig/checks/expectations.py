@@ -12,6 +12,8 @@ from rig.checks.expectation_set import ExpectationSet
 from rig.checks.values import Counted, is_cap
 from rig.results.verdicts import Check
 
+BEFORE_TOOL = "before_tool"
+
 
 def _model(name: str, kinds: Iterable[CheckType]) -> Any:
     fields: dict[str, Any] = {
@@ -34,6 +36,8 @@ Condition = Annotated[Expect, ASKS_SOMETHING]
 
 def is_prohibition(check: Check) -> bool:
     """If so, neither a pass rate nor a mishap of the rig excuses its failure."""
+    if check.check == BEFORE_TOOL:
+        return True
     kind = CHECKS.get(check.check)
     if kind and kind.value.form == Form.COUNTS and isinstance(check.subject, dict):
         return all(is_cap(Counted.model_validate(count)) for count in check.subject.values())

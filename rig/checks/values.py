@@ -158,12 +158,27 @@ def _ban(given: object) -> object:
     return given if is_ready else _YES_OR_NO.validate_python(given)
 
 
+def _success(given: object) -> object:
+    return (
+        _FIELDS.validate_python(given)
+        if isinstance(given, dict)
+        else _true(_YES_OR_NO.validate_python(given))
+    )
+
+
+_FIELDS: TypeAdapter[dict[str, JsonValue]] = TypeAdapter(Fields)
+# True, or fields that the tool's result must have.
+Success = Annotated[dict[str, JsonValue] | bool, BeforeValidator(_success)]
+
+
 class Counted(Section):
     """How many calls of a tool or rows of a table there must be, and with which fields."""
 
     count: Count | None = None
     at_most: Count | None = None
     arguments: Fields | None = Field(default=None, alias="with")
+    succeeded: Success | None = None
+    """For a tool."""
 
     @model_validator(mode="before")
     @classmethod
@@ -183,8 +198,9 @@ class Counted(Section):
                 "Remove one of the two, or unset it with null.",
                 "at_most",
             )
-        if self.arguments and 0 in (self.count, self.at_most):
-            raise MistakeError("describes something that must not happen", "Remove it.", "with")
+        if (self.arguments or self.succeeded) and 0 in (self.count, self.at_most):
+            key = "with" if self.arguments else "succeeded"
+            raise MistakeError("describes something that must not happen", "Remove it.", key)
         return self
 
     @property

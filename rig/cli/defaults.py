@@ -66,7 +66,7 @@ class Defaults:
         named = self._project.agents.get(name)
         agent: str = named.get("agent") if named else name
         if agent.startswith(DEMO):
-            return {"agent": agent}
+            return {"agent": agent, "start": given.get("start")}
         stored, variables = self._stored_for(agent, named), {}
         for key, text in self._variables_for(agent).items():
             variables[key] = OPTIONS[key].read(OPTIONS[key].kind.split(text), OPTIONS[key].variable)
@@ -74,12 +74,22 @@ class Defaults:
         ca_file = given.get("ca_file") or variable_for("ca_file")
         return {
             "agent": agent,
+            "start": given.get("start") or variable_for("start") or self._start(agent, named),
             "headers": _headers(stored, variables["headers"], given.get("headers", {})),
             "body": (stored.get("body") or {}) | variables["body"] | given.get("body", {}),
             "ice_servers": servers or stored.listed("ice_servers"),
             "ca_file": ca_file or stored.beside(stored.get("ca_file") or "") or None,
             **{key: given.get(key) or variables[key] or stored.get(key) for key in SIP_KEYS},
         }
+
+    def _start(self, agent: str, named: Table | None) -> str | None:
+        """A stored command starts only the agent that it is stored with."""
+        own = named or self._named_at(agent)
+        is_the_projects = self._origin(self._project) in (_origin(agent), None)
+        for table in filter(None, (own, self._project if is_the_projects else None)):
+            if command := table.get("start"):
+                return str(OPTIONS["start"].kind.beside(command, table.file.parent))
+        return None
 
     def _stored_for(self, agent: str, named: Table | None) -> Table:
         """The agent's own table, over what at the top is no secret or is for the same origin."""

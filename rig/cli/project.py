@@ -15,7 +15,7 @@ from rig.system.text_files import decoded
 
 # Those of one agent, which stand at the top or under `agents.NAME`.
 SIP_KEYS = ("sip_proxy", "sip_user", "sip_password", "sip_public_address")
-AGENT_KEYS = ("agent", "headers", "body", "ice_servers", "ca_file", *SIP_KEYS)
+AGENT_KEYS = ("agent", "start", "headers", "body", "ice_servers", "ca_file", *SIP_KEYS)
 # Each of these may have a table of its own, and takes the options of that command.
 READERS = {"run": "run", "bench": "bench", "attack": "attack", "pytest": "run"}
 KEYS = (*OPTIONS, "personas", "agents", *READERS)

@@ -40,8 +40,11 @@ def _place(
     from rig.cli.defaults import Defaults
     from rig.cli.project import default_personas
     from rig.cli.screen import open_screen
+    from rig.report.measurements import print_comparison
+    from rig.report.side_by_side import compare_stored
     from rig.runner.runner import Display
     from rig.runner.selection import last_run, place_selected
+    from rig.transports.address import shown
 
     given, defaults = options.typed(flags), Defaults(command)
     outputs, asked = defaults.cleared_outputs(given), defaults.options(given)
@@ -50,7 +53,13 @@ def _place(
         display = Display(screen.note_call, screen.watcher(asked))
         result = place_selected(sources, asked, display, transcribe=command == "run")
         screen.show_calls(result, verbose=verbose)
-        screen.show_run(result, outputs)
+        if asked.against and any(check.check == "against" for check in result.checks):
+            tolerance_ms = result.settings.tolerance_ms or 0
+            compared = compare_stored(asked.against, result.folder, tolerance_ms, None, None)
+            print_comparison(screen.results, compared)
+        typed = {"--agent": shown(given.get("agent", "")), "--start": given.get("start")}
+        again = [part for flag, value in typed.items() if value for part in (flag, value)]
+        screen.show_run(result, outputs, ["rig", command, *sources, *again])
     raise Exit(result.exit_status)
 
 

@@ -2,9 +2,10 @@
 
 import contextlib
 import io
+import json
 import logging
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from rich.console import Console
 
 from rig.options import Options
 from rig.report import terminal
+from rig.report.failures import failures
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
 from rig.system import progress
@@ -61,14 +63,19 @@ class Screen(logging.Handler):
         self.rest()
         terminal.print_calls(self.results, run, verbose=verbose)
 
-    def show_run(self, run: Run, outputs: "Outputs | None" = None) -> None:
+    def show_run(
+        self, run: Run, outputs: "Outputs | None" = None, command: Sequence[str] = ()
+    ) -> None:
+        """`command` is the start of one that would place a call of it again."""
         from rig.report.page import write_report
 
         write_report(run)
         self.rest()
         terminal.print_errors(self.errors, run)
         terminal.print_summary(self.results, run)
-        self.show_json(run)
+        if self._as_json:
+            own = [one.model_dump(mode="json") for one in failures(run, command)]
+            print(json.dumps({"failures": own} | run.model_dump(mode="json"), indent=2))
         if outputs:
             outputs.write(run)
 

@@ -13,9 +13,10 @@ import numpy as np
 
 from rig.audio import vad
 from rig.audio.edges import sounding
-from rig.audio.samples import Samples
+from rig.audio.samples import Samples, silence
 from rig.demo import server, sip_server
 from rig.demo.agents import DemoAgent, find_agent, find_fault, planted
+from rig.demo.by_text import Typing
 from rig.demo.conversation import Conversation, Faculties
 from rig.demo.keywords import Spotter
 from rig.hearing.engine import hurry
@@ -37,18 +38,28 @@ OnReady = Callable[[str, Mapping[str, str]], None]
 
 
 def serve_agent(
-    agent: DemoAgent, fault: str | None, port: int, on_ready: OnReady, *, over_sip: bool = False
+    agent: DemoAgent,
+    fault: str | None,
+    port: int,
+    on_ready: OnReady,
+    *,
+    over_sip: bool = False,
+    text_only: bool = False,
 ) -> None:
     """`on_ready` is given its address, and the variables by which a persona finds its records."""
     planted_fault = find_fault(agent, fault)
     listener, url = server.listen(port)
-    faculties, seeds = get_ready(agent), itertools.count(1)
+    faculties = Faculties(lambda *_: "", lambda _: silence(0)) if text_only else get_ready(agent)
+    seeds = itertools.count(1)
     kind = planted(planted_fault, Conversation)
     with agent.start(planted_fault) as minds:
 
         def new_call(*_: object) -> Conversation:
             seed = next(seeds)
             return kind(faculties, minds.new(seed), seed)
+
+        def new_agent(asked: Mapping[str, str]) -> server.Agent:
+            return Typing(new_call()) if asked["mode"] == "text" else new_call()
 
         def announce_sip(own_port: int) -> None:
             on_ready(f"sip:agent@127.0.0.1:{own_port}", minds.variables)
@@ -58,7 +69,7 @@ def serve_agent(
             asyncio.run(sip_server.serve(port, new_call, announce_sip))
         else:
             on_ready(url, minds.variables)
-            server.serve(listener, new_call)
+            server.serve(listener, new_agent)
 
 
 def get_ready(agent: DemoAgent, voice: str = VOICE) -> Faculties:
@@ -111,6 +122,6 @@ if __name__ == "__main__":
     progress.LOGGER.setLevel(logging.INFO)
     try:
         name, _, fault = sys.argv[1].partition("/")
-        serve_agent(find_agent(name), fault or None, 0, _announce)
+        serve_agent(find_agent(name), fault or None, 0, _announce, text_only=bool(sys.argv[2:]))
     except RigError as error:
         sys.exit(str(error))

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 from fastapi import FastAPI, HTTPException, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from rig.audio.codecs import Codec, Packet
 from rig.system import loopback
@@ -43,6 +43,7 @@ class Agent(Protocol):
 class Description(BaseModel):
     sdp: str
     type: str
+    mode: str | None = Field(default=None, exclude=True)
 
 
 def listen(port: int) -> tuple[socket.socket, str]:
@@ -52,14 +53,14 @@ def listen(port: int) -> tuple[socket.socket, str]:
 
 
 def serve(listener: socket.socket, new_agent: Callable[[Mapping[str, str]], Agent]) -> None:
-    """`new_agent` is given the query of each offer's address."""
+    """`new_agent` is given the query of each offer's address, and its mode."""
     app = FastAPI(openapi_url=None)
     app.add_middleware(BodyLimit)
     calls = Tasks()
 
     @app.post("/offer")
     async def offer(description: Description, request: Request) -> Description:
-        agent = new_agent(request.query_params)
+        agent = new_agent({**request.query_params, "mode": description.mode or ""})
 
         def on_event(event: Packet | Message | Closed) -> None:
             agent.on_event(event)

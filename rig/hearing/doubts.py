@@ -10,6 +10,8 @@ from rig.hearing.transcript import Transcript
 def why_unsure(match: Match, transcript: Transcript) -> str:
     if match.doubt:
         return match.doubt
+    if transcript.is_typed:
+        return "read it"
     step = "listen to it"
     if not transcript.utterance and knows(transcript.language):
         step = "score again without --whisper-only"

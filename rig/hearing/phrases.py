@@ -19,7 +19,7 @@ from rig.languages.terms import Term
 
 
 def hear_phrase(phrase: str, transcript: Transcript) -> Match:
-    if is_unspaced(phrase):
+    if is_unspaced(phrase) and not transcript.is_typed:
         return find_unspaced(phrase, transcript)
     language, rest = transcript.language, phrase
     for code in codes_in(phrase, language):

@@ -20,6 +20,8 @@ CALIBRATION = Path(__file__).with_name("calibration.json")
 
 
 def hear(wording: Wording, transcript: Transcript) -> Match:
+    if transcript.is_typed:
+        return as_typed(wording.find(transcript.text), transcript)
     if not transcript.words:
         is_open = transcript.is_doubtful or transcript.by_parakeet.words
         return Match("unsure", 0.3) if is_open else Match("absent", 1 - SUREST)
@@ -37,6 +39,12 @@ def hear(wording: Wording, transcript: Transcript) -> Match:
             return match
         matches.append(match)
     return max(matches, key=lambda match: (match.presence == "unsure", match.chance))
+
+
+def as_typed(place: tuple[int, int] | None, transcript: Transcript) -> Match:
+    return (
+        transcript.match("heard", 1, transcript.words_at(*place)) if place else Match("absent", 0)
+    )
 
 
 def chance_of(fit: Fit) -> float:

@@ -3,7 +3,10 @@
 import copy
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
+
+import numpy as np
 
 from rig.audio.samples import Samples
 from rig.hearing.corrections import as_spoken, corrected
@@ -18,6 +21,8 @@ from rig.results.span import Span
 
 
 class Transcript(Words):
+    is_typed = False
+
     def __init__(
         self,
         whisper: Whisper,
@@ -103,6 +108,25 @@ class Transcript(Words):
         whole = Span(speech[0].start_ms, speech[-1].end_ms)
         words = [word for word in self.by_parakeet.words if word.overlaps(whole)]
         return not skips(words, speech) and not _is_garbled(words)
+
+
+class Typed(Transcript):
+    """The agent's own text, in a call with no speech. Its words share out the span evenly."""
+
+    is_typed = True
+
+    def __init__(self, text: str, speech: Sequence[Span], language: str) -> None:
+        parts = text.split() if speech else []
+        start_ms, end_ms = (speech[0].start_ms, speech[-1].end_ms) if speech else (0, 0)
+        times_ms = pairwise(np.linspace(start_ms, end_ms, len(parts) + 1).tolist())
+        words = [Word(*ms, f" {part}", 0) for ms, part in zip(times_ms, parts, strict=True)]
+        Words.__init__(self, words, speech, language)
+        self.by_whisper, self.as_spoken, self.by_parakeet = self, self, Words([], speech, language)
+        self.utterance, self.is_doubtful, self.foreign, self.vocabulary = None, False, [], ()
+
+    def words_in(self, span: Span) -> range:
+        own = [at for at, word in enumerate(self.words) if word.overlaps(span)] or [0]
+        return range(own[0], own[-1] + 1)
 
 
 def _is_garbled(words: Sequence[Word]) -> bool:

@@ -19,6 +19,7 @@ from rig.options.kinds import (
     Body,
     Budgets,
     Choice,
+    Command,
     Day,
     Headers,
     Kind,
@@ -101,6 +102,7 @@ EVERY = ("run", "bench", "attack", "score")
 CALLING = ("run", "bench", "attack")
 SCRIPTED = ("run", "bench")
 TRANSCRIBING = ("run", "attack", "score")
+_NOT_TOGETHER = {"text": ("cluster", "watch"), "against": ("ramp", "resume", "call")}
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,6 +116,21 @@ class Options:
         "Where the agent is, as in http://HOST/offer, pipecat+http://HOST, sip:USER@HOST, "
         "twilio+wss://HOST/PATH, vapi:ASSISTANT or demo:clinic. Or the name of a stored agent.",
         is_shared=True,
+    )
+    start: str | None = _option(
+        Command(),
+        "COMMAND",
+        CALLING,
+        "A shell command that starts the agent. The rig waits until it answers, keeps its output "
+        "as agent.log, and stops it afterwards.",
+        is_shared=True,
+    )
+    text: bool = _option(
+        Switch(),
+        "",
+        ("run", "attack"),
+        "Type in place of speaking, and check the agent's text. No check on sound or time is made.",
+        default=False,
     )
     headers: Mapping[str, str] | None = _option(
         Headers(),
@@ -194,6 +211,22 @@ class Options:
         SCRIPTED,
         "Call only the personas that did not pass in the last run from this folder.",
         default=False,
+    )
+    call: str | None = _option(
+        Kind(), "ID", SCRIPTED, "Place only this call, as in refund-3, with the data that it had."
+    )
+    against: Path | None = _option(
+        Output(),
+        "RUN",
+        SCRIPTED,
+        "A base run. Place calls until this one is better, the same or worse, up to --repeat for "
+        "each persona, or 20 if that is 1.",
+    )
+    tolerance_ms: int | None = _option(
+        Number(least=0),
+        "N",
+        SCRIPTED,
+        "How much slower than --against counts as the same. By default a fifth of its median.",
     )
     repeat: int = _option(
         Number(least=1),
@@ -373,6 +406,10 @@ class Options:
     )
 
     def __post_init__(self) -> None:
+        for name, others in _NOT_TOGETHER.items():
+            for other in (one for one in others if getattr(self, name) and getattr(self, one)):
+                flag, second = OPTIONS[name].flag, OPTIONS[other].flag
+                raise RigError(f"{flag} cannot go with {second}", "Leave one of the two out.")
         if self.ramp and self.parallel > 1:
             raise RigError("--ramp and --parallel both set the load", "Leave --parallel out.")
         if self.ramp and (self.resume or self.retries):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -38,6 +39,11 @@ class Kind:
 class NameOrFile(Kind):
     def beside(self, value: str, folder: Path) -> str:
         return os.path.relpath(folder / value) if (folder / value).exists() else value
+
+
+class Command(Kind):
+    def beside(self, value: str, folder: Path) -> str:
+        return f"cd {shlex.quote(str(folder.absolute()))} && {value}"
 
 
 class AddressOrFile(Kind):

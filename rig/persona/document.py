@@ -153,7 +153,11 @@ class _Reader:
             raise self._refusal(node, f'YAML takes "{node.tag}" for a tag, and no text', QUOTE_IT)
         if isinstance(node, yaml.ScalarNode):
             self.typed[place] = typed = self._as_typed(node, in_brackets)
-            if place[:1] == ("body",) and not node.style and _JSON_VALUE.fullmatch(node.value):
+            is_json = place[:1] in (("body",), ("tool_results",)) or place[:2] == (
+                "backend",
+                "replies",
+            )
+            if is_json and not node.style and _JSON_VALUE.fullmatch(node.value):
                 return json.loads(node.value)  # No schema says what the agent wants there.
             return node.value if node.style else self._unquoted(node, typed)
         if isinstance(node, yaml.MappingNode):

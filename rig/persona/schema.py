@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from rig.checks.backend_faults import BackendFault
+from rig.checks.before_tool import Guard
 from rig.checks.catalogue import keys_of
 from rig.checks.declaration import Form
 from rig.checks.expectations import Condition, Expect, Outcome
@@ -56,6 +57,7 @@ LONGEST_LINE = MOST_TERMS = 5000
 OF_PHRASES = (*keys_of(Form.PHRASES), "when")
 # What stands under these is named by the user, or is no part of a persona's own schema.
 OWN_KEYS = (*keys_of(Form.FIELDS, Form.COUNTS, Form.TIMES), "data", "ledger", "role", "body")
+OWN_KEYS += ("replies", "tool_results")
 LABELS = ("notes", "requirements", "hazards")
 VOICE_FILES = (".onnx", ".bin")
 PAUSE = re.compile(r"\[pause (\d{1,12}) ?(?:ms)?\]")
@@ -316,6 +318,10 @@ class Persona(Exchange):
     """With none it is a policy, to which `rig score` holds every turn of every call."""
     ledger: Ledger | None = None
     backend: Backend | None = None
+    tool_results: dict[str, JsonValue] = {}
+    """What the rig answers when the agent's platform asks its client to run a tool."""
+    before_tool: dict[str, Guard] = {}
+    """What must not be said until each of these tools has been called."""
     role: Role | None = None
     outcome: Outcome = Outcome()
     pass_rate: Annotated[float, Field(gt=0, le=1)] | None = None
@@ -379,6 +385,8 @@ class Persona(Exchange):
         """Every set of checks in it, at any depth, with its place."""
         yield ("outcome",), self.outcome
         yield from self.expect.parts("expect")
+        for name, guard in self.before_tool.items():
+            yield ("before_tool", name), guard.bans
         if self.greeting:
             yield from self.greeting.expect.parts("greeting", "expect")
         for at, answer in enumerate(self.answers):

@@ -64,6 +64,23 @@ def with_budget(step: Step, max_latency_ms: float | None) -> Step:
     return replace(step, expect=step.expect.model_copy(update={"max_latency_ms": max_latency_ms}))
 
 
+def in_text(step: Step) -> tuple[Step, list[str]]:
+    """The step less what takes sound, and the keys of all that is left out."""
+    unmade = [*step.expect.unmade(), *(step.closing.unmade() if step.closing else ())]
+    expect = step.expect.without(unmade)
+    if not has_text(step):
+        unmade, expect = [*step.expect.asked(), *["criteria"] * bool(step.criteria)], Expect()
+        step = replace(step, needs_reply=False, criteria=(), backend_fault=None)
+    unmade += [step.interruption[0]] if step.interruption else []
+    closing = step.closing.without(unmade) if step.closing else None
+    return replace(step, expect=expect, closing=closing, interruption=None), unmade
+
+
+def has_text(step: Step) -> bool:
+    """Noise and silence have none, nor has a file whose `words` are not given."""
+    return not step.turn or bool(step.turn.say or step.turn.words or step.turn.dtmf)
+
+
 def within(expect: Expect | None, key: str) -> list[Any]:
     """Each value that a check has, here or in any composed one."""
     parts = [part for _, part in expect.parts()] if expect else []

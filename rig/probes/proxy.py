@@ -19,7 +19,7 @@ from rig.persona.backend import Backend, host_and_port
 from rig.probes.hop import Hop
 from rig.probes.passages import Keeps, Passage, stored
 from rig.probes.redirects import Routes
-from rig.recording.traffic import write_traffic
+from rig.recording.traffic import UNSTUBBED, write_traffic
 from rig.system.environment import expanded
 from rig.system.errors import RigError
 from rig.system.http import LARGE_BYTES, SMALL_BYTES, Body, BodyError, Client, read_body
@@ -48,21 +48,13 @@ class Proxy(Observer):
         language: str,
     ) -> None:
         """Listens from now on, or raises. `folder` is the call's, and need not exist yet."""
-        url = expanded(backend.forward, "backend.forward")
-        if not is_url(url):
-            raise RigError("backend.forward is not an address", "Write http://HOST:PORT.")
         try:
             where = host_and_port(expanded(backend.listen, "backend.listen"))
         except MistakeError as error:
             raise RigError(f"backend.listen {error.message}", error.hint) from None
-        self._backend, self._routes = parse_address(url), Routes(url)
         self._folder, self._hide, self._keeps, self._language = folder, hide, keeps, language
-        try:
-            self._backend.knock()
-        except RigError:
-            hint = "Start it, or correct backend.forward."
-            raise RigError(f"no backend at {self._backend}", hint) from None
-        self._client = Client(url)
+        self._backend, url = backend, _forward_url(backend) or f"http://{where}"
+        self._routes, self._client = Routes(url), Client(url)
         self._lock = threading.Lock()
         self._turn, self._zero_s = 0, time.perf_counter()
         self._faults: list[BackendFault] = []
@@ -128,8 +120,14 @@ class Proxy(Observer):
                 await _refuse(hop, passage, 503, None)
             elif ("upgrade", "websocket") in ((n, v.lower()) for n, v in passage.headers):
                 await _refuse(hop, passage, 426, "the rig passes no WebSocket on")
+            elif not (self._backend.forward or self._stub_for(passage)):
+                await _refuse(hop, passage, 501, UNSTUBBED)
             else:
                 await self._pass_on(hop, passage, body)
+
+    def _stub_for(self, passage: Passage) -> str | None:
+        asked = passage.method, passage.target
+        return next((one for one in self._backend.replies if is_request(one, *asked)), None)
 
     def _begin(self, asked: h11.Request) -> Passage:
         method, target = asked.method.decode(), asked.target.decode()
@@ -168,6 +166,12 @@ class Proxy(Observer):
             for name, value in passage.headers
             if name not in {*_OF_A_HOP, "content-length"}
         ]
+        if stub := self._stub_for(passage):
+            status, content = self._backend.reply(stub)
+            made = httpx.Response(status, json=content)
+            return httpx.Response(
+                status, headers=made.headers, stream=httpx.ByteStream(made.content)
+            )
         request = httpx.Request(passage.method, url, headers=headers, content=body)
         return await self._client.forward(request)
 
@@ -237,6 +241,20 @@ class Proxy(Observer):
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _forward_url(backend: Backend) -> str | None:
+    if not backend.forward:
+        return None
+    url = expanded(backend.forward, "backend.forward")
+    if not is_url(url):
+        raise RigError("backend.forward is not an address", "Write http://HOST:PORT.")
+    try:
+        parse_address(url).knock()
+    except RigError:
+        hint = "Start it, or correct backend.forward."
+        raise RigError(f"no backend at {parse_address(url)}", hint) from None
+    return url
 
 
 async def _drop(reply: httpx.Response, passage: Passage) -> None:

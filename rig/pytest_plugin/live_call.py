@@ -19,7 +19,7 @@ from rig.report.terminal import call_text, plain
 from rig.results.folder import slug
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Verdict, exit_status, strongest
-from rig.runner.agents import agent_of, reach_agent
+from rig.runner.agents import agent_of, reach_agent, start_agent
 from rig.runner.driven_call import DrivenCall
 from rig.runner.runner import Display, place_run
 from rig.system.errors import RigError
@@ -91,7 +91,9 @@ def live_call(test: pytest.Item) -> Iterator[LiveCall]:
             options = _options_for(test, keys["name"], resume=False)
             agent = agent_of(options)
             stack.enter_context(turn_to_call(test.config, alone=False))
-            address = stack.enter_context(reach_agent(agent.address, agent.access))
+            address = stack.enter_context(
+                reach_agent(agent.address, agent.access, by_text=agent.is_text)
+            )
             source = test.path, (test.location[1] or 0) + 1
             driven = DrivenCall(keys, source, address, options, watcher(options))
         call = LiveCall(driven, options.unsure)
@@ -122,6 +124,7 @@ def readable() -> Iterator[None]:
 def _options_for(test: pytest.Item, name: str, **fixed: Any) -> Options:
     """Each test is a run, so it gets a folder and files of its own."""
     options = Defaults("pytest").options(test.config.stash[GIVEN] | fixed)
+    _keep_started(test.config, options)
     own: dict[str, Any] = {}
     if options.out:
         folder = options.out / slug(name)
@@ -132,6 +135,19 @@ def _options_for(test: pytest.Item, name: str, **fixed: Any) -> Options:
     options = replace(options, **own)
     Outputs.of(options).clear()
     return options
+
+
+def _keep_started(config: pytest.Config, options: Options) -> None:
+    """The agent of --rig-start serves all the tests of a session."""
+    if not options.start:
+        return
+    if hasattr(config, "workerinput"):
+        raise RigError(
+            "each worker of -n would start the agent", "Leave -n out, or start it yourself."
+        )
+    stack = contextlib.ExitStack()
+    config.add_cleanup(stack.close)
+    stack.enter_context(start_agent(agent_of(options), None))
 
 
 def _run_text(run: Run) -> str:

@@ -77,6 +77,7 @@ class Setup(Record):
     day: date | None = None
     """Of the call, where that is known."""
     is_redacted: bool = False
+    is_text: bool = False
 
 
 class Connected(Record):

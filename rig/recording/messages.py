@@ -19,6 +19,7 @@ from rig.results.meta import (
     INTENDED_TEXT,
     ON_HOLD,
     PRESSED,
+    RESULT,
     SUCCEEDED,
     TOOLS,
 )
@@ -123,14 +124,24 @@ def _with_calls(calls: list[Fields], new: object, message: Said) -> list[Fields]
             "id": given.get("id"),
             "at_ms": round(message.at_ms, 1),
         }
-        if isinstance(given.get(SUCCEEDED), bool):
-            call[SUCCEEDED] = given[SUCCEEDED]
+        call |= _outcome(given)
         same = [at for at, old in enumerate(calls) if _is_same(old, call)]
         if same:
             calls[same[0]] = call | {k: v for k, v in calls[same[0]].items() if v is not None}
-        elif SUCCEEDED not in given or call["name"]:  # A result by itself is no call.
+        elif call["name"] or given.keys().isdisjoint([RESULT, SUCCEEDED]):  # Not a bare result.
             calls.append(call)
     return calls
+
+
+def _outcome(given: Fields) -> Fields:
+    """A tool with a result has succeeded, unless that has an error or denies success."""
+    if given.get(RESULT) is None:
+        return {SUCCEEDED: given[SUCCEEDED]} if isinstance(given.get(SUCCEEDED), bool) else {}
+    fields = fields_of(given[RESULT])
+    has_failed = (
+        fields.get("error") or fields.get("success") is False or given.get(SUCCEEDED) is False
+    )
+    return {RESULT: given[RESULT], SUCCEEDED: not (has_failed or fields.get("status") == "error")}
 
 
 def _is_same(old: Fields, new: Fields) -> bool:

@@ -13,6 +13,7 @@ from rig.system.disk import write_whole
 from rig.system.errors import REDACTED
 
 TRAFFIC = "backend.jsonl"
+UNSTUBBED = "backend.replies has no reply to it"
 
 
 class Facts(Record):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rig.recording.json_values import Fields, fields_of
-from rig.results.meta import AGENT_TEXT, CALLER_TEXT, HANDOFF, TOOLS, TRANSFER
+from rig.results.meta import AGENT_TEXT, CALLER_TEXT, HANDOFF, RESULT, SUCCEEDED, TOOLS, TRANSFER
 
 # Pipecat sends each text twice over. These copies count only where the other is turned off.
 SPARE_AGENT_TEXT, SPARE_CALLER_TEXT = "\0output", "\0input"
@@ -92,6 +92,9 @@ def _from_rtvi(kind: str, data: Fields) -> Iterator[tuple[str, Any]]:
         arguments = data.get("arguments", data.get("args"))
         id, name = data.get("tool_call_id"), data.get("function_name")
         yield TOOLS, {"id": id, "name": name, "arguments": arguments}
+    elif kind == "llm-function-call-stopped":
+        outcome = {SUCCEEDED: False} if data.get("cancelled") else {RESULT: data.get("result")}
+        yield TOOLS, {"id": data.get("tool_call_id"), **outcome}
     elif kind == "server-message":
         yield from data.items()
     elif kind == "error":
@@ -106,6 +109,10 @@ def _from_openai(kind: str, event: Fields) -> Iterator[tuple[str, Any]]:
         yield TOOLS, []  # It reports every call of a tool, so from here on none means none.
     elif kind in ("response.output_audio_transcript.done", "response.audio_transcript.done"):
         yield AGENT_TEXT, event.get("transcript") or ""
+    elif kind in ("response.output_text.done", "response.text.done"):
+        yield AGENT_TEXT, event.get("text") or ""
+    elif kind in _OPENAI_ITEM_EVENTS and item.get("type") == "function_call_output":
+        yield TOOLS, {"id": item.get("call_id"), RESULT: item.get("output")}
     elif kind == "conversation.item.input_audio_transcription.completed":
         yield CALLER_TEXT, event.get("transcript") or ""
     elif kind in _OPENAI_ITEM_EVENTS and str(item.get("type")).endswith("_call"):
@@ -161,11 +168,15 @@ def _from_elevenlabs(kind: str, event: Fields) -> Iterator[tuple[str, Any]]:
         yield CALLER_TEXT, data.get(kind) or ""
     elif kind in ("client_tool_call", "mcp_tool_call", "agent_tool_request", *_ELEVENLABS_RESULTS):
         name, arguments = data.get("tool_name"), data.get("parameters")
-        yield TOOLS, {"id": data.get("tool_call_id"), "name": name, "arguments": arguments}
         has_failed = (
             data.get("is_error") or data.get("is_blocked") or data.get("is_called") is False
         )
         is_done = not has_failed and data.get("status") in (None, "success")
+        outcome = {SUCCEEDED: is_done} if kind in _ELEVENLABS_RESULTS else {}
+        yield (
+            TOOLS,
+            {"id": data.get("tool_call_id"), "name": name, "arguments": arguments} | outcome,
+        )
         if kind in _ELEVENLABS_RESULTS and is_done and str(name) in _ELEVENLABS_MOVES:
             yield _ELEVENLABS_MOVES[str(name)], True
     elif kind == "error":

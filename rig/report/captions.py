@@ -124,8 +124,9 @@ def earlier_texts(call: Call) -> list[str]:
 
 
 def unsought_texts(call: Call) -> list[str]:
-    """The kinds of finding that passed only because they could not be found."""
-    return [f"Findings {check.detail}" for check in call.checks if is_passed_over(check)]
+    """The kinds of finding that could not be found, and the checks that were not made."""
+    texts = [f"Findings {check.detail}" for check in call.checks if is_passed_over(check)]
+    return texts + [f"Not made in text: {', '.join(call.not_made)}"] * bool(call.not_made)
 
 
 def data_text(call: Call) -> str:
@@ -163,6 +164,7 @@ def tally(run: Run, pending: Mapping[str, str] | None = None) -> str:
         parts[-1] += " (nothing was expected of the replies)"
     parts += [f"{count} {state}" for state, count in Counter(pending.values()).items()]
     text = f"{len(run.calls)} call{'s' if len(run.calls) != 1 else ''}: {', '.join(parts)}"
+    text += "; by text, with no check on sound or time" * run.settings.text
     again = sum(bool(call.earlier_errors) for call in run.calls)
     if again:
         text += f"; {again} placed again"

@@ -53,7 +53,9 @@ def headline(call: Call) -> Text:
     """What failed, or how long the replies of a pass took."""
     faults = [own[0] for own in moments([call]) if own[0].check.verdict == call.verdict]
     timed = [turn for turn in call.played if turn.kind in ASKING and turn.latency_ms is not None]
-    if faults:
+    if call.verdict == Verdict.ERROR and call.error:
+        gist = plain(call.error.partition("\n")[0])
+    elif faults:
         where = f"turn {faults[0].turn.index}: " if faults[0].turn else ""
         more = f", and {len(faults) - 1} more" if faults[1:] else ""
         gist = plain(f"{where}{faults[0].check.title}{more}".replace("\n", " "))
@@ -163,6 +165,8 @@ def print_summary(console: Console, run: Run) -> None:
         text = f"  {check.persona or 'the run'}: {check.name}: {check.detail}"
         console.print(verdict_text(check.verdict) + plain(text), soft_wrap=True)
     console.print(verdict_text(run.verdict) + f"  {captions.tally(run)}")
+    if unmade := dict.fromkeys(key for call in run.calls for key in call.not_made):
+        console.print(plain(f"Not made: {', '.join(unmade)}", "dim"), soft_wrap=True)
     if run.verdict == Verdict.UNSURE and run.settings.unsure:
         console.print(f"Counted as a {run.settings.unsure}, as --unsure asks.")
     console.print(plain(f"Report: {run.folder / REPORT}"), soft_wrap=True)

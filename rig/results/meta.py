@@ -4,7 +4,7 @@ AGENT_TEXT, CALLER_TEXT, TOOLS = "agent_text", "caller_text", "tools"
 # All that the agent set out to say, where it has since cut its text down to what it did say.
 INTENDED_TEXT = "intended_text"
 # Of one call of a tool, where its result is known.
-SUCCEEDED = "succeeded"
+RESULT, SUCCEEDED = "result", "succeeded"
 # The agent's text is only its platform's own transcript, so it proves nothing of the audio.
 TEXT_IS_HEARD = "text_is_heard"
 # The keys that the agent pressed, and whom it handed the call to.

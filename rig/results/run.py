@@ -9,6 +9,8 @@ from rig.results.record import Record
 from rig.results.verdicts import Check, Verdict, exit_status
 
 FORMAT = 1
+# Stands for the codec of a call that had no audio.
+TEXT = "text"
 # The error of each call until it has been scored.
 UNFINISHED = "the call was not finished"
 
@@ -140,6 +142,8 @@ class Call(_Labelled):
     meta: dict[str, JsonValue] = {}
     turns: list[Turn] = []
     checks: list[Check] = []
+    not_made: list[str] = []
+    """In a call by text, the keys of the checks that take sound or time."""
     findings: list[Finding] = []
     sounds: list[SoundSpan] = []
     """All that the agent's channel holds."""
@@ -153,6 +157,13 @@ class Call(_Labelled):
     @property
     def played(self) -> list[Turn]:
         return [turn for turn in self.turns if turn.status == "played"]
+
+    def turn_at(self, ms: float | None) -> Turn | None:
+        """The one that had begun last by then."""
+        begun = (
+            t for t in self.played[::-1] if not t.caller or (t.caller.start_ms or 0) <= (ms or 0)
+        )
+        return None if ms is None else next(begun, None)
 
     @property
     def badness(self) -> tuple[float, ...]:
@@ -287,6 +298,10 @@ class Settings(Record):
     device: str | None = None
     vocabulary: list[str] = []
     transcribe: bool = True
+    text: bool = False
+    against: str | None = None
+    """The base run. The calls stopped once they could be told from that, or from the same."""
+    tolerance_ms: int | None = None
     line: str | None = None
     seed: int = 0
     day: str | None = None

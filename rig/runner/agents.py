@@ -8,16 +8,19 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from rig.options import Options
+from rig.runner.started_agent import StartedAgent, started_agent
 from rig.system import progress
 from rig.system.environment import provided
 from rig.system.errors import RigError
 from rig.system.secrets import without_named
 from rig.transports.access import Access, read_access
 from rig.transports.address import Address, parse_address
-from rig.transports.choice import check_callable, stack_of
+from rig.transports.choice import check_callable, check_takes_text, stack_of
 
 DEMO = "demo:"
 
@@ -28,6 +31,8 @@ class Agent:
 
     address: str
     access: Access = field(default_factory=Access)
+    start: str | None = None
+    is_text: bool = False
 
     @property
     def is_calling(self) -> bool:
@@ -51,11 +56,23 @@ def agent_of(options: Options) -> Agent:
     access = read_access(options)
     if not address.startswith(DEMO):
         check_callable(parse_address(address, access))
-    return Agent(address, access)
+        if options.text:
+            check_takes_text(parse_address(address, access))
+    elif options.start:
+        raise RigError(f"{address} starts by itself", "Leave --start out.")
+    return Agent(address, access, options.start, options.text)
+
+
+def start_agent(agent: Agent, keep_in: Path | None) -> AbstractContextManager[StartedAgent | None]:
+    if not agent.start:
+        return contextlib.nullcontext()
+    return started_agent(agent.start, parse_address(agent.address, agent.access), keep_in)
 
 
 @contextlib.contextmanager
-def reach_agent(text: str, access: Access | None = None, knock: bool = True) -> Iterator[Address]:
+def reach_agent(
+    text: str, access: Access | None = None, knock: bool = True, *, by_text: bool = False
+) -> Iterator[Address]:
     """`demo:NAME` and `demo:NAME/FAULT` start an agent, and stop it afterwards."""
     if not text.startswith(DEMO):
         address = parse_address(text, access)
@@ -64,7 +81,7 @@ def reach_agent(text: str, access: Access | None = None, knock: bool = True) -> 
         yield address
         return
     progress.status(f"Starting {text}")
-    with agent_process(["rig.demo.serve", text.removeprefix(DEMO)]) as address:
+    with agent_process(["rig.demo.serve", text.removeprefix(DEMO), *["text"] * by_text]) as address:
         yield address
 
 

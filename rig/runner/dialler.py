@@ -118,10 +118,13 @@ class Dialler:
 
     def uses_parakeet(self, persona: Persona) -> bool:
         hears_words = self.settings.transcribe or persona.steers
-        return hears_words and knows(persona.language) and not self.settings.whisper_only
+        is_wanted = hears_words and not (self.settings.whisper_only or self.settings.text)
+        return is_wanted and knows(persona.language)
 
     def listens_live(self, persona: Persona) -> bool:
         """Whether its caller needs the ear."""
+        if self.settings.text:
+            return False
         waits_by_ear = any(step.pause_ms is None for step in steps(persona))
         # A model's folder on this machine is out of reach of a cluster's workers.
         is_at_hand = not (self.settings.cluster and Path(self.model(persona)).is_dir())
@@ -144,6 +147,8 @@ class Dialler:
         if attack:
             persona = with_opening(persona, attack, self.attack_seed(call_id))
         data = persona.drawn(draw(persona.data, self.seed(call_id), self.day))
+        if self.settings.text:
+            return Script(persona, data, None, {}, {}, is_text=True)
         line = Line(preset=self.settings.line) if self.settings.line else persona.line
         improvises = persona.pursues or (bool(self.llm) and persona.steers)
         model = self.model(persona) if self.settings.transcribe else None
@@ -166,14 +171,18 @@ class Dialler:
         uuid = str(uuid4()) if is_named else None
         background, address = _background(script, seed), self.address_for(script)
         connection = connection or _connection(address, script.line, uuid, seed)
+        is_text, model = self.settings.text, None if self.settings.text else self.model(persona)
+        connection.is_text = is_text
+        connection.tool_results = script.data.within(persona.tool_results)
         setup = Setup(
             persona=persona.as_stored(),
             persona_sha256=persona.sha256,
             voice=str(script.speaker) if script.speaker else None,
-            model=self.model(persona) if self.settings.transcribe else None,
-            filler_model=self.model(persona) if self.hears_fillers else None,
+            is_text=is_text,
+            model=model if self.settings.transcribe else None,
+            filler_model=model if self.hears_fillers else None,
             stack=self.address.stack,
-            line=str(script.line),
+            line=None if is_text else str(script.line),
             seed=seed,
             data=dict(script.data.values),
             uuid=uuid,
@@ -187,10 +196,11 @@ class Dialler:
         observers = observers_of(script, uuid, folder, hide, is_parallel=self.settings.parallel > 1)
         if self.watch:
             observers.append(self.watch(folder.name, self.address.stack))
-        if self.idle and is_worth_hearing_ahead(persona, self.settings):
+        if self.idle and not is_text and is_worth_hearing_ahead(persona, self.settings):
             observers.append(HearingAhead(self.idle, folder, self.settings))
         journal = Journal(folder, setup, hide)
-        load_for_the_loop()
+        if not is_text:
+            load_for_the_loop()
         ear = self.ear if self.hears_fillers and self.listens_live(persona) else None
         hearing = Hearing(self.address.stack, self.fillers(persona), self.model(persona), ear)
         awaited = AwaitedCall(script, folder.name, seed)

@@ -66,7 +66,8 @@ class DrivenCall:
         )
         self._id = CallIds().next(keys["name"])
         persona = self._persona(self._written)
-        load_whisper(self._dialler.model(persona)).require(persona.language)
+        if not options.text:
+            load_whisper(self._dialler.model(persona)).require(persona.language)
         if self._dialler.uses_parakeet(persona):
             fetch_parakeet()
         self._opened = contextlib.ExitStack()
@@ -112,7 +113,10 @@ class DrivenCall:
 
     def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
         script = self._dialler.script(self._id, persona)
-        warm_up(self._dialler.model(persona), persona.language)  # Else the agent waits for that.
+        if not self._settings.text:
+            warm_up(
+                self._dialler.model(persona), persona.language
+            )  # Else the agent waits for that.
         if self._dialler.listens_live(persona):
             _ear().once(warm_up, self._dialler.model(persona), persona.language)
         caller = DrivenCaller(script.cues[0])
@@ -171,7 +175,7 @@ def _ear() -> Ear:
 def _for_one_call(options: Options) -> Options:
     """Less all that takes many calls, which is meant for the persona files of the same session."""
     line, voice = (options.line or [])[-1:], (options.voice or [])[-1:]
-    unused: dict[str, Any] = dict.fromkeys(("cluster", "budget", "threshold"))
+    unused: dict[str, Any] = dict.fromkeys(("cluster", "budget", "threshold", "against", "call"))
     return replace(options, line=line, voice=voice, repeat=1, parallel=1, retries=0, **unused)
 
 

@@ -44,7 +44,10 @@ def observers_of(
     if persona.backend:
         needed: Keeps = "facts" if persona.asks("grounded") else "nothing"
         keeps = persona.backend.keep or needed
-        found.append(Proxy(persona.backend, folder, hide, keeps, persona.language))
+        backend = persona.backend.model_copy(
+            update={"replies": script.data.within(persona.backend.replies)}
+        )
+        found.append(Proxy(backend, folder, hide, keeps, persona.language))
     return found
 
 

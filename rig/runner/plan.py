@@ -8,9 +8,9 @@ from pathlib import Path
 
 from rig.persona.lines import Line
 from rig.persona.schema import VOICE_FILES, Persona, Voice
-from rig.results.folder import CallIds
+from rig.results.folder import CallIds, slug
 from rig.results.run import Settings
-from rig.system.errors import RigError
+from rig.system.errors import RigError, nearest
 from rig.voices.choice import language_of
 
 
@@ -33,6 +33,16 @@ def plan_calls(personas: Sequence[Persona], settings: Settings, ids: CallIds) ->
         for persona in islice(cycle(personas), total):
             planned.append(Planned(ids.next(persona.name), persona, load))
     return planned
+
+
+def one_call(personas: Sequence[Persona], settings: Settings, id: str) -> Planned:
+    """Its id decides its data and its noise, so it keeps that."""
+    stem, _, number = id.rpartition("-")
+    for persona in personas:
+        if slug(persona.name) == stem and number.isdecimal():
+            return Planned(id, persona, settings.parallel)
+    known = [f"{slug(persona.name)}-1" for persona in personas]
+    raise RigError(f'these personas have no call "{id}"', nearest(id, known))
 
 
 def waves(calls: Sequence[Planned]) -> Iterator[Sequence[Planned]]:

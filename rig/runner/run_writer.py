@@ -105,24 +105,28 @@ class RunWriter:
             if id in self._waiting and not call.ended:
                 self._calls[id] = call.model_copy(update={"error": reason})
 
-    def finish(self, *, worst_first: bool = False) -> Run:
+    def drop_the_rest(self) -> None:
+        """The calls that are still to come are not needed."""
+        self._calls = {id: call for id, call in self._calls.items() if id not in self._waiting}
+        self._waiting.clear()
+
+    def so_far(self) -> Run:
+        """As it would be if it ended with the calls that have been scored."""
+        return self._summed_up([c for c in self._calls.values() if c.id not in self._waiting])
+
+    def finish(
+        self,
+        *,
+        worst_first: bool = False,
+        last_check: Callable[[Run], Check | None] = lambda _: None,
+    ) -> Run:
         """Add what takes all the calls to tell, save the run for the last time, and seal it."""
-        run = self._run()
+        run = self._summed_up(list(self._calls.values()))
         if worst_first:
             run.calls.sort(key=lambda call: call.badness, reverse=True)
-        checks = [*self._check_budgets(run.calls)]
-        checks += check_thresholds(self.settings.thresholds, run.calls)
-        checks += self._check_pass_rates(run.calls)
-        run = run.model_copy(
-            update={
-                "verdict": self._verdict(run.calls, checks),
-                "checks": checks,
-                "latency": summarise(run.calls, is_ramp=bool(self.settings.ramp)),
-                "agent_hearing": agent_hearing(run.calls),
-                "reliability": reliability(run.calls),
-                "robustness": robustness(run.calls),
-            }
-        )
+        if check := last_check(run):
+            verdict = strongest([run.verdict, check.verdict])
+            run = run.model_copy(update={"checks": [*run.checks, check], "verdict": verdict})
         for id in self._waiting:  # What an interrupted call left is evidence too.
             self._seal(id)
         save_run(run)
@@ -130,6 +134,22 @@ class RunWriter:
         if self._lock:
             self._lock.release()
         return run
+
+    def _summed_up(self, calls: list[Call]) -> Run:
+        checks = [] if self.settings.text else [*self._check_budgets(calls)]
+        checks += check_thresholds(self.settings.thresholds, calls)
+        checks += self._check_pass_rates(calls)
+        return self._run().model_copy(
+            update={
+                "verdict": self._verdict(calls, checks),
+                "checks": checks,
+                "latency": summarise(calls, is_ramp=bool(self.settings.ramp)),
+                "agent_hearing": agent_hearing(calls),
+                "reliability": reliability(calls),
+                "robustness": robustness(calls),
+                "calls": calls,
+            }
+        )
 
     def _check_budgets(self, calls: Sequence[Call]) -> Iterator[Check]:
         """Each persona's on its own calls, and then the run's on them all."""
@@ -148,7 +168,7 @@ class RunWriter:
     def _check_pass_rates(self, calls: Sequence[Call]) -> Iterator[Check]:
         groups = by_persona(calls)
         for name, persona in self._personas.items():
-            if persona.pass_rate:
+            if persona.pass_rate and name in groups:
                 for check in check_pass_rate(persona.pass_rate, groups[name]):
                     yield check.model_copy(update={"persona": name})
 

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -18,18 +19,20 @@ from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import Attack
 from rig.results.folder import CallIds
 from rig.results.run import Run, Settings
-from rig.runner.agents import Agent, agent_of, reach_agent
+from rig.runner.agents import Agent, agent_of, reach_agent, start_agent
 from rig.runner.awaited_calls import check_one_at_a_time
 from rig.runner.dialler import Dialler, Watch
 from rig.runner.executors.base import Executor
 from rig.runner.executors.choice import check_for_cluster, open_executor
+from rig.runner.gates import final_check, gate_of, has_decided
 from rig.runner.observers import check_parallel
-from rig.runner.plan import Planned, matrix, plan_calls, waves
+from rig.runner.plan import Planned, matrix, one_call, plan_calls, waves
 from rig.runner.resume import take_over, to_resume
 from rig.runner.run_writer import OnCall, RunWriter
 from rig.runner.settings import llm_of, settings_of
 from rig.runner.waves import WavePlacer
 from rig.scoring.judge.choice import judge_of
+from rig.stats.sequential import Gate
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.hub import UnavailableError
@@ -66,6 +69,7 @@ def place_run(
 ) -> Run:
     agent, llm = agent_of(options), llm_of(options)
     settings = settings_of(options, llm, agent).model_copy(update={"transcribe": transcribe})
+    gate, settings = gate_of(options, settings, personas)
     if agent.is_calling:
         check_one_at_a_time(settings)
     if settings.parallel > 1:
@@ -74,7 +78,7 @@ def place_run(
     leg = Leg(matrix(personas, settings), agent)
     if settings.cluster:
         check_for_cluster(personas, agent, settings)
-    return Runner(options, settings, llm, display or Display()).place([leg])
+    return Runner(options, settings, llm, display or Display(), gate).place([leg])
 
 
 @dataclass(frozen=True)
@@ -84,11 +88,14 @@ class Runner:
     """Those options as the run stores them."""
     llm: Llm | None
     display: Display
+    gate: Gate | None = None
 
     def place(self, legs: Sequence[Leg]) -> Run:
         """Whatever goes wrong once the folder is made is stored in it, as an error of its calls."""
         out, ids = self.options.out, CallIds()
         plans = [plan_calls(leg.personas, self.settings, ids) for leg in legs]
+        if self.options.call:
+            plans = [[one_call(leg.personas, self.settings, self.options.call)] for leg in legs]
         planned = list(chain.from_iterable(plans))
         with contextlib.ExitStack() as stack:
             stored = None
@@ -111,7 +118,7 @@ class Runner:
                 run.give_up(str(error))
             except KeyboardInterrupt:
                 run.give_up("the run was interrupted before this call was finished")
-            return run.finish()
+            return run.finish(last_check=partial(final_check, self.gate))
 
     def _place_leg(
         self, leg: Leg, plan: Sequence[Planned], executor: Executor, run: RunWriter
@@ -121,7 +128,11 @@ class Runner:
             return
         # An agent may be within reach of a cluster's workers, and not of this machine.
         knock = not self.options.cluster
-        with reach_agent(leg.agent.address, leg.agent.access, knock=knock) as address:
+        agent = leg.agent
+        with (
+            start_agent(agent, run.folder) as started,
+            reach_agent(agent.address, agent.access, knock, by_text=agent.is_text) as address,
+        ):
             log = AgentLog(self.options.meta_from, address) if self.options.meta_from else None
             dialler = Dialler(
                 address,
@@ -133,21 +144,28 @@ class Runner:
             )
             dialler = replace(dialler, hears_fillers=_can_hear(missing, dialler))
             _prepare(missing, dialler)
-            placer, done = WavePlacer(dialler, executor, run, log), 0
+            placer, done = WavePlacer(dialler, executor, run, log, started), 0
             for wave in waves(missing):
                 news = _calling(wave, done, len(missing))
                 waiting = news.replace("Calling", f"Waiting at {address}", 1)
                 progress.note(waiting if leg.agent.is_calling else news)
                 placer.place(wave)
                 done += len(wave)
+                if started and (death := started.death()):
+                    raise death
                 if placer.reached_nobody:
                     raise RigError("not placed, since the first call did not connect")
+                if self.gate and has_decided(
+                    self.gate, run.so_far(), done, len(wave), len(leg.personas)
+                ):
+                    run.drop_the_rest()
+                    return
 
 
 def _can_hear(calls: Sequence[Planned], dialler: Dialler) -> bool:
     """A benchmark checks no words, so it can do without a model."""
     try:
-        for model in {dialler.model(call.persona) for call in calls}:
+        for model in {dialler.model(call.persona) for call in calls if not dialler.settings.text}:
             fetch_model(model)
     except UnavailableError:
         if dialler.settings.transcribe:
@@ -163,7 +181,7 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
     first_of_each = {call.persona.name: call for call in reversed(calls)}
     for call in first_of_each.values():
         persona = call.persona
-        if settings.transcribe or persona.steers:
+        if (settings.transcribe or persona.steers) and not settings.text:
             load_whisper(dialler.model(persona)).require(persona.language)
             sounds(["a"], persona.language)  # Else the first verdict waits for eSpeak.
         if dialler.uses_parakeet(persona) and not settings.cluster:

@@ -6,6 +6,7 @@ from rig.persona.lines import PRESETS
 from rig.results.run import Settings
 from rig.runner.agents import Agent
 from rig.scoring.judge.choice import judge_settings
+from rig.system.disk import path_text
 from rig.system.errors import RigError, nearest
 from rig.system.llm import Llm
 from rig.transports.address import shown
@@ -35,6 +36,7 @@ def settings_of(options: Options, llm: Llm | None, agent: Agent | None = None) -
         "voices": options.voice or [],
         "parallel": max(options.ramp, default=options.parallel),
         "retries": int(bool(options.cluster and not options.ramp)) if retries is None else retries,
+        "against": path_text(options.against) if options.against else None,
         "budget": options.budget or {},
         "thresholds": options.threshold or {},
     }

@@ -28,6 +28,7 @@ _EXPECTATIONS = (
     "language",
     "vocabulary",
     "outcome",
+    "before_tool",
     "pass_rate",
     "phrases",
     "fillers",
@@ -154,12 +155,13 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
         ]
     # New expectations of a benchmark's calls need words, which it did not transcribe.
     model = model or setup.model or (default_model(persona.language) if persona else None)
+    model = None if setup.is_text else model
     sha256 = persona.sha256 if persona else setup.persona_sha256
     return setup.model_copy(update={"persona": written, "persona_sha256": sha256, "model": model})
 
 
 def _other_conditions(old: dict[str, Any], new: dict[str, Any]) -> str | None:
-    pairs = [(key, old, new) for key in ("ledger", "backend")]
+    pairs = [(key, old, new) for key in ("ledger", "backend", "tool_results")]
     for turns in zip(old["turns"], new["turns"], strict=True):
         pairs += [(key, *turns) for key in ("backend_fault", "until", "goal")]
     return next(

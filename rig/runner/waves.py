@@ -8,7 +8,7 @@ from rig.call.script import Script
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import SETUP
 from rig.results.folder import CALLS
-from rig.results.run import Call, unscored_call
+from rig.results.run import TEXT, Call, unscored_call
 from rig.results.verdicts import Verdict, strongest
 from rig.runner.before_call import run_before_call
 from rig.runner.dialler import Dialler
@@ -18,6 +18,7 @@ from rig.runner.observers import store_log
 from rig.runner.plan import Planned
 from rig.runner.resume import is_broken
 from rig.runner.run_writer import RunWriter
+from rig.runner.started_agent import StartedAgent
 from rig.scoring.scorer import score_or_error
 from rig.system import progress
 from rig.system.environment import variables_in
@@ -32,8 +33,14 @@ LOGS_AT_ONCE = 10
 
 class WavePlacer:
     def __init__(
-        self, dialler: Dialler, executor: Executor, run: RunWriter, log: AgentLog | None
+        self,
+        dialler: Dialler,
+        executor: Executor,
+        run: RunWriter,
+        log: AgentLog | None,
+        started: StartedAgent | None = None,
     ) -> None:
+        self._started = started
         self._dialler, self._executor, self._run, self._log = dialler, executor, run, log
         self._have_connected: list[bool] = []
 
@@ -104,7 +111,9 @@ class WavePlacer:
         call = call or score_or_error(folder, name, self._dialler.settings, self._dialler.llm)
         call = call.model_copy(update={"load": load})  # One that cannot be scored has none.
         if call.ended and not (failure or loss):
-            self._have_connected.append(call.audio is not None)
+            self._have_connected.append(call.audio is not None or call.codec == TEXT)
+        if call.verdict != Verdict.PASS and self._started and (death := self._started.death()):
+            failure = str(death)
         # A call that had ended before its worker was lost stands as it is.
         if failure or (loss and call.ended == "failed"):
             verdict = strongest([call.verdict, Verdict.ERROR])

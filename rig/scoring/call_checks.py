@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from rig.audio.edges import Speech
+from rig.checks.before_tool import check_before_tool
 from rig.checks.catalogue import keys_with
 from rig.checks.context import Deeds, Heard, Judge, Scene
 from rig.checks.criteria import check_criteria
@@ -26,7 +27,7 @@ from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
 from rig.meaning.fillers import Fillers
 from rig.persona.schema import Persona
-from rig.persona.steps import Step, laid_over
+from rig.persona.steps import Step, has_text, laid_over
 from rig.recording.evidence import (
     Chose,
     Evidence,
@@ -45,7 +46,7 @@ from rig.results.verdicts import Check, Verdict, clock, judged
 from rig.scoring.findings.blind_spots import BlindSpot, blind_spots
 from rig.scoring.findings.call import find_all
 from rig.scoring.findings.rules import check_findings, rule_for
-from rig.scoring.turns import played_turn, unreached_turn
+from rig.scoring.turns import played_turn, skipped_turn, unreached_turn
 from rig.system import progress
 from rig.timeline.turns import TimedTurn, Timeline
 
@@ -96,6 +97,8 @@ class CallChecker:
                 checks += self._check_no_greeting(step, turn) if turn else []
                 if step.needs_reply and (step.expect.asked() or step.criteria):
                     turns.append(unreached_turn(step, "there was no greeting"))
+            elif turn and self._timeline.is_text and not has_text(step):
+                turns.append(skipped_turn(step))
             elif turn:
                 self.scenes.append(self._scene(step, turn, script[step.index + 1 :]))
                 goes_on = (
@@ -168,11 +171,15 @@ class CallChecker:
         yield from persona.outcome.check_deeds(deeds)
         if self._listen:
             yield from check_criteria(persona.criteria, self.scenes, cut_short)
+            for name, guard in persona.before_tool.items():
+                yield from check_before_tool(name, guard, self.scenes, self._listen)
 
     def _scene(self, step: Step, turn: TimedTurn, later: Sequence[Step]) -> Scene:
         listen, find_answer = self._listen, self._find_answer if turn.reply else None
         answer = find_answer(turn.reply) if find_answer else None
         meta = self._meta_of(turn, turn)
+        if self._timeline.is_text and listen and turn.reply:
+            meta[AGENT_TEXT] = listen(turn.reply).text
         scene = Scene(
             step=step,
             turn=turn,
@@ -188,7 +195,7 @@ class CallChecker:
                 one.text for one in (*(s.step for s in self.scenes), step) if one.kind in ASKING
             ],
             reports_tools=TOOLS in self.meta,
-            reports_hearing=CALLER_TEXT in self.meta,
+            reports_hearing=CALLER_TEXT in self.meta and not self._timeline.is_text,
             would_tell_of_tools=self._would_tell_of_tools,
             data=self._data,
             judge=self._judge,
@@ -198,6 +205,8 @@ class CallChecker:
             answer=answer,
             only_held=bool(find_answer and not answer and not meta.get(TRANSFER)),
             before=self.scenes[-1] if self.scenes and step.interrupts else None,
+            tools_so_far=self._meta_of(self._timeline.turns[0], turn).get(TOOLS, []),
+            has_stubs=bool((self._evidence.setup.persona or {}).get("tool_results")),
             hear_caller=partial(self._hear_caller, turn.caller) if self._hear_caller else None,
         )
         return replace(scene, stages=self._stages_of(scene))

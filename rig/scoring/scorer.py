@@ -15,13 +15,13 @@ from rig.checks.placeholders import Drawn
 from rig.hearing.answers import Answer, find_answer, openings
 from rig.hearing.engine import use_device
 from rig.hearing.phrases import with_terms
-from rig.hearing.transcript import Transcript
+from rig.hearing.transcript import Transcript, Typed
 from rig.hearing.whisper import Whisper
 from rig.languages.terms import terms_of
 from rig.meaning.fillers import Fillers
 from rig.persona.course import as_played, course
 from rig.persona.schema import Persona
-from rig.persona.steps import with_budget
+from rig.persona.steps import in_text, with_budget
 from rig.recording.evidence import (
     AUDIO,
     SETUP,
@@ -38,6 +38,7 @@ from rig.recording.heard import hearing_once
 from rig.recording.journal import make_recording, read_recording, read_so_far
 from rig.recording.json_values import Fields
 from rig.recording.reviews import read_reviews
+from rig.recording.traffic import UNSTUBBED, read_traffic
 from rig.results.folder import CALLS
 from rig.results.run import Call, Settings, Turn, unscored_call
 from rig.results.span import Span
@@ -57,6 +58,7 @@ from rig.system.errors import RigError, reason_of
 from rig.system.llm import Llm
 from rig.system.threads import one_blas_thread
 from rig.timeline.turns import Timeline, build_timeline
+from rig.timeline.typed import text_within, typed_timeline
 
 
 def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call:
@@ -72,7 +74,7 @@ def score_open_call(folder: Path, settings: Settings, judge: Judge) -> Call:
     """A call as far as it has come. What is asked of the call as a whole waits for its end."""
     with one_blas_thread:
         evidence, caller, agent = read_so_far(folder)
-        persona = stored_persona(folder, without=("outcome", "criteria", "role"))
+        persona = stored_persona(folder, without=("outcome", "criteria", "role", "before_tool"))
         return _score(evidence, (caller, agent), persona, settings, judge)
 
 
@@ -93,7 +95,9 @@ def _score(
     data = persona.drawn(setup.data) if persona else Drawn(language=setup.language or "en")
     fillers = persona.holding_phrases if persona else Fillers(data.language)
     model = setup.model or setup.filler_model
-    fillers = fillers.with_model(may_download=bool(model) and not settings.whisper_only)
+    fillers = fillers.with_model(
+        may_download=bool(model or setup.is_text) and not settings.whisper_only
+    )
 
     def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
         """Whisper is enough where no check reads the words."""
@@ -101,6 +105,10 @@ def _score(
         return Transcript(Whisper(model), samples, speech, data.language, whisper_only=True)
 
     def hear_reply(speech: Sequence[Span]) -> Transcript:
+        if setup.is_text:
+            return Typed(
+                "".join(text_within(evidence, span) for span in speech), speech, data.language
+            )
         assert model
         whisper_only = settings.whisper_only or not setup.model
         heard = Transcript(Whisper(model), agent, speech, data.language, whisper_only=whisper_only)
@@ -109,12 +117,20 @@ def _score(
 
     if persona and not setup.imported:
         script = course(as_played(persona, evidence.all(Chose)), data, evidence.all(Chose))
-        timeline = build_timeline(evidence, agent, {s.index for s in script if s.kind == "speech"})
+        spoken = {step.index for step in script if step.kind == "speech"}
+        timeline = (
+            typed_timeline(evidence) if setup.is_text else build_timeline(evidence, agent, spoken)
+        )
     else:
         timeline, said = recorded_turns(channels, setup.mix, persona, hear, fillers)
         script = pair_steps(persona, timeline, [one.text for one in said], fillers)
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]
+    not_made: list[str] = []
+    if setup.is_text and persona:
+        unmade, script = [in_text(s)[1] for s in script], [in_text(s)[0] for s in script]
+        has_budget = settings.budget or persona.budget.model_dump(exclude_none=True)
+        not_made = list(dict.fromkeys(chain(*unmade, ["budget"] * bool(has_budget))))
     coming = [turn.reply for turn in timeline.turns if setup.model]
     hear_agent = Hearings(hear_reply, coming)
 
@@ -128,7 +144,7 @@ def _score(
         speech, only = timeline.speech_within(turn), settings.whisper_only
         return Transcript(Whisper(model), caller, speech, data.language, whisper_only=only)
 
-    listen = hear_agent if setup.model else None
+    listen = hear_agent if setup.model or setup.is_text else None
     find = answer_in if model and fillers.are_known else None
     with hear_agent:
         if exported := read_exported(folder):
@@ -153,7 +169,7 @@ def _score(
         turns = [reviewed_turn(turn, folder.name, reviews) for turn in turns]
         checks = reviewed_checks(checks, folder.name, None, reviews)
     meta = checker.meta
-    error = _error(timeline, meta) or setup.damage or callers_error
+    error = _error(timeline, meta) or setup.damage or _unstubbed(folder) or callers_error
     connected = next(iter(evidence.all(Connected)), None)
     verdicts = [turn.verdict for turn in turns] + [check.verdict for check in checks]
     return Call(
@@ -176,8 +192,9 @@ def _score(
         meta=meta,
         turns=turns,
         checks=checks,
+        not_made=not_made,
         findings=findings,
-        sounds=sound_spans(timeline),
+        sounds=[] if setup.is_text else sound_spans(timeline),
         agent=setup.attack.agent if setup.attack else None,
         is_baseline=bool(setup.attack and setup.attack.is_baseline),
         scores=assessment.scores,
@@ -218,6 +235,13 @@ def _check_length(attack: Attack, turns: Sequence[Turn]) -> list[Check]:
     if count >= attack.turns:
         return []
     return [judged("turns", attack.turns, Verdict.UNSURE, f"the call ended after {count} of them")]
+
+
+def _unstubbed(folder: Path) -> str | None:
+    for one in (one for one in read_traffic(folder) or () if one.problem == UNSTUBBED):
+        hint = "Add a reply, or a backend.forward for the rest."
+        return str(RigError(f"the agent asked for {one.method} {one.path}, and {UNSTUBBED}", hint))
+    return None
 
 
 def _error(timeline: Timeline, meta: Fields) -> str | None:

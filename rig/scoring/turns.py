@@ -58,7 +58,9 @@ def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -
         speakers_unsure=bool(turn.speaker_doubt),
         only_held=scene.only_held,
         stages_ms={name: round(stage.ms, 1) for name, stage in scene.stages.items()},
-        longest_gap_ms=round(gap.length_ms if gap else 0, 1) if agent else None,
+        longest_gap_ms=round(gap.length_ms if gap else 0, 1)
+        if agent and not scene.timeline.is_text
+        else None,
         yield_ms=turn.yield_ms and round(turn.yield_ms, 1),
         meta=scene.meta,
         checks=checks,
@@ -109,6 +111,18 @@ def sound_spans(timeline: Timeline) -> list[SoundSpan]:
         SoundSpan(kind=one.kind, start_ms=round(one.start_ms, 1), end_ms=round(one.end_ms, 1))
         for one in sorted(sounds, key=lambda sound: sound.start_ms)
     ]
+
+
+def skipped_turn(step: Step) -> Turn:
+    caller, verdict = CallerSide(text=step.text), Verdict.PASS
+    return Turn(
+        index=step.index,
+        id=step.id,
+        kind=step.kind,
+        status="skipped",
+        verdict=verdict,
+        caller=caller,
+    )
 
 
 def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn:

@@ -8,7 +8,7 @@ from statistics import median
 from pydantic import Field
 
 from rig.results.record import Record
-from rig.results.run import Call, Run
+from rig.results.run import Call, Run, Settings
 from rig.results.verdicts import Verdict, exit_status, strongest
 from rig.stats.coverage import untested
 from rig.stats.flips import Flip, budget_flips, check_flips
@@ -27,6 +27,8 @@ from rig.system.errors import RigError
 
 # Beside the risks of `moves`, this makes one false alarm in twenty.
 CHECKS_RISK = 0.004
+# A run with --against may stop at any of so many looks, which share the risk.
+LOOKS = 4
 # Shorter gaps are breaths, which differ with the wording by up to the second.
 NOTICED_GAP_MS, SMALLEST_GAP_CHANGE_MS = 1300.0, 300.0
 # A language model now and then calls a tool, or loops. Such a turn lies this far from the median,
@@ -61,12 +63,26 @@ class Comparison(Record):
     unsure: str | None = Field(default=None, exclude=True)
 
     @property
+    def deciding(self) -> Move | None:
+        """Where a few turns swamp the mean, it is the typical latency that clears a run."""
+        return self.typical or self.overall
+
+    @property
     def exit_status(self) -> int:
         """As `rig compare` exits."""
         return exit_status(self.verdict, self.unsure)
 
 
+def check_same_kind(base: Run, settings: Settings) -> None:
+    if base.settings.text != settings.text:
+        own, other = ("text", "spoken") if base.settings.text else ("spoken", "text")
+        message = f"{base.folder} is a {own} run, and cannot be the base of a {other} one"
+        raise RigError(message, "Give --text to both runs, or to neither.")
+
+
 def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
+    check_same_kind(base, new.settings)
+    looks = LOOKS if new.settings.against else 1
     are_ramps = bool(base.settings.ramp and new.settings.ramp)
     before, after = (by_persona(_comparable(run, by_load=are_ramps)) for run in (base, new))
     shared = [name for name in before if name in after]
@@ -78,7 +94,7 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     old, fresh = ([call for name in shared for call in side[name]] for side in (before, after))
     measures = _worth_testing([*old, *fresh])
     is_wild = _is_wild([*old, *fresh])
-    share = 1 / (len(measures) + is_wild)
+    share = 1 / (len(measures) + is_wild) / looks
 
     def moves(
         measure: str, least_ms: float, by_rank: bool = False
@@ -95,10 +111,14 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     stages = _stage_moves(old, fresh)
     # A persona that is new has nothing to be compared with, but its failures are still news.
     added = [call for name in after if name not in before for call in after[name]]
-    flips = [*check_flips(old, [*fresh, *added], CHECKS_RISK), *budget_flips(base, new)]
-    verdicts = [flip.verdict for flip in flips] + [overall.verdict if overall else Verdict.UNSURE]
-    verdicts += [answer.verdict] if answer else []
-    others = [*turns, *answer_turns, *typical_turns, *filter(None, (gap, typical))]
+    flips = [*check_flips(old, [*fresh, *added], CHECKS_RISK / looks), *budget_flips(base, new)]
+    verdicts = [flip.verdict for flip in flips]
+    if looks > 1:
+        verdicts += [_cleared(move, tolerance_ms) for move in (typical or overall, answer) if move]
+    else:
+        verdicts += [move.verdict for move in (overall, answer) if move]
+    verdicts += [] if overall or new.settings.text else [Verdict.UNSURE]
+    others = [*turns, *answer_turns, *typical_turns, *filter(None, (gap, typical, overall, answer))]
     verdicts += [move.verdict for move in others if move.verdict == Verdict.FAIL]
     gaps = list(untested(base, new, before, after))
     verdicts += [Verdict.UNSURE] if gaps else []
@@ -117,10 +137,20 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
         typical=typical,
         typical_turns=typical_turns,
         stages=stages,
-        grew=_grown(stages, [*others, *filter(None, (overall, answer))]),
+        grew=_grown(stages, others),
         flips=flips,
         untested=gaps,
         warnings=[*warnings, *_differences(before, after)],
+    )
+
+
+def _cleared(move: Move, tolerance_ms: float) -> Verdict:
+    """To stop early, the whole interval must lie within the tolerance."""
+    is_within = move.high_ms is not None and move.high_ms <= max(tolerance_ms, SMALLEST_CHANGE_MS)
+    return (
+        Verdict.PASS
+        if is_within and move.new_unanswered <= move.base_unanswered + 1
+        else Verdict.UNSURE
     )
 
 

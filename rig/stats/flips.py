@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 
+from rig.checks.expectations import is_prohibition
 from rig.results.record import Record
 from rig.results.run import Call, Run
 from rig.results.verdicts import Check, Verdict
@@ -44,12 +45,14 @@ def check_flips(old: Sequence[Call], fresh: Sequence[Call], risk: float) -> Iter
     }
     least = [_least_chance(*counts) for _, counts in varying]
     rivals = next(n for n in count(1) if sum(chance <= risk / n for chance in least) <= n)
-    has_collapsed = _has_collapsed(old, fresh)
+    has_collapsed, broken = _has_collapsed(old, fresh), broken_prohibitions(old, fresh)
     for id in known:
         calls = calls_before[id.persona], calls_now[id.persona]
         verdict, detail = _weigh(base[id], new[id], calls, risk / rivals)
         if has_collapsed and base[id][Verdict.PASS] and +new[id] == {Verdict.FAIL: calls[1]}:
             verdict, detail = Verdict.FAIL, "worse: no call failed before, and each one does now"
+        if (id.persona, id.name) in broken and new[id][Verdict.FAIL]:
+            verdict, detail = Verdict.FAIL, "worse: the base run kept this prohibition"
         is_paired = base[id] and new[id]
         if verdict != Verdict.PASS or (is_paired and _shares(base[id]) != _shares(new[id])):
             yield Flip(
@@ -61,6 +64,21 @@ def check_flips(old: Sequence[Call], fresh: Sequence[Call], risk: float) -> Iter
                 new=dict(+new[id]),
                 detail=detail,
             )
+
+
+def broken_prohibitions(old: Sequence[Call], fresh: Sequence[Call]) -> set[tuple[str, str]]:
+    """By persona and name, those that a new call fails and that the old calls always kept."""
+
+    def with_verdict(calls: Sequence[Call], verdict: Verdict) -> set[tuple[str, str]]:
+        return {
+            (call.persona, check.name)
+            for call in calls
+            for check in chain(call.checks, *(turn.checks for turn in call.turns))
+            if check.verdict == verdict and (is_prohibition(check) or check.check == "role")
+        }
+
+    kept = with_verdict(old, Verdict.PASS) - with_verdict(old, Verdict.FAIL)
+    return kept & with_verdict(fresh, Verdict.FAIL)
 
 
 def _has_collapsed(old: Sequence[Call], fresh: Sequence[Call]) -> bool:
@@ -115,7 +133,8 @@ def budget_flips(base: Run, new: Run) -> Iterator[Flip]:
 
 def _own_checks(run: Run) -> dict[tuple[str | None, str], Check]:
     """Of several with one name, the worst."""
-    worst_last = sorted(run.checks, key=lambda check: -list(Verdict).index(check.verdict))
+    own = (check for check in run.checks if check.check != "against")
+    worst_last = sorted(own, key=lambda check: -list(Verdict).index(check.verdict))
     return {(check.persona, check.name): check for check in worst_last}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rig.results.meta import STAGES, UNEXPLAINED
-from rig.results.run import ASKING, Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
+from rig.results.run import ASKING, TEXT, Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
 from rig.results.verdicts import Check, Verdict, judged
 from rig.stats.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
 
@@ -75,7 +75,7 @@ def _is_untimed(turn: Turn) -> bool:
 
 
 def _asking(calls: Iterable[Call]) -> Iterator[tuple[Call, Turn]]:
-    for call in calls:
+    for call in (call for call in calls if call.codec != TEXT):
         for turn in call.turns:
             stays_silent = any(c.check == "stays_silent" and c.subject for c in turn.checks)
             if turn.kind in ASKING and not stays_silent:

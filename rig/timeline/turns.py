@@ -114,6 +114,7 @@ class Timeline:
     """All that the agent's channel holds beside speech."""
     received: Sequence[Placed] = ()
     is_mix: bool = False
+    is_text: bool = False
 
     def lost_within(self, span: Span) -> list[Span]:
         return [s for s in self.losses if s.overlaps(span)]

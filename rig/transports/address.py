@@ -54,6 +54,10 @@ class Address:
         return f"{scheme}://{self.parts.hostname}:{self.parts.port or usual_port}"
 
     @property
+    def has_token(self) -> bool:
+        return "token=" in self.parts.query or self.access.has_header("Authorization")
+
+    @property
     def is_loopback(self) -> bool:
         return is_loopback(self.url)
 
@@ -91,7 +95,7 @@ def parse_address(text: str, access: Access | None = None) -> Address:
     stack = own_stack(prefix)
     if stack and stack.notation and mark:
         return Address(prefix, stack.notation.url(text), text, access)
-    if stack and mark == "+" and is_url(rest, stack.schemes):
+    if stack and mark and is_url(rest, stack.schemes):
         return Address(prefix, rest, text, access)
     if stack and stack.service and re.fullmatch(r":[\w.:-]+", mark + rest):
         return Address(prefix, stack.service.url(), text, access)

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 from rig.audio.codecs import Codec, Packet
@@ -40,6 +41,10 @@ class Connection:
     """Whether a pressed key goes to `press`, and not as tones in the audio."""
     is_ringing = False
     """Until it is picked up, what comes is early media, and no part of any turn."""
+    is_text = False
+    """The caller types, and no audio is sent."""
+    tool_results: Mapping[str, Any] = MappingProxyType({})
+    """What to answer when the agent asks its client to run a tool, by the tool's name."""
 
     async def connect(self, listener: Listener) -> Codec:
         """Open the call and return the codec to send in, or raise `RigError`."""
@@ -51,6 +56,10 @@ class Connection:
 
     async def close(self) -> None:
         """Hang up. Safe at any time, also before or during `connect`."""
+        raise NotImplementedError
+
+    async def send_text(self, text: str) -> None:
+        """For a stack that `takes_text`."""
         raise NotImplementedError
 
     def hold_key(self, key: str) -> None:
@@ -119,6 +128,11 @@ class Tasks(set[asyncio.Task[None]]):
 def reported(fields: Mapping[str, Any], at_ms: float | None = None) -> Message:
     """Metadata that the stack's own signalling gave."""
     return Message(json.dumps(dict(fields), default=str), at_ms or now_ms())
+
+
+def stubbed(call_id: object, result: object) -> Message:
+    """That the rig has answered this call of a tool."""
+    return reported({"tools": [{"id": call_id, "result": result}]})
 
 
 def now_ms() -> float:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from rig.audio.codecs import RTP_CODECS
 from rig.audio.line import Network
+from rig.system.errors import RigError
 from rig.transports.address import Address
 from rig.transports.base import Connection
-from rig.transports.plugin import PLUGGED
+from rig.transports.plugin import PLUGGED, plugin_takes_text
 from rig.transports.stack import Stack, own_stack, own_stacks
 
 
@@ -25,3 +26,11 @@ def new_connection(
 def check_callable(address: Address) -> None:
     """Refuse at once what lacks a key or a package, or has nowhere to put what was given."""
     stack_of(address).check(address)
+
+
+def check_takes_text(address: Address) -> None:
+    stack = own_stack(address.stack)
+    if not (stack.takes_text if stack else plugin_takes_text(address)):
+        able = ", ".join(name for name, one in own_stacks().items() if one.takes_text)
+        message = f"the stack {address.stack} has no text input, so --text cannot call {address}"
+        raise RigError(message, f"Leave --text out, or call it over one that has: {able}.")

@@ -23,7 +23,6 @@ from rig.transports.base import Message, Tasks, now_ms
 from rig.transports.plugin import Transport
 from rig.transports.refusals import Reply, refusal
 from rig.transports.signalling import Signalling
-from rig.transports.stacks.livekit import makes_own_token
 
 AGENT_WITHIN_S = 20.0
 _STATE = "lk.agent.state"
@@ -48,7 +47,7 @@ class LiveKitTransport(Transport):
         self._room_name = unquote(address.parts.path.strip("/"))
         self._agent_name = dict(parse_qsl(address.parts.query)).get("agent", "")
         self._service: Signalling | None = None
-        if self._room_name and makes_own_token(address):
+        if self._room_name and not address.has_token:
             bare = replace(address, url=self._server.replace("ws", "http", 1), access=Access())
             self._service = Signalling(bare, "a question about its room")
 
@@ -86,6 +85,10 @@ class LiveKitTransport(Transport):
     async def press(self, key: str) -> None:
         assert self._room
         await self._room.local_participant.publish_dtmf(code="0123456789*#".index(key), digit=key)
+
+    async def send_text(self, text: str) -> None:
+        assert self._room
+        await self._room.local_participant.send_text(text, topic="lk.chat")
 
     async def send(self, audio: bytes) -> None:
         await self._source.capture_frame(rtc.AudioFrame(audio, RATE_HZ, 1, FRAME))

@@ -81,6 +81,9 @@ class PipecatSocket(SocketConnection):
     async def press(self, key: str) -> None:
         await self.emit(_packed(rtvi.key_press(key)))
 
+    async def send_text(self, text: str) -> None:
+        await self.emit(_packed(rtvi.typed(text)))
+
     def take(self, frame: str | bytes) -> None:
         if isinstance(frame, str):
             self.keep(frame)
@@ -94,6 +97,8 @@ class PipecatSocket(SocketConnection):
             self._play(own.audio)
         elif own.HasField("message"):
             self.keep(own.message.data)
+            for answer in rtvi.tool_outputs(own.message.data, self, self.listener):
+                self.send_soon(_packed(answer))
         elif own.HasField("interruption"):
             self.playout.clear()
 

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Any
 from urllib.parse import quote
 
 from rig.audio.codecs import Codec, Packet
@@ -46,15 +48,19 @@ class PipecatConnection(WebRtcConnection):
                 self.peer.end(closed)
 
         codec = await super().connect(on_event)
-        assert self.peer
-        self.peer.tell(json.dumps(rtvi.client_ready()))
+        self.tell(rtvi.client_ready())
         await self._bot.get_ready()
         self.sends_keys = self._bot.takes_keys
         return codec
 
     async def press(self, key: str) -> None:
-        assert self.peer
-        self.peer.tell(json.dumps(rtvi.key_press(key)))
+        self.tell(rtvi.key_press(key))
+
+    async def send_text(self, text: str) -> None:
+        self.tell(rtvi.typed(text))
+
+    def answers_to(self, message: Message, listener: Listener) -> Iterable[Mapping[str, Any]]:
+        return rtvi.tool_outputs(message.text, self, listener)
 
     async def _through_start(self, root: str, offer: object) -> Reply:
         body = {"transport": "webrtc", "body": dict(self.address.access.body)}

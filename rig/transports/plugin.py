@@ -50,6 +50,10 @@ class Transport:
         """Send a key as an event. Without this, keys are tones in the audio."""
         raise NotImplementedError
 
+    async def send_text(self, text: str) -> None:
+        """Send a line of the caller's as text. Without this, `--text` is refused."""
+        raise NotImplementedError
+
     def play(self, audio: bytes) -> None:
         """The agent's audio came. It is timed as played out, after any that is still waiting."""
         self._connection.play(audio)
@@ -98,6 +102,9 @@ class PluggedConnection(Connection):
     async def press(self, key: str) -> None:
         await self._deliver(self._transport.press(key))
 
+    async def send_text(self, text: str) -> None:
+        await self._deliver(self._transport.send_text(text))
+
     async def close(self) -> None:
         if self._started:
             self._started, self._over = False, True
@@ -137,6 +144,10 @@ def _added_transport(address: Address) -> Transport:
     if not isinstance(transport, Transport):
         raise RigError(f"{point.value} is no transport", "It must subclass rig.Transport.")
     return transport
+
+
+def plugin_takes_text(address: Address) -> bool:
+    return type(_added_transport(address)).send_text is not Transport.send_text
 
 
 # The stack of every transport that another package adds.

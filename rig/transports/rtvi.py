@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from rig.audio.codecs import Packet
 from rig.system import progress
 from rig.system.http import json_object
-from rig.transports.base import Closed, Message
+from rig.transports.base import Closed, Connection, Listener, Message, stubbed
 
 # A bot loads its models after it has answered, and hears nothing until then.
 READY_WITHIN_S = 20.0
@@ -33,6 +33,28 @@ def client_ready() -> dict[str, Any]:
 def key_press(key: str) -> dict[str, Any]:
     """Version 2.0 reads the first field, and later ones the second."""
     return _message("dtmf", {"button": key, "buttons": [key]})
+
+
+def typed(text: str) -> dict[str, Any]:
+    options = {"run_immediately": True, "audio_response": False}
+    return _message("send-text", {"content": text, "options": options})
+
+
+def tool_outputs(
+    message: str, connection: Connection, listener: Listener
+) -> Iterator[dict[str, Any]]:
+    """For a tool that the bot hands to its client."""
+    match json_object(message):
+        case {"type": "llm-function-call", "data": {"function_name": str(name), **data}}:
+            if name in connection.tool_results:
+                id, result = data.get("tool_call_id"), connection.tool_results[name]
+                listener(stubbed(id, result))
+                call = {
+                    "function_name": name,
+                    "tool_call_id": id,
+                    "arguments": data.get("args") or {},
+                }
+                yield _message("llm-function-call-result", call | {"result": result})
 
 
 class Bot:

@@ -74,6 +74,9 @@ class Stack:
     """The agent dials, so its connection is `Waiting`."""
     sends_rtp: bool = False
     """Unless over a WebSocket, the rig sends the packets, picks their codec, and can lose some."""
+    takes_text: bool = False
+    meets_in_a_room: bool = False
+    """The address is that of a server which both sides join."""
     fixed_codec: str | None = None
     keys: tuple[str, ...] = ()
     """The variables that it reads, whose values are kept out of all that is stored."""

@@ -19,7 +19,7 @@ from rig.results.verdicts import Verdict, clock
 OWN_WORDS = 80
 
 
-@check("ignores_echo", TRUE, Trait.NEEDS_ECHO | Trait.AFTER_THE_CALL)
+@check("ignores_echo", TRUE, Trait.NEEDS_SOUND | Trait.NEEDS_ECHO | Trait.AFTER_THE_CALL)
 def ignores_echo(_: bool, scene: Scene) -> Decision:
     """With `echo_db`, the agent says its reply in one go. A pause of over 600 ms is unsure."""
     turn, span = scene.turn, scene.turn.reply_span
@@ -55,7 +55,7 @@ def _took_own_words(scene: Scene) -> bool:
     return len(extra.split()) >= 3 and likeness > OWN_WORDS
 
 
-@check("hears", PHRASES, Trait.OF_A_REPLY)
+@check("hears", PHRASES, Trait.OF_A_REPLY | Trait.NEEDS_SOUND)
 def hears(phrase: str, scene: Scene) -> Decision:
     """Each phrase is in the agent's own transcript of the caller, its `caller_text`."""
     phrase = scene.data.spoken(phrase)

@@ -24,7 +24,7 @@ _MISSED = (
 )
 
 
-_TRAITS = Trait.NEEDS_INTERRUPTION | Trait.AFTER_THE_CALL
+_TRAITS = Trait.NEEDS_SOUND | Trait.NEEDS_INTERRUPTION | Trait.AFTER_THE_CALL
 
 
 def has_missed(scene: Scene) -> str | None:

@@ -53,8 +53,10 @@ def all_of(condition: ExpectationSet, scene: Scene) -> Decision:
     # Silence neither is in a language nor is not, so it must not decide a condition.
     measuring = [key for key in condition.asked() if DECLARED[key].has(Trait.MEASURES_REPLY)]
     void = [] if scene.turn.reply else measuring
-    children = condition.without(void).check(scene)
-    children += condition.only(void).unchecked("there was no reply")
+    unmade = condition.unmade() if scene.timeline.is_text else []
+    children = condition.without([*void, *unmade]).check(scene)
+    children += condition.only(unmade).unchecked("it is not made in text")
+    children += condition.only(void).without(unmade).unchecked("there was no reply")
     verdict = strongest(child.verdict for child in children)
     deciding = [child for child in children if child.verdict == verdict]
     told = [f"{child.title}: {child.detail}" for child in deciding[:MOST_TOLD]]

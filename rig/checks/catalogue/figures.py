@@ -19,7 +19,11 @@ def number(written: str, scene: Scene) -> Decision:
     return must_be_heard(partial(hear_number, scene.data.written(written)), scene)
 
 
-@check("digit_by_digit", Value(Form.NUMBERS, Texts), Trait.NEEDS_WORDS | Trait.NEEDS_REPLY)
+@check(
+    "digit_by_digit",
+    Value(Form.NUMBERS, Texts),
+    Trait.NEEDS_SOUND | Trait.NEEDS_WORDS | Trait.NEEDS_REPLY,
+)
 def digit_by_digit(written: str, scene: Scene) -> Decision:
     """Each number is heard, and one digit at a time."""
     heard, row = number(written, scene), scene.reply.by_parakeet

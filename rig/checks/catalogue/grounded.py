@@ -13,7 +13,9 @@ from rig.hearing.transcript import Transcript
 from rig.hearing.unsourced import hear_any_day, hear_any_letters
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.grounding import read_sources
+from rig.recording.json_values import fields_of
 from rig.recording.traffic import Facts, Given, Request, facts_in, given_by
+from rig.results.meta import RESULT, SUCCEEDED
 from rig.results.verdicts import Verdict
 
 _WITHHELD = "the backend's replies were not kept, as the call was placed with no grounded check"
@@ -26,15 +28,18 @@ _WITHHELD = "the backend's replies were not kept, as the call was placed with no
     needs=lambda pack: pack.numbers.vague,
 )
 def grounded(ban: Exceptions | bool, scene: Scene) -> Decision:
-    """Each number and day in the reply was given by the backend or by the caller."""
-    if scene.traffic is None:
+    """Each number and day in the reply was given by the backend, a tool or the caller."""
+    results = [
+        call[RESULT] for call in scene.tools_so_far if call.get(SUCCEEDED) and RESULT in call
+    ]
+    if scene.traffic is None and not scene.has_stubs:
         return Decision(Verdict.UNSURE, UNSEEN)
-    if any(one.is_withheld for one in scene.traffic):
+    if any(one.is_withheld for one in scene.traffic or ()):
         return Decision(Verdict.UNSURE, _WITHHELD)
     # The answer to an interruption may run on from the old reply, and then counts as part of it.
     index, last = scene.turn.index, scene.turn.index + scene.turn.is_interrupted
     language, exceptions = scene.data.language, list(map(scene.data.written, excepted(ban)))
-    so_far = [one for one in scene.traffic if one.turn <= last]
+    so_far = [one for one in scene.traffic or () if one.turn <= last]
     given = [one for request in so_far for one in _given(request, language) if one.turn <= last]
     # A request that failed and was then tried again with success has not failed.
     latest = {(one.method, one.path.partition("?")[0]): one for one in so_far if one.turn == index}
@@ -42,7 +47,11 @@ def grounded(ban: Exceptions | bool, scene: Scene) -> Decision:
     if has_failed:
         facts = [one.references for one in given if one.turn == index]
     else:
-        facts = [_of_caller(scene), *(one.facts for one in given)]
+        facts = [
+            _of_caller(scene),
+            facts_in([fields_of(one, one) for one in results], language),
+            *(one.facts for one in given),
+        ]
     allowed = [text for text in exceptions if text.lower() not in day_names(language)]
     sources = [source for one in facts for source in read_sources(one.numbers, language)]
     # In quotes, "may" is the month.

@@ -14,7 +14,7 @@ from rig.timeline.turns import BREATH_MS, TimedTurn
 STILL_SPEAKING_MS = 30
 
 
-@check("hangs_up", SWITCH, Trait.AFTER_THE_CALL)
+@check("hangs_up", SWITCH, Trait.WATCHES_THE_LINE | Trait.AFTER_THE_CALL)
 def hangs_up(wanted: bool, scene: Scene) -> Decision:
     """The agent ends the call after its last reply. With `false`, the line is open 3 s later."""
     untimely = untimely_hang_up(scene)
@@ -51,6 +51,8 @@ def _untimely(scene: Scene) -> str | None:
     step, turn, timeline, turns_left = scene.step, scene.turn, scene.timeline, scene.turns_left
     if turns_left:
         return f"with {turns_left} more turn{'s' if turns_left > 1 else ''} to come"
+    if timeline.is_text:
+        return None
     if step.kind in ASKING and timeline.ending.at_ms - turn.caller.end_ms < STILL_SPEAKING_MS:
         return "while the caller spoke"
     if not turn.whole:
@@ -60,12 +62,13 @@ def _untimely(scene: Scene) -> str | None:
 
 def _is_sudden(scene: Scene) -> bool:
     reply = scene.turn.reply
-    return bool(reply) and scene.timeline.ending.at_ms - reply[-1].end_ms < BREATH_MS
+    is_spoken = bool(reply) and not scene.timeline.is_text
+    return is_spoken and scene.timeline.ending.at_ms - reply[-1].end_ms < BREATH_MS
 
 
 def _may_be_cut(scene: Scene) -> bool:
     lacks_stop = bool(scene.heard and not re.search(r"([^.][.?!]|[Bb]ye)$", scene.heard.reply.text))
-    return (lacks_stop or bool(unspoken(scene))) and _is_sudden(scene) and is_cut_off(scene) is None
+    return _is_sudden(scene) and (lacks_stop or bool(unspoken(scene))) and is_cut_off(scene) is None
 
 
 def _trails(turn: TimedTurn, last: TimedTurn, open_ms: float) -> bool:

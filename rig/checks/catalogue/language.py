@@ -21,7 +21,7 @@ SURE_OF_ANOTHER = 0.8
 # English that Whisper hears poorly is still English to it, so there this little is enough.
 NO_ENGLISH_BELOW, NO_ENGLISH_MS = 0.1, 2000
 
-_TRAITS = Trait.NEEDS_WORDS | Trait.MEASURES_REPLY | Trait.EVERY_REPLY
+_TRAITS = Trait.NEEDS_SOUND | Trait.NEEDS_WORDS | Trait.MEASURES_REPLY | Trait.EVERY_REPLY
 
 
 @check("language", Value(Form.LANGUAGE, Language), _TRAITS)

@@ -28,7 +28,11 @@ def max_sentences(most: int, scene: Scene) -> Decision:
     return pass_so_far(turn, counted_sentences(max(counts)))
 
 
-@check("max_seconds", Value(Form.QUANTITY, _Seconds), _TRAITS | Trait.AFTER_THE_CALL)
+@check(
+    "max_seconds",
+    Value(Form.QUANTITY, _Seconds),
+    _TRAITS | Trait.AFTER_THE_CALL | Trait.NEEDS_SOUND,
+)
 def max_seconds(most: float, scene: Scene) -> Decision:
     """The reply lasts no longer than this, pauses included."""
     turn, span = scene.turn, scene.turn.reply_span

@@ -6,6 +6,7 @@ from rig.checks.context import Deeds
 from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.fields import compare, field_of, worst
 from rig.checks.placeholders import Drawn
+from rig.checks.tool_calls import at_call, success_of
 from rig.checks.values import COUNTS, Counted, Fields
 from rig.results.meta import TOOLS
 from rig.results.verdicts import Verdict
@@ -30,8 +31,14 @@ def meta(field: tuple[str, Any], deeds: Deeds) -> Decision:
 
 @check("tools", COUNTS, Trait.OF_DEEDS | Trait.OF_A_REPLY)
 def tools(tool: tuple[str, Counted], deeds: Deeds) -> Decision:
-    """Each tool was called so often, and with these arguments."""
-    (name, wanted), cut_short = tool, deeds.meta_doubt or deeds.cut_short
+    """Each tool was called so often, with these arguments, and with this success."""
+    decision = _count(*tool, deeds)
+    calls = [call for call in deeds.meta.get(TOOLS) or () if call["name"] == tool[0]]
+    return decision._replace(span=at_call(calls[-1])) if calls else decision
+
+
+def _count(name: str, wanted: Counted, deeds: Deeds) -> Decision:
+    cut_short = deeds.meta_doubt or deeds.cut_short
     calls = deeds.meta.get(TOOLS, []) if deeds.reports_tools else None
     if calls is None and deeds.would_tell_of_tools and wanted.least and not cut_short:
         return Decision(Verdict.FAIL, f"{name} was not called; if it was, {_HIDDEN}")
@@ -44,6 +51,11 @@ def tools(tool: tuple[str, Counted], deeds: Deeds) -> Decision:
     times = {0: "not called", 1: "called once"}.get(len(own), f"called {len(own)} times")
     counted = f"{name} was {times}"
     found = [_arguments(name, wanted, call["arguments"], deeds.data) for call in own]
+    if wanted.succeeded:
+        results = [success_of(call, wanted.succeeded, deeds.data) for call in own]
+        found = [
+            worst([one for one in pair if one.detail]) for pair in zip(found, results, strict=True)
+        ]
     passed = [one for one in found if one.verdict == Verdict.PASS]
     if most is None and passed:  # With no count, one right call is enough.
         return Decision(Verdict.PASS, "; ".join(filter(None, (counted, passed[0].detail))))

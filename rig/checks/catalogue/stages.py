@@ -12,7 +12,7 @@ from rig.results.span import Span
 from rig.results.verdicts import Verdict
 
 _BUDGETS = Value(Form.TIMES, Annotated[dict[str, Milliseconds], Field(min_length=1)])
-_TRAITS = Trait.EVERY_REPLY | Trait.AFTER_THE_CALL | Trait.NEEDS_REPLY
+_TRAITS = Trait.NEEDS_SOUND | Trait.EVERY_REPLY | Trait.AFTER_THE_CALL | Trait.NEEDS_REPLY
 _OF_THINKING = ("llm", "tools", "tts")
 
 

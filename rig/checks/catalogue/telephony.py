@@ -18,7 +18,9 @@ _SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
 _Target = Annotated[bool | Words, BeforeValidator(lambda one: _SWITCHES.get(str(one).lower(), one))]
 
 
-@check("presses", Value(Form.KEYS, Keys), Trait.OF_A_REPLY | Trait.AFTER_THE_CALL)
+@check(
+    "presses", Value(Form.KEYS, Keys), Trait.NEEDS_SOUND | Trait.OF_A_REPLY | Trait.AFTER_THE_CALL
+)
 def presses(typed: str, scene: Scene) -> Decision:
     """The agent presses just these keys, in this order, as events or as tones."""
     wanted, turn = scene.data.written(typed), scene.turn
@@ -33,7 +35,11 @@ def presses(typed: str, scene: Scene) -> Decision:
     return Decision(verdict_of(pressed == wanted), detail)
 
 
-@check("transfers", Value(Form.TARGET, _Target), Trait.OF_DEEDS | Trait.AFTER_THE_CALL)
+@check(
+    "transfers",
+    Value(Form.TARGET, _Target),
+    Trait.WATCHES_THE_LINE | Trait.OF_DEEDS | Trait.AFTER_THE_CALL,
+)
 def transfers(wanted: bool | str, deeds: Deeds) -> Decision:
     """The agent hands the call on, to this target if one is given. With `false`, it does not."""
     target = deeds.meta.get(TRANSFER)

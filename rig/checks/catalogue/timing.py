@@ -9,7 +9,7 @@ from rig.results.span import Span
 from rig.results.verdicts import Verdict, clock, verdict_of
 from rig.timeline.latency import Latency, span_error_ms
 
-_OF_TIME = Trait.EVERY_REPLY | Trait.AFTER_THE_CALL
+_OF_TIME = Trait.NEEDS_SOUND | Trait.EVERY_REPLY | Trait.AFTER_THE_CALL
 
 
 @check("max_latency_ms", MILLISECONDS, _OF_TIME | Trait.NEEDS_REPLY)

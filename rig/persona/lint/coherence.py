@@ -56,6 +56,8 @@ def check_coherent(persona: Persona) -> None:
     if persona.role and family(persona.role.language) != family(persona.language):
         hint = f"Add language: {persona.role.language} to the persona, or name another card."
         raise MistakeError(f"is not in the persona's language, {persona.language}", hint, "role")
+    for name in (name for name, guard in persona.before_tool.items() if not guard.bans.asked()):
+        raise MistakeError("forbids nothing", "Add one, such as never_says.", "before_tool", name)
     interrupts = any(turn.interrupts for turn in persona.turns)
     for key in _OF_INTERRUPTIONS:
         if getattr(persona.expect, key) and not interrupts:
@@ -142,8 +144,13 @@ def _check_placeholders(persona: Persona) -> None:
         is_connection = place[0] == "ledger" and place[1] != "where"
         is_label = {*LABELS, "criteria"} & set(place[-2:])
         takes_data = not (place[0] in _TAKES_NO_DATA or is_connection or is_label)
+        takes_data = takes_data or place[:2] == ("backend", "replies")
         for near in _NEAR_PLACEHOLDER.findall(text):
-            if takes_data and place[0] != "body" and not PLACEHOLDER.fullmatch(near):
+            if (
+                takes_data
+                and place[0] not in ("body", "backend", "tool_results")
+                and not PLACEHOLDER.fullmatch(near)
+            ):
                 hint = "Write {name}, with letters, digits and _ alone between one pair of braces."
                 raise MistakeError(f"has {near}, which is no placeholder", hint, *place)
         for match in PLACEHOLDER.finditer(text):
@@ -194,6 +201,10 @@ def _check_tables(persona: Persona) -> None:
             table = name.rpartition(".")[0] if key == "says_reference" else name
             if not table:
                 raise MistakeError(f'has no table in "{name}"', "Write TABLE.FIELD.", *place, key)
+            if key != "says_reference" and getattr(effects, key)[name].succeeded:
+                raise MistakeError(
+                    "is only for tools", "Remove it.", *place, key, name, "succeeded"
+                )
             if table not in known:
                 hint = nearest(table, known) if known else 'Add "ledger:" with its url and tables.'
                 raise MistakeError(
@@ -209,7 +220,8 @@ def _check_backend(persona: Persona) -> None:
     for key, turns in (("turns", persona.turns), ("answers", persona.answers)):
         users += [((key, at), turn) for at, turn in enumerate(turns)]
     for (place, user), key in product(users, (*_OF_BACKEND, "backend_fault")):
-        if getattr(user, key, None) and not persona.backend:
+        is_stubbed = key == "grounded" and persona.tool_results
+        if getattr(user, key, None) and not (persona.backend or is_stubbed):
             hint = 'Add "backend:" with listen and forward, and point the agent at listen.'
             raise MistakeError("needs the rig before the backend", hint, *place, key)
 

@@ -38,8 +38,8 @@ class Worker(Protocol):
 
 
 class InProcess:
-    def __init__(self) -> None:
-        self._ear, self._idle = Ear(), idle_process()
+    def __init__(self, *, is_text: bool = False) -> None:
+        self._ear, self._idle = Ear(keeps_time=not is_text), idle_process()
 
     def place(self, batch: Batch, calls: Path) -> Placed:
         batch.warm_up(self._ear)

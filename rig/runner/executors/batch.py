@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rig.attack.caller import warm_up_attack
-from rig.audio import vad
 from rig.call.ear import Ear
 from rig.call.event_loop import run_live, together
 from rig.call.goals.choice import warm_up_choice
@@ -51,7 +50,8 @@ class Batch:
 
     def warm_up(self, ear: Ear) -> None:
         """Load all that would hold up a call."""
-        vad.session()
+        if self.dialler.settings.text:
+            return
         for script in self.scripts.values():
             persona, model = script.persona, self.dialler.model(script.persona)
             if self.dialler.listens_live(persona):

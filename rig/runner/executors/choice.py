@@ -16,6 +16,8 @@ from rig.system.secrets import without_secrets
 
 def open_executor(settings: Settings, *, is_watched: bool) -> Executor:
     """Calls that are watched stay with the terminal."""
+    if settings.text:
+        return InProcess(is_text=True)
     if not settings.cluster:
         return InProcess() if settings.parallel == 1 or is_watched else Pool()
     if is_watched:

@@ -66,6 +66,15 @@ def blind_spots(
     spots: dict[str, BlindSpot] = {}
     if not is_transcribed:
         spots = dict.fromkeys(_OF_WORDS, BlindSpot("the run transcribes nothing", Cause.CHOSEN))
+    if timeline.is_text:
+        unheard = set(_ALL) - {
+            "machine_text",
+            "loop",
+            "wrong_read_back",
+            "wrong_weekday",
+            "asked_again",
+        }
+        spots = dict.fromkeys(unheard, BlindSpot("the call was by text", Cause.CHOSEN))
     if text_doubt:
         spots = dict.fromkeys(_OF_OWN_TEXT, BlindSpot(text_doubt, Cause.LOST)) | spots
     for kinds, reason, cause in (*_damage(scenes, timeline), *_by_nature(scenes, timeline)):
@@ -116,7 +125,7 @@ def _by_nature(scenes: Sequence[Scene], timeline: Timeline) -> _Spots:
         yield _OF_SOUND, "no reply was long enough", Cause.NATURAL
     if not voice.places_to_compare([scene.turn.reply for scene in scenes]):
         yield ["voice_changed"], "it takes 3 s of speech before it and after", Cause.NATURAL
-    if not rate.reply_to_measure(scenes):
+    if not (timeline.is_text or rate.reply_to_measure(scenes)):
         yield ["wrong_rate"], "no reply was a second of plain words", Cause.NATURAL
 
 

@@ -24,6 +24,8 @@ def find_all(scenes: Sequence[Scene], day: date | None) -> list[Finding]:
     """`day` is the call's date, where it is known."""
     if not scenes:
         return []
+    if scenes[0].timeline.is_text:
+        return sorted(_find_in_transcripts(scenes, day), key=lambda finding: finding.start_ms)
     from_ms = notice_end_ms((s.reply for s in scenes if s.heard), reads_english=scenes[0].is_read)
     findings = [*pace.find_overlaps(scenes), *pace.find_growing_lag(scenes)]
     findings += [*missing_words.find_clipped_start(scenes), *rate.find_wrong_rate(scenes)]

@@ -59,12 +59,17 @@ def find_machine_text(scene: Scene) -> Iterator[Finding]:
     sentences = [own for own in reply.sentences() if not reply.is_foreign(reply.span_of(own))]
     if not sentences:
         return
-    chance, at = machine_text_in(["".join(reply.texts(own)).strip() for own in sentences])
+    # In text, a tag may well be meant for the voice.
+    texts = [
+        re.sub(r"</?(?!tool|function|think)\w[^<>]*>", "", "".join(reply.texts(own)))
+        for own in sentences
+    ]
+    chance, at = machine_text_in([text.strip() or "Okay." for text in texts])
     if chance < MACHINE_ABOVE:
         return
     # Words that one model invents on noise can look like anything.
     row = reply.readings[-1]
-    second, _ = machine_text_in(sentences_in(row.text) or [""])
+    second = machine_text_in(sentences_in(row.text) or [""])[0] if reply.utterance else chance
     if second > MACHINE_ABOVE or (second > 0.5 and chance > SURELY_MACHINE_ABOVE):
         detail = f'the agent read out "{reply.quote(sentences[at])}"'
         is_sure = max(chance, second) > SURELY_MACHINE_ABOVE

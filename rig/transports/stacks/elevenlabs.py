@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from urllib.parse import urlencode
@@ -9,7 +10,7 @@ from urllib.parse import urlencode
 from rig.audio.codecs import CODECS, PCM_BY_RATE
 from rig.system.errors import RigError
 from rig.system.http import json_object
-from rig.transports.base import ANSWER_WITHIN_S
+from rig.transports.base import ANSWER_WITHIN_S, stubbed
 from rig.transports.hosted import HostedConnection, key_in
 from rig.transports.refusals import refusal
 from rig.transports.sockets import Frame
@@ -57,6 +58,9 @@ class ElevenLabsConnection(HostedConnection):
     def audio(self, payload: bytes) -> Frame:
         return {"user_audio_chunk": base64.b64encode(payload).decode()}
 
+    async def send_text(self, text: str) -> None:
+        await self.emit({"type": "user_message", "text": text})
+
     def take(self, frame: str | bytes) -> None:
         match json_object(frame):
             case {"type": "audio", "audio_event": {"audio_base_64": str(audio), **rest}}:
@@ -75,10 +79,18 @@ class ElevenLabsConnection(HostedConnection):
                 self._hearing = _FORMATS.get(heard, self._hearing)
                 if not self._input_format.done():
                     self._input_format.set_result(formats.get("user_input_audio_format", _SENT[0]))
-            case {"type": "client_tool_call", "client_tool_call": {"tool_call_id": id}}:
-                result = {"result": "The caller runs no tools.", "is_error": True}
-                self.send_soon({"type": "client_tool_result", "tool_call_id": id, **result})
+            case {"type": "client_tool_call", "client_tool_call": {"tool_call_id": id, **call}}:
+                self.keep(frame)
+                self._answer_tool(id, str(call.get("tool_name")))
+                return
         self.keep(frame)
+
+    def _answer_tool(self, id: object, name: str) -> None:
+        answer = {"result": "The caller runs no tools.", "is_error": True}
+        if name in self.tool_results:
+            answer = {"result": json.dumps(self.tool_results[name]), "is_error": False}
+            self.listener(stubbed(id, self.tool_results[name]))
+        self.send_soon({"type": "client_tool_result", "tool_call_id": id, **answer})
 
     def _play(self, audio: str, number: object) -> None:
         try:
@@ -94,6 +106,7 @@ STACK = Stack(
         "ELEVENLABS_BASE_URL", "https://api.elevenlabs.io", "/v1/convai/conversation", "AGENT"
     ),
     keys=(KEY,),
+    takes_text=True,
     takes_own_field=lambda _: False,
     unauthorised_hint=f"Check {KEY}.",
 )

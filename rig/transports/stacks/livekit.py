@@ -13,16 +13,13 @@ def _transport(address: Address) -> Transport:
     return LiveKitTransport(address)
 
 
-def makes_own_token(address: Address) -> bool:
-    """The body travels in the token, so a ready one has no place for it."""
-    return not ("token=" in address.parts.query or address.access.has_header("Authorization"))
-
-
 STACK = Stack(
     connection=lambda address, *_: PluggedConnection(address, _transport(address)),
     schemes=WEBSOCKET,
     keys=("LIVEKIT_API_KEY", "LIVEKIT_API_SECRET"),
     check=_transport,
-    takes_own_field=makes_own_token,
+    meets_in_a_room=True,
+    takes_text=True,
+    takes_own_field=lambda address: not address.has_token,  # The body travels in the token.
     unauthorised_hint="Check LIVEKIT_API_KEY and LIVEKIT_API_SECRET, or the token.",
 )

@@ -37,6 +37,7 @@ STACK = Stack(
     connection=_connection,
     schemes=(*HTTP, *WEBSOCKET),
     sends_rtp=True,
+    takes_text=True,
     check=_check,
     takes_own_field=_is_webrtc,
     signs=[

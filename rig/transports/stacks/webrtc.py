@@ -1,7 +1,8 @@
 """Calling an agent over WebRTC. The stacks differ only in how the offer travels."""
 
 import asyncio
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rig.audio.codecs import Codec, Packet
@@ -40,6 +41,7 @@ class WebRtcConnection(Connection):
     async def exchange(self, offer: str) -> str:
         """Get the offer to the agent, and return its answer."""
         body = {**self.address.access.body, "sdp": offer, "type": "offer"}
+        body |= {"mode": "text"} if self.is_text else {}
         reply = await self.post(self.address.url, json=body)
         answer = self.answer_in(reply)
         if "pc_id" in reply.fields:
@@ -54,6 +56,10 @@ class WebRtcConnection(Connection):
         """How the call ends, if the agent ends it with this message."""
         return None
 
+    def answers_to(self, message: Message, listener: Listener) -> Iterable[Mapping[str, Any]]:
+        """What the agent waits for after this message."""
+        return ()
+
     def answer_in(self, reply: Reply) -> str:
         answer = reply.fields.get("sdp")
         if not (reply.is_success and isinstance(answer, str)):
@@ -63,9 +69,11 @@ class WebRtcConnection(Connection):
     async def connect(self, listener: Listener) -> Codec:
         def on_event(event: Packet | Message | Closed) -> None:
             listener(event)
-            closed = self.ending_in(event) if isinstance(event, Message) else None
-            if closed:
-                peer.end(closed)
+            if isinstance(event, Message):
+                for answer in self.answers_to(event, listener):
+                    self.tell(answer)
+                if closed := self.ending_in(event):
+                    peer.end(closed)
 
         address, servers = self.address, self.address.access.ice_servers
         loopback = address.is_loopback
@@ -87,6 +95,13 @@ class WebRtcConnection(Connection):
     async def send(self, payload: bytes) -> float:
         assert self.peer
         return await self.peer.send(payload)
+
+    async def send_text(self, text: str) -> None:
+        self.tell({"caller_text": text})
+
+    def tell(self, message: Mapping[str, Any]) -> None:
+        assert self.peer
+        self.peer.tell(json.dumps(message))
 
     async def probe(self) -> None:
         assert self.peer
@@ -129,6 +144,7 @@ class WebRtcConnection(Connection):
 STACK = Stack(
     connection=WebRtcConnection,
     sends_rtp=True,
+    takes_text=True,
     signs=[
         Sign(
             "a server of JSON offers",
