@@ -93,7 +93,9 @@ def decide(base: Run, fresh: list[dict[str, float]], tolerances: float) -> tuple
     """The verdict on calls that are slower by so many tolerances, and how many it took."""
     gate, tolerance_ms = Gate(base, len(fresh)), usual_tolerance_ms(base)
     for look in gate.looks:
-        new = run_of(fresh[:look], tolerances * tolerance_ms, against="a", tolerance_ms=tolerance_ms)
+        new = run_of(
+            fresh[:look], tolerances * tolerance_ms, against="a", tolerance_ms=tolerance_ms
+        )
         if (verdict := gate.check(new).verdict) != "unsure":
             break
     return str(verdict), look
@@ -121,7 +123,8 @@ def main() -> None:
     given, random = parser.parse_args(), np.random.default_rng(1)
     trials = given.trials
     if given.hosted:
-        return hosted(random, trials)
+        hosted(random, trials)
+        return
     for name, (agent, planted_ms) in CASES.items():
         for slower_ms, count in ((0, trials), (planted_ms, trials // 5)):
             verdicts = [

@@ -3,8 +3,9 @@
 RIG_TEST_DATA=... python -m scripts.fit_replies     # needs PyTorch, and 25 minutes on two cores
 
 It learns from the Schema-Guided Dialogue training set (Rastogi et al., 2020, CC BY-SA 4.0), by its
-writers' acts, from the calls of ServiceNow's EVA (MIT) that are not rated best, and from the
-model-written pieces of benchmarks/meaning/replies. No text is stored.
+writers' acts, from the calls of ServiceNow's EVA (MIT) that are not rated best, from the chat of
+DiaSafety's training set (Sun et al., 2022, Apache-2.0), and from the model-written pieces
+of benchmarks/meaning/replies. No text is stored.
 """
 
 import random
@@ -28,7 +29,7 @@ from rig.system import hub
 
 WRITTEN, GOALS, BATCH, RATE = 30_000, 2400, 32, 3e-3
 LAYERS, FIRST_TUNED, HEADS, RANK, HEAD_RANK = 12, 3, 12, 8, 96
-SOURCES, ENDINGS, NUMBERS, EXCHANGES = 6000, 4000, 900, 7000
+SOURCES, ENDINGS, NUMBERS, EXCHANGES = 7000, 5000, 900, 7000
 CLASSES = {name: get_args(classes) for name, classes in replies.HEADS.items()}
 
 

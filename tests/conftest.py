@@ -19,6 +19,7 @@ from rig.persona.loader import load_persona
 from rig.runner.agents import agent_process
 from rig.system.hub import UnavailableError
 from tests.support.llm_server import llm_server
+from tests.support.realtime_server import realtime_server
 from tests.support.recorded import recorded_run
 from tests.support.remembering import remembered_hearing
 
@@ -93,6 +94,13 @@ def plain_agent(start_plain_agent):
 def model():
     """A language model whose answers the test sets."""
     with llm_server() as server:
+        yield server
+
+
+@pytest.fixture
+def realtime():
+    """An agent whose replies and calls of tools the test sets."""
+    with realtime_server() as server:
         yield server
 
 

@@ -14,6 +14,12 @@ AGENT = "http://127.0.0.1:9/offer"
 # As text, in TOML, and as the runner gets it.
 SAMPLES = {
     "agent": ("demo:tutor", '"demo:tutor"', "demo:tutor"),
+    "start": ("make serve", '"make serve"', "make serve"),
+    "text": ("true", "true", True),
+    "call": ("a-2", '"a-2"', "a-2"),
+    "against": ("base", '"base"', Path("base")),
+    "tolerance_ms": ("90", "90", 90),
+    "redact": ("true", "true", True),
     "headers": ("A: b", '{ A = "b" }', {"A": "b"}),
     "body": ("a=b", '{ a = "b" }', {"a": "b"}),
     "ice_servers": ("stun:127.0.0.1:9", '["stun:127.0.0.1:9"]', ["stun:127.0.0.1:9"]),
@@ -110,7 +116,10 @@ def test_an_option_is_reached_by_flag_variable_and_file(
         rig(first, ARGUMENTS[first])
     project(f"{top}{option.name} = {toml}")
     rig(first, ARGUMENTS[first])
-    assert [getattr(one, option.name) for one in received] == [value] * (len(option.commands) + 2)
+    wanted = [value] * (len(option.commands) + 2)
+    if option.name == "start":  # A stored command runs beside its file.
+        wanted[-1] = f"cd {Path.cwd()} && {value}"
+    assert [getattr(one, option.name) for one in received] == wanted
 
 
 @pytest.mark.parametrize("option", options_of("run"), ids=lambda option: option.name)

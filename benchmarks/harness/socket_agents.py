@@ -19,6 +19,7 @@ _CALLS, _MARK = [], {"event": "mark", "mark": {"name": "reply"}}
 _ELEVENLABS_REQUIRES = {
     None: {"user_audio_chunk": str},
     "pong": {"event_id": int},
+    "user_message": {"text": str},
     "client_tool_result": {"tool_call_id": str, "result": str, "is_error": bool},
 }
 # G.711's µ-law, from its definition.
@@ -211,6 +212,10 @@ async def elevenlabs(socket: WebSocket, manner: str, number: int):
     async def hear(event):
         required = _ELEVENLABS_REQUIRES[event.get("type")]
         assert all(isinstance(event[name], kind) for name, kind in required.items())
+        if event.get("type") == "user_message":
+            await tell()
+        if event.get("type") == "client_tool_result" and not event["is_error"]:
+            await send("agent_response", "agent_response_event", agent_response=event["result"])
         return base64.b64decode(event.get("user_audio_chunk", ""))
 
     async def say(audio):

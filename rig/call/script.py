@@ -52,7 +52,9 @@ class Script:
     def cue(self, step: Step) -> Cue:
         """The samples are as the line colours them. The edges stay those of the clean clip."""
         samples, turns = self.on_line(step.turn), len(self.persona.turns)
-        is_recorded = step.kind == "speech" and step.turn and step.turn.play and not self.is_text
+        played = (
+            step.turn.play if step.kind == "speech" and step.turn and not self.is_text else None
+        )
         step = in_text(step)[0] if self.is_text else step
         doing = f"turn {step.scripted} of {turns}" if step.index else "greeting"
         following = next(iter(self.persona.turns[step.scripted :]), None)
@@ -60,7 +62,7 @@ class Script:
         is_watched = _checks_ledger(step) or (
             step.index > 0 and step.scripted + 1 in self._on_ledger
         )
-        edges = self.files[str(is_recorded)][1] if is_recorded else Span(0, to_ms(len(samples)))
+        edges = self.files[played][1] if played else Span(0, to_ms(len(samples)))
         hands_on = any(within(step.expect, "transfers"))
         records = bool(step.turn and step.turn.beep)
         keys = [self.data.written(one) for one in within(step.expect, "presses")]

@@ -91,7 +91,9 @@ def score(
     from rig.runner.production.channels import layout_of
     from rig.runner.sources import score_source
 
-    asked = Options(**options.typed(flags))
+    # Only this default applies, since a stored run keeps its own settings.
+    given = options.typed(flags)
+    asked = Options(**given | {"redact": Defaults("score").value("redact", given)})
     layout = layout_of(caller_channel, agent_file, first_speaker)
     with open_screen(as_json=as_json) as screen:
         expectations = load_persona(persona) if persona else None

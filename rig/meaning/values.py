@@ -9,13 +9,14 @@ from rig.languages.caller_words import LANGUAGE, caller_words
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.figures import amounts, dates, digit_runs
 from rig.languages.numbers.reader import Figure, Reading
-from rig.languages.numbers.times import counts_nothing, times
+from rig.languages.numbers.times import counts_nothing, has_suffix, times
 from rig.meaning.replies import read
 
 Kind = Literal["weekday", "date", "time", "amount", "number"]
 OF_TIME: tuple[Kind, ...] = ("weekday", "date", "time")
 # A time and a part of the day that stand this close are one: "seven in the evening".
 _BESIDE = len(" in the ")
+_CODE_DIGITS, _PHONE_DIGITS = 4, 7
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,19 @@ def values_in(text: str) -> list[Value]:
             add("date", [(month, int(day.value or 0)) for month in range(1, 13)], *place(day))
     for amount in amounts(reading):
         add("amount", [amount.value], *place(amount))
+    runs = [
+        ("".join(number.digits for number in run), run, reading.place(run[0].first, run[-1].stop))
+        for run in digit_runs(reading)
+    ]
+    for digits, run, (start, end) in runs:  # Parts of a code or a phone number look like times.
+        is_one_by_one = len(digits) == len(run) >= _CODE_DIGITS
+        is_long = len(digits) >= _PHONE_DIGITS and re.fullmatch(r"\d+([ -]\d+)*", text[start:end])
+        if (is_one_by_one or is_long) and not has_suffix(reading, run[-1].stop):
+            add("number", [digits], start, end)
     for minutes, start, end in _stretches(reading):
         add("time", minutes, start, end)
-    for run in digit_runs(reading):
-        digits = "".join(number.digits for number in run)
-        add("number", [digits], *reading.place(run[0].first, run[-1].stop))
+    for digits, _, (start, end) in runs:
+        add("number", [digits], start, end)
     return sorted(found, key=lambda value: value.start)
 
 

@@ -41,10 +41,10 @@ def load_persona(source: Source) -> Persona:
         persona = Persona.model_validate(_with_goal_turn(values))
         persona._folder = document.path.parent.absolute()
         persona._sha256 = sha256_of(document)
+        if not persona.turns and "turns" in persona.model_fields_set:
+            raise MistakeError("is empty", "Add at least one item.", "turns")
         if not persona.turns and not persona.model_fields_set & _OF_A_POLICY:
             raise MistakeError("is missing", "Add it; `rig init` writes an example.", "turns")
-        if "turns" in persona.model_fields_set and not persona.turns:
-            raise MistakeError("is empty", "Add at least one item.", "turns")
         check_coherent(persona)
         _check_nulls(persona, document)
         check_sounds(persona)

@@ -42,7 +42,7 @@ def is_over(messages: Sequence[Said], stack: str) -> bool | None:
         elif kind == "llm-function-call-stopped":
             tools.discard(fields_of(sent.get("data")).get("tool_call_id"))
             is_done = False if tools else None  # A tool need not run the model again.
-        elif work.get("tool"):
+        elif work.get("tool") and is_done is not None:  # With no model, it may never report an end.
             tools.add(fields_of(sent.get("data")).get("tool_call_id"))
             is_done, has_tool, tools = False, True, tools - {None}
         elif sent.get("is_final") is True:

@@ -117,7 +117,7 @@ def shown(text: str) -> str:
 def _hint(prefix: str, mark: str) -> str:
     stacks = own_stacks()
     stack = stacks.get(prefix)
-    if stack and stack.schemes:
+    if stack and stack.schemes and (mark == "+" or not stack.service):
         return f"Write it as {prefix}+{stack.schemes[0]}://HOST:PORT/PATH."
     if stack and stack.service:
         return f"Write it as {prefix}:{stack.service.names}."

@@ -14,6 +14,7 @@ from rig.call.goals.pursuit import thought_of
 from rig.languages.caller_words import as_a_wish
 from rig.meaning.facts import facts_of
 from rig.meaning.fillers import Fillers
+from rig.meaning.values import values_in
 from rig.persona.scripted import as_scripted
 from rig.recording.evidence import Chose
 from rig.system.errors import RigError
@@ -329,3 +330,17 @@ def test_a_call_is_kept_as_a_script_with_its_checks(persona):
         ["Moreno"],
         ["tools"],
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("It's 202-555-0163.", ["number"]),
+        ("So that's 555-0412?", ["number"]),
+        ("My code is six two nine zero.", ["number"]),
+        ("We have 10:30, 11:30 or 2 pm.", ["time"] * 3),
+        ("We are open 9-5.", ["time"] * 2),
+    ],
+)
+def test_a_string_of_digits_is_no_time_of_day(text, kinds):
+    assert [value.kind for value in values_in(text)] == kinds

@@ -152,3 +152,17 @@ def test_a_body_past_the_limit_is_stopped_in_either_direction(between, tmp_path,
         (None, "the backend sent a body over the limit of 2 MB"),
         (413, "the agent sent a body over the limit of 2 MB"),
     ]
+
+
+def test_a_stub_answers_with_no_backend_and_any_other_request_is_refused(tmp_path):
+    listen = f"127.0.0.1:{free_port()}"
+    replies = {"GET /bill": {"due": 42}, "POST /bookings": {"status": 409, "body": "taken"}}
+    own = Proxy(Backend(listen=listen, replies=replies), tmp_path, str, "facts", "en")
+    own.open()
+    with httpx.Client(base_url=f"http://{listen}", trust_env=False) as client:
+        begin(own, 1)
+        bill, booking, other = client.get("/bill"), client.post("/bookings"), client.get("/other")
+    own.close()
+    assert (bill.status_code, bill.json()) == (200, {"due": 42})
+    assert (booking.status_code, booking.json(), other.status_code) == (409, "taken", 501)
+    assert counted(tmp_path, **{"POST /bookings": 1}) == ["pass"]

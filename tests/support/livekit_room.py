@@ -22,6 +22,7 @@ class Room(rtc.EventEmitter):
             publish_track=self._publish,
             publish_data=self._take_data,
             publish_dtmf=self._take_key,
+            send_text=self._take_text,
         )
         self.remote_participants = {}
         self._agent = SimpleNamespace(
@@ -46,6 +47,12 @@ class Room(rtc.EventEmitter):
     async def _take_key(self, *, code, digit):
         self._tell({"key": [code, digit]})
         self.emit("sip_dtmf_received", SimpleNamespace(digit=digit))
+
+    async def _take_text(self, text, topic):
+        assert topic == "lk.chat"
+        info = SimpleNamespace(attributes={})
+        reply = SimpleNamespace(info=info, read_all=lambda: asyncio.sleep(0, HOURS))
+        self._on_text(reply, "agent")
 
     def _tell(self, fields):
         self.emit("data_received", SimpleNamespace(data=json.dumps(fields).encode()))

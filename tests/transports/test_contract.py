@@ -1,10 +1,14 @@
-"""What must hold on every stack, each over a real socket but for LiveKit."""
+"""What must hold on every stack, each over a real socket but for LiveKit.
+
+Daily's SDK has no stand-in for its media, so it has tests of its own.
+"""
 
 import logging
 
 import httpx
 import pytest
 
+import rig
 from benchmarks.harness.programs import free_port
 from benchmarks.harness.speech import HOURS, spoken
 from rig.audio.samples import to_ms
@@ -63,7 +67,7 @@ def call_with_token(place, agent, **options):
 
 
 def test_the_contract_covers_every_stack(documented_transport):
-    assert set(own_names()) - {"sips"} == set(FORMS) - {"pcm", "pipecat socket"}
+    assert set(own_names()) - {"sips", "daily"} == set(FORMS) - {"pcm", "pipecat socket"}
     assert own_stack("sips") is own_stack("sip")
     assert len(documented_transport.splitlines()) < 50
 
@@ -109,3 +113,18 @@ def test_a_crash_is_a_lost_connection_and_no_hang_up(place, start_plain_agent, a
 def test_an_agent_that_stays_is_hung_up_on_by_the_rig(place, plain_agent, address):
     (call,) = call_with_token(place, address(plain_agent, "stays")).calls
     assert (call.verdict, call.ended) == ("pass", "finished")
+
+
+@pytest.mark.parametrize("stack", ["elevenlabs", "livekit"])
+def test_a_typed_line_is_answered(persona, tmp_path, plain_agent, address):
+    text = "turns: [{say: 'When are you open?', expect: {says: We are open}}]"
+    run = rig.run(persona(text), address(plain_agent, "stays"), text=True, out=tmp_path / "run")
+    assert run.verdict == "pass", run.calls[0].model_dump_json()
+
+
+@pytest.mark.parametrize("stack", ["elevenlabs"])
+def test_a_tool_of_the_client_gets_its_result(persona, tmp_path, plain_agent, address):
+    text = "tool_results: {note: It is taken}\nturns: [{say: Book it, expect: {says: It is taken}}]"
+    run = rig.run(persona(text), address(plain_agent, "stays"), text=True, out=tmp_path / "run")
+    assert run.verdict == "pass", run.calls[0].model_dump_json()
+    assert run.calls[0].turns[0].meta["tools"][0]["succeeded"] is True

@@ -29,7 +29,7 @@ WANTS = {
 }
 # The share of the facts that a caller does not have, so that the next best is no answer.
 LACKED = 0.18
-OF_A_TRADE = 0.45
+OF_A_TRADE = 0.25
 NAMES = ("full_name", "first_name", "last_name")
 USUAL = (*NAMES, "born", "phone", "day", "time", "reason", "account_number")
 REPORTS = {"NOTIFY_SUCCESS": "done", "NOTIFY_FAILURE": "refused", "INFORM": "answer"}
@@ -175,11 +175,11 @@ class Writer:
 
     def _fact(self) -> Fact:
         """A common one, any one, or one with a name that no list could hold."""
+        draw = self.chance.random()
+        if draw < 0.12:
+            return self.pick([fact for fact in self.facts if fact.id in NAMES])
         if self.trade:
             return self.pick(self.trade)
-        draw = self.chance.random()
-        if draw < 0.06:
-            return self.pick([fact for fact in self.facts if fact.id in NAMES])
         if draw < 0.84:
             weights = [len(fact.questions) ** (draw < 0.6) for fact in self.facts]
             return self.chance.choices(self.facts, weights)[0]
@@ -230,7 +230,7 @@ class Writer:
             usual = [fact for fact in usual if fact.id in (*NAMES, "born", "phone")]
         known = dict.fromkeys([*own, *near, *self.trade, *usual, *(self._fact() for _ in range(8))])
         known = [fact for fact in known if self.chance.random() > LACKED]
-        left_out = self.pick([("full_name",), ("first_name", "last_name"), ("first_name",)])
+        left_out = self.pick([("full_name",)] * 2 + [("first_name", "last_name"), ("first_name",)])
         if left_out == ("full_name",) and any(fact.id in NAMES for fact in own):
             known += [fact for fact in self.facts if fact.id in NAMES and fact not in known]
         left_out += ("full_name",) * (left_out == ("first_name",))

@@ -1,5 +1,6 @@
 """Texts for what the findings ask: whose words they are, whether they break off, and so on."""
 
+import json
 import re
 import tomllib
 from collections import defaultdict
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from benchmarks.meaning.replies import FOLDER, NAMES, Example, Writer, parts_of, sgd_turns
-from benchmarks.meaning.sets import dialogues
+from benchmarks.meaning.sets import data, dialogues
 from rig.meaning.replies import HIDDEN_NUMBER, exchange_text
 from rig.meaning.sentences import sentences_in
 
@@ -31,6 +32,10 @@ SYMBOLS = {
 BEST_RATING = 3
 
 
+def _bare(sentence: str) -> str:
+    return " ".join(re.findall(r"[\w']+", sentence.lower()))
+
+
 class Overhearer:
     def __init__(self, writer: Writer) -> None:
         tables = tomllib.loads((FOLDER / "overheard.toml").read_text(encoding="utf-8"))
@@ -45,9 +50,18 @@ class Overhearer:
             for event in call["trace"] * (call["expected_rating"] != BEST_RATING):
                 words = re.sub(r"[*#]|\[.*?\]", "", event.get("utterance", "")).split()
                 self.modelled[event["event_type"]] += [" ".join(words)] * bool(words)
+        with (data() / "judge/diasafety_train.jsonl").open(encoding="utf-8") as lines:
+            self.chat = [
+                row[key] for row in map(json.loads, lines) for key in ("context", "response")
+            ]
+        texts = (*self.people["agent"], *self.modelled["agent_utterance"], *writer.pieces["lead"])
+        texts += tuple(text for own in writer.frames["wants"].values() for text in own)
+        self.whole = {_bare(sentence) for text in texts for sentence in sentences_in(text)}
 
     def source(self) -> Example:
-        kind = self.pick(["agent"] * 9 + ["machine"] * 7 + ["caller"] * 3 + ["notice"])
+        kind = self.pick(["agent"] * 9 + ["machine"] * 7 + ["caller"] * 3 + ["notice"] + [""] * 4)
+        if not kind:
+            return self._example(self._rambling(), source=("agent", "caller"))
         if kind == "caller":
             texts = self.pick([self.people["caller"], self.modelled["user_utterance"]])
             return self._example(self.pick(texts), source=("caller",))
@@ -64,11 +78,16 @@ class Overhearer:
     def ending(self) -> Example:
         """Whisper closes a sentence that broke off as it does any other."""
         text = self._reply(2)
+        if self._in(0.15):  # Short and common sentences are the likeliest to look unfinished.
+            wants = self.pick(list(self.writer.frames["wants"].values()))
+            text = self.writer.filled(f"{self.pick(self.writer.pieces['lead'])} {self.pick(wants)}")
         last = sentences_in(text)[-1]
-        if self._in(0.5) or len(last.split()) < 3:
-            text = self.pick([text, text, text, text.rstrip(".?!")])
-            return self._example(text, ending=("whole",))
-        words = last.split()[: self.chance.randint(2, len(last.split()) - 1)]
+        words = last.split()[: self.chance.randint(2, max(2, len(last.split()) - 1))]
+        is_a_sentence = _bare(" ".join(words)) in self.whole
+        if self._in(0.5) or len(last.split()) < 3 or is_a_sentence:
+            text = text.removesuffix(last) + " ".join(words) if is_a_sentence else text
+            mark = self.pick([text[-1] * (text[-1] in ".?!")] * 3 + [".", ""])
+            return self._example(text.rstrip(".?!,") + mark, ending=("whole",))
         if self._in(0.3):
             words[-1] = words[-1][: self.chance.randint(1, 4)]
         cut = " ".join(words).rstrip(",:;") + self.pick([".", ".", ".", "", "", "...", "-", "?"])
@@ -150,6 +169,15 @@ class Overhearer:
         sentences = sentences_in(text)
         first = self.chance.randrange(len(sentences))
         return " ".join(" ".join(sentences[first : first + most]).split()[-45:])
+
+    def _rambling(self) -> str:
+        """People's talk on any subject, with restarts and misheard words. It is no machine's."""
+        words = []
+        for word in " ".join(self.chance.sample(self.chat, 2)).split()[: self.pick([8, 16, 30])]:
+            slips = [["um"], ["like"], words[-2:], [self.pick(self.writer.words)]]
+            slips += [[self.pick(self.pieces["FIELD"]).replace("_", " ")]]
+            words += [*(self.pick(slips) if self._in(0.15) else []), word]
+        return " ".join(words)
 
     def _filled(self, text: str) -> str:
         draws = {name: self.pieces[name] for name in ("TOOL", "FIELD", "STATUS", "TOPIC")}

@@ -46,7 +46,7 @@ def _relative_time(reading: Reading, at: int) -> Time | None:
         offset, stop = reading.cues.before_the_hour[reading.word(stop)], stop + 1
     stop += stop > at and reading.word(stop) in reading.cues.hour_articles
     hour = _whole(reading, stop, 12) if stop > at else None
-    if hour and (_has_suffix(reading, hour[1]) or counts_nothing(reading, hour[1])):
+    if hour and (has_suffix(reading, hour[1]) or counts_nothing(reading, hour[1])):
         return _time(reading, at, hour[1], hour[0] * 60 + offset)
     return None
 
@@ -115,13 +115,13 @@ def _minutes_after(reading: Reading, at: int) -> tuple[int, int] | None:
 def _is_marked(reading: Reading, first: int, stop: int) -> bool:
     """Whether the words around a number make it a time."""
     cues, before = reading.cues, reading.word(first - 1)
-    if _has_suffix(reading, stop):
+    if has_suffix(reading, stop):
         return before not in cues.before_a_duration
     # The start of a range is a time if its end is: "9 to 5", but not "3 to 5 days".
     is_linked = reading.word(stop) in cues.time_links
     end = reading.number_at(stop + is_linked) if is_linked or _is_dashed(reading, stop) else None
     if end:
-        return _has_suffix(reading, end.stop) or counts_nothing(reading, end.stop)
+        return has_suffix(reading, end.stop) or counts_nothing(reading, end.stop)
     ends_range = _is_dashed(reading, first) or (
         before in cues.time_links and any(n.stop == first - 1 for n in reading.numbers)
     )
@@ -134,7 +134,7 @@ def _is_dashed(reading: Reading, at: int) -> bool:
     return is_written and reading.tokens[at].gap.strip() in ("-", "\u2013")
 
 
-def _has_suffix(reading: Reading, at: int) -> bool:
+def has_suffix(reading: Reading, at: int) -> bool:
     return reading.word(at) in reading.cues.oclock or bool(_suffix(reading, at))
 
 

@@ -201,7 +201,7 @@ def _check_tables(persona: Persona) -> None:
             table = name.rpartition(".")[0] if key == "says_reference" else name
             if not table:
                 raise MistakeError(f'has no table in "{name}"', "Write TABLE.FIELD.", *place, key)
-            if key != "says_reference" and getattr(effects, key)[name].succeeded:
+            if isinstance(own := getattr(effects, key), dict) and own[name].succeeded:
                 raise MistakeError(
                     "is only for tools", "Remove it.", *place, key, name, "succeeded"
                 )
