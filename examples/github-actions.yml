@@ -1,5 +1,5 @@
-# Calls a staging agent on each pull request. Copy it to .github/workflows/, and set the
-# variables VOICERIG (a clone's git+https address, or a wheel) and STAGING_AGENT.
+# Starts your agent on each pull request, and calls it. Copy it to .github/workflows/, set the
+# variable VOICERIG (a clone's git+https address, or a wheel), and put in your own agent.
 name: voice
 on: pull_request
 permissions:
@@ -26,10 +26,12 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y espeak-ng
           pip install "$VOICERIG"
+          python -m venv .agent
+          .agent/bin/pip install -r requirements.txt
       - name: Call
         env:
-          RIG_AGENT: ${{ vars.STAGING_AGENT }}
-          RIG_HEADERS: "Authorization: Bearer ${{ secrets.STAGING_TOKEN }}"
+          RIG_AGENT: pipecat+http://localhost:7860
+          RIG_START: .agent/bin/python bot.py
         run: rig run personas/ --out run --junit junit.xml --summary "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -41,7 +41,7 @@ TRAIT_NOTES = {
     Trait.NEEDS_REPLY: "Needs a reply.",
     Trait.NEEDS_INTERRUPTION: "Needs a barge-in.",
     Trait.NEEDS_LEDGER: "Needs a `ledger`.",
-    Trait.NEEDS_BACKEND: "Needs a `backend`.",
+    Trait.NEEDS_BACKEND: "Needs a `backend` or `tool_results`.",
     Trait.OF_DEEDS: "Works under `outcome`.",
     Trait.NEEDS_WORDS: "Not in `rig bench`.",
 }
@@ -68,7 +68,7 @@ pytest personas/ --rig-agent demo:clinic --rig-line phone
 | Python | `rig.run(..., max_latency_ms=900)` | A list or a dict |
 
 - A flag wins over a variable, and a variable over the file. Headers and body fields add up.
-- `rig score` and `rig.run` read neither variables nor the file.
+- `rig.run` reads neither variables nor the file, and `rig score` reads only `redact` from them.
 - pytest and `rig.run` take the options of `rig run`. Under pytest each test is a run, so the test's
   id is added to the name of a CSV, JUnit or summary file.
 - A test that uses `rig_call` is one call. It takes the last `line` and `voice`, and leaves

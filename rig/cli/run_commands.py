@@ -85,6 +85,7 @@ def score(
     **flags: Any,
 ) -> None:
     """Check a stored run or a recording without calling, into a new run folder."""
+    from rig.cli.defaults import Defaults
     from rig.cli.screen import open_screen
     from rig.persona.loader import load_persona
     from rig.report.outputs import Outputs
