@@ -46,9 +46,11 @@ def library(_):
 def surgery(scratch):
     bot = shutil.copytree(ROOT / "examples/surgery", scratch / "bot")
     (bot / "visit.yaml").write_text(VISIT)
-    with slow_model(0) as os.environ["LLM_URL"]:
-        with framework_bot("pipecat", bot / "bot.py", "--host", "127.0.0.1") as host:
-            yield [bot / "visit.yaml"], f"pipecat+http://{host}"
+    with (
+        slow_model(0) as os.environ["LLM_URL"],
+        framework_bot("pipecat", bot / "bot.py", "--host", "127.0.0.1") as host,
+    ):
+        yield [bot / "visit.yaml"], f"pipecat+http://{host}"
 
 
 def waits_ms(run):
@@ -70,10 +72,11 @@ def measure(suite):
             out = scratch / str(is_text)
             runs[is_text] = rig.run(personas, agent, text=is_text, repeat=2, out=out)
             took_s[is_text] = time.monotonic() - started
+        typed_s, spoken_s = took_s.values()
         print(
-            f"{suite.__name__}: {runs[True].verdict} in {took_s[True]:.1f} s by text, and "
-            f"{runs[False].verdict} in {took_s[False]:.0f} s spoken: {took_s[False] / took_s[True]:.1f} "
-            f"times. The rig's share of a turn is {median(waits_ms(runs[True])):.0f} ms",
+            f"{suite.__name__}: {runs[True].verdict} in {typed_s:.1f} s by text, and "
+            f"{runs[False].verdict} in {spoken_s:.0f} s spoken: {spoken_s / typed_s:.1f} times. "
+            f"The rig's share of a turn is {median(waits_ms(runs[True])):.0f} ms",
             flush=True,
         )
 

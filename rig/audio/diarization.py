@@ -22,6 +22,8 @@ DOUBTFUL_WEIGHT = 0.3
 SURE_LEAD = 0.5
 # The model's borders waver by a few frames.
 SHORTEST_FRAMES = 10
+# A voice with less of the speech than this is a slip of the model's.
+LEAST_SHARE = 0.05
 
 
 def split_by_voice(mix: Samples) -> list[Stretch]:
@@ -31,6 +33,8 @@ def split_by_voice(mix: Samples) -> list[Stretch]:
         chances = _chances(mix, rough)
     except UnavailableError:
         return rough
+    if chances.sum(axis=0).min() < LEAST_SHARE * chances.sum():
+        return rough  # The model takes the two for one.
     is_second = chances[:, 1] > chances[:, 0]
     for first, stop in runs(chances.min(axis=1) > 0.5, SHORTEST_FRAMES):
         is_second[first:stop] = is_second[max(0, first - SHORTEST_FRAMES) : first + 1].mean() < 0.5
@@ -77,6 +81,7 @@ def _signs(voices: Samples, so_far: Samples) -> tuple[int, ...]:
     _, lesser, main = np.argsort(sizes := voices.sum(axis=0))
 
     def merit(signs: tuple[int, ...]) -> float:
-        return float(np.dot(signs, leanings) + sizes[lesser] * (signs[lesser] != signs[main]))
+        """The model's word that they are two counts for more than their traits."""
+        return float(np.dot(signs, leanings) + 3 * sizes[lesser] * (signs[lesser] != signs[main]))
 
     return max(product((1, -1), repeat=3), key=merit)

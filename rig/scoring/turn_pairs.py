@@ -6,12 +6,14 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
+from rig.checks.catalogue import keys_with
 from rig.checks.context import OPTIONAL_REPLY_MS
+from rig.checks.declaration import Trait
 from rig.checks.reply import RUNS_ON_MS, SILENT_MS
 from rig.meaning.fillers import Fillers, Part, invites_a_word, last_part
 from rig.meaning.partings import is_parting
 from rig.persona.schema import Persona, ScriptedTurn
-from rig.persona.steps import Step, steps
+from rig.persona.steps import Step, steps, within
 from rig.results.run import ASKING
 from rig.results.span import Span
 from rig.system.errors import RigError
@@ -92,6 +94,16 @@ def _as_recorded(
     if persona and is_known:
         return step
     is_owed = _is_reply_owed(text, turn, timeline, fillers) if step.index else False
+    budget_ms = min(
+        within(expect, "max_latency_ms") + within(expect, "max_answer_latency_ms") or [0]
+    )
+    waits = (
+        following
+        and waited_ms > budget_ms
+        and last_part(fillers.clauses(text.split())) == Part.ANSWER
+    )
+    if not (turn.reply or is_owed or waits):  # As when the caller says goodbye, or goes on talking.
+        step = replace(step, expect=expect.without(keys_with(Trait.NEEDS_REPLY)))
     return replace(step, needs_reply=is_owed is not False, may_be_parting=is_owed is None)
 
 

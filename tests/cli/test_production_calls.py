@@ -83,7 +83,7 @@ def test_an_export_gives_the_text_the_tools_and_the_date(rig, tmp_path):
     assert [turn["agent"]["text"] for turn in call["turns"]] == [HELLO, reply]
     assert [tool["name"] for tool in call["turns"][1]["meta"]["tools"]] == ["find"]
     found = {str(check["subject"]): check["verdict"] for check in call["checks"]}
-    assert found == {"wrong_weekday": "fail", "{'find': 1}": "pass"}
+    assert found == {"wrong_weekday": "fail", "{'find': {'count': 1}}": "pass"}
 
 
 def test_redacting_leaves_no_private_word_in_any_file_or_in_the_audio(rig, tmp_path):
@@ -118,3 +118,9 @@ def test_a_barge_in_counts_in_a_recording(rig, tmp_path):
     (call,) = json.loads(rig("score", "a.wav", "--persona", "p.yaml", "--json").out)["calls"]
     assert call["turns"][2]["yield_ms"] == pytest.approx(800, abs=40)
     assert [check["verdict"] for check in call["turns"][2]["checks"]] == ["pass"]
+
+
+def test_a_policy_fails_a_question_that_the_caller_had_to_ask_again(rig, night):
+    write_call(night / "slow.wav", HELLO, ASKS, (5000,), "Hello, when are you open?", HOURS, BYE)
+    done = rig("score", "calls/slow.wav", "--persona", "policy.yaml")
+    assert (done.status, "max_answer_latency_ms" in done.out) == (1, True), done.out

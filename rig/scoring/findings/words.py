@@ -42,6 +42,8 @@ LIKE_ITS_NAME, LIKE_IT_TWICE = 72, 85
 SOUNDS_ALIKE = 0.5
 # The model's chance that words were never meant to be spoken.
 MACHINE_ABOVE, SURELY_MACHINE_ABOVE = 0.9, 0.95
+# Two readings of a sentence agree, out of 100.
+SAME_WORDS = 85
 
 
 def find_in_words(scene: Scene) -> Iterator[Finding]:
@@ -67,9 +69,12 @@ def find_machine_text(scene: Scene) -> Iterator[Finding]:
     chance, at = machine_text_in([text.strip() or "Okay." for text in texts])
     if chance < MACHINE_ABOVE:
         return
-    # Words that one model invents on noise can look like anything.
+    # Words that one model invents on noise can look like anything, so the other must bear them out.
     row = reply.readings[-1]
-    second = machine_text_in(sentences_in(row.text) or [""])[0] if reply.utterance else chance
+    is_heard = (
+        not reply.utterance or fuzz.partial_ratio(texts[at].lower(), row.text.lower()) > SAME_WORDS
+    )
+    second = chance if is_heard else machine_text_in(sentences_in(row.text) or [""])[0]
     if second > MACHINE_ABOVE or (second > 0.5 and chance > SURELY_MACHINE_ABOVE):
         detail = f'the agent read out "{reply.quote(sentences[at])}"'
         is_sure = max(chance, second) > SURELY_MACHINE_ABOVE
