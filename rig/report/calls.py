@@ -66,6 +66,12 @@ class CallView:
         """The turns of which the agent said where the time went."""
         return [turn for turn in self.call.turns if turn.stages_ms.keys() - {UNEXPLAINED}]
 
+    def moment_of(self, turn_id: str | None) -> float:
+        """Where that turn starts, or with none, the first failure."""
+        own = (turn for turn in self.call.turns if turn_id and turn_id in (turn.id, turn.follows))
+        starts_ms = [side.start_ms for turn in own if (side := turn.caller or turn.agent)]
+        return next(iter([*starts_ms, *(ms for ms, _ in self.failures)]), 0) or 0
+
     def reviews_of(self, turn: Turn | None, check: Check) -> list[Review]:
         return self.reviews.get(Place(self.call.id, turn.index if turn else None, check.name), [])
 

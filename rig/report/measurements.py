@@ -1,6 +1,6 @@
 """A comparison, a calibration or an agreement, in the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
@@ -27,17 +27,33 @@ def outcome(comparison: Comparison) -> str:
     return "too few calls to tell; raise --repeat in both runs"
 
 
+def worsenings(comparison: Comparison) -> Iterator[tuple[str | None, str | None, str]]:
+    """What makes the new run worse, each with its persona and its turn's id."""
+    for flip in (flip for flip in comparison.flips if flip.verdict == Verdict.FAIL):
+        yield flip.persona, flip.turn, flip_text(flip)
+    for name, overall, turns in _measures(comparison):
+        for move in (one for one in (overall, *turns) if one and one.verdict == Verdict.FAIL):
+            place = f"{move.persona} turn {move.turn}" if move.turn else "all turns"
+            was, now, *_ = _cells(move)
+            yield move.persona, move.turn, f"{place}: {name} in ms was {was}; now {now}"
+
+
+def _measures(comparison: Comparison) -> list[tuple[str, Move | None, list[Move]]]:
+    return [
+        ("latency", comparison.overall, comparison.turns),
+        ("time to the answer", comparison.answer, comparison.answer_turns),
+        ("typical latency", comparison.typical, comparison.typical_turns),
+        ("longest gap in a reply", comparison.gap, []),
+    ]
+
+
 def move_rows(comparison: Comparison) -> list[tuple[str, ...]]:
     assert comparison.overall
     several = len({move.persona for move in comparison.turns}) > 1
     rows = []
-    for name, overall, turns in (
-        ("all turns", comparison.overall, comparison.turns),
-        ("time to the answer", comparison.answer, comparison.answer_turns),
-        ("typical latency", comparison.typical, comparison.typical_turns),
-        ("longest gap in a reply", comparison.gap, []),
-    ):
-        rows += [(name, *_cells(overall))] if overall else []
+    for name, overall, turns in _measures(comparison):
+        title = "all turns" if overall is comparison.overall else name
+        rows += [(title, *_cells(overall))] if overall else []
         rows += [(f"  {m.persona if several else 'turn'} {m.turn}", *_cells(m)) for m in turns]
     for name, move in comparison.stages.items():
         rows.append((f"stage {name}", *_cells(move)[:-1], "grew most" * (name == comparison.grew)))

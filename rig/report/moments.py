@@ -1,14 +1,15 @@
 """What a listener should hear first: each kind of failure once, and the commonest at the top."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rig.recording.reviews import checks_of
+from rig.report.captions import wait_text
 from rig.results.run import Call, Run, Turn
 from rig.results.span import Span
 from rig.results.verdicts import Check, Verdict, judged
-from rig.stats.latencies import timed_turns
+from rig.stats.latencies import measured
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,20 @@ def worst_first(calls: Iterable[Call]) -> list[Call]:
     return sorted(calls, key=lambda call: call.badness, reverse=True)
 
 
-def slowest_turn(calls: Iterable[Call]) -> tuple[Call, Turn] | None:
-    """One that got no reply is slower than any."""
-    slowest = max(timed_turns(calls), key=lambda one: one[2].ms, default=None)
-    return slowest[:2] if slowest else None
+def slowest_turns(calls: Sequence[Call]) -> Iterator[tuple[str, Call, Turn, str]]:
+    """To its first sound, and to its answer if that was a longer wait. Each has a title and a time.
+
+    One that got no reply is slower than any.
+    """
+    first, answer = (
+        max(measured(calls, measure), key=lambda one: one[2].ms, default=None)
+        for measure in ("", "answer")
+    )
+    if first:
+        yield "The slowest turn", *first[:2], wait_text(first[1])
+    if first and answer and answer[2].ms > first[2].ms:
+        text = "with only a holding phrase" if answer[1].only_held else f"{answer[2].ms:.0f} ms"
+        yield "The longest wait for an answer", *answer[:2], text
 
 
 def start_of(turn: Turn | None, check: Check) -> float:

@@ -19,7 +19,7 @@ from rig.report.moments import (
     one_a_call,
     reported,
     share_text,
-    slowest_turn,
+    slowest_turns,
     start_of,
     worst_first,
 )
@@ -44,16 +44,16 @@ _STATIC = Path(__file__).parent / "static"
 def write_report(run: Run) -> Path:
     media.drop_outdated(run.folder, [call.id for call in run.calls])
     for_each(lambda call: media.store_media(run.folder, call.id), run.calls, CORES)
-    return _write(run.folder / REPORT, report_page(run, _from(run.folder, run)))
+    return _write(run.folder / REPORT, report_page(run, _beside(run)))
 
 
 def write_single_file(run: Run, path: Path) -> Path:
-    return _write(path, report_page(run, lambda id: (media.small_copy(run.folder, id), "")))
+    return _write(path, report_page(run, _within(run)))
 
 
 def write_comparison(comparison: Comparison, base: Run, new: Run, path: Path) -> Path:
-    sources = _from(path.parent, base), _from(path.parent, new)
-    return _write(path, comparison_page(comparison, base, new, sources))
+    """It shows two calls of each persona, so their audio fits into the page."""
+    return _write(path, comparison_page(comparison, base, new, (_within(base), _within(new))))
 
 
 def write_refusal(error: RigError, path: Path) -> Path:
@@ -77,7 +77,7 @@ def report_page(run: Run, sources: Sources, name: str | None = None, state: str 
         views={view.call.id: view for view in calls},
         moments=moments(run.calls),
         reported=reported(run.calls) if run.calls[1:] else [],
-        slowest=slowest_turn(run.calls),
+        slowest=list(slowest_turns(run.calls)),
         standing=standing,
         pending=pending,
         is_large=len(calls) > MOST_AT_ONCE,
@@ -103,15 +103,16 @@ def comparison_page(
     before, after = (by_persona(c for c in run.calls if c.took_place) for run in (base, new))
     worst = worst_first(worst_first(own)[0] for name, own in after.items() if name in before)
     best = [min(before[one.persona], key=lambda call: call.badness) for one in worst]
-    pairs = zip(
-        views(base, best, sources[0], "base-"), views(new, worst, sources[1], "new-"), strict=True
-    )
+    sides = views(base, best, sources[0], "base-"), views(new, worst, sources[1], "new-")
+    pairs = list(zip(*sides, strict=True))
     return render(
         "compare.html",
         comparison=comparison,
         base=base,
         new=new,
-        pairs=list(pairs),
+        pairs=pairs,
+        worsenings=list(measurements.worsenings(comparison)),
+        newer={view.call.persona: view for _, view in pairs},
         served=bool(state),
         state=state,
     )
@@ -122,11 +123,13 @@ def render(template: str, **values: object) -> str:
     return page.encode(errors="replace").decode()  # A path in it may be no UTF-8.
 
 
-def _from(folder: Path, run: Run) -> Sources:
-    way = os.path.relpath(run.folder.resolve(), folder.resolve())
+def _within(run: Run) -> Sources:
+    return lambda id: (media.small_copy(run.folder, id), "")
 
+
+def _beside(run: Run) -> Sources:
     def link(path: Path) -> str:
-        return quote(os.fsencode(Path(way, path.relative_to(run.folder)).as_posix()))
+        return quote(os.fsencode(path.relative_to(run.folder).as_posix()))
 
     return lambda id: (
         link(media.recording(run.folder, id)),

@@ -18,8 +18,8 @@ class Latencies:
     counts: list[int]
     unanswered: int
     budgets: dict[str, float]
-    turns: list[tuple[str, float, float]]
-    """Each with its median and its worst."""
+    turns: list[tuple[str, float | None, float]]
+    """Each with its median, unless most got no reply, and its worst."""
 
 
 def latencies(run: Run) -> Latencies | None:
@@ -35,10 +35,9 @@ def latencies(run: Run) -> Latencies | None:
     several = len({turn.persona for turn in run.latency.turns}) > 1
     turns = []
     for one in run.latency.turns:
-        if one.latency.p50.ms is not None:
-            name = f"{one.persona if several else 'turn'} {one.id}"
-            turns.append((name, one.latency.p50.ms, one.latency.worst_ms or bins * step_ms))
-    slowest = sorted(turns, key=lambda turn: -turn[1])[:MOST_TURNS]
+        name = f"{one.persona if several else 'turn'} {one.id}"
+        turns.append((name, one.latency.p50.ms, one.latency.worst_ms or bins * step_ms))
+    slowest = sorted(turns, key=lambda turn: -(turn[1] or math.inf))[:MOST_TURNS]
     return Latencies(
         end_ms=bins * step_ms,
         counts=[counts[at] for at in range(bins)],

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rig.report import captions, figures
-from rig.report.moments import moments, reported, share_text, slowest_turn, worst_first
+from rig.report.moments import moments, reported, share_text, slowest_turns, worst_first
 from rig.results.folder import REPORT
 from rig.results.run import ASKING, Call, Run, Turn
 from rig.results.verdicts import Check, Verdict
@@ -138,9 +138,8 @@ def print_summary(console: Console, run: Run) -> None:
         if run.latency.by_load:
             print_rows(console, figures.LOAD_HEADS, figures.load_rows(run.latency))
         console.print(plain(figures.LATENCY_NOTE, "dim"))
-        if slowest := slowest_turn(run.calls):
-            call, turn = slowest
-            text = f"The slowest: {call.id}, turn {turn.index}, {captions.wait_text(turn)}. "
+        for title, call, turn, wait in slowest_turns(run.calls):
+            text = f"{title}: {call.id}, turn {turn.index}, {wait}. "
             console.print(plain(text + _listening(run.folder, call, [turn])), soft_wrap=True)
     if figures.hearing_is_wanted(run):
         print_rows(console, figures.HEARING_HEADS, figures.hearing_rows(run))

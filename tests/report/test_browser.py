@@ -144,7 +144,11 @@ def test_a_review_is_stored_and_leaves_the_queue(stored_run, page):
         assert "Nothing awaits" in page.inner_text("main")
         page.goto(report_of("nightly", url))
         assert "Ada: the agent was wrong. <img src=x> no" in page.inner_text("main")
-    assert len(read_reviews(stored_run)) == 2
+        page.get_by_role("button", name="Edit").first.click()
+        page.keyboard.type(", not at all")
+        page.get_by_text("Saved").wait_for()
+    notes = sorted(own[-1].note for own in read_reviews(stored_run).values())
+    assert notes == ["<img src=x> no", "<img src=x> no, not at all"]
 
 
 def test_saved_is_shown_only_for_what_is_on_disk(stored_run, browser):
@@ -246,6 +250,8 @@ def test_the_dashboard_follows_a_run_and_compares_it(stored_run, page):
         page.locator("h1 .pass").wait_for()
         page.goto(url)
         page.get_by_label("nightly as base").check()
+        shutil.copytree(stored_run, stored_run.parent / "later")
+        page.get_by_label("later as base").wait_for()
         page.get_by_label("new as new").check()
         page.get_by_role("button", name="Compare").click()
         page.locator(".pair .wave canvas").first.wait_for()
@@ -255,6 +261,7 @@ def test_the_dashboard_follows_a_run_and_compares_it(stored_run, page):
 def test_the_comparison_plays_from_disk_and_fits_a_phone(rig, stored_run, tmp_path, page):
     rig("compare", stored_run, stored_run, "--out", "pages/both.html")
     page.set_viewport_size({"width": 360, "height": 700})
+    shutil.rmtree(stored_run)
     page.goto((tmp_path / "pages/both.html").as_uri())
     page.locator("#new-refund-2 .toggle").click()
     page.wait_for_function("() => document.querySelector('#new-refund-2 audio').currentTime > 0.1")
@@ -376,3 +383,33 @@ def test_no_page_is_wider_than_a_phone(stored_run, page):
             page.goto(url.partition("?")[0] + path)
             page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
             assert set(page.evaluate(cut_off)) == {0}, path
+
+
+def test_the_focus_and_the_mark_follow_a_play_button(rig, stored_run, page):
+    rig("report", stored_run)
+    page.goto((stored_run / "report.html").as_uri())
+    page.locator(".moments").get_by_role("button", name="refund-2, turn 2").first.press("Enter")
+    page.wait_for_function(f"() => !{AUDIO}.paused")
+    page.keyboard.press("Space")
+    page.wait_for_function(f"() => {AUDIO}.paused")
+    assert page.locator("#refund-2 .turn.now > b").last.inner_text() == "2"
+
+
+def test_a_link_in_a_ticket_opens_at_its_moment(stored_run, browser):
+    with served(stored_run.parent) as url, browser.new_context() as context:
+        page, link = context.new_page(), url.partition("?")[0] + "run?run=nightly#refund-2@1.5"
+        page.goto(url)
+        page.goto(f'data:text/html,<a href="{link.replace("#", "%23")}">The call</a>')
+        page.get_by_text("The call").click()
+        page.get_by_text("Open it").click()
+        page.wait_for_function(f"() => {AUDIO}?.currentTime === 1.5")
+
+
+def test_a_comparison_leads_with_what_got_worse_and_plays_it(stored_run, page):
+    run = open_run(stored_run)
+    base, new = (run.model_copy(update={"calls": [call] * 3}) for call in run.calls)
+    page.goto(pages.write_comparison(compare(base, new), base, new, stored_run / "c.html").as_uri())
+    first = page.locator("section").first
+    assert first.inner_text().startswith("What got worse")
+    first.get_by_role("button").first.click()
+    page.wait_for_function("() => document.querySelector('#new-refund-2 audio').currentTime > 0.1")

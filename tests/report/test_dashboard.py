@@ -311,3 +311,29 @@ def test_each_page_of_reviews_says_that_some_are_damaged(client, rig, stored_run
     assert "Bo: the agent was right" in pages[0]
     (stored_run / "calls/refund-1/call.flac").write_text("other")
     assert "nightly : Left out. the seal is broken" in text_of(client.get("/disagreements"))
+
+
+def test_a_label_is_found_whole(tmp_path):
+    for label in ("v1.5", "v1.5.1"):
+        run = Run(verdict="pass", settings=Settings(label=label), calls=[made_call(1, [500])])
+        sealed(run, tmp_path / label)
+    with served(tmp_path) as url, visitor(url) as client:
+        pages = (client.get("/", params={"label": one}).text for one in ("v1.5", "v1.5*"))
+        assert [page.count('href="/run?') for page in pages] == [1, 2]
+
+
+@pytest.mark.parametrize(("path", "status"), [("/nowhere", 404), ("/run", 422), ("/?count=x", 422)])
+def test_a_wrong_address_gets_a_page(client, path, status):
+    reply = client.get(path)
+    assert (reply.status_code, "no page at this address" in reply.text) == (status, True)
+
+
+def test_the_wait_for_an_answer_leads_and_a_silent_turn_keeps_its_row(tmp_path):
+    held, silent = made_call(1, [800, 700]), made_call(2, [600, None], persona="b")
+    held.turns[1] = held.turns[1].model_copy(update={"answer_latency_ms": 18_000})
+    sealed(Run(verdict="pass", calls=[held]), tmp_path / "held")
+    sealed(Run(verdict="pass", calls=[held, silent]), tmp_path / "silent")
+    with served(tmp_path) as url, visitor(url) as client:
+        first, second = (text_of(client.get(f"/run?run={one}")) for one in ("held", "silent"))
+    assert re.search(r"The longest wait for an answer: a-1, turn 2 ?, 18000 ms", first)
+    assert "b 2 no reply" in second

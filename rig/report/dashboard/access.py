@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
 
 _OWN_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::(\d+))?")
 _HEADERS = {
@@ -21,6 +21,10 @@ _HEADERS = {
 _BROWSER = "rig-browser"
 _BROWSER_ID = re.compile(r"[0-9a-f]{32}")
 _YEAR_S = 365 * 24 * 3600
+# A browser holds the token's cookie back on a link from another site, until a click on this one.
+_FROM_ELSEWHERE = """<!doctype html><title>voicerig</title>
+<p>This link to the dashboard came from another site.
+<button onclick="location.search += '&amp;opened'">Open it</button>"""
 
 _Answer = Callable[[Request], Awaitable[Response]]
 
@@ -43,6 +47,8 @@ def guard(token: str) -> Callable[[Request, _Answer], Awaitable[Response]]:
         cookie = f"rig-token-{host[1] or 80}"  # A browser shares its cookies between ports.
         is_entering = is_token(request.query_params.get("token", ""))
         if not (is_entering or is_token(request.cookies.get(cookie, ""))):
+            if request.headers.get("sec-fetch-site") == "cross-site":
+                return HTMLResponse(_FROM_ELSEWHERE, 403, _HEADERS)
             return _refusal("Open the address that `rig serve` printed last, with its token.")
         known = _BROWSER_ID.fullmatch(request.cookies.get(_BROWSER, ""))
         request.state.browser = browser = known[0] if known else secrets.token_hex(16)

@@ -8,8 +8,10 @@ from typing import Annotated
 from urllib.parse import unquote, urlencode
 
 from fastapi import Depends, FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse
 from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
 
 from rig.recording.evidence import AUDIO
 from rig.recording.reviews import (
@@ -66,6 +68,15 @@ def dashboard(top: Path, token: str) -> FastAPI:
         if request.method == "POST":
             return PlainTextResponse(f"{error.message}. {error.hint}", status)
         return HTMLResponse(refusal_page(error, state=runs_state(request)), status)
+
+    @app.exception_handler(HTTPException)
+    @app.exception_handler(RequestValidationError)
+    def misaddressed(request: Request, error: Exception) -> Response:
+        status = error.status_code if isinstance(error, HTTPException) else 422
+        if request.method == "POST":
+            return PlainTextResponse("The dashboard cannot take that. Load the page again.", status)
+        own = RigError("the dashboard has no page at this address", "Start from Runs, above.")
+        return HTMLResponse(refusal_page(own), status)
 
     @app.exception_handler(OSError)
     def fail(_: Request, error: OSError) -> Response:

@@ -1,6 +1,7 @@
 """A line for each run under a folder. It lives in memory, and follows their changes."""
 
 import contextlib
+import fnmatch
 import hashlib
 import os
 import re
@@ -81,7 +82,11 @@ class Wanted(BaseModel):
     def may_be(self, entry: Entry) -> bool:
         """By all that can be told before its seal is checked. A damaged run may be any."""
         is_called = any(has_all(terms_in(self.persona), one) for one in entry.personas or [""])
-        if entry.is_readable and not (is_called and has_all(terms_in(self.label), entry.label)):
+        words = entry.label.lower().split()
+        is_labelled = all(
+            fnmatch.filter(words, one) or one in words for one in self.label.lower().split()
+        )
+        if entry.is_readable and not (is_called and is_labelled):
             return False
         return has_all(terms_in(self.q), _names(entry)) or bool(self._hits(entry))
 

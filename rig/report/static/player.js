@@ -90,11 +90,13 @@ function playerOf(call) {
 }
 
 // Each side is followed by itself, since both may speak at once.
-function follow({ call, audio }) {
+function follow({ call, audio, aimMs }) {
   const ms = audio.currentTime * 1000;
   const latest = (found) => found.findLast((one) => Number(one.dataset.ms) <= ms);
   const turns = all(".turn[data-ms]", call);
-  const turn = latest(turns);
+  // The lead before a moment belongs to that moment's turn.
+  const isLead = ms < aimMs && ms > aimMs - LEAD_MS - LENGTH_ERROR_MS;
+  const turn = turns.findLast((one) => Number(one.dataset.ms) <= (isLead ? aimMs : ms));
   const lasts = (one) => Number(one.dataset.from ?? one.dataset.ms) <= ms && ms < Number(one.dataset.until);
   const going = turns.filter((one) => one === turn || lasts(one));
   const words = going.filter(lasts).map((one) => latest(all(".word", one)));
@@ -190,9 +192,12 @@ function show(call, ms) {
 
 function playMoment(element) {
   const call = callOf(element);
-  if (!call?.dataset.failures) return;
+  if (!call) return;
   const ms = Number(element.dataset.ms);
   if (!call.contains(element)) show(call, ms);
+  if (!call.dataset.failures) return;
+  if (!call.contains(element) && element === document.activeElement) call.querySelector(".toggle").focus({ preventScroll: true });
+  playerOf(call).aimMs = ms;
   play(call, ms - (element.matches(".word") ? 0 : LEAD_MS));
 }
 
@@ -211,6 +216,7 @@ function nextFailure(step) {
   const [call, ms, title] = [...found.values()][failure];
   tool("status").textContent = `${failure + 1} of ${found.size}: ${title}`;
   show(call, ms);
+  playerOf(call).aimMs = ms;
   play(call, ms - LEAD_MS);
 }
 
@@ -274,7 +280,7 @@ document.addEventListener("click", ({ target, detail }) => {
   if (target.closest("summary")) layOut(target.closest("details"));
   if (key) KEYS[key.dataset.key]();
   else if (target.matches(".toggle")) toggle(target.closest(".call"));
-  else if (moment && !target.closest("a, form, summary") && getSelection().isCollapsed) playMoment(moment);
+  else if (moment && !target.closest("a, form, summary, .reviewed button") && getSelection().isCollapsed) playMoment(moment);
 });
 
 for (const list of ["speed", "solo"].map(tool)) {

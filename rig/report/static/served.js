@@ -131,6 +131,16 @@ onReview("submit", (form, event) => {
 onReview("input", (form) => { edited(form).timer = setTimeout(save, PAUSE_MS, form); });
 onReview("change", save);
 
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches(".reviewed button")) return;
+  const [form, { side, note, rater: author }] = [target.closest("li").querySelector("form.review"), target.dataset];
+  if (author.toLowerCase() !== raterName().toLowerCase()) return tell(form, "Only its author can edit it. Check your name at the top.", "unsure");
+  Object.assign(draftOf(form), { side, note, rater: raterName() });
+  form.note.value = note;
+  form.note.focus();
+  target.closest(".reviewed").remove();
+});
+
 addEventListener("beforeunload", (event) => {
   for (const form of unsaved) save(form);
   if (unsaved.size) event.preventDefault();
@@ -161,11 +171,17 @@ document.addEventListener("click", ({ target }) => {
   remote.play().catch(() => {});
 });
 
-// It waits while someone listens, types or picks runs.
+// The runs that are picked for a comparison outlast an update of the list.
+for (const pick of document.querySelectorAll("input[type=radio]")) {
+  pick.checked = sessionStorage[`pick:${pick.name}`] === pick.value;
+  pick.addEventListener("change", () => { sessionStorage[`pick:${pick.name}`] = pick.value; });
+}
+
+// It waits while someone listens or types.
 const isBusy = () =>
   [...document.querySelectorAll("audio")].some((audio) => !audio.paused) ||
   unsaved.size ||
-  document.querySelector("input:focus, input:checked");
+  document.querySelector("input:focus:not([type=radio])");
 
 // A run that is still at work only gains calls. Any other verdict on the page may no longer hold.
 function outdate() {
