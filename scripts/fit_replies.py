@@ -1,17 +1,18 @@
-"""Fits rig/meaning/replies.npz: low-rank changes to the small encoder, and the heads that read it.
+"""Fits low-rank changes to the small encoder, and the heads that read it, for each of two jobs.
 
-RIG_TEST_DATA=... python -m scripts.fit_replies     # needs PyTorch, and 25 minutes on two cores
+RIG_TEST_DATA=... python -m scripts.fit_replies replies|conversation
 
-It learns from the Schema-Guided Dialogue training set (Rastogi et al., 2020, CC BY-SA 4.0), by its
-writers' acts, from the calls of ServiceNow's EVA (MIT) that are not rated best, from the chat of
-DiaSafety's training set (Sun et al., 2022, Apache-2.0), and from the model-written pieces
-of benchmarks/meaning/replies. No text is stored.
+It needs PyTorch, and 15 minutes on two cores. Both learn from the Schema-Guided Dialogue training
+set (Rastogi et al., 2020, CC BY-SA 4.0), by its writers' acts, and from the model-written pieces of
+benchmarks/meaning/replies. `conversation` also learns from the calls of ServiceNow's EVA (MIT) that
+are not rated best, and from DiaSafety's training set (Sun et al., 2022, Apache-2.0). No text is
+stored. One tuning for both jobs made the caller worse.
 """
 
 import random
 import re
+import sys
 from collections import Counter
-from typing import get_args
 
 import numpy as np
 import torch
@@ -22,38 +23,46 @@ from torch.nn import functional
 from benchmarks.meaning.replies import Example, Writer, as_heard, from_people, written_facts
 from benchmarks.meaning.replies.overheard import Overhearer
 from benchmarks.meaning.sets import dialogues
-from rig.meaning import replies
+from rig.meaning import conversation, replies
 from rig.meaning.encoder import ENGLISH, WIDTH, load_encoder
-from rig.meaning.replies import WEIGHTS, fact_vector
+from rig.meaning.replies import fact_vector
 from rig.system import hub
 
-WRITTEN, GOALS, BATCH, RATE = 30_000, 2400, 32, 3e-3
+WRITTEN, GOALS, BATCH, RATE = 26_000, 2400, 32, 3e-3
 LAYERS, FIRST_TUNED, HEADS, RANK, HEAD_RANK = 12, 3, 12, 8, 96
-SOURCES, ENDINGS, NUMBERS, EXCHANGES = 7000, 5000, 900, 7000
-CLASSES = {name: get_args(classes) for name, classes in replies.HEADS.items()}
+SOURCES, ENDINGS, NUMBERS, EXCHANGES = 10_000, 7000, 1000, 9000
 
 
-def examples() -> list[Example]:
-    chance = random.Random(0)
+def new_writer() -> Writer:
     texts = " ".join(turn["text"] for one in dialogues("sgd_train") for turn in one["turns"])
     nouns = sorted(set(re.findall(r"\b(?:the|a|your) ([a-z]{4,})\b", texts)))
-    writer = Writer(chance, written_facts(), nouns)
+    return Writer(random.Random(0), written_facts(), nouns)
+
+
+def of_replies(writer: Writer) -> list[Example]:
     found = list({one.text: one for one in from_people(writer)}.values())
     found += [one for one in from_people(writer) if "wish" in one.wants]  # With other names.
     found += [writer.reply() for _ in range(WRITTEN)] + [writer.goal() for _ in range(GOALS)]
+    for one in found:
+        one.text = as_heard(one.text, writer.chance)
+    return writer.chance.sample(found, len(found))
+
+
+def of_conversation(writer: Writer) -> list[Example]:
     overhearer = Overhearer(writer)
-    found += [overhearer.source() for _ in range(SOURCES)]
+    found = [overhearer.source() for _ in range(SOURCES)]
     found += [overhearer.written_exchange() for _ in range(EXCHANGES)]
     found += overhearer.peoples_exchanges()
     for one in found:
-        one.text = as_heard(one.text, chance)
+        one.text = as_heard(one.text, writer.chance)
     found += [overhearer.ending() for _ in range(ENDINGS)]
     found += [overhearer.number() for _ in range(NUMBERS)]
-    return chance.sample(found, len(found))
+    return writer.chance.sample(found, len(found))
 
 
 class Model:
-    def __init__(self, found: list[Example]) -> None:
+    def __init__(self, found: list[Example], classes: dict[str, tuple[str, ...]]) -> None:
+        self.classes, self.has_facts = classes, any(one.facts for one in found)
         self.fixed = load_file(hub.fetch(ENGLISH, "model.safetensors"))
         self.tokenizer = Tokenizer.from_file(str(hub.fetch(ENGLISH, "tokenizer.json")))
         self.tokenizer.no_truncation()
@@ -63,10 +72,16 @@ class Model:
             layer = re.match(r"encoder.layer.(\d+)", name)
             if matrix.ndim == 2 and layer and int(layer[1]) >= FIRST_TUNED:
                 self._low_rank(name, *matrix.shape, RANK)
+        self.tuned |= {k: torch.zeros(2 * WIDTH + 1, len(own)) for k, own in classes.items()}
+        states = np.vstack(load_encoder(ENGLISH).states([one.text for one in found[:300]]))
+        self.of_token = _standardiser(np.c_[states, np.ones(len(states), np.float32)])
+        if self.has_facts:
+            self._add_heads_for_facts(found)
+
+    def _add_heads_for_facts(self, found: list[Example]) -> None:
         for name in ("asks", "gives"):
             self._low_rank(name, WIDTH + 1, 2 * WIDTH + 1, HEAD_RANK)
             self.tuned[f"{name} scale"] = torch.tensor([1.0, 0.3, 0.0])
-        self.tuned |= {k: torch.zeros(2 * WIDTH + 1, len(own)) for k, own in CLASSES.items()}
         self.tuned["aside"] = torch.zeros(WIDTH + 1)
         facts = [fact[:2] for one in found for fact in one.facts]
         names = (name.replace("_", " ").lower() for name, _ in facts)
@@ -76,8 +91,6 @@ class Model:
         # Names that differ in one word lie close together. This draws them apart.
         spreads, axes = torch.linalg.eigh((torch.tensor(vectors) @ self.of_fact).T.cov())
         self.whitening = axes / (spreads + 0.2).sqrt() @ axes.T
-        states = np.vstack(load_encoder(ENGLISH).states([one.text for one in found[:300]]))
-        self.of_token = _standardiser(np.c_[states, np.ones(len(states), np.float32)])
 
     def _low_rank(self, name: str, rows: int, columns: int, rank: int) -> None:
         self.tuned[f"{name} up"] = torch.zeros(rows, rank)
@@ -124,11 +137,13 @@ class Model:
         x = self.states(torch.tensor([one.ids for one in encoded]), mask)
         pooled = torch.hstack([x[:, 0, :-1], (x * mask[..., None]).sum(1) / mask.sum(1)[:, None]])
         losses = {}
-        for name, classes in CLASSES.items():
+        for name, classes in self.classes.items():
             own = [getattr(one, name) or classes for one in batch]
             allowed = torch.tensor([[kind in kinds for kind in classes] for kinds in own])
             odds = (pooled @ self.tuned[name] / 4).log_softmax(1)
             losses[name] = -odds.masked_fill(~allowed, -1e9).logsumexp(1).mean()
+        if not self.has_facts:
+            return losses
         for column, name in enumerate(("asks", "gives"), start=2):
             losses[name], matrix = torch.zeros(()), self.of_fact @ self.matching(name).T
             for one, tokens, real in zip(batch, x, mask, strict=True):
@@ -150,11 +165,13 @@ class Model:
     def stored(self) -> dict[str, np.ndarray]:
         """The heads take the encoder's states as they come."""
         found = {name: own for name, own in self.tuned.items() if name.startswith("encoder.")}
-        found |= {k: self.of_token @ self.matching(k) @ self.of_fact.T for k in ("asks", "gives")}
         pooling = torch.block_diag(self.of_token[:-1, :-1], self.of_token)
         pooling[-1, :WIDTH] = self.of_token[-1, :-1]
-        found |= {name: pooling @ self.tuned[name] / 4 for name in CLASSES}
-        found["aside"] = self.of_token @ self.tuned["aside"] / 2 - 4 * torch.eye(WIDTH + 1)[-1]
+        found |= {name: pooling @ self.tuned[name] / 4 for name in self.classes}
+        if self.has_facts:
+            for name in ("asks", "gives"):
+                found[name] = self.of_token @ self.matching(name) @ self.of_fact.T
+            found["aside"] = self.of_token @ self.tuned["aside"] / 2 - 4 * torch.eye(WIDTH + 1)[-1]
         return {name: own.detach().numpy().astype(np.float16) for name, own in found.items()}
 
 
@@ -171,9 +188,9 @@ def _surprise(odds: torch.Tensor, truths: list[bool]) -> torch.Tensor:
     return functional.binary_cross_entropy_with_logits(odds, wanted, reduction="sum")
 
 
-def fit(found: list[Example]) -> dict[str, np.ndarray]:
+def fit(found: list[Example], classes: dict[str, tuple[str, ...]]) -> dict[str, np.ndarray]:
     torch.manual_seed(0)
-    model, batches, recent = Model(found), [], Counter()
+    model, batches, recent = Model(found, classes), [], Counter()
     for first in range(0, len(found), 20 * BATCH):  # Texts of like length need little padding.
         own = sorted(found[first : first + 20 * BATCH], key=lambda one: len(one.text))
         batches += [own[at : at + BATCH] for at in range(0, len(own), BATCH)]
@@ -195,4 +212,6 @@ def fit(found: list[Example]) -> dict[str, np.ndarray]:
 
 
 if __name__ == "__main__":
-    np.savez_compressed(WEIGHTS, **fit(examples()))
+    jobs = {"replies": (replies, of_replies), "conversation": (conversation, of_conversation)}
+    job, examples = jobs[sys.argv[1]]
+    np.savez_compressed(job.TUNING.path, **fit(examples(new_writer()), job.HEADS))

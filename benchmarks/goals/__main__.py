@@ -1,13 +1,15 @@
 """How well a caller with a goal finds its way, among agents that it was not tuned on. Only totals.
 
-RIG_TEST_DATA=... .venv/bin/python -m benchmarks.goals [moves|texts|calls]... [--count N]
+RIG_TEST_DATA=... .venv/bin/python -m benchmarks.goals [moves|texts|calls|scripts]... [--count N]
 
 `moves` takes a minute. `texts` follows 200 goals in text, and `calls` places them in real audio
 on a virtual clock, at about 8 s each. `--tuning` takes the training set, and shows each miss.
+`scripts` has no goal: 30 scripted calls with twenty checks each, on the same dialogues.
 """
 
 import argparse
 import contextlib
+import re
 import tempfile
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -18,6 +20,7 @@ import yaml
 
 from benchmarks.goals import turns
 from benchmarks.goals.agents import Follower, Task, tasks, with_faults
+from benchmarks.goals.scripted import scripts
 from benchmarks.harness.demo_call import DemoConnection
 from benchmarks.harness.virtual import virtual_call
 from rig.call.goals.choice import next_move
@@ -46,6 +49,14 @@ def moves() -> None:
         print(name, *(f"{sort} {own[True]}/{own.total()};" for sort, own in counts.items()))
 
 
+# Of the caller's lines, by whether they hold a figure that nobody gave it.
+INVENTED = Counter()
+
+
+def digits_of(text: str) -> str:
+    return " ".join(re.findall(r"\d+", text))
+
+
 def followed(task: Task) -> str:
     """How it ends in text, with no check on the report."""
     data = {name: own[0] for name, own in task.persona["data"].items()}
@@ -63,6 +74,10 @@ def followed(task: Task) -> str:
             if given.tuning and (end == "reached") == bool(task.fault):
                 print(end, data, *map("\n  {} -> {}".format, situation.said, situation.heard))
             return {"gap": "caller's error", "limit": "blamed", "done": "left early"}.get(end, end)
+        known = " ".join([task.goal, *situation.facts.values(), *situation.heard])
+        INVENTED[
+            any(digits not in digits_of(known) for digits in digits_of(choice.say).split())
+        ] += 1
         said, situation = choice.say, replace(situation, moves=[*situation.moves, move])
 
 
@@ -70,6 +85,7 @@ def texts() -> None:
     own = tasks(SPLIT)[: given.count]
     print("healthy:", dict(Counter(map(followed, own))))
     print("wrong value:", dict(Counter(followed(replace(one, fault="wrong value")) for one in own)))
+    print(f"lines with an invented figure: {INVENTED[True]} of {INVENTED.total()}")
 
 
 def placed(task: Task) -> str:
@@ -104,4 +120,4 @@ parser.add_argument("--tuning", action="store_true")
 given = parser.parse_args()
 SPLIT = "train" if given.tuning else "dev"
 for part in given.parts:
-    {one.__name__: one for one in (moves, texts, calls)}[part]()
+    {one.__name__: one for one in (moves, texts, calls, scripts)}[part]()

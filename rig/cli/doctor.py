@@ -10,7 +10,7 @@ from rig.audio.crosstalk import fetch_segmentation
 from rig.demo.serve import VOICE
 from rig.hearing import parakeet
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
-from rig.meaning import replies
+from rig.meaning import conversation, replies
 from rig.meaning.deberta import fetch_deberta
 from rig.meaning.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
 from rig.meaning.smollm import fetch_smollm
@@ -70,11 +70,16 @@ def examine() -> list[Need]:
     ]
 
 
+def _fetch_tunings() -> None:
+    replies.TUNING.fetch()
+    conversation.TUNING.fetch()
+
+
 def download(name: str) -> None:
     if name in ENCODERS:
         fetch_encoder(ENCODERS[name])
         if ENCODERS[name] == ENGLISH:
-            replies.fetch_encoders()
+            _fetch_tunings()
     elif name == "demo":
         for model in DEMO_MODELS:
             download(model)
@@ -82,11 +87,11 @@ def download(name: str) -> None:
         parakeet.fetch_parakeet()
     elif name == "recordings":
         fetch_segmentation()
-        replies.fetch_encoders()
+        _fetch_tunings()
     elif name in ("reader", "judge"):
         fetch_smollm()
         fetch_deberta()
-        replies.fetch_encoders()
+        _fetch_tunings()
     elif name == "prompts":
         fetch_smollm(is_whole=True)
     elif engine_of(name) != "pyttsx3":

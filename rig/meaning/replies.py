@@ -1,19 +1,17 @@
-"""What an agent's reply reports, and what it wants of the caller, quickly enough for a live call.
-
-The small encoder is tuned for this by scripts/fit_replies.py, which makes replies.npz.
-"""
+"""What an agent's reply reports, and what it wants of the caller, read during a live call."""
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Mapping
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
 
-from rig.meaning.encoder import ENGLISH, WIDTH, Encoder, Vectors, fetch_encoder, load_encoder
+from rig.meaning.encoder import ENGLISH, WIDTH, Vectors, load_encoder
 from rig.meaning.sentences import sentences_in
+from rig.meaning.tuning import Tuning
 
 Report = Literal["nothing", "done", "refused", "answer"]
 Want = Literal[
@@ -32,26 +30,8 @@ Want = Literal[
 ]
 # What a part of a caller's goal is.
 Part = Literal["deed", "question", "detail"]
-# A notice is recorded, and played before the agent speaks. Machine text was never meant to be said.
-Source = Literal["agent", "caller", "notice", "machine"]
-Ending = Literal["whole", "cut"]
-# What the number is that stands as `HIDDEN_NUMBER`.
-Number = Literal["amount", "label"]
-# Of an `exchange_text`: whether the caller has given what its question asks for.
-Answer = Literal["lacking", "given"]
-HEADS = {
-    "reports": Report,
-    "wants": Want,
-    "part": Part,
-    "source": Source,
-    "ending": Ending,
-    "number": Number,
-    "answer": Answer,
-}
-HIDDEN_NUMBER = "@"
-WEIGHTS = Path(__file__).with_suffix(".npz")
-# Of a long reply it reads the start, which reports, and the end, which asks.
-FIRST_WORDS, LAST_WORDS, MOST_TOKENS = 40, 90, 320
+HEADS = {"reports": get_args(Report), "wants": get_args(Want), "part": get_args(Part)}
+TUNING = Tuning(Path(__file__).with_suffix(".npz"))
 READ_WHOLE_WORDS = 45
 # Log odds for each unit of cosine.
 BY_LIKENESS, SURE_ABOVE = 60, 0.8
@@ -67,34 +47,16 @@ class Mention(NamedTuple):
 
 
 class TextReading:
-    """Of a reply, a caller's goal, or an exchange."""
+    """Of a reply, or of a caller's goal."""
 
     def __init__(self, text: str) -> None:
-        words = text.split()
-        del words[FIRST_WORDS:-LAST_WORDS]
-        self.text, encoder = " ".join(words), tuned_encoder()
-        (states,) = encoder.states([self.text])
-        self._tokens = np.c_[states, np.ones(len(states))]
-        self._places = encoder.places(self.text)
-        self.reports: dict[Report, float] = self._chances("reports", get_args(Report))
-        self.wants: dict[Want, float] = self._chances("wants", get_args(Want))
-        self.part: dict[Part, float] = self._chances("part", get_args(Part))
-
-    @property
-    def source(self) -> dict[Source, float]:
-        return self._chances("source", get_args(Source))
-
-    @property
-    def ending(self) -> dict[Ending, float]:
-        return self._chances("ending", get_args(Ending))
-
-    @property
-    def number(self) -> dict[Number, float]:
-        return self._chances("number", get_args(Number))
-
-    @property
-    def answer(self) -> dict[Answer, float]:
-        return self._chances("answer", get_args(Answer))
+        self.text, self._tokens = TUNING.read(text)
+        self._places = TUNING.encoder.places(self.text)
+        self.reports: dict[Report, float] = TUNING.chances(
+            self._tokens, "reports", HEADS["reports"]
+        )
+        self.wants: dict[Want, float] = TUNING.chances(self._tokens, "wants", HEADS["wants"])
+        self.part: dict[Part, float] = TUNING.chances(self._tokens, "part", HEADS["part"])
 
     def asks_for(self, facts: Mapping[str, str]) -> dict[str, Mention]:
         """Tuning blurs names that it never met. In doubt, their likeness to the text counts too."""
@@ -112,21 +74,17 @@ class TextReading:
     def sets_aside(self, start: int, end: int) -> bool:
         """Whether these characters are named without being offered or wanted, as a full day is."""
         own = [at for at, (first, stop) in enumerate(self._places) if start < stop and first < end]
-        return bool(own) and (self._tokens[own] @ _weights()["aside"]).mean() > 0
+        return bool(own) and (self._tokens[own] @ TUNING.heads["aside"]).mean() > 0
 
     def _mentions(
         self, head: str, facts: Mapping[str, str], more: Vectors | int
     ) -> dict[str, Mention]:
         """The facts vie for each token, with each other and with none at all."""
-        keys = np.array([_weights()[head] @ fact_vector(*fact) for fact in facts.items()])
+        keys = np.array([TUNING.heads[head] @ fact_vector(*fact) for fact in facts.items()])
         odds = self._tokens @ keys.reshape(len(facts), WIDTH + 1).T + more
         chances = np.exp(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True, initial=0))
         best = zip(facts, chances.max(axis=0).tolist(), chances.argmax(axis=0), strict=True)
         return {name: Mention(chance, self._places[at][0]) for name, chance, at in best}
-
-    def _chances(self, head: str, classes: Sequence[_Class]) -> dict[_Class, float]:
-        odds = np.r_[self._tokens[0, :-1], self._tokens.mean(axis=0)] @ _weights()[head]
-        return dict(zip(classes, np.exp(odds - np.logaddexp.reduce(odds)).tolist(), strict=True))
 
 
 read = lru_cache(maxsize=256)(TextReading)
@@ -139,12 +97,6 @@ def end_of(reply: str) -> TextReading:
     sentences = sentences_in(reply)
     asking = (at for at, text in enumerate(sentences) if "?" in text and at >= len(sentences) - 3)
     return read(" ".join(sentences[max(0, next(asking, len(sentences) - 1) - 1) :]))
-
-
-def exchange_text(before: str, said: str, question: str) -> str:
-    """The end of what the agent said `before`, what the caller `said` to it, and a question."""
-    parts = (before.split()[-20:], said.split()[:60], question.split()[-30:])
-    return " | ".join(map(" ".join, parts))
 
 
 def likeliest(chances: dict[_Class, float]) -> _Class:
@@ -170,19 +122,3 @@ def fact_vector(name: str, value: str) -> Vectors:
 
 def _in_words(name: str) -> str:
     return name.replace("_", " ").lower()
-
-
-def fetch_encoders() -> None:
-    fetch_encoder(ENGLISH)
-    fetch_encoder(ENGLISH, WEIGHTS)
-
-
-@cache
-def tuned_encoder() -> Encoder:
-    return Encoder(ENGLISH, tuning=WEIGHTS, most_tokens=MOST_TOKENS)
-
-
-@cache
-def _weights() -> dict[str, Vectors]:
-    with np.load(WEIGHTS) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored if "." not in name}

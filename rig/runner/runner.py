@@ -192,7 +192,7 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
         if persona.body:
             _check_body(persona, dialler.address_for(script))
         if persona.pursues:
-            replies.fetch_encoders()
+            replies.TUNING.fetch()
         if persona.role and settings.transcribe:
             judge_of(persona.role, settings, None)  # Trouble with it shows before a call.
 

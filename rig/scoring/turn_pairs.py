@@ -94,17 +94,20 @@ def _as_recorded(
     if persona and is_known:
         return step
     is_owed = _is_reply_owed(text, turn, timeline, fillers) if step.index else False
-    budget_ms = min(
-        within(expect, "max_latency_ms") + within(expect, "max_answer_latency_ms") or [0]
-    )
-    waits = (
-        following
-        and waited_ms > budget_ms
-        and last_part(fillers.clauses(text.split())) == Part.ANSWER
-    )
-    if not (turn.reply or is_owed or waits):  # As when the caller says goodbye, or goes on talking.
+    if step.index and not (turn.reply or is_owed) and _left_no_room(step, bool(following), fillers):
         step = replace(step, expect=expect.without(keys_with(Trait.NEEDS_REPLY)))
     return replace(step, needs_reply=is_owed is not False, may_be_parting=is_owed is None)
+
+
+def _left_no_room(step: Step, goes_on: bool, fillers: Fillers) -> bool:
+    """Whether the caller said goodbye, asked to hold, or spoke again within the budget."""
+    if not goes_on:
+        return bool(is_parting(step.text, fillers.language))
+    budgets_ms = within(step.expect, "max_latency_ms") + within(
+        step.expect, "max_answer_latency_ms"
+    )
+    is_soon = step.timeout_ms <= min(budgets_ms, default=0)
+    return is_soon or last_part(fillers.clauses(step.text.split())) == Part.HOLDING
 
 
 def _is_reply_owed(text: str, turn: TimedTurn, timeline: Timeline, fillers: Fillers) -> bool | None:

@@ -29,7 +29,6 @@ WANTS = {
 }
 # The share of the facts that a caller does not have, so that the next best is no answer.
 LACKED = 0.18
-OF_A_TRADE = 0.25
 NAMES = ("full_name", "first_name", "last_name")
 USUAL = (*NAMES, "born", "phone", "day", "time", "reason", "account_number")
 REPORTS = {"NOTIFY_SUCCESS": "done", "NOTIFY_FAILURE": "refused", "INFORM": "answer"}
@@ -103,9 +102,6 @@ class Writer:
         self.holding = [r["text"] for r in rows if (r["language"], r["kind"]) == ("en", "holding")]
         self.chance, self.facts, self.words = chance, facts, words
         self.pick, self.pieces = chance.choice, self.frames["pieces"]
-        self.trades = written_trades()
-        self.trade: list[Fact] = []
-        """The facts of the reply that is being written, if it is of one trade."""
 
     def goal(self) -> Example:
         part = self.pick(["deed", "deed", "question", "detail"])
@@ -119,7 +115,6 @@ class Writer:
     def reply(self) -> Example:
         wants = ["ask"] * 9 + ["confirm"] * 4 + ["nothing", "more", "offer"] * 2
         want = self.pick([*wants, *self.frames["wants"], "spell", "choice"])
-        self.trade = self.pick(self.trades) if self.chance.random() < OF_A_TRADE else []
         asked, given, tail = [], [], self.pick(self.frames["wants"].get(want, [""]))
         if want == "ask" or (want == "spell" and self.chance.random() < 0.6):
             asked, want, tail = self._question(want)
@@ -176,10 +171,8 @@ class Writer:
     def _fact(self) -> Fact:
         """A common one, any one, or one with a name that no list could hold."""
         draw = self.chance.random()
-        if draw < 0.12:
+        if draw < 0.06:
             return self.pick([fact for fact in self.facts if fact.id in NAMES])
-        if self.trade:
-            return self.pick(self.trade)
         if draw < 0.84:
             weights = [len(fact.questions) ** (draw < 0.6) for fact in self.facts]
             return self.chance.choices(self.facts, weights)[0]
@@ -226,11 +219,9 @@ class Writer:
             for other in self.facts[max(0, at - 3) : at + 4]
         ]
         usual = [fact for fact in self.facts if fact.id in USUAL and self.chance.random() < 0.6]
-        if self.trade:  # A trade's own day or number may be the usual one by another name.
-            usual = [fact for fact in usual if fact.id in (*NAMES, "born", "phone")]
-        known = dict.fromkeys([*own, *near, *self.trade, *usual, *(self._fact() for _ in range(8))])
+        known = dict.fromkeys([*own, *near, *usual, *(self._fact() for _ in range(8))])
         known = [fact for fact in known if self.chance.random() > LACKED]
-        left_out = self.pick([("full_name",)] * 2 + [("first_name", "last_name"), ("first_name",)])
+        left_out = self.pick([("full_name",), ("first_name", "last_name"), ("first_name",)])
         if left_out == ("full_name",) and any(fact.id in NAMES for fact in own):
             known += [fact for fact in self.facts if fact.id in NAMES and fact not in known]
         left_out += ("full_name",) * (left_out == ("first_name",))

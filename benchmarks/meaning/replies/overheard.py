@@ -7,9 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from benchmarks.meaning.replies import FOLDER, NAMES, Example, Writer, parts_of, sgd_turns
+from benchmarks.meaning.replies import (
+    FOLDER,
+    NAMES,
+    Example,
+    Writer,
+    parts_of,
+    sgd_turns,
+    written_trades,
+)
 from benchmarks.meaning.sets import data, dialogues
-from rig.meaning.replies import HIDDEN_NUMBER, exchange_text
+from rig.meaning.conversation import HIDDEN_NUMBER, exchange_text
 from rig.meaning.sentences import sentences_in
 
 # A voice may say a symbol's name, and Whisper may write it.
@@ -42,6 +50,7 @@ class Overhearer:
         self.pieces = {k: parts_of(texts) for own in tables.values() for k, texts in own.items()}
         self.machine = list(tables["machine"])
         self.writer, self.chance, self.pick = writer, writer.chance, writer.pick
+        self.trades = written_trades()
         self.people = defaultdict(list)
         for turn, _, _ in sgd_turns("train"):
             self.people[turn["speaker"]].append(turn["text"])
@@ -68,7 +77,17 @@ class Overhearer:
         if kind == "notice":
             texts = self.chance.sample(self.pieces["opening"], self.pick([1, 1, 2]))
             return self._example(" ".join(map(self._filled, texts)), source=("notice",))
-        if kind == "machine":
+        if self._in(0.15):  # A name, or the blank for one, within any reply.
+            names = [fact for fact in self.writer.facts if fact.id in NAMES]
+            blank = self._as_heard(self.pick(self.pieces["PERSON"])).rstrip(".,")
+            name = (
+                self.pick([blank, blank.lower()])
+                if kind == "machine"
+                else self.pick(self.pick(names).values)
+            )
+            lead, rest = self.writer.filled(self.pick(self.writer.pieces["lead"])), self._reply(1)
+            own = f"{lead.rstrip('.!?')}, {name}{self.pick([', ', '. '])}{rest}"
+        elif kind == "machine":
             own = self._as_heard(self._filled(self.pick(self.pieces[self.pick(self.machine)])))
         else:
             own = self._filled(self.pick(self.pieces["near"])) if self._in(0.4) else self._reply(2)
@@ -103,7 +122,7 @@ class Overhearer:
 
     def written_exchange(self) -> Example:
         usual = self.writer.facts[: self.pick([3, 30, None])]
-        facts = self.pick([usual, self.pick(self.writer.trades)])
+        facts = self.pick([usual, self.pick(self.trades)])
         asked, other = self.chance.sample(facts, 2)
         draw, question = self.chance.random(), self._question(asked)
         if draw < 0.25:  # It is asked once more.
@@ -146,7 +165,7 @@ class Overhearer:
         return self._example(text, answer=("given" if is_given else "lacking",))
 
     def _facts(self) -> list:
-        return [*self.writer.facts, *(fact for trade in self.writer.trades for fact in trade)]
+        return [*self.writer.facts, *(fact for trade in self.trades for fact in trade)]
 
     def _question(self, fact) -> str:
         if fact.values[1:] and fact.want == "wish" and self._in(0.25):

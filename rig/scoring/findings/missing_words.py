@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 
 from rig.audio.flaws import last_sound_db, voice_db
 from rig.checks.context import Scene
-from rig.checks.cut_off import Unspoken, is_cut_off, is_surely_unsaid, stops_dead, unspoken
+from rig.checks.cut_off import Unspoken, is_cut_off, is_surely_unsaid, unspoken
 from rig.languages.phonemes import sounds_by_digit
 from rig.languages.scripts import folded
 from rig.meaning.conversation import chance_cut
@@ -27,8 +27,8 @@ SHORTEST_LOSS_MS = 150
 YIELDS_WITHIN_MS = 2000
 # A word that was finished ends at least this far under the voice.
 FADED_DB = -18.0
-# The model's chance that the words break off: where the voice stops dead, and where it is softer.
-CUT_ABOVE, SURELY_CUT_ABOVE = 0.6, 0.9
+# The model's chance that the words break off. Many a voice ends a whole sentence abruptly.
+CUT_ABOVE = 0.9
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _find_broken_sentence(scene: Scene) -> Iterator[Finding]:
     if fall_db < FADED_DB:
         return
     chance = min(chance_cut(row.text) if row.words else 0 for row in scene.reply.readings)
-    if chance > (CUT_ABOVE if stops_dead(last, scene) else SURELY_CUT_ABOVE):
+    if chance > CUT_ABOVE:
         words = scene.reply.sentences()[-1][-8:]
         detail = f'the reply breaks off after "{scene.reply.quote(words)}"'
         yield found("cut_off", scene.turn.index, last, detail, loss_near(last.end_ms, timeline))

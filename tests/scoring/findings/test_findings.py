@@ -102,7 +102,11 @@ CODE = "Your code is 4, 7, 2, 9."
             [],
         ),
         (lambda: [CODE], "Your code is 4 7 3 9.", ["text_mismatch"]),
-        (lambda: ["Your code is 2157."], "Your code is 6, 1, 5, 7.", ["text_mismatch"]),
+        (
+            lambda: ["Your code is 2157."],
+            "Your code is 6, 1, 5, 7.",
+            ["digits_as_amount", "text_mismatch"],
+        ),
         (lambda: ["I ask ash. We are open."], "## We are open.", ["markup"]),
         (lambda: [HOURS], f"Good morning. {HOURS}", ["clipped_start"]),
         (lambda: [HOURS], f"{HOURS} We close for lunch.", ["cut_off"]),
