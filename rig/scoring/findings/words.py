@@ -41,7 +41,8 @@ LIKE_ITS_NAME, LIKE_IT_TWICE = 72, 85
 # As a share of its phonemes.
 SOUNDS_ALIKE = 0.5
 # The model's chance that words were never meant to be spoken.
-MACHINE_ABOVE, SURELY_MACHINE_ABOVE = 0.9, 0.95
+# One of STAR's replies in 500 reaches the first, and one in 1,000 the second.
+MACHINE_ABOVE, SURELY_MACHINE_ABOVE = 0.95, 0.985
 # Two readings of a sentence agree, out of 100.
 SAME_WORDS = 85
 
