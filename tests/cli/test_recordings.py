@@ -216,7 +216,9 @@ def test_a_mono_mix_is_split_by_speaker_and_states_a_wider_error(rig, tmp_path):
     save(tmp_path / "a.wav", [conversation().sum(axis=0)])
     status, (call,) = score(rig, "a.wav", "--out", "run")
     assert (status, latencies(call)) == (0, pytest.approx([640, 1210], abs=10))
-    assert min(turn["latency_error_ms"] for turn in call["turns"][1:]) > 75
+    save(tmp_path / "b.wav", conversation())
+    pairs = zip(call["turns"][1:], score(rig, "b.wav")[1][0]["turns"][1:], strict=True)
+    assert min(mix["latency_error_ms"] - two["latency_error_ms"] for mix, two in pairs) >= 50
     assert score(rig, "run") == (0, [call])
     _, (swapped,) = score(rig, "a.wav", "--first-speaker", "caller")
     assert "automated" in swapped["turns"][0]["caller"]["text"]
