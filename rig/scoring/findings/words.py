@@ -71,14 +71,13 @@ def find_machine_text(scene: Scene) -> Iterator[Finding]:
     if chance < MACHINE_ABOVE:
         return
     # Words that one model invents on noise can look like anything, so the other must bear them out.
-    row = reply.readings[-1]
+    other = reply.readings[-1].text if reply.utterance else reply.text
+    second, is_sure = machine_text_in(sentences_in(other) or [""])[0], chance > SURELY_MACHINE_ABOVE
     is_heard = (
-        not reply.utterance or fuzz.partial_ratio(texts[at].lower(), row.text.lower()) > SAME_WORDS
+        not reply.utterance or fuzz.partial_ratio(texts[at].lower(), other.lower()) > SAME_WORDS
     )
-    second = chance if is_heard else machine_text_in(sentences_in(row.text) or [""])[0]
-    if second > MACHINE_ABOVE or (second > 0.5 and chance > SURELY_MACHINE_ABOVE):
+    if second > MACHINE_ABOVE or (is_sure and (is_heard or second > 0.5)):
         detail = f'the agent read out "{reply.quote(sentences[at])}"'
-        is_sure = max(chance, second) > SURELY_MACHINE_ABOVE
         doubt = None if is_sure else "that may have been meant for the caller"
         yield found("machine_text", scene.turn.index, reply.span_of(sentences[at]), detail, doubt)
 
