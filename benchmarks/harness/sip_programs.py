@@ -117,6 +117,8 @@ def kamailio(agent_port, certificate):
 def sipp(scenario, *arguments, calls=1):
     """Plays the steps of a scenario. Gives its port, and fails unless they all came true."""
     program, port, media_port = installed("sipp"), free_port(), free_port(pair=True)
+    while port - media_port in range(4):  # Two draws may give the same port.
+        port = free_port()
     with tempfile.TemporaryDirectory() as folder:
         xml = (
             f'<?xml version="1.0" encoding="UTF-8" ?>\n<scenario name="agent">{scenario}</scenario>'
