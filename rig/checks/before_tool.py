@@ -11,7 +11,7 @@ from rig.checks.context import Heard, Scene
 from rig.checks.declaration import Trait
 from rig.checks.expectation_set import ExpectationSet
 from rig.checks.expectations import BEFORE_TOOL, Expect
-from rig.checks.tool_calls import NOT_REPORTED, has_counted
+from rig.checks.tool_calls import NOT_REPORTED, has_counted, naming_doubt
 from rig.checks.turn import unless_incomplete, unless_mixed_up
 from rig.checks.values import Section, Success
 from rig.hearing.transcript import Transcript
@@ -67,7 +67,7 @@ def _checks(name: str, guard: Guard, scenes: Sequence[Scene], listen: Listen) ->
             calls = calls[: calls.index(call)]
         counted = has_counted(name, guard.succeeded, calls, scene.data)
         doubt = scene.meta_doubt or (None if scene.reports_tools else NOT_REPORTED)
-        doubt = doubt or next(("a tool's name is missing" for c in calls if not c["name"]), None)
+        doubt = doubt or naming_doubt(calls)
         doubt = doubt or (counted.detail if counted.verdict == Verdict.UNSURE else None)
         checks = guard.bans.check(scene)
         checks = checks if call or TOOLS in scene.meta else unless_incomplete(checks, scene)

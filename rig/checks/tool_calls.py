@@ -35,6 +35,11 @@ def has_counted(
     return max(own, key=lambda one: list(Verdict).index(one.verdict), default=never)
 
 
+def naming_doubt(calls: Sequence[Fields]) -> str | None:
+    """A call with no name may be of any tool."""
+    return None if all(call["name"] for call in calls) else "a tool's name is missing"
+
+
 def at_call(call: Fields) -> Span | None:
     """One from the agent's log has no time."""
     return Span(call["at_ms"], call["at_ms"]) if call.get("at_ms") else None

@@ -29,8 +29,16 @@ from rig.system.errors import RigError, nearest
 Source = str | os.PathLike[str]
 # How far into the first reply a caller who interrupts does so. Few replies are shorter.
 CUTS_IN_MS = 600
-_OF_A_POLICY = {"expect", "greeting", "criteria", "outcome", "findings", "budget", "role"}
-_OF_A_POLICY |= {"before_tool"}
+_OF_A_POLICY = {
+    "expect",
+    "greeting",
+    "criteria",
+    "outcome",
+    "findings",
+    "budget",
+    "role",
+    "before_tool",
+}
 
 
 def load_persona(source: Source) -> Persona:

@@ -128,7 +128,8 @@ def _score(
     script = [with_budget(step, settings.max_latency_ms) for step in script]
     not_made: list[str] = []
     if setup.is_text and persona:
-        unmade, script = [in_text(s)[1] for s in script], [in_text(s)[0] for s in script]
+        typed = list(map(in_text, script))
+        script, unmade = [step for step, _ in typed], [keys for _, keys in typed]
         has_budget = settings.budget or persona.budget.model_dump(exclude_none=True)
         not_made = list(dict.fromkeys(chain(*unmade, ["budget"] * bool(has_budget))))
     coming = [turn.reply for turn in timeline.turns if setup.model]

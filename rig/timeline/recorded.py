@@ -71,13 +71,11 @@ def timeline_of(
     ]
     callers = [Span(0, 0), *(Span(group[0].start_ms, group[-1].end_ms) for group in groups)]
     replies, end_ms = share_out(agent_speech, callers, cutting), to_ms(len(agent))
-    turns, tails = (
-        [],
-        [
-            tail_of(replies[at - 1], callers[at]) if at in cutting else []
-            for at in range(len(callers) + 1)
-        ],
-    )
+    tails = [
+        tail_of(replies[at - 1], callers[at]) if at in cutting else []
+        for at in range(len(callers) + 1)
+    ]
+    turns = []
     for index, (span, reply) in enumerate(zip(callers, replies, strict=True)):
         # The file may stop before the reply has come, or within it, in a breath too.
         is_cut = index == len(groups) and (not reply or end_ms - reply[-1].end_ms < BREATH_MS)

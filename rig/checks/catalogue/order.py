@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from rig.checks.context import Deeds
 from rig.checks.declaration import Decision, Form, Trait, Value, check
-from rig.checks.tool_calls import NOT_REPORTED, at_call, has_counted
+from rig.checks.tool_calls import NOT_REPORTED, at_call, has_counted, naming_doubt
 from rig.checks.values import Section, Success
 from rig.results.meta import TOOLS
 from rig.results.verdicts import Verdict
@@ -31,9 +31,7 @@ def in_order(items: list[dict[str, Any]], deeds: Deeds) -> Decision:
     calls = deeds.meta.get(TOOLS) if deeds.reports_tools else None
     if not isinstance(calls, list):
         return Decision(Verdict.UNSURE, NOT_REPORTED)
-    doubt = deeds.meta_doubt or next(
-        ("a tool's name is missing" for c in calls if not c["name"]), None
-    )
+    doubt = deeds.meta_doubt or naming_doubt(calls)
     for (first, demand), (then, _) in combinations(
         [pair for one in items for pair in one.items()], 2
     ):

@@ -20,15 +20,17 @@ _ALL = get_args(FindingKind)
 _OF_SOUND = ("choppy", "distorted", "too_quiet", "fading")
 _OF_OWN_TEXT = ("text_mismatch", "stale_audio", "clipped_start", "no_audio")
 _OF_ENGLISH = ("machine_text", "wrong_read_back", "asked_again", "digits_as_amount")
-_OF_WORDS: tuple[str, ...] = (
+_OF_WORDS = (
     "repeated_reply",
     "markup",
     "wrong_rate",
     "cut_off",
     "loop",
     "wrong_weekday",
+    "language_changed",
+    *_OF_ENGLISH,
+    *_OF_OWN_TEXT,
 )
-_OF_WORDS += ("language_changed", *_OF_ENGLISH, *_OF_OWN_TEXT)
 
 
 class Cause(Enum):

@@ -76,12 +76,10 @@ def _asks_the_same(before: Scene, scene: Scene) -> bool:
         return bool(new)
     if not (len(old) == len(new) == 1 and {_want(before), _want(scene)} <= set(_FOR_FACTS)):
         return False
-    return (
-        chance_given(old[0].text, scene.step.text, old[0].text)
-        > SURELY_GIVEN_ABOVE
-        < (chance_given(new[0].text, scene.step.text, new[0].text))
-        and fuzz.token_set_ratio(old[0].text.lower(), new[0].text.lower()) > SAME_TEXT
-    )
+    first, second = old[0].text, new[0].text
+    chances = (chance_given(text, scene.step.text, text) for text in (first, second))
+    is_alike = fuzz.token_set_ratio(first.lower(), second.lower()) > SAME_TEXT
+    return is_alike and all(chance > SURELY_GIVEN_ABOVE for chance in chances)
 
 
 _ASIDES = ("acknowledgement", "yes", "preamble", "again", "holding")

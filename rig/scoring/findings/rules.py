@@ -12,15 +12,17 @@ from rig.scoring.findings.blind_spots import BlindSpot
 
 KINDS: tuple[str, ...] = get_args(FindingKind)
 # A healthy agent shows these too, or the network is to blame. A caller would call all else a fault.
-REPORTS: tuple[str, ...] = (
+REPORTS = (
     "overlap",
     "packet_loss",
     "dead_air",
     "growing_lag",
     "early_audio",
     "voice_changed",
+    "asked_again",
+    "language_changed",
+    "digits_as_amount",
 )
-REPORTS += ("asked_again", "language_changed", "digits_as_amount")
 
 
 def rule_for(kind: str, asked: Mapping[str, str]) -> str:
