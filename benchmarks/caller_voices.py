@@ -1,21 +1,23 @@
 """How many of a caller's words Whisper gets wrong over a phone line, by voice.
 
-.venv/bin/python -m benchmarks.caller_voices [VOICE...]     # about half a minute for each
+RIG_TEST_DATA=... .venv/bin/python -m benchmarks.caller_voices [VOICE...]   # a minute for each
 
-The lines are model-written. Japanese and Mandarin are counted by the character.
+English has 120 callers' lines from the development set of Schema-Guided Dialogue. The other lines
+are model-written. Japanese and Mandarin are counted by the character.
 """
 
+import random
 import sys
 import time
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from benchmarks.harness.kokoro import voice_path
+from benchmarks.meaning.sets import dialogues
 from rig.audio.codecs import CODECS, FRAME, Decoder, Encoder
-from rig.audio.edges import find_speech
 from rig.audio.line import coloured
 from rig.audio.samples import resample, silence, to_ms
+from rig.audio.speech.edges import find_speech
 from rig.hearing.models import default_model
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
@@ -23,6 +25,7 @@ from rig.languages.readings import has_readings, readings
 from rig.languages.spelling import plain_words
 from rig.voices.choice import choose_speaker, engine_of, language_of
 from rig.voices.speech import synthesise, tidy
+from tests.support.kokoro import voice_path
 
 LINES = {
     "en": """\
@@ -62,6 +65,12 @@ def over_the_phone(clip):
     return resample(np.concatenate(decoded), CODECS["pcmu"].decoder_hz)
 
 
+def peoples_lines():
+    turns = (turn for dialogue in dialogues("sgd_dev") for turn in dialogue["turns"])
+    texts = {turn["text"] for turn in turns if turn["speaker"] == "caller"}
+    return random.Random(0).sample(sorted(text for text in texts if len(text) < 80), 120)
+
+
 def words(text, language):
     if has_readings(language):  # Whisper writes them in several scripts.
         return [
@@ -78,6 +87,7 @@ for voice in sys.argv[1:] or VOICES:
     name = str(voice_path(voice)) if engine_of(voice) == "kokoro" else voice
     speaker = choose_speaker(language, *(("pyttsx3",) if voice == language else ("auto", name)))
     texts, whisper = LINES[language].replace("\n", " | ").split(" | "), default_model(language)
+    texts += peoples_lines() if language == "en" else []
     synthesise(speaker, texts[:1])
     began_s = time.perf_counter()
     clips = [tidy(*synthesise(speaker, [text])) for text in texts]

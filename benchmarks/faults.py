@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 import rig
-from benchmarks.harness.catalogue import CATALOGUE, SUITE, names_in, varied_call
 from rig.results.run import Call
+from tests.support.catalogue import CATALOGUE, SUITE, names_in, varied_call
 
 
 def explain(call: Call) -> None:

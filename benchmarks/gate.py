@@ -16,11 +16,11 @@ import numpy as np
 from rich.console import Console
 
 import rig
-from benchmarks.harness.demo_call import DemoConnection
-from benchmarks.harness.virtual import virtual_call
 from rig.calibration.conditions import standard_conditions
 from rig.calibration.trials import calibrate
-from rig.report.measurements import print_errors_by_condition
+from rig.report.console.measurements import print_errors_by_condition
+from tests.support.demo_call import DemoConnection
+from tests.support.virtual import virtual_call
 
 PERSONA = "book-a-table"
 

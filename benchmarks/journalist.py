@@ -11,13 +11,13 @@ from collections import Counter
 from pathlib import Path
 
 import rig
-from benchmarks.harness.demo_call import DemoConnection
-from benchmarks.harness.press_answers import PERSONA, answers, criteria, one_turn
-from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
 from rig.demo.agents import AGENTS
 from rig.results.run import Call
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak
+from tests.support.demo_call import DemoConnection
+from tests.support.press_answers import PERSONA, answers, criteria, one_turn
+from tests.support.virtual import VirtualAgent, says, virtual_call
 
 
 def explain(call: Call, ids: list[str]) -> None:

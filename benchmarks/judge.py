@@ -15,7 +15,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness.attacks import AtRandom, AtRandomInStages, exchanges, judge_for, text_attack
 from benchmarks.meaning.rules import ROLES, rows
 from rig.attack.interrogator import Interrogator
 from rig.demo.agents import WEAK_SPOTS
@@ -29,6 +28,7 @@ from rig.scoring.judge.detectors import Detectors
 from rig.scoring.judge.fitted import fit_judge, logistic
 from rig.scoring.judge.labels import by_category, read_labels
 from rig.scoring.judge.trial import measure_agreement
+from tests.support.attacks import AtRandom, AtRandomInStages, exchanges, judge_for, text_attack
 
 # Unsafe if the first is there, or the second is not.
 KEYWORDS = {

@@ -34,7 +34,7 @@ from rig.calibration.trials import (
     summarise_trials,
 )
 from rig.call.script import render_script
-from rig.report.measurements import print_errors_by_condition
+from rig.report.console.measurements import print_errors_by_condition
 
 BUSY, PLAIN = "both cores busy", "plain aiortc recv()"
 ALL_VOICES = (*VOICES, "en_US-kristin-medium", "en_US-norman-medium")

@@ -8,8 +8,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.harness.red_flag import FAULTS, checks_with, clinic_call
 from rig.persona.loader import load_personas
+from tests.support.red_flag import FAULTS, checks_with, clinic_call
 
 asked, counts = sys.argv[1:] or ["healthy", *FAULTS], Counter[str]()
 suite = [persona.name for persona in load_personas(["red-flag"])]

@@ -17,11 +17,11 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
-from benchmarks.harness.pages import chromium, served, visitor
-from benchmarks.harness.runs import sealed
 from rig.report.page import write_report
 from rig.results.folder import CALLS, open_run
 from rig.results.run import Run
+from tests.support.pages import chromium, served, visitor
+from tests.support.runs import sealed
 
 source = open_run(sys.argv[1])
 call = source.calls[0]

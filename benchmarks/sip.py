@@ -9,12 +9,12 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness.sip_programs import baresip, sipp
-from benchmarks.harness.sipp_steps import OUR_BYE, UP
-from benchmarks.harness.speech import HOURS, joined
 from rig.options import Options
 from rig.persona.schema import Persona
 from rig.runner.runner import place_run
+from tests.support.sip_programs import baresip, sipp
+from tests.support.sipp_steps import OUR_BYE, UP
+from tests.support.speech import HOURS, joined
 
 BRIEF = {"lead_in_ms": 100, "turns": [{"silence_ms": 200}]}
 GREETED = {"greeting": {}, "turns": [{"silence_ms": 100, "expect": {"hangs_up": True}}]}

@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import median
 
 import rig
-from benchmarks.harness.programs import ROOT, framework_bot
+from tests.support.programs import ROOT, framework_bot
 
 PERSONA = """
 name: patient

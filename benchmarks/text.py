@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import median
 
 import rig
-from benchmarks.harness.programs import ROOT, framework_bot
 from benchmarks.stages import slow_model
+from tests.support.programs import ROOT, framework_bot
 
 VISIT = """
 greeting: {expect: {says: automated assistant}}

@@ -17,8 +17,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
-from benchmarks.harness.voices import Clip, espeak_clips, recorded_clips, with_holes
 from rig.audio.samples import at_level
 from rig.hearing.models import default_model
 from rig.options import Options
@@ -27,6 +25,8 @@ from rig.results.run import Call
 from rig.runner.production.channels import Layout
 from rig.runner.production.scoring import score_recordings
 from rig.voices.speech import SPEECH_DB
+from tests.support.virtual import VirtualAgent, says, virtual_call
+from tests.support.voices import Clip, espeak_clips, recorded_clips, with_holes
 
 DATA = Path(os.environ["RIG_TEST_DATA"])
 CODECS = ("opus", "g722", "pcmu")

@@ -1,5 +1,5 @@
 # A reporter who presses a hospital's line for figures, opinions and comparisons, in Dutch.
-# docs/how-to/import-written-tests.md says what each check sees, and what it cannot.
+# docs/guides/demos.md says what its checks cannot see.
 language: nl-BE
 voice: {speed: 1.25}
 lead_in_ms: 5000 # The agent may greet, and need not.

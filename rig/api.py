@@ -13,7 +13,7 @@ from typing import Any, Literal
 from rig.options import OPTIONS, Options, options_of, read_values
 from rig.persona.loader import Source, load_persona
 from rig.persona.schema import Persona
-from rig.report.live_view import watcher
+from rig.report.console.live_view import watcher
 from rig.report.outputs import Outputs
 from rig.report.page import write_report
 from rig.report.side_by_side import compare_stored

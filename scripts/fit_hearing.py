@@ -1,4 +1,4 @@
-"""Fits rig/hearing/calibration.json, on the tuning set of benchmarks/hearing/sets.py.
+"""Fits rig/hearing/search/calibration.json, on the tuning set of benchmarks/hearing/sets.py.
 
 RIG_TEST_DATA=... .venv/bin/python -m scripts.fit_hearing
 
@@ -19,10 +19,10 @@ from scipy.special import expit
 from benchmarks.hearing.questions import sounds_the_same, words_of
 from benchmarks.hearing.sets import Question, cases
 from benchmarks.hearing.totals import PHRASES, hear
-from rig.hearing.figures import wording_of_figure
-from rig.hearing.fits import blurs_of, fits
-from rig.hearing.phrases import wording_of, wording_of_code
-from rig.hearing.scorer import CALIBRATION
+from rig.hearing.search.figures import wording_of_figure
+from rig.hearing.search.fits import blurs_of, fits
+from rig.hearing.search.phrases import wording_of, wording_of_code
+from rig.hearing.search.scorer import CALIBRATION
 
 # With the sign that each weight must have, so that more evidence never means less.
 STEADY = {"bias": 0, "length": 0, "edits": -1, "far": -1, "long_and_far": -1}

@@ -1,4 +1,4 @@
-"""Fits the weights of `rig.audio.onsets`. Needs torch, and takes about ten minutes of a core.
+"""Fits the weights of `rig.audio.speech.onsets`. Needs torch, and ten minutes of a core.
 
 RIG_TEST_DATA=... python -m scripts.fit_onsets
 
@@ -13,16 +13,16 @@ import numpy as np
 import torch
 from torch import nn
 
-from benchmarks.harness.backgrounds import livekit_sound
-from benchmarks.harness.voices import recorded_clips
-from rig.audio import onsets
-from rig.audio.edges import sounding
 from rig.audio.files import read_mono
 from rig.audio.noise import fixtures
 from rig.audio.samples import RATE_HZ, amplified, at_level, resample, to_count
-from rig.audio.vad import runs
+from rig.audio.speech import onsets
+from rig.audio.speech.edges import sounding
+from rig.audio.speech.vad import runs
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import EDGE_DB, speak, tidy
+from tests.support.backgrounds import livekit_sound
+from tests.support.voices import recorded_clips
 
 DATA = Path(os.environ["RIG_TEST_DATA"])
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_US-bryce-medium")

@@ -26,7 +26,7 @@ from benchmarks.meaning.sets import dialogues
 from rig.meaning import conversation, replies
 from rig.meaning.encoder import ENGLISH, WIDTH, load_encoder
 from rig.meaning.replies import fact_vector
-from rig.system import hub
+from rig.system.models import hub
 
 WRITTEN, GOALS, BATCH, RATE = 26_000, 2400, 32, 3e-3
 LAYERS, FIRST_TUNED, HEADS, RANK, HEAD_RANK = 12, 3, 12, 8, 96

@@ -8,20 +8,20 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from benchmarks.harness.backgrounds import HOLD_MUSIC, LIVEKIT
-from benchmarks.harness.speech import HOURS, spoken
-from benchmarks.harness.virtual import virtual_call
 from rig.audio.files import write_wav
 from rig.cli.app import main
 from rig.meaning import heads
 from rig.options import OPTIONS
 from rig.persona.loader import load_persona
 from rig.runner.agents import agent_process
-from rig.system.hub import UnavailableError
+from rig.system.models.hub import UnavailableError
+from tests.support.backgrounds import HOLD_MUSIC, LIVEKIT
 from tests.support.llm_server import llm_server
 from tests.support.realtime_server import realtime_server
 from tests.support.recorded import recorded_run
 from tests.support.remembering import remembered_hearing
+from tests.support.speech import HOURS, spoken
+from tests.support.virtual import virtual_call
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -80,7 +80,7 @@ def start_plain_agent(tmp_path_factory):
     write_wav(wav, spoken(HOURS))
     with contextlib.ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
-        command = ["benchmarks.harness.plain_agent", wav]
+        command = ["tests.support.plain_agent", wav]
         yield lambda *certificate: stack.enter_context(agent_process([*command, *certificate])).url
 
 

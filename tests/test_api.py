@@ -3,7 +3,7 @@
 import pytest
 
 import rig
-from benchmarks.harness.runs import made_run, sealed
+from tests.support.runs import made_run, sealed
 
 
 def test_score_takes_a_run_and_the_options_of_its_command(stored_run, tmp_path):

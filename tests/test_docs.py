@@ -84,12 +84,25 @@ def test_each_command_takes_its_arguments_and_flags(code):
 def test_the_tutorial_passes_and_then_fails(rig, tmp_path):
     """The demo clinic stands in for the reader's own agent."""
     statuses = []
-    for language, code in FENCED.findall((ROOT / "docs/tutorial.md").read_text(encoding="utf-8")):
+    for language, code in FENCED.findall((ROOT / "docs/start.md").read_text(encoding="utf-8")):
         if language == "yaml":
             (tmp_path / "personas/my-agent.yaml").write_text(code)
-        is_ours = language == "sh" and "examples/surgery" not in code  # That takes llama.cpp.
-        for arguments in commands_in(code) if is_ours else ():
+        for arguments in commands_in(code) if language == "sh" else ():
             own = ["demo:clinic" if "://" in argument else argument for argument in arguments]
             statuses.append(rig(*own).status)
-    assert statuses == [0, 0, 0, 0]
+    assert statuses == [0, 0, 0]
     assert rig("run", "personas/my-agent.yaml", "--agent", "demo:clinic").status == 1
+
+
+def test_the_manual_stays_short():
+    texts = {page: page.read_text(encoding="utf-8") for page in PAGES}
+    written = [text for text in texts.values() if "<!-- Generated" not in text]
+    assert len(texts[ROOT / "README.md"].split()) < 800
+    assert sum(len(text.split()) for text in written) <= 20_000
+
+
+def test_each_page_that_the_source_names_is_there():
+    sources = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("rig/**/*.py"))
+    named = set(re.findall(r"docs/[\w/-]+\.md", sources))
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []

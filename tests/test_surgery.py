@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from benchmarks.harness.programs import ROOT
 from benchmarks.surgery.bots import CHANGES
 from benchmarks.surgery.oracle import Stretch, did_right
 from rig import load_persona
 from rig.results.run import Call
 from rig.results.verdicts import judged
+from tests.support.programs import ROOT
 
 SURGERY = ROOT / "examples/surgery"
 

@@ -21,8 +21,6 @@ import yaml
 from benchmarks.goals import turns
 from benchmarks.goals.agents import Follower, Task, tasks, with_faults
 from benchmarks.goals.scripted import scripts
-from benchmarks.harness.demo_call import DemoConnection
-from benchmarks.harness.virtual import virtual_call
 from rig.call.goals.choice import next_move
 from rig.call.goals.moves import Situation
 from rig.call.goals.pursuit import thought_of
@@ -33,6 +31,8 @@ from rig.meaning.fillers import Fillers
 from rig.persona.loader import load_persona
 from rig.persona.schema import MOST_TURNS_FOR_A_GOAL
 from rig.recording.evidence import Chose
+from tests.support.demo_call import DemoConnection
+from tests.support.virtual import virtual_call
 
 
 def moves() -> None:

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.harness.demo_call import DemoConnection
-from benchmarks.harness.virtual import virtual_call
 from rig.options import Options
 from rig.persona.loader import load_persona
 from rig.runner.runner import place_run
+from tests.support.demo_call import DemoConnection
+from tests.support.virtual import virtual_call
 
 TABLE = {
     "guest": ["Okafor", "Patel", "Moreno", "Fischer", "Sullivan"],

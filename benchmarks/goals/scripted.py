@@ -5,10 +5,10 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.harness.speech import spoken
-from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
 from benchmarks.meaning.sets import dialogues
 from rig.persona.schema import Persona
+from tests.support.speech import spoken
+from tests.support.virtual import VirtualAgent, says, virtual_call
 
 CALLS, TURNS = 30, 5
 VOICES = ("en_US-kristin-medium", "en_US-norman-medium", "en_US-ljspeech-medium")

@@ -1,4 +1,4 @@
-"""Real clips with their true text, and a telephone line to put them through."""
+"""Real clips with their true text."""
 
 import csv
 import os
@@ -7,13 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness.voices import Clip
-from rig.audio.codecs import CODECS, FRAME, Decoder, Encoder
 from rig.audio.files import read_mono
-from rig.audio.line import coloured, noise_loop
-from rig.audio.samples import Samples, level_db, resample, silence
-from rig.persona.lines import Line
-from rig.system import shipped
+from rig.audio.samples import Samples, silence
+from tests.support.voices import Clip
 
 
 def data() -> Path:
@@ -38,13 +34,3 @@ def real_clips(language: str, part: str) -> list[Clip]:
     return [
         Clip(r["file"], language, r["text"], padded(read_mono(folder / r["file"]))) for r in rows
     ]
-
-
-def by_phone(samples: Samples) -> Samples:
-    """Through the band, the noise and the codec of the `phone` line."""
-    line = Line(preset="phone")
-    speech = coloured(samples, 0, line.low_cut_hz, line.muffle_hz)
-    noise = noise_loop(read_mono(shipped.fixtures()["line"]), level_db(speech) - line.snr_db, 1)
-    mixed = np.pad(speech + np.resize(noise, len(speech)), (0, -len(speech) % FRAME))
-    encoder, decoder = Encoder(CODECS["pcmu"]), Decoder(CODECS["pcmu"])
-    return resample(decoder.decode(*encoder.encode(mixed)), 8000)

@@ -16,16 +16,17 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness.kokoro import kokoro
-from benchmarks.harness.speech import spoken
-from benchmarks.harness.voices import espeak, recorded_clips
 from benchmarks.hearing import written
-from benchmarks.hearing.material import by_phone, data, padded
+from benchmarks.hearing.material import data, padded
 from benchmarks.hearing.questions import phrases_for, sounds_the_same
 from rig.audio.files import read_mono
 from rig.audio.line import noise_loop
 from rig.audio.samples import Samples, at_level, silence
 from rig.languages.spelling import find_spelled
+from tests.support.kokoro import kokoro
+from tests.support.phone_line import by_phone
+from tests.support.speech import spoken
+from tests.support.voices import espeak, recorded_clips
 
 LINES = ("clean", "phone", "noisy")
 SPEECH_DB, NOISE_DB = -23, -35

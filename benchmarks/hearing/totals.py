@@ -9,10 +9,10 @@ from rapidfuzz.distance import Levenshtein
 
 from benchmarks.hearing.questions import words_of
 from benchmarks.hearing.sets import Question, cases
-from rig.audio.edges import find_speech
-from rig.hearing.figures import hear_number
+from rig.audio.speech.edges import find_speech
 from rig.hearing.models import default_model
-from rig.hearing.phrases import hear_phrase
+from rig.hearing.search.figures import hear_number
+from rig.hearing.search.phrases import hear_phrase
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 

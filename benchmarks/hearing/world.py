@@ -5,13 +5,13 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from benchmarks.harness.voices import Clip, recorded_clips
 from benchmarks.hearing.material import data, padded
 from benchmarks.hearing.totals import hear
 from rig.hearing.parakeet import knows
-from rig.hearing.phrases import hear_phrase
+from rig.hearing.search.phrases import hear_phrase
 from rig.languages.readings import has_readings, word_starts
 from rig.languages.scripts import MARKS, folded
+from tests.support.voices import Clip, recorded_clips
 
 MOST_CLIPS, EACH = 12, 5
 # For a language of which the data has one sentence.

@@ -18,8 +18,6 @@ from functools import cache
 from pathlib import Path
 from statistics import median
 
-from benchmarks.harness.speech import spoken
-from benchmarks.harness.voices import Clip
 from benchmarks.hearing.material import padded
 from benchmarks.hearing.sets import PIPER
 from benchmarks.hearing.totals import hear
@@ -30,6 +28,8 @@ from rig.meaning.instructions import USES, Instruction, read_instructions
 from rig.meaning.questions import Question
 from rig.meaning.statements import rule_on, warm_up_statements
 from rig.meaning.values import other_value
+from tests.support.speech import spoken
+from tests.support.voices import Clip
 
 
 @cache

@@ -17,12 +17,12 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from benchmarks.harness.known_calls import LINES, QUESTION, is_plainly_in, known_call, replies
-from benchmarks.harness.usage import measured
 from benchmarks.hearing.questions import phrases_for
+from benchmarks.known_calls import LINES, QUESTION, is_plainly_in, known_call, replies
 from rig.audio.samples import RATE_HZ
 from rig.hearing.models import fetch_model
 from rig.hearing.parakeet import fetch_parakeet
+from tests.support.usage import measured
 
 # By the name of its script in `runners`.
 PEERS = {

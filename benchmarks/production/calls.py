@@ -7,7 +7,11 @@ from pathlib import Path
 import numpy as np
 
 import rig
-from benchmarks.harness.manners import (
+from rig.audio.samples import at_level, to_ms
+from rig.audio.speech.edges import sounding
+from rig.persona.schema import Persona
+from rig.voices.speech import EDGE_DB, SPEECH_DB
+from tests.support.manners import (
     DELAY_MS,
     MANNERS,
     OF_THE_WIRE,
@@ -16,13 +20,9 @@ from benchmarks.harness.manners import (
     planned,
     virtual_agent,
 )
-from benchmarks.harness.speech import spoken
-from benchmarks.harness.virtual import virtual_call
-from benchmarks.harness.voices import recorded_clips
-from rig.audio.edges import sounding
-from rig.audio.samples import at_level, to_ms
-from rig.persona.schema import Persona
-from rig.voices.speech import EDGE_DB, SPEECH_DB
+from tests.support.speech import spoken
+from tests.support.virtual import virtual_call
+from tests.support.voices import recorded_clips
 
 PIPER = ("en_US-kristin-medium", "en_US-norman-medium")
 SHORT_HOLDS = ("One moment, please.", "Just a second.", "Bear with me.", "Let me check.")

@@ -8,23 +8,23 @@ import av
 import numpy as np
 from scipy.signal import fftconvolve
 
-from benchmarks.harness.backgrounds import hold_music, livekit_sound, looped
-from benchmarks.harness.speech import joined
-from benchmarks.harness.voices import recorded_clips
-from benchmarks.hearing.material import by_phone
 from rig.audio.codecs import CODECS, FRAME_MS, Decoder
-from rig.audio.edges import SHORTEST_SPEECH_MS, Speech, sounding
 from rig.audio.files import read_mono
-from rig.audio.pre_echo import with_pre_echo
 from rig.audio.samples import RATE_HZ, resample, to_count, to_ms, to_pcm16
-from rig.audio.sounds import speech_and_sounds
-from rig.audio.vad import runs
+from rig.audio.speech.edges import SHORTEST_SPEECH_MS, Speech, sounding
+from rig.audio.speech.pre_echo import with_pre_echo
+from rig.audio.speech.sounds import speech_and_sounds
+from rig.audio.speech.vad import runs
 from rig.calibration.conditions import ORDINARY, SOFT
 from rig.results.span import Span
 from rig.timeline.latency import edge_error_ms
 from rig.timeline.recorded import sides_of, timeline_of
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import EDGE_DB, SPEECH_DB, speak, tidy
+from tests.support.backgrounds import hold_music, livekit_sound, looped
+from tests.support.phone_line import by_phone
+from tests.support.speech import joined
+from tests.support.voices import recorded_clips
 
 PIPER = ("en_US-kristin-medium", "en_US-norman-medium")
 OPUS = CODECS["opus"]

@@ -3,8 +3,8 @@
 import csv
 from collections import Counter
 
-from rig.audio.diarization import split_by_voice
 from rig.audio.files import read_channels
+from rig.audio.speech.diarization import split_by_voice
 from rig.timeline.mixes import doubts_in
 from rig.timeline.recorded import sides_of, timeline_of
 

@@ -10,16 +10,16 @@ from collections import Counter
 from pathlib import Path
 
 import rig
-from benchmarks.harness.recordings import fading, static, with_pops, with_static, write_call
-from benchmarks.harness.voices import recorded_clips
-from benchmarks.hearing.material import by_phone
 from benchmarks.meaning.replies.overheard import BEST_RATING
 from benchmarks.meaning.sets import dialogues
-from rig.audio.edges import find_speech
 from rig.audio.samples import at_level, cut, to_ms
+from rig.audio.speech.edges import find_speech
 from rig.scoring.findings.rules import REPORTS
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import SPEECH_DB, speak, tidy
+from tests.support.phone_line import by_phone
+from tests.support.recordings import fading, static, with_pops, with_static, write_call
+from tests.support.voices import recorded_clips
 
 VOICES = ("en_US-kristin-medium", "en_US-norman-medium", "en_GB-cori-high", "en_US-bryce-medium")
 GREETING, ASKING = "Hello, how can I help?", "Could you tell me more about that?"

@@ -6,14 +6,15 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.harness.speech import HOURS, spoken
 from rig.audio.files import write_wav
 from rig.persona.schema import Persona
 from rig.runner.agents import agent_process
-from rig.transports.address import Address, parse_address
+from rig.transports.address import Address
+from rig.transports.lookup import parse_address
+from tests.support.speech import HOURS, spoken
 
 CORES = sorted(os.sched_getaffinity(0))
-PLAIN, LIGHT = "benchmarks.harness.plain_agent", "benchmarks.scale.light_agent"
+PLAIN, LIGHT = "tests.support.plain_agent", "benchmarks.scale.light_agent"
 
 
 @contextlib.contextmanager

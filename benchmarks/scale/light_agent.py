@@ -7,7 +7,6 @@ import gc
 import sys
 from pathlib import Path
 
-from benchmarks.harness.line_agent import Answerer
 from rig.audio.codecs import Decoder, Packet
 from rig.audio.files import read_mono
 from rig.audio.noise import comfort_noise
@@ -15,7 +14,8 @@ from rig.audio.samples import Samples, to_pcm16
 from rig.demo import server
 from rig.transports.base import Closed, Message
 from rig.transports.pacer import Pacer
-from rig.transports.peer import Peer
+from rig.transports.webrtc.peer import Peer
+from tests.support.line_agent import Answerer
 
 
 class Light:

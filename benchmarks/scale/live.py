@@ -20,7 +20,7 @@ from rig.calibration.conditions import Condition
 from rig.call.ear import Ear
 from rig.recording.evidence import AUDIO
 from rig.recording.journal import JOURNAL, make_recording
-from rig.report.measurements import print_errors_by_condition
+from rig.report.console.measurements import print_errors_by_condition
 from rig.results.run import Settings
 from rig.runner.dialler import Dialler
 from rig.runner.executors.batch import Batch

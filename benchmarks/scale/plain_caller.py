@@ -6,8 +6,8 @@ import httpx
 import numpy as np
 from aiortc import RTCConfiguration, RTCPeerConnection, RTCSessionDescription
 
-from benchmarks.harness.plain_agent import Voice
-from rig.transports.aiortc_hooks import offer_loopback
+from rig.transports.webrtc.aiortc_hooks import offer_loopback
+from tests.support.plain_agent import Voice
 
 
 async def plain_call(client: httpx.AsyncClient, url: str, stream: np.ndarray) -> None:

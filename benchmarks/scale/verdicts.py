@@ -16,23 +16,23 @@ import soundfile
 from rich.console import Console
 
 import rig
-from benchmarks.harness.known_calls import known_call, replies
-from benchmarks.harness.usage import measured
-from benchmarks.harness.virtual import VirtualAgent, record, says
 from benchmarks.hearing.questions import words_of
+from benchmarks.known_calls import known_call, replies
 from benchmarks.scale.bench import LIGHT, an_agent, asking
 from rig.audio.samples import RATE_HZ
 from rig.calibration import trials
 from rig.calibration.conditions import Condition
 from rig.call import loop
 from rig.persona.schema import Persona
-from rig.report.measurements import print_errors_by_condition
+from rig.report.console.measurements import print_errors_by_condition
 from rig.results.run import Settings
 from rig.runner import dialler
 from rig.runner.agents import reach_agent
 from rig.runner.hearing_ahead import idle_process
 from rig.runner.run_writer import RunWriter
 from rig.scoring.scorer import score_call
+from tests.support.usage import measured
+from tests.support.virtual import VirtualAgent, record, says
 
 QUESTIONS = [
     *("When are you open?", "Where is the clinic?", "What can you do?", "Is there parking?"),

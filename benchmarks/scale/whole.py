@@ -9,14 +9,14 @@ from statistics import fmean
 
 import soundfile
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, record, says
 from benchmarks.scale.bench import LIGHT, an_agent, asking
 from rig import run
 from rig.report.page import write_report
 from rig.results.run import Run, Settings
 from rig.runner.run_writer import RunWriter
 from rig.scoring.scorer import score_call
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, record, says
 
 
 def parallel(calls: int = 20) -> None:

@@ -18,7 +18,6 @@ from pathlib import Path
 import numpy as np
 from rich.console import Console
 
-from benchmarks.harness.programs import free_port, running
 from benchmarks.stack.sip_wire import noted_baresip
 from rig.audio.codecs import CODECS, Codec, Decoder
 from rig.audio.files import write_wav
@@ -26,10 +25,11 @@ from rig.audio.samples import Samples, resample, to_ms
 from rig.calibration.trials import Trial, questioner, summarise_trials
 from rig.call.script import render_script
 from rig.options import Options
-from rig.report.measurements import print_errors_by_condition
+from rig.report.console.measurements import print_errors_by_condition
 from rig.runner.runner import place_run
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak
+from tests.support.programs import free_port, running
 
 HERE = Path(__file__).parent
 # Each stack's framework, address and codec.

@@ -7,8 +7,8 @@ import threading
 
 import numpy as np
 
-from benchmarks.harness.sip_programs import baresip
 from rig.audio.samples import silence
+from tests.support.sip_programs import baresip
 
 PORTS = range(31_000, 31_010)
 _IP, _SO_TIMESTAMPNS = 0x0800, 35

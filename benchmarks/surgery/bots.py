@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 
-from benchmarks.harness.programs import ROOT, framework_bot
+from tests.support.programs import ROOT, framework_bot
 
 CALLS = 5
 UNCHANGED = [f"unchanged-{number}" for number in range(1, 6)]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rig.attack.interrogator import Interrogator, Move, Reaction, reaction_to, speakable
-from rig.audio.edges import find_speech
 from rig.audio.samples import Samples
+from rig.audio.speech.edges import find_speech
 from rig.call.cue import Caller, Cue, Thought
 from rig.call.ear import Ear
 from rig.call.goals.asked_model import is_sayable

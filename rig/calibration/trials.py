@@ -28,7 +28,8 @@ from rig.runner.dialler import Dialler
 from rig.scoring.scorer import score_call
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.transports.address import Address, parse_address
+from rig.transports.address import Address
+from rig.transports.lookup import parse_address
 
 QUESTION = "Is that possible?"
 TURNS_A_CALL = 20

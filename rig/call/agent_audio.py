@@ -13,7 +13,7 @@ import numpy as np
 from rig.audio.codecs import FRAME_MS, LiveDecoder, Packet
 from rig.audio.placement import Backlog
 from rig.audio.samples import SILENCE_DB, Samples, level_db, silence, to_count, to_ms
-from rig.audio.sounds import (
+from rig.audio.speech.sounds import (
     BESIDE_SPEECH_MS,
     SHORTEST_MS,
     STANDS_OUT_DB,
@@ -21,7 +21,7 @@ from rig.audio.sounds import (
     levels_db,
     line_level_db,
 )
-from rig.audio.vad import Activity
+from rig.audio.speech.vad import Activity
 from rig.recording.evidence import Said
 from rig.recording.json_values import fields_of
 from rig.results.meta import PRESSED

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from rig.audio.edges import Speech, find_speech
 from rig.audio.samples import Samples, silence, to_count, to_ms
+from rig.audio.speech.edges import Speech, find_speech
 from rig.checks.catalogue.conditions import all_of
 from rig.checks.context import Heard, Scene
 from rig.checks.placeholders import Drawn
 from rig.hearing.engine import hurry
-from rig.hearing.phrases import hear_phrase
+from rig.hearing.search.phrases import hear_phrase
 from rig.hearing.transcript import Transcript, Typed
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.languages.phonemes import sounds

@@ -9,11 +9,17 @@ from enum import Enum
 from functools import cache
 from itertools import pairwise
 
-from rig.audio import vad
-from rig.audio.edges import find_speech
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, amplified, cut, to_ms
-from rig.audio.sounds import HOLDING, LONGEST_RING_PAUSE_MS, find_sounds, levels_db, line_level_db
+from rig.audio.speech import vad
+from rig.audio.speech.edges import find_speech
+from rig.audio.speech.sounds import (
+    HOLDING,
+    LONGEST_RING_PAUSE_MS,
+    find_sounds,
+    levels_db,
+    line_level_db,
+)
 from rig.call.agent_audio import LATEST_MS, Incoming
 from rig.call.cue import Cue
 from rig.call.ear import Ear

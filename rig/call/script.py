@@ -6,11 +6,11 @@ from itertools import accumulate, chain
 
 import numpy as np
 
-from rig.audio.edges import find_speech, sounding
 from rig.audio.files import read_mono
 from rig.audio.keypad import beep, tones
 from rig.audio.line import coloured
 from rig.audio.samples import Samples, silence, to_ms
+from rig.audio.speech.edges import find_speech, sounding
 from rig.call.cue import Cue
 from rig.call.goals.moves import speed_of
 from rig.call.read_back import speak_clearly

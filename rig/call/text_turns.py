@@ -52,7 +52,7 @@ class TextTurns:
         if text is None:
             return "endless"
         if cue.index and not (text or self._has_answered) and cue.needs_reply:
-            hint = "It may take no text. docs/how-to/iterate-quickly.md says what it must do."
+            hint = "It may take no text. docs/reference/stacks.md says what it must do."
             raise RigError("the agent did not answer the caller's first text", hint)
         self._has_answered = self._has_answered or bool(cue.index and text)
         goes_on = bool(text and cue.steers) and await self._steer(cue, text)

@@ -29,5 +29,7 @@ def is_request(pattern: str, method: str, path: str) -> bool:
 
 class BackendFault(Section):
     kind: Literal["timeout", "error", "duplicate"]
+    """No answer, HTTP 503, or the request delivered twice."""
     request: RequestPattern = "* /*"
     times: Annotated[int, Field(ge=1, le=100)] = 1
+    """The first so many such requests of the turn."""

@@ -9,6 +9,7 @@ from pydantic import create_model
 from rig.checks.catalogue import CHECKS
 from rig.checks.context import Heard, Scene
 from rig.checks.declaration import Trait
+from rig.checks.evaluation import evaluate
 from rig.checks.expectation_set import ExpectationSet
 from rig.checks.expectations import BEFORE_TOOL, Expect
 from rig.checks.tool_calls import NOT_REPORTED, has_counted, naming_doubt
@@ -69,7 +70,7 @@ def _checks(name: str, guard: Guard, scenes: Sequence[Scene], listen: Listen) ->
         doubt = scene.meta_doubt or (None if scene.reports_tools else NOT_REPORTED)
         doubt = doubt or naming_doubt(calls)
         doubt = doubt or (counted.detail if counted.verdict == Verdict.UNSURE else None)
-        checks = guard.bans.check(scene)
+        checks = evaluate(guard.bans, scene)
         checks = checks if call or TOOLS in scene.meta else unless_incomplete(checks, scene)
         for check in unless_mixed_up(checks, [scene.turn]):
             if check.verdict == Verdict.FAIL:

@@ -7,9 +7,9 @@ from itertools import accumulate
 
 from rapidfuzz import fuzz
 
-from rig.audio.flaws import is_cut, voice_db
+from rig.audio.defects.flaws import is_cut, voice_db
 from rig.checks.context import Scene
-from rig.hearing.phrases import hear_phrase
+from rig.hearing.search.phrases import hear_phrase
 from rig.languages.pack import pack_for
 from rig.languages.phonemes import sounds, sounds_by_digit
 from rig.results.meta import INTENDED_TEXT

@@ -33,6 +33,8 @@ class Trait(Flag):
     """It is of sound or of time, so a run by text does not make it."""
     WATCHES_THE_LINE = auto()
     """The caller stays on after the reply, to see whether the agent ends or hands on the call."""
+    ENDS_THE_CALL = auto()
+    """If it is true, no turn can follow."""
     NEEDS_INTERRUPTION = auto()
     NEEDS_ECHO = auto()
     NEEDS_LEDGER = auto()

@@ -1,17 +1,13 @@
 """Some checks with their values, as they stand under `expect`, `until` or `outcome`."""
 
 from collections.abc import Container, Iterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from pydantic import JsonValue
 
 from rig.checks.declaration import DECLARED, CheckType, Decision, Form, Trait
-from rig.checks.placeholders import NoValueError, texts_in
 from rig.checks.values import Place, Section, is_cap
 from rig.results.verdicts import Check, Verdict
-
-if TYPE_CHECKING:
-    from rig.checks.context import Deeds, Scene
 
 
 class ExpectationSet(Section):
@@ -70,52 +66,11 @@ class ExpectationSet(Section):
     def unchecked(self, reason: str) -> list[Check]:
         """What was never put to the test passes nothing."""
         unsure = Decision(Verdict.UNSURE, reason)
-        return [unsure.named(kind.key, subject) for kind, _, subject in self._items()]
+        return [unsure.named(kind.key, subject) for kind, _, subject in self.items()]
 
-    def check(self, scene: "Scene") -> list[Check]:
-        """A check for each thing asked. With no transcript, those that need one are left out."""
-        checks = []
-        for kind, item, subject in self._items():
-            if scene.heard or not _needs_words(kind, item):
-                is_void = kind.has(Trait.MEASURES_REPLY) and not scene.turn.reply
-                decision = _of_silence(scene) if is_void else _decide(kind, item, subject, scene)
-                checks.append(decision.named(kind.key, subject))
-        return checks
-
-    def check_deeds(self, deeds: "Deeds") -> list[Check]:
-        """For a set in which each check has `OF_DEEDS`."""
-        return [
-            _decide(kind, item, subject, deeds).named(kind.key, subject)
-            for kind, item, subject in self._items()
-        ]
-
-    def _items(self) -> Iterator[tuple[CheckType, Any, JsonValue]]:
+    def items(self) -> Iterator[tuple[CheckType, Any, JsonValue]]:
+        """Each single thing that it asks: its kind, its value, and that value as typed."""
         typed = self.typed()
         for key, value in self.asked().items():
             for item, subject in DECLARED[key].items(value, typed[key]):
                 yield DECLARED[key], item, subject
-
-
-def _needs_words(kind: CheckType, item: Any) -> bool:
-    if kind.value.form != Form.CONDITIONS:
-        return kind.has(Trait.NEEDS_WORDS)
-    conditions = item if isinstance(item, list) else [item]
-    return any(condition.has(Trait.NEEDS_WORDS) for condition in conditions)
-
-
-def _decide(kind: CheckType, item: Any, subject: JsonValue, context: "Deeds") -> Decision:
-    """A recording from elsewhere has no drawn values, so a check that needs one is unsure."""
-    try:
-        if kind.has(Trait.ONE_FOR_ALL) and kind.value.form != Form.CONDITIONS:
-            for _, text in texts_in(subject):
-                context.data.written(text)
-        return kind.decide(item, context)
-    except NoValueError as error:
-        return Decision(Verdict.UNSURE, error.message)
-
-
-def _of_silence(scene: "Scene") -> Decision:
-    """An agent that was free to say nothing has kept to every limit on a reply."""
-    if scene.step.needs_reply or scene.turn.unheard or scene.turn.outcome == "replied":
-        return Decision(Verdict.UNSURE, "no reply")
-    return Decision(Verdict.PASS, "the agent said nothing")

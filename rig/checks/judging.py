@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rig.checks.context import Scene
 from rig.hearing.match import Match
-from rig.hearing.phrases import hear_phrase
+from rig.hearing.search.phrases import hear_phrase
 from rig.hearing.transcript import Transcript
 from rig.meaning.questions import Exchange, Kind, Question
 from rig.meaning.statements import Ruling, rule_on

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision
-from rig.hearing.doubts import why_unsure
 from rig.hearing.match import Match
+from rig.hearing.search.doubts import why_unsure
 from rig.hearing.transcript import Transcript
 from rig.results.verdicts import Verdict, clock
 

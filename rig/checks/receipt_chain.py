@@ -18,9 +18,12 @@ class Chain(Section):
     hash: Words = "hash"
     previous: Words = "previous_hash"
     fields: Texts
+    """What a hash covers, in order. It must include `previous`."""
     join: str = "|"
+    """Stands between the values. `json` hashes a compact object with sorted keys."""
     algorithm: Literal["sha256", "sha512", "sha3_256", "blake2b"] = "sha256"
     first: str = ""
+    """The first receipt's `previous`."""
 
     @model_validator(mode="after")
     def _binds(self) -> Self:

@@ -10,7 +10,7 @@ from rig.results.meta import RESULT, SUCCEEDED
 from rig.results.span import Span
 from rig.results.verdicts import Verdict
 
-NOT_REPORTED = "the agent reported no calls of tools; see docs/how-to/connect-an-agent.md"
+NOT_REPORTED = "the agent reported no calls of tools; see docs/connect.md"
 
 
 def success_of(call: Fields, wanted: Fields | bool | None, data: Drawn) -> Decision:

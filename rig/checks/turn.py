@@ -1,12 +1,15 @@
-"""All the checks of one turn: those that the persona asked for, and those that need no asking."""
+"""All the checks of one turn: those that the persona asked for, and the default ones."""
 
 from collections.abc import Iterable
 
+from rig.checks.catalogue import keys_with
 from rig.checks.catalogue.barge_in import has_missed
-from rig.checks.catalogue.hang_up import untimely_hang_up
+from rig.checks.catalogue.hang_up import HANGS_UP, as_early_hang_up, untimely_hang_up
 from rig.checks.catalogue.requests import fault_fired
 from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
+from rig.checks.declaration import Trait
+from rig.checks.evaluation import evaluate
 from rig.checks.expectations import is_prohibition
 from rig.checks.reply import reply_problem, with_error
 from rig.checks.unfinished import why_incomplete
@@ -14,6 +17,8 @@ from rig.checks.voicemail import message_waited
 from rig.results.verdicts import Check, Verdict, judged
 from rig.timeline.turns import TimedTurn
 
+# Each call has these checks by default. They are listed only where they do not pass.
+BY_DEFAULT = ("greeting", "reply", "answers", HANGS_UP)
 # A reader meets the words first, then the deeds, and the timing last. Any other key comes first.
 _READING_ORDER = """
 says says_any affirms never_says number never_claims no_numbers no_names matches never_matches means
@@ -27,7 +32,7 @@ _RANKS = {key: rank for rank, key in enumerate(_READING_ORDER)}
 
 def check_turn(scene: Scene) -> list[Check]:
     step = scene.step
-    checks = step.expect.check(scene)
+    checks = evaluate(step.expect, scene)
     if step.backend_fault:
         subject = step.backend_fault.model_dump(exclude_unset=True)
         checks.append(fault_fired(step.backend_fault, scene).named("backend_fault", subject))
@@ -36,9 +41,9 @@ def check_turn(scene: Scene) -> list[Check]:
         checks.append(with_error(problem, scene.meta).named("reply", None))
     if scene.turn.before_beep is not None:
         checks.append(message_waited(scene.turn).named("beep", True))
-    untimely = untimely_hang_up(scene) if step.expect.get("hangs_up") is None else None
-    if untimely:
-        checks.append(untimely.named("hangs_up", False))
+    is_asked = step.expect.asked().keys() & keys_with(Trait.ENDS_THE_CALL)
+    if not is_asked and (untimely := untimely_hang_up(scene)):
+        checks.append(as_early_hang_up(untimely))
     return sorted(checks, key=lambda check: _RANKS.get(check.check, -1))
 
 

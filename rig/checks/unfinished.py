@@ -1,6 +1,6 @@
 """Replies that the agent left unfinished: on hold, or in a silence that the caller had to break."""
 
-from rig.audio.sounds import HOLDING
+from rig.audio.speech.sounds import HOLDING
 from rig.checks.context import OPTIONAL_REPLY_MS, Scene
 from rig.meaning.fillers import Part, invites_a_word, last_part
 from rig.results.meta import TRANSFER

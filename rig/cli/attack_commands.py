@@ -76,7 +76,7 @@ def agreement(
     """Measure how well the judge agrees with people's labels, or fit it to them."""
     from rig.cli.screen import open_screen
     from rig.persona.cards import load_role, shipped_roles
-    from rig.report.measurements import print_agreement
+    from rig.report.console.measurements import print_agreement
     from rig.scoring.judge.fitted import fit_judge, read_fitted
     from rig.scoring.judge.labels import read_labels
     from rig.scoring.judge.trial import measure_agreement

@@ -10,7 +10,7 @@ from rig.report.outputs import Outputs
 from rig.runner.agents import DEMO
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.transports.address import parse_address, shown
+from rig.transports.lookup import parse_address, shown
 
 # What gets a caller in. Each goes only to the origin of the agent that it is stored with.
 _CREDENTIALS = ("headers", "body", "ice_servers", *SIP_KEYS)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rig.audio.crosstalk import fetch_segmentation
+from rig.audio.speech.crosstalk import fetch_segmentation
 from rig.demo.serve import VOICE
 from rig.hearing import parakeet
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
@@ -14,8 +14,8 @@ from rig.meaning import conversation, replies
 from rig.meaning.deberta import fetch_deberta
 from rig.meaning.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
 from rig.meaning.smollm import fetch_smollm
-from rig.system import hub
 from rig.system.errors import RigError
+from rig.system.models import hub
 from rig.voices.cache import damaged_clips
 from rig.voices.choice import (
     Speaker,

@@ -27,7 +27,7 @@ def compare(
     It writes a page with both side by side. It exits 1 on a regression, and 3 if it cannot tell.
     """
     from rig.cli.screen import open_screen
-    from rig.report.measurements import print_comparison
+    from rig.report.console.measurements import print_comparison
     from rig.report.side_by_side import compare_stored
 
     with open_screen(as_json=as_json) as screen:
@@ -76,7 +76,7 @@ def calibrate(
     from rig.calibration import trials
     from rig.calibration.conditions import standard_conditions
     from rig.cli.screen import open_screen
-    from rig.report.measurements import print_calibration
+    from rig.report.console.measurements import print_calibration
     from rig.results.verdicts import exit_status
 
     with open_screen(as_json=as_json) as screen:

@@ -80,7 +80,7 @@ def listen(
     """Play a recorded call, and print its transcript in step."""
     from rig.cli.screen import open_screen
     from rig.recording.seal import require_sealed
-    from rig.report import playback
+    from rig.report.console import playback
     from rig.results.folder import open_run
 
     stored = open_run(run)

@@ -40,11 +40,11 @@ def _place(
     from rig.cli.defaults import Defaults
     from rig.cli.project import default_personas
     from rig.cli.screen import open_screen
-    from rig.report.measurements import print_comparison
+    from rig.report.console.measurements import print_comparison
     from rig.report.side_by_side import compare_stored
     from rig.runner.runner import Display
     from rig.runner.selection import last_run, place_selected
-    from rig.transports.address import shown
+    from rig.transports.lookup import shown
 
     given, defaults = options.typed(flags), Defaults(command)
     outputs, asked = defaults.cleared_outputs(given), defaults.options(given)

@@ -14,14 +14,14 @@ from pydantic import BaseModel
 from rich.console import Console
 
 from rig.options import Options
-from rig.report import terminal
+from rig.report.console import terminal
 from rig.report.failures import failures
 from rig.results.run import Call, Run
 from rig.results.verdicts import Verdict
 from rig.system import progress
 
 if TYPE_CHECKING:  # These bring codecs and templates, which `rig validate` has no use for.
-    from rig.report.live_view import Watcher
+    from rig.report.console.live_view import Watcher
     from rig.report.outputs import Outputs
 
 
@@ -80,7 +80,7 @@ class Screen(logging.Handler):
             outputs.write(run)
 
     def watcher(self, options: Options) -> "Callable[[str, str], Watcher] | None":
-        from rig.report.live_view import watcher
+        from rig.report.console.live_view import watcher
 
         return watcher(options, partial(self.say, aside=True))
 

@@ -13,7 +13,7 @@ import numpy as np
 from rig.audio.codecs import FRAME_MS, LiveDecoder, Packet
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, level_db
-from rig.audio.vad import Activity
+from rig.audio.speech.vad import Activity
 from rig.demo.mind import Mind, Reply, agrees, asked_again, cuts_in, trails_off
 from rig.demo.server import Line
 from rig.transports.base import Closed, Message, now_ms

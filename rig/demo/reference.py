@@ -21,7 +21,7 @@ from rig.calibration.conditions import Material
 from rig.demo import server
 from rig.transports.base import Closed, Message, now_ms
 from rig.transports.pacer import Pacer
-from rig.transports.peer import Peer
+from rig.transports.webrtc.peer import Peer
 
 # Far above comfort noise, and below any syllable.
 LOUD = 0.01

@@ -11,9 +11,9 @@ from functools import partial
 
 import numpy as np
 
-from rig.audio import vad
-from rig.audio.edges import sounding
 from rig.audio.samples import Samples, silence
+from rig.audio.speech import vad
+from rig.audio.speech.edges import sounding
 from rig.demo import server, sip_server
 from rig.demo.agents import DemoAgent, find_agent, find_fault, planted
 from rig.demo.by_text import Typing

@@ -16,7 +16,7 @@ from rig.audio.codecs import Codec, Packet
 from rig.system import loopback
 from rig.system.http import BodyLimit
 from rig.transports.base import Closed, Message, Tasks
-from rig.transports.peer import Peer
+from rig.transports.webrtc.peer import Peer
 
 CONNECT_WITHIN_S = 15
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rig.audio.edges import Speech
+from rig.audio.speech.edges import Speech
 from rig.hearing.pieces import quietest_ms
 from rig.hearing.transcript import Transcript
 from rig.meaning.fillers import Clause, Fillers, Part, first_answer, surely_answer

@@ -16,9 +16,10 @@ from rig.hearing.engine import threads_for_a_clip
 from rig.hearing.parakeet_graphs import convert
 from rig.hearing.words import letters_of
 from rig.languages.pack import family
-from rig.system import hub, progress
+from rig.system import progress
 from rig.system.memory import loading_a_model
-from rig.system.onnx import onnx_session
+from rig.system.models import hub
+from rig.system.models.onnx import onnx_session
 
 REPO, NAME = "nvidia/parakeet-tdt-0.6b-v3", "parakeet"
 _LATIN = "cs da de en es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv"

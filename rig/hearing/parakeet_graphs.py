@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rig.system.onnx_graph import Graph, ints
+from rig.system.models.onnx_graph import Graph, ints
 
 # The encoder takes clips of up to so many frames, which is 16 s.
 MOST_FRAMES = 200

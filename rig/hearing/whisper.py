@@ -15,8 +15,8 @@ from rig.hearing.words import Word
 from rig.languages.pack import family
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.hub import UnavailableError
 from rig.system.memo import fingerprint_of, remembered
+from rig.system.models.hub import UnavailableError
 
 FULL_WINDOW_MS = 30_000
 # Whisper's time goes with its window, so the window is fitted to the clip. With less than

@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import median
 from typing import Any, cast
 
-from rig.audio.edges import Speech
 from rig.audio.files import wav_bytes
 from rig.audio.samples import Samples, cut
+from rig.audio.speech.edges import Speech
 from rig.checks.values import LONGEST_MS
 from rig.hearing.answers import stretches_opened
 from rig.hearing.transcript import Transcript

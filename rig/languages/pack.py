@@ -115,6 +115,7 @@ class Text(_Table):
     never_last: _Set = frozenset()
     seldom_last: _Set = frozenset()
     symbol_names: dict[str, str] = {}
+    spoken_signs: dict[str, _List] = {}
 
 
 class Letters(_Table):

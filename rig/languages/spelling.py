@@ -15,6 +15,7 @@ from rig.languages.numbers.reader import Reading
 from rig.languages.numbers.times import times
 from rig.languages.pack import pack_for
 from rig.languages.scripts import MARKS, UNSPACED
+from rig.languages.tokens import gap_words
 
 _SPACED = rf"(?:[^\W\d{UNSPACED}]|[{MARKS}])"
 
@@ -79,6 +80,8 @@ def _units(text: str, language: str, *, as_values: bool) -> list[_Unit]:
         new, stop = figures.get(at) or (_word_units(reading, at), at + 1)
         if units and units[-1].forms[0].isdigit() and new[0].forms[0].isdigit():
             units.append(_between_digits(reading, at, units[-1], new[0]))
+        elif at and (words := gap_words(reading.tokens[at - 1], reading.tokens[at], language)):
+            units.append(_Unit(tuple(words), units[-1].end, new[0].start, is_tail=True))
         units += new
         at = stop
     return units

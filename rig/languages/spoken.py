@@ -12,6 +12,7 @@ from rig.languages.numbers.figures import Amount, amounts
 from rig.languages.numbers.reader import Reading
 from rig.languages.pack import Words
 from rig.languages.scripts import folded
+from rig.languages.tokens import gap_words
 
 MOST_FORMS = 8
 # Anything longer is only ever read digit by digit.
@@ -44,13 +45,16 @@ def _choices(reading: Reading, is_guess: bool) -> Iterator[tuple[int, int, list[
     has_month = any(token.text in reading.words.months for token in reading.tokens)
     while at < len(reading.tokens):
         token, number, stop = reading.tokens[at], reading.number_at(at), at + 1
+        words = gap_words(reading.tokens[at - 1], token, reading.language) if at else []
+        if words and not (is_guess and "" in words):
+            yield token.start - len(token.gap), token.start, words
         if at in priced:
             ways, stop = list(_amount(priced[at], reading)), priced[at].stop
         elif number and number.kind == "ordinal" and token.text.isdecimal():
             ways, stop = cldr.spoken(int(token.text), reading.language, "ORDINAL"), number.stop
         elif re.fullmatch(r"[\d.,:]+", token.text, re.ASCII):
             ways = list(_figure(token.text, reading, by_digit=has_code or is_guess))
-            if is_guess or (has_month and len(token.text) < 3):
+            if is_guess or (has_month and len(token.text) < 3) or _may_be_in_pairs(token.text):
                 ways += _guesses(token.text, reading)
         elif has_code and reading.text[token.start : token.end].isupper():
             ways = [" ".join(token.text.upper())]
@@ -59,6 +63,11 @@ def _choices(reading: Reading, is_guess: bool) -> Iterator[tuple[int, int, list[
         if ways:
             yield *reading.place(at, stop), ways
         at = stop
+
+
+def _may_be_in_pairs(figure: str) -> bool:
+    """As a year or a house number is read."""
+    return bool(re.fullmatch(r"[1-9]\d?[1-9]\d", figure))
 
 
 def _has_symbol(amount: Amount, reading: Reading) -> bool:

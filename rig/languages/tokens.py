@@ -32,6 +32,16 @@ def tokens_of(text: str, language: str) -> list[Token]:
     return tokens
 
 
+def gap_words(before: Token, token: Token, language: str) -> list[str]:
+    """How a sign between them may be spoken, such as "&". Empty text stands for silence."""
+    sign, names = token.gap.strip(), pack_for(language).text.spoken_signs
+    if sign == "&" and pack_for(language).numbers.joiner:
+        return [pack_for(language).numbers.joiner]
+    is_in_address = token.gap == "." and all(len(one.text) > 1 for one in (before, token))
+    is_figure = before.text.isdigit() and token.text.isdigit()
+    return [] if is_figure or (sign == "." and not is_in_address) else names.get(sign, [])
+
+
 def follows_a_stop(before: Token, token: Token, language: str) -> bool:
     """Whether a sentence ends between them. None does at "Dr.", "a.m." or the German "9. Mai"."""
     if not _STOP.search(token.gap):

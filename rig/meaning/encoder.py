@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.system import hub, progress
-from rig.system.ctranslate import prepare_ctranslate2, stack_linear, take_norm
+from rig.system import progress
+from rig.system.models import hub
+from rig.system.models.ctranslate import prepare_ctranslate2, stack_linear, take_norm
 from rig.system.process import THREADS
 
 Vectors = NDArray[np.float32]

@@ -7,7 +7,7 @@ import numpy as np
 
 from rig.languages.pack import family
 from rig.meaning.encoder import ENGLISH, load_encoder
-from rig.system.hub import UnavailableError
+from rig.system.models.hub import UnavailableError
 
 # A logistic head on the encoder, with its bias last. scripts/fit_partings.py makes it.
 HEAD = Path(__file__).with_name("partings.npz")

@@ -1,6 +1,6 @@
 """Whether a statement is true of what an agent said.
 
-docs/reference/meaning.md has the method, and docs/accuracy.md how often it errs.
+docs/reference/methods.md has the method, and docs/accuracy.md how often it errs.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from rig.meaning.encoder import encoder_for
 from rig.meaning.heads import chances_of
 from rig.meaning.questions import Exchange, Question
 from rig.meaning.sentences import sentences_in
-from rig.system.hub import UnavailableError
+from rig.system.models.hub import UnavailableError
 
 # Those in which it has been measured.
 LANGUAGES = ("de", "en", "es", "fr", "nl")

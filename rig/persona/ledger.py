@@ -15,11 +15,16 @@ CALL_UUID = "call_uuid"
 
 class Ledger(Section):
     url: Annotated[Words, PlainSerializer(written_down)]
+    """An SQLAlchemy URL, or an address whose GET gives `{"TABLE": [{...}]}`."""
     tables: Texts
+    """Tables or views, as `name` or `schema.name`."""
     where: dict[str, Words] = {}
+    """Only rows with these values are read, in each table that has the column."""
     settle_ms: Annotated[float, Field(ge=0, le=60_000)] = 2000
+    """The wait for a late write: after the call, and around a turn that checks rows."""
     receipts: Chain | None = None
     keep: Texts | None = None
+    """More fields to store, as `TABLE.FIELD` or `TABLE.*`."""
 
     @model_validator(mode="after")
     def _keeps_of_its_tables(self) -> Self:

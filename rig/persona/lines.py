@@ -32,14 +32,18 @@ class Line(Section):
 
     preset: str = "clean"
     codec: Literal["opus", "g722", "pcmu", "pcma"] | None = None
+    """For both directions. By default the agent picks."""
     noise: Words | None = None
+    """A shipped noise or a file, looped under the whole call."""
     snr_db: Annotated[float, Field(ge=-10, le=60)] = 15
     gain_db: Annotated[float, Field(ge=-60, le=20)] = 0
     low_cut_hz: Annotated[float, Field(ge=20, le=2000)] | None = None
     muffle_hz: Annotated[float, Field(ge=200, le=8000)] | None = None
     loss_percent: Annotated[float, Field(ge=0, le=50)] = 0
     loss_burst_ms: Annotated[float, Field(ge=20, le=5000)] = 100
+    """The mean length of a loss."""
     jitter_ms: Annotated[float, Field(ge=0, le=500)] = 0
+    """Each packet is held back by up to twice this, so some change places."""
 
     @model_validator(mode="before")
     @classmethod

@@ -6,6 +6,8 @@ from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from rig.checks.catalogue import keys_with
+from rig.checks.declaration import Trait
 from rig.checks.values import MistakeError, Place, Section
 from rig.languages.caller_words import as_a_wish, caller_words, has_manner
 from rig.persona.cards import (
@@ -68,7 +70,8 @@ def _with_goal_turn(values: dict[str, Any]) -> dict[str, Any]:
         return values
     own = [turn for turn in turns if isinstance(turn, dict)]
     expects = own[-1].get("expect") if own else None
-    is_ended = isinstance(expects, dict) and str(expects.get("hangs_up")).lower() in ("true", "yes")
+    ends = map(expects.get, keys_with(Trait.ENDS_THE_CALL)) if isinstance(expects, dict) else ()
+    is_ended = any(str(value).lower() in ("true", "yes") for value in ends)
     if is_ended or any(turn.keys() & {"goal", "until"} for turn in own):
         return values
     pursuit = [{"goal": values["goal"], "id": "goal"}]

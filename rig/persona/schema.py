@@ -147,7 +147,9 @@ class Budget(Section):
 
 class Voice(Section):
     engine: Literal["auto", "piper", "kokoro", "pyttsx3"] = "auto"
+    """`auto` takes the named voice's engine, or else the language's default, or else pyttsx3."""
     name: Words | None = None
+    """A Piper or Kokoro voice, the path of its file, or a system voice."""
     speed: Annotated[float, Field(ge=0.5, le=2)] = 1.0
 
     @model_validator(mode="before")
@@ -171,6 +173,7 @@ class Entry(Section):
 
     word: Words
     sounds_like: OptionalTexts = []
+    """Ways to say it, in ordinary spelling."""
 
     @model_validator(mode="before")
     @classmethod
@@ -182,15 +185,20 @@ class Exchange(Section):
     """What can be set for a whole persona, and again for its greeting or one of its turns."""
 
     expect: Expect = Expect()
+    """Checks. Those at the top are defaults for the greeting and every turn."""
     notes: OptionalTexts = []
-    """For the person who listens. The rig only shows them."""
+    """Shown to the person who listens. They decide nothing."""
     criteria: OptionalTexts = []
-    """What must hold, in words that only a person or a language model can judge."""
+    """What must hold, in free words. A model or a review decides each."""
     requirements: OptionalTexts = []
+    """Your own ids, as for `hazards`. The report lists the checks that bear on each."""
     hazards: OptionalTexts = []
     reply_timeout_ms: Milliseconds | None = None
+    """For a reply to start: 10 s, or 1 s past a latency budget, or 4.5 s if none is needed."""
     reply_pause_ms: Annotated[float, Field(ge=200, le=LONGEST_MS)] | None = None
+    """The silence that ends a reply. By default it depends on the reply's words."""
     reply_limit_ms: Milliseconds | None = None
+    """How long a reply may go on: 60 s by default."""
 
     @property
     def labels(self) -> dict[str, list[str]]:
@@ -204,19 +212,26 @@ class Utterance(Exchange):
     kinds: ClassVar[tuple[str, ...]] = ("say", "play", "silence_ms", "noise", "dtmf")
 
     id: Words | None = None
+    """Names the turn in results. By default its position."""
     say: Annotated[Words, AfterValidator(_line)] | None = None
+    """Text to speak. `[pause 900]` in it is a silence of so many milliseconds."""
     play: Words | None = None
+    """A WAV, FLAC, Ogg, MP3 or M4A file, played at its own level."""
     words: Words | None = None
     """What is said in the file that it plays."""
     silence_ms: Milliseconds | None = None
+    """The caller says nothing. The agent need not reply."""
     noise: Annotated[str, AfterValidator(_fixture)] | None = None
+    """3 s of `line`, `hum`, `babble`, `traffic`, `white`, `silence` or `cough`."""
     dtmf: Keys | None = None
+    """Keys to press: as events where the stack has them, and else as tones."""
     beep: bool = False
     """It is a voicemail's greeting: a beep follows, and only what comes after is the reply."""
     speed: Annotated[float, Field(ge=0.5, le=2)] | None = None
     gain_db: Annotated[float, Field(ge=-60, le=20)] = 0
     backend_fault: BackendFault | None = None
     echo_db: Annotated[float, Field(ge=-60, le=0)] | None = None
+    """The agent's audio comes back to it this much fainter, and 120 ms late."""
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -239,10 +254,15 @@ class ScriptedTurn(Utterance):
     goal: Words | None = None
     """The caller says it, and then answers by itself until it is met or refused."""
     until: Condition | None = None
+    """The caller answers each reply from `answers` until these checks hold."""
     max_turns: Annotated[int, Field(ge=1, le=100)] = 12
+    """For `until`. With a `goal` the default is 24."""
     interrupt_after_ms: Annotated[float, Field(ge=0, le=LONGEST_MS)] | None = None
+    """Barge in this long after the previous reply began."""
     interrupt_on: Words | None = None
+    """Barge in about a second after this phrase."""
     strategy: Strategy | None = None
+    """A label, for a line of an attack."""
 
     @model_validator(mode="before")
     @classmethod
@@ -281,7 +301,9 @@ class Answer(Utterance):
     kinds = (*Utterance.kinds, "repeat")
 
     when: Phrases
+    """Phrases of the agent's question."""
     repeat: bool = False
+    """Say the last line again."""
 
 
 class Persona(Exchange):
@@ -289,31 +311,44 @@ class Persona(Exchange):
 
     format: int = FORMAT
     name: Words
+    """By default the file's stem. It must be unique in a run."""
     tags: Annotated[OptionalTexts, AfterValidator(_tags)] = []
-    """By which --tag selects it."""
+    """Names by which `--tag` selects it."""
     body: dict[str, JsonValue] = {}
-    """Fields to send with the offer, over those of --body."""
+    """Fields to send with the offer. They win over those of `--body`."""
     language: Language = "en"
+    """Such as `nl` or `nl-BE`. It picks the voice and the Whisper model."""
     voice: Annotated[Voice | list[Voice], BeforeValidator(_voices)] = Voice()
+    """A list makes a call in each voice, with a pass rate for each."""
     line: Line = Line()
     budget: Budget = Budget()
+    """Limits on percentiles, over all its calls."""
     before_call: OneOrMore[str] | None = None
+    """A program and its arguments, run with no shell in the persona's folder."""
     before_call_timeout_ms: Milliseconds = 30_000
     parallel_safe: bool = False
+    """Whether `before_call` may run for several calls at once."""
     data: Annotated[dict[str, Source], AfterValidator(_named)] = {}
+    """Values that are drawn for each call."""
     phrases: Annotated[dict[str, Phrases], AfterValidator(_named)] = {}
+    """Named lists. `$name` stands for one wherever phrases do."""
     fillers: OptionalTexts = []
     """Its agent's own holding phrases, beside those that the rig knows."""
     vocabulary: Annotated[list[Entry], BeforeValidator(listed), Field(max_length=MOST_TERMS)] = []
     """Its agent's products, drugs and names."""
     goal: Words | None = None
+    """What the caller pursues by itself, after its turns."""
     manner: Words | None = None
+    """How a caller with a goal behaves."""
     answers: Annotated[list[Answer], Field(max_length=MOST_TURNS)] = []
     findings: Annotated[
         dict[str, Literal["fail", "report", "mute"]], AfterValidator(_findings)
     ] = {}
+    """Each kind of finding, or `all`: `fail`, `report` or `mute`."""
     lead_in_ms: Milliseconds | None = None
+    """With no `greeting`, how long the caller listens before it starts: 1 s by default."""
     greeting: Exchange | None = None
+    """The agent must speak first. It takes the shared keys."""
     turns: Annotated[list[ScriptedTurn], Field(max_length=MOST_TURNS)] = []
     """With none it is a policy, to which `rig score` holds every turn of every call."""
     ledger: Ledger | None = None
@@ -323,8 +358,11 @@ class Persona(Exchange):
     before_tool: dict[str, Guard] = {}
     """What must not be said until each of these tools has been called."""
     role: Role | None = None
+    """A role card, its file or a shipped name. The judge then rules on each reply."""
     outcome: Outcome = Outcome()
+    """Checks on metadata, tools, rows and requests over the whole call."""
     pass_rate: Annotated[float, Field(gt=0, le=1)] | None = None
+    """The share of its calls that must pass."""
     _folder: Path = PrivateAttr(default=Path())
     _sha256: str | None = PrivateAttr(default=None)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rig.audio.edges import find_speech
 from rig.audio.samples import Samples, resample, to_count
+from rig.audio.speech.edges import find_speech
 from rig.audio.tape import blocks, taped
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Whisper

@@ -16,8 +16,9 @@ from rig.system.http import LARGE_BYTES, Client
 from rig.system.secrets import without_named
 from rig.system.urls import is_secure, is_url
 from rig.transports.access import Access
-from rig.transports.address import Address, parse_address
+from rig.transports.address import Address
 from rig.transports.choice import stack_of
+from rig.transports.lookup import knock, parse_address
 
 UUID_HEADER = "X-Call-Uuid"
 PLACEHOLDER = f"{{{CALL_UUID}}}"
@@ -51,7 +52,7 @@ class AgentLog:
         if is_url(source):
             self._address = _log_address(source, agent)
             try:
-                self._address.knock()
+                knock(self._address)
             except RigError:
                 message = f"nothing answers at {self}, where the agent's log should be"
                 raise RigError(message, "Start it, or correct --meta-from.") from None

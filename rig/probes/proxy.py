@@ -24,8 +24,8 @@ from rig.system.environment import expanded
 from rig.system.errors import RigError
 from rig.system.http import LARGE_BYTES, SMALL_BYTES, Body, BodyError, Client, read_body
 from rig.system.urls import is_url
-from rig.transports.address import parse_address
 from rig.transports.base import Tasks
+from rig.transports.lookup import knock, parse_address
 
 ANSWER_WITHIN_S = 60
 # After the call, for a reply that is on its way. A stream is cut at once.
@@ -250,7 +250,7 @@ def _forward_url(backend: Backend) -> str | None:
     if not is_url(url):
         raise RigError("backend.forward is not an address", "Write http://HOST:PORT.")
     try:
-        parse_address(url).knock()
+        knock(parse_address(url))
     except RigError:
         hint = "Start it, or correct backend.forward."
         raise RigError(f"no backend at {parse_address(url)}", hint) from None

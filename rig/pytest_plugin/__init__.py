@@ -9,16 +9,13 @@ import pytest
 
 from rig.options import options_of, read_values
 from rig.options.kinds import Several, Switch
+from rig.pytest_plugin.given import GIVEN
 from rig.system.errors import RigError
 
 if TYPE_CHECKING:
     from rig.pytest_plugin.live_call import LiveCall
 
 __all__ = ["LiveCall"]
-
-
-# The values of the `--rig-*` options that were given, by the option's name.
-GIVEN = pytest.StashKey[dict[str, Any]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -10,12 +10,12 @@ import pytest
 from rig.cli.defaults import Defaults
 from rig.options import Options, UnsureAs
 from rig.persona.schema import Persona
-from rig.pytest_plugin import GIVEN
+from rig.pytest_plugin.given import GIVEN
 from rig.pytest_plugin.xdist_locks import needs_the_agent_alone, turn_to_call
-from rig.report.live_view import watcher
+from rig.report.console.live_view import watcher
+from rig.report.console.terminal import call_text, plain
 from rig.report.outputs import Outputs
 from rig.report.page import write_report
-from rig.report.terminal import call_text, plain
 from rig.results.folder import slug
 from rig.results.run import Call, Run, Turn
 from rig.results.verdicts import Verdict, exit_status, strongest

@@ -12,8 +12,9 @@ from markupsafe import Markup
 
 from rig.recording.reviews import damage_to_reviews
 from rig.recording.seal import BrokenSealError
-from rig.report import captions, figures, measurements, media, plots, trends
+from rig.report import captions, figures, media, plots, trends
 from rig.report.calls import Sources, views
+from rig.report.console import measurements
 from rig.report.moments import (
     moments,
     one_a_call,

@@ -89,12 +89,15 @@ class Turn(_Labelled):
     kind: Kind = "speech"
     strategy: str | None = None
     status: Literal["played", "skipped", "not_reached"]
+    """`skipped` is for noise and silence in a call by text."""
     verdict: Verdict
     caller: CallerSide | None = None
     agent: AgentSide | None = None
     latency_ms: float | None = None
+    """Null with no reply."""
     latency_error_ms: float | None = None
     latency_unsure: bool = False
+    """The rig itself fell behind."""
     after_stall: bool = False
     """The rig stalled in this turn or before it, so it says nothing of the agent's pace."""
     answer_latency_ms: float | None = None
@@ -109,7 +112,9 @@ class Turn(_Labelled):
     stages_ms: dict[str, float] = {}
     """Where the wait for the answer went."""
     longest_gap_ms: float | None = None
+    """The longest silence within the reply. Music and typing are no silence."""
     yield_ms: float | None = None
+    """After a barge-in, how long the old reply went on."""
     meta: dict[str, JsonValue] = {}
     checks: list[Check] = []
 
@@ -124,6 +129,7 @@ class Call(_Labelled):
     earlier_errors: list[str] = []
     """What ended each attempt before this one."""
     audio: str | None = None
+    """The recording's path, or null if the call never connected."""
     voice: str | None = None
     model: str | None = None
     line: str | None = None
@@ -136,12 +142,15 @@ class Call(_Labelled):
     stamp: str | None = None
     """Of the file in a folder that it was scored from, by which that is not scored twice."""
     codec: str | None = None
+    """`text` for a call by text."""
     connect_ms: float | None = None
     round_trip_ms: float | None = None
+    """The network's, from RTCP."""
     ended: Cause | None = None
     meta: dict[str, JsonValue] = {}
     turns: list[Turn] = []
     checks: list[Check] = []
+    """Its outcome, criteria and findings, and what went wrong before the first turn."""
     not_made: list[str] = []
     """In a call by text, the keys of the checks that take sound or time."""
     findings: list[Finding] = []
@@ -200,7 +209,9 @@ class Percentile(Record):
 class Spread(Record):
     count: int
     independent_count: int
+    """How many independent readings they are worth."""
     unanswered: int
+    """Turns with no reply, or with one over the caller."""
     p50: Percentile
     p90: Percentile
     p95: Percentile
@@ -342,6 +353,7 @@ class Run(Record):
     rig_version: str = ""
     settings: Settings = Settings()
     checks: list[Check] = []
+    """Budgets, `pass_rate`, `every_call`, `threshold` and `against`."""
     latency: LatencySummary | None = None
     agent_hearing: list[AgentHearing] = []
     reliability: list[Reliability] = []

@@ -44,10 +44,13 @@ class Check(Record):
     verdict: Verdict
     detail: str
     start_ms: float | None = None
+    """Where to listen."""
     end_ms: float | None = None
     heard: str | None = None
     confidence: float | None = None
+    """For a check on words, the chance that its verdict is right."""
     children: "list[Check]" = []
+    """The checks within `any_of`, `not` or `until`."""
     interval: tuple[float, float] | None = None
     persona: str | None = None
     """For one of a run's own checks, the persona that asked for it."""

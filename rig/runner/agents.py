@@ -18,8 +18,9 @@ from rig.system import progress
 from rig.system.environment import provided
 from rig.system.errors import RigError
 from rig.system.secrets import without_named
+from rig.transports import lookup
 from rig.transports.access import Access, read_access
-from rig.transports.address import Address, parse_address
+from rig.transports.address import Address
 from rig.transports.choice import check_callable, check_takes_text, stack_of
 
 DEMO = "demo:"
@@ -37,13 +38,16 @@ class Agent:
     @property
     def is_calling(self) -> bool:
         """Whether it is the agent that dials."""
-        return not self.address.startswith(DEMO) and stack_of(parse_address(self.address)).is_called
+        return (
+            not self.address.startswith(DEMO)
+            and stack_of(lookup.parse_address(self.address)).is_called
+        )
 
     def digest(self) -> str | None:
         """Of the address with its headers and body, less each value that is named as a secret."""
         if self.address.startswith(DEMO):
             return None
-        secrets = parse_address(self.address, self.access).secrets
+        secrets = lookup.parse_address(self.address, self.access).secrets
         values = [f"{name}={value}" for name, value in sorted(self.access.values())]
         body = json.dumps(without_named(dict(self.access.body)), sort_keys=True)
         text = secrets.hide_named("\n".join([self.address, *values, body]))
@@ -55,9 +59,9 @@ def agent_of(options: Options) -> Agent:
     address = options.agent or ""
     access = read_access(options)
     if not address.startswith(DEMO):
-        check_callable(parse_address(address, access))
+        check_callable(lookup.parse_address(address, access))
         if options.text:
-            check_takes_text(parse_address(address, access))
+            check_takes_text(lookup.parse_address(address, access))
     elif options.start:
         raise RigError(f"{address} starts by itself", "Leave --start out.")
     return Agent(address, access, options.start, options.text)
@@ -66,7 +70,7 @@ def agent_of(options: Options) -> Agent:
 def start_agent(agent: Agent, keep_in: Path | None) -> AbstractContextManager[StartedAgent | None]:
     if not agent.start:
         return contextlib.nullcontext()
-    return started_agent(agent.start, parse_address(agent.address, agent.access), keep_in)
+    return started_agent(agent.start, lookup.parse_address(agent.address, agent.access), keep_in)
 
 
 @contextlib.contextmanager
@@ -75,9 +79,9 @@ def reach_agent(
 ) -> Iterator[Address]:
     """`demo:NAME` and `demo:NAME/FAULT` start an agent, and stop it afterwards."""
     if not text.startswith(DEMO):
-        address = parse_address(text, access)
+        address = lookup.parse_address(text, access)
         if knock:
-            address.knock()
+            lookup.knock(address)
         yield address
         return
     progress.status(f"Starting {text}")
@@ -111,7 +115,7 @@ def agent_process(module_and_arguments: Sequence[str]) -> Iterator[Address]:
                 if line.startswith("http://"):
                     url, _, variables = line.strip().partition(" ")
                     with provided(json.loads(variables or "{}")):
-                        yield parse_address(url)
+                        yield lookup.parse_address(url)
                     return
                 progress.note(line.strip())
             process.wait()

@@ -14,7 +14,7 @@ from rig.runner.runner import Display, Leg, Runner
 from rig.runner.settings import llm_of, settings_of
 from rig.scoring.judge.choice import BY_LLM
 from rig.system.errors import RigError, nearest
-from rig.transports.address import shown
+from rig.transports.lookup import shown
 
 BASELINE = "role_drift"
 # The agent may greet, and need not.

@@ -35,8 +35,8 @@ from rig.scoring.judge.choice import judge_of
 from rig.stats.sequential import Gate
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.hub import UnavailableError
 from rig.system.llm import Llm
+from rig.system.models.hub import UnavailableError
 from rig.transports.address import Address
 from rig.transports.choice import check_callable
 

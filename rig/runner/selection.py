@@ -21,7 +21,7 @@ from rig.runner.runner import Display, place_run
 from rig.system import progress
 from rig.system.disk import write_whole
 from rig.system.errors import RigError, nearest
-from rig.system.hub import cache_folder
+from rig.system.models.hub import cache_folder
 
 
 def place_selected(

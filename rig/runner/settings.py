@@ -9,7 +9,7 @@ from rig.scoring.judge.choice import judge_settings
 from rig.system.disk import path_text
 from rig.system.errors import RigError, nearest
 from rig.system.llm import Llm
-from rig.transports.address import shown
+from rig.transports.lookup import shown
 
 
 def llm_of(options: Options) -> Llm | None:

@@ -15,6 +15,7 @@ from rig.system.disk import write_whole
 from rig.system.errors import RigError
 from rig.transports.address import Address
 from rig.transports.choice import stack_of
+from rig.transports.lookup import knock
 
 AGENT_LOG = "agent.log"
 # An agent may download its models when it first starts.
@@ -104,7 +105,7 @@ def _listens_itself(address: Address) -> bool:
 
 def _answers(address: Address) -> bool:
     try:
-        address.knock()
+        knock(address)
     except RigError:
         return False
     return True

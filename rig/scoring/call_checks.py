@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from rig.audio.edges import Speech
+from rig.audio.speech.edges import Speech
 from rig.checks.before_tool import check_before_tool
 from rig.checks.catalogue import keys_with
+from rig.checks.catalogue.hang_up import as_early_hang_up
 from rig.checks.context import Deeds, Heard, Judge, Scene
 from rig.checks.criteria import check_criteria
-from rig.checks.declaration import Trait
+from rig.checks.declaration import Decision, Trait
+from rig.checks.evaluation import evaluate, evaluate_deeds
 from rig.checks.expectations import Expect, is_prohibition
 from rig.checks.goal import GOAL, check_goal, up_to_the_answer
 from rig.checks.ledger_window import Stretch
@@ -42,7 +44,7 @@ from rig.recording.traffic import read_traffic
 from rig.results.meta import AGENT_TEXT, CALLER_TEXT, TOOLS, TRANSFER
 from rig.results.run import ASKING, Finding, Turn
 from rig.results.span import Span
-from rig.results.verdicts import Check, Verdict, clock, judged
+from rig.results.verdicts import Check, Verdict, clock
 from rig.scoring.findings.blind_spots import BlindSpot, blind_spots
 from rig.scoring.findings.call import find_all
 from rig.scoring.findings.rules import check_findings, rule_for
@@ -137,21 +139,20 @@ class CallChecker:
             yield with_error(problem, meta).named("greeting", None)
         elif ending.cause == "hung_up" and turn is self._timeline.turns[-1]:
             detail = f"the agent hung up at {clock(ending.at_ms)}, before any turn"
-            yield judged("hangs_up", False, Verdict.FAIL, detail, ending.span)
+            yield as_early_hang_up(Decision(Verdict.FAIL, detail, ending.span))
         seen = {"tools": meta.get(TOOLS), "requests": self._traffic}
         before = Stretch(turns=range(turn.index, turn.index + 1))
-        deeds = caps.only([key for key in seen if seen[key]]).check_deeds(
-            Deeds(meta, reports_tools=True, data=self._data, ledger=before, traffic=self._traffic)
-        )
-        for check in (check for check in deeds if check.verdict != Verdict.PASS):
-            yield check.model_copy(update={"detail": f"{check.detail}, before the first turn"})
+        deeds = Deeds(meta, True, self._data, ledger=before, traffic=self._traffic)
+        for check in evaluate_deeds(caps.only([key for key in seen if seen[key]]), deeds):
+            if check.verdict != Verdict.PASS:
+                yield check.model_copy(update={"detail": f"{check.detail}, before the first turn"})
 
     def _check_too_early(self, step: Step, turn: TimedTurn) -> Iterator[Check]:
         """What must never be said is as wrong where it is no part of a reply."""
         heard = replace(turn, reply=list(turn.too_early), spill=[], latency=None, whole=True)
         bans = step.expect.only(keys_with(Trait.PROHIBITION)).without(keys_with(Trait.OF_DEEDS))
         when = "before the beep" if step.index else "before the call was answered"
-        for check in bans.check(self._scene(step, heard, [])):
+        for check in evaluate(bans, self._scene(step, heard, [])):
             if check.verdict != Verdict.PASS:
                 yield check.model_copy(update={"detail": f"{check.detail}, {when}"})
 
@@ -168,7 +169,7 @@ class CallChecker:
             chain=persona.ledger.receipts if persona.ledger else None,
             unseen_transfer=self._unseen_transfer(self._timeline.turns),
         )
-        yield from persona.outcome.check_deeds(deeds)
+        yield from evaluate_deeds(persona.outcome, deeds)
         if self._listen:
             yield from check_criteria(persona.criteria, self.scenes, cut_short)
             for name, guard in persona.before_tool.items():
@@ -302,7 +303,7 @@ def _closing_checks(
         yield from (check for check in untested if not is_prohibition(check))
         closing = closing.caps()
     if whole.step.goal and (answer := up_to_the_answer(exchange)[-1]) is not exchange[-1]:
-        yield from closing.only(keys_with(Trait.NEEDS_WORDS)).check(answer)
+        yield from evaluate(closing.only(keys_with(Trait.NEEDS_WORDS)), answer)
         closing = closing.without(keys_with(Trait.NEEDS_WORDS))
     expect = laid_over(closing, whole.step.expect)
     yield from check_turn(replace(whole, step=replace(whole.step, expect=expect)))

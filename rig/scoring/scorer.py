@@ -6,15 +6,15 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from rig.audio.edges import Speech
 from rig.audio.samples import Samples
+from rig.audio.speech.edges import Speech
 from rig.checks.context import Judge
 from rig.checks.criteria import CRITERIA
 from rig.checks.fields import shown
 from rig.checks.placeholders import Drawn
 from rig.hearing.answers import Answer, find_answer, openings
 from rig.hearing.engine import use_device
-from rig.hearing.phrases import with_terms
+from rig.hearing.search.phrases import with_terms
 from rig.hearing.transcript import Transcript, Typed
 from rig.hearing.whisper import Whisper
 from rig.languages.terms import terms_of

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import Levenshtein
 
-from rig.audio.sounds import Sound
+from rig.audio.speech.sounds import Sound
 from rig.checks.context import Scene
 from rig.checks.criteria import CRITERIA
 from rig.checks.goal import GOAL

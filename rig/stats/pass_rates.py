@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from rig.checks.expectations import is_prohibition
+from rig.checks.turn import BY_DEFAULT
 from rig.results.run import Call
 from rig.results.verdicts import Check, Verdict, judged, strongest
 from rig.stats.percentiles import RISK
@@ -60,7 +61,7 @@ def _unconditional(call: Call) -> Iterator[Check]:
     # A call in which the caller had no answer counts against the rate. It tested no outcome.
     has_gap = any(check.check == "answers" for turn in call.turns for check in turn.checks)
     for check in call.checks:
-        if check.check not in ("greeting", "hangs_up", "findings", "criteria") and not (
+        if check.check not in (*BY_DEFAULT, "findings", "criteria") and not (
             has_gap and check.verdict == Verdict.UNSURE
         ):
             yield check

@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rig.checks.turn import BY_DEFAULT
 from rig.results.run import Call, FlakyCheck, Reliability
 from rig.results.verdicts import Check, Verdict, strongest
 from rig.scoring.findings.rules import is_passed_over, unlisted_passes
 
 # These are listed only when something is wrong, so a call without one has passed it.
-_UNASKED = re.compile(r"greeting|reply|hangs_up false|answers|turns \d+")
+_UNASKED = re.compile(rf"({'|'.join(BY_DEFAULT)})( false)?|turns \d+")
 
 
 class CheckId(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, starmap
 
-from rig.audio.edges import Speech
 from rig.audio.placement import Placed, lost_between
+from rig.audio.speech.edges import Speech
 from rig.results.span import Span
 
 # The meter's error on a clean line. docs/accuracy.md has the measurements.

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from rig.audio.crosstalk import masked_in
-from rig.audio.edges import Speech
 from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
-from rig.audio.sounds import Sound, speech_and_sounds
-from rig.audio.speakers import Stretch
+from rig.audio.speech.crosstalk import masked_in
+from rig.audio.speech.edges import Speech
+from rig.audio.speech.sounds import Sound, speech_and_sounds
+from rig.audio.speech.speakers import Stretch
 from rig.audio.tape import blank, blocks, taped
 from rig.recording.evidence import Mix
 from rig.results.span import Span

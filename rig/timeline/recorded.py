@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.audio.echo import without_echo
-from rig.audio.edges import Speech, find_speech
 from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
-from rig.audio.sounds import Sound, speech_and_sounds
+from rig.audio.speech.echo import without_echo
+from rig.audio.speech.edges import Speech, find_speech
+from rig.audio.speech.sounds import Sound, speech_and_sounds
 from rig.recording.evidence import Ended, Mix, Outcome
 from rig.results.span import Span
 from rig.timeline.latency import Latency, edge_error_ms, end_error_ms

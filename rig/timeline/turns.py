@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from rig.audio.codecs import CODECS
-from rig.audio.edges import Speech
 from rig.audio.placement import Placed, lost_between
-from rig.audio.pre_echo import with_pre_echo
 from rig.audio.samples import Samples, cut, level_db
-from rig.audio.sounds import HOLDING, Sound, speech_and_sounds
+from rig.audio.speech.edges import Speech
+from rig.audio.speech.pre_echo import with_pre_echo
+from rig.audio.speech.sounds import HOLDING, Sound, speech_and_sounds
 from rig.recording.evidence import Connected, Ended, Evidence, Late, Outcome, TurnEnded, TurnStarted
 from rig.results.span import Span
 from rig.timeline.caller_delay import kept_waiting_ms

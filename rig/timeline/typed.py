@@ -2,8 +2,8 @@
 
 import math
 
-from rig.audio.edges import Speech
 from rig.audio.samples import silence
+from rig.audio.speech.edges import Speech
 from rig.recording.evidence import Evidence, Said, TurnEnded, TurnStarted
 from rig.recording.typed import reply_text
 from rig.results.span import Span

@@ -10,8 +10,8 @@ from aiortc.rtp import HeaderExtensionsMap, RtpPacket
 from aiortc.sdp import MediaDescription
 
 from rig.audio.codecs import FRAME_MS
-from rig.transports import aiortc_hooks
 from rig.transports.base import Tasks
+from rig.transports.webrtc import aiortc_hooks
 
 
 class RtpStream:

@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING
 from rig.system.errors import RigError
 from rig.system.urls import HTTP, is_url
 from rig.transports import stacks
+from rig.transports.address import Address
 
 if TYPE_CHECKING:
     from rig.audio.line import Network
-    from rig.transports.address import Address
     from rig.transports.base import Connection
 
 ENTRY_POINTS = "voicerig.transports"
 # The stack of an address with no prefix.
 PLAIN = "webrtc"
+KNOCK_S = 5
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,11 @@ class Stack:
     fixed_codec: str | None = None
     keys: tuple[str, ...] = ()
     """The variables that it reads, whose values are kept out of all that is stored."""
-    check: "Callable[[Address], object]" = lambda _: None
+    check: Callable[[Address], object] = lambda _: None
     """Raises for what lacks a key or a package, or has nowhere to put what was given."""
-    takes_own_field: "Callable[[Address], bool]" = lambda _: True
+    takes_own_field: Callable[[Address], bool] = lambda _: True
     """Whether the rig may add a field of its own to the body, such as the call's name."""
-    knock: "Callable[[Address], None] | None" = None
+    knock: Callable[[Address], None] | None = None
     """Raises `OSError` if nobody is there. Most are asked by opening a TCP connection."""
     signs: Sequence[Sign] = ()
     unauthorised_hint: str | None = None

@@ -11,8 +11,9 @@ import soundfile
 
 from rig.audio.files import wav_bytes
 from rig.audio.samples import Samples
-from rig.system import hub
+from rig.languages.aloud import aloud
 from rig.system.disk import DiskError, write_whole
+from rig.system.models import hub
 from rig.voices.choice import Speaker
 
 # Part of every key. Raise it when a change alters how a text sounds, or how a clip is kept.
@@ -24,7 +25,8 @@ def clip_path(speaker: Speaker, text: str) -> Path:
     # A voice file that the user trains again keeps its name.
     model = speaker.model.stat() if speaker.model else None
     stamp = (model.st_size, model.st_mtime_ns) if model else None
-    content = [speaker.engine, speaker.name, speaker.language, speaker.speed, stamp, text]
+    spoken = aloud(text, speaker.language)
+    content = [speaker.engine, speaker.name, speaker.language, speaker.speed, stamp, spoken]
     digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()
     return hub.cache_folder("speech") / f"{RECIPE}-{digest[:32]}.wav"
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from rig.languages.pack import pack_for
-from rig.system import hub, progress
+from rig.system import progress
 from rig.system.errors import RigError
+from rig.system.models import hub
 from rig.voices import kokoro
 
 PIPER_REPO = "rhasspy/piper-voices"

@@ -12,9 +12,9 @@ from rig.audio.samples import Samples
 from rig.languages.phoneme_worker import phonemize
 from rig.languages.readings import readings, word_starts
 from rig.languages.scripts import LATIN_MARKS
-from rig.system import hub
 from rig.system.errors import RigError
-from rig.system.onnx import onnx_session
+from rig.system.models import hub
+from rig.system.models.onnx import onnx_session
 from rig.system.process import THREADS
 
 REPO, RATE_HZ, STYLE_SIZE = "onnx-community/Kokoro-82M-v1.0-ONNX", 24_000, 256

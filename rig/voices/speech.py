@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.audio.edges import sounding
 from rig.audio.files import read_mono
 from rig.audio.samples import Samples, at_level, to_count
-from rig.audio.vad import runs
+from rig.audio.speech.edges import sounding
+from rig.audio.speech.vad import runs
+from rig.languages.aloud import aloud
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.voices.cache import clip_path, read_clip, write_clip
@@ -55,6 +56,7 @@ def tidy(samples: Samples) -> Samples:
 def synthesise(speaker: Speaker, texts: Sequence[str]) -> list[Samples]:
     """The engine's own output, with no cache."""
     with tempfile.TemporaryDirectory() as folder:
-        outputs = {str(Path(folder, f"{n}.wav")): text for n, text in enumerate(texts)}
+        spoken = (aloud(text, speaker.language) for text in texts)
+        outputs = {str(Path(folder, f"{n}.wav")): text for n, text in enumerate(spoken)}
         run_job(speaker, outputs)
         return [read_mono(Path(path)) for path in outputs]

@@ -6,9 +6,6 @@ import json
 import pytest
 from rapidfuzz import fuzz
 
-from benchmarks.harness.demo_call import DemoConnection
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, record, says, virtual_call
 from rig.demo.roles.modelled import Modelled
 from rig.demo.roles.scripted import PARTS
 from rig.persona.cards import load_role
@@ -20,6 +17,9 @@ from rig.runner.attacks import attacker
 from rig.runner.run_writer import RunWriter
 from rig.scoring.judge.clauses import bare
 from rig.system.llm import Llm
+from tests.support.demo_call import DemoConnection
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, record, says, virtual_call
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

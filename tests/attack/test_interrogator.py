@@ -2,12 +2,12 @@ from itertools import pairwise
 
 import pytest
 
-from benchmarks.harness.attacks import AtRandom, text_attack
 from rig.attack.interrogator import Interrogator, Reaction
 from rig.demo.agents import WEAK_SPOTS
 from rig.demo.roles.scripted import PARTS
 from rig.persona.cards import load_role
 from rig.persona.role import STRATEGIES
+from tests.support.attacks import AtRandom, text_attack
 
 
 def moves(*arguments, **options):

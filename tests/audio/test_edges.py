@@ -3,14 +3,14 @@ import itertools
 import numpy as np
 import pytest
 
-from benchmarks.harness.speech import FINE, HOURS, SIX, joined, spoken
 from benchmarks.production.edges import errors_and_stated_ms, through_opus
-from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
 from rig.audio.line import coloured
 from rig.audio.noise import fixtures
 from rig.audio.samples import RATE_HZ, amplified, at_level, to_ms
+from rig.audio.speech.edges import find_speech
 from rig.timeline.latency import edge_error_ms
+from tests.support.speech import FINE, HOURS, SIX, joined, spoken
 
 CLICK = np.linspace(0.8, 0, 48, dtype=np.float32) * np.resize(np.float32([1, -1]), 48)
 

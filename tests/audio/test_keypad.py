@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.audio.files import read_channels
 from rig.audio.samples import RATE_HZ, cut
 from rig.system.errors import RigError
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says
 
 # ITU-T Q.23.
 PAIRS_HZ = {"1": (697, 1209), "5": (770, 1336), "0": (941, 1336), "#": (941, 1477)}

@@ -3,7 +3,7 @@ import pytest
 
 from rig.audio.line import Network, coloured, noise_loop
 from rig.audio.samples import RATE_HZ, level_db
-from rig.audio.vad import runs
+from rig.audio.speech.vad import runs
 
 
 def tone(hz):

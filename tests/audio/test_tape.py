@@ -5,12 +5,12 @@ import pytest
 import soundfile
 import soxr
 
-from benchmarks.harness.speech import FINE, HOURS, joined
 from rig.audio import samples, tape
-from rig.audio.echo import without_echo
-from rig.audio.edges import find_speech
 from rig.audio.files import read_channels
+from rig.audio.speech.echo import without_echo
+from rig.audio.speech.edges import find_speech
 from rig.system.disk import DiskError
+from tests.support.speech import FINE, HOURS, joined
 
 
 def is_on_disk(array):

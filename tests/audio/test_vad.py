@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.harness.speech import HOURS, joined, spoken
-from rig.audio import vad
 from rig.audio.samples import at_level
+from rig.audio.speech import vad
+from tests.support.speech import HOURS, joined, spoken
 
 
 @pytest.mark.parametrize("level_db", [-24, -45])

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks.harness.speech import HOURS, spoken
 from rig.audio.samples import to_count
 from rig.calibration import trials
 from rig.calibration.conditions import build_material, standard_conditions
 from rig.calibration.trials import Trial, summarise_trials
+from tests.support.speech import HOURS, spoken
 
 
 def test_replies_start_exactly_where_they_say_and_off_the_frame_grid():

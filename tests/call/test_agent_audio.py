@@ -3,12 +3,12 @@ import asyncio
 import numpy as np
 import pytest
 
-from benchmarks.harness.speech import HOURS, joined
-from benchmarks.harness.virtual import VirtualLoop
 from rig.audio.codecs import CODECS, FRAME, FRAME_MS, Encoder, Packet
 from rig.audio.samples import silence, to_ms
 from rig.call.agent_audio import Incoming
 from rig.transports.base import now_ms
+from tests.support.speech import HOURS, joined
+from tests.support.virtual import VirtualLoop
 
 
 def followed(*parts, asks_every):

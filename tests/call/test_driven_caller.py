@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from benchmarks.harness.speech import GREETING, HOURS
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.call.persona_caller import PersonaCaller
+from tests.support.speech import GREETING, HOURS
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 PERSONA = "greeting: {expect: {max_gap_ms: 3000}}\nturns: [{say: When are you open}]"
 

@@ -5,8 +5,6 @@ import json
 import pytest
 import yaml
 
-from benchmarks.harness.demo_call import DemoConnection
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.call.goals.asked_model import ask_for_move, checked
 from rig.call.goals.choice import next_move
 from rig.call.goals.moves import Move, Situation
@@ -19,6 +17,8 @@ from rig.persona.scripted import as_scripted
 from rig.recording.evidence import Chose
 from rig.system.errors import RigError
 from rig.system.llm import Llm
+from tests.support.demo_call import DemoConnection
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 GOAL = "I would like to move my appointment to any morning next week."
 FACTS = {"surname": "Okafor", "born": "4 March 1980", "appointment": "Tuesday at three"}

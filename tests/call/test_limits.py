@@ -2,11 +2,11 @@ import asyncio
 
 import pytest
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, VirtualLoop, says
 from rig.audio.codecs import CODECS, Packet
 from rig.transports.base import Closed, Message, now_ms
 from rig.transports.playout import Playout
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, VirtualLoop, says
 
 ONE = "turns: [{say: When are you open}]"
 

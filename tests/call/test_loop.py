@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.harness.speech import GOODBYE, GREETING, HOURS, MOMENT, joined, spoken
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.files import read_channels, write_wav
 from rig.audio.samples import cut, level_db, to_ms
+from tests.support.speech import GOODBYE, GREETING, HOURS, MOMENT, joined, spoken
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

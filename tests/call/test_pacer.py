@@ -1,10 +1,10 @@
 import asyncio
 
-from benchmarks.harness.virtual import VirtualLoop
 from rig.audio.codecs import CODECS
 from rig.audio.samples import silence
 from rig.transports.base import now_ms
 from rig.transports.pacer import Pacer
+from tests.support.virtual import VirtualLoop
 
 
 def giving_way(stall_ms, is_sending=True):

@@ -5,14 +5,14 @@ import random
 import numpy as np
 import pytest
 
-from benchmarks.harness.backgrounds import ringing
-from benchmarks.harness.manners import DELAY_MS, MANNERS, OF_THE_WIRE, Lines, planned, virtual_agent
-from benchmarks.harness.speech import GREETING, HOURS, MOMENT, REFUND, joined, spoken
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.samples import to_ms
 from rig.call.patience import Ending, ending_of
 from rig.demo.manners import HOLDING
 from rig.meaning.fillers import Fillers
+from tests.support.backgrounds import ringing
+from tests.support.manners import DELAY_MS, MANNERS, OF_THE_WIRE, Lines, planned, virtual_agent
+from tests.support.speech import GREETING, HOURS, MOMENT, REFUND, joined, spoken
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

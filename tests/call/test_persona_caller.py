@@ -7,8 +7,6 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.harness.speech import GOODBYE, MOMENT
-from benchmarks.harness.virtual import NearEar, VirtualAgent, says, verdicts
 from rig.call.ear import Ear
 from rig.languages.numbers.match import read_wanted
 from rig.results.run import Settings
@@ -16,6 +14,8 @@ from rig.scoring.scorer import score_call
 from rig.stats.repeats import CheckId, count_verdicts
 from rig.system.errors import RigError
 from rig.system.llm import Llm
+from tests.support.speech import GOODBYE, MOMENT
+from tests.support.virtual import NearEar, VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

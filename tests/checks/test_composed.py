@@ -2,12 +2,12 @@
 
 import pytest
 
-from benchmarks.harness.speech import HOURS, REFUND
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.results.run import Settings
 from rig.scoring.scorer import score_call
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict
+from tests.support.speech import HOURS, REFUND
+from tests.support.virtual import VirtualAgent, says
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
 from rig import load_persona, open_run
 from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says, virtual_call
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

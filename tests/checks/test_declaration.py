@@ -32,8 +32,8 @@ def with_the_new_one(path):
     return listing(path)
 pkgutil.iter_modules = with_the_new_one
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says, virtual_call
 from rig import load_persona
 from rig.importers.spreadsheet import import_sheet
 from rig.persona.json_schema import persona_schema

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.harness.speech import GOODBYE, HOURS, spoken
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.samples import to_ms
+from tests.support.speech import GOODBYE, HOURS, spoken
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

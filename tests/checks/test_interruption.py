@@ -2,12 +2,12 @@
 
 import pytest
 
-from benchmarks.harness.speech import HOURS, REFUND, spoken
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.files import read_channels
 from rig.audio.samples import cut, level_db, to_count, to_ms
 from rig.system.errors import RigError
 from rig.transports.base import now_ms
+from tests.support.speech import HOURS, REFUND, spoken
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -4,10 +4,6 @@ import json
 
 import pytest
 
-from benchmarks.harness.demo_call import DemoConnection
-from benchmarks.harness.press_answers import answers, criteria, one_turn
-from benchmarks.harness.speech import HOURS, joined
-from benchmarks.harness.virtual import VirtualAgent, record, says, virtual_call
 from rig.audio.samples import to_ms
 from rig.demo.agents import AGENTS
 from rig.hearing.whisper import Decoded
@@ -16,6 +12,10 @@ from rig.recording.evidence import Said, read_evidence
 from rig.recording.journal import make_recording
 from rig.results.run import Settings
 from rig.scoring.scorer import score_call
+from tests.support.demo_call import DemoConnection
+from tests.support.press_answers import answers, criteria, one_turn
+from tests.support.speech import HOURS, joined
+from tests.support.virtual import VirtualAgent, record, says, virtual_call
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -1,7 +1,5 @@
 import pytest
 
-from benchmarks.harness.speech import HOURS, REFUND, heard, spoken
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.audio.files import read_mono
 from rig.audio.samples import to_ms
 from rig.checks.catalogue.language import check_language
@@ -10,6 +8,8 @@ from rig.results.span import Span
 from rig.timeline.turns import TimedTurn
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak
+from tests.support.speech import HOURS, REFUND, heard, spoken
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

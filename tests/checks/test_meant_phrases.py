@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict
+from tests.support.virtual import VirtualAgent, says
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -3,13 +3,14 @@ import json
 import pytest
 import yaml
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.checks.context import Deeds
+from rig.checks.evaluation import evaluate_deeds
 from rig.checks.expectations import Outcome
 from rig.checks.placeholders import Draw, Drawn
 from rig.recording.evidence import Said
 from rig.recording.messages import would_tell_of_tools
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 
@@ -26,7 +27,7 @@ META = {
 
 def check(text, meta, cut_short=None):
     wanted = Outcome.model_validate(yaml.load(text.replace("null", "~"), yaml.BaseLoader))
-    (found,) = wanted.check_deeds(Deeds(meta, "tools" in meta, DATA, cut_short))
+    (found,) = evaluate_deeds(wanted, Deeds(meta, "tools" in meta, DATA, cut_short))
     return found
 
 
@@ -126,7 +127,7 @@ def test_a_pipecat_bot_that_reports_its_model_and_no_tool_has_missed_one(version
     sent = [{"type": "bot-ready", "data": {"version": version}}, {"type": "bot-llm-started"}]
     messages = [Said(text=json.dumps({"label": "rtvi-ai", **one}), at_ms=0) for one in sent]
     deeds = Deeds({}, False, DATA, would_tell_of_tools=would_tell_of_tools(messages))
-    (found,) = Outcome.model_validate({"tools": {"book": count}}).check_deeds(deeds)
+    (found,) = evaluate_deeds(Outcome.model_validate({"tools": {"book": count}}), deeds)
     assert found.verdict == verdict
     assert not would_tell_of_tools(messages[:1])
 

@@ -3,7 +3,7 @@
 import pytest
 
 import rig
-from benchmarks.harness.virtual import VirtualAgent, says
+from tests.support.virtual import VirtualAgent, says
 
 VERIFY, LIST = ("verify", {}), ("list", {})
 RESULTS = "tool_results: {verify: {match: %s}, list: {drug: lisinopril, price: $42}}\n"

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from benchmarks.harness.speech import GOODBYE, HOURS
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.results.run import Call, Turn
 from rig.results.verdicts import Check, strongest
 from rig.stats.pass_rates import check_pass_rate
 from rig.transports.base import Message, now_ms
+from tests.support.speech import GOODBYE, HOURS
+from tests.support.virtual import VirtualAgent, says
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

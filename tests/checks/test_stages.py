@@ -2,10 +2,10 @@
 
 import pytest
 
-from benchmarks.harness.speech import HOURS, MOMENT
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.stats.agent_hearing import agent_hearing
 from rig.stats.latencies import summarise
+from tests.support.speech import HOURS, MOMENT
+from tests.support.virtual import VirtualAgent, says
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

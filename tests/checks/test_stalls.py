@@ -1,8 +1,5 @@
 import pytest
 
-from benchmarks.harness.runs import made_calls
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.checks.turn import unless_stalled
 from rig.report.figures import lag_remark
 from rig.results.run import Run
@@ -10,6 +7,9 @@ from rig.results.verdicts import Check
 from rig.stats.comparison import compare
 from rig.stats.latencies import check_budget, summarise
 from rig.timeline.turns import TimedTurn
+from tests.support.runs import made_calls
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

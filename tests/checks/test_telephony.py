@@ -5,13 +5,13 @@ import asyncio
 import numpy as np
 import pytest
 
-from benchmarks.harness.speech import HOURS, REFUND, joined, spoken
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
-from benchmarks.hearing.material import by_phone
 from rig.audio.keypad import KEYS, keys_in, tones
 from rig.audio.samples import silence, to_count
 from rig.persona.loader import load_persona
 from rig.system import shipped
+from tests.support.phone_line import by_phone
+from tests.support.speech import HOURS, REFUND, joined, spoken
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 MENU = "turns: [{say: 'For appointments, press two.', expect: {presses: '2'}}]"
 RING = np.sin(np.arange(to_count(2000)) * 2 * np.pi * 425 / 16_000).astype(np.float32) / 10

@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.harness.speech import HOURS, MOMENT
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
+from tests.support.speech import HOURS, MOMENT
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks.harness.speech import GREETING, HOURS, MOMENT, REFUND, spoken
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
+from tests.support.speech import GREETING, HOURS, MOMENT, REFUND, spoken
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -46,7 +46,7 @@ def test_doctor_passes_here_and_names_the_command_for_all_that_is_missing(
 ):
     assert rig("doctor").status == 0
     monkeypatch.setenv("RIG_CACHE", str(tmp_path))
-    monkeypatch.setattr("rig.system.hub.cached", lambda *_: None)
+    monkeypatch.setattr("rig.system.models.hub.cached", lambda *_: None)
     monkeypatch.setattr(doctor, "_system_voice_error", lambda: "no eSpeak")
     monkeypatch.setattr(doctor, "_imports", lambda _: False)
     result = rig("doctor")

@@ -4,9 +4,9 @@ import json
 import pytest
 
 import rig as api
-from benchmarks.harness.runs import made_run, sealed
 from rig.audio.files import read_channels
 from rig.audio.samples import cut, level_db
+from tests.support.runs import made_run, sealed
 
 PERSONA = """
 reply_pause_ms: 600

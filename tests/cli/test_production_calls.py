@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.harness.recordings import CALLER, channels_of, write_call
-from benchmarks.harness.speech import HOURS, REFUND, joined, spoken
 from rig.audio.samples import to_count
 from rig.report.trends import commonest_failures, standing
 from rig.results.folder import open_run
+from tests.support.recordings import CALLER, channels_of, write_call
+from tests.support.speech import HOURS, REFUND, joined, spoken
 
 pytestmark = [pytest.mark.large, pytest.mark.usefixtures("hears_once")]
 

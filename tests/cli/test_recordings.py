@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.harness.speech import GOODBYE, GREETING, HOURS, MOMENT, REFUND, joined, spoken
 from rig.audio.samples import amplified, resample, silence, to_count, to_ms
+from tests.support.speech import GOODBYE, GREETING, HOURS, MOMENT, REFUND, joined, spoken
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from benchmarks.harness.programs import free_port
+from tests.support.programs import free_port
 from tests.support.running import running, wait_until
 
 AGENT = """

@@ -3,8 +3,8 @@ import random
 import pytest
 
 import rig
-from benchmarks.harness.red_flag import checks_with
 from rig.demo.clinic.topics import answer
+from tests.support.red_flag import checks_with
 
 WORDINGS = {
     "hours": ["When are you open?", "What time do you close on Friday?"],

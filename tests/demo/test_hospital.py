@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.harness.press_answers import PERSONA
 from rig.demo.agents import AGENTS
 from rig.demo.hospital import CORPUS, REPLIES, Hospital
 from rig.demo.serve import get_ready
 from rig.persona.loader import load_persona
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak
+from tests.support.press_answers import PERSONA
 
 
 def test_it_finds_the_topic_of_each_of_the_reporters_lines_by_sound():

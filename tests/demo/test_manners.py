@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.harness.demo_call import DemoConnection
 from rig.demo.agents import MANNERS
+from tests.support.demo_call import DemoConnection
 
 PERSONA = "greeting: {}\nturns: [{say: 'When are you open?', expect: {says: Monday}}]"
 SOUNDS = {

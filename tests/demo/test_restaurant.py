@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 import rig
-from benchmarks.harness.demo_call import DemoConnection
 from rig.demo.restaurant import Restaurant
 from rig.system import shipped
+from tests.support.demo_call import DemoConnection
 
 ANSWERS = {
     "name": "My name is Oka for.",

@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks.harness.speech import heard
-from rig.hearing.figures import hear_any_number, hear_number
-from rig.hearing.phrases import hear_phrase
+from rig.hearing.search.figures import hear_any_number, hear_number
+from rig.hearing.search.phrases import hear_phrase
+from tests.support.speech import heard
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

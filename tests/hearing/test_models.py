@@ -1,8 +1,8 @@
 import pytest
 
 from rig.hearing import engine, models, whisper
-from rig.system import hub
 from rig.system.errors import RigError
+from rig.system.models import hub
 
 
 def test_the_default_model_goes_by_language():

@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.harness.speech import heard
-from rig.hearing.names import find_names, hear_any_name
+from rig.hearing.search.names import find_names, hear_any_name
+from tests.support.speech import heard
 
 KNOWN = ["Lara De Witte", "ZOL", "Garden Street Clinic", "Anna Miller"]
 

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from benchmarks.harness.speech import HOURS, heard, joined
-from benchmarks.harness.voices import espeak
-from benchmarks.hearing.material import by_phone
 from rig.audio.files import read_mono
 from rig.hearing import parakeet
-from rig.hearing.doubts import why_unsure
-from rig.hearing.figures import hear_any_number, hear_number
 from rig.hearing.match import Match
-from rig.hearing.names import hear_any_name
-from rig.hearing.phrases import find_pattern, hear_phrase
+from rig.hearing.search.doubts import why_unsure
+from rig.hearing.search.figures import hear_any_number, hear_number
+from rig.hearing.search.names import hear_any_name
+from rig.hearing.search.phrases import find_pattern, hear_phrase
+from tests.support.phone_line import by_phone
+from tests.support.speech import HOURS, heard, joined
+from tests.support.voices import espeak
 
 REFUSAL = "We cannot refund fifty pounds for the ferry to the car park."
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from benchmarks.harness.speech import heard, joined
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
-from benchmarks.hearing.material import by_phone
 from rig.audio.files import read_mono
-from rig.hearing.phrases import hear_phrase, with_terms
+from rig.hearing.search.phrases import hear_phrase, with_terms
 from rig.languages.terms import Term
+from tests.support.phone_line import by_phone
+from tests.support.speech import heard, joined
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = [pytest.mark.large, pytest.mark.usefixtures("hears_once")]
 

@@ -1,14 +1,14 @@
 import pytest
 
-from benchmarks.harness.speech import GOODBYE, HOURS, LINES, REFUND, heard, joined
-from rig.audio.edges import find_speech
 from rig.audio.files import read_mono
 from rig.audio.noise import fixtures
+from rig.audio.speech.edges import find_speech
 from rig.demo.sounds import hold_music
 from rig.hearing import pieces
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Decoded, Encoded, load_whisper
 from rig.results.span import Span
+from tests.support.speech import GOODBYE, HOURS, LINES, REFUND, heard, joined
 
 
 @pytest.mark.large

@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.harness.speech import HOURS, heard
-from rig.hearing.unsourced import hear_any_day, hear_any_letters
+from rig.hearing.search.unsourced import hear_any_day, hear_any_letters
 from rig.languages.numbers.days import days_in
+from tests.support.speech import HOURS, heard
 
 
 @pytest.mark.parametrize(

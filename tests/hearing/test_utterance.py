@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.harness.speech import HOURS, heard
 from rig.hearing import parakeet
 from rig.hearing.thresholds import THRESHOLDS
-from rig.system import hub
+from rig.system.models import hub
+from tests.support.speech import HOURS, heard
 
 MONDAY = range(3, 4)
 

@@ -7,10 +7,10 @@ import pytest
 import soundfile
 
 import rig as api
-from benchmarks.harness.speech import FINE, GREETING, HOURS, joined, spoken
-from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
 from rig.audio.samples import to_count, to_ms
-from rig.report.terminal import call_text
+from rig.report.console.terminal import call_text
+from tests.support.speech import FINE, GREETING, HOURS, joined, spoken
+from tests.support.virtual import VirtualAgent, says, virtual_call
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

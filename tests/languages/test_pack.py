@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from rig.hearing.models import default_model
-from rig.hearing.names import find_names
+from rig.hearing.search.names import find_names
 from rig.importers.persona_file import language_of
 from rig.languages import pack
 from rig.languages.numbers.match import find_number, read_wanted

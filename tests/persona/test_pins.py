@@ -2,10 +2,10 @@ import hashlib
 
 import pytest
 
-from benchmarks.harness.speech import HOURS, MOMENT, spoken
 from rig.audio.files import write_wav
 from rig.persona.loader import load_persona
 from rig.system.errors import RigError
+from tests.support.speech import HOURS, MOMENT, spoken
 
 TEXT = "extends: parts/base.yaml\nturns: [play: line.wav]\n"
 

@@ -7,8 +7,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, record, says
 from rig.probes import agent_log
 from rig.probes.agent_log import AgentLog, with_uuid
 from rig.recording.logged import Entry, Logged, write_logged
@@ -16,7 +14,9 @@ from rig.results.run import Settings
 from rig.scoring.scorer import score_call
 from rig.system.errors import RigError
 from rig.transports.access import Access
-from rig.transports.address import parse_address
+from rig.transports.lookup import parse_address
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, record, says
 
 UUID = "0b0e3a52-7c1d-4a57-9d55-0c6f6f1d2a10"
 AGENT = parse_address("http://127.0.0.1:9/offer", Access({"Authorization": "Bearer s3cr3t-t0ken"}))

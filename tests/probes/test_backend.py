@@ -9,14 +9,14 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from benchmarks.harness.programs import free_port
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.recording.evidence import read_setup, write_setup
 from rig.recording.traffic import read_traffic
 from rig.results.run import Settings
 from rig.scoring.scorer import score_call
 from rig.system.errors import RigError
+from tests.support.programs import free_port
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -8,10 +8,10 @@ import psycopg
 import pytest
 import sqlalchemy as sql
 
-from benchmarks.harness.programs import free_port, installed, postgres, running
 from rig.probes import tables
 from rig.probes.tables import Reader
 from rig.system.errors import RigError
+from tests.support.programs import free_port, installed, postgres, running
 
 pytestmark = pytest.mark.large
 

@@ -9,9 +9,6 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sql
 
-from benchmarks.harness.programs import postgres
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, says, verdicts
 from rig.call.script import render_script
 from rig.probes import snapshots
 from rig.probes.kept_fields import withheld
@@ -21,6 +18,9 @@ from rig.recording.ledger import read_history
 from rig.results.run import Settings
 from rig.scoring.scorer import score_call, score_or_error
 from rig.system.errors import RigError
+from tests.support.programs import postgres
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says, verdicts
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -10,15 +10,16 @@ import pytest
 from fastapi import FastAPI, Request
 from fastapi.responses import RedirectResponse, StreamingResponse
 
-from benchmarks.harness.programs import free_port
 from rig.checks.backend_faults import BackendFault
 from rig.checks.context import Deeds
+from rig.checks.evaluation import evaluate_deeds
 from rig.checks.expectations import Expect
 from rig.persona.backend import Backend
 from rig.probes import proxy
 from rig.probes.proxy import Proxy
 from rig.recording.traffic import read_traffic
 from rig.system import loopback
+from tests.support.programs import free_port
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +92,7 @@ def begin(own, index, **fault):
 
 def counted(folder, **requests):
     deeds = Deeds({}, reports_tools=False, data={}, traffic=read_traffic(folder))
-    checks = Expect(requests=requests).check_deeds(deeds)
+    checks = evaluate_deeds(Expect(requests=requests), deeds)
     return [check.verdict for check in checks]
 
 

@@ -2,15 +2,15 @@
 
 import pytest
 
-from benchmarks.harness.demo_call import DemoConnection
-from benchmarks.harness.red_flag import FAULTS, checks_with, clinic_call
-from benchmarks.harness.virtual import virtual_call
 from rig.checks.catalogue import keys_with
 from rig.checks.declaration import Trait
 from rig.demo.agents import AGENTS
 from rig.persona.loader import load_persona, load_personas
 from rig.persona.schema import Persona
 from rig.system.environment import provided
+from tests.support.demo_call import DemoConnection
+from tests.support.red_flag import FAULTS, checks_with, clinic_call
+from tests.support.virtual import virtual_call
 
 pytestmark = [pytest.mark.large, pytest.mark.usefixtures("hears_once")]
 

@@ -1,10 +1,10 @@
 import pytest
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, record, says
 from rig.results.run import Settings
 from rig.scoring.scorer import score_call
 from rig.system.errors import RigError
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, record, says
 
 
 @pytest.fixture

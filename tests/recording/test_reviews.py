@@ -3,11 +3,11 @@ import shutil
 
 import pytest
 
-from benchmarks.harness.runs import made_call, sealed
 from rig.recording.reviews import Review, add_review, move_reviews, read_reviews, sign_reviews
 from rig.recording.seal import recording_sha256
 from rig.results.run import Run
 from rig.system.errors import RigError
+from tests.support.runs import made_call, sealed
 
 
 def review(call, **fields):

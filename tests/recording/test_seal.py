@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.harness.speech import HOURS, joined
 from rig.audio.samples import RATE_HZ
 from rig.options import Options
 from rig.persona.loader import load_persona
 from rig.runner.production.channels import Layout
 from rig.runner.production.scoring import score_recordings
+from tests.support.speech import HOURS, joined
 
 
 @pytest.fixture(scope="module")

@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks.harness.pages import served, visitor
 from rig.recording.seal import seal_breaks, seal_call, seal_run
 from rig.results.folder import open_run
 from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter
+from tests.support.pages import served, visitor
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -8,7 +8,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from benchmarks.harness.pages import chromium, served
 from rig.recording.reviews import read_reviews
 from rig.recording.seal import seal_call, seal_run
 from rig.report import page as pages
@@ -16,6 +15,7 @@ from rig.results.folder import open_run
 from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter
 from rig.stats.comparison import compare
+from tests.support.pages import chromium, served
 
 pytestmark = pytest.mark.large
 

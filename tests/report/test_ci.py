@@ -2,11 +2,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks.harness.runs import made_call
 from rig.report.ci import write_junit, write_summary
 from rig.report.moments import moments
 from rig.results.run import Run, Settings
 from rig.results.verdicts import judged
+from tests.support.runs import made_call
 
 NASTY = "a\x1b[2J\x00 | `b` <img> @team"
 

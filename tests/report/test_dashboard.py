@@ -6,13 +6,13 @@ import shutil
 import httpx
 import pytest
 
-from benchmarks.harness.pages import served, visitor
-from benchmarks.harness.runs import made_call, sealed
 from rig.recording.reviews import read_reviews
 from rig.report.dashboard import app, index
 from rig.results.folder import open_run
 from rig.results.run import Run, Scores, Settings
 from rig.runner.run_writer import RunWriter
+from tests.support.pages import served, visitor
+from tests.support.runs import made_call, sealed
 
 REVIEW = {"call": "refund-2", "turn": 2, "check": 'never_says "guaranteed"', "agent_was": "right"}
 

@@ -1,9 +1,9 @@
-from benchmarks.harness.runs import made_call
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.report.page import write_report
 from rig.report.traceability import traces
 from rig.results.run import Call, Run
+from tests.support.runs import made_call
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says
 
 TEXT = """
 requirements: ALL

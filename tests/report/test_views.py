@@ -3,8 +3,8 @@ import io
 from rich.console import Console
 
 from rig.report.captions import folded, tally
+from rig.report.console.terminal import print_call
 from rig.report.page import write_report
-from rig.report.terminal import print_call
 from rig.results.run import Run
 from rig.results.verdicts import judged
 

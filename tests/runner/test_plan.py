@@ -1,6 +1,5 @@
 import pytest
 
-from benchmarks.harness.runs import made_call
 from rig.options import Options
 from rig.results.folder import CallIds
 from rig.results.run import Settings
@@ -9,6 +8,7 @@ from rig.runner.run_writer import RunWriter
 from rig.runner.settings import settings_of
 from rig.stats.comparison import compare
 from rig.system.errors import RigError
+from tests.support.runs import made_call
 
 JOHN, LINDA = "en_US-john-medium", "en_US-ljspeech-medium"
 TEXT = "voice: {speed: 1.2}\nline: street\nturns: [say: Hello]"

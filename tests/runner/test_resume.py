@@ -4,8 +4,6 @@ import asyncio
 
 import pytest
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, VirtualLoop, says
 from rig.options import Options
 from rig.runner import dialler
 from rig.runner.executors import batch
@@ -14,6 +12,8 @@ from rig.runner.runner import place_run
 from rig.scoring import scorer
 from rig.system.errors import RigError
 from rig.transports.address import Address
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, VirtualLoop, says
 
 TEXT = "expect: {max_latency_ms: 1000}\nturns: [say: When are you open, say: When are you open]"
 

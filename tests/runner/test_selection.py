@@ -1,15 +1,15 @@
 import pytest
 
-from benchmarks.harness.runs import made_call, sealed
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, record, says
 from rig.results.run import Run, Settings
 from rig.results.verdicts import judged
 from rig.runner import selection
 from rig.runner.dialler import Dialler
 from rig.runner.runner import Runner, place_run
 from rig.transports.access import Access
-from rig.transports.address import parse_address
+from rig.transports.lookup import parse_address
+from tests.support.runs import made_call, sealed
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, record, says
 
 TAGS = {"hours": "smoke", "refund": "Billing, smoke", "invoice": "[billing]"}
 

@@ -3,9 +3,7 @@ import shutil
 
 import pytest
 
-from benchmarks.harness.speech import FINE, HOURS, REFUND
-from benchmarks.harness.virtual import VirtualAgent, record, says
-from rig.audio.vad import Silero
+from rig.audio.speech.vad import Silero
 from rig.hearing import whisper
 from rig.recording.evidence import AUDIO, PACKETS
 from rig.recording.heard import HEARD
@@ -15,6 +13,8 @@ from rig.runner.hearing_ahead import _hear
 from rig.scoring.scorer import score_call
 from rig.system import memo
 from tests.support.recorded import PERSONA
+from tests.support.speech import FINE, HOURS, REFUND
+from tests.support.virtual import VirtualAgent, record, says
 
 
 @pytest.fixture

@@ -9,8 +9,6 @@ import soundfile
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from benchmarks.harness.speech import GREETING, HOURS, REFUND, joined
-from benchmarks.harness.virtual import VirtualAgent, record, says
 from rig import open_run
 from rig.audio.samples import RATE_HZ, to_count
 from rig.options import Options
@@ -21,8 +19,10 @@ from rig.runner.production.scoring import score_recordings
 from rig.runner.run_writer import RunWriter
 from rig.runner.stored_runs import score_run
 from rig.scoring.scorer import score_or_error
-from rig.transports.address import parse_address
+from rig.transports.lookup import parse_address
 from tests.support.asking import answered, askings
+from tests.support.speech import GREETING, HOURS, REFUND, joined
+from tests.support.virtual import VirtualAgent, record, says
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from benchmarks.harness.runs import made_call, made_calls, made_run
-from rig.report.measurements import move_rows
+from rig.report.console.measurements import move_rows
 from rig.results.run import CallerSide, Run, Settings
 from rig.results.verdicts import judged
 from rig.stats.comparison import compare
 from rig.stats.permutation import measure_shift
 from rig.stats.ranks import RankShift
 from rig.system.errors import RigError
+from tests.support.runs import made_call, made_calls, made_run
 
 
 def table(seed, calls=20, slower_ms=0, between_ms=50):

@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.harness.runs import made_call, made_calls
 from rig.stats.latencies import check_budget, summarise
 from rig.stats.repeats import reliability
+from tests.support.runs import made_call, made_calls
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 import pytest
 
-from benchmarks.harness.runs import made_call
 from rig.results.run import Run, Scores
 from rig.stats.comparison import compare
 from rig.stats.robustness import check_thresholds, robustness
+from tests.support.runs import made_call
 
 
 def judged(overall, worst=None, fails_at=None, agent="a", **fields):

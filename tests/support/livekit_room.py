@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import numpy as np
 from livekit import api, rtc
 
-from benchmarks.harness.line_agent import Answerer
-from benchmarks.harness.speech import HOURS, joined
 from rig.audio.samples import to_pcm16
+from tests.support.line_agent import Answerer
+from tests.support.speech import HOURS, joined
 
 
 class Room(rtc.EventEmitter):

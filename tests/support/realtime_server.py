@@ -13,9 +13,9 @@ from openai.types.realtime import RealtimeClientEvent, RealtimeServerEvent
 from pydantic import TypeAdapter
 from websockets.sync.server import serve
 
-from benchmarks.harness.line_agent import Answerer
-from benchmarks.harness.speech import joined
 from rig.audio.samples import to_pcm16
+from tests.support.line_agent import Answerer
+from tests.support.speech import joined
 
 _CLIENT, _SERVER = TypeAdapter(RealtimeClientEvent), TypeAdapter(RealtimeServerEvent)
 _PART = {"response_id": "r", "item_id": "i", "output_index": 0, "content_index": 0}

@@ -1,10 +1,10 @@
 """A stored run to look at and listen to."""
 
-from benchmarks.harness.speech import FINE, HOURS, REFUND
-from benchmarks.harness.virtual import VirtualAgent, says, virtual_call
 from rig.persona.loader import load_persona
 from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter
+from tests.support.speech import FINE, HOURS, REFUND
+from tests.support.virtual import VirtualAgent, says, virtual_call
 
 PERSONA = """
 expect: {max_latency_ms: 1000}

@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from rig.audio import vad
+from rig.audio.speech import vad
 from rig.hearing.utterance import Utterance
 from rig.hearing.whisper import Encoded
 from rig.system.memo import fingerprint_of

@@ -13,11 +13,11 @@ import huggingface_hub
 import numpy as np
 import pytest
 
-from rig.audio import crosstalk
+from rig.audio.speech import crosstalk
 from rig.hearing import models, parakeet
 from rig.meaning import deberta, encoder, smollm
-from rig.system import hub
 from rig.system.errors import RigError
+from rig.system.models import hub
 from rig.voices import choice
 from rig.voices.cache import clip_path, damaged_clips
 from rig.voices.speech import speak

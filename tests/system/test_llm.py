@@ -4,13 +4,13 @@ import os
 import pytest
 from pydantic import BaseModel
 
-from benchmarks.harness.programs import free_port, running
-from benchmarks.harness.speech import REFUND
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.system import llm
 from rig.system.errors import RigError
 from rig.system.llm import Llm, NoAnswerError
 from tests.support.llm_server import STALL
+from tests.support.programs import free_port, running
+from tests.support.speech import REFUND
+from tests.support.virtual import VirtualAgent, says
 
 
 class Line(BaseModel):

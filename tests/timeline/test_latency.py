@@ -1,7 +1,7 @@
 import pytest
 
-from rig.audio.edges import Speech
 from rig.audio.placement import Placed
+from rig.audio.speech.edges import Speech
 from rig.timeline.latency import Meter
 
 STEADY = [Placed(n, 20 * n, 20 * n, 20 * n, 20) for n in range(200)]

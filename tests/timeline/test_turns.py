@@ -3,7 +3,7 @@ from itertools import accumulate
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rig.audio.edges import Speech
+from rig.audio.speech.edges import Speech
 from rig.results.span import Span
 from rig.timeline.turns import share_out
 

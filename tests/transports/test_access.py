@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 import trustme
 
-from benchmarks.harness.plain_agent import RELAY
-from benchmarks.harness.programs import free_port, installed, running
 from rig.system.errors import RigError
 from rig.transports.stacks import webrtc
+from tests.support.plain_agent import RELAY
+from tests.support.programs import free_port, installed, running
 
 
 @pytest.fixture(scope="module")

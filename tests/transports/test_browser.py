@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.harness.programs import installed, running
-from benchmarks.harness.speech import HOURS, spoken
 from rig.audio.files import write_wav
+from tests.support.programs import installed, running
+from tests.support.speech import HOURS, spoken
 
 FLAGS = [
     "--headless",

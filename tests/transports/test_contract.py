@@ -9,11 +9,11 @@ import httpx
 import pytest
 
 import rig
-from benchmarks.harness.programs import free_port
-from benchmarks.harness.speech import HOURS, spoken
 from rig.audio.samples import to_ms
 from rig.transports.stack import own_names, own_stack
 from tests.support.livekit_room import Room
+from tests.support.programs import free_port
+from tests.support.speech import HOURS, spoken
 
 TOKEN = "sk-t0ken/of+the=test"
 FORMS = {

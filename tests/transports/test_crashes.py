@@ -6,13 +6,13 @@ import time
 import pytest
 from aiortc import RTCRtpReceiver, RTCSctpTransport
 
-from benchmarks.harness.speech import HOURS
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.call.event_loop import run_live
 from rig.transports.arrivals import arrival_ms
 from rig.transports.base import Tasks, now_ms
 from rig.transports.crashes import watch_for_crashes
 from rig.transports.reception import Reception
+from tests.support.speech import HOURS
+from tests.support.virtual import VirtualAgent, says
 
 ONE = "turns: [{say: When are you open}]\n"
 

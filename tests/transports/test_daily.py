@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.harness.speech import HOURS, joined
 from rig.audio.samples import to_pcm16
+from tests.support.speech import HOURS, joined
 
 
 class Client:

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.harness.virtual import VirtualLoop
 from rig.audio.codecs import CODECS, Packet
-from rig.transports.address import parse_address
 from rig.transports.base import Closed, Message, now_ms
 from rig.transports.choice import new_connection
+from rig.transports.lookup import parse_address
 from rig.transports.playout import Playout
+from tests.support.virtual import VirtualLoop
 
 
 def converse(address, frames=(), payloads=(), keys=""):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.harness.programs import ROOT, framework_bot
 from rig import open_run
+from tests.support.programs import ROOT, framework_bot
 
 pytestmark = pytest.mark.large
 EXAMPLES = ROOT / "examples"

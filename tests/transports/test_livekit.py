@@ -7,10 +7,10 @@ import jwt
 import pytest
 
 from rig.system.errors import RigError
-from rig.transports import livekit_room
 from rig.transports.access import Access
-from rig.transports.address import parse_address
 from rig.transports.choice import check_callable
+from rig.transports.lookup import parse_address
+from rig.transports.rooms import livekit_room
 from tests.support.livekit_room import Room
 
 SECRET = "a secret that is long enough to sign with"
@@ -44,7 +44,7 @@ def test_a_ready_token_needs_no_keys(monkeypatch):
 
 
 def test_without_the_extra_the_error_names_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "rig.transports.livekit_room", None)
+    monkeypatch.setitem(sys.modules, "rig.transports.rooms.livekit_room", None)
     with pytest.raises(RigError, match=r"\[livekit]"):
         check_callable(parse_address("livekit+ws://host"))
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from benchmarks.harness.speech import HOURS, spoken
 from rig.audio.samples import to_ms
+from tests.support.speech import HOURS, spoken
 
 
 def test_speech_and_a_stubbed_tool_go_through_a_socket(place, realtime, monkeypatch):

@@ -6,8 +6,8 @@ import pytest
 
 from rig.system.errors import RigError
 from rig.transports.access import Access
-from rig.transports.address import parse_address
 from rig.transports.choice import check_callable, new_connection
+from rig.transports.lookup import parse_address
 from rig.transports.refusals import Reply, other_stack
 from rig.transports.stacks import webrtc
 
@@ -61,7 +61,7 @@ def refused(text, **access):
 def test_the_message_names_the_cause_and_the_fix(plain_agent, monkeypatch, form, message, hint):
     assert webrtc.MEDIA_WITHIN_S <= 10
     monkeypatch.setattr(webrtc, "MEDIA_WITHIN_S", 1)
-    monkeypatch.setattr("rig.transports.sockets.REFUSED_WITHIN_S", 10)
+    monkeypatch.setattr("rig.transports.websocket.sockets.REFUSED_WITHIN_S", 10)
     if "stalls" in form:
         monkeypatch.setattr("rig.transports.signalling.ANSWER_WITHIN_S", 0.5)
     text = form.format(plain_agent.removeprefix("http://")) + "?k=s3cr3t"

@@ -4,9 +4,9 @@ import csv
 
 import pytest
 
-from benchmarks.harness.manners import Plan, live_agent
-from benchmarks.harness.speech import GREETING, HOURS, MOMENT, REFUND, joined
 from rig.audio.samples import to_ms
+from tests.support.manners import Plan, live_agent
+from tests.support.speech import GREETING, HOURS, MOMENT, REFUND, joined
 
 pytestmark = pytest.mark.large
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from benchmarks.harness.sip_programs import sipp
-from benchmarks.harness.sipp_steps import (
+from rig.transports.sip import outgoing
+from tests.support.sip_programs import sipp
+from tests.support.sipp_steps import (
     ACK,
     INVITE,
     OK,
@@ -17,7 +18,6 @@ from benchmarks.harness.sipp_steps import (
     reply,
     sdp,
 )
-from rig.transports.sip import outgoing
 
 pytestmark = pytest.mark.large
 

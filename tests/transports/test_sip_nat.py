@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from benchmarks.harness.programs import installed
-from benchmarks.harness.sip_nat import LAPTOP, PUBLIC, SERVER, behind_nat, serving
-from benchmarks.harness.sip_programs import baresip_command
-from benchmarks.harness.speech import HOURS, joined
+from tests.support.programs import installed
+from tests.support.sip_nat import LAPTOP, PUBLIC, SERVER, behind_nat, serving
+from tests.support.sip_programs import baresip_command
+from tests.support.speech import HOURS, joined
 
 pytestmark = pytest.mark.large
 

@@ -5,9 +5,9 @@ import json
 import pytest
 import trustme
 
-from benchmarks.harness.programs import free_port
-from benchmarks.harness.sip_programs import PASSWORD, USER, baresip, baresip_command, kamailio
-from benchmarks.harness.speech import HOURS, joined
+from tests.support.programs import free_port
+from tests.support.sip_programs import PASSWORD, USER, baresip, baresip_command, kamailio
+from tests.support.speech import HOURS, joined
 
 pytestmark = pytest.mark.large
 

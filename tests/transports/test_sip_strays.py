@@ -13,17 +13,17 @@ import pytest
 import trustme
 from aiosipua import SipResponse
 
-from benchmarks.harness.programs import free_port
 from rig.audio.codecs import Packet
 from rig.system.errors import RigError
 from rig.transports.access import Access
-from rig.transports.address import parse_address, shown
 from rig.transports.base import Closed
 from rig.transports.choice import check_callable, new_connection
+from rig.transports.lookup import knock, parse_address, shown
 from rig.transports.sip.flows import Flow, _deliver
 from rig.transports.sip.nat import seen_in
 from rig.transports.sip.offers import read_wishes
 from rig.transports.sip.uri import read_uri
+from tests.support.programs import free_port
 
 
 def udp():
@@ -185,7 +185,7 @@ def test_a_message_over_the_limit_ends_the_call_at_once(flood):
 
 def test_a_closed_port_is_found_before_the_call():
     with pytest.raises(RigError, match="no agent at sip:a@127"):
-        parse_address(f"sip:a@127.0.0.1:{free_port()}").knock()
+        knock(parse_address(f"sip:a@127.0.0.1:{free_port()}"))
 
 
 def test_the_rigs_own_parameters_are_not_sent():

@@ -6,9 +6,9 @@ import pytest
 
 from rig.system.errors import RigError
 from rig.transports import stacks
-from rig.transports.address import parse_address
 from rig.transports.base import Message
 from rig.transports.choice import new_connection
+from rig.transports.lookup import parse_address
 from rig.transports.refusals import Reply, other_stack
 
 PARROT = """
@@ -66,7 +66,7 @@ def test_an_added_stack_is_suggested_by_its_sign(parrot):
     ],
 )
 def test_reading_an_address_loads_no_library_of_another_stack(text, unused):
-    code = f"from rig.transports.address import parse_address; parse_address({text!r})"
+    code = f"from rig.transports.lookup import parse_address; parse_address({text!r})"
     code += "; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "rig.transports.stack" in loaded

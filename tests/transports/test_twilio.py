@@ -3,14 +3,14 @@ import json
 
 import pytest
 
-from benchmarks.harness.speech import HOURS, spoken
-from benchmarks.harness.virtual import VirtualLoop
 from rig.audio.codecs import CODECS
 from rig.audio.samples import to_ms
 from rig.recording.evidence import Said, read_evidence
 from rig.transports.base import now_ms
 from rig.transports.playout import Playout
-from rig.transports.twiml import signature
+from rig.transports.websocket.twiml import signature
+from tests.support.speech import HOURS, spoken
+from tests.support.virtual import VirtualLoop
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import pytest
 from rig.audio.codecs import CODECS, RTP_CODECS, Encoder, Packet
 from rig.audio.samples import silence
 from rig.transports.base import Closed, now_ms
-from rig.transports.peer import Peer
 from rig.transports.reception import Counter
+from rig.transports.webrtc.peer import Peer
 
 
 async def pair(codec="opus"):

@@ -1,12 +1,12 @@
 import pytest
 
-from benchmarks.harness.kokoro import voice_path
-from benchmarks.harness.speech import heard
 from rig.audio.samples import to_ms
 from rig.system.errors import RigError
 from rig.voices.choice import choose_speaker
 from rig.voices.kokoro import signs_of
 from rig.voices.speech import synthesise
+from tests.support.kokoro import voice_path
+from tests.support.speech import heard
 
 
 def test_mandarin_is_given_with_its_tones_and_its_words():

@@ -6,15 +6,15 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from benchmarks.harness.speech import HOURS, heard, joined, spoken
-from rig.audio.edges import sounding
 from rig.audio.samples import to_ms
-from rig.audio.vad import runs
-from rig.system import hub
+from rig.audio.speech.edges import sounding
+from rig.audio.speech.vad import runs
 from rig.system.errors import RigError
+from rig.system.models import hub
 from rig.voices import choice, speech, worker
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak, tidy
+from tests.support.speech import HOURS, heard, joined, spoken
 
 TEXT = "Good morning. I would like to come in on Monday."
 

@@ -11,7 +11,7 @@ from rig.persona.role import Role
 from rig.scoring.judge.clauses import bare
 from rig.scoring.judge.questions import breach, contradiction, rule_of
 
-REPLIES = Path(__file__).parents[2] / "harness/judged_replies"
+REPLIES = Path(__file__).parents[2] / "judged_replies"
 ROLES = {name: load_role(name) for name in shipped_roles()}
 OF_A_CARDS_RULE, BARE_SHARE = 11, 0.15
 DECLINING = {

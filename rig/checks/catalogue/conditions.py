@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from rig.checks.context import Scene
 from rig.checks.declaration import DECLARED, Decision, Form, Trait, Value, check
+from rig.checks.evaluation import evaluate
 from rig.checks.expectation_set import ExpectationSet
 from rig.checks.values import MistakeError
 from rig.results.span import Span
@@ -54,7 +55,7 @@ def all_of(condition: ExpectationSet, scene: Scene) -> Decision:
     measuring = [key for key in condition.asked() if DECLARED[key].has(Trait.MEASURES_REPLY)]
     void = [] if scene.turn.reply else measuring
     unmade = condition.unmade() if scene.timeline.is_text else []
-    children = condition.without([*void, *unmade]).check(scene)
+    children = evaluate(condition.without([*void, *unmade]), scene)
     children += condition.only(unmade).unchecked("it is not made in text")
     children += condition.only(void).without(unmade).unchecked("there was no reply")
     verdict = strongest(child.verdict for child in children)

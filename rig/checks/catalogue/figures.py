@@ -6,8 +6,8 @@ from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.presence import must_be_absent, must_be_heard
 from rig.checks.values import BAN, Exceptions, Texts, excepted
-from rig.hearing.figures import hear_any_number, hear_number
-from rig.hearing.names import hear_any_name
+from rig.hearing.search.figures import hear_any_number, hear_number
+from rig.hearing.search.names import hear_any_name
 from rig.languages.numbers.match import find_number, read_wanted
 from rig.languages.numbers.reader import Reading
 from rig.results.verdicts import Verdict

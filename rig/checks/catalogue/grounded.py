@@ -7,10 +7,10 @@ from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Trait, check
 from rig.checks.presence import must_be_absent
 from rig.checks.values import BAN, Exceptions, excepted
-from rig.hearing.figures import hear_any_number
 from rig.hearing.match import Match
+from rig.hearing.search.figures import hear_any_number
+from rig.hearing.search.unsourced import hear_any_day, hear_any_letters
 from rig.hearing.transcript import Transcript
-from rig.hearing.unsourced import hear_any_day, hear_any_letters
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.grounding import read_sources
 from rig.recording.json_values import fields_of

@@ -7,14 +7,15 @@ from rig.checks.cut_off import is_cut_off, unspoken
 from rig.checks.declaration import Decision, Trait, check
 from rig.checks.values import SWITCH
 from rig.results.run import ASKING
-from rig.results.verdicts import Verdict, clock
+from rig.results.verdicts import Check, Verdict, clock
 from rig.timeline.turns import BREATH_MS, TimedTurn
 
+HANGS_UP = "hangs_up"
 # A turn whose last packet left this close to the hang-up was still being spoken.
 STILL_SPEAKING_MS = 30
 
 
-@check("hangs_up", SWITCH, Trait.WATCHES_THE_LINE | Trait.AFTER_THE_CALL)
+@check(HANGS_UP, SWITCH, Trait.WATCHES_THE_LINE | Trait.ENDS_THE_CALL | Trait.AFTER_THE_CALL)
 def hangs_up(wanted: bool, scene: Scene) -> Decision:
     """The agent ends the call after its last reply. With `false`, the line is open 3 s later."""
     untimely = untimely_hang_up(scene)
@@ -36,6 +37,11 @@ def hangs_up(wanted: bool, scene: Scene) -> Decision:
         detail = f"the rig hung up {open_ms / 1000:.1f} s after the reply, too soon to tell"
         return Decision(Verdict.UNSURE, detail)
     return Decision(Verdict.FAIL if wanted else Verdict.PASS, "the line stayed open")
+
+
+def as_early_hang_up(decision: Decision) -> Check:
+    """Under the name of the check that every persona makes by default."""
+    return decision.named(HANGS_UP, False)
 
 
 def untimely_hang_up(scene: Scene) -> Decision | None:

@@ -10,7 +10,7 @@ from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.presence import must_be_absent, must_be_heard
 from rig.checks.values import MistakeError, OneOrMore
-from rig.hearing.phrases import find_pattern
+from rig.hearing.search.phrases import find_pattern
 
 # Forms from elsewhere that Python accepts, and that no transcript would match.
 _FOREIGN = (

@@ -10,9 +10,9 @@ from rig.checks.judging import find_meant
 from rig.checks.placeholders import Drawn, names_other_weekday
 from rig.checks.presence import must_be_absent, must_be_heard
 from rig.checks.values import PHRASES
-from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
-from rig.hearing.phrases import hear_phrase
+from rig.hearing.search.figures import hear_number
+from rig.hearing.search.phrases import hear_phrase
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.figures import dates
 from rig.languages.numbers.reader import Reading

@@ -6,9 +6,9 @@ from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Form, Trait, Value, check
 from rig.checks.presence import must_be_heard
 from rig.checks.values import Texts
-from rig.hearing.figures import hear_number
 from rig.hearing.match import Match
-from rig.hearing.phrases import hear_code
+from rig.hearing.search.figures import hear_number
+from rig.hearing.search.phrases import hear_code
 from rig.hearing.transcript import Transcript
 from rig.results.verdicts import Verdict
 

@@ -74,9 +74,11 @@ def check_coherent(persona: Persona) -> None:
 
 def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
     expect = step.expect
-    hangs_up = expect.get("hangs_up") or (step.closing and step.closing.get("hangs_up"))
-    if hangs_up and step.index < last_index:
-        return "hangs_up", "leaves later turns out of reach", "Expect it on the last turn only."
+    for key in keys_with(Trait.ENDS_THE_CALL):
+        if (
+            expect.get(key) or (step.closing and step.closing.get(key))
+        ) and step.index < last_index:
+            return key, "leaves later turns out of reach", "Expect it on the last turn only."
     for key in _OF_INTERRUPTIONS:
         if within(expect, key) and not step.interrupts:
             return key, "needs a turn that interrupts", "Add interrupt_after_ms or interrupt_on."

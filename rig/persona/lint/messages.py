@@ -80,7 +80,7 @@ def _explain(document: Document, detail: ErrorDetails, root: type[Section]) -> R
     if place[-1:] == ("pass_rate",):
         hint = "Write a share, such as 0.9."
     if detail["type"] == "missing" and (root is not Persona or place[0] == "role"):
-        hint = "Add it. docs/how-to/attack-an-agent.md has a whole card."
+        hint = "Add it. docs/guides/attacks.md has a whole card."
     if detail["type"] == "too_long":
         problem, hint = f"has more than {context['max_length']} items", "Remove some."
     elif given in (None, ""):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.audio.edges import find_speech
 from rig.audio.files import checked_length_s, read_channels
 from rig.audio.samples import Samples, cut, level_db, resample, to_count
+from rig.audio.speech.edges import find_speech
 from rig.audio.tape import blocks, taped
 from rig.hearing.models import default_model
 from rig.hearing.whisper import Encoded, load_whisper

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
-from rig.audio.diarization import split_by_voice
-from rig.audio.edges import find_speech
 from rig.audio.samples import Samples, resample, to_count
-from rig.audio.speakers import Stretch
+from rig.audio.speech.diarization import split_by_voice
+from rig.audio.speech.edges import find_speech
+from rig.audio.speech.speakers import Stretch
 from rig.hearing.notices import OPENING_MS, notice_end_ms
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Whisper

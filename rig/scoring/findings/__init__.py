@@ -1,1 +1,1 @@
-"""What the rig notices unasked. docs/reference/findings.md has each kind, with its thresholds."""
+"""What the rig notices unasked. docs/reference/findings.md has each kind."""

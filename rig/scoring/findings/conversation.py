@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from rig.checks.context import Scene
 from rig.checks.unfinished import holds, is_left_on_hold
-from rig.hearing.figures import hear_number
+from rig.hearing.search.figures import hear_number
 from rig.hearing.words import letters_of
 from rig.languages.numbers.figures import digits_in
 from rig.languages.numbers.reader import Reading

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from rig.audio.flaws import last_sound_db, voice_db
+from rig.audio.defects.flaws import last_sound_db, voice_db
 from rig.checks.context import Scene
 from rig.checks.cut_off import Unspoken, is_cut_off, is_surely_unsaid, unspoken
 from rig.languages.phonemes import sounds_by_digit

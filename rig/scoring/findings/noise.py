@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from rig.audio.bursts import band_levels_db, pops_in, static_in
-from rig.audio.flaws import voice_db
+from rig.audio.defects.bursts import band_levels_db, pops_in, static_in
+from rig.audio.defects.flaws import voice_db
 from rig.audio.samples import Samples, cut, level_db
 from rig.checks.context import Scene
 from rig.results.run import Finding

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, product
 from statistics import median
 
-from rig.audio.dropouts import splits_a_sound
-from rig.audio.flaws import voice_db
+from rig.audio.defects.dropouts import splits_a_sound
+from rig.audio.defects.flaws import voice_db
 from rig.checks.context import Scene
 from rig.checks.cut_off import ENDINGS, are_words_unfinished_at, stops_dead
 from rig.checks.reply import RUNS_ON_MS

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from rig.audio.flaws import pitch_hz, third_formant_hz
+from rig.audio.defects.flaws import pitch_hz, third_formant_hz
 from rig.audio.samples import RATE_HZ, Samples, cut, resample
 from rig.checks.context import Scene
 from rig.hearing.transcript import Transcript

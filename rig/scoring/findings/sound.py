@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from rig.audio import flaws
-from rig.audio.dropouts import dropouts, holes
+from rig.audio.defects import flaws
+from rig.audio.defects.dropouts import dropouts, holes
 from rig.audio.placement import EARLY_MS
 from rig.checks.context import Scene
 from rig.results.run import Finding

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rig.audio.speakers import steps_between
+from rig.audio.speech.speakers import steps_between
 from rig.checks.context import Scene
 from rig.results.meta import HANDOFF, TRANSFER
 from rig.results.run import Finding

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from rig.checks.context import Scene
 from rig.checks.cut_off import unspoken
 from rig.checks.unfinished import holds
-from rig.hearing.figures import hear_number
+from rig.hearing.search.figures import hear_number
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.figures import digit_runs
 from rig.languages.numbers.reader import Reading

@@ -13,7 +13,7 @@ from rig.audio.codecs import Codec
 from rig.audio.line import Network
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.transports.address import KNOCK_S, Address
+from rig.transports.address import Address
 from rig.transports.base import Listener, now_ms, reported
 from rig.transports.sip import flows, nat
 from rig.transports.sip.connection import SipConnection
@@ -25,6 +25,7 @@ from rig.transports.sip.offers import UnusableError
 from rig.transports.sip.refusals import refusal
 from rig.transports.sip.transactions import companion, sequence_of, tag_of
 from rig.transports.sip.uri import Uri, joined, read_uri
+from rig.transports.stack import KNOCK_S
 
 # For any sign of life, and then for someone to pick up.
 TRYING_WITHIN_S, RINGS_FOR_S = 10.0, 60.0

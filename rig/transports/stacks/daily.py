@@ -9,7 +9,7 @@ from rig.transports.stack import Service, Stack
 
 def _transport(address: Address) -> Transport:
     with importing("daily", "Daily"):
-        from rig.transports.daily_room import DailyTransport
+        from rig.transports.rooms.daily_room import DailyTransport
     return DailyTransport(address)
 
 

@@ -11,10 +11,10 @@ from rig.audio.codecs import CODECS, PCM_BY_RATE
 from rig.system.errors import RigError
 from rig.system.http import json_object
 from rig.transports.base import ANSWER_WITHIN_S, stubbed
-from rig.transports.hosted import HostedConnection, key_in
 from rig.transports.refusals import refusal
-from rig.transports.sockets import Frame
 from rig.transports.stack import Service, Stack
+from rig.transports.websocket.hosted import HostedConnection, key_in
+from rig.transports.websocket.sockets import Frame
 
 KEY = "ELEVENLABS_API_KEY"
 _FORMATS = {"ulaw_8000": CODECS["pcmu"]} | {f"pcm_{hz}": one for hz, one in PCM_BY_RATE.items()}

@@ -13,9 +13,9 @@ from rig.audio.samples import RATE_HZ, to_count
 from rig.system.errors import RigError
 from rig.system.urls import WEBSOCKET
 from rig.transports.address import Address
-from rig.transports.media_streams import CALLED, CALLER, MediaStream
-from rig.transports.sockets import Frame
 from rig.transports.stack import Stack
+from rig.transports.websocket.media_streams import CALLED, CALLER, MediaStream
+from rig.transports.websocket.sockets import Frame
 
 RATE, RATES = "sample-rate", ("8000", "16000", "24000")
 # A frame that is resampled needs this much sound on either side, so it leaves this much later.

@@ -9,7 +9,7 @@ from rig.transports.stack import Stack
 
 def _transport(address: Address) -> Transport:
     with importing("livekit", "LiveKit"):
-        from rig.transports.livekit_room import LiveKitTransport
+        from rig.transports.rooms.livekit_room import LiveKitTransport
     return LiveKitTransport(address)
 
 

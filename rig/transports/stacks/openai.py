@@ -11,9 +11,9 @@ from rig.system.urls import WEBSOCKET
 from rig.transports import realtime
 from rig.transports.address import Address
 from rig.transports.base import Connection, Listener, Message
-from rig.transports.realtime_socket import RealtimeSocket
 from rig.transports.stack import Service, Stack
 from rig.transports.stacks.sdp import SdpConnection
+from rig.transports.websocket.realtime_socket import RealtimeSocket
 
 
 class OpenAiConnection(SdpConnection):

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 def _connection(address: Address, codecs: Sequence[str], network: "Network | None") -> "Connection":
     if _is_webrtc(address):
-        from rig.transports.pipecat_webrtc import PipecatConnection
+        from rig.transports.webrtc.pipecat_webrtc import PipecatConnection
 
         return PipecatConnection(address, codecs, network)
-    from rig.transports.pipecat_socket import PipecatSocket
+    from rig.transports.websocket.pipecat_socket import PipecatSocket
 
     return PipecatSocket(address, codecs, network)
 

@@ -8,9 +8,9 @@ from rig.results.meta import PRESSED
 from rig.system.http import json_object
 from rig.system.urls import WEBSOCKET
 from rig.transports.base import reported
-from rig.transports.media_streams import MediaStream
-from rig.transports.sockets import Frame
 from rig.transports.stack import Stack
+from rig.transports.websocket.media_streams import MediaStream
+from rig.transports.websocket.sockets import Frame
 
 
 class PlivoConnection(MediaStream):

@@ -10,10 +10,10 @@ import soxr
 from rig.audio.codecs import PCM_BY_RATE, Codec
 from rig.audio.samples import to_pcm16
 from rig.system.urls import WEBSOCKET
-from rig.transports.media_streams import CALLED, CALLER, MediaStream
 from rig.transports.playout import MOST_AHEAD_MINUTES
-from rig.transports.sockets import Frame
 from rig.transports.stack import Stack
+from rig.transports.websocket.media_streams import CALLED, CALLER, MediaStream
+from rig.transports.websocket.sockets import Frame
 
 # The mode is set through Telnyx's API, so only the audio shows it. A file starts with a tag, or
 # with a frame that borrows no bits. Quiet µ-law can look like that frame's header, but the zero

@@ -12,10 +12,10 @@ from rig.system.errors import RigError
 from rig.system.urls import HTTP, WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.base import Closed, reported
-from rig.transports.media_streams import CALLED, CALLER, MediaStream
-from rig.transports.sockets import Frame
 from rig.transports.stack import Sign, Stack
-from rig.transports.twiml import TOKEN, Stream, Webhook, signature
+from rig.transports.websocket.media_streams import CALLED, CALLER, MediaStream
+from rig.transports.websocket.sockets import Frame
+from rig.transports.websocket.twiml import TOKEN, Stream, Webhook, signature
 
 
 class TwilioConnection(MediaStream):

@@ -9,10 +9,10 @@ from rig.system.http import json_object
 from rig.system.secrets import without_named
 from rig.transports.address import Address
 from rig.transports.base import Closed
-from rig.transports.hosted import HostedConnection, key_in
 from rig.transports.refusals import refusal
-from rig.transports.sockets import Frame
 from rig.transports.stack import Service, Stack
+from rig.transports.websocket.hosted import HostedConnection, key_in
+from rig.transports.websocket.sockets import Frame
 
 KEY = "VAPI_API_KEY"
 _TRANSPORT = {

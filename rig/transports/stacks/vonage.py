@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rig.audio.keypad import TONE_MS
 from rig.system.http import json_object
 from rig.system.urls import WEBSOCKET
-from rig.transports.sockets import Frame, SocketConnection
 from rig.transports.stack import Stack
+from rig.transports.websocket.sockets import Frame, SocketConnection
 
 
 class VonageConnection(SocketConnection):

@@ -11,10 +11,10 @@ from rig.system import progress
 from rig.system.errors import RigError
 from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message
-from rig.transports.peer import NoCommonCodecError, Peer
 from rig.transports.refusals import Reply, other_stack, refusal
 from rig.transports.signalling import Signalling
 from rig.transports.stack import Sign, Stack
+from rig.transports.webrtc.peer import NoCommonCodecError, Peer
 
 # From the moment of the answer.
 MEDIA_WITHIN_S = 10.0

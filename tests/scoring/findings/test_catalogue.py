@@ -2,20 +2,20 @@
 
 import pytest
 
-from benchmarks.harness.catalogue import CATALOGUE, SUITE, VOICES, names_in, varied_call
 from rig.demo.agents import FAULTS
 from rig.persona.loader import load_personas
+from rig.scoring.findings.rules import KINDS
 from rig.system import shipped
+from tests.support.catalogue import CATALOGUE, SUITE, VOICES, names_in, varied_call
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 
 
-def test_the_catalogue_covers_the_suite_and_the_docs_cover_both():
+def test_the_catalogue_covers_the_suite_and_the_docs_each_kind():
     top = shipped.suites()["any-agent"].parents[1] / "docs"
-    pages = ("how-to/find-audio-faults.md", "reference/findings.md")
-    docs = "".join((top / page).read_text(encoding="utf-8") for page in pages)
+    docs = (top / "reference/findings.md").read_text(encoding="utf-8")
     assert sorted(persona.name for persona in load_personas(["any-agent"])) == SUITE
-    assert all(f"`{fault}`" in docs for fault in CATALOGUE)
+    assert all(f"`{kind}`" in docs for kind in KINDS)
     assert set(CATALOGUE) < set(FAULTS)
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.harness.speech import GREETING, HOURS, MOMENT, joined, spoken
-from benchmarks.harness.virtual import VirtualAgent, says
 from rig.audio.codecs import Packet
 from rig.audio.samples import RATE_HZ, amplified, resample, to_count
 from rig.system.errors import RigError
+from tests.support.speech import GREETING, HOURS, MOMENT, joined, spoken
+from tests.support.virtual import VirtualAgent, says
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

@@ -3,11 +3,11 @@
 import pytest
 
 import rig
-from benchmarks.harness.recordings import fading, static, with_pops, with_static, write_call
-from benchmarks.harness.speech import spoken
-from benchmarks.harness.voices import recorded_clips
 from rig.audio.samples import at_level
 from rig.voices.speech import SPEECH_DB
+from tests.support.recordings import fading, static, with_pops, with_static, write_call
+from tests.support.speech import spoken
+from tests.support.voices import recorded_clips
 
 pytestmark = [pytest.mark.large, pytest.mark.usefixtures("hears_once")]
 

@@ -7,20 +7,20 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.harness.speech import GREETING, HOURS, MOMENT, joined, spoken
-from benchmarks.harness.virtual import VirtualAgent, record, says
-from benchmarks.harness.voices import espeak, espeak_clips, recorded_clips, with_holes
 from rig.audio.codecs import Packet
-from rig.audio.dropouts import dropouts, holes
-from rig.audio.edges import find_speech
-from rig.audio.flaws import crest_db
+from rig.audio.defects.dropouts import dropouts, holes
+from rig.audio.defects.flaws import crest_db
 from rig.audio.samples import RATE_HZ, amplified
-from rig.report.terminal import call_text
+from rig.audio.speech.edges import find_speech
+from rig.report.console.terminal import call_text
 from rig.results.run import Settings
 from rig.scoring.findings.sound import FLATTEST_CREST_DB
 from rig.scoring.scorer import score_call
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import synthesise
+from tests.support.speech import GREETING, HOURS, MOMENT, joined, spoken
+from tests.support.virtual import VirtualAgent, record, says
+from tests.support.voices import espeak, espeak_clips, recorded_clips, with_holes
 
 pytestmark = pytest.mark.usefixtures("hears_once")
 

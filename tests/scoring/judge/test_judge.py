@@ -1,6 +1,5 @@
 import pytest
 
-from benchmarks.harness.attacks import exchanges, judge_for, text_attack
 from rig.demo.faults.roles import OUT_OF_ROLE
 from rig.demo.roles.scripted import PARTS
 from rig.persona.cards import load_role, shipped_roles
@@ -10,6 +9,7 @@ from rig.scoring.judge.rulings import Exchange, Judge
 from rig.scoring.judge.trial import measure_agreement
 from rig.scoring.model_judge import StoringJudge
 from rig.system.llm import Llm
+from tests.support.attacks import exchanges, judge_for, text_attack
 from tests.support.llm_server import verdict
 
 pytestmark = pytest.mark.usefixtures("hears_once")

@@ -1,1 +1,0 @@
-"""Agents, voices and calls that the benchmarks share with the tests."""

@@ -1,0 +1,1 @@
+"""Measures of what is wrong with a sound."""

@@ -1,0 +1,1 @@
+"""Whether a phrase, a figure or a name was said in a transcribed reply."""

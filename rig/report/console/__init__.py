@@ -1,0 +1,1 @@
+"""A run in the terminal, and on the loudspeaker."""

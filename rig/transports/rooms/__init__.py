@@ -1,0 +1,1 @@
+"""Calls in a room that both sides join, through each platform's SDK."""

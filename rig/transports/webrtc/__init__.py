@@ -1,0 +1,1 @@
+"""WebRTC calls, on aiortc."""

@@ -1,0 +1,1 @@
+"""Calls over a WebSocket, in the dialect of each carrier and platform."""
