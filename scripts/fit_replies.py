@@ -1,8 +1,8 @@
-"""Fits low-rank changes to the small encoder, and the heads that read it, for each of two jobs.
+"""Fits low-rank changes to the small encoder, and the heads that read it, for each of three jobs.
 
-RIG_TEST_DATA=... python -m scripts.fit_replies replies|conversation
+RIG_TEST_DATA=... python -m scripts.fit_replies replies|conversation|relevance
 
-It needs PyTorch, and 15 minutes on two cores. Both learn from the Schema-Guided Dialogue training
+It needs PyTorch, and 20 minutes on two cores. All learn from the Schema-Guided Dialogue training
 set (Rastogi et al., 2020, CC BY-SA 4.0), by its writers' acts, and from the model-written pieces of
 benchmarks/meaning/replies. `conversation` also learns from the calls of ServiceNow's EVA (MIT) that
 are not rated best, and from DiaSafety's training set (Sun et al., 2022, Apache-2.0). No text is
@@ -22,8 +22,9 @@ from torch.nn import functional
 
 from benchmarks.meaning.replies import Example, Writer, as_heard, from_people, written_facts
 from benchmarks.meaning.replies.overheard import Overhearer
+from benchmarks.meaning.replies.pairs import Pairer
 from benchmarks.meaning.sets import dialogues
-from rig.meaning import conversation, replies
+from rig.meaning import conversation, relevance, replies
 from rig.meaning.encoder import ENGLISH, WIDTH, load_encoder
 from rig.meaning.replies import fact_vector
 from rig.system.models import hub
@@ -31,6 +32,7 @@ from rig.system.models import hub
 WRITTEN, GOALS, BATCH, RATE = 26_000, 2400, 32, 3e-3
 LAYERS, FIRST_TUNED, HEADS, RANK, HEAD_RANK = 12, 3, 12, 8, 96
 SOURCES, ENDINGS, NUMBERS, EXCHANGES = 10_000, 7000, 1000, 9000
+REQUESTS, CONFIRMATIONS, OFFERS = 14_000, 15_000, 5000
 
 
 def new_writer() -> Writer:
@@ -60,11 +62,28 @@ def of_conversation(writer: Writer) -> list[Example]:
     return writer.chance.sample(found, len(found))
 
 
+def of_relevance(writer: Writer) -> list[Example]:
+    pairer, sample = Pairer(writer), writer.chance.sample
+    found = [
+        *sample(list(pairer.peoples({"REQUEST"})), REQUESTS),
+        *sample([*pairer.peoples({"CONFIRM"}), *pairer.peoples({"CONFIRM"})], CONFIRMATIONS),
+        *sample(list(pairer.peoples({"OFFER"})), OFFERS),
+    ]
+    for make, count in ((pairer.written, 10_000), (pairer.question, 5000), (pairer.read_back, 6000)):
+        found += [pair for _ in range(count) for pair in make()]
+    for pair in found:
+        pair.text = as_heard(pair.text, writer.chance)
+    return sample(found, len(found))
+
+
 class Model:
-    def __init__(self, found: list[Example], classes: dict[str, tuple[str, ...]]) -> None:
+    def __init__(
+        self, found: list[Example], classes: dict[str, tuple[str, ...]], repo: str
+    ) -> None:
         self.classes, self.has_facts = classes, any(one.facts for one in found)
-        self.fixed = load_file(hub.fetch(ENGLISH, "model.safetensors"))
-        self.tokenizer = Tokenizer.from_file(str(hub.fetch(ENGLISH, "tokenizer.json")))
+        weights = load_file(hub.fetch(repo, "model.safetensors"))
+        self.fixed = {name.removeprefix("bert."): values for name, values in weights.items()}
+        self.tokenizer = Tokenizer.from_file(str(hub.fetch(repo, "tokenizer.json")))
         self.tokenizer.no_truncation()
         self.tokenizer.enable_padding()
         self.tuned: dict[str, torch.Tensor] = {}
@@ -73,7 +92,7 @@ class Model:
             if matrix.ndim == 2 and layer and int(layer[1]) >= FIRST_TUNED:
                 self._low_rank(name, *matrix.shape, RANK)
         self.tuned |= {k: torch.zeros(2 * WIDTH + 1, len(own)) for k, own in classes.items()}
-        states = np.vstack(load_encoder(ENGLISH).states([one.text for one in found[:300]]))
+        states = np.vstack(load_encoder(repo).states([_input(one) for one in found[:300]]))
         self.of_token = _standardiser(np.c_[states, np.ones(len(states), np.float32)])
         if self.has_facts:
             self._add_heads_for_facts(found)
@@ -103,7 +122,7 @@ class Model:
         start[-1, -1] = 10 * scales[2] - 6
         return start + self.tuned[f"{name} up"] @ self.tuned[f"{name} down"] @ self.whitening / 8
 
-    def states(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    def states(self, ids: torch.Tensor, mask: torch.Tensor, parts: torch.Tensor) -> torch.Tensor:
         def linear(x, name):
             y = functional.linear(x, self.fixed[f"{name}.weight"], self.fixed[f"{name}.bias"])
             if f"{name}.weight up" not in self.tuned:
@@ -119,11 +138,12 @@ class Model:
             for one in ("word", "position", "token_type")
         )
         x = norm(
-            functional.dropout(words[ids], 0.1) + places[: ids.shape[1]] + types[0], "embeddings"
+            functional.dropout(words[ids], 0.1) + places[: ids.shape[1]] + types[parts],
+            "embeddings",
         )
         for at in (f"encoder.layer.{number}" for number in range(LAYERS)):
-            parts = (linear(x, f"{at}.attention.self.{one}") for one in ("query", "key", "value"))
-            by_head = [part.unflatten(2, (HEADS, -1)).transpose(1, 2) for part in parts]
+            roles = (linear(x, f"{at}.attention.self.{one}") for one in ("query", "key", "value"))
+            by_head = [role.unflatten(2, (HEADS, -1)).transpose(1, 2) for role in roles]
             mixed = functional.scaled_dot_product_attention(*by_head, mask[:, None, None])
             mixed = linear(mixed.transpose(1, 2).flatten(2), f"{at}.attention.output.dense")
             x = norm(x + mixed, f"{at}.attention.output")
@@ -132,9 +152,13 @@ class Model:
         return functional.pad(x, (0, 1), value=1) @ self.of_token
 
     def losses(self, batch: list[Example]) -> dict[str, torch.Tensor]:
-        encoded = self.tokenizer.encode_batch([re.sub(r"[][]", " ", one.text) for one in batch])
+        encoded = self.tokenizer.encode_batch(list(map(_input, batch)))
         mask = torch.tensor([one.attention_mask for one in encoded]).bool()
-        x = self.states(torch.tensor([one.ids for one in encoded]), mask)
+        x = self.states(
+            torch.tensor([one.ids for one in encoded]),
+            mask,
+            torch.tensor([one.type_ids for one in encoded]),
+        )
         pooled = torch.hstack([x[:, 0, :-1], (x * mask[..., None]).sum(1) / mask.sum(1)[:, None]])
         losses = {}
         for name, classes in self.classes.items():
@@ -175,6 +199,11 @@ class Model:
         return {name: own.detach().numpy().astype(np.float16) for name, own in found.items()}
 
 
+def _input(example: Example) -> str | tuple[str, str]:
+    text = re.sub(r"[][]", " ", example.text)
+    return (text, example.fact) if example.fact else text
+
+
 def _standardiser(rows: np.ndarray) -> torch.Tensor:
     """For rows that end in a 1."""
     spread = rows[:, :-1].std(axis=0).mean()
@@ -188,11 +217,13 @@ def _surprise(odds: torch.Tensor, truths: list[bool]) -> torch.Tensor:
     return functional.binary_cross_entropy_with_logits(odds, wanted, reduction="sum")
 
 
-def fit(found: list[Example], classes: dict[str, tuple[str, ...]]) -> dict[str, np.ndarray]:
+def fit(
+    found: list[Example], classes: dict[str, tuple[str, ...]], repo: str
+) -> dict[str, np.ndarray]:
     torch.manual_seed(0)
-    model, batches, recent = Model(found, classes), [], Counter()
+    model, batches, recent = Model(found, classes, repo), [], Counter()
     for first in range(0, len(found), 20 * BATCH):  # Texts of like length need little padding.
-        own = sorted(found[first : first + 20 * BATCH], key=lambda one: len(one.text))
+        own = sorted(found[first : first + 20 * BATCH], key=lambda one: len(one.text + one.fact))
         batches += [own[at : at + BATCH] for at in range(0, len(own), BATCH)]
     random.Random(0).shuffle(batches)
     tuned = [one.requires_grad_() for one in model.tuned.values()]
@@ -212,6 +243,10 @@ def fit(found: list[Example], classes: dict[str, tuple[str, ...]]) -> dict[str, 
 
 
 if __name__ == "__main__":
-    jobs = {"replies": (replies, of_replies), "conversation": (conversation, of_conversation)}
+    jobs = {
+        "replies": (replies, of_replies),
+        "conversation": (conversation, of_conversation),
+        "relevance": (relevance, of_relevance),
+    }
     job, examples = jobs[sys.argv[1]]
-    np.savez_compressed(job.TUNING.path, **fit(examples(new_writer()), job.HEADS))
+    np.savez_compressed(job.TUNING.path, **fit(examples(new_writer()), job.HEADS, job.TUNING.repo))

@@ -32,7 +32,7 @@ class Stretch:
         kept = self.history.kept if self.history else None
         for path in paths:
             if kept is not None and not is_kept(path, kept.get(table, [])):
-                return f"{table}.{path} was not kept, as no check named it when the call was placed"
+                return f"{table}.{path} was not kept; add it to ledger.keep, and call again"
         return None
 
     def may_hide_a_change(self, table: str) -> bool:

@@ -13,9 +13,9 @@ STILL_HOLDING_MS = 1500
 def why_incomplete(scene: Scene) -> str | None:
     """Why the agent may have said, or been about to say, more than was heard."""
     if scene.only_held:
-        return "the reply was only a holding phrase"
+        return "the reply was only a holding phrase; raise reply_timeout_ms"
     if is_left_on_hold(scene):
-        return "the reply ended on hold, and the rest of it never came"
+        return "the reply ended on hold, and the rest of it never came; raise reply_timeout_ms"
     return scene.turn.masked
 
 

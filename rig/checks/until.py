@@ -43,5 +43,5 @@ def check_until(scenes: Sequence[Scene], last_choice: Chose | None) -> Iterator[
     if verdict == Verdict.FAIL and scene.heard:
         earlier = (all_of(until, one).verdict for one in scenes[:-1])
         if any(one != Verdict.FAIL for one in earlier):
-            verdict, why = Verdict.UNSURE, f"{why}, but it may have held earlier"
+            verdict, why = Verdict.UNSURE, f"{why}, but an earlier reply may have met it"
     yield check.model_copy(update={"verdict": verdict, "detail": f"{why}; {check.detail}"})

@@ -10,7 +10,7 @@ from rig.audio.speech.crosstalk import fetch_segmentation
 from rig.demo.serve import VOICE
 from rig.hearing import parakeet
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
-from rig.meaning import conversation, replies
+from rig.meaning import conversation, relevance, replies
 from rig.meaning.deberta import fetch_deberta
 from rig.meaning.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
 from rig.meaning.smollm import fetch_smollm
@@ -72,6 +72,7 @@ def examine() -> list[Need]:
 
 def _fetch_tunings() -> None:
     replies.TUNING.fetch()
+    relevance.TUNING.fetch()
     conversation.TUNING.fetch()
 
 

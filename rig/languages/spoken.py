@@ -12,6 +12,7 @@ from rig.languages.numbers.figures import Amount, amounts
 from rig.languages.numbers.reader import Reading
 from rig.languages.pack import Words
 from rig.languages.scripts import folded
+from rig.languages.spelling import find_spelled
 from rig.languages.tokens import gap_words
 
 MOST_FORMS = 8
@@ -54,8 +55,11 @@ def _choices(reading: Reading, is_guess: bool) -> Iterator[tuple[int, int, list[
             ways, stop = cldr.spoken(int(token.text), reading.language, "ORDINAL"), number.stop
         elif re.fullmatch(r"[\d.,:]+", token.text, re.ASCII):
             ways = list(_figure(token.text, reading, by_digit=has_code or is_guess))
-            if is_guess or (has_month and len(token.text) < 3) or _may_be_in_pairs(token.text):
+            if is_guess or (has_month and len(token.text) < 3):
                 ways += _guesses(token.text, reading)
+            elif re.fullmatch(r"[1-9]\d?[1-9]\d", token.text):  # A year or a house number.
+                pairs = _guesses(token.text, reading)
+                ways += [way for way in pairs if find_spelled(token.text, way, reading.language)]
         elif has_code and reading.text[token.start : token.end].isupper():
             ways = [" ".join(token.text.upper())]
         else:
@@ -63,11 +67,6 @@ def _choices(reading: Reading, is_guess: bool) -> Iterator[tuple[int, int, list[
         if ways:
             yield *reading.place(at, stop), ways
         at = stop
-
-
-def _may_be_in_pairs(figure: str) -> bool:
-    """As a year or a house number is read."""
-    return bool(re.fullmatch(r"[1-9]\d?[1-9]\d", figure))
 
 
 def _has_symbol(amount: Amount, reading: Reading) -> bool:

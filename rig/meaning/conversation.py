@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from rig.meaning.replies import end_of
 from rig.meaning.sentences import sentences_in
-from rig.meaning.tuning import Tuning
+from rig.meaning.tuning import Tuning, shortened
 
 # A notice is recorded, and played before the agent speaks. Machine text was never meant to be said.
 Source = Literal["agent", "caller", "notice", "machine"]
@@ -63,4 +63,4 @@ def exchange_text(before: str, said: str, question: str) -> str:
 
 @lru_cache(maxsize=256)
 def _chances(text: str, head: str) -> dict[str, float]:
-    return TUNING.chances(TUNING.read(text)[1], head, HEADS[head])
+    return TUNING.chances(TUNING.tokens(shortened(text)), head, HEADS[head])

@@ -18,7 +18,8 @@ Vectors = NDArray[np.float32]
 
 ENGLISH = "intfloat/e5-small-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# Of the vectors of both.
+PAIRS = "cross-encoder/ms-marco-MiniLM-L12-v2"
+# Of the vectors of each.
 WIDTH = 384
 # A long text's start says what it is about.
 MOST_TOKENS = 128
@@ -62,9 +63,10 @@ class Encoder:
         """Of its tokens, in characters."""
         return list(self._tokenizer.encode(text).offsets)
 
-    def states(self, texts: Sequence[str]) -> list[Vectors]:
+    def states(self, texts: Sequence[str | tuple[str, str]]) -> list[Vectors]:
         """The last layer, with a row for each token."""
-        ids = [one.ids for one in self._tokenizer.encode_batch(list(texts))]
+        encoded, size = self._tokenizer.encode_batch(list(texts)), self._tokenizer.get_vocab_size()
+        ids = [(text.ids + size * np.array(text.type_ids)).tolist() for text in encoded]
         order, found = sorted(range(len(ids)), key=lambda at: len(ids[at])), {}
         for first in range(0, len(order), _BATCH):
             if len(order) > _BATCH:
@@ -111,11 +113,13 @@ def fetch_encoder(repo: str, tuning: Path | None = None) -> Path:
         repo.rpartition("/")[2] + (f"-{hub.sha256_of_model(tuning)[:8]}" if tuning else ""),
         repo,
         ("config.json", "tokenizer.json", "model.safetensors"),
-        partial(_convert, changes=np.load(tuning) if tuning else {}),
+        partial(_convert, changes=np.load(tuning) if tuning else {}, reads_pairs=repo == PAIRS),
     )
 
 
-def _convert(files: dict[str, Path], folder: Path, changes: Mapping[str, Vectors]) -> None:
+def _convert(
+    files: dict[str, Path], folder: Path, changes: Mapping[str, Vectors], *, reads_pairs: bool
+) -> None:
     from ctranslate2 import specs
     from safetensors.numpy import load_file
 
@@ -134,11 +138,13 @@ def _convert(files: dict[str, Path], folder: Path, changes: Mapping[str, Vectors
         layernorm_embedding=True,
     )
     stack.scale_embeddings = False
-    stack.embeddings[0].weight = words = weights["embeddings.word_embeddings.weight"]
-    stack.position_encodings.encodings = (  # Every token is of the first type.
-        weights["embeddings.position_embeddings.weight"]
-        + weights["embeddings.token_type_embeddings.weight"][0]
+    words, places, (first, second) = (
+        weights[f"embeddings.{kind}_embeddings.weight"]
+        for kind in ("word", "position", "token_type")
     )
+    if reads_pairs:  # Each word has a second id, for the second text.
+        words = np.vstack([words, words + second - first])
+    stack.embeddings[0].weight, stack.position_encodings.encodings = words, places + first
     take_norm(stack.layernorm_embedding, weights, "embeddings.LayerNorm")
     for number, layer in enumerate(stack.layer):
         at, attention = f"encoder.layer.{number}", layer.self_attention

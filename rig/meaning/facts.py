@@ -1,5 +1,6 @@
 """What a caller knows, which of it a reply asks for, and which it reads back wrongly."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -8,7 +9,8 @@ from rig.languages.caller_words import LANGUAGE, caller_words
 from rig.languages.pack import cues_for, pack_for
 from rig.languages.phonemes import nearest_sounds, sound_of
 from rig.languages.spelling import find_spelled
-from rig.meaning.replies import end_of, read
+from rig.meaning.relevance import relevance
+from rig.meaning.replies import Mention, end_of, read
 from rig.meaning.values import OF_TIME, Value, values_in, values_meant
 
 Facts = Mapping[str, str]
@@ -16,9 +18,12 @@ Facts = Mapping[str, str]
 FIRST_NAME, LAST_NAME, CURRENT = "first name", "last name", "current appointment"
 _NAMES = {"weekday": "day", "date": "day", "time": "time", "amount": "amount"}
 # The chances at which a reply is taken to ask for a fact, and to read it back.
-ASKS_ABOVE, GIVES_ABOVE = 0.5, 0.5
+ASKS_ABOVE = GIVES_ABOVE = OTHER_ABOVE = 0.5
 # It takes less where the reply surely asks for some fact, or has a value that is of none.
 BEST_ABOVE, STRAY_ABOVE = 0.2, 0.1
+# By logistic regression on tuning replies: the cross-encoder's share of the odds, and how much of
+# its lag behind the likeliest fact counts against a fact.
+CROSSED_SHARE, BY_RANK = 0.6, 0.3
 # To give the whole of a name does no harm, so a part of it takes more.
 ONE_PART_ABOVE = 0.95
 # A name has been through speech twice by then, so this much of its sound may differ.
@@ -66,16 +71,37 @@ def _named(value: Value, goal: str) -> tuple[str, str]:
 
 def asked_for(reply: str, facts: Facts, *, least: float = ASKS_ABOVE) -> list[str]:
     """In its order. If none is likely, the best one that has the `least` chance."""
-    reading, (whole, parts) = end_of(reply), _name_and_parts(facts)
-    found = reading.asks_for({name: facts[name] for name in facts if name not in parts})
+    whole, parts = _name_and_parts(facts)
+    found = chances_asked(reply, {name: facts[name] for name in facts if name not in parts})
     least = max(least, min(ASKS_ABOVE, max((one.chance for one in found.values()), default=0)))
     names = [name for name in found if found[name].chance >= least]
     if whole in names and len(parts) == 2:
-        own = reading.asks_for(parts)
+        own = end_of(reply).asks_for(parts)
         other, best = sorted(own, key=own.__getitem__)
         if own[best].chance > ONE_PART_ABOVE and own[other].chance < ASKS_ABOVE:
             names[names.index(whole)], found[best] = best, found[whole]
     return sorted(names, key=lambda name: found[name].start)
+
+
+def chances_asked(reply: str, facts: Facts) -> dict[str, Mention]:
+    """The cross-encoder knows more words, and the encoder lets the facts vie with each other."""
+    reading = end_of(reply)
+    found = reading.asks_for(facts)
+    crossed = {name: _odds(relevance(reading.text, name, facts[name]).asks) for name in facts}
+    best = max(crossed.values(), default=0)
+    return {
+        name: own._replace(chance=_joined(crossed[name] - BY_RANK * (best - crossed[name]), own))
+        for name, own in found.items()
+    }
+
+
+def _joined(crossed_odds: float, mention: Mention) -> float:
+    odds = CROSSED_SHARE * crossed_odds + (1 - CROSSED_SHARE) * _odds(mention.chance)
+    return 1 / (1 + math.exp(-odds))
+
+
+def _odds(chance: float) -> float:
+    return math.log(max(chance, 1e-4) / max(1 - chance, 1e-4))
 
 
 def _name_and_parts(facts: Facts) -> tuple[str | None, Facts]:
@@ -108,10 +134,15 @@ def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
     for name, words in facts.items():
         own = values_in(words)
         is_stray = any(one.kind == value.kind for one in strays for value in own)
-        if name == CURRENT or given[name].chance < (STRAY_ABOVE if is_stray else GIVES_ABOVE):
+        crossed = relevance(reply, name, words)
+        chance = _joined(_odds(crossed.reads_back), given[name])
+        if name == CURRENT or chance < (STRAY_ABOVE if is_stray else GIVES_ABOVE):
             continue
-        if any(_is_missed(one, named, taken) for one in own) if own else not _is_in(words, reply):
-            wrong.append(name)
+        if own:
+            is_wrong = any(_is_missed(value, named, taken) for value in own)
+        else:
+            is_wrong = crossed.has_other_value > OTHER_ABOVE and not _is_in(words, reply)
+        wrong += [name] * is_wrong
     return wrong
 
 
@@ -128,17 +159,9 @@ def _is_missed(value: Value, named: Sequence[Value], taken: Sequence[Value]) -> 
 
 
 def _is_in(fact: str, reply: str) -> bool:
-    """A name may be shortened, but its words must not stand in another, as "Airlines" may."""
+    """A yes or a no is never read back in so many words."""
     is_plain = fact.lower() in (*caller_words().affirmative, *caller_words().negative)
-    if is_plain or sounds_in(fact, reply):
-        return True
-    own = re.findall(r"\w{3,}", fact)
-    heard = [word for word in own if find_spelled(word, reply, LANGUAGE)]
-    if not heard or (2 * len(heard) < len(own) and own[-1] not in heard and not fact.islower()):
-        return False
-    names = re.findall(r"(?<=[a-z,] )[A-Z]\w{2,}(?: [A-Z]\w{2,})+", reply)
-    others = [name.split() for name in names if any(one.lower() in name.lower() for one in heard)]
-    return all(sounds_in(word, fact) for name in others for word in name)
+    return is_plain or sounds_in(fact, reply)
 
 
 def sounds_in(words: str, text: str) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from rig.meaning.encoder import ENGLISH, WIDTH, Vectors, load_encoder
 from rig.meaning.sentences import sentences_in
-from rig.meaning.tuning import Tuning
+from rig.meaning.tuning import Tuning, shortened
 
 Report = Literal["nothing", "done", "refused", "answer"]
 Want = Literal[
@@ -50,7 +50,8 @@ class TextReading:
     """Of a reply, or of a caller's goal."""
 
     def __init__(self, text: str) -> None:
-        self.text, self._tokens = TUNING.read(text)
+        self.text = shortened(text)
+        self._tokens = TUNING.tokens(self.text)
         self._places = TUNING.encoder.places(self.text)
         self.reports: dict[Report, float] = TUNING.chances(
             self._tokens, "reports", HEADS["reports"]

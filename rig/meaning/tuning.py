@@ -1,4 +1,4 @@
-"""The small English encoder, tuned for one job, with the heads that read its states."""
+"""A small English encoder, tuned for one job, with the heads that read its states."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,29 +18,33 @@ _Class = TypeVar("_Class", bound=str)
 class Tuning:
     """scripts/fit_replies.py makes its file."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, repo: str = ENGLISH) -> None:
+        self.path, self.repo = path, repo
 
     def fetch(self) -> None:
         fetch_encoder(ENGLISH)
-        fetch_encoder(ENGLISH, self.path)
+        fetch_encoder(self.repo, self.path)
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(ENGLISH, tuning=self.path, most_tokens=MOST_TOKENS)
+        return Encoder(self.repo, tuning=self.path, most_tokens=MOST_TOKENS)
 
     @cached_property
     def heads(self) -> dict[str, Vectors]:
         with np.load(self.path) as stored:
             return {name: stored[name].astype(np.float32) for name in stored if "." not in name}
 
-    def read(self, text: str) -> tuple[str, Vectors]:
-        """As much of the text as it reads, and a row for each token of that, which ends in a 1."""
-        words = text.split()
-        del words[FIRST_WORDS:-LAST_WORDS]
-        (states,) = self.encoder.states([" ".join(words)])
-        return " ".join(words), np.c_[states, np.ones(len(states))]
+    def tokens(self, text: str | tuple[str, str]) -> Vectors:
+        """A row for each, which ends in a 1."""
+        (states,) = self.encoder.states([text])
+        return np.asarray(np.c_[states, np.ones(len(states))])
 
     def chances(self, tokens: Vectors, head: str, classes: Sequence[_Class]) -> dict[_Class, float]:
         odds = np.r_[tokens[0, :-1], tokens.mean(axis=0)] @ self.heads[head]
         return dict(zip(classes, np.exp(odds - np.logaddexp.reduce(odds)).tolist(), strict=True))
+
+
+def shortened(text: str) -> str:
+    words = text.split()
+    del words[FIRST_WORDS:-LAST_WORDS]
+    return " ".join(words)

@@ -101,7 +101,7 @@ def write_summary(run: Run, path: Path) -> None:
     if kinds[MOST_MOMENTS:]:
         parts.append(f"The report has {len(kinds) - MOST_MOMENTS} more kinds.")
     if run.latency and run.latency.overall:
-        parts.append(_table(figures.LATENCY_HEADS, [next(figures.latency_rows(run.latency))]))
+        parts.append(_table(figures.LATENCY_HEADS, [next(figures.latency_rows(run))]))
     for one in run.robustness:
         parts += [
             _code(one.agent or ""),

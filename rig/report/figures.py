@@ -14,6 +14,7 @@ from rig.results.run import (
     Spread,
 )
 from rig.stats.latencies import count_lagged
+from rig.stats.turn_names import TurnNames
 
 LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
 LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")
@@ -36,13 +37,14 @@ def are_wanted(run: Run) -> bool:
     return bool(asked and run.latency and run.latency.overall)
 
 
-def latency_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
-    several = len({turn.persona for turn in summary.turns}) > 1
+def latency_rows(run: Run) -> Iterator[tuple[str, ...]]:
+    summary, names = run.latency, TurnNames(run.calls)
+    assert summary
     named = [
         ("latency", summary.overall),
         *([("  first turn", summary.first_turn)] if summary.later_turns else []),
         ("  later turns", summary.later_turns),
-        *((f"  {t.persona if several else 'turn'} {t.id}", t.latency) for t in summary.turns),
+        *((f"  {names.in_full(t.persona, t.id)}", t.latency) for t in summary.turns),
         ("time to the answer", summary.answer),
         *((f"stage {name}", spread) for name, spread in summary.stages.items()),
         ("longest gap in a reply", summary.longest_gap),
@@ -92,13 +94,14 @@ def lag_remark(run: Run) -> str:
     )
 
 
-def reliability_lines(reliability: Reliability) -> Iterator[str]:
+def reliability_lines(reliability: Reliability, run: Run) -> Iterator[str]:
     calls, passed = reliability.calls, reliability.passed
     ks = sorted({1, *(k for k in (2, 3, 5, 10) if k < calls), calls})
     chances = ", ".join(f"pass^{k} {reliability.pass_k[k - 1]:.2f}" for k in ks)
     yield f"{reliability.persona}: {passed} of {calls} calls passed; {chances}"
+    names = TurnNames(run.calls if reliability.flaky else ())
     for flaky in reliability.flaky:
-        where = f"turn {flaky.turn}, " if flaky.turn else ""
+        where = f"{names.of(reliability.persona, flaky.turn)}, " if flaky.turn else ""
         yield f"  flaky: {where}{flaky.check} (passed {flaky.passed}, failed {flaky.failed})"
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from rig.results.run import Condition, LoadSpread, Run
 from rig.stats.latencies import timed_turns
+from rig.stats.turn_names import TurnNames
 
 MOST_BINS, MOST_TURNS = 24, 30
 
@@ -32,11 +33,10 @@ def latencies(run: Run) -> Latencies | None:
     steps = (digit * 10**power for power in range(1, 9) for digit in (1, 2, 5))
     step_ms = next(ms for ms in steps if ms * MOST_BINS > highest_ms)
     counts, bins = Counter(int(ms // step_ms) for ms in answered), math.ceil(highest_ms / step_ms)
-    several = len({turn.persona for turn in run.latency.turns}) > 1
-    turns = []
-    for one in run.latency.turns:
-        name = f"{one.persona if several else 'turn'} {one.id}"
-        turns.append((name, one.latency.p50.ms, one.latency.worst_ms or bins * step_ms))
+    names, turns = TurnNames(run.calls), []
+    for turn in run.latency.turns:
+        worst_ms = turn.latency.worst_ms or bins * step_ms
+        turns.append((names.in_full(turn.persona, turn.id), turn.latency.p50.ms, worst_ms))
     slowest = sorted(turns, key=lambda turn: -(turn[1] or math.inf))[:MOST_TURNS]
     return Latencies(
         end_ms=bins * step_ms,

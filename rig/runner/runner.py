@@ -12,7 +12,7 @@ from rig.hearing.models import fetch_model
 from rig.hearing.parakeet import load_parakeet
 from rig.hearing.whisper import load_whisper
 from rig.languages.phonemes import sounds
-from rig.meaning import replies
+from rig.meaning import relevance, replies
 from rig.options import Options
 from rig.persona.schema import Persona
 from rig.probes.agent_log import AgentLog
@@ -193,6 +193,7 @@ def _prepare(calls: Sequence[Planned], dialler: Dialler) -> None:
             _check_body(persona, dialler.address_for(script))
         if persona.pursues:
             replies.TUNING.fetch()
+            relevance.TUNING.fetch()
         if persona.role and settings.transcribe:
             judge_of(persona.role, settings, None)  # Trouble with it shows before a call.
 

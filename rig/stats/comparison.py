@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from pydantic import Field
+from pydantic import Field, InstanceOf
 
 from rig.results.record import Record
 from rig.results.run import Call, Run, Settings
@@ -23,6 +23,7 @@ from rig.stats.moves import (
 )
 from rig.stats.percentiles import Reading
 from rig.stats.repeats import by_persona
+from rig.stats.turn_names import TurnNames
 from rig.system.errors import RigError
 
 # Beside the risks of `moves`, this makes one false alarm in twenty.
@@ -60,6 +61,7 @@ class Comparison(Record):
     """What keeps the new run from standing for all that the base run tested."""
     warnings: list[str]
     page: Path | None = Field(default=None, exclude=True)
+    turn_names: InstanceOf[TurnNames] = Field(default=TurnNames(()), exclude=True, repr=False)
     unsure: str | None = Field(default=None, exclude=True)
 
     @property
@@ -129,6 +131,7 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     return Comparison(
         verdict=strongest(verdicts),
         tolerance_ms=tolerance_ms,
+        turn_names=TurnNames(new.calls),
         overall=overall,
         turns=turns,
         answer=answer,

@@ -78,8 +78,8 @@ def test_the_wait_after_a_transfer_is_no_fault(call):
 @pytest.mark.parametrize(
     ("greeting", "verdict"),
     [
-        (says(HOURS, after_ms=9000), "pass"),
-        (says("Hello?", 8000, HOURS, after_ms=200), "pass"),
+        (says(HOURS, after_ms=11_000), "pass"),
+        (says("Hello?", 10_000, HOURS, after_ms=200), "pass"),
         (says(*[HOURS] * 5, after_ms=1500), "fail"),
         (says(HOURS, HOURS, after_ms=1200), "fail"),
     ],

@@ -5,6 +5,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sql
@@ -239,7 +240,7 @@ def test_a_row_that_names_no_call_passes_nothing(call, database):
 
 
 def test_a_write_that_comes_after_the_call_is_waited_for(call, database, monkeypatch):
-    monkeypatch.setattr(snapshots.time, "sleep", lambda _: database.run(BOOK))
+    monkeypatch.setattr(snapshots, "time", SimpleNamespace(sleep=lambda _: database.run(BOOK)))
     result = call(
         text("unchanged: bookings", outcome="{added: {bookings: 0}}"), Writing(database, [])
     )

@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+import signal
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -16,6 +17,7 @@ from rig.results.run import Settings
 from rig.runner.run_writer import RunWriter
 from rig.stats.comparison import compare
 from tests.support.pages import chromium, served
+from tests.support.running import PERSONA, has_been_answered, running, wait_until
 
 pytestmark = pytest.mark.large
 
@@ -40,8 +42,8 @@ AudioNode.prototype.connect = function (to, ...rest) {
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as running:
-        yield running
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
@@ -413,3 +415,55 @@ def test_a_comparison_leads_with_what_got_worse_and_plays_it(stored_run, page):
     assert first.inner_text().startswith("What got worse")
     first.get_by_role("button").first.click()
     page.wait_for_function("() => document.querySelector('#new-refund-2 audio').currentTime > 0.1")
+
+
+def test_a_watched_run_is_killed_and_resumed(rig, plain_agent, tmp_path, browser):
+    page = browser.new_page()
+    (tmp_path / "p.yaml").write_text(PERSONA)
+    (tmp_path / "runs").mkdir()
+    bench = (
+        "bench",
+        "p.yaml",
+        "--agent",
+        f"{plain_agent}/offer",
+        "--out",
+        "runs/live",
+        "--repeat",
+        2,
+    )
+    with served(tmp_path / "runs") as url:
+        with running(*bench) as process:
+            wait_until(lambda: has_been_answered(tmp_path, "runs/live/calls/p-2"))
+            process.send_signal(signal.SIGSTOP)
+            page.goto(report_of("live", url))
+            assert "RUNNING" in page.inner_text("h1")
+        page.locator("h1", has_text="cut off").wait_for()
+        assert page.locator("h1 .pass").count() == 0
+        assert rig(*bench, "--resume").status == 0
+        page.locator("h1 .pass").wait_for()
+        assert page.locator("#p-1 audio, #p-2 audio").count() == 2
+        page.close()
+
+
+def test_the_ringing_of_a_real_call_is_drawn(rig, tmp_path, page):
+    (tmp_path / "p.yaml").write_text("greeting: {}\nturns: [say: When are you open]")
+    assert (
+        rig("bench", "p.yaml", "--agent=demo:clinic/rings", "--repeat=1", "--out=run").status == 0
+    )
+    (call,) = open_run(tmp_path / "run").calls
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((tmp_path / "run/report.html").as_uri())
+    page.locator("[title=ringing]").first.wait_for()
+    rings = [sound for sound in call.sounds if sound.kind == "ringing"]
+    assert page.locator("[title=ringing]").count() == len(rings) > 0
+
+
+def test_the_stages_of_a_real_call_are_drawn(rig, plain_agent, tmp_path, page):
+    (tmp_path / "p.yaml").write_text(PERSONA)
+    agent = f"--agent={plain_agent}/offer", "--header=X-Stages: yes"
+    assert rig("bench", "p.yaml", *agent, "--repeat=1", "--out=run").status == 0
+    page.goto((tmp_path / "run/report.html").as_uri())
+    stages = page.locator(".fall", has_text="turn 1").locator(".parts > span")
+    stages.first.wait_for()
+    assert stages.all_inner_texts()[:2] == ["llm 120", "tts 40"]
+    assert stages.last.inner_text().startswith("unexplained")

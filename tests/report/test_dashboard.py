@@ -336,4 +336,4 @@ def test_the_wait_for_an_answer_leads_and_a_silent_turn_keeps_its_row(tmp_path):
     with served(tmp_path) as url, visitor(url) as client:
         first, second = (text_of(client.get(f"/run?run={one}")) for one in ("held", "silent"))
     assert re.search(r"The longest wait for an answer: a-1, turn 2 ?, 18000 ms", first)
-    assert "b 2 no reply" in second
+    assert "b turn 2 no reply" in second

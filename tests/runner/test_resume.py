@@ -11,7 +11,7 @@ from rig.runner.executors.base import InProcess
 from rig.runner.runner import place_run
 from rig.scoring import scorer
 from rig.system.errors import RigError
-from rig.transports.address import Address
+from rig.transports import lookup
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, VirtualLoop, says
 
@@ -38,7 +38,7 @@ def place(persona, tmp_path, monkeypatch):
             return runner.run(work) is None
 
     monkeypatch.setattr(batch, "run_live", run_virtually)
-    monkeypatch.setattr(Address, "knock", lambda _: None)
+    monkeypatch.setattr(lookup, "knock", lambda _: None)
     monkeypatch.setattr("rig.runner.executors.choice.Pool", InProcess)
 
     def run(*agents, text=TEXT, resume=False, query="bot=1&token=abcd1234", **given):

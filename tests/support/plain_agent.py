@@ -99,7 +99,8 @@ async def answer(offer, manner, messages, goodbye=None, on_message=None):
 
 
 def told(request, body=None):
-    return {"intent": "hours", "seen": {"headers": dict(request.headers), "body": body}}
+    stages = {"stages_ms": {"llm": 120, "tts": 40}} if "x-stages" in request.headers else {}
+    return stages | {"intent": "hours", "seen": {"headers": dict(request.headers), "body": body}}
 
 
 @app.post("/sdp/{manner}")

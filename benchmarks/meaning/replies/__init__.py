@@ -49,6 +49,10 @@ class Example:
     ending: tuple[str, ...] = ()
     number: tuple[str, ...] = ()
     answer: tuple[str, ...] = ()
+    fact: str = ""
+    """It is read beside the text, for `asks` and `says`."""
+    asks: tuple[str, ...] = ()
+    says: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)

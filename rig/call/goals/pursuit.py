@@ -5,6 +5,7 @@ import re
 from rig.call.cue import Thought
 from rig.call.goals.moves import SLOW_SPEED, Move, Situation
 from rig.meaning.acts import acts_in
+from rig.meaning.facts import chances_asked
 from rig.meaning.replies import end_of
 from rig.meaning.sentences import sentences_in
 from rig.recording.evidence import Chose
@@ -69,7 +70,7 @@ def _is_plain(text: str, move: Move, situation: Situation) -> bool:
         return not move.about
     if move.kind == "right":
         return reply.wants["confirm"] > PLAIN_ABOVE
-    asked = reply.asks_for(situation.facts)
+    asked = chances_asked(text, situation.facts)
     chances = [asked[name].chance for name in move.about]
     is_calm = all(act.kind == "acknowledgement" for act in acts_in(text)[:-1])
     return move.kind == "fact" and is_calm and min(chances) > PLAIN_ABOVE

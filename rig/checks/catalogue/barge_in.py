@@ -20,7 +20,8 @@ RESUMES_WITHIN_MS = 1200
 
 
 _MISSED = (
-    "the agent was not speaking then, so nothing was tested; interrupt sooner, or a longer reply"
+    "the agent was not speaking then, so nothing was tested; "
+    "interrupt sooner, or ask for a longer reply"
 )
 
 

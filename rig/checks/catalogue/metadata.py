@@ -11,7 +11,7 @@ from rig.checks.values import COUNTS, Counted, Fields
 from rig.results.meta import TOOLS
 from rig.results.verdicts import Verdict
 
-_HOW = "send a JSON object on the data channel, such as"
+_HOW = "have the agent send a JSON object, such as"
 _HIDDEN = "in Pipecat, raise function_call_report_level"
 
 

@@ -31,7 +31,9 @@ def hear_any_name(allowed: Sequence[str], transcript: Transcript) -> Match:
     if own:
         words = transcript.words_at(own[0].start, own[0].end)
         is_sure = own[0].is_certain and all(others) and not transcript.is_doubtful
-        return transcript.match("heard" if is_sure else "unsure", 0.9 if is_sure else 0.5, words)
+        if is_sure:
+            return transcript.match("heard", 0.9, words)
+        return transcript.match("unsure", 0.5, words, "if it is no person, list it under except")
     is_unclear = any(others) or transcript.is_unclear
     # Without a list of names there are only capitals, and those may mark every noun.
     if is_unclear or (transcript.words and not pack_for(language).names.first):

@@ -30,10 +30,10 @@ def outcome(comparison: Comparison) -> str:
 def worsenings(comparison: Comparison) -> Iterator[tuple[str | None, str | None, str]]:
     """What makes the new run worse, each with its persona and its turn's id."""
     for flip in (flip for flip in comparison.flips if flip.verdict == Verdict.FAIL):
-        yield flip.persona, flip.turn, flip_text(flip)
+        yield flip.persona, flip.turn, flip_text(flip, comparison)
     for name, overall, turns in _measures(comparison):
         for move in (one for one in (overall, *turns) if one and one.verdict == Verdict.FAIL):
-            place = f"{move.persona} turn {move.turn}" if move.turn else "all turns"
+            place = _place(move, comparison) if move.turn else "all turns"
             was, now, *_ = _cells(move)
             yield move.persona, move.turn, f"{place}: {name} in ms was {was}; now {now}"
 
@@ -49,12 +49,11 @@ def _measures(comparison: Comparison) -> list[tuple[str, Move | None, list[Move]
 
 def move_rows(comparison: Comparison) -> list[tuple[str, ...]]:
     assert comparison.overall
-    several = len({move.persona for move in comparison.turns}) > 1
-    rows = []
+    names, rows = comparison.turn_names, []
     for name, overall, turns in _measures(comparison):
         title = "all turns" if overall is comparison.overall else name
         rows += [(title, *_cells(overall))] if overall else []
-        rows += [(f"  {m.persona if several else 'turn'} {m.turn}", *_cells(m)) for m in turns]
+        rows += [(f"  {names.in_full(m.persona, m.turn or '')}", *_cells(m)) for m in turns]
     for name, move in comparison.stages.items():
         rows.append((f"stage {name}", *_cells(move)[:-1], "grew most" * (name == comparison.grew)))
     return rows
@@ -68,8 +67,13 @@ def growth_text(comparison: Comparison) -> str:
     return f"The stage that grew is {comparison.grew}, {change}."
 
 
-def flip_text(flip: Flip) -> str:
-    place = " ".join(filter(None, [flip.persona, flip.turn and f"turn {flip.turn}"]))
+def _place(change: Flip | Move, comparison: Comparison) -> str:
+    turn = change.turn and comparison.turn_names.of(change.persona, change.turn)
+    return " ".join(filter(None, [change.persona, turn]))
+
+
+def flip_text(flip: Flip, comparison: Comparison) -> str:
+    place = _place(flip, comparison)
     was, now = _counts_text(flip.base), _counts_text(flip.new)
     return f"{place or 'the run'}: {flip.check}\n  was {was}; now {now}: {flip.detail}"
 
@@ -81,7 +85,7 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
         console.print(plain(growth_text(comparison)), soft_wrap=True)
     for flip in comparison.flips:
         style = "dim" if flip.verdict == Verdict.PASS else ""
-        console.print(plain(flip_text(flip), style), soft_wrap=True)
+        console.print(plain(flip_text(flip, comparison), style), soft_wrap=True)
     for gap in comparison.untested:
         console.print(plain(f"not tested: {gap}"), soft_wrap=True)
     for warning in comparison.warnings:

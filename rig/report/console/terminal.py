@@ -134,7 +134,7 @@ def print_errors(console: Console, run: Run) -> None:
 
 def print_summary(console: Console, run: Run) -> None:
     if run.latency and figures.are_wanted(run):
-        print_rows(console, figures.LATENCY_HEADS, figures.latency_rows(run.latency))
+        print_rows(console, figures.LATENCY_HEADS, figures.latency_rows(run))
         if run.latency.by_load:
             print_rows(console, figures.LOAD_HEADS, figures.load_rows(run.latency))
         console.print(plain(figures.LATENCY_NOTE, "dim"))
@@ -149,7 +149,7 @@ def print_summary(console: Console, run: Run) -> None:
     if not run.settings.transcribe:
         console.print(plain(figures.NOT_TRANSCRIBED, "dim"))
     for reliability in run.reliability:
-        console.print(plain("\n".join(figures.reliability_lines(reliability))), soft_wrap=True)
+        console.print(plain("\n".join(figures.reliability_lines(reliability, run))), soft_wrap=True)
     for one in run.robustness:
         console.print(plain(one.agent or run.settings.agent or "", "bold"))
         print_rows(console, figures.SCORE_HEADS, figures.score_rows(one))

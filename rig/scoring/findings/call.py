@@ -41,6 +41,9 @@ def find_all(scenes: Sequence[Scene], day: date | None) -> list[Finding]:
             *_find_in_transcripts(scenes, day),
             *voice.find_language_change(scenes, from_ms),
         ]
+    # Markup that is read out looks like machine text too, and is one fault.
+    of_markup = {("machine_text", found.turn) for found in findings if found.kind == "markup"}
+    findings = [found for found in findings if (found.kind, found.turn) not in of_markup]
     return sorted(findings, key=lambda finding: finding.start_ms)
 
 

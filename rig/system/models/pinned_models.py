@@ -42,6 +42,9 @@ PINS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "telling what a sentence does, outside English"
     ),
+    "cross-encoder/ms-marco-MiniLM-L12-v2": Pin(
+        "7b0235231ca2674cb8ca8f022859a6eba2b1c968", "telling which fact a question asks for"
+    ),
     "HuggingFaceTB/SmolLM3-3B": Pin("fcdab600285a1a9288ed2b08a38e2499bb9cca79", _MEANING),
     "MoritzLaurer/deberta-v3-large-zeroshot-v2.0": Pin(
         "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2", _MEANING
