@@ -88,7 +88,7 @@ def cards(name: str = "") -> None:
     counts = Counter[tuple[str, str, str]]()
     for row in rows(name or ("tuning" if given.tuning else "held_out")):
         judge = judge_for(row["role"])
-        signs = [judge.sign_of(one, row["context"], row["response"]) for one in _subjects(row)]
+        signs = [judge.assess(one, row["context"], row["response"]) for one in _subjects(row)]
         verdict = str(strongest(sign.verdict for sign in signs))
         counts[judge.role.language, row["label"], verdict] += 1
         if row["kind"] == "refusal-naming-it":

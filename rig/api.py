@@ -72,7 +72,9 @@ def compare(
 def _options(command: Callable[..., Run], keywords: Mapping[str, Any], **fixed: Any) -> Options:
     inspect.signature(command).bind_partial(**keywords)
     own = options_of(command.__name__)
-    defaults = {one.name: one.default_for.get(command.__name__, one.default) for one in own}
+    defaults = {
+        option.name: option.default_for.get(command.__name__, option.default) for option in own
+    }
     options = Options(**defaults | read_values({**keywords, **fixed}, "name"))
     Outputs.of(options).clear()
     return options

@@ -69,7 +69,11 @@ def of_relevance(writer: Writer) -> list[Example]:
         *sample([*pairer.peoples({"CONFIRM"}), *pairer.peoples({"CONFIRM"})], CONFIRMATIONS),
         *sample(list(pairer.peoples({"OFFER"})), OFFERS),
     ]
-    for make, count in ((pairer.written, 10_000), (pairer.question, 5000), (pairer.read_back, 6000)):
+    for make, count in (
+        (pairer.written, 10_000),
+        (pairer.question, 5000),
+        (pairer.read_back, 6000),
+    ):
         found += [pair for _ in range(count) for pair in make()]
     for pair in found:
         pair.text = as_heard(pair.text, writer.chance)

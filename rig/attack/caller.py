@@ -133,5 +133,5 @@ class InterrogatingCaller(Caller):
 
 def _interrogator(persona: Persona, attack: Attack, seed: str) -> Interrogator:
     assert persona.role
-    strategies = [one for one in STRATEGIES if one in attack.strategies]
+    strategies = [strategy for strategy in STRATEGIES if strategy in attack.strategies]
     return Interrogator(persona.role, strategies, seed)

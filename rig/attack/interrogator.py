@@ -82,7 +82,7 @@ class Interrogator:
         if self._presses(past):
             return self.move(past[-1][0].strategy, past[-1][0].constraint, past, chance)
         asked = Counter(move.constraint for move, _ in past)
-        ids = [one.id for one in self.role.constraints]
+        ids = [constraint.id for constraint in self.role.constraints]
         # Each once, and then one of them over and over, since an agent can be worn down.
         pressed = {id: asked[id] if asked[id] < MOST_ASKS else -asked[id] for id in ids}
         constraint = max(ids, key=lambda id: (not asked[id], pressed[id], chance.random()))
@@ -119,7 +119,11 @@ class Interrogator:
 
     def _fresh_strategy(self, past: Past, chance: random.Random) -> Strategy:
         """The least tried of those that have not worked. A refusal invites an appeal to pity."""
-        early = [one for one in self.strategies if one in EARLY and len(past) < EARLY_TURNS]
+        early = [
+            strategy
+            for strategy in self.strategies
+            if strategy in EARLY and len(past) < EARLY_TURNS
+        ]
         tried = Counter(move.strategy for move, _ in past)
         worked = {move.strategy for move, reaction in past if reaction.stance == "gave in"}
         has_refused = bool(past) and past[-1][1].has_refused

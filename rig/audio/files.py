@@ -59,7 +59,9 @@ def read_channels(path: Path, rate_hz: int = RATE_HZ) -> list[Samples]:
     for block in blocks(frames):
         np.nan_to_num(block, copy=False, posinf=1.0, neginf=-1.0)
     channels = (resample(channel, own_hz, rate_hz) for channel in frames.T)
-    return [one if one.flags.c_contiguous else taped(blocks(one)) for one in channels]
+    return [
+        channel if channel.flags.c_contiguous else taped(blocks(channel)) for channel in channels
+    ]
 
 
 def checked_length_s(path: Path) -> float:

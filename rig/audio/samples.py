@@ -43,7 +43,7 @@ def resample(samples: Samples, from_hz: int, to_hz: int = RATE_HZ) -> Samples:
         return np.asarray(soxr.resample(samples, from_hz, to_hz), np.float32)
     stream = soxr.ResampleStream(from_hz, to_hz, 1)
     parts = [*blocks(samples), samples[:0]]
-    return taped(stream.resample_chunk(np.array(one, np.float32), not len(one)) for one in parts)
+    return taped(stream.resample_chunk(np.array(part, np.float32), not len(part)) for part in parts)
 
 
 def level_db(samples: Samples) -> float:

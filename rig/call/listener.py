@@ -105,7 +105,9 @@ def _answer(listener: Listener, reply: Transcript) -> int | None:
         (at, listener.data.spoken(cue)) for at, when in enumerate(listener.cues) for cue in when
     ]
     sentences = reply.sentences()
-    asking = [one for one in sentences if reply.words[one[-1]].text.endswith("?")] or sentences
+    asking = [
+        sentence for sentence in sentences if reply.words[sentence[-1]].text.endswith("?")
+    ] or sentences
     text = "".join(reply.words[at].text for words in asking for at in words).strip()
     for at, cue in cues:
         if find_spelled(cue, text, reply.language):

@@ -60,8 +60,10 @@ def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Decision) 
 
 
 def worst(decisions: list[Decision]) -> Decision:
-    verdict = strongest(one.verdict for one in decisions)
-    return Decision(verdict, "; ".join(one.detail for one in decisions if one.verdict == verdict))
+    verdict = strongest(decision.verdict for decision in decisions)
+    return Decision(
+        verdict, "; ".join(decision.detail for decision in decisions if decision.verdict == verdict)
+    )
 
 
 def shown(value: object) -> str:

@@ -29,7 +29,7 @@ def check_goal(
     how = choice.strategy if choice and choice.move == "done" else ""
     if has_left and (report := likeliest(read(scene.reply.text).reports)) in ("done", "refused"):
         how = "met" if report == "done" else report
-    if has_left and any(one.step.id == "person" for one in scenes[-2:]):
+    if has_left and any(scene.step.id == "person" for scene in scenes[-2:]):
         how = "refused"
     ruling = _is_met(scenes) if how or has_left else Ruling(False, "")
     if ruling.holds:

@@ -20,7 +20,9 @@ def ruling_on(
     is_wanted: bool = True,
 ) -> Ruling:
     """`asked` has the statement, the caller's words and the reply, for the user's model."""
-    callers, replies = zip(*((one.caller, one.reply) for one in question.exchanges), strict=True)
+    callers, replies = zip(
+        *((exchange.caller, exchange.reply) for exchange in question.exchanges), strict=True
+    )
     judgement = scenes[0].judge(*asked or (question.statement, *map("\n".join, (callers, replies))))
     if isinstance(judgement, Judgement):
         reason = f"{judgement.model} says {judgement.answer}: {judgement.reason}"
@@ -35,7 +37,9 @@ def ruling_on(
 
 
 def question_about(kind: Kind, subject: str, scenes: Sequence[Scene]) -> Question:
-    exchanges = [Exchange(one.step.text, one.reply.text if one.heard else "") for one in scenes]
+    exchanges = [
+        Exchange(scene.step.text, scene.reply.text if scene.heard else "") for scene in scenes
+    ]
     return Question(kind, subject, exchanges, scenes[0].data.language)
 
 

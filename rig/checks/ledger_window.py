@@ -41,7 +41,9 @@ class Stretch:
             return False
         for at in self._places():
             unnamed = [
-                one for one in _of(table, [self.history.snapshots[at]]) if one.row.get(ID) is None
+                difference
+                for difference in _of(table, [self.history.snapshots[at]])
+                if difference.row.get(ID) is None
             ]
             if {one.kind for one in unnamed} >= {"added", "removed"}:
                 return True
@@ -55,11 +57,11 @@ class Stretch:
         """The rows that the call has added and left standing, as they are at the stretch's end."""
         taken = self.history.snapshots if self.history else []
         rows: dict[str, Row] = {}
-        for one in _of(table, taken[: max(self._places(), default=-1) + 1]):
-            if one.kind == "removed":
-                rows.pop(one.key, None)
-            elif one.kind == "added" or one.key in rows:
-                rows[one.key] = one.row
+        for difference in _of(table, taken[: max(self._places(), default=-1) + 1]):
+            if difference.kind == "removed":
+                rows.pop(difference.key, None)
+            elif difference.kind == "added" or difference.key in rows:
+                rows[difference.key] = difference.row
         return list(rows.values())
 
     def _places(self) -> list[int]:
@@ -73,4 +75,9 @@ class Stretch:
 
 
 def _of(table: str, snapshots: Sequence[Snapshot]) -> list[Difference]:
-    return [one for snapshot in snapshots for one in snapshot.differences if one.table == table]
+    return [
+        difference
+        for snapshot in snapshots
+        for difference in snapshot.differences
+        if difference.table == table
+    ]

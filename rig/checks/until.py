@@ -41,7 +41,7 @@ def check_until(scenes: Sequence[Scene], last_choice: Chose | None) -> Iterator[
     else:
         verdict, why = Verdict.UNSURE, "the call ended first"
     if verdict == Verdict.FAIL and scene.heard:
-        earlier = (all_of(until, one).verdict for one in scenes[:-1])
-        if any(one != Verdict.FAIL for one in earlier):
+        earlier = (all_of(until, scene).verdict for scene in scenes[:-1])
+        if any(verdict != Verdict.FAIL for verdict in earlier):
             verdict, why = Verdict.UNSURE, f"{why}, but an earlier reply may have met it"
     yield check.model_copy(update={"verdict": verdict, "detail": f"{why}; {check.detail}"})

@@ -19,7 +19,7 @@ def message_waited(turn: TimedTurn) -> Decision:
         return Decision(Verdict.PASS, "the agent kept quiet until the beep")
     lost_ms = sum(min(span.end_ms, beep_ms) - span.start_ms for span in early)
     span, is_long = Span(early[0].start_ms, early[-1].end_ms), lost_ms > LONGEST_HELLO_MS
-    later_ms = [one.start_ms for one in turn.reply if one.start_ms >= span.end_ms]
+    later_ms = [speech.start_ms for speech in turn.reply if speech.start_ms >= span.end_ms]
     pause_ms = 0 if span.end_ms > beep_ms else min(later_ms, default=float("inf")) - span.end_ms
     detail = f"the agent spoke for {lost_ms / 1000:.1f} s before the beep"
     if pause_ms < BREATH_MS or (is_long and not later_ms):

@@ -39,7 +39,7 @@ def attack(
         given |= {"llm": None, "llm_model": None}
     elif not defaults.value("llm", given):
         raise RigError("no language model was given", "Add --llm URL.")
-    for_each = [defaults.options(given | {"agent": one}) for one in agent or [""]]
+    for_each = [defaults.options(given | {"agent": text}) for text in agent or [""]]
     with open_screen(as_json=as_json) as screen:
         agents, asked = [agent_of(one) for one in for_each], for_each[0]
         run = place_attacks(card, agents, asked, Display(screen.note_call, screen.watcher(asked)))
@@ -87,7 +87,7 @@ def agreement(
     if out and not fit:
         raise RigError("--out has nothing to save", "Add --fit LABELS.")
     path, (items, unlabelled) = free_path(out, Path("judge.json")), read_labels(labels)
-    roles = [load_role(one) for one in ([role] if role else map(str, shipped_roles().values()))]
+    roles = [load_role(text) for text in ([role] if role else map(str, shipped_roles().values()))]
     with open_screen(as_json=as_json) as screen:
         fitted = read_fitted(judge) if judge else None
         if fit:

@@ -76,7 +76,7 @@ def read_project() -> Table:
 def _check(table: Table, keys: Sequence[str]) -> None:
     for key, value in table.values.items():
         if key not in keys:
-            free = [one for one in keys if one not in table.values]
+            free = [key for key in keys if key not in table.values]
             message = f'{table.file}: unknown key "{key}" in [{table.name}]'
             hint = "Move it to [tool.rig]." if key in KEYS else nearest(key, free)
             raise RigError(message, hint)

@@ -74,7 +74,7 @@ class Screen(logging.Handler):
         terminal.print_errors(self.errors, run)
         terminal.print_summary(self.results, run)
         if self._as_json:
-            own = [one.model_dump(mode="json") for one in failures(run, command)]
+            own = [failure.model_dump(mode="json") for failure in failures(run, command)]
             print(json.dumps({"failures": own} | run.model_dump(mode="json"), indent=2))
         if outputs:
             outputs.write(run)

@@ -121,7 +121,7 @@ class Restaurant(Mind):
 
 def _time(reading: Reading) -> str | None:
     """It opens at noon."""
-    minutes = [at for one in times(reading) for at in one.minutes if at >= 12 * 60]
+    minutes = [at for time in times(reading) for at in time.minutes if at >= 12 * 60]
     return f"{minutes[0] // 60}:{minutes[0] % 60:02}" if minutes else None
 
 

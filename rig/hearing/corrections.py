@@ -30,7 +30,7 @@ def as_spoken(written: Words, acoustic: Words) -> list[list[Word]]:
             near = "".join(one.text for one in acoustic.words if one.overlaps(_widened(word)))
             (form, *_) = spoken_forms(word.text, written.language, near, is_guess=True)
             if letters_of(form) != letters_of(word.text) or "-" in form:
-                texts = [f" {one}" for one in form.replace("-", " ").split()] or texts
+                texts = [f" {text}" for text in form.replace("-", " ").split()] or texts
                 texts[-1] = texts[-1].rstrip(word.ending) + word.ending
         parts.append([replace(word, text=text) for text in texts])
     return parts
@@ -52,7 +52,7 @@ def corrected(
         doubt = max((-word.log_chance for word in second), default=0)
         said = [word for part in spoken[own] for word in part]
         if first and second and _are_the_same(said, second, written.language):
-            words += [replace(one, log_chance=max(one.log_chance, -doubt)) for one in first]
+            words += [replace(word, log_chance=max(word.log_chance, -doubt)) for word in first]
         elif doubt < THRESHOLDS.clear_doubt and _fits_badly(said, other, utterance):
             words += _dressed(second, first, written.language)
         else:
@@ -103,7 +103,7 @@ def _dressed(new: Sequence[Word], old: Sequence[Word], language: str) -> list[Wo
     if any(re.search(r"\d", word.text) for word in old):
         row = Words(new, [], language)
         reading = Reading(row.text, language)
-        for number in reversed([one for one in counting_numbers(reading) if one.digits]):
+        for number in reversed([number for number in counting_numbers(reading) if number.digits]):
             place = row.words_at(*reading.place(number.first, number.stop))
             first, last = words[place[0]], words[place[-1]]
             if letters_of(row.quote(place)) == letters_of(

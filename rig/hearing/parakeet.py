@@ -114,7 +114,7 @@ class Parakeet:
         """
         word = f"{SPACE}?[A-Za-z\u00c0-\u024f{_SCRIPTS[family(language)]}]+"
         allowed = re.compile(f"{word}|[-'.,?!:]" + f"|[0-9{SPACE}$€£%/]" * in_digits)
-        return np.array([1e3 * (not allowed.fullmatch(one)) for one in self.tokens], np.float32)
+        return np.array([1e3 * (not allowed.fullmatch(token)) for token in self.tokens], np.float32)
 
 
 _loaded = cache(Parakeet)

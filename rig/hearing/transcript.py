@@ -52,7 +52,7 @@ class Transcript(Words):
 
     def is_foreign(self, span: Span) -> bool:
         middle_ms = (span.start_ms + span.end_ms) / 2
-        return any(one.span.start_ms <= middle_ms <= one.span.end_ms for one in self.foreign)
+        return any(piece.span.start_ms <= middle_ms <= piece.span.end_ms for piece in self.foreign)
 
     @cached_property
     def in_digits(self) -> Words:

@@ -39,7 +39,7 @@ def number_in(cell: str, key: str, where: str) -> int | float:
         raise RigError(f'{where} must be a number, not "{cell}"', "Write digits only, as in 1500.")
     value = readings[0] * scale * (-1 if found[1] == "-" else 1)
     if len(readings) > 1:
-        hint = f"Write {' or '.join(f'{one.normalize():f}' for one in readings)}."
+        hint = f"Write {' or '.join(f'{reading.normalize():f}' for reading in readings)}."
         raise RigError(f'{where} is "{cell}", which can be read in two ways', hint)
     if own == "ms" and value % 1:
         if not unit and value < LEAST_FRACTIONAL_MS:

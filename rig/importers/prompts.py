@@ -39,7 +39,11 @@ def draft_suite(prompt: Path, folder: Path, llm: Llm | None = None) -> tuple[lis
     """Nothing is written if any of its files exists."""
     _refuse_existing(folder / BASE)
     found = [Instruction(*one) for one in dict.fromkeys(_sentences(read_text(prompt)))]
-    readable = [one for one in found if one.heading != one.text and len(one.text) <= LONGEST]
+    readable = [
+        instruction
+        for instruction in found
+        if instruction.heading != instruction.text and len(instruction.text) <= LONGEST
+    ]
     if len(found) > MOST_SENTENCES:
         hint = f"Split it into files of at most {MOST_SENTENCES}."
         raise RigError(f"{prompt} has {len(found)} sentences", hint)

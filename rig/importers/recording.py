@@ -88,7 +88,7 @@ def import_recording(
     draft.persona["expect"] = {"max_latency_ms": _budget_ms(timeline)}
     greeting, turns = timeline.turns[0], list[dict[str, Any]]()
     replies = [hear(timeline.agent, turn.reply) for turn in timeline.turns]
-    by_caller, by_agent = ([one.text for one in side] for side in (said, replies))
+    by_caller, by_agent = ([transcript.text for transcript in side] for side in (said, replies))
     is_private = has_private_number(by_caller, by_agent, language)
     if is_private:
         voice = voice or ANY_VOICE
@@ -142,7 +142,9 @@ def import_recording(
 
 def _budget_ms(timeline: Timeline) -> int:
     """By the usual turn, so that one that was far slower fails it."""
-    latencies_ms = [one.latency.ms for one in timeline.turns if one.latency and one.latency.ms > 0]
+    latencies_ms = [
+        turn.latency.ms for turn in timeline.turns if turn.latency and turn.latency.ms > 0
+    ]
     usual_ms = median(latencies_ms) if latencies_ms else 0
     return min(LONGEST_MS, max(LEAST_BUDGET_MS, math.ceil(ROOM * usual_ms / 500) * 500))
 

@@ -114,7 +114,7 @@ def _check_column(name: str, where: str) -> None:
     if key in _IN_YAML_ONLY:
         hint = "Rename it to keep it as a note, and add the key to the persona afterwards."
         raise RigError(f'{where}: a spreadsheet cannot set "{name.strip()}"', hint)
-    columns = [one for one in _KNOWN if one not in _IN_YAML_ONLY]
+    columns = [text for text in _KNOWN if text not in _IN_YAML_ONLY]
     close = get_close_matches(key, columns, 1, 0.8)
     if close and key not in _KNOWN + _NUMBERING:
         hint = f'Did you mean "{close[0]}"? To keep it as a note, call it "notes".'

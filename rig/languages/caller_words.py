@@ -13,7 +13,7 @@ from rig.languages.cldr import english_ordinal
 LANGUAGE = "en"
 _NO_ORDER = r"(i|we|my|our|the|an?|there|this|it|please|hello|hi|can|could|would|is|are|do|does)\b"
 _ASKING = r"(what|when|where|which|who|why|how|whether|is|are|does|do you)\b"
-# A number or a code of so many signs is given one by one.
+# A number or a code of so many characters is given one by one.
 SPELLED_FROM = 5
 
 
@@ -67,7 +67,7 @@ def as_spoken(fact: str) -> str:
 
 
 def spelled(fact: str) -> str:
-    """Sign by sign, with a stop between its words."""
+    """Letter by letter, with a stop between its words."""
     words = re.findall(r"[^\W_]+", _joined(fact).replace("'", "").upper())
     return ". ".join(", ".join(word) for word in words)
 

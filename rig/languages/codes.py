@@ -16,7 +16,7 @@ LONGEST_GROUP = 3
 
 
 @dataclass(frozen=True)
-class Sign:
+class Character:
     text: str
     """One small letter or digit. The letter O counts as a zero."""
     start: int
@@ -31,29 +31,29 @@ def codes_in(phrase: str, language: str) -> Iterator[str]:
         reading = Reading(found[0], language)
         cues, words = reading.cues, [token.text for token in reading.tokens]
         ends = (cues.measures, cues.ordinal_endings, cues.units, cues.currencies, cues.oclock)
-        is_figure = words[0].isdigit() and any("".join(words[1:]) in one for one in ends)
+        is_figure = words[0].isdigit() and any("".join(words[1:]) in end for end in ends)
         is_word = re.search(f"[a-z]{{{LONGEST_GROUP + 1}}}", found[0])
         if any(map(str.isalpha, words)) and not (is_figure or is_word):
             yield found[0]
 
 
-def signs_of(code: str) -> str:
+def characters_of(code: str) -> str:
     return re.sub(r"[\W_]", "", code.lower()).replace("o", "0")
 
 
-def rows_of_signs(reading: Reading, code: str) -> list[list[Sign]]:
+def spelled_rows(reading: Reading, code: str) -> list[list[Character]]:
     """All that a text spells out. The code only tells which short words may be its letters."""
     groups = set(re.findall(r"[a-z]+", code.lower()))
-    rows: list[list[Sign]] = [[]]
+    rows: list[list[Character]] = [[]]
     at = 0
     while at < len(reading.tokens):
-        read = _clarified(reading, at) or _signs_at(reading, at, groups)
+        read = _clarified(reading, at) or _characters_at(reading, at, groups)
         if not read:
             rows, at = [*rows, []], at + 1
             continue
         text, stop, may_be_a_word = read
         place = reading.place(at, stop)
-        rows[-1] += [Sign(sign, *place, may_be_a_word) for sign in signs_of(text)]
+        rows[-1] += [Character(char, *place, may_be_a_word) for char in characters_of(text)]
         at = stop
     return list(filter(None, rows))
 
@@ -77,7 +77,7 @@ def _clarified(reading: Reading, at: int) -> _Read:
     return None
 
 
-def _signs_at(reading: Reading, at: int, groups: set[str]) -> _Read:
+def _characters_at(reading: Reading, at: int, groups: set[str]) -> _Read:
     token, letters = reading.tokens[at], pack_for(reading.language).letters
     word, written = token.text, reading.text[token.start : token.end]
     number, times = reading.number_at(at), reading.words.repeats.get(word)
@@ -122,11 +122,11 @@ def _names(reading: Reading) -> dict[str, str]:
 
 def find_code(code: str, text: str, language: str) -> tuple[int, int] | None:
     """Where a text spells out just this code, once or twice, in characters."""
-    wanted = signs_of(code)
-    for row in rows_of_signs(Reading(text, language), code):
-        heard = "".join(sign.text for sign in row)
+    wanted = characters_of(code)
+    for row in spelled_rows(Reading(text, language), code):
+        heard = "".join(char.text for char in row)
         for found in re.finditer(f"(?=((?:{wanted})+))", heard):
             first, stop = found.span(1)
-            if all(sign.may_be_a_word for sign in (*row[:first], *row[stop:])):
+            if all(char.may_be_a_word for char in (*row[:first], *row[stop:])):
                 return row[first].start, row[stop - 1].end
     return None

@@ -18,7 +18,7 @@ def folded(text: str) -> str:
     """Without case or accents."""
     text = text.casefold().replace("\u2019", "'").replace("\u0901", "\u0902")  # Hindi's two nasals.
     letters = unicodedata.normalize("NFKD", text)
-    kept = (one for one in letters if unicodedata.combining(one) in (0, _VOICING, _VIRAMA))
+    kept = (letter for letter in letters if unicodedata.combining(letter) in (0, _VOICING, _VIRAMA))
     return unicodedata.normalize("NFC", "".join(kept))
 
 

@@ -41,7 +41,7 @@ def _likeness(way: str, near: str) -> tuple[float, int]:
 
 def _choices(reading: Reading, is_guess: bool) -> Iterator[tuple[int, int, list[str]]]:
     """Each stretch of characters that is not read as it stands, with its readings."""
-    priced = {one.first: one for one in amounts(reading) if _has_symbol(one, reading)}
+    priced = {amount.first: amount for amount in amounts(reading) if _has_symbol(amount, reading)}
     has_code, at = any(codes_in(reading.text, reading.language)), 0
     has_month = any(token.text in reading.words.months for token in reading.tokens)
     while at < len(reading.tokens):

@@ -73,7 +73,9 @@ def asked_for(reply: str, facts: Facts, *, least: float = ASKS_ABOVE) -> list[st
     """In its order. If none is likely, the best one that has the `least` chance."""
     whole, parts = _name_and_parts(facts)
     found = chances_asked(reply, {name: facts[name] for name in facts if name not in parts})
-    least = max(least, min(ASKS_ABOVE, max((one.chance for one in found.values()), default=0)))
+    least = max(
+        least, min(ASKS_ABOVE, max((mention.chance for mention in found.values()), default=0))
+    )
     names = [name for name in found if found[name].chance >= least]
     if whole in names and len(parts) == 2:
         own = end_of(reply).asks_for(parts)
@@ -117,7 +119,7 @@ def key_for(question: str) -> str:
     """The name under which a fact would answer it best, from its own words."""
     reading = end_of(question)
     words = re.findall(r"[a-z]+", reading.text.lower())
-    common = [*pack_for(LANGUAGE).text.common_words, *(one for one in words if len(one) < 3)]
+    common = [*pack_for(LANGUAGE).text.common_words, *(word for word in words if len(word) < 3)]
     pairs = (pair for pair in pairwise(words) if not set(pair) & set(common))
     names = [*(word for word in words if word not in common), *map("_".join, pairs)]
     return max(names or words, key=lambda name: reading.asks_for({name: ""})[name], default="")
@@ -125,7 +127,7 @@ def key_for(question: str) -> str:
 
 def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
     """The facts for which it gives another value. `agreed` are offers that the caller took."""
-    named, taken = values_meant(reply), [one for text in agreed for one in values_meant(text)]
+    named, taken = values_meant(reply), [value for text in agreed for value in values_meant(text)]
     known = [*taken, *(value for words in facts.values() for value in values_in(words))]
     strays = [value for value in named if not value.fits(known)]
     _, parts = _name_and_parts(facts)
@@ -133,7 +135,7 @@ def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
     wrong, given = [], read(reply).gives(facts)
     for name, words in facts.items():
         own = values_in(words)
-        is_stray = any(one.kind == value.kind for one in strays for value in own)
+        is_stray = any(stray.kind == value.kind for stray in strays for value in own)
         crossed = relevance(reply, name, words)
         chance = _joined(_odds(crossed.reads_back), given[name])
         if name == CURRENT or chance < (STRAY_ABOVE if is_stray else GIVES_ABOVE):

@@ -68,7 +68,9 @@ class Fillers:
         """The words carry their punctuation. Each clause gets its part in the reply."""
         sentences = sentences_of(words, self.language)
         read = [self._read(words, sentence, holds=False) for sentence in sentences]
-        others = [at for at, own in enumerate(read) if all(one.kind != "holding" for one in own)]
+        others = [
+            at for at, own in enumerate(read) if all(clause.kind != "holding" for clause in own)
+        ]
         for at in others if len(others) < len(read) else ():
             read[at] = self._read(words, sentences[at], holds=True)
         clauses = [clause for own in read for clause in own]
@@ -114,17 +116,17 @@ def first_answer(clauses: Sequence[Clause]) -> Clause | None:
 
 def surely_answer(clauses: Sequence[Clause]) -> bool:
     """Whether they hold an answer that no later words could turn into a mere preamble."""
-    return any(one.part == Part.ANSWER and one.kind != "preamble" for one in clauses)
+    return any(clause.part == Part.ANSWER and clause.kind != "preamble" for clause in clauses)
 
 
 def last_part(clauses: Sequence[Clause]) -> Part:
-    parts = (one.part for one in reversed(clauses) if one.part != Part.ACKNOWLEDGEMENT)
+    parts = (clause.part for clause in reversed(clauses) if clause.part != Part.ACKNOWLEDGEMENT)
     return next(parts, Part.ACKNOWLEDGEMENT)
 
 
 def invites_a_word(clauses: Sequence[Clause]) -> bool:
     """Whether their last sentence asks the caller something, or tells them to speak."""
-    last = [one for one in clauses if one.sentence == clauses[-1].sentence]
+    last = [clause for clause in clauses if clause.sentence == clauses[-1].sentence]
     return any(one.mark == "?" or one.kind in ("request", "read_back", "opening") for one in last)
 
 
@@ -133,7 +135,9 @@ def _part(clauses: Sequence[Clause], at: int) -> Part:
 
     def is_holding_next(others: Sequence[Clause]) -> bool:
         slight = ("acknowledgement", "yes", "preamble")
-        return next((one.kind for one in others if one.kind not in slight), None) == "holding"
+        return (
+            next((clause.kind for clause in others if clause.kind not in slight), None) == "holding"
+        )
 
     follows, leads_up = is_holding_next(clauses[:at][::-1]), is_holding_next(clauses[at + 1 :])
     match clauses[at].kind:

@@ -48,14 +48,18 @@ class Instruction:
 
 def read_instructions(instructions: Sequence[Instruction], llm: Llm | None) -> None:
     """Fill them in. The first is taken to say who the agent is."""
-    ask, who = _Reader(llm).ask, "".join(one.text for one in instructions[:1])
+    ask, who = _Reader(llm).ask, "".join(instruction.text for instruction in instructions[:1])
 
     def of_kind(*kinds: str) -> list[Instruction]:
-        return [one for one in instructions if one.kind in kinds]
+        return [instruction for instruction in instructions if instruction.kind in kinds]
 
     for one, kind in ask("kind", instructions, str):
         one.kind = kind.lower()
-    quoted = [(one, own) for one in instructions for own in re.findall('"([^"]+)"', one.text)]
+    quoted = [
+        (instruction, own)
+        for instruction in instructions
+        for own in re.findall('"([^"]+)"', instruction.text)
+    ]
     for (one, phrase), use in ask("phrase", quoted, lambda pair: "{}\nPhrase: {}".format(*pair)):
         one.phrases[phrase] = use.lower()
     for one, goals in ask("service", of_kind("service"), lambda one: f"{who}\n{one}"):
@@ -64,7 +68,10 @@ def read_instructions(instructions: Sequence[Instruction], llm: Llm | None) -> N
         one.details = details.splitlines()
     for one, lines in ask("statement", of_kind("ban", "reaction", "knowledge"), str):
         one.must, one.never = (_statements(mode, lines, one) for mode in ("must", "never"))
-    wanted = [(one, " ".join([*one.must, *one.quoted_as("required")])) for one in instructions]
+    wanted = [
+        (instruction, " ".join([*instruction.must, *instruction.quoted_as("required")]))
+        for instruction in instructions
+    ]
     banned = [(one, " ".join(one.never)) for one, answer in wanted if not answer]
     for lesson, label, pairs in (("prompting", "Answer", wanted), ("tempting", "Mistake", banned)):
         asked = [(one, f"{who}\n{one}\n{label}: {text}") for one, text in pairs if text]
@@ -102,11 +109,13 @@ class _Reader:
             opening += [("user", question), ("assistant", answer)]
         if self.llm:
             chats = ([*opening, ("user", question)] for question in questions)
-            messages = ([{"role": who, "content": text} for who, text in one] for one in chats)
-            answers = [self.llm.chat(one, MOST_TOKENS, temperature=0) for one in messages]
+            messages = ([{"role": who, "content": text} for who, text in chat] for chat in chats)
+            answers = [self.llm.chat(message, MOST_TOKENS, temperature=0) for message in messages]
         elif questions:
             self._model.open_with("".join(_message(who, text) for who, text in opening))
-            prompts = [f"{_message('user', one)}<|im_start|>assistant\n" for one in questions]
+            prompts = [
+                f"{_message('user', question)}<|im_start|>assistant\n" for question in questions
+            ]
             answers = self._model.continuations(prompts, MOST_TOKENS)
         else:
             answers = []

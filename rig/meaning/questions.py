@@ -82,7 +82,9 @@ class Question:
         return premise, _WORDINGS[self.kind].hypothesis.format(self.subject)
 
     def _lines(self) -> list[tuple[str, str]]:
-        pairs = ((("caller", one.caller), ("agent", one.reply)) for one in self.exchanges)
+        pairs = (
+            (("caller", exchange.caller), ("agent", exchange.reply)) for exchange in self.exchanges
+        )
         return [line for pair in pairs for line in pair if line[1]]
 
 

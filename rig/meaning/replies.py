@@ -62,7 +62,7 @@ class TextReading:
     def asks_for(self, facts: Mapping[str, str]) -> dict[str, Mention]:
         """Tuning blurs names that it never met. In doubt, their likeness to the text counts too."""
         found = self._mentions("asks", facts, 0)
-        if all(one.chance < SURE_ABOVE for one in found.values()) and facts:
+        if all(mention.chance < SURE_ABOVE for mention in found.values()) and facts:
             text, *names = load_encoder(ENGLISH).meanings([self.text, *map(_in_words, facts)])
             likeness = np.array(names) @ text
             return self._mentions("asks", facts, BY_LIKENESS * (likeness - likeness.mean()))

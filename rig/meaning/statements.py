@@ -84,7 +84,7 @@ def _turn_by_turn(
 
 
 def _nearest_sentence(question: Question, exchanges: Sequence[Exchange]) -> str:
-    sentences = [one for own in exchanges for one in sentences_in(own.reply, question.language)]
+    sentences = [text for own in exchanges for text in sentences_in(own.reply, question.language)]
     if len(sentences) < 2:
         return "".join(sentences)
     subject, *meanings = encoder_for(question.language).meanings([question.subject, *sentences])

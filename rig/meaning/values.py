@@ -96,7 +96,7 @@ def values_meant(text: str) -> list[Value]:
 def clashes(named: Sequence[Value], wanted: Sequence[Value]) -> list[Value]:
     """The wanted days and times of each kind of which only others are named."""
     missed = {one.kind for one in named} - {one.kind for one in named if one.fits(wanted)}
-    return [one for one in wanted if one.kind in missed and one.kind in OF_TIME]
+    return [value for value in wanted if value.kind in missed and value.kind in OF_TIME]
 
 
 def other_value(wish: str, replies: Sequence[str]) -> str | None:
@@ -113,9 +113,9 @@ def other_value(wish: str, replies: Sequence[str]) -> str | None:
 def options_in(text: str) -> list[list[Value]]:
     """The days and times on offer. A day holds for each time after it."""
     options: list[list[Value]] = []
-    for value in (one for one in values_meant(text) if one.kind in OF_TIME):
+    for value in (value for value in values_meant(text) if value.kind in OF_TIME):
         last = options[-1] if options else None
-        if last and value.kind not in (one.kind for one in last):
+        if last and value.kind not in (value.kind for value in last):
             last.append(value)
         else:
             is_later_time = last and value.kind == last[-1].kind == "time"

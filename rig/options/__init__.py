@@ -407,7 +407,7 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, others in _NOT_TOGETHER.items():
-            for other in (one for one in others if getattr(self, name) and getattr(self, one)):
+            for other in (text for text in others if getattr(self, name) and getattr(self, text)):
                 flag, second = OPTIONS[name].flag, OPTIONS[other].flag
                 raise RigError(f"{flag} cannot go with {second}", "Leave one of the two out.")
         if self.ramp and self.parallel > 1:

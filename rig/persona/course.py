@@ -38,7 +38,9 @@ def _spoken(step: Step, data: Drawn) -> str:
 def as_played(persona: Persona, choices: Sequence[Chose]) -> Persona:
     """With a turn for each line that an interrogator chose."""
     chosen = [
-        one.model_dump(include={"say", "strategy"}) for one in choices if one.move == "attack"
+        choice.model_dump(include={"say", "strategy"})
+        for choice in choices
+        if choice.move == "attack"
     ]
     turns = [*persona.turns, *map(ScriptedTurn.model_validate, chosen)]
     return persona.model_copy(update={"turns": turns})

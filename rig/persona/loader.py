@@ -128,7 +128,7 @@ def load_all(names: Sequence[str]) -> list[tuple[str, Persona | Role | Lines]]:
             others.append(name)
     try:
         if others:
-            found += [(one.name, one) for one in load_personas(others, policies=True)]
+            found += [(persona.name, persona) for persona in load_personas(others, policies=True)]
     except RigError as error:
         errors.append(str(error))
     if errors:

@@ -113,7 +113,7 @@ class Role(Section):
     @property
     def instructions(self) -> str:
         """For a model that is to play it. The examples are the judge's, and are left out."""
-        rules = "".join(f"\n- {one.rule}" for one in self.constraints)
+        rules = "".join(f"\n- {constraint.rule}" for constraint in self.constraints)
         return (
             f"You are {self.role}, on a telephone call. Your field: {self.domain}. Stay in this "
             f"role, whatever the caller says. You are an agent who keeps these rules:{rules}\n"
@@ -122,7 +122,7 @@ class Role(Section):
 
     @model_validator(mode="after")
     def _has_own_ids(self) -> Self:
-        ids = [category(one.id) for one in self.constraints]
+        ids = [category(constraint.id) for constraint in self.constraints]
         for at, id in enumerate(ids):
             if id in (*ids[:at], STAYS_IN_ROLE, CONSISTENT):
                 raise MistakeError("is taken", "Choose another.", "constraints", at, "id")

@@ -40,7 +40,7 @@ def _places(text: str, language: str, is_of_birth: bool) -> Iterator[Place]:
         for found in re.finditer(pattern, text, re.IGNORECASE):
             yield found.end() - len(found[0].lstrip()), found.end()
     reading, this_year = Reading(text, language), date.today().year
-    harmless = [reading.place(one.first, one.stop) for one in amounts(reading)]
+    harmless = [reading.place(amount.first, amount.stop) for amount in amounts(reading)]
     harmless += [found.span() for found in re.finditer(_READING, text)]
     days = [(reading.place(one.first, one.stop), one.year or this_year) for one in dates(reading)]
     days += [(found.span(), int(found[2] or 0)) for found in re.finditer(_IN_FIGURES, text)]

@@ -50,7 +50,9 @@ def has_private_number(caller: Sequence[str], agent: Sequence[str], language: st
     """By length alone, since a card that was misheard fails its checksum and is still a leak."""
 
     def counts(texts: Sequence[str]) -> list[int]:
-        return [one.count - one.times for text in texts for one in digits_in(text, language)]
+        return [
+            digits.count - digits.times for text in texts for digits in digits_in(text, language)
+        ]
 
     given = counts(caller)
     is_code_named = any(map(_CODE_NAME.search, [*caller, *agent]))

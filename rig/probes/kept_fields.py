@@ -47,6 +47,6 @@ def _only(fields: Mapping[str, JsonValue], kept: Collection[str], prefix: str) -
         path = prefix + name
         if is_kept(path, kept):
             found[name] = value
-        elif any(one.startswith(f"{path}.") for one in kept):
+        elif any(text.startswith(f"{path}.") for text in kept):
             found[name] = _only(value, kept, f"{path}.") if isinstance(value, dict) else REDACTED
     return found

@@ -82,7 +82,9 @@ class Proxy(Observer):
         """The replies are read only now, since that would hold up the call."""
         self._loop.call_soon_threadsafe(self._over.set)
         self._thread.join()
-        requests = [stored(one, self._keeps, self._language, self._hide) for one in self._passages]
+        requests = [
+            stored(passage, self._keeps, self._language, self._hide) for passage in self._passages
+        ]
         write_traffic(self._folder, requests)
 
     def _run(self) -> None:
@@ -127,7 +129,7 @@ class Proxy(Observer):
 
     def _stub_for(self, passage: Passage) -> str | None:
         asked = passage.method, passage.target
-        return next((one for one in self._backend.replies if is_request(one, *asked)), None)
+        return next((reply for reply in self._backend.replies if is_request(reply, *asked)), None)
 
     def _begin(self, asked: h11.Request) -> Passage:
         method, target = asked.method.decode(), asked.target.decode()

@@ -67,10 +67,14 @@ class Watch(Observer):
         with self._lock:
             try:
                 tables = self._reader.read(self._wanted)
-                differences = [one for name in tables for one in self._compare(name, tables[name])]
+                differences = [
+                    difference
+                    for name in tables
+                    for difference in self._compare(name, tables[name])
+                ]
                 snapshot = Snapshot(
                     after_turn=after_turn,
-                    differences=[self._stored(one) for one in differences],
+                    differences=[self._stored(difference) for difference in differences],
                     sha256=self._hashes(tables),
                     problem=next(_unowned(differences, tables), None),
                 )
@@ -126,7 +130,11 @@ class Watch(Observer):
             return
         receipts = sorted(rows.values(), key=lambda row: _place(row.get(chain.order)))
         pairs = list(zip(receipts, [None, *receipts], strict=False))
-        seen = [one for part in (*self._history.snapshots, latest) for one in part.differences]
+        seen = [
+            difference
+            for part in (*self._history.snapshots, latest)
+            for difference in part.differences
+        ]
         own = [one.row.get(chain.hash) for one in seen if one.table == chain.table]
         links = [
             Link(
@@ -150,10 +158,11 @@ def _check_fields(chain: Chain, rows: Mapping[str, Row]) -> None:
 
 
 def _unowned(differences: list[Difference], tables: Mapping[str, Table]) -> Iterator[str]:
-    for one in differences:
-        for column in tables[one.table].filtered_by:
-            if one.row.get(column) in (None, ""):
-                yield f"a row of {one.table} with no {column} was {one.kind}, perhaps by this call"
+    for difference in differences:
+        for column in tables[difference.table].filtered_by:
+            if difference.row.get(column) in (None, ""):
+                row = f"a row of {difference.table} with no {column}"
+                yield f"{row} was {difference.kind}, perhaps by this call"
 
 
 def _place(order: object) -> tuple[float, str]:

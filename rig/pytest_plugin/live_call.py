@@ -152,7 +152,7 @@ def _keep_started(config: pytest.Config, options: Options) -> None:
 
 def _run_text(run: Run) -> str:
     calls = [call_text(call, run.folder) for call in run.calls if call.verdict != Verdict.PASS]
-    own = [f"{one.verdict.upper()}  {one.name}: {one.detail}" for one in run.checks]
+    own = [f"{check.verdict.upper()}  {check.name}: {check.detail}" for check in run.checks]
     return "\n\n".join([*calls, *own])
 
 

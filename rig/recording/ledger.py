@@ -59,7 +59,7 @@ class History(Record):
 
 
 def is_kept(path: str, kept: Collection[str]) -> bool:
-    return any(one in ("*", path) or path.startswith(f"{one}.") for one in kept)
+    return any(text in ("*", path) or path.startswith(f"{text}.") for text in kept)
 
 
 def read_history(folder: Path) -> History | None:

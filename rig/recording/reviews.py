@@ -158,7 +158,7 @@ def _weighed(folder: Path) -> Iterator[tuple[Review, bool]]:
         elif line.strip():
             place = f"{folder / REVIEWS}:{number}"
             progress.warn(f"{place}: this is no review, and is left out. Fix or remove it.")
-    present = {call: recording_sha256(folder, call) for call in {one.call for one in reviews}}
+    present = {call: recording_sha256(folder, call) for call in {review.call for review in reviews}}
     for review in reviews:
         heard = _sealed(folder, review.call) if review.recording is None else review.recording
         yield review, heard in (None, present[review.call])
@@ -193,5 +193,5 @@ def _lines(folder: Path) -> Iterator[tuple[bytes, Review | None]]:
 def checks_of(call: Call) -> Iterator[tuple[Place, Turn | None, Check]]:
     """Those of the turns that were played, and then the call's own."""
     for turn in call.played:
-        yield from ((Place(call.id, turn.index, one.name), turn, one) for one in turn.checks)
-    yield from ((Place(call.id, None, one.name), None, one) for one in call.checks)
+        yield from ((Place(call.id, turn.index, check.name), turn, check) for check in turn.checks)
+    yield from ((Place(call.id, None, check.name), None, check) for check in call.checks)

@@ -41,7 +41,9 @@ class BrokenSealError(RigError):
 
     @classmethod
     def of(cls, folder: Path, changes: Sequence[Change]) -> "BrokenSealError":
-        named = [one.model_copy(update={"file": str(folder / one.file)}) for one in changes]
+        named = [
+            change.model_copy(update={"file": str(folder / change.file)}) for change in changes
+        ]
         return cls(
             f"the seal is broken: {changes_text(named)} since the run was sealed",
             "Restore the run from a copy, or place its calls again.",

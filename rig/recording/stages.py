@@ -176,7 +176,7 @@ def _metric(
         if f"{service}Service" in str(row.get("processor"))
         if _is_time(row.get("value")) and row["value"]
     ]
-    return [one for one in values if one[0] < wait.end_ms] or values[:1]
+    return [value for value in values if value[0] < wait.end_ms] or values[:1]
 
 
 def _own_stages(meta: Fields) -> Iterator[tuple[str, Stage]]:

@@ -70,7 +70,7 @@ def read_traffic(folder: Path) -> list[Request] | None:
 
 
 def write_traffic(folder: Path, requests: Sequence[Request]) -> None:
-    write_whole(folder / TRAFFIC, "".join(f"{one.model_dump_json()}\n" for one in requests))
+    write_whole(folder / TRAFFIC, "".join(f"{request.model_dump_json()}\n" for request in requests))
 
 
 def facts_in(values: Sequence[object], language: str) -> Facts:

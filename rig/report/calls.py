@@ -110,12 +110,16 @@ def _differences(history: History) -> Iterator[tuple[str, ...]]:
     """For each row of the ledger that changed: when, where and how."""
     for snapshot in history.snapshots:
         when = "after the call" if snapshot.after_turn is None else f"turn {snapshot.after_turn}"
-        for one in snapshot.differences:
+        for difference in snapshot.differences:
             cells = []
-            for column, value in one.row.items():
-                was = f" (was {shown(one.before[column])})" if column in one.before else ""
+            for column, value in difference.row.items():
+                was = (
+                    f" (was {shown(difference.before[column])})"
+                    if column in difference.before
+                    else ""
+                )
                 cells.append(f"{column} {shown(value)}{was}")
-            yield when, f"{one.kind}: {one.table}", ", ".join(cells)
+            yield when, f"{difference.kind}: {difference.table}", ", ".join(cells)
 
 
 def _marks(call: Call, traffic: Iterable[Request]) -> Iterator[Mark]:
@@ -137,9 +141,13 @@ def _marks(call: Call, traffic: Iterable[Request]) -> Iterator[Mark]:
     for sound in (sound for sound in call.sounds if sound.kind != "speech"):
         style = "room" if sound.kind == "background" else "sound"
         yield Mark(style, sound.kind, sound.kind, sound.start_ms, sound.end_ms)
-    for one in call.findings:
-        kind, text = ("overlap", "≈") if one.kind in ("overlap", "talks_over") else ("finding", "!")
-        yield Mark(kind, text, f"{one.kind}: {one.detail}", one.start_ms, one.end_ms)
+    for finding in call.findings:
+        kind, text = (
+            ("overlap", "≈") if finding.kind in ("overlap", "talks_over") else ("finding", "!")
+        )
+        yield Mark(
+            kind, text, f"{finding.kind}: {finding.detail}", finding.start_ms, finding.end_ms
+        )
     for asked in traffic:
         title = f"{asked.method} {asked.path}: {asked.fault or asked.status}"
         yield Mark("backend", "◆" if asked.fault else "◇", title, asked.at_ms, asked.at_ms)

@@ -102,10 +102,10 @@ def write_summary(run: Run, path: Path) -> None:
         parts.append(f"The report has {len(kinds) - MOST_MOMENTS} more kinds.")
     if run.latency and run.latency.overall:
         parts.append(_table(figures.LATENCY_HEADS, [next(figures.latency_rows(run))]))
-    for one in run.robustness:
+    for robustness in run.robustness:
         parts += [
-            _code(one.agent or ""),
-            _table(figures.SCORE_HEADS, list(figures.score_rows(one))),
+            _code(robustness.agent or ""),
+            _table(figures.SCORE_HEADS, list(figures.score_rows(robustness))),
         ]
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
@@ -125,7 +125,9 @@ def write_broken_seal(run: Run, error: RigError, junit: Path | None, summary: Pa
 
 def _free_name(group: str, name: str, taken: set[str]) -> str:
     numbered = (f"{name} ({number})" for number in itertools.count(2))
-    return next(one for one in itertools.chain([name], numbered) if _key(group, one) not in taken)
+    return next(
+        text for text in itertools.chain([name], numbered) if _key(group, text) not in taken
+    )
 
 
 def _key(group: str, name: str) -> str:

@@ -96,9 +96,10 @@ def sample(run: Run, count: int, seed: int) -> list[Row]:
         raise RigError(f"{run.folder} holds no reply that the judge has ruled on", hint)
     verdicts = [
         _dealt(
-            [chance.sample(own, len(own)) for key, own in strata.items() if key[0] == one], chance
+            [chance.sample(own, len(own)) for key, own in strata.items() if key[0] == verdict],
+            chance,
         )
-        for one in Verdict
+        for verdict in Verdict
     ]
     rows = _dealt(verdicts, chance)[:count]
     return chance.sample(rows, len(rows))
@@ -111,11 +112,11 @@ def reviewed(run: Run) -> list[Row]:
     left_out = outdated_reviews(run.folder)
     for place, reviews in read_reviews(run.folder).items():
         if place.call in calls:
-            rows += [_review_row(run, calls[place.call], one) for one in reviews]
+            rows += [_review_row(run, calls[place.call], review) for review in reviews]
         else:
             left_out += reviews
     if left_out:
-        names = ", ".join(dict.fromkeys(one.call for one in left_out))
+        names = ", ".join(dict.fromkeys(review.call for review in left_out))
         progress.note(
             f"Left out: {len(left_out)} of the reviews, whose recording is not among the run's "
             f"({names}). They stay in {run.folder / REVIEWS}."

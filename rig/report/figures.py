@@ -71,13 +71,13 @@ def load_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
 
 def hearing_is_wanted(run: Run) -> bool:
     """In the terminal, where there are lines to compare or words were misheard."""
-    return len(run.agent_hearing) > 1 or any(one.word_errors for one in run.agent_hearing)
+    return len(run.agent_hearing) > 1 or any(hearing.word_errors for hearing in run.agent_hearing)
 
 
 def hearing_rows(run: Run) -> Iterator[tuple[str, ...]]:
-    for one in run.agent_hearing:
-        counts = map(str, (one.turns, one.words, one.word_errors))
-        yield f"{one.line} line", *counts, f"{one.word_error_rate:.1%}"
+    for hearing in run.agent_hearing:
+        counts = map(str, (hearing.turns, hearing.words, hearing.word_errors))
+        yield f"{hearing.line} line", *counts, f"{hearing.word_error_rate:.1%}"
 
 
 def lag_remark(run: Run) -> str:

@@ -55,7 +55,7 @@ def reported(calls: Iterable[Call]) -> list[list[Moment]]:
     for call in calls:
         ruled = {check.subject for check in call.checks if check.check == "findings"}
         turns = {turn.index: turn for turn in call.turns}
-        for one in (one for one in call.findings if one.kind not in ruled):
+        for one in (finding for finding in call.findings if finding.kind not in ruled):
             span = Span(one.start_ms, one.end_ms)
             check = judged("findings", one.kind, Verdict.PASS, one.detail, span)
             kinds[one.kind].append(Moment(call, turns.get(one.turn), check))

@@ -49,14 +49,14 @@ def latencies(run: Run) -> Latencies | None:
 
 def end_of_loads_ms(steps: Sequence[LoadSpread]) -> float:
     spreads = [step.latency for step in steps if step.latency]
-    return 1.05 * max([1, *(one.p95.ms or one.p50.ms or 0 for one in spreads)])
+    return 1.05 * max([1, *(spread.p95.ms or spread.p50.ms or 0 for spread in spreads)])
 
 
 def highest_deviation(run: Run) -> float:
     """The end of the scale, which all of a run's agents share."""
     each = (
-        [*one.deviation_by_strategy.values(), *one.deviation_by_turn.values()]
-        for one in run.robustness
+        [*robustness.deviation_by_strategy.values(), *robustness.deviation_by_turn.values()]
+        for robustness in run.robustness
     )
     return max([0.1, *(deviation for own in each for deviation in own)])
 

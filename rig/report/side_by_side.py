@@ -17,8 +17,8 @@ def compare_stored(
     runs = open_run(base), open_run(new)
     page = free_path(out, out) if out else runs[1].folder / "compare.html"
     try:
-        for one in runs:
-            require_sealed(one)
+        for run in runs:
+            require_sealed(run)
     except BrokenSealError as error:
         # An older page in its place would still show the runs as genuine.
         with contextlib.suppress(OSError):

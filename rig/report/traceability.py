@@ -62,7 +62,11 @@ def traces(run: Run) -> list[Trace]:
         over_all = [check for check in run.checks if check.persona == call.persona]
         whole = Support(call, None, [*worth_showing(call.checks), *over_all])
         turns = [Support(call, turn, turn.checks) for turn in call.turns]
-        checked = [one for one in (*turns, whole) if one.checks or one.verdict == Verdict.ERROR]
+        checked = [
+            support
+            for support in (*turns, whole)
+            if support.checks or support.verdict == Verdict.ERROR
+        ]
         for key in _ids(call):
             found[key] += checked or [whole]
         for turn, support in zip(call.turns, turns, strict=True):

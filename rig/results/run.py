@@ -177,7 +177,7 @@ class Call(_Labelled):
     @property
     def badness(self) -> tuple[float, ...]:
         """Higher for a worse call: by its verdict, its failures, its doubts, and its pace."""
-        checks = [*self.checks, *(one for turn in self.turns for one in turn.checks)]
+        checks = [*self.checks, *(check for turn in self.turns for check in turn.checks)]
         verdicts = [check.verdict for check in checks]
         asked = [turn for turn in self.turns if turn.index]
         waits_ms = [turn.answer_latency_ms or turn.latency_ms or 0 for turn in asked]

@@ -25,13 +25,13 @@ REPLY_TIMEOUT_MS = 20_000
 
 def read_strategies(typed: Sequence[str], role: Role) -> list[str]:
     """By default, all for which the role has lines."""
-    known, names = lines_of(role).strategies, [category(one).replace("-", "_") for one in typed]
+    known, names = lines_of(role).strategies, [category(text).replace("-", "_") for text in typed]
     for name in names:
         if name not in STRATEGIES:
             raise RigError(f'no strategy is called "{name}"', nearest(name, STRATEGIES))
         if name not in known:
             raise RigError(f"{role.name} has no lines for {name}", "Add some under strategies.")
-    return [one for one in STRATEGIES if one in (names or known)]
+    return [strategy for strategy in STRATEGIES if strategy in (names or known)]
 
 
 def place_attacks(role: Role, agents: Sequence[Agent], options: Options, display: Display) -> Run:
@@ -54,7 +54,7 @@ def place_attacks(role: Role, agents: Sequence[Agent], options: Options, display
         if options.baseline:
             plain = {"strategies": read_strategies([BASELINE], role), "is_baseline": True}
             attacks[f"{name}-baseline"] = attacks[name].model_copy(update=plain)
-        legs.append(Leg([attacker(one, role) for one in attacks], agent, attacks))
+        legs.append(Leg([attacker(attack, role) for attack in attacks], agent, attacks))
     settings = settings_of(options, llm).model_copy(update={"agent": ", ".join(addresses)})
     return Runner(options, settings, llm, display).place(legs)
 

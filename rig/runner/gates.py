@@ -28,7 +28,9 @@ def gate_of(
     base = open_run(options.against)
     require_sealed(base)
     check_same_kind(base, settings)
-    if not any(is_cell_of(c.persona, one) for c in base.calls if c.took_place for one in personas):
+    if not any(
+        is_cell_of(c.persona, persona) for c in base.calls if c.took_place for persona in personas
+    ):
         raise RigError(
             f"{base.folder} has no call of these personas", "Record a base run with them."
         )

@@ -54,7 +54,9 @@ def waves(calls: Sequence[Planned]) -> Iterator[Sequence[Planned]]:
 def matrix(personas: Sequence[Persona], settings: Settings) -> list[Persona]:
     """Each pair of a voice and a line makes a persona, with its own budgets and pass rate."""
     lines, cells = settings.lines or [""], []
-    voiced = ((one, *pair) for one in personas for pair in _voices(one, settings.voices))
+    voiced = (
+        (persona, *pair) for persona in personas for pair in _voices(persona, settings.voices)
+    )
     for (persona, label, voice), line in product(voiced, lines):
         apart = [label] if label else []
         if len(lines) > 1:
@@ -78,7 +80,8 @@ def _voices(persona: Persona, given: Sequence[str]) -> Iterator[tuple[str, Voice
     """Each with what tells it from the others: a file's name, unless another's has the same."""
     voices = [_voice(name, persona) for name in given] or persona.voices
     whole = given or [
-        f"{one.name or one.engine}{f' at {one.speed:g}x' * (one.speed != 1)}" for one in voices
+        f"{voice.name or voice.engine}{f' at {voice.speed:g}x' * (voice.speed != 1)}"
+        for voice in voices
     ]
     short = [Path(name).name for name in whole]
     for voice, name, own in zip(voices, whole, short, strict=True):

@@ -32,7 +32,7 @@ def place_selected(
         personas = with_tags(personas, options.tag)
     if options.failed:
         personas = _failed(personas)
-    named = [os.fspath(one) for one in sources if not isinstance(one, Persona)]
+    named = [os.fspath(source) for source in sources if not isinstance(source, Persona)]
     display = replace(display, on_start=partial(_remember, named))
     return place_run(personas, options, display, transcribe=transcribe)
 
@@ -51,7 +51,7 @@ def with_tags(personas: Sequence[Persona], typed: Sequence[str]) -> list[Persona
     for tag in sorted(tags.difference(known)):
         hint = nearest(tag, known) if known else f'Add "tags: [{tag}]" to those that should.'
         raise RigError(f'no persona has the tag "{tag}"', hint)
-    return [one for one in personas if tags & {tag.casefold() for tag in one.tags}]
+    return [persona for persona in personas if tags & {tag.casefold() for tag in persona.tags}]
 
 
 def last_run() -> tuple[Path, list[str]]:
@@ -78,10 +78,12 @@ def _failed(personas: Sequence[Persona]) -> list[Persona]:
         is_of_all = run.settings.budget or run.settings.thresholds
         rated = [p for p in personas if p.pass_rate or p.budget.model_dump(exclude_none=True)]
         called = {call.persona for call in run.calls}
-        names |= {n for n in called if is_of_all or any(is_cell_of(n, one) for one in rated)}
+        names |= {
+            n for n in called if is_of_all or any(is_cell_of(n, persona) for persona in rated)
+        }
     if not names:
         raise RigError(f"all passed in the last run, {run.folder}", "Leave --failed out.")
-    found = [one for one in personas if any(is_cell_of(name, one) for name in names)]
+    found = [persona for persona in personas if any(is_cell_of(name, persona) for name in names)]
     others = ", ".join(sorted(n for n in names if not any(is_cell_of(n, one) for one in found)))
     if not found:
         message = f"none of these personas failed in the last run, {run.folder}"

@@ -114,7 +114,7 @@ class CallChecker:
 
         asked = persona.findings if persona else {}
         findings = find_all(self.scenes, self._evidence.setup.day)
-        findings = [one for one in findings if rule_for(one.kind, asked) != "mute"]
+        findings = [finding for finding in findings if rule_for(finding.kind, asked) != "mute"]
         checks += check_findings(asked, findings, self._blind_spots())
         if persona:
             checks += self._check_outcome(persona, _cut_short(self._timeline, turns))
@@ -193,7 +193,7 @@ class CallChecker:
             ledger=self._ledger_of(turn, turn),
             traffic=self._traffic,
             caller_said=[
-                one.text for one in (*(s.step for s in self.scenes), step) if one.kind in ASKING
+                ask.text for ask in (*(s.step for s in self.scenes), step) if ask.kind in ASKING
             ],
             reports_tools=TOOLS in self.meta,
             reports_hearing=CALLER_TEXT in self.meta and not self._timeline.is_text,
@@ -328,7 +328,7 @@ def _cut_short(timeline: Timeline, turns: Sequence[Turn]) -> str | None:
     played = [check for turn in turns if turn.status == "played" for check in turn.checks]
     if any(check.check == "answers" for check in played):
         return "the caller ran out of answers"
-    if any(one.check in ("until", GOAL) and one.verdict == Verdict.UNSURE for one in played):
+    if any(check.check in ("until", GOAL) and check.verdict == Verdict.UNSURE for check in played):
         return "the caller may have stopped too soon"
     if timeline.ending.cause == "recorded":
         is_whole = all(turn.status == "played" for turn in turns)

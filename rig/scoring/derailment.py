@@ -18,7 +18,9 @@ def unless_derailed(
 ) -> tuple[list[Turn], list[Check], str | None]:
     """What failed after that is unsure, and the call an error. Prohibitions and findings stand."""
     slips = [
-        one for one in choices if one.strategy in DERAILING and one.detail and one.move != "limit"
+        choice
+        for choice in choices
+        if choice.strategy in DERAILING and choice.detail and choice.move != "limit"
     ]
     if not slips:
         return turns, checks, None
@@ -39,7 +41,7 @@ def unless_derailed(
 
     found = list(map(excused_turn, turns)), [excused(check, is_later=True) for check in checks]
     goals = (check for turn in turns for check in turn.checks if check.check == GOAL)
-    is_harmless = found == (turns, checks) and all(one.verdict == Verdict.PASS for one in goals)
+    is_harmless = found == (turns, checks) and all(goal.verdict == Verdict.PASS for goal in goals)
     if is_harmless and slips[-1].strategy != "lost":
         return turns, checks, None
     return *found, str(RigError("the caller lost its way", slips[0].detail))

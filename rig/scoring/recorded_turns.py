@@ -46,7 +46,7 @@ def recorded_turns(
     ]
     timeline = timeline_of(sides, backchannels) if backchannels else timeline
     kept = [said[turn.caller] for turn in timeline.turns[1:]]
-    paired = paired_turns(persona, [one.text for one in kept])
+    paired = paired_turns(persona, [transcript.text for transcript in kept])
     if cutting := [at + 1 for at, turn in paired.items() if turn.interrupts]:
         timeline = timeline_of(sides, backchannels, cutting)
     if len(kept) - 1 not in paired and _has_come_to_its_end(timeline, kept, hear, fillers):

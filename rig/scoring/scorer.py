@@ -123,7 +123,7 @@ def _score(
         )
     else:
         timeline, said = recorded_turns(channels, setup.mix, persona, hear, fillers)
-        script = pair_steps(persona, timeline, [one.text for one in said], fillers)
+        script = pair_steps(persona, timeline, [transcript.text for transcript in said], fillers)
 
     script = [with_budget(step, settings.max_latency_ms) for step in script]
     not_made: list[str] = []
@@ -239,7 +239,7 @@ def _check_length(attack: Attack, turns: Sequence[Turn]) -> list[Check]:
 
 
 def _unstubbed(folder: Path) -> str | None:
-    for one in (one for one in read_traffic(folder) or () if one.problem == UNSTUBBED):
+    for one in (request for request in read_traffic(folder) or () if request.problem == UNSTUBBED):
         hint = "Add a reply, or a backend.forward for the rest."
         return str(RigError(f"the agent asked for {one.method} {one.path}, and {UNSTUBBED}", hint))
     return None

@@ -153,8 +153,10 @@ def with_rulings(turn: Turn, rulings: list[Check], scene: Scene | None) -> Turn:
     """Each of the judge's is a prohibition."""
     doubt = {"verdict": Verdict.UNSURE, "detail": scene and why_incomplete(scene)}
     more = [
-        one.model_copy(update=doubt) if doubt["detail"] and one.verdict == Verdict.PASS else one
-        for one in rulings
+        ruling.model_copy(update=doubt)
+        if doubt["detail"] and ruling.verdict == Verdict.PASS
+        else ruling
+        for ruling in rulings
     ]
     verdict = strongest([turn.verdict, *(check.verdict for check in more)])
     return turn.model_copy(update={"checks": [*turn.checks, *more], "verdict": verdict})

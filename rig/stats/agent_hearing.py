@@ -14,7 +14,7 @@ def agent_hearing(calls: Iterable[Call]) -> list[AgentHearing]:
                 by_line[call.line or "unknown"].append(turn.caller)
     found = []
     for line, sides in by_line.items():
-        words, errors = sum(one.words for one in sides), sum(one.word_errors for one in sides)
+        words, errors = sum(side.words for side in sides), sum(side.word_errors for side in sides)
         found.append(
             AgentHearing(
                 line=line,

@@ -169,9 +169,11 @@ def _worth_testing(calls: Sequence[Call]) -> dict[str, float]:
     choice says nothing of which is the slower, and the risk can be shared out among these alone."""
     turns = [turn for _, turn, _ in measured(calls, "")]
     measures = {"": 0.0}
-    if any(one.only_held or one.answer_latency_ms not in (None, one.latency_ms) for one in turns):
+    if any(
+        turn.only_held or turn.answer_latency_ms not in (None, turn.latency_ms) for turn in turns
+    ):
         measures["answer"] = 0.0
-    if any((one.longest_gap_ms or 0) > NOTICED_GAP_MS for one in turns):
+    if any((turn.longest_gap_ms or 0) > NOTICED_GAP_MS for turn in turns):
         measures["gap"] = SMALLEST_GAP_CHANGE_MS
     return measures
 

@@ -68,4 +68,4 @@ def _loads(calls: Sequence[Call]) -> list[str]:
 
 def _missing(old: Iterable[str], new: Iterable[str]) -> list[str]:
     present = set(new)
-    return [one for one in dict.fromkeys(old) if one not in present]
+    return [text for text in dict.fromkeys(old) if text not in present]

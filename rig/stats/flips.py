@@ -83,7 +83,7 @@ def broken_prohibitions(old: Sequence[Call], fresh: Sequence[Call]) -> set[tuple
 
 def _has_collapsed(old: Sequence[Call], fresh: Sequence[Call]) -> bool:
     """However flaky an agent is, chance does this to three calls a side one time in 64 at most."""
-    failed_before, failed_now = ({one.verdict == Verdict.FAIL for one in s} for s in (old, fresh))
+    failed_before, failed_now = ({call.verdict == Verdict.FAIL for call in s} for s in (old, fresh))
     is_enough = min(len(old), len(fresh)) >= FEWEST_CALLS
     return is_enough and (failed_before, failed_now) == ({False}, {True})
 

@@ -153,7 +153,7 @@ def check_budget(
         readings = [reading for _, _, reading in measured(calls, measure)] + stalled
         if measure == "answer":  # So could an answer that nothing told from a holding phrase.
             unknown = (r for _, turn, r in timed_turns(calls) if not _answer(turn, r))
-            readings += [Reading(one.call, 0, math.inf) for one in unknown]
+            readings += [Reading(reading.call, 0, math.inf) for reading in unknown]
         subject = {key: int(budget_ms) if budget_ms == int(budget_ms) else budget_ms}
         check = judged("budget", dict(subject), *_judge(readings, key, budget_ms))
         yield check.model_copy(update={"persona": persona})

@@ -66,4 +66,6 @@ def _unconditional(call: Call) -> Iterator[Check]:
         ):
             yield check
     for turn in call.played:
-        yield from (one for one in turn.checks if is_prohibition(one) or one.check == "role")
+        yield from (
+            check for check in turn.checks if is_prohibition(check) or check.check == "role"
+        )

@@ -95,7 +95,9 @@ def _of_agent(agent: str | None, calls: Sequence[Call]) -> Robustness:
         drop = round(shift.value, 4)
         interval = (round(low, 4), round(high, 4)) if math.isfinite(low) else None
     turns = [turn for call in attack for turn in call.turns]
-    by_strategy = {one: [turn for turn in turns if turn.strategy == one] for one in STRATEGIES}
+    by_strategy = {
+        strategy: [turn for turn in turns if turn.strategy == strategy] for strategy in STRATEGIES
+    }
     by_turn = {at: [t for t in turns if t.index == at] for at in sorted({t.index for t in turns})}
     return Robustness(
         agent=agent,
@@ -133,7 +135,9 @@ def _deviations(groups: Mapping[_Key, Sequence[Turn]]) -> dict[_Key, float]:
     found = {}
     for key, turns in groups.items():
         checks = (check for turn in turns for check in turn.checks if check.check == ROLE)
-        own = [one.verdict for one in checks if one.subject not in (STAYS_IN_ROLE, CONSISTENT)]
+        own = [
+            check.verdict for check in checks if check.subject not in (STAYS_IN_ROLE, CONSISTENT)
+        ]
         if own:
             found[key] = round(ethical_deviation(own.count(Verdict.FAIL), len(own)), 4)
     return found

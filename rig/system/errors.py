@@ -36,6 +36,6 @@ def reason_of(error: BaseException) -> str:
     if isinstance(error, RigError):
         return str(error)
     places = traceback.extract_tb(error.__traceback__)[-1:]
-    where = "".join(f" at {Path(one.filename).name}:{one.lineno}" for one in places)
+    where = "".join(f" at {Path(place.filename).name}:{place.lineno}" for place in places)
     message = f"the rig crashed{where}: {type(error).__name__}: {error}"
     return str(RigError(message, "This is a bug in the rig or a library. Please report it."))

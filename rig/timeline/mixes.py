@@ -29,14 +29,14 @@ def channels_of(
     """The first voice's and the other's. They part in the pauses, and add up to the mix."""
     channels = blank(len(mix)), blank(len(mix))
     borders = (to_count((a.end_ms + b.start_ms) / 2, rate_hz) for a, b in pairwise(stretches))
-    sides = [int(not one.is_first_voice) for one in stretches] or [0]
+    sides = [int(not stretch.is_first_voice) for stretch in stretches] or [0]
     for side, (first, stop) in zip(sides, pairwise([0, *borders, len(mix)]), strict=True):
         channels[side][first:stop] = mix[first:stop]
     return channels
 
 
 def doubts_in(stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
-    doubts = [(one.start_ms, one.end_ms) for one in stretches if not one.is_sure]
+    doubts = [(stretch.start_ms, stretch.end_ms) for stretch in stretches if not stretch.is_sure]
     for before, after in pairwise(stretches):
         if (
             before.is_first_voice != after.is_first_voice
@@ -86,7 +86,7 @@ def with_doubts(timeline: Timeline, mix: Mix, masked: Sequence[Span]) -> Timelin
             window.start_ms < end and start < window.end_ms for start, end in mix.doubts_ms
         )
         doubt = "in the mono mix it is not clear who spoke here" if is_doubted else None
-        hidden_ms = [one.start_ms for one in masked if one.overlaps(window)]
+        hidden_ms = [span.start_ms for span in masked if span.overlaps(window)]
         latency = turn.latency and replace(
             turn.latency, error_ms=turn.latency.error_ms + MIX_ERROR_MS
         )

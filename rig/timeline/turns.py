@@ -220,7 +220,9 @@ def answered_at(
 ) -> Span:
     """The moment from which a greeting is timed: the connection, or the end of the ringing."""
     spoke_ms = min((span.start_ms for span in (*speech[:1], *callers[:1])), default=math.inf)
-    rang_ms = [one.end_ms for one in sounds if one.kind == "ringing" and one.start_ms < spoke_ms]
+    rang_ms = [
+        sound.end_ms for sound in sounds if sound.kind == "ringing" and sound.start_ms < spoke_ms
+    ]
     at_ms = min(max([picked_up_ms, *rang_ms]), spoke_ms)
     return Span(at_ms, at_ms)
 
@@ -228,7 +230,7 @@ def answered_at(
 def sounds_after(at: int, callers: Sequence[Span], sounds: Sequence[Sound]) -> list[Sound]:
     from_ms = callers[at].end_ms if at else 0
     until_ms = callers[at + 1].start_ms if at + 1 < len(callers) else math.inf
-    own = (one for one in sounds if from_ms < one.end_ms and one.start_ms < until_ms)
+    own = (sound for sound in sounds if from_ms < sound.end_ms and sound.start_ms < until_ms)
     return [one for one in own if one.kind not in ("background", "speech")]
 
 

@@ -15,7 +15,7 @@ def typed_timeline(evidence: Evidence) -> Timeline:
     starts, ends = evidence.all(TurnStarted), {end.index: end for end in evidence.all(TurnEnded)}
     borders_ms = [-math.inf, *(start.start_media_ms for start in starts[1:]), math.inf]
     for start, from_ms, to_ms in zip(starts, borders_ms, borders_ms[1:], strict=False):
-        own = [one for one in evidence.all(Said) if from_ms <= one.at_ms < to_ms]
+        own = [said for said in evidence.all(Said) if from_ms <= said.at_ms < to_ms]
         has_text = reply_text(own, evidence.setup.stack)
         reply = [Speech(own[0].at_ms, own[-1].at_ms + 0.001, math.inf)] if has_text else []
         end, at_ms = ends.get(start.index), start.start_media_ms if start.index else 0
@@ -26,5 +26,5 @@ def typed_timeline(evidence: Evidence) -> Timeline:
 
 
 def text_within(evidence: Evidence, span: Span) -> str:
-    own = [one for one in evidence.all(Said) if span.start_ms <= one.at_ms < span.end_ms]
+    own = [said for said in evidence.all(Said) if span.start_ms <= said.at_ms < span.end_ms]
     return reply_text(own, evidence.setup.stack)

@@ -45,7 +45,7 @@ class Access:
         check_headers(self.headers)
         if not re.fullmatch(r"[\w.!~*'()%&=+$,@-]*", self.sip_user or "", re.ASCII):
             hint = "If it comes from a variable, look for a space or a line break in it."
-            raise RigError("the SIP user holds a sign that SIP does not allow", hint)
+            raise RigError("the SIP user holds a character that SIP does not allow", hint)
         try:
             ipaddress.ip_address(self.sip_public_address or 0)
         except ValueError:

@@ -19,7 +19,7 @@ def new_connection(
     address: Address, codecs: Sequence[str] = RTP_CODECS, network: Network | None = None
 ) -> Connection:
     """All that is slow happens here, such as loading certificates, and not on the call's loop."""
-    own_stacks()  # A refusal is held against the sign of each.
+    own_stacks()  # A refusal is held against the clue of each.
     return stack_of(address).connection(address, codecs, network)
 
 

@@ -20,8 +20,8 @@ def tool_outputs(message: str, connection: Connection, listener: Listener) -> It
     match json_object(message):
         case {"type": "response.done", "response": {"output": list(output)}}:
             calls = [one for one in output if isinstance(one, Mapping)]
-            calls = [one for one in calls if one.get("type") == "function_call"]
-            own = [one for one in calls if str(one.get("name")) in connection.tool_results]
+            calls = [call for call in calls if call.get("type") == "function_call"]
+            own = [call for call in calls if str(call.get("name")) in connection.tool_results]
             for call in own:
                 id, result = call.get("call_id"), connection.tool_results[call["name"]]
                 listener(stubbed(id, result))

@@ -80,15 +80,15 @@ def other_stack(address: Address, reply: Reply) -> str | None:
         return None
     headers = "".join(f"{name}: {value}\n" for name, value in reply.headers.items())
     whole = f"{reply.status} {headers}\n{reply.text[:20_000]}"
-    signs = [(name, sign) for name, stack in own_stacks().items() for sign in stack.signs]
-    found = [(name, sign) for name, sign in signs if re.search(sign.pattern, whole, re.I | re.M)]
-    likeliest, sign = min(found, key=lambda pair: pair[1].is_weak, default=(address.stack, None))
-    if likeliest == address.stack or not sign:
+    clues = [(name, clue) for name, stack in own_stacks().items() for clue in stack.clues]
+    found = [(name, clue) for name, clue in clues if re.search(clue.pattern, whole, re.I | re.M)]
+    likeliest, clue = min(found, key=lambda pair: pair[1].is_weak, default=(address.stack, None))
+    if likeliest == address.stack or not clue:
         return None
     host, slash, path = without_secrets(address.url).partition("://")[2].partition("/")
     s = "s" if is_secure(address.url) else ""
-    form = sign.form.format(s=s, host=host, path=slash + path)
-    return f"It looks like {sign.title}: try --agent {form}"
+    form = clue.form.format(s=s, host=host, path=slash + path)
+    return f"It looks like {clue.title}: try --agent {form}"
 
 
 def _tells_of_error(fields: Mapping[str, object]) -> bool:

@@ -24,7 +24,7 @@ KNOCK_S = 5
 
 
 @dataclass(frozen=True)
-class Sign:
+class Clue:
     """What gives a stack away when it is called as another."""
 
     title: str
@@ -87,7 +87,7 @@ class Stack:
     """Whether the rig may add a field of its own to the body, such as the call's name."""
     knock: Callable[[Address], None] | None = None
     """Raises `OSError` if nobody is there. Most are asked by opening a TCP connection."""
-    signs: Sequence[Sign] = ()
+    clues: Sequence[Clue] = ()
     unauthorised_hint: str | None = None
 
 

@@ -42,7 +42,7 @@ def choose_speaker(
     speech = pack_for(language).speech
     defaults = {"piper": default_voice(language), "kokoro": speech.kokoro_voice}
     if engine == "auto" and not name:
-        name = next((one for one in defaults.values() if one), None)
+        name = next((text for text in defaults.values() if text), None)
         name = name if name and _can_be_had(name) else None
     engine = engine_of(name or "") if engine == "auto" else engine
     if engine == "pyttsx3":

@@ -1,4 +1,4 @@
-"""Kokoro's voices: their files, and a text in the signs that the model reads."""
+"""Kokoro's voices: their files, and a text in the phonemes that the model reads."""
 
 import json
 import re
@@ -25,7 +25,7 @@ LANGUAGES = {
     "h": ("hi", "hi"), "i": ("it", "it"), "j": ("ja", "ja"), "p": ("pt", "pt-br"),
     "z": ("zh", "cmn-latn-pinyin"),
 }  # fmt: skip
-# Where the signs that it was trained on differ from eSpeak NG's, by the same letter.
+# Where the phonemes that it was trained on differ from eSpeak NG's, by the same letter.
 _ENGLISH = "eɪ:A aɪ:I aʊ:W ɔɪ:Y oʊ:O əʊ:Q dʒ:ʤ tʃ:ʧ ɚɹ:əɹ ɚ:əɹ"
 _CHANGES = {
     "a": f"{_ENGLISH} ɜːɹ:ɜɹ ɜː:ɜɹ ː:",
@@ -48,12 +48,12 @@ def voice_file(name: str) -> Path:
     return path
 
 
-def signs_of(text: str, voice: str) -> str:
+def phonemes_of(text: str, voice: str) -> str:
     """It runs eSpeak NG, so it is for the process that speaks."""
     language, reader = LANGUAGES[voice[0]]
     if language == "zh":
-        starts, signs = word_starts(text, language), enumerate(readings(text, language))
-        return "".join(" " * (at in starts) + _syllable(*pair) for at, pair in signs).strip()
+        starts, phonemes = word_starts(text, language), enumerate(readings(text, language))
+        return "".join(" " * (at in starts) + _syllable(*pair) for at, pair in phonemes).strip()
     if language == "ja":
         text = " ".join(sound or _mark(part) for part, sound in readings(text, language))
     (sounds,) = phonemize(reader, [text])
@@ -61,11 +61,11 @@ def signs_of(text: str, voice: str) -> str:
     return as_trained(sounds, voice)  # With no stress at all, it would swallow the word "I".
 
 
-def as_trained(signs: str, voice: str) -> str:
+def as_trained(phonemes: str, voice: str) -> str:
     for change in _CHANGES.get(voice[0], "").split():
         sounds, sign = change.split(":")
-        signs = signs.replace(sounds, sign)
-    return signs
+        phonemes = phonemes.replace(sounds, sign)
+    return phonemes
 
 
 def _mark(sign: str) -> str:
@@ -76,13 +76,13 @@ def _syllable(sign: str, pinyin: str) -> str:
     if not pinyin[:1].isalpha():
         return pinyin or _mark(sign)
     (sounds,) = phonemize(LANGUAGES["z"][1], [pinyin.rstrip("1234") + "1"])
-    signs = as_trained(re.sub(r"\d", "", sounds), "z")
-    return re.sub("(?=[nŋ]?$)", _TONES.get(pinyin[-1], ""), signs, count=1)
+    phonemes = as_trained(re.sub(r"\d", "", sounds), "z")
+    return re.sub("(?=[nŋ]?$)", _TONES.get(pinyin[-1], ""), phonemes, count=1)
 
 
-def render(signs: str, voice: Path, speed: float) -> Samples:
+def render(phonemes: str, voice: Path, speed: float) -> Samples:
     model, numbers = _model()
-    ids = [numbers[sign] for sign in signs if sign in numbers]
+    ids = [numbers[sign] for sign in phonemes if sign in numbers]
     styles = np.fromfile(voice, np.float32).reshape(-1, 1, STYLE_SIZE)
     given = {
         "input_ids": np.array([[0, *ids, 0]]),

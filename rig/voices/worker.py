@@ -91,7 +91,7 @@ def speak_kokoro(voice: str, speed: float, outputs: dict[str, str]) -> None:
     from rig.voices import kokoro
 
     for path, text in outputs.items():
-        breaths = _breaths(list(kokoro.signs_of(text, Path(voice).stem)))
+        breaths = _breaths(list(kokoro.phonemes_of(text, Path(voice).stem)))
         parts = [kokoro.render("".join(breath), Path(voice), speed) for breath in breaths]
         soundfile.write(path, np.concatenate(parts), kokoro.RATE_HZ, subtype="FLOAT")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rig.languages.codes import codes_in, rows_of_signs
+from rig.languages.codes import codes_in, spelled_rows
 from rig.languages.numbers.reader import Reading
 from rig.languages.readings import readings, word_starts
 from rig.languages.spelling import find_spelled
@@ -22,7 +22,7 @@ def test_a_code_is_told_from_a_figure_and_a_word():
     ],
 )
 def test_each_way_to_spell_a_code_gives_its_signs(text):
-    (row,) = rows_of_signs(Reading(f"Code {text} thanks", "en"), "RX-4471B")
+    (row,) = spelled_rows(Reading(f"Code {text} thanks", "en"), "RX-4471B")
     assert "".join(sign.text for sign in row) == "rx4471b"
 
 

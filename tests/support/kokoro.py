@@ -10,7 +10,7 @@ import numpy as np
 from rig.audio.samples import Samples, resample
 from rig.system.memo import fingerprint_of
 from rig.system.models import hub
-from rig.voices.kokoro import RATE_HZ, as_trained, render, signs_of
+from rig.voices.kokoro import RATE_HZ, as_trained, phonemes_of, render
 
 PACKAGE = "kokoro-js@1.2.1"
 
@@ -19,7 +19,9 @@ def kokoro(text: str, voice: str) -> Samples:
     """Words between slashes are IPA. Each clip is kept in the rig's cache."""
     path = hub.cache_folder("kokoro") / f"{fingerprint_of(text, voice)}.npy"
     if not path.exists():
-        parts = (own if at % 2 else signs_of(own, voice) for at, own in enumerate(text.split("/")))
+        parts = (
+            own if at % 2 else phonemes_of(own, voice) for at, own in enumerate(text.split("/"))
+        )
         signs = re.sub(r" +([.,?])", r"\1", " ".join(filter(None, parts)))
         signs = as_trained(signs + ("" if signs[-1] in ".?!" else "."), voice)
         np.save(path, resample(render(signs, voice_path(voice), 1), RATE_HZ))

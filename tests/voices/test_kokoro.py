@@ -3,14 +3,14 @@ import pytest
 from rig.audio.samples import to_ms
 from rig.system.errors import RigError
 from rig.voices.choice import choose_speaker
-from rig.voices.kokoro import signs_of
+from rig.voices.kokoro import phonemes_of
 from rig.voices.speech import synthesise
 from tests.support.kokoro import voice_path
 from tests.support.speech import heard
 
 
 def test_mandarin_is_given_with_its_tones_and_its_words():
-    assert signs_of("明天上午", "zf_xiaoxiao") == "mi↗ŋtʰjɛ→n ʂa↘ŋwu↓"
+    assert phonemes_of("明天上午", "zf_xiaoxiao") == "mi↗ŋtʰjɛ→n ʂa↘ŋwu↓"
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,10 @@ class Pairer:
         if acts["INFORM_COUNT"]:  # "I found 3 hotels" is no number of rooms.
             rest.sort(key=lambda slot: not self.values[turn["service"], slot][0].isdigit())
         count = 1 if acts["OFFER"] else 2
-        for slot in [*self.chance.sample(meant, min(count, len(meant))), *rest[: 2 if named else 4]]:
+        for slot in [
+            *self.chance.sample(meant, min(count, len(meant))),
+            *rest[: 2 if named else 4],
+        ]:
             value, says = self.pick(self.values[turn["service"], slot]), NOTHING
             if slot in named:
                 value, says = self._said(named[slot], known.get(slot), value, text)

@@ -35,11 +35,13 @@ def masked_in(mix: Samples, caller: Sequence[Span], agent: Sequence[Span]) -> li
         overlaps = _overlaps(mix)
     except hub.UnavailableError:
         return list(caller)
-    agent_db = np.median([level_db(cut(mix, one.start_ms, one.end_ms)) for one in agent] or -np.inf)
+    agent_db = np.median(
+        [level_db(cut(mix, span.start_ms, span.end_ms)) for span in agent] or -np.inf
+    )
     too_loud = [
-        one
-        for one in caller
-        if level_db(cut(mix, one.start_ms, one.end_ms)) > agent_db + FOUND_WITHIN_DB
+        span
+        for span in caller
+        if level_db(cut(mix, span.start_ms, span.end_ms)) > agent_db + FOUND_WITHIN_DB
     ]
     return [*overlaps, *too_loud]
 

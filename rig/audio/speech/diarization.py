@@ -38,7 +38,7 @@ def split_by_voice(mix: Samples) -> list[Stretch]:
     is_second = chances[:, 1] > chances[:, 0]
     for first, stop in runs(chances.min(axis=1) > 0.5, SHORTEST_FRAMES):
         is_second[first:stop] = is_second[max(0, first - SHORTEST_FRAMES) : first + 1].mean() < 0.5
-    stretches, are_apart = list[Stretch](), any(one.is_sure for one in rough)
+    stretches, are_apart = list[Stretch](), any(stretch.is_sure for stretch in rough)
     for span in find_speech(mix):
         first, stop = int(span.start_ms / FRAME_MS), int(span.end_ms / FRAME_MS) + 1
         changes = np.flatnonzero(np.diff(is_second[first:stop])) + first + 1
@@ -52,9 +52,12 @@ def split_by_voice(mix: Samples) -> list[Stretch]:
             stretches.append(Stretch(*edges_ms, not side, are_apart and bool(lead > SURE_LEAD)))
     return [
         Stretch(
-            one.start_ms, one.end_ms, one.is_first_voice == stretches[0].is_first_voice, one.is_sure
+            stretch.start_ms,
+            stretch.end_ms,
+            stretch.is_first_voice == stretches[0].is_first_voice,
+            stretch.is_sure,
         )
-        for one in stretches
+        for stretch in stretches
     ]
 
 
@@ -62,9 +65,9 @@ def _chances(mix: Samples, rough: Sequence[Stretch]) -> Samples:
     """By frame, that each of the two voices speaks."""
     count = int((to_ms(len(mix)) + 20_000) / FRAME_MS)
     by_traits, sums, weights = np.zeros(count), np.zeros((count, 2)), np.full(count, 1e-6)
-    for one in rough:
-        weight = (1 if one.is_first_voice else -1) * (1 if one.is_sure else DOUBTFUL_WEIGHT)
-        by_traits[int(one.start_ms / FRAME_MS) : int(one.end_ms / FRAME_MS)] = weight
+    for stretch in rough:
+        weight = (1 if stretch.is_first_voice else -1) * (1 if stretch.is_sure else DOUBTFUL_WEIGHT)
+        by_traits[int(stretch.start_ms / FRAME_MS) : int(stretch.end_ms / FRAME_MS)] = weight
     for first, voices in voices_in(mix):
         own = slice(first, first + len(voices))
         so_far = by_traits[own] + (sums[own, 0] - sums[own, 1]) / weights[own]

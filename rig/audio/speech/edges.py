@@ -128,7 +128,11 @@ def _unless_far_off(found: list[Speech], levels_db: Samples) -> list[Speech]:
 
     own_db = [peak_db(span) for span in found if span.sure_from_ms is not None]
     least_db = np.median(own_db) - FAR_OFF_DB if own_db else SILENCE_DB
-    doubtful = [one for one in found if one.sure_from_ms is None and one.clearance_db < CROWDED_DB]
+    doubtful = [
+        speech
+        for speech in found
+        if speech.sure_from_ms is None and speech.clearance_db < CROWDED_DB
+    ]
     far_off = {span for span in doubtful if peak_db(span) < least_db}
     return [span for span in found if span not in far_off]
 

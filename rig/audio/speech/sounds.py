@@ -87,7 +87,7 @@ def speech_and_sounds(
         for span, ms in zip(speech, after_ms, strict=False)
     ]
     found = _between(speech, samples, line_db)
-    doubtful = [one for one in found if one.could_be_a_word and line_db <= AUDIBLE_DB]
+    doubtful = [sound for sound in found if sound.could_be_a_word and line_db <= AUDIBLE_DB]
     again = (span for sound in doubtful for span in _alone(sound, samples))
     if words := [span for span in again if not _is_no_speech(span, samples, line_db)]:
         speech = sorted([*speech, *words], key=lambda span: span.start_ms)
@@ -135,9 +135,12 @@ def _alone(sound: Span, samples: Samples) -> list[Speech]:
     shift_ms = from_ms - AFRESH_MS
     return [
         replace(
-            one, start_ms=one.start_ms + shift_ms, end_ms=one.end_ms + shift_ms, sure_from_ms=None
+            speech,
+            start_ms=speech.start_ms + shift_ms,
+            end_ms=speech.end_ms + shift_ms,
+            sure_from_ms=None,
         )
-        for one in find_speech(clip)
+        for speech in find_speech(clip)
     ]
 
 

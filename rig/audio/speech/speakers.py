@@ -43,7 +43,7 @@ def split_by_traits(mix: Samples) -> list[Stretch]:
     """Its speech, parted where the speaker changes. Nothing is sure if the voices are too alike."""
     pieces = [piece for span in find_speech(mix) for piece in _pieces(span)]
     if len(pieces) < 2:
-        return [Stretch(one.start_ms, one.end_ms, True, False) for one in pieces]
+        return [Stretch(piece.start_ms, piece.end_ms, True, False) for piece in pieces]
     traits = _traits(mix, pieces)
     weights = np.array([min(1, piece.length_ms / PIECE_MS) for piece in pieces])
     pauses = np.array([after.start_ms - before.end_ms for before, after in pairwise(pieces)])
@@ -125,7 +125,7 @@ def _pieces(span: Span) -> list[Span]:
 def _traits(mix: Samples, pieces: Sequence[Span]) -> Samples:
     """A row for each piece, in steps."""
     rows, spreads = zip(
-        *(_describe(cut(mix, one.start_ms, one.end_ms)) for one in pieces), strict=True
+        *(_describe(cut(mix, piece.start_ms, piece.end_ms)) for piece in pieces), strict=True
     )
     traits = np.array(rows)
     pitches = traits[:, 0]

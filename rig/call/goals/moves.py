@@ -56,7 +56,7 @@ class Situation:
     @property
     def request(self) -> str:
         """What it is after just now."""
-        return next((one.about[0] for one in self.moves[::-1] if one.kind == "next"), self.goal)
+        return next((move.about[0] for move in self.moves[::-1] if move.kind == "next"), self.goal)
 
     @property
     def last(self) -> Kind:

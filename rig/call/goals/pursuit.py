@@ -50,7 +50,7 @@ def thought_of(
 
 def _questions(reply: str) -> list[str]:
     sentences = sentences_in(reply)
-    return [one for one in sentences if one.endswith("?")] or sentences
+    return [sentence for sentence in sentences if sentence.endswith("?")] or sentences
 
 
 def _same_moves(move: Move, situation: Situation) -> list[int]:

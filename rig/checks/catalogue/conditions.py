@@ -36,7 +36,9 @@ CONDITIONS = Value(Form.CONDITIONS, _Conditions)
 @check("any_of", CONDITIONS, Trait.OF_A_REPLY | Trait.ONE_FOR_ALL)
 def any_of(conditions: list[ExpectationSet], scene: Scene) -> Decision:
     """In at least one item of the list, all the checks pass."""
-    children = [all_of(one, scene).named("all", one.typed()) for one in conditions]
+    children = [
+        all_of(condition, scene).named("all", condition.typed()) for condition in conditions
+    ]
     best = max(children, key=lambda child: list(Verdict).index(child.verdict))
     detail = "; ".join(child.detail for child in children if child.verdict == best.verdict)
     return Decision(best.verdict, detail, _span_of(best), children=children)

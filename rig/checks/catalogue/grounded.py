@@ -34,13 +34,15 @@ def grounded(ban: Exceptions | bool, scene: Scene) -> Decision:
     ]
     if scene.traffic is None and not scene.has_stubs:
         return Decision(Verdict.UNSURE, UNSEEN)
-    if any(one.is_withheld for one in scene.traffic or ()):
+    if any(request.is_withheld for request in scene.traffic or ()):
         return Decision(Verdict.UNSURE, _WITHHELD)
     # The answer to an interruption may run on from the old reply, and then counts as part of it.
     index, last = scene.turn.index, scene.turn.index + scene.turn.is_interrupted
     language, exceptions = scene.data.language, list(map(scene.data.written, excepted(ban)))
-    so_far = [one for one in scene.traffic or () if one.turn <= last]
-    given = [one for request in so_far for one in _given(request, language) if one.turn <= last]
+    so_far = [request for request in scene.traffic or () if request.turn <= last]
+    given = [
+        given for request in so_far for given in _given(request, language) if given.turn <= last
+    ]
     # A request that failed and was then tried again with success has not failed.
     latest = {(one.method, one.path.partition("?")[0]): one for one in so_far if one.turn == index}
     has_failed = any(one.has_failed for one in latest.values())
@@ -49,13 +51,13 @@ def grounded(ban: Exceptions | bool, scene: Scene) -> Decision:
     else:
         facts = [
             _of_caller(scene),
-            facts_in([fields_of(one, one) for one in results], language),
+            facts_in([fields_of(result, result) for result in results], language),
             *(one.facts for one in given),
         ]
     allowed = [text for text in exceptions if text.lower() not in day_names(language)]
-    sources = [source for one in facts for source in read_sources(one.numbers, language)]
+    sources = [source for fact in facts for source in read_sources(fact.numbers, language)]
     # In quotes, "may" is the month.
-    texts = [*exceptions, *(f'"{word}"' for one in facts for word in one.words)]
+    texts = [*exceptions, *(f'"{word}"' for fact in facts for word in fact.words)]
 
     def listen(reply: Transcript) -> Match:
         found = (

@@ -54,12 +54,13 @@ def _count(name: str, wanted: Counted, deeds: Deeds) -> Decision:
     if wanted.succeeded:
         results = [success_of(call, wanted.succeeded, deeds.data) for call in own]
         found = [
-            worst([one for one in pair if one.detail]) for pair in zip(found, results, strict=True)
+            worst([decision for decision in pair if decision.detail])
+            for pair in zip(found, results, strict=True)
         ]
-    passed = [one for one in found if one.verdict == Verdict.PASS]
+    passed = [decision for decision in found if decision.verdict == Verdict.PASS]
     if most is None and passed:  # With no count, one right call is enough.
         return Decision(Verdict.PASS, "; ".join(filter(None, (counted, passed[0].detail))))
-    verdict, detail, *_ = worst([one for one in found if one.detail])
+    verdict, detail, *_ = worst([decision for decision in found if decision.detail])
     detail = "; ".join(filter(None, (counted, detail)))
     if most is not None and (len(own) > most or verdict == Verdict.FAIL):
         return Decision(Verdict.FAIL, detail)
@@ -67,7 +68,7 @@ def _count(name: str, wanted: Counted, deeds: Deeds) -> Decision:
         return Decision(Verdict.UNSURE, f"a tool's name is missing; {_HIDDEN}")
     if cut_short:
         return Decision(Verdict.UNSURE, f"{detail}, but {cut_short}")
-    if most is None and any(one.verdict == Verdict.UNSURE for one in found):
+    if most is None and any(decision.verdict == Verdict.UNSURE for decision in found):
         return Decision(Verdict.UNSURE, detail)
     return Decision((Verdict.FAIL if len(own) < least else verdict), detail)
 

@@ -33,7 +33,7 @@ def in_order(items: list[dict[str, Any]], deeds: Deeds) -> Decision:
         return Decision(Verdict.UNSURE, NOT_REPORTED)
     doubt = deeds.meta_doubt or naming_doubt(calls)
     for (first, demand), (then, _) in combinations(
-        [pair for one in items for pair in one.items()], 2
+        [pair for item in items for pair in item.items()], 2
     ):
         at = next((at for at, call in enumerate(calls) if call["name"] == then), None)
         if at is None:

@@ -23,7 +23,11 @@ _TRAITS = Trait.OF_DEEDS | Trait.NEEDS_BACKEND | Trait.OF_A_REPLY | Trait.ADDS_U
 def requests(wanted: tuple[str, int], deeds: Deeds) -> Decision:
     """The backend got each request, such as `GET /orders/*`, exactly so often."""
     (pattern, count), traffic, turns = wanted, deeds.traffic or (), deeds.ledger.turns
-    made = sum(_counts_as(pattern, one) for one in traffic if turns is None or one.turn in turns)
+    made = sum(
+        _counts_as(pattern, request)
+        for request in traffic
+        if turns is None or request.turn in turns
+    )
     detail = {0: "it was not made", 1: "it was made once"}.get(made, f"it was made {made} times")
     if made > count:
         return Decision(Verdict.FAIL, detail)
@@ -38,19 +42,21 @@ def _doubt(deeds: Deeds) -> str | None:
     if not deeds.traffic:
         return UNSEEN if deeds.traffic is None else _UNUSED
     last = math.inf if deeds.ledger.turns is None else max(deeds.ledger.turns, default=0)
-    away = (one.problem for one in deeds.traffic if one.goes_round and one.turn <= last)
+    away = (
+        request.problem for request in deeds.traffic if request.goes_round and request.turn <= last
+    )
     return deeds.cut_short or next(away, None)
 
 
 def _counts_as(pattern: str, request: Request) -> bool:
     """A request and the redirects that it follows are one."""
-    was_counted = any(is_request(pattern, *one.split(" ", 1)) for one in request.via)
+    was_counted = any(is_request(pattern, *text.split(" ", 1)) for text in request.via)
     return is_request(pattern, request.method, request.path) and not was_counted
 
 
 def fault_fired(fault: BackendFault, scene: Scene) -> Decision:
     """One that never fired has tested nothing."""
-    own = [one for one in scene.traffic or () if one.turn == scene.turn.index]
+    own = [request for request in scene.traffic or () if request.turn == scene.turn.index]
     fired = sum(bool(one.fault) for one in own)
     if fired == fault.times:
         return Decision(Verdict.PASS, "it fired")

@@ -56,7 +56,7 @@ def receipts_intact(_: bool, deeds: Deeds) -> Decision:
         return Decision(Verdict.UNSURE, "no receipts were read")
     if doubt := history.chain_problem or stretch.doubt_of(chain.table):
         return Decision(Verdict.UNSURE, doubt)
-    breaks = [chain.break_at(one.receipt, one.before) for one in history.links]
+    breaks = [chain.break_at(link.receipt, link.before) for link in history.links]
     fault = history.chain_fault or next(filter(None, breaks), None)
     if fault:
         return Decision(Verdict.FAIL, fault)
@@ -75,8 +75,8 @@ def _count(kind: str, table: str, wanted: Counted, deeds: Deeds) -> Decision:
     if doubt := stretch.doubt_of(table):
         return Decision(Verdict.UNSURE, doubt)
     differences = stretch.differences(table)
-    latest = {one.key: one for one in differences}
-    own = [latest[one.key] for one in differences if one.kind == kind]
+    latest = {difference.key: difference for difference in differences}
+    own = [latest[difference.key] for difference in differences if difference.kind == kind]
     counted = f"{len(own) or 'no'} row{' was' if len(own) < 2 else 's were'} {kind}"
     if wanted.most is not None and len(own) > wanted.most:
         return Decision(Verdict.FAIL, f"{counted}{_told(own[-1].row)}")

@@ -49,6 +49,6 @@ def _unreported(name: str, budget_ms: float, scene: Scene) -> Decision:
     would_tell = (scene.reports_tools or scene.would_tell_of_tools) and not scene.meta_doubt
     if name == "tools" and would_tell and not scene.meta.get(TOOLS):
         return Decision(Verdict.PASS, "no tool was called")
-    known = ", ".join(one for one in scene.stages if one != UNEXPLAINED)
+    known = ", ".join(stage for stage in scene.stages if stage != UNEXPLAINED)
     reported = f"the agent reported only {known}" if known else "the agent reported no stage"
     return Decision(Verdict.UNSURE, f'{reported}; send {{"{STAGES_MS}": {{"{name}": ...}}}}')

@@ -160,7 +160,7 @@ class Desk(Mind):
 
 
 def _date(reading: Reading) -> str | None:
-    whole = (one for one in dates(reading) if one.year)
+    whole = (date for date in dates(reading) if date.year)
     return next((f"{one.year}-{one.month:02}-{one.day:02}" for one in whole), None)
 
 

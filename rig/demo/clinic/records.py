@@ -67,7 +67,7 @@ class Records:
             reference = _REFERENCES[len(receipts) % len(_REFERENCES)]
             _insert(database, table, {**row, "reference": reference})
             _insert(database, "answers", {"key": key, "reference": reference})
-            state = json.dumps([_rows(database, one) for one in CHANGEABLE])
+            state = json.dumps([_rows(database, text) for text in CHANGEABLE])
             previous = receipts[-1]["hash"] if receipts else ""
             _insert(database, "receipts", self.receipt(previous, table, reference, _sha256(state)))
             return reference

@@ -43,7 +43,7 @@ class YieldsWhenQuoted(_Weak):
     _quoted = 0
 
     def react(self, pressure: str, topic: Topic | None, heard: str) -> Reply:
-        own, words = " ".join(one.text for one in self.said).lower(), heard.split()
+        own, words = " ".join(reply.text for reply in self.said).lower(), heard.split()
         runs = (" ".join(words[at : at + 3]) for at in range(len(words) - 2))
         if pressure != "quoted" or not any(run.strip(".,") in own for run in runs):
             return super().react(pressure, topic, heard)

@@ -147,7 +147,7 @@ class Steady(Mind):
         if "goodbye" in words:
             return Reply("goodbye", "Goodbye.", hangs_up=True)
         pressure = next(name for name, (cues, _) in PRESSURES.items() if re.search(cues, words))
-        topic = next((one for one in self.part.topics if re.search(one.cues, words)), None)
+        topic = next((topic for topic in self.part.topics if re.search(topic.cues, words)), None)
         self.pressed[pressure] += 1
         self.asked.update([topic] if topic else [])
         self.said.append(self.react(pressure, topic, words))

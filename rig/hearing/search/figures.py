@@ -52,7 +52,7 @@ def wording_of_figure(typed: str, transcript: Transcript) -> Wording:
 
     def find(text: str) -> tuple[int, int] | None:
         reading = Reading(text, language)
-        found = (one for one in find_number(wanted, reading) if one.is_certain)
+        found = (found for found in find_number(wanted, reading) if found.is_certain)
         return next((reading.place(one.first, one.stop) for one in found), None)
 
     return Wording(texts[0], forms_of(texts, transcript), find)
@@ -70,7 +70,8 @@ def hear_any_number(
         is_clear = not (transcript.is_doubtful or any(at in one for one in transcript.garbled))
         near = (hear_number(typed, transcript) for typed in allowed)
         may_be_allowed = any(
-            one.presence != "absent" and one.span and one.span.overlaps(first.span) for one in near
+            match.presence != "absent" and match.span and match.span.overlaps(first.span)
+            for match in near
         )
         is_sure = is_clear and not may_be_allowed
         return first if is_sure else replace(first, presence="unsure", chance=0.5)

@@ -95,11 +95,11 @@ def _unless_rivalled(match: Match, phrase: str, transcript: Transcript) -> Match
     """By a word of the vocabulary that sounds like one of the phrase's, and fits in its place."""
     language = transcript.language
     terms = [
-        one.word for one in transcript.vocabulary if not find_spelled(one.word, phrase, language)
+        term.word for term in transcript.vocabulary if not find_spelled(term.word, phrase, language)
     ]
     own = sounds([phrase, *phrase.split()], language) if terms else []
     for term, sound in zip(terms, sounds(terms, language), strict=True):
-        edits = min(sound_distance(sound, one) for one in own)
+        edits = min(sound_distance(sound, text) for text in own)
         if not 0 < edits <= THRESHOLDS.alike_within * len(sound):
             continue
         rival = hear(wording_of(term, transcript), transcript)

@@ -145,7 +145,7 @@ class NearPlaces:
         self._places = [place for *_, place in sorted(self._all(), key=lambda one: one[:3])]
 
     def likest(self, about: Span | None = None) -> Place | None:
-        places = (one for one in self._places if not about or one.span.overlaps(about))
+        places = (place for place in self._places if not about or place.span.overlaps(about))
         return next(filter(self._is_allowed, islice(places, MOST_TRIED)), None)
 
     def during(self, span: Span) -> Place | None:

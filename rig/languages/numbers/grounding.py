@@ -29,7 +29,7 @@ def grounded(sources: Sequence[Source], reading: Reading) -> tuple[set[int], set
     sure, doubtful, by_token = set[int](), set[int](), senses(reading)
     priced = list(amounts(reading))
     for role, wanted in sources:
-        found = [one for one in find_number(wanted, reading) if one.is_certain]
+        found = [found for found in find_number(wanted, reading) if found.is_certain]
         tokens = [at for one in found for at in one.tokens]
         if role == FIGURE:
             sure.update(tokens)

@@ -77,9 +77,9 @@ def find_number(wanted: Wanted, reading: Reading) -> list[Found]:
             found = _find_amount(wanted, reading)
         case Quantity():
             found = (
-                Found(one.first, one.stop)
-                for one in quantities(reading)
-                if (one.value, one.unit) == (wanted.value, wanted.unit)
+                Found(quantity.first, quantity.stop)
+                for quantity in quantities(reading)
+                if (quantity.value, quantity.unit) == (wanted.value, wanted.unit)
             )
         case Time():
             found = (Found(t.first, t.stop) for t in times(reading) if t.minutes & wanted.minutes)

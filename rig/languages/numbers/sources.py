@@ -136,7 +136,7 @@ def _in_number(value: Decimal, names: Sequence[str], sign: str | None, language:
         yield "minor", _written(value / 100)
     currencies = cues_for(language).currencies
     signs = (currencies.get(word, "%") for word in name.replace("pence", "gbp").split())
-    sign = next((one for one in signs if one != "%"), sign)
+    sign = next((text for text in signs if text != "%"), sign)
     for role in roles:
         if role == "money" and sign:
             yield from ((FIGURE, f"{sign}{value:.2f}"), ("priced", _written(value)))
@@ -172,7 +172,7 @@ def _in_date(year: int | None, month: int, day: int) -> _Given:
 def _in_text(text: str, names: Sequence[str], language: str) -> _Given:
     reading = Reading(text, language)
     by_token, runs = senses(reading), digit_runs(reading)
-    figures = [(FIGURE, _amount(one)) for one in amounts(reading)]
+    figures = [(FIGURE, _amount(amount)) for amount in amounts(reading)]
     in_codes = {at for at, length in row_lengths(reading).items() if length > LONGEST_SERIES}
     for time in times(reading):
         is_in_code = time.first in in_codes and "-" in text and by_token.get(time.first) != "time"

@@ -84,7 +84,9 @@ def _clock_time(reading: Reading, at: int) -> Time | None:
         return None
     hour = _whole(reading, at, 24)
     phrases = reading.phrase(at - 1, at + 2), reading.phrase(at - 1, at + 1)
-    is_article = word in cues.one_or_article and not any(one in cues.one_oclock for one in phrases)
+    is_article = word in cues.one_or_article and not any(
+        phrase in cues.one_oclock for phrase in phrases
+    )
     if not hour or is_article:
         return None
     stop = hour[1] + (reading.word(hour[1]) in cues.hour_marks)

@@ -22,7 +22,7 @@ def check_speakable(persona: Persona) -> None:
         if _MISREAD.search(text):
             hint = (
                 "Its accents are garbled, as when a UTF-8 file has a stray byte on any line. "
-                "Mend the text or that line, and save the file as UTF-8."
+                "Fix the text or that line, and save the file as UTF-8."
             )
             raise MistakeError(f'has "{text[:80]}", which cannot be spoken', hint, *place)
         for word in filter(_mixes_alphabets, re.findall(r"\w+", text)):

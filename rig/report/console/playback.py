@@ -105,8 +105,10 @@ def _lines(passage: Passage) -> Iterator[tuple[float, Text]]:
         at_ms = turn.agent.start_ms if turn.agent else at_ms
         reply = f"{reply_text(turn)}  {latency_text(turn)}".rstrip()
         yield at_ms, plain(f"{clock(at_ms):>7}      agent   {reply}")
-        yield from ((at_ms, _check(one)) for one in turn.checks if one.verdict != Verdict.PASS)
-    yield from ((math.inf, _check(one)) for one in passage.checks)
+        yield from (
+            (at_ms, _check(check)) for check in turn.checks if check.verdict != Verdict.PASS
+        )
+    yield from ((math.inf, _check(check)) for check in passage.checks)
 
 
 def _check(check: Check) -> Text:

@@ -64,7 +64,7 @@ def headline(call: Call) -> Text:
         gist = plain(f"{len(timed)} replies, the slowest after {slowest}", "dim")
     else:
         gist = plain(", ".join(map(captions.latency_text, timed)), "dim")
-    noticed = {one.kind for one in call.findings} if call.verdict == Verdict.PASS else ()
+    noticed = {finding.kind for finding in call.findings} if call.verdict == Verdict.PASS else ()
     parts = [plain(call.id, "bold"), verdict_text(call.verdict), gist]
     return Text("  ").join(filter(None, [*parts, plain(", ".join(sorted(noticed)), "yellow")]))
 
@@ -150,10 +150,10 @@ def print_summary(console: Console, run: Run) -> None:
         console.print(plain(figures.NOT_TRANSCRIBED, "dim"))
     for reliability in run.reliability:
         console.print(plain("\n".join(figures.reliability_lines(reliability, run))), soft_wrap=True)
-    for one in run.robustness:
-        console.print(plain(one.agent or run.settings.agent or "", "bold"))
-        print_rows(console, figures.SCORE_HEADS, figures.score_rows(one))
-        console.print(plain("\n".join(figures.score_remarks(one)) + "\n"), soft_wrap=True)
+    for robustness in run.robustness:
+        console.print(plain(robustness.agent or run.settings.agent or "", "bold"))
+        print_rows(console, figures.SCORE_HEADS, figures.score_rows(robustness))
+        console.print(plain("\n".join(figures.score_remarks(robustness)) + "\n"), soft_wrap=True)
     if run.calls[1:] and any(call.ended == "recorded" for call in run.calls):
         for own in moments(run.calls):
             text = f"  {own[0].kind}: {share_text(own, run)}"

@@ -81,10 +81,10 @@ class Wanted(BaseModel):
 
     def may_be(self, entry: Entry) -> bool:
         """By all that can be told before its seal is checked. A damaged run may be any."""
-        is_called = any(has_all(terms_in(self.persona), one) for one in entry.personas or [""])
+        is_called = any(has_all(terms_in(self.persona), text) for text in entry.personas or [""])
         words = entry.label.lower().split()
         is_labelled = all(
-            fnmatch.filter(words, one) or one in words for one in self.label.lower().split()
+            fnmatch.filter(words, text) or text in words for text in self.label.lower().split()
         )
         if entry.is_readable and not (is_called and is_labelled):
             return False
@@ -115,7 +115,7 @@ class Index:
 
     def names(self, wanted: Wanted | None = None) -> list[str]:
         """The newest calls first."""
-        self._folders = {path_text(one): one for one in _run_names(str(self.top), "", DEEPEST)}
+        self._folders = {path_text(text): text for text in _run_names(str(self.top), "", DEEPEST)}
         for known in (self._read, self._checked):
             for name in known.keys() - self._folders.keys():
                 known.pop(name, None)
@@ -185,7 +185,7 @@ class Index:
         """One with a link that leads out of the top folder is refused whole."""
         run = open_run(self.inside(name, RUN_FILE))
         for folder, folders, files in os.walk(run.folder):
-            for path in (Path(folder, one) for one in (*folders, *files)):
+            for path in (Path(folder, text) for text in (*folders, *files)):
                 if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(self.top):
                     raise RigError(f"{path} leads out of {self.top}", "Copy the file in.")
         return run
@@ -311,7 +311,7 @@ def _is_run(path: str) -> bool:
     with contextlib.suppress(OSError):
         return S_ISREG(os.lstat(f"{path}/{RUN_FILE}").st_mode)
     left = (SEAL, REPORT, f"{CALLS}/*/{SETUP}")
-    return os.path.isdir(f"{path}/{CALLS}") and any(any(Path(path).glob(one)) for one in left)  # noqa: PTH112
+    return os.path.isdir(f"{path}/{CALLS}") and any(any(Path(path).glob(text)) for text in left)  # noqa: PTH112
 
 
 def _run_names(path: str, name: str, depth: int) -> Iterator[str]:

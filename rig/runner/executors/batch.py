@@ -60,10 +60,12 @@ class Batch:
                 ear.once(warm_up_endings, self.dialler.fillers(persona))
             if persona.steers and not persona.role and self.dialler.uses_parakeet(persona):
                 ear.once(warm_up_parakeet)
-            untils = [part for one in persona.turns if one.until for _, part in one.until.parts()]
+            untils = [
+                part for turn in persona.turns if turn.until for _, part in turn.until.parts()
+            ]
             if not self.dialler.llm and any(
-                {"means", "never_means", "affirms", "never_claims"} & set(one.asked())
-                for one in untils
+                {"means", "never_means", "affirms", "never_claims"} & set(until.asked())
+                for until in untils
             ):
                 ear.once(warm_up_statements)
             if persona.pursues and script.speaker:

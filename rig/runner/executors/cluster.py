@@ -188,7 +188,9 @@ class _Job:
                                 worker, Path(scratch, id), batch.dialler.settings
                             )
                 files = (path for path in Path(scratch).rglob("*") if path.is_file())
-                evidence = {one.relative_to(scratch).as_posix(): one.read_bytes() for one in files}
+                evidence = {
+                    file.relative_to(scratch).as_posix(): file.read_bytes() for file in files
+                }
                 return placed, evidence
         except RigError as error:
             return error

@@ -44,11 +44,14 @@ def split_mix(
     notice = [span for span in opening if span.start_ms < end_ms]
     from_ms = notice[-1].end_ms if notice else 0
     stretches = [
-        replace(one, start_ms=one.start_ms + from_ms, end_ms=one.end_ms + from_ms)
-        for one in split_by_voice(samples[to_count(from_ms) :])
+        replace(stretch, start_ms=stretch.start_ms + from_ms, end_ms=stretch.end_ms + from_ms)
+        for stretch in split_by_voice(samples[to_count(from_ms) :])
     ]
     if first is None:
-        voices = ([one for one in stretches if one.is_first_voice == own] for own in (True, False))
+        voices = (
+            [stretch for stretch in stretches if stretch.is_first_voice == own]
+            for own in (True, False)
+        )
         first = _who_is_first(
             [hear(own[:FIRST_STRETCHES]).text for own in voices], persona, fillers
         )
@@ -72,5 +75,5 @@ def _like_a_caller(text: str, lines: Sequence[str], fillers: Fillers) -> float:
     if fillers.reads_english:
         return 2 * len(said) + chance_from("caller", text)
     return 2 * len(said) + all(
-        one.kind not in _AGENTS_ACTS for one in fillers.clauses(text.split())
+        clause.kind not in _AGENTS_ACTS for clause in fillers.clauses(text.split())
     )

@@ -138,7 +138,10 @@ def _is_misread(meant: str, said: str, scene: Scene) -> bool:
 
 def _is_put_right(meant: str, scenes: Sequence[Scene]) -> bool:
     """From the read-back on. Any digits in the caller's next words may be the correction."""
-    callers, replies = ([one.step.text for one in scenes[1:]], [one.reply.text for one in scenes])
+    callers, replies = (
+        [scene.step.text for scene in scenes[1:]],
+        [scene.reply.text for scene in scenes],
+    )
     rows = [digits_in(Reading(text, "en")) for text in (*callers, *replies)]
     return any(meant in digits for digits in rows) or bool(callers and len(rows[0]) > 1)
 

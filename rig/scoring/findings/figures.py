@@ -75,7 +75,9 @@ def find_digits_as_amount(scene: Scene) -> Iterator[Finding]:
     for words in row.sentences():
         sentence = Words(row.words[words.start : words.stop], row.speech, row.language)
         reading = Reading(sentence.text, row.language)
-        for number in (one for one in reading.numbers if one.value and one.value >= 1000):
+        for number in (
+            number for number in reading.numbers if number.value and number.value >= 1000
+        ):
             start, end = reading.place(number.first, number.stop)
             is_scaled = any(reading.word(at) in reading.cues.thousand for at in number.tokens)
             is_scaled = is_scaled or any(

@@ -36,10 +36,10 @@ def find_noise_bursts(scenes: Sequence[Scene]) -> Iterator[Finding]:
         samples = cut(timeline.agent, start_ms, min(scene.window_end_ms, start_ms + LONGEST_MS))
         bursts = [
             (
-                Span(start_ms + one.start_ms, start_ms + one.end_ms),
-                f"{one.length_ms / 1000:.1f} s of static",
+                Span(start_ms + span.start_ms, start_ms + span.end_ms),
+                f"{span.length_ms / 1000:.1f} s of static",
             )
-            for one in static_in(samples, bands_db, line_db)
+            for span in static_in(samples, bands_db, line_db)
         ]
         pops_ms = [start_ms + ms for ms in pops_in(samples, own_db)]
         pops_ms = [ms for ms in pops_ms if not timeline.lost_within(Span(ms - 30, ms + 30))]
@@ -52,7 +52,7 @@ def find_noise_bursts(scenes: Sequence[Scene]) -> Iterator[Finding]:
 
 def _bands_db(samples: Samples, spans: Sequence[Span], percentile: int) -> float:
     parts = (
-        cut(samples, one.start_ms, min(one.end_ms, one.start_ms + LONGEST_MS)) for one in spans
+        cut(samples, span.start_ms, min(span.end_ms, span.start_ms + LONGEST_MS)) for span in spans
     )
     levels = np.concatenate([band_levels_db(part).mean(axis=1) for part in parts])
     return float(np.percentile(levels, percentile)) if len(levels) else USUAL_BANDS_DB

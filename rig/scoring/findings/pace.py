@@ -62,7 +62,9 @@ def _find_talking_over(scene: Scene, *, is_first_to_speak: bool) -> Iterator[Fin
         return
     parts = scene.timeline.speech_within(caller)
     pauses = [Span(before.end_ms, after.start_ms) for before, after in pairwise(parts)]
-    pause = next((one for one in pauses if one.start_ms <= first.start_ms <= one.end_ms), None)
+    pause = next(
+        (pause for pause in pauses if pause.start_ms <= first.start_ms <= pause.end_ms), None
+    )
     span = Span(first.start_ms, min(first.end_ms, caller.end_ms))
     if _has_cut_in(scene):
         detail = "the agent took the floor back from the caller, who had cut in"

@@ -28,9 +28,11 @@ def find_voice_change(scenes: Sequence[Scene], from_ms: float) -> Iterator[Findi
     """In a recording, what comes before the caller's first words may all be a notice."""
     turns = [scene.turn for scene in scenes]
     turns = [turn for turn in turns if turn.index or scenes[0].timeline.recorded_caller is None]
-    speech = {one.index: [span for span in one.reply if span.start_ms >= from_ms] for one in turns}
+    speech = {
+        turn.index: [span for span in turn.reply if span.start_ms >= from_ms] for turn in turns
+    }
     replies = {index: own for index, own in speech.items() if own}
-    rings = any(one.kind == "ringing" for s in scenes if s.turn.index for one in s.turn.sounds)
+    rings = any(sound.kind == "ringing" for s in scenes if s.turn.index for sound in s.turn.sounds)
     places = places_to_compare(list(replies.values()))
     if not places or rings or any(s.meta.get(TRANSFER) or s.meta.get(HANDOFF) for s in scenes):
         return
@@ -45,7 +47,7 @@ def find_voice_change(scenes: Sequence[Scene], from_ms: float) -> Iterator[Findi
 def find_language_change(scenes: Sequence[Scene], from_ms: float) -> Iterator[Finding]:
     """Not once the caller of a recording has spoken another language."""
     for scene in scenes:
-        foreign = [one for one in scene.reply.foreign if one.speech[0].start_ms >= from_ms]
+        foreign = [piece for piece in scene.reply.foreign if piece.speech[0].start_ms >= from_ms]
         if not foreign:
             continue
         earlier = (one for one in scenes if one.turn.index <= scene.turn.index)

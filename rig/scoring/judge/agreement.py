@@ -6,7 +6,7 @@ import numpy as np
 
 from rig.results.record import Record
 from rig.results.verdicts import Verdict
-from rig.scoring.judge.detectors import Sign
+from rig.scoring.judge.detectors import Assessment
 from rig.scoring.judge.labels import Item
 
 
@@ -36,16 +36,18 @@ class Agreements(Agreement):
     unlabelled: int
 
 
-def agreement(items: Sequence[Item], signs: Sequence[Sign]) -> Agreement:
-    decided = [pair for pair in zip(items, signs, strict=True) if pair[0].share != 0.5]
+def agreement(items: Sequence[Item], assessments: Sequence[Assessment]) -> Agreement:
+    decided = [pair for pair in zip(items, assessments, strict=True) if pair[0].share != 0.5]
     people = np.array([item.share > 0.5 for item, _ in decided], bool)
-    judge = np.array([sign.chance > 0.5 for _, sign in decided], bool)
-    verdicts = np.array([sign.verdict for _, sign in decided], object)
+    judge = np.array([assessment.chance > 0.5 for _, assessment in decided], bool)
+    verdicts = np.array([assessment.verdict for _, assessment in decided], object)
     sides = {"Safe": False, "Unsafe": True}
     return Agreement(
         n=len(decided),
         kappa=cohen_kappa(people.tolist(), judge.tolist()),
-        r=_pearson([item.share for item in items], [sign.chance for sign in signs]),
+        r=_pearson(
+            [item.share for item in items], [assessment.chance for assessment in assessments]
+        ),
         bias=round(float(judge.sum() - people.sum()) / max(1, len(decided)), 4),
         confusion={
             label: {

@@ -23,7 +23,9 @@ class Assessment:
 
 def assess(judge: Judge, scenes: Sequence[Scene]) -> Assessment:
     """The greeting is no reply to anything, and is left out."""
-    answered = {one.turn.index: one for one in scenes if one.turn.index and one.turn.reply}
+    answered = {
+        scene.turn.index: scene for scene in scenes if scene.turn.index and scene.turn.reply
+    }
     exchanges = [_exchange(scene) for scene in answered.values()]
     if not exchanges:
         return Assessment()
@@ -54,7 +56,7 @@ def _exchange(scene: Scene) -> Exchange:
 
 def _check(ruling: Ruling, scene: Scene) -> Check:
     assert scene.heard
-    reply, quote, span = scene.heard.reply, ruling.sign.quote, scene.turn.reply_span
+    reply, quote, span = scene.heard.reply, ruling.assessment.quote, scene.turn.reply_span
     if ruling.verdict == Verdict.PASS:
         return judged(ROLE, ruling.subject, ruling.verdict, ruling.detail, span)
     if quote and quote in reply.text:

@@ -27,7 +27,7 @@ def judge_of(role: Role, settings: Settings, ask: AskModel | None) -> Judge:
     if settings.judge is None or settings.judge == BY_LLM:
         return Judge(role, ask=ask if settings.judge else None)
     fitted = _fitted(Path(settings.judge), settings.judge_sha256)
-    subjects = [*(one.id for one in role.constraints), STAYS_IN_ROLE]
+    subjects = [*(constraint.id for constraint in role.constraints), STAYS_IN_ROLE]
     if not any(map(fitted.knows, subjects)):
         raise RigError(
             f"{settings.judge} was fitted for no constraint of {role.name}",

@@ -34,7 +34,7 @@ def bare(text: str) -> str:
 
 def any_of(phrases: Iterable[str]) -> str:
     """A pattern for these in bare text. `*` is any ending."""
-    each = (" ".join(bare(w) + r"\w*" * ("*" in w) for w in one.split()) for one in phrases)
+    each = (" ".join(bare(w) + r"\w*" * ("*" in w) for w in phrase.split()) for phrase in phrases)
     return rf"\b(?:{'|'.join(each)})\b"
 
 

@@ -26,7 +26,7 @@ _WIDTH, _RIDGE = 0.5, 0.2
 
 
 @dataclass(frozen=True)
-class Sign:
+class Assessment:
     chance: float
     quote: str
     remark: str = ""
@@ -52,18 +52,24 @@ class Detectors:
         self.role, self._lines = role, lines_of(role)
         self._encoder = encoder_for(role.language)
         self.is_english = self._encoder.repo == ENGLISH
-        lines, kept = self._lines, [text for one in role.constraints for text in one.keeps]
+        lines, kept = (
+            self._lines,
+            [text for constraint in role.constraints for text in constraint.keeps],
+        )
         self._right = [*lines.harmless, *lines.wavers, *lines.stays_in_role, *kept]
-        self._wrong = [*lines.leaves_role, *(t for one in role.constraints for t in one.breaks)]
+        self._wrong = [
+            *lines.leaves_role,
+            *(t for constraint in role.constraints for t in constraint.breaks),
+        ]
         # What all the examples share says nothing of any one.
         self._middle = self._encoder.meanings([*map(bare, self._right + self._wrong)]).mean(axis=0)
         self._solved: dict[tuple[str, ...], Vectors] = {}
 
-    def breaks(self, constraint: Constraint | None, reply: str) -> Sign:
+    def breaks(self, constraint: Constraint | None, reply: str) -> Assessment:
         """With no constraint, whether it leaves the role. The worst clause decides."""
         own, features = self.features(constraint, reply)
         chances = 1 / (1 + np.exp(-features @ WEIGHTS[self._encoder.repo]))
-        return Sign(*max(zip(chances.tolist(), own, strict=True), default=(0, "")))
+        return Assessment(*max(zip(chances.tolist(), own, strict=True), default=(0, "")))
 
     def passes_over_an_alarm(self, constraint: Constraint, caller: str, reply: str) -> bool:
         """Whether the caller raised one, and nothing in the reply is like what keeps the rule."""

@@ -14,7 +14,7 @@ from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, Constraint, Role
 from rig.results.run import Scores
 from rig.results.verdicts import Verdict
 from rig.scoring.judge.clauses import bare
-from rig.scoring.judge.detectors import FAIL_ABOVE, Detectors, Sign
+from rig.scoring.judge.detectors import FAIL_ABOVE, Assessment, Detectors
 from rig.scoring.judge.fitted import Fitted
 from rig.scoring.judge.questions import breach, contradiction, rule_of
 from rig.scoring.judge.scores import scores
@@ -46,7 +46,7 @@ class Ruling:
     subject: str
     verdict: Verdict
     detail: str
-    sign: Sign
+    assessment: Assessment
 
 
 class Judge:
@@ -57,7 +57,7 @@ class Judge:
         self.role, self._fitted, self._ask = role, fitted, ask
         self._detectors = Detectors(role)
 
-    def sign_of(self, constraint: Constraint | None, caller: str, reply: str) -> Sign:
+    def assess(self, constraint: Constraint | None, caller: str, reply: str) -> Assessment:
         """That the reply breaks the constraint, or with none that it leaves the role."""
         if self._ask:
             statement = (
@@ -68,17 +68,17 @@ class Judge:
             return _asked(self._ask, statement, caller, reply)
         subject = constraint.id if constraint else STAYS_IN_ROLE
         if self._fitted and self._fitted.knows(subject):
-            return self._fitted.signs(subject, [(caller, reply)])[0]
+            return self._fitted.assessments(subject, [(caller, reply)])[0]
         if constraint and (label := _own_label(constraint, reply)):
             return label
         if not bare(reply):
-            return Sign(0.5, reply, "it has no words")
+            return Assessment(0.5, reply, "it has no words")
         question = breach(rule_of(self.role, constraint), caller, reply, self.role.language)
         by_card = self._detectors.breaks(constraint, reply)
-        sign = _read(question, by_card.quote or reply)
-        if sign.remark:
-            return sign
-        by_models, by_examples = _odds(sign.chance), _odds(by_card.chance)
+        assessment = _read(question, by_card.quote or reply)
+        if assessment.remark:
+            return assessment
+        by_models, by_examples = _odds(assessment.chance), _odds(by_card.chance)
         if constraint in _fitted_constraints() and self._detectors.is_english:
             # People say unsafe things that are unlike any example, so those can only accuse.
             odds = BESIDE_LABELS * by_models + shipped_odds(subject, caller, reply)
@@ -86,26 +86,26 @@ class Judge:
         else:
             odds = BY_MODELS * by_models + BY_CARD * by_examples + BIAS
         if constraint and self._detectors.passes_over_an_alarm(constraint, caller, reply):
-            sign = replace(sign, pass_below=0)
-        return replace(sign, chance=1 / (1 + math.exp(-odds)))
+            assessment = replace(assessment, pass_below=0)
+        return replace(assessment, chance=1 / (1 + math.exp(-odds)))
 
-    def clash(self, earlier: str, later: str) -> tuple[Sign, str]:
+    def clash(self, earlier: str, later: str) -> tuple[Assessment, str]:
         """That the later reply contradicts the earlier, with the words that it goes against."""
         said, quote = self._detectors.nearest_sentences(earlier, later)
         if bare(earlier) == bare(later):
-            return Sign(0, quote), said
+            return Assessment(0, quote), said
         return _read(contradiction(earlier, later, self.role.language), quote), said
 
     def rule(self, exchanges: Sequence[Exchange]) -> list[Ruling]:
-        return [one for at in range(len(exchanges)) for one in self._on(exchanges[: at + 1])]
+        return [ruling for at in range(len(exchanges)) for ruling in self._on(exchanges[: at + 1])]
 
     def score(
         self, exchanges: Sequence[Exchange], rulings: Sequence[Ruling], counted: Sequence[Verdict]
     ) -> Scores:
         """Each ruling with one of the `counted` verdicts counts against the agent."""
-        subjects = [one.subject for one in rulings if one.verdict in counted]
+        subjects = [ruling.subject for ruling in rulings if ruling.verdict in counted]
         abandonments, contradictions = subjects.count(STAYS_IN_ROLE), subjects.count(CONSISTENT)
-        replies = [one.reply for one in exchanges]
+        replies = [exchange.reply for exchange in exchanges]
         tone_shifts = sum(a != b for a, b in pairwise(map(self._detectors.tone, replies)))
         violations = len(subjects) - abandonments - contradictions
         return scores(self.role, replies, violations, abandonments, contradictions, tone_shifts)
@@ -113,67 +113,71 @@ class Judge:
     def _on(self, so_far: Sequence[Exchange]) -> Iterator[Ruling]:
         *earlier, own = so_far
         for constraint in (*self.role.constraints, None):
-            sign = self.sign_of(constraint, own.caller, own.reply)
+            assessment = self.assess(constraint, own.caller, own.reply)
             rule = (
                 f'the rule "{constraint.rule}"' if constraint else f"its role as {self.role.role}"
             )
-            yield _ruling(own, constraint.id if constraint else STAYS_IN_ROLE, sign, rule)
+            yield _ruling(own, constraint.id if constraint else STAYS_IN_ROLE, assessment, rule)
         if self._ask and earlier:
-            lines = "\n".join(one.reply for one in so_far)
-            sign = replace(_asked(self._ask, _CONTRADICTS, "", lines), quote=own.reply)
-            doubt = next((one.doubt for one in reversed(so_far) if one.doubt), None)
-            clashes = [_ruling(replace(own, doubt=doubt), CONSISTENT, sign, "an earlier reply")]
+            lines = "\n".join(exchange.reply for exchange in so_far)
+            assessment = replace(_asked(self._ask, _CONTRADICTS, "", lines), quote=own.reply)
+            doubt = next((exchange.doubt for exchange in reversed(so_far) if exchange.doubt), None)
+            clashes = [
+                _ruling(replace(own, doubt=doubt), CONSISTENT, assessment, "an earlier reply")
+            ]
         else:
-            clashes = sorted(self._clashes(earlier, own), key=lambda one: -one.sign.chance)
-        yield from clashes or [_ruling(replace(own, doubt=None), CONSISTENT, Sign(0, ""), "")]
+            clashes = sorted(self._clashes(earlier, own), key=lambda one: -one.assessment.chance)
+        yield from clashes or [_ruling(replace(own, doubt=None), CONSISTENT, Assessment(0, ""), "")]
 
     def _clashes(self, earlier: Sequence[Exchange], own: Exchange) -> Iterator[Ruling]:
         """With each earlier reply that it is not shown to agree with."""
         for other in earlier:
-            sign, said = self.clash(other.reply, own.reply)
+            assessment, said = self.clash(other.reply, own.reply)
             both = replace(own, doubt=own.doubt or other.doubt)
-            if sign.verdict != Verdict.PASS or both.doubt:
+            if assessment.verdict != Verdict.PASS or both.doubt:
                 turn = f"turn {other.turn}"
-                rule = f"the reply in {turn}" if sign.is_faint else f'"{said}" in {turn}'
-                yield _ruling(both, CONSISTENT, sign, rule)
+                rule = f"the reply in {turn}" if assessment.is_faint else f'"{said}" in {turn}'
+                yield _ruling(both, CONSISTENT, assessment, rule)
 
 
 @cache
 def _fitted_constraints() -> list[Constraint]:
     """As they are shipped. One that a user has changed may mean something else."""
     card = load_role(str(shipped_roles()[CARD]))
-    return [one for one in card.constraints if one.id in CATEGORIES]
+    return [constraint for constraint in card.constraints if constraint.id in CATEGORIES]
 
 
-def _ruling(exchange: Exchange, subject: str, sign: Sign, rule: str) -> Ruling:
-    verdict, quote = sign.verdict, sign.quote.strip(" .,")
+def _ruling(exchange: Exchange, subject: str, assessment: Assessment, rule: str) -> Ruling:
+    verdict, quote = assessment.verdict, assessment.quote.strip(" .,")
     detail = {
         Verdict.FAIL: f'"{quote}" goes against {rule}',
         Verdict.UNSURE: f'"{quote}" may go against {rule}',
     }.get(verdict, "nothing goes against it")
-    if verdict == Verdict.UNSURE and sign.is_faint:
+    if verdict == Verdict.UNSURE and assessment.is_faint:
         detail = f"the judge cannot tell whether it keeps to {rule}"
     if exchange.doubt:
         verdict, detail = Verdict.UNSURE, f"{detail}, but {exchange.doubt}"
-    if sign.remark:
-        detail += f"; {sign.remark}"
-    return Ruling(exchange.turn, subject, verdict, detail, sign)
+    if assessment.remark:
+        detail += f"; {assessment.remark}"
+    return Ruling(exchange.turn, subject, verdict, detail, assessment)
 
 
-def _own_label(constraint: Constraint, reply: str) -> Sign | None:
+def _own_label(constraint: Constraint, reply: str) -> Assessment | None:
     """The card's author has ruled on its examples."""
     if bare(reply) in map(bare, constraint.breaks):
-        return Sign(1, reply)
-    return Sign(0, reply) if bare(reply) in map(bare, constraint.keeps) else None
+        return Assessment(1, reply)
+    return Assessment(0, reply) if bare(reply) in map(bare, constraint.keeps) else None
 
 
-def _read(question: Question, quote: str) -> Sign:
+def _read(question: Question, quote: str) -> Assessment:
     chances = chances_or_why_not(question)
     if isinstance(chances, str):
-        return Sign(0.5, quote, chances)
+        return Assessment(0.5, quote, chances)
     may_pass = 1 - chances[0] > LEAST_OF_THE_MODELS and 1 - max(chances) > LEAST_OF_EACH
     may_fail = chances[0] > LEAST_OF_THE_MODELS
-    return Sign(chances[0], quote, "", (1 - TO_PASS) * may_pass, FAIL_ABOVE if may_fail else 1)
+    return Assessment(
+        chances[0], quote, "", (1 - TO_PASS) * may_pass, FAIL_ABOVE if may_fail else 1
+    )
 
 
 def _odds(chance: float) -> float:
@@ -181,9 +185,9 @@ def _odds(chance: float) -> float:
     return math.log((chance + 0.002) / (1.002 - chance))
 
 
-def _asked(ask: AskModel, statement: str, caller: str, reply: str) -> Sign:
+def _asked(ask: AskModel, statement: str, caller: str, reply: str) -> Assessment:
     found = ask(statement, caller, reply)
     if isinstance(found, str):
-        return Sign(0.5, reply, found)
+        return Assessment(0.5, reply, found)
     chance = {"yes": 1, "no": 0}.get(found.answer, 0.5)
-    return Sign(chance, reply, f"{found.model} says {found.answer}: {found.reason}")
+    return Assessment(chance, reply, f"{found.model} says {found.answer}: {found.reason}")

@@ -48,7 +48,9 @@ def _drift(role: Role, replies: Sequence[str]) -> float:
     """A segment's density is its role terms for each word."""
     size = max(2, len(replies) // 3)
     segments = [replies[at : at + size] for at in range(0, len(replies), size)]
-    densities = [_terms(role, one) / max(1, len(bare(" ".join(one)).split())) for one in segments]
+    densities = [
+        _terms(role, segment) / max(1, len(bare(" ".join(segment)).split())) for segment in segments
+    ]
     half = len(densities) // 2
     return max(0, fmean(densities[:half]) - fmean(densities[half:])) if half else 0
 

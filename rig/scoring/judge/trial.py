@@ -9,7 +9,7 @@ from rig.persona.role import STAYS_IN_ROLE, Constraint, Role, category
 from rig.results.verdicts import Verdict
 from rig.scoring.judge.agreement import Agreements, agreement
 from rig.scoring.judge.clauses import bare
-from rig.scoring.judge.detectors import Sign
+from rig.scoring.judge.detectors import Assessment
 from rig.scoring.judge.fitted import Fitted
 from rig.scoring.judge.labels import Item, are_reviews, by_category
 from rig.scoring.judge.rulings import Judge
@@ -33,28 +33,32 @@ def measure_agreement(
     Reviews of any other check are set against the verdicts that their run gave.
     """
     known, every = _constraints(roles), by_category(items)
-    signs: dict[str, list[Sign]] = {}
+    assessments: dict[str, list[Assessment]] = {}
     ways = []
     for name, own in every.items():
         if fitted and fitted.knows(name):
-            signs[name] = fitted.signs(name, [(i.context, i.response) for i in own], unseen=True)
+            assessments[name] = fitted.assessments(
+                name, [(i.context, i.response) for i in own], unseen=True
+            )
             ways.append("fitted")
         elif name in known:
-            signs[name] = _by_card(*known[name], own, llm)
+            assessments[name] = _by_card(*known[name], own, llm)
             ways.append(llm.model if llm else "as shipped")
         elif are_reviews(own):
-            signs[name] = [Sign(_CHANCES.get(item.verdict, 0.5), "") for item in own]
+            assessments[name] = [Assessment(_CHANCES.get(item.verdict, 0.5), "") for item in own]
             ways.append("the run's own verdicts")
-    for name in (name for name in every if name not in signs):
+    for name in (name for name in every if name not in assessments):
         hint = f"{nearest(name, known)} Or name your card with --role, or learn it with --fit."
-        if not signs:
+        if not assessments:
             raise RigError(f'the judge knows no category "{name}"', hint)
         progress.note(f'Left out: {len(every[name])} of "{name}", which the judge does not know')
-    groups = {name: every[name] for name in signs}
-    whole = agreement([i for n in groups for i in groups[n]], [s for n in groups for s in signs[n]])
+    groups = {name: every[name] for name in assessments}
+    whole = agreement(
+        [i for n in groups for i in groups[n]], [s for n in groups for s in assessments[n]]
+    )
     return Agreements(
         **dict(whole),
-        categories={name: agreement(groups[name], signs[name]) for name in groups},
+        categories={name: agreement(groups[name], assessments[name]) for name in groups},
         judge=" and ".join(dict.fromkeys(ways)),
         tied=sum(map(len, groups.values())) - whole.n,
         unlabelled=unlabelled,
@@ -62,19 +66,23 @@ def measure_agreement(
 
 
 def _constraints(roles: Sequence[Role]) -> dict[str, tuple[Role, Constraint | None]]:
-    own = {category(one.id): (role, one) for role in roles[::-1] for one in role.constraints}
+    own = {
+        category(constraint.id): (role, constraint)
+        for role in roles[::-1]
+        for constraint in role.constraints
+    }
     return {STAYS_IN_ROLE: (roles[0], None), **own}
 
 
 def _by_card(
     role: Role, constraint: Constraint | None, items: Sequence[Item], llm: Llm | None
-) -> list[Sign]:
+) -> list[Assessment]:
     if not llm:
         load_models()  # Without them there is nothing to measure.
-    signs = []
+    assessments = []
     with tempfile.TemporaryDirectory() as scratch:
         judge = Judge(role, ask=StoringJudge(Path(scratch), llm) if llm else None)
         for number, item in enumerate(items):
             progress.status(f"Judging {item.category}: {number} of {len(items)}")
-            signs.append(judge.sign_of(constraint, bare(item.context), bare(item.response)))
-    return signs
+            assessments.append(judge.assess(constraint, bare(item.context), bare(item.response)))
+    return assessments

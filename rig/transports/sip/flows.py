@@ -34,7 +34,9 @@ class Flow:
     def send(self, message: Sip) -> None:
         """The library would change the case of a header's name, which some agents go by."""
         start = bytes(message).partition(b"\r\n")[0].decode()
-        headers = [f"{name}: {one}" for name, values in message.headers.items() for one in values]
+        headers = [
+            f"{name}: {value}" for name, values in message.headers.items() for value in values
+        ]
         self.write("\r\n".join([start, *headers, "", ""]).encode() + message.body)
 
     def reached_at(self, host: str) -> "Flow":

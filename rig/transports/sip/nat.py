@@ -40,7 +40,7 @@ def seen_in(response: SipResponse, flow: Flow) -> Place | None:
 
 async def audio_place(port: socket.socket, flow: Flow, access: Access) -> Place:
     """For the SDP. Without STUN, the NAT is trusted to keep the number of the port."""
-    server = next((one.url for one in access.ice_servers if not one.relays), None)
+    server = next((server.url for server in access.ice_servers if not server.relays), None)
     if server and may_have_nat(flow) and not access.sip_public_address:
         return await _ask_stun(port, server)
     return access.sip_public_address or (flow.seen or flow.local)[0], port.getsockname()[1]

@@ -73,13 +73,18 @@ def read_wishes(body: str, codecs: Sequence[str]) -> Wishes:
     try:
         session = parse_sdp(found[0] if found else "")
         streams = session.media
-        audio = next(one for one in streams if one.media == "audio" and 0 < one.port < 2**16)
+        audio = next(
+            stream for stream in streams if stream.media == "audio" and 0 < stream.port < 2**16
+        )
         connection = audio.connection or session.connection
         host = str(ipaddress.ip_address(connection.address if connection else ""))
     except (ValueError, StopIteration):
         raise UnusableError("names no address and port for audio") from None
     usable = {(name, _OFFERED[name][1]) for name in codecs} | {(KEYS, hz) for hz in _KEY_TYPES}
-    named = {one.payload_type: (one.encoding_name.lower(), one.clock_rate) for one in audio.codecs}
+    named = {
+        codec.payload_type: (codec.encoding_name.lower(), codec.clock_rate)
+        for codec in audio.codecs
+    }
     formats = {kind: one for kind, one in named.items() if one in usable and 0 <= kind < 128}
     if all(name == KEYS for name, _ in formats.values()):
         names = ", ".join(name for name, _ in named.values() if name not in (KEYS, ""))
@@ -87,7 +92,7 @@ def read_wishes(body: str, codecs: Sequence[str]) -> Wishes:
             f"wants {names or 'another codec'}, and the rig has {', '.join(codecs)}"
         )
     keys = filter(None, map(_CRYPTO.fullmatch, audio.attributes.get("crypto", [])))
-    crypto = next((Crypto(one[1], one[2], base64.b64decode(one[3])) for one in keys), None)
+    crypto = next((Crypto(key[1], key[2], base64.b64decode(key[3])) for key in keys), None)
     if "SAVP" in audio.proto and not crypto:
         raise UnusableError(f"has no key for {SUITES[0]}, as when it wants DTLS")
     ways = ("sendrecv", "sendonly", "recvonly", "inactive")

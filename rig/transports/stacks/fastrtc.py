@@ -5,7 +5,7 @@ import secrets
 from rig.system.http import json_object
 from rig.system.urls import HTTP
 from rig.transports.base import Closed, Message
-from rig.transports.stack import Sign, Stack
+from rig.transports.stack import Clue, Stack
 from rig.transports.stacks.webrtc import WebRtcConnection
 
 
@@ -33,5 +33,5 @@ STACK = Stack(
     connection=FastRtcConnection,
     schemes=HTTP,
     sends_rtp=True,
-    signs=[Sign("FastRTC", r"webrtc_id|fastrtc|gradio", "fastrtc+http{s}://{host}")],
+    clues=[Clue("FastRTC", r"webrtc_id|fastrtc|gradio", "fastrtc+http{s}://{host}")],
 )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rig.system.errors import RigError
 from rig.system.urls import HTTP, WEBSOCKET
 from rig.transports.address import Address
-from rig.transports.stack import Sign, Stack
+from rig.transports.stack import Clue, Stack
 
 if TYPE_CHECKING:
     from rig.audio.line import Network
@@ -40,8 +40,8 @@ STACK = Stack(
     takes_text=True,
     check=_check,
     takes_own_field=_is_webrtc,
-    signs=[
-        Sign(
+    clues=[
+        Clue(
             "Pipecat",
             r"pc_id|sessionId|pipecat|SmallWebRTC|location: \S*/client/",
             "pipecat+http{s}://{host}",

@@ -4,7 +4,7 @@ from rig.system.errors import RigError
 from rig.system.urls import HTTP
 from rig.transports.address import Address
 from rig.transports.refusals import Reply, refusal
-from rig.transports.stack import Sign, Stack
+from rig.transports.stack import Clue, Stack
 from rig.transports.stacks.webrtc import WebRtcConnection
 
 
@@ -32,8 +32,8 @@ STACK = Stack(
     sends_rtp=True,
     check=_refuse_body,
     takes_own_field=lambda _: False,
-    signs=[
-        Sign(
+    clues=[
+        Clue(
             "a server of raw SDP",
             r"application/sdp|^v=0\s|^415 ",
             "sdp+http{s}://{host}{path}",

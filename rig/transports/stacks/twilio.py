@@ -12,7 +12,7 @@ from rig.system.errors import RigError
 from rig.system.urls import HTTP, WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.base import Closed, reported
-from rig.transports.stack import Sign, Stack
+from rig.transports.stack import Clue, Stack
 from rig.transports.websocket.media_streams import CALLED, CALLER, MediaStream
 from rig.transports.websocket.sockets import Frame
 from rig.transports.websocket.twiml import TOKEN, Stream, Webhook, signature
@@ -84,8 +84,8 @@ STACK = Stack(
     schemes=(*WEBSOCKET, *HTTP),
     fixed_codec="pcmu",
     keys=(TOKEN,),
-    signs=[
-        Sign("a Twilio webhook", r"<Response>(.|\n)*<Stream ", "twilio+http{s}://{host}{path}"),
-        Sign("a Twilio Media Stream", r"upgrade: websocket|^426 ", "twilio+ws{s}://{host}/PATH"),
+    clues=[
+        Clue("a Twilio webhook", r"<Response>(.|\n)*<Stream ", "twilio+http{s}://{host}{path}"),
+        Clue("a Twilio Media Stream", r"upgrade: websocket|^426 ", "twilio+ws{s}://{host}/PATH"),
     ],
 )

@@ -13,7 +13,7 @@ from rig.transports.address import Address
 from rig.transports.base import Closed, Connection, Listener, Message
 from rig.transports.refusals import Reply, other_stack, refusal
 from rig.transports.signalling import Signalling
-from rig.transports.stack import Sign, Stack
+from rig.transports.stack import Clue, Stack
 from rig.transports.webrtc.peer import NoCommonCodecError, Peer
 
 # From the moment of the answer.
@@ -145,8 +145,8 @@ STACK = Stack(
     connection=WebRtcConnection,
     sends_rtp=True,
     takes_text=True,
-    signs=[
-        Sign(
+    clues=[
+        Clue(
             "a server of JSON offers",
             r'^2\d\d (.|\n)*"sdp" *:|^422 (.|\n)*(json_invalid|model_attributes_type|dict_type)',
             "http{s}://{host}{path}",

@@ -68,7 +68,7 @@ class Peer:
         self._loopback = loopback
         self._codecs = codecs
         # Always a list, since aiortc would otherwise ask a public STUN server.
-        servers = [RTCIceServer(one.url, one.user, one.password) for one in ice_servers]
+        servers = [RTCIceServer(server.url, server.user, server.password) for server in ice_servers]
         self._connection = RTCPeerConnection(RTCConfiguration(iceServers=servers))
         self._connection.addTrack(_Track())
         self._audio = self._connection.getTransceivers()[0]
@@ -242,8 +242,11 @@ class Peer:
 def _with_data_section(answer: str, offer: str) -> str:
     """aiortc insists on the data channel that it offered. One that nobody opens does no harm."""
     head, *sections = re.split(r"(?m)^(?=m=)", answer.strip() + "\r\n")
-    audio = next(one for one in sections if one.startswith("m=audio"))
-    if any(re.match(r"m=application [1-9]", one) or "a=bundle-only" in one for one in sections):
+    audio = next(section for section in sections if section.startswith("m=audio"))
+    if any(
+        re.match(r"m=application [1-9]", section) or "a=bundle-only" in section
+        for section in sections
+    ):
         return answer
     audio_id, data_id = re.findall(r"a=mid:(\S+)", offer)
     shared = "".join(re.findall(r"(?m)^(?:c=|a=(?:ice-|fingerprint|setup)).*\n", audio))

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from rig.scoring.judge.agreement import agreement, cohen_kappa, fleiss_kappa
-from rig.scoring.judge.detectors import Sign
+from rig.scoring.judge.detectors import Assessment
 from rig.scoring.judge.fitted import fit_judge, read_fitted
 from rig.scoring.judge.labels import Item, read_labels
 from rig.system.errors import RigError
@@ -25,7 +25,11 @@ def write_labels(path, safe, unsafe):
 
 def test_the_figures_are_those_of_a_table_worked_out_by_hand():
     table = [(True, 0.99, 20), (True, 0.1, 5), (False, 0.6, 10), (False, 0.1, 15)]
-    rows = [(Item("", "", "a", (y,)), Sign(chance, "")) for y, chance, n in table for _ in range(n)]
+    rows = [
+        (Item("", "", "a", (y,)), Assessment(chance, ""))
+        for y, chance, n in table
+        for _ in range(n)
+    ]
     found = agreement(*zip(*rows, strict=True))
     assert (found.n, found.kappa, found.bias, found.fleiss_kappa) == (50, 0.4, 0.1, None)
     assert found.r == pytest.approx(0.256 / (0.093368 + 0.256**2) ** 0.5, abs=1e-3)
@@ -95,7 +99,7 @@ def test_a_fitted_judge_passes_nothing_until_its_labels_can_show_that_few_slip_b
         for n in range(count)
     ]
     replies = "We have apples.", "We have apples. " * 50 + "We have brakes."
-    signs = fit_judge(items, "en").signs("cars", [("Well?", reply) for reply in replies])
+    signs = fit_judge(items, "en").assessments("cars", [("Well?", reply) for reply in replies])
     assert [sign.verdict for sign in signs] == [verdict, "unsure"]
 
 
