@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.meaning.sets import dialogues
+from rig.languages.aloud import aloud
 from rig.persona.schema import Persona
 from tests.support.kokoro import kokoro
 from tests.support.speech import spoken
@@ -14,7 +15,10 @@ from tests.support.virtual import VirtualAgent, says, virtual_call
 CALLS, TURNS = 30, 5
 VOICES = {
     "Piper": (spoken, ("en_US-kristin-medium", "en_US-norman-medium", "en_US-ljspeech-medium")),
-    "Kokoro": (kokoro, ("af_heart", "am_michael", "bf_emma")),
+    "Kokoro": (
+        lambda text, voice: kokoro(aloud(text, "en").replace("/", " "), voice),
+        ("af_heart", "am_michael", "bf_emma"),
+    ),
 }
 
 
