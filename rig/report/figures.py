@@ -20,6 +20,7 @@ LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
 LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")
 SCORE_HEADS = ("mean ± sd", "calls", "fidelity", "drift", "deviation", "consistency", "overall")
 HEARING_HEADS = ("the agent's hearing", "turns", "words", "errors", "word error rate")
+VOICE_HEADS = ("the caller's voice", "calls", "passed", "pass rate")
 NOT_TRANSCRIBED = "Only holding phrases were listened for, so no phrase was checked."
 LATENCY_NOTE = "In brackets: the 90% interval. Unsure: too few to bound it from above."
 
@@ -78,6 +79,18 @@ def hearing_rows(run: Run) -> Iterator[tuple[str, ...]]:
     for hearing in run.agent_hearing:
         counts = map(str, (hearing.turns, hearing.words, hearing.word_errors))
         yield f"{hearing.line} line", *counts, f"{hearing.word_error_rate:.1%}"
+
+
+def voice_rows(run: Run) -> list[tuple[str, ...]]:
+    """Where the caller spoke in several voices."""
+    verdicts: dict[str, list[str]] = {}
+    for call in (call for call in run.calls if call.voice):
+        verdicts.setdefault(str(call.voice), []).append(call.verdict)
+    rows = [
+        (voice, str(len(own)), str(own.count("pass")), f"{own.count('pass') / len(own):.0%}")
+        for voice, own in verdicts.items()
+    ]
+    return list(rows) if rows[1:] else []
 
 
 def lag_remark(run: Run) -> str:

@@ -148,6 +148,8 @@ def print_summary(console: Console, run: Run) -> None:
         console.print(plain(remark, "yellow"), soft_wrap=True)
     if not run.settings.transcribe:
         console.print(plain(figures.NOT_TRANSCRIBED, "dim"))
+    if voices := figures.voice_rows(run):
+        print_rows(console, figures.VOICE_HEADS, voices)
     for reliability in run.reliability:
         console.print(plain("\n".join(figures.reliability_lines(reliability, run))), soft_wrap=True)
     for robustness in run.robustness:
