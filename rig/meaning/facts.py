@@ -24,6 +24,8 @@ BEST_ABOVE, STRAY_ABOVE = 0.2, 0.1
 # By logistic regression on tuning replies: the cross-encoder's share of the odds, and how much of
 # its lag behind the likeliest fact counts against a fact.
 CROSSED_SHARE, BY_RANK = 0.6, 0.3
+# Under this the encoder rules out a second fact, or a read-back, whatever the cross-encoder says.
+OBJECTS_BELOW = 0.1
 # To give the whole of a name does no harm, so a part of it takes more.
 ONE_PART_ABOVE = 0.95
 # A name has been through speech twice by then, so this much of its sound may differ.
@@ -91,10 +93,13 @@ def chances_asked(reply: str, facts: Facts) -> dict[str, Mention]:
     found = reading.asks_for(facts)
     crossed = {name: _odds(relevance(reading.text, name, facts[name]).asks) for name in facts}
     best = max(crossed.values(), default=0)
-    return {
-        name: own._replace(chance=_joined(crossed[name] - BY_RANK * (best - crossed[name]), own))
-        for name, own in found.items()
+    chances = {
+        name: _joined(odds - BY_RANK * (best - odds), found[name]) for name, odds in crossed.items()
     }
+    for name, own in found.items():
+        is_objected = own.chance < OBJECTS_BELOW and chances[name] < max(chances.values())
+        found[name] = own if is_objected else own._replace(chance=chances[name])
+    return found
 
 
 def _joined(crossed_odds: float, mention: Mention) -> float:
@@ -138,7 +143,8 @@ def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
         is_stray = any(stray.kind == value.kind for stray in strays for value in own)
         crossed = relevance(reply, name, words)
         chance = _joined(_odds(crossed.reads_back), given[name])
-        if name == CURRENT or chance < (STRAY_ABOVE if is_stray else GIVES_ABOVE):
+        is_objected = given[name].chance < OBJECTS_BELOW
+        if name == CURRENT or is_objected or chance < (STRAY_ABOVE if is_stray else GIVES_ABOVE):
             continue
         if own:
             is_wrong = any(_is_missed(value, named, taken) for value in own)
@@ -161,9 +167,17 @@ def _is_missed(value: Value, named: Sequence[Value], taken: Sequence[Value]) -> 
 
 
 def _is_in(fact: str, reply: str) -> bool:
-    """A yes or a no is never read back in so many words."""
+    """A name may be shortened, but its words must not stand in another, as "Airlines" may."""
     is_plain = fact.lower() in (*caller_words().affirmative, *caller_words().negative)
-    return is_plain or sounds_in(fact, reply)
+    if is_plain or sounds_in(fact, reply):
+        return True
+    own = re.findall(r"[A-Z]\w{2,}", fact)
+    heard = [word for word in own if find_spelled(word, reply, LANGUAGE)]
+    if not heard or (2 * len(heard) < len(own) and own[-1] not in heard):
+        return False
+    names = re.findall(r"(?<=[a-z,] )[A-Z]\w{2,}(?: [A-Z]\w{2,})+", reply)
+    others = [name.split() for name in names if any(word.lower() in name.lower() for word in heard)]
+    return all(sounds_in(word, fact) for name in others for word in name)
 
 
 def sounds_in(words: str, text: str) -> bool:
