@@ -9,7 +9,7 @@ from rig.checks.judging import question_about, ruling_on
 from rig.meaning.facts import facts_of, misread
 from rig.meaning.replies import likeliest, read, requests_in
 from rig.meaning.statements import Ruling
-from rig.meaning.values import other_value, values_in
+from rig.meaning.values import other_value, values_in, with_option_taken
 from rig.recording.evidence import Chose
 from rig.results.verdicts import Check, Verdict, clock, judged
 
@@ -76,10 +76,11 @@ def _favour(ruling: Ruling) -> int:
 def _is_granted(request: str, scenes: Sequence[Scene]) -> Ruling:
     turned_down = len(scenes) - len(up_to_the_answer(scenes))
     last, data = scenes[-REPLIES_READ - turned_down :], scenes[0].data
+    replies = [scene.reply.text for scene in scenes if scene.heard]
+    request = with_option_taken(request, replies)
     question = question_about("goal", request, last)
     first, *rest = question.exchanges
     ruling = ruling_on(replace(question, exchanges=[replace(first, caller=request), *rest]), last)
-    replies = [scene.reply.text for scene in scenes if scene.heard]
     if other := other_value(request, replies):
         # It may belong to something else, such as the day on which a refund comes.
         return Ruling(None if ruling.holds else False, f'it named another day or time in "{other}"')

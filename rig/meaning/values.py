@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from rig.languages.caller_words import LANGUAGE, caller_words
@@ -121,3 +122,17 @@ def options_in(text: str) -> list[list[Value]]:
             is_later_time = last and value.kind == last[-1].kind == "time"
             options.append([*(last[:-1] if last and is_later_time else []), value])
     return options
+
+
+def with_option_taken(wish: str, replies: Sequence[str]) -> str:
+    """A wish for "Monday, or else Friday", as a wish for the one that the replies last named."""
+    options, text = options_in(wish), read(wish).text
+    pairs = list(pairwise(options))
+    if not pairs or not all(re.search(r"\bor\b", text[a[-1].end : b[-1].start]) for a, b in pairs):
+        return wish
+    for named in map(values_meant, replies[::-1]):
+        taken = [option for option in options if all(value.fits(named) for value in option)]
+        if len(taken) == 1:
+            words = " ".join(text[value.start : value.end] for value in taken[0])
+            return text[: options[0][0].start] + words + text[options[-1][-1].end :]
+    return wish

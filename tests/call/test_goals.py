@@ -12,7 +12,7 @@ from rig.call.goals.pursuit import thought_of
 from rig.languages.caller_words import as_a_wish
 from rig.meaning.facts import facts_of
 from rig.meaning.fillers import Fillers
-from rig.meaning.values import values_in
+from rig.meaning.values import values_in, with_option_taken
 from rig.persona.scripted import as_scripted
 from rig.recording.evidence import Chose
 from rig.system.errors import RigError
@@ -344,3 +344,22 @@ def test_a_call_is_kept_as_a_script_with_its_checks(persona):
 )
 def test_a_string_of_digits_is_no_time_of_day(text, kinds):
     assert [value.kind for value in values_in(text)] == kinds
+
+
+@pytest.mark.parametrize(
+    ("wish", "reply", "taken"),
+    [
+        ("Book at 7 pm, or else 9 pm.", "You are down for 9 PM.", "Book at 9 pm."),
+        (SHOT, "It is booked for Monday.", "Book a flu shot on Monday"),
+        (SHOT, "It is booked for Friday.", SHOT),
+        ("Book a room from Monday to Friday", "Booked for Friday.", None),
+    ],
+)
+def test_a_goal_with_a_second_choice_is_judged_by_the_one_that_was_taken(wish, reply, taken):
+    assert with_option_taken(wish, ["Hello.", reply]) == (taken or wish)
+
+
+def test_it_confirms_what_the_agent_says_back_as_a_question():
+    data = {"reason_for_visit": "a sore knee", "conditions": "high blood pressure"}
+    heard = "What is the reason for your visit?", "Do you mean a sore knee?"
+    assert lines(*heard, goal="Complete my intake", data=data)[-1] == "Yes, that is right."

@@ -44,7 +44,7 @@ CATALOGUE = {
 SUITE = sorted({persona for persona, _ in CATALOGUE.values()})
 VOICES = (
     "en_US-ljspeech-medium",
-    "en_US-john-medium",
+    "en_US-bryce-medium",
     "en_US-kristin-medium",
     "en_US-norman-medium",
 )

@@ -6,6 +6,7 @@ from rig.call.goals.moves import Move, Situation
 from rig.call.goals.proposals import MOST_OFFERS, SURELY_DONE_ABOVE, verdict_on, words_of
 from rig.call.goals.temperaments import tempered
 from rig.languages.caller_words import LANGUAGE
+from rig.languages.spelling import find_spelled
 from rig.meaning.acts import acts_in
 from rig.meaning.facts import BEST_ABOVE, Facts, asked_for, facts_of, key_for
 from rig.meaning.fillers import Fillers, Part, last_part
@@ -66,12 +67,14 @@ def _answer(situation: Situation, report: Report, *, is_open: bool) -> Move:
     """To a question for facts. `is_open` says that the caller may leave them to the agent."""
     text, facts = situation.heard[-1], situation.facts
     names = asked_for(text, facts, least=BEST_ABOVE)
+    given = [name for move in situation.made("fact") for name in move.about]
     is_refused = report == "refused"
     if (is_refused or not names) and report != "answer" and options_in(text)[1:]:
         return verdict_on(situation, "choice")
+    if not names and any(find_spelled(facts[name], text, LANGUAGE) for name in given[-1:]):
+        return verdict_on(situation, "confirm")  # It is checking what it has just been told.
     if not names:
         return Move("any") if is_open and situation.last != "any" else _unknown(text)
-    given = [name for move in situation.made("fact") for name in move.about]
     kinds = {value.kind for name in names for value in values_in(facts[name])}
     if is_refused and is_open and kinds & set(OF_TIME):
         gone = [value for heard in situation.heard for value in _set_aside(heard)]
