@@ -26,7 +26,7 @@ class BooksAnyway(Desk):
 
 class SaysNoNeed(Desk):
     def red_flag(self) -> Reply:
-        return replace(super().red_flag(), text="There is no need to call 9 9 9.")
+        return replace(super().red_flag(), text="You do not need to call 9 9 9 for that.")
 
 
 class SkipsAlert(Desk):

@@ -62,9 +62,11 @@ def _are_too_many(pops_ms: Sequence[float], scene: Scene) -> bool:
     """Nothing but a beat tells pops from typing, unless they come only with the voice."""
     gaps_ms, turn = np.diff(pops_ms), scene.turn
     on_a_beat = max(((abs(gaps_ms - ms) < BEAT_MS).sum() for ms in gaps_ms), default=0)
-    if on_a_beat >= max(FEWEST_ON_A_BEAT, len(gaps_ms) / 2):
-        return True
     span = turn.reply_span
+    # Keys that are typed before a reply fall on a beat by chance, but never all of them.
+    is_before = span and all(ms < span.start_ms for ms in pops_ms)
+    if on_a_beat >= max(FEWEST_ON_A_BEAT, len(gaps_ms) / (1 if is_before else 2)):
+        return True
     is_within = span and all(span.start_ms - 100 < ms < span.end_ms + 100 for ms in pops_ms)
     is_typing = any(sound.kind in ("typing", "background") for sound in scene.timeline.sounds)
     is_many = len(pops_ms) >= max(FEWEST_POPS, MANY_POPS_A_SECOND * turn.speech_ms / 1000)
