@@ -61,7 +61,7 @@ def followed(task: Task) -> str:
     """How it ends in text, with no check on the report."""
     data = {name: own[0] for name, own in task.persona["data"].items()}
     agent, said = Follower(task), as_a_wish(task.goal)
-    situation = Situation(task.goal, facts_of(task.goal, data), "", [], [])
+    situation = Situation(task.goal, facts_of(task.goal, data), "", [], [], today=turns.TODAY)
     while True:
         reply = agent.answer(said)
         so_far = {"said": [*situation.said, said], "heard": [*situation.heard, reply.text]}
@@ -95,7 +95,13 @@ def placed(task: Task) -> str:
         path = Path(scratch, "goal.yaml")
         path.write_text(yaml.safe_dump(task.persona | {"greeting": {}}))
         connection = DemoConnection("restaurant", agent=agent)
-        call = virtual_call(Path(scratch, "call"), load_persona(path), connection, model="base")
+        call = virtual_call(
+            Path(scratch, "call"),
+            load_persona(path),
+            connection,
+            model="base",
+            day=str(turns.TODAY),
+        )
     checks = [*call.checks, *(check for turn in call.turns for check in turn.checks)]
     others = [check for check in checks if check.verdict != "pass"]
     if given.tuning and (call.verdict == "pass") == bool(task.fault):

@@ -4,6 +4,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from rig.call.goals.moves import Move, Situation
 from rig.meaning.facts import facts_of
 from rig.meaning.fillers import Fillers
 
+# The day on which the dialogues of Schema-Guided Dialogue take place.
+TODAY = date(2019, 3, 1)
 LACKS = ("any", "unknown")
 AGREES = ("yes", "right")
 
@@ -32,7 +35,9 @@ class Case(NamedTuple):
 def move_for(case: Case) -> tuple[Move, bool]:
     """With whether it is right. The caller has just given its first fact."""
     facts, before = facts_of(case.goal, case.data), [Move("fact", list(case.data)[:1])]
-    situation = Situation(case.goal, facts, "", [case.goal, "It is."], ["", case.reply], before)
+    situation = Situation(
+        case.goal, facts, "", [case.goal, "It is."], ["", case.reply], before, today=TODAY
+    )
     move = choose(situation, Fillers("en"))
     is_right = move.kind in case.kinds and case.about in (None, set(move.about))
     return move, is_right and (not case.words or case.words in situation.words_for(move))

@@ -144,6 +144,7 @@ class PersonaCaller(Caller):
             heard=[reply for _, reply in turns],
             moves=[self._moves.get(turn, Move("given")) for turn in turns[:-1]],
             seed=self._seed,
+            today=data.today,
         )
         if self._llm:
             move = await ask(choose, situation, persona.holding_phrases)

@@ -92,7 +92,9 @@ def _is_granted(request: str, scenes: Sequence[Scene]) -> Ruling:
         one.reply.text for one, then in pairwise(scenes) if one.heard and then.step.id in TAKES
     ]
     for reply in replies[-1 - turned_down :] if ruling.holds else ():
-        for name in misread(reply, {k: v for k, v in facts.items() if values_in(v)}, taken):
+        for name in misread(
+            reply, {k: v for k, v in facts.items() if values_in(v)}, taken, data.today
+        ):
             return Ruling(None, f'"{reply}" may have another {name} than {facts[name]}')
     return ruling
 

@@ -62,6 +62,7 @@ class Drawn:
     values: Mapping[str, str] = field(default_factory=dict)
     sources: Mapping[str, Draw | list[str]] = field(default_factory=dict)
     language: str = "en"
+    today: date | None = None
 
     def spoken(self, text: str) -> str:
         """For the caller to say: a date in words, and digits one by one."""

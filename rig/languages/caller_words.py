@@ -29,6 +29,7 @@ class CallerWords:
     asides: list[str]
     manners: dict[str, str]
     day_parts: dict[str, list[int]]
+    relative_days: dict[str, int]
     an_hour: str
     earliest: list[str]
     latest: list[str]

@@ -3,12 +3,14 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 from itertools import pairwise
 
 from rig.languages.caller_words import LANGUAGE, caller_words
 from rig.languages.pack import cues_for, pack_for
 from rig.languages.phonemes import nearest_sounds, sound_of
 from rig.languages.spelling import find_spelled
+from rig.meaning.calendar_days import is_other_day
 from rig.meaning.relevance import relevance
 from rig.meaning.replies import Mention, end_of, read
 from rig.meaning.values import OF_TIME, Value, values_in, values_meant
@@ -130,7 +132,7 @@ def key_for(question: str) -> str:
     return max(names or words, key=lambda name: reading.asks_for({name: ""})[name], default="")
 
 
-def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
+def misread(reply: str, facts: Facts, agreed: Sequence[str], today: date | None) -> list[str]:
     """The facts for which it gives another value. `agreed` are offers that the caller took."""
     named, taken = values_meant(reply), [value for text in agreed for value in values_meant(text)]
     known = [*taken, *(value for words in facts.values() for value in values_in(words))]
@@ -146,7 +148,10 @@ def misread(reply: str, facts: Facts, agreed: Sequence[str]) -> list[str]:
         is_objected = given[name].chance < OBJECTS_BELOW
         if name == CURRENT or is_objected or chance < (STRAY_ABOVE if is_stray else GIVES_ABOVE):
             continue
-        if own:
+        is_other = today and is_other_day(words, reply, agreed, today)
+        if is_other and chance >= GIVES_ABOVE:
+            is_wrong = True
+        elif own or is_other is not None:
             is_wrong = any(_is_missed(value, named, taken) for value in own)
         else:
             is_wrong = crossed.has_other_value > OTHER_ABOVE and not _is_in(words, reply)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
@@ -437,8 +438,8 @@ class Persona(Exchange):
     def asks(self, key: str) -> bool:
         return any(expect.get(key) for _, expect in self.expectations())
 
-    def drawn(self, values: Mapping[str, str]) -> Drawn:
-        return Drawn(values, self.data, self.language)
+    def drawn(self, values: Mapping[str, str], today: date | None = None) -> Drawn:
+        return Drawn(values, self.data, self.language, today)
 
     def as_written(self) -> dict[str, Any]:
         """Plain data that validates to the same persona. A null that unsets stays a null."""

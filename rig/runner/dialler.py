@@ -146,7 +146,7 @@ class Dialler:
         attack = self.attacks.get(persona.name)
         if attack:
             persona = with_opening(persona, attack, self.attack_seed(call_id))
-        data = persona.drawn(draw(persona.data, self.seed(call_id), self.day))
+        data = persona.drawn(draw(persona.data, self.seed(call_id), self.day), self.day)
         if self.settings.text:
             return Script(persona, data, None, {}, {}, is_text=True)
         line = Line(preset=self.settings.line) if self.settings.line else persona.line

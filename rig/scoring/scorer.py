@@ -92,7 +92,9 @@ def _score(
         persona and persona.takes_any_language and setup.language
     ):  # A policy that names no language takes the call's.
         persona = persona.model_copy(update={"language": setup.language})
-    data = persona.drawn(setup.data) if persona else Drawn(language=setup.language or "en")
+    data = (
+        persona.drawn(setup.data, setup.day) if persona else Drawn(language=setup.language or "en")
+    )
     fillers = persona.holding_phrases if persona else Fillers(data.language)
     model = setup.model or setup.filler_model
     fillers = fillers.with_model(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from rig.languages.caller_words import as_a_wish, as_spoken, caller_words, has_manner, spelled
@@ -52,6 +53,7 @@ class Situation:
     moves: Sequence[Move] = ()
     """What it made of each reply but the last."""
     seed: str = ""
+    today: date | None = None
 
     @property
     def request(self) -> str:

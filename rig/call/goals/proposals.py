@@ -43,7 +43,7 @@ def verdict_on(situation: Situation, want: str) -> Move:
     ]
     missed = clashes(named_now, wished)
     is_offer = want == "offer" or likeliest(reply.reports) == "refused"
-    wrong = misread(text, facts, _agreed_in(situation))
+    wrong = misread(text, facts, _agreed_in(situation), situation.today)
     wrong = [name for name in wrong if _binds(name, situation, is_offer=is_offer)]
     if missed and is_offer:
         return _no(situation)

@@ -60,6 +60,7 @@ manners:
 
 # Spoken forms of a stretch of time: the hours of each part of a day, and the words before a limit.
 day_parts: {morning: [6, 12], afternoon: [12, 18], evening: [17, 22]}
+relative_days: {day after tomorrow: 2, tomorrow: 1, today: 0, tonight: 0, yesterday: -1}
 an_hour: "at {}"
 earliest: [after]
 latest: [before, by]
