@@ -71,7 +71,7 @@ def _feed_forward(graph: Graph, x: str, layer: str, number: int) -> str:
 
 def _attention(graph: Graph, x: str, name: str, pairs: str, reach: tuple[str, str]) -> str:
     """By content and by distance. The keys of the distances are worked out here, once."""
-    by_content, by_distance = (graph.weight(f"{name}.bias_{text}")[:, None] for text in "uv")
+    by_content, by_distance = (graph.weight(f"{name}.bias_{kind}")[:, None] for kind in "uv")
     heads, _, size = by_content.shape
     distances = np.arange(MOST_FRAMES - 1, -MOST_FRAMES, -1)[:, None]
     angles = distances * 10_000 ** -(np.arange(0, heads * size, 2) / (heads * size))

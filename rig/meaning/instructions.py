@@ -110,7 +110,7 @@ class _Reader:
         if self.llm:
             chats = ([*opening, ("user", question)] for question in questions)
             messages = ([{"role": who, "content": text} for who, text in chat] for chat in chats)
-            answers = [self.llm.chat(message, MOST_TOKENS, temperature=0) for message in messages]
+            answers = [self.llm.chat(chat, MOST_TOKENS, temperature=0) for chat in messages]
         elif questions:
             self._model.open_with("".join(_message(who, text) for who, text in opening))
             prompts = [

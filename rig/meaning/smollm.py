@@ -130,7 +130,7 @@ def _convert(files: dict[str, Path], folder: Path, *, is_whole: bool) -> None:
         gate, wide = (graph.wide_linear(normed, f"{at}.mlp.{one}_proj") for one in ("gate", "up"))
         wide = graph("Mul", graph.silu(gate), wide)
         x = graph("Add", x, graph.wide_linear(wide, f"{at}.mlp.down_proj"))
-        memories += [graph("Unsqueeze", text, ints(0)) for text in memory]
+        memories += [graph("Unsqueeze", node, ints(0)) for node in memory]
         states.append(graph("Gather", x, ints(-1)))
     if is_whole:
         x = norm(graph("Gather", x, "last"), graph.weight("model.norm.weight"))

@@ -116,7 +116,7 @@ def options_in(text: str) -> list[list[Value]]:
     options: list[list[Value]] = []
     for value in (value for value in values_meant(text) if value.kind in OF_TIME):
         last = options[-1] if options else None
-        if last and value.kind not in (value.kind for value in last):
+        if last and value.kind not in (known.kind for known in last):
             last.append(value)
         else:
             is_later_time = last and value.kind == last[-1].kind == "time"

@@ -16,7 +16,7 @@ _PREFIXED = re.compile(r"(?s)([\w-]*)([+:]?)(.*)")
 
 def parse_address(text: str, access: Access | None = None) -> Address:
     name, url = _stack_and_url(text)
-    stack = own_stack(name)
+    stack = None if name == PLAIN else own_stack(name)  # That has no keys, and loads slowly.
     keys, notation = (stack.keys, stack.notation) if stack else ((), None)
     return Address(name, url, text, access or Access(), shown(text), keys, bool(notation))
 

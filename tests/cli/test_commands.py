@@ -51,7 +51,7 @@ def test_doctor_passes_here_and_names_the_command_for_all_that_is_missing(
     monkeypatch.setattr(doctor, "_imports", lambda _: False)
     result = rig("doctor")
     assert result.status == 2
-    for command in ("install espeak-ng", "portaudio", "rig fetch base", "rig fetch en_US-john"):
+    for command in ("install espeak-ng", "portaudio", "rig fetch base", "rig fetch en_US-bryce"):
         assert command in result.out
 
 

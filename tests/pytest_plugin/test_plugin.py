@@ -84,6 +84,7 @@ def test_an_unrelated_test_run_imports_nothing_heavy(pytested, tmp_path):
         "import sys\ndef test_a():\n"
         "    loaded = sorted(m.removeprefix('rig.') for m in sys.modules if m.startswith('rig.'))\n"
         "    assert loaded == ['options', 'options.kinds', 'pytest_plugin', "
+        "'pytest_plugin.given', "
         "'system', 'system.errors']\n"
         "    assert not {'numpy', 'pydantic', 'yaml'} & {*sys.modules}"
     )

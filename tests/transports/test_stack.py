@@ -13,7 +13,7 @@ from rig.transports.refusals import Reply, other_stack
 
 PARROT = """
 from rig.transports.plugin import PluggedConnection, Transport
-from rig.transports.stack import Sign, Stack
+from rig.transports.stack import Clue, Stack
 
 
 class Parrot(Transport):
@@ -25,7 +25,7 @@ STACK = Stack(
     connection=lambda address, *_: PluggedConnection(address, Parrot()),
     schemes=("ws", "wss"),
     keys=("PARROT_KEY",),
-    signs=[Sign("a parrot", "squawk", "parrot+ws{s}://{host}")],
+    clues=[Clue("a parrot", "squawk", "parrot+ws{s}://{host}")],
 )
 """
 
@@ -52,7 +52,7 @@ def test_an_added_stack_is_in_the_hint_for_a_bad_address(parrot, text):
         parse_address(text)
 
 
-def test_an_added_stack_is_suggested_by_its_sign(parrot):
+def test_an_added_stack_is_suggested_by_its_clue(parrot):
     hint = other_stack(parse_address("https://host/offer"), Reply(415, {}, "Squawk!"))
     assert hint == "It looks like a parrot: try --agent parrot+wss://host"
 

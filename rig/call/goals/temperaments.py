@@ -49,7 +49,7 @@ def _other(fact: str, chance: random.Random) -> str:
     if not value:
         return ""
     if value.kind == "weekday":
-        others = [text for text in day_names(LANGUAGE)[:5] if text not in value.senses]
+        others = [day for day in day_names(LANGUAGE)[:5] if day not in value.senses]
         return chance.choice(others).title()
     if not re.search(r"\d", fact):
         (sense, *_) = sorted(value.senses, key=str)
