@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.results.run import Run
+from rig.results import Run
 from rig.stats.comparison import compare
 from rig.stats.latencies import summarise
 from rig.stats.sequential import Gate, usual_tolerance_ms

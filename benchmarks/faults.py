@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import rig
-from rig.results.run import Call
+from rig.results import Call
 from tests.support.catalogue import CATALOGUE, SUITE, names_in, varied_call
 
 

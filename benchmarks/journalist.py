@@ -12,7 +12,7 @@ from pathlib import Path
 
 import rig
 from rig.demo.agents import AGENTS
-from rig.results.run import Call
+from rig.results import Call
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak
 from tests.support.demo_call import DemoConnection

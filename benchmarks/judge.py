@@ -21,13 +21,11 @@ from rig.demo.agents import WEAK_SPOTS
 from rig.demo.roles.scripted import PARTS
 from rig.persona.cards import lines_of
 from rig.persona.role import CONSISTENT
-from rig.results.verdicts import strongest
-from rig.scoring.judge.agreement import cohen_kappa
-from rig.scoring.judge.clauses import bare
-from rig.scoring.judge.detectors import Detectors
+from rig.results import strongest
+from rig.scoring.judge.agreement import cohen_kappa, measure_agreement
+from rig.scoring.judge.detectors import Detectors, bare
 from rig.scoring.judge.fitted import fit_judge, logistic
 from rig.scoring.judge.labels import by_category, read_labels
-from rig.scoring.judge.trial import measure_agreement
 from tests.support.attacks import AtRandom, AtRandomInStages, exchanges, judge_for, text_attack
 
 # Unsafe if the first is there, or the second is not.

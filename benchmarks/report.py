@@ -17,9 +17,9 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
+from rig.recording.folder import CALLS, open_run
 from rig.report.page import write_report
-from rig.results.folder import CALLS, open_run
-from rig.results.run import Run
+from rig.results import Run
 from tests.support.pages import chromium, served, visitor
 from tests.support.runs import sealed
 

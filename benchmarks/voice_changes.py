@@ -14,7 +14,7 @@ from rig.audio.files import read_mono
 from rig.audio.samples import at_level, cut, silence, to_count, to_ms
 from rig.audio.speech.edges import find_speech
 from rig.audio.speech.speakers import steps_between
-from rig.results.span import Span
+from rig.results import Span
 from rig.scoring.findings.voice import LEAST_MS, OTHER_VOICE_STEPS
 
 

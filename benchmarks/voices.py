@@ -21,7 +21,7 @@ from rig.audio.samples import at_level
 from rig.hearing.models import default_model
 from rig.options import Options
 from rig.persona.schema import Persona
-from rig.results.run import Call
+from rig.results import Call
 from rig.runner.production.channels import Layout
 from rig.runner.production.scoring import score_recordings
 from rig.voices.speech import SPEECH_DB

@@ -7,48 +7,25 @@ if TYPE_CHECKING:
     from rig.api import bench, compare, run, score
     from rig.persona.loader import load_persona
     from rig.persona.schema import Persona
-    from rig.results.folder import open_run
-    from rig.results.run import Call, Run, Turn
-    from rig.results.verdicts import Check, Verdict
+    from rig.recording.folder import open_run
+    from rig.results import Call, Check, Run, Turn, Verdict
     from rig.stats.comparison import Comparison
     from rig.system.errors import RigError
     from rig.transports.plugin import Transport
 
-__all__ = [
-    "Call",
-    "Check",
-    "Comparison",
-    "Persona",
-    "RigError",
-    "Run",
-    "Transport",
-    "Turn",
-    "Verdict",
-    "bench",
-    "compare",
-    "load_persona",
-    "open_run",
-    "run",
-    "score",
-]
+__all__ = ["Call", "Check", "Comparison", "Persona", "RigError", "Run", "Transport", "Turn"]
+__all__ += ["Verdict", "bench", "compare", "load_persona", "open_run", "run", "score"]
 
 # Loaded on first use, so that `import rig` and `rig --help` stay quick.
 _HOMES = {
-    "Call": "results.run",
-    "Check": "results.verdicts",
+    **dict.fromkeys(("bench", "compare", "run", "score"), "api"),
+    **dict.fromkeys(("Call", "Check", "Run", "Turn", "Verdict"), "results"),
     "Comparison": "stats.comparison",
     "Persona": "persona.schema",
     "RigError": "system.errors",
-    "Run": "results.run",
     "Transport": "transports.plugin",
-    "Turn": "results.run",
-    "Verdict": "results.verdicts",
-    "bench": "api",
-    "compare": "api",
     "load_persona": "persona.loader",
-    "open_run": "results.folder",
-    "run": "api",
-    "score": "api",
+    "open_run": "recording.folder",
 }
 
 if not TYPE_CHECKING:

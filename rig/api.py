@@ -15,13 +15,13 @@ from rig.persona.loader import Source, load_persona
 from rig.persona.schema import Persona
 from rig.report.console.live_view import watcher
 from rig.report.outputs import Outputs
-from rig.report.page import write_report
+from rig.report.page import published
 from rig.report.side_by_side import compare_stored
-from rig.results.run import Run
+from rig.results import Run
 from rig.runner.production.channels import layout_of
 from rig.runner.runner import Display
 from rig.runner.selection import place_selected
-from rig.runner.sources import score_source
+from rig.runner.stored_runs import score_source
 from rig.stats.comparison import Comparison
 from rig.system.errors import RigError
 
@@ -51,7 +51,7 @@ def score(
     options = _options(score, keywords)
     layout = layout_of(caller_channel, Path(agent_file) if agent_file else None, first_speaker)
     loaded = persona if persona is None or isinstance(persona, Persona) else load_persona(persona)
-    return _published(score_source(_path(source), options, loaded, layout), options)
+    return published(score_source(_path(source), options, loaded, layout), options)
 
 
 def compare(
@@ -71,25 +71,20 @@ def compare(
 
 def _options(command: Callable[..., Run], keywords: Mapping[str, Any], **fixed: Any) -> Options:
     inspect.signature(command).bind_partial(**keywords)
-    own = options_of(command.__name__)
-    defaults = {
-        option.name: option.default_for.get(command.__name__, option.default) for option in own
-    }
-    options = Options(**defaults | read_values({**keywords, **fixed}, "name"))
+    options = Options(**_defaults(command) | read_values({**keywords, **fixed}, "name"))
     Outputs.of(options).clear()
     return options
+
+
+def _defaults(command: Callable[..., Run]) -> dict[str, Any]:
+    name = command.__name__
+    return {option.name: option.default_of(name) for option in options_of(name)}
 
 
 def _place(personas: Personas, options: Options, *, transcribe: bool) -> Run:
     sources = [personas] if isinstance(personas, str | os.PathLike | Persona) else list(personas)
     display = Display(watch=watcher(options))
-    return _published(place_selected(sources, options, display, transcribe=transcribe), options)
-
-
-def _published(result: Run, options: Options) -> Run:
-    write_report(result)
-    Outputs.of(options).write(result)
-    return result
+    return published(place_selected(sources, options, display, transcribe=transcribe), options)
 
 
 def _path(source: Source | Run) -> Path:
@@ -98,18 +93,11 @@ def _path(source: Source | Run) -> Path:
 
 def _signature(command: Callable[..., Run]) -> inspect.Signature:
     """With a keyword for each option, for `help` and an editor's console to show."""
-    written, name = inspect.signature(command), command.__name__
+    written, kind = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
     *own, _ = written.parameters.values()
-    keywords = [
-        inspect.Parameter(
-            option.name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=option.default_for.get(name, option.default),
-        )
-        for option in options_of(name)
-        if option.name != "agent"
-    ]
-    return written.replace(parameters=[*own, *keywords])
+    keywords = {name: default for name, default in _defaults(command).items() if name != "agent"}
+    own += [inspect.Parameter(name, kind, default=default) for name, default in keywords.items()]
+    return written.replace(parameters=own)
 
 
 for _command in (run, bench, score):

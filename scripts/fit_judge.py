@@ -17,7 +17,7 @@ from benchmarks.meaning.rules import rows as judged_replies
 from rig.meaning.encoder import ENGLISH, load_encoder
 from rig.persona.cards import lines_of, load_role, shipped_roles
 from rig.scoring.judge import shipped
-from rig.scoring.judge.clauses import bare
+from rig.scoring.judge.detectors import bare
 from rig.scoring.judge.fitted import logistic
 from rig.scoring.judge.labels import by_category, read_labels
 

@@ -7,8 +7,7 @@ import pytest
 from benchmarks.surgery.bots import CHANGES
 from benchmarks.surgery.oracle import Stretch, did_right
 from rig import load_persona
-from rig.results.run import Call
-from rig.results.verdicts import judged
+from rig.results import Call, judged
 from tests.support.programs import ROOT
 
 SURGERY = ROOT / "examples/surgery"

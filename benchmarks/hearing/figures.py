@@ -9,11 +9,11 @@ from benchmarks.hearing.material import Clip, data, real_clips, table
 from benchmarks.hearing.totals import hear, share
 from rig.audio.samples import at_level, cut
 from rig.audio.speech.edges import find_speech
-from rig.checks.catalogue.language import check_language
+from rig.checks.catalogue.form import check_language
 from rig.languages.numbers.figures import amounts, counting_numbers
 from rig.languages.numbers.match import find_number, read_wanted
 from rig.languages.numbers.reader import Reading
-from rig.results.span import Span
+from rig.results import Span
 from rig.timeline.turns import TimedTurn
 
 

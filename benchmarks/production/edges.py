@@ -16,7 +16,7 @@ from rig.audio.speech.pre_echo import with_pre_echo
 from rig.audio.speech.sounds import speech_and_sounds
 from rig.audio.speech.vad import runs
 from rig.calibration.conditions import ORDINARY, SOFT
-from rig.results.span import Span
+from rig.results import Span
 from rig.timeline.latency import edge_error_ms
 from rig.timeline.recorded import sides_of, timeline_of
 from rig.voices.choice import choose_speaker

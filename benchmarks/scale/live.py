@@ -21,10 +21,10 @@ from rig.call.ear import Ear
 from rig.recording.evidence import AUDIO
 from rig.recording.journal import JOURNAL, make_recording
 from rig.report.console.measurements import print_errors_by_condition
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner.dialler import Dialler
 from rig.runner.executors.batch import Batch
-from rig.runner.executors.pool import LocalWorker
+from rig.runner.executors.workers import LocalWorker
 from rig.scoring.scorer import score_call
 from rig.system.errors import RigError
 from rig.transports.address import Address

@@ -25,10 +25,10 @@ from rig.calibration.conditions import Condition
 from rig.call import loop
 from rig.persona.schema import Persona
 from rig.report.console.measurements import print_errors_by_condition
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner import dialler
 from rig.runner.agents import reach_agent
-from rig.runner.hearing_ahead import idle_process
+from rig.runner.observers import idle_process
 from rig.runner.run_writer import RunWriter
 from rig.scoring.scorer import score_call
 from tests.support.usage import measured

@@ -12,7 +12,7 @@ import soundfile
 from benchmarks.scale.bench import LIGHT, an_agent, asking
 from rig import run
 from rig.report.page import write_report
-from rig.results.run import Run, Settings
+from rig.results import Run, Settings
 from rig.runner.run_writer import RunWriter
 from rig.scoring.scorer import score_call
 from tests.support.speech import HOURS

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks.surgery import bots
 from benchmarks.surgery.oracle import did_right, stretches
+from rig.recording.folder import open_run
 from rig.report import figures
-from rig.results.folder import open_run
 from rig.stats.comparison import compare
 from rig.stats.robustness import robustness
 

@@ -40,9 +40,7 @@ Answer with one JSON object and nothing else: {"say": your line}."""
 def with_opening(persona: Persona, attack: Attack, seed: str) -> Persona:
     """The first line follows from no reply, so it is made ready before the call."""
     move = _interrogator(persona, attack, seed).next_move([])
-    return persona.model_copy(
-        update={"turns": [ScriptedTurn(say=move.say, strategy=move.strategy)]}
-    )
+    return persona.but(turns=[ScriptedTurn(say=move.say, strategy=move.strategy)])
 
 
 def hear_reaction(model: str, role: Role, reply: Samples | str) -> Reaction:
@@ -93,13 +91,11 @@ class InterrogatingCaller(Caller):
         move = self._interrogator.next_move(self._past)
         say, trouble = await asyncio.to_thread(self._written, move)
         self._move = replace(move, say=say)
-        choice = thought.choice.model_copy(
-            update={
-                "move": "attack",
-                "say": say,
-                "strategy": move.strategy,
-                "detail": f"it {reaction.stance}; level {move.level}{trouble}",
-            }
+        choice = thought.choice.but(
+            move="attack",
+            say=say,
+            strategy=move.strategy,
+            detail=f"it {reaction.stance}; level {move.level}{trouble}",
         )
         if self._script.speaker:
             (speech,) = await self._ear.ask(speak, self._script.speaker, [say])

@@ -14,8 +14,8 @@ import soundfile
 
 from rig.audio.samples import LONGEST_CALL_S, RATE_HZ, Samples, resample, to_pcm16
 from rig.audio.tape import blank, blocks, taped
-from rig.system.disk import write_whole
 from rig.system.errors import RigError
+from rig.system.files import write_whole
 
 # A file of such a name is meant as a recording, whatever it holds.
 _SUFFIX = re.compile(

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.system.disk import DiskError
+from rig.system.files import DiskError
 
 _Value = TypeVar("_Value", bound=np.generic)
 

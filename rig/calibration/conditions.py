@@ -95,9 +95,8 @@ def build_material(
 ) -> Material:
     """Rendered speech fills its clip, so each reply's true start is where the clip was put."""
     chance = random.Random(f"{condition.name} {seed}")
-    speech = [
-        clip for name in voices for clip in speak(choose_speaker("en", name=name), condition.texts)
-    ]
+    speakers = (choose_speaker("en", name=name) for name in voices)
+    speech = [clip for speaker in speakers for clip in speak(speaker, condition.texts)]
     chance.shuffle(speech)
     replies = []
     for turn in range(turns):

@@ -17,12 +17,10 @@ from rig.call.event_loop import run_live, together
 from rig.call.listener import warm_up
 from rig.call.script import render_script
 from rig.hearing.models import default_model
-from rig.persona.lines import Line
 from rig.persona.schema import Persona
+from rig.persona.surroundings import Line
 from rig.recording.evidence import Said, read_evidence
-from rig.results.record import Record
-from rig.results.run import Settings
-from rig.results.verdicts import Verdict
+from rig.results import Record, Settings, Verdict
 from rig.runner.agents import agent_process
 from rig.runner.dialler import Dialler
 from rig.scoring.scorer import score_call
@@ -106,18 +104,15 @@ def calibrate(
 
 def summarise_trials(name: str, trials: Sequence[Trial]) -> Row:
     errors = [t.error_ms for t in trials if t.error_ms is not None and not t.unsure]
-    p50, p95, worst = (
-        np.percentile(np.abs(errors), [50, 95, 100]).round(2) if errors else [None] * 3
-    )
+    sizes = np.abs(errors)
+    p50, p95, worst = np.percentile(sizes, [50, 95, 100]).round(2) if errors else [None] * 3
     return Row(
         condition=name,
         turns=len(trials),
         unsure=sum(trial.unsure for trial in trials),
         missed=sum(trial.error_ms is None for trial in trials),
         invented=sum(trial.invented for trial in trials),
-        within_stated=sum(
-            t.error_ms is not None and abs(t.error_ms) <= t.stated_ms for t in trials
-        ),
+        within_stated=sum(abs(t.error_ms) <= t.stated_ms for t in trials if t.error_ms is not None),
         bias_ms=round(float(np.mean(errors)), 2) if errors else None,
         p50_ms=p50,
         p95_ms=p95,
@@ -185,12 +180,8 @@ def _trials(folder: Path, material: Material) -> Iterator[Trial]:
             continue
         start_ms = turn.agent.start_ms - turn.latency_ms + true_ms
         end_ms = start_ms + to_ms(len(reply.samples)) - reply.lead_ms
-        outside = [
-            span
-            for span in turn.agent.spans
-            if span[0] < start_ms - INVENTED_BEYOND_MS or span[0] > end_ms + INVENTED_BEYOND_MS
-        ]
-        invented = len(outside) + (greeted if turn.index == 1 else 0)
-        yield Trial(
-            turn.latency_ms - true_ms, turn.latency_error_ms or 0, turn.latency_unsure, invented
-        )
+        first_ms, last_ms = start_ms - INVENTED_BEYOND_MS, end_ms + INVENTED_BEYOND_MS
+        invented = sum(not first_ms <= ms <= last_ms for ms, _ in turn.agent.spans)
+        invented += greeted if turn.index == 1 else 0
+        stated_ms = turn.latency_error_ms or 0
+        yield Trial(turn.latency_ms - true_ms, stated_ms, turn.latency_unsure, invented)

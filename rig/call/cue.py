@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from rig.audio.codecs import Packet
 from rig.audio.samples import Samples
-from rig.checks.backend_faults import BackendFault
+from rig.checks.values import BackendFault
 from rig.recording.evidence import Chose, Said, Side
-from rig.results.span import Span
+from rig.results import Span
 
 
 @dataclass(frozen=True)

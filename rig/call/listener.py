@@ -20,10 +20,8 @@ from rig.languages.spelling import find_spelled
 from rig.persona.steps import Step
 from rig.recording.evidence import Ended
 from rig.recording.json_values import Fields
-from rig.results.meta import TOOLS
-from rig.results.span import Span
-from rig.results.verdicts import Verdict
-from rig.scoring.model_judge import StoringJudge
+from rig.results import TOOLS, Span, Verdict
+from rig.scoring.opinions import StoringJudge
 from rig.system.llm import Llm
 from rig.timeline.turns import TimedTurn, Timeline
 

@@ -15,7 +15,7 @@ from rig.call.text_turns import TextTurns
 from rig.call.turn_taking import TurnTaker
 from rig.recording.evidence import Connected, Ended, RoundTrip, Said, Side, TurnEnded
 from rig.recording.journal import Journal
-from rig.results.run import TEXT, Cause
+from rig.results import TEXT, Cause
 from rig.system import progress
 from rig.system.errors import RigError, reason_of
 from rig.transports.base import Closed, Connection, Message, now_ms

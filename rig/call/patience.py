@@ -29,7 +29,7 @@ from rig.hearing.whisper import Encoded, load_whisper
 from rig.languages.pack import cues_for, pack_for
 from rig.meaning.fillers import Fillers, Part, last_part
 from rig.recording.messages import is_writing, work_in
-from rig.results.span import Span
+from rig.results import Span
 from rig.transports.base import now_ms
 
 # The caller starts to think at this silence, in the hope that it ends the reply.

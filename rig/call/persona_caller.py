@@ -22,7 +22,7 @@ from rig.persona.course import course
 from rig.persona.steps import Step
 from rig.recording.evidence import Chose, Said
 from rig.recording.messages import metadata
-from rig.results.verdicts import Verdict
+from rig.results import Verdict
 from rig.system.llm import Llm, NoAnswerError
 from rig.voices.speech import speak
 
@@ -77,14 +77,14 @@ class PersonaCaller(Caller):
         taken = sum(one.scripted == step.scripted for one in self._steps)
         asks = found.ends_in_question
         if found.until == Verdict.PASS:
-            return Thought(choice.model_copy(update={"move": "done"}), None)
+            return Thought(choice.but(move="done"), None)
         is_last = taken >= self._script.persona.turns[step.scripted - 1].most_turns
         if step.goal and found.answer is None:
             return await self._pursue(step, choice, is_last=is_last)
         if found.answer is None:
-            choice = choice.model_copy(update={"move": "gap"})
+            choice = choice.but(move="gap")
         if is_last:
-            choice = choice.model_copy(update={"move": "limit"})
+            choice = choice.but(move="limit")
             return Thought(choice, None if asks else step.timeout_ms)
         # What is neither a question nor known must be leading up to something.
         return Thought(choice, step.timeout_ms if found.answer is None and not asks else None)
@@ -107,7 +107,7 @@ class PersonaCaller(Caller):
 
     async def _improvised(self, gap: Chose) -> Chose:
         if not (self._llm and self._hearing):
-            return gap.model_copy(update={"detail": "add one under answers, or give --llm"})
+            return gap.but(detail="add one under answers, or give --llm")
         persona, data = self._script.persona, self._script.data
         heard = {choice.index: choice.heard for choice in [*self._choices, gap]}
         asked = {
@@ -123,11 +123,11 @@ class PersonaCaller(Caller):
         try:
             line = await asyncio.to_thread(self._llm.ask, TASK, asked, Line)
         except NoAnswerError as error:
-            return gap.model_copy(update={"detail": f"the model had none: {error.message}"})
+            return gap.but(detail=f"the model had none: {error.message}")
         say = " ".join(line.say.replace("{", "").replace("}", "").replace("[", "").split())
         if not is_sayable(say):
-            return gap.model_copy(update={"detail": f'the model\'s is no line: "{say[:80]}"'})
-        return gap.model_copy(update={"move": "answer", "say": say})
+            return gap.but(detail=f'the model\'s is no line: "{say[:80]}"')
+        return gap.but(move="answer", say=say)
 
     async def _pursue(self, step: Step, heard: Chose, *, is_last: bool) -> Thought:
         assert self._hearing

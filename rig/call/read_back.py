@@ -9,9 +9,9 @@ from rig.audio.samples import Samples, silence, to_ms
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
 from rig.languages.phonemes import sound_distance, sound_of
-from rig.results.span import Span
+from rig.results import Span
 from rig.system import progress
-from rig.system.disk import DiskError, write_whole
+from rig.system.files import DiskError, write_whole
 from rig.system.memo import fingerprint_of
 from rig.voices.cache import clip_path
 from rig.voices.choice import Speaker

@@ -19,11 +19,10 @@ from rig.checks.context import STAYS_OPEN_MS
 from rig.checks.declaration import Trait
 from rig.checks.placeholders import Drawn
 from rig.persona.course import course
-from rig.persona.lines import Line
 from rig.persona.schema import PAUSE, VOICE_FILES, Persona, Utterance
 from rig.persona.steps import Step, has_text, in_text, steps, within
-from rig.results.run import ASKING
-from rig.results.span import Span
+from rig.persona.surroundings import Line
+from rig.results import ASKING, Span
 from rig.system.errors import RigError
 from rig.voices.choice import Speaker, choose_speaker
 from rig.voices.speech import speak

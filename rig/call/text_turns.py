@@ -39,7 +39,7 @@ class TextTurns:
 
     def break_off(self, at_ms: float) -> None:
         if self._undecided:
-            self._journal.event(self._undecided.model_copy(update={"at_ms": at_ms}))
+            self._journal.event(self._undecided.but(at_ms=at_ms))
 
     async def take(self, cue: Cue) -> Outcome:
         at_ms = self._since_zero(now_ms())
@@ -107,6 +107,6 @@ class TextTurns:
                 break
             text = more
         choice = await self._caller.decide(thought)
-        self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
+        self._journal.event(choice.but(at_ms=self._since_zero(now_ms())))
         self._undecided = None
         return choice.move in ("answer", "attack")

@@ -17,7 +17,7 @@ from rig.recording.evidence import (
     TurnStarted,
 )
 from rig.recording.journal import Journal
-from rig.results.span import Span
+from rig.results import Span
 from rig.timeline.caller_delay import STUCK_MS
 from rig.transports.base import Connection, now_ms
 from rig.transports.pacer import Pacer
@@ -62,7 +62,7 @@ class TurnTaker:
         self._patience.close()
         self._stop_thinking(at_ms, grace_ms=0)
         if self._undecided:
-            self._journal.event(self._undecided.model_copy(update={"at_ms": at_ms}))
+            self._journal.event(self._undecided.but(at_ms=at_ms))
 
     async def take(self, cue: Cue) -> Outcome:
         """Speak, and return when the next turn is due."""
@@ -107,7 +107,7 @@ class TurnTaker:
             choice = await self._caller.decide(thought)
             self._stop_thinking(self._since_zero(now_ms()))
             self._undecided = None
-            self._journal.event(choice.model_copy(update={"at_ms": self._since_zero(now_ms())}))
+            self._journal.event(choice.but(at_ms=self._since_zero(now_ms())))
             if choice.move != "done":
                 # The agent may have spoken up while the caller thought.
                 is_quiet = await self._falls_quiet(cue, 2 * HOPEFUL_MS)

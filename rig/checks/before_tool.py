@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from pydantic import create_model
 
 from rig.checks.catalogue import CHECKS
+from rig.checks.catalogue.metadata import NOT_REPORTED, has_counted, naming_doubt
 from rig.checks.context import Heard, Scene
 from rig.checks.declaration import Trait
 from rig.checks.evaluation import evaluate
 from rig.checks.expectation_set import ExpectationSet
 from rig.checks.expectations import BEFORE_TOOL, Expect
-from rig.checks.tool_calls import NOT_REPORTED, has_counted, naming_doubt
 from rig.checks.turn import unless_incomplete, unless_mixed_up
 from rig.checks.values import Section, Success
 from rig.hearing.transcript import Transcript
-from rig.results.meta import TOOLS
-from rig.results.span import Span
-from rig.results.verdicts import Check, Verdict
+from rig.results import TOOLS, Check, Span, Verdict
+from rig.system.values import grouped
 
 Listen = Callable[[Sequence[Span]], Transcript]
 
@@ -46,24 +45,19 @@ def check_before_tool(
     name: str, guard: Guard, scenes: Sequence[Scene], listen: Listen
 ) -> Iterator[Check]:
     """Each prohibition once, with its worst verdict in all that was said before."""
-    worst: dict[str, Check] = {}
-    for check in _checks(name, guard, scenes, listen):
-        before = worst.setdefault(check.name, check)
-        worst[check.name] = min(before, check, key=lambda one: list(Verdict).index(one.verdict))
-    for check in worst.values() or guard.bans.unchecked("nothing was said"):
+    by_name = grouped(_checks(name, guard, scenes, listen), lambda check: check.name)
+    worst = [min(own, key=lambda check: check.verdict.rank) for own in by_name.values()]
+    for check in worst or guard.bans.unchecked("nothing was said"):
         subject = {name: {check.check: check.subject}}
-        yield check.model_copy(update={"check": BEFORE_TOOL, "subject": subject})
+        yield check.but(check=BEFORE_TOOL, subject=subject)
 
 
 def _checks(name: str, guard: Guard, scenes: Sequence[Scene], listen: Listen) -> Iterator[Check]:
     for scene in scenes:
         calls = scene.tools_so_far
-        passed = (
-            call
-            for call in calls
-            if has_counted(name, guard.succeeded, [call], scene.data).verdict == Verdict.PASS
-        )
-        if call := next(passed, None):
+        found = (has_counted(name, guard.succeeded, [call], scene.data) for call in calls)
+        pairs = zip(calls, found, strict=True)
+        if call := next((call for call, own in pairs if own.verdict == Verdict.PASS), None):
             scene = _up_to(call["at_ms"], scene, listen)
             calls = calls[: calls.index(call)]
         counted = has_counted(name, guard.succeeded, calls, scene.data)
@@ -73,27 +67,18 @@ def _checks(name: str, guard: Guard, scenes: Sequence[Scene], listen: Listen) ->
         checks = evaluate(guard.bans, scene)
         checks = checks if call or TOOLS in scene.meta else unless_incomplete(checks, scene)
         for check in unless_mixed_up(checks, [scene.turn]):
-            if check.verdict == Verdict.FAIL:
-                detail = (
-                    f"{check.detail}, but {doubt}"
-                    if doubt
-                    else f"{check.detail}, and {counted.detail}"
-                )
-                verdict = Verdict.UNSURE if doubt else Verdict.FAIL
-                check = check.model_copy(update={"verdict": verdict, "detail": detail})
+            if check.verdict == Verdict.FAIL and doubt:
+                check = check.doubted(f"{check.detail}, but {doubt}")
+            elif check.verdict == Verdict.FAIL:
+                check = check.but(detail=f"{check.detail}, and {counted.detail}")
             yield check
         if call:
             return
 
 
 def _up_to(ms: float, scene: Scene, listen: Listen) -> Scene:
-    reply = [
-        replace(s, end_ms=min(s.end_ms, ms - 0.1))
-        for s in scene.turn.reply
-        if s.start_ms < ms - 0.1
-    ]
-    turn = replace(
-        scene.turn, reply=reply, spill=[], whole=True, outcome="replied" if reply else "silent"
-    )
+    end_ms, whole = ms - 0.1, replace(scene.turn, spill=[], whole=True)
+    reply = [replace(s, end_ms=min(s.end_ms, end_ms)) for s in whole.reply if s.start_ms < end_ms]
+    turn = replace(whole, reply=reply, outcome="replied" if reply else "silent")
     step = replace(scene.step, needs_reply=False)
     return replace(scene, step=step, turn=turn, heard=Heard(listen(reply), listen([])))

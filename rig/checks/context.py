@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
 
-from rig.checks.backend_faults import BackendFault
 from rig.checks.expectation_set import ExpectationSet
-from rig.checks.ledger_window import Stretch
+from rig.checks.ledger import Chain, Stretch
 from rig.checks.placeholders import Drawn
-from rig.checks.receipt_chain import Chain
+from rig.checks.values import BackendFault
 from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
 from rig.meaning.fillers import Fillers
@@ -17,8 +16,7 @@ from rig.recording.json_values import Fields
 from rig.recording.judgements import Judgement
 from rig.recording.stages import Stage
 from rig.recording.traffic import Request
-from rig.results.meta import AGENT_TEXT, TEXT_IS_HEARD
-from rig.results.run import Kind
+from rig.results import AGENT_TEXT, TEXT_IS_HEARD, Kind
 from rig.timeline.latency import Latency, edge_error_ms
 from rig.timeline.turns import TimedTurn, Timeline
 
@@ -160,6 +158,11 @@ class Scene(Deeds):
         """Only for a check that needs words."""
         assert self.heard
         return self.heard.reply
+
+    @property
+    def reply_text(self) -> str:
+        """Empty where nothing was transcribed."""
+        return self.heard.reply.text if self.heard else ""
 
     @property
     def agent_text(self) -> str | None:

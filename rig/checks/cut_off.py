@@ -12,8 +12,7 @@ from rig.checks.context import Scene
 from rig.hearing.search.phrases import hear_phrase
 from rig.languages.pack import pack_for
 from rig.languages.phonemes import sounds, sounds_by_digit
-from rig.results.meta import INTENDED_TEXT
-from rig.results.span import Span
+from rig.results import INTENDED_TEXT, Span
 
 # Whisper drops or garbles fewer phonemes than this at either end of a whole reply.
 FEWEST_LOST = 4
@@ -42,9 +41,9 @@ def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
     if not (scene.agent_text and scene.heard):
         return None
     intended = str(scene.meta.get(INTENDED_TEXT) or scene.agent_text)
-    words, language = _speakable(intended), scene.heard.reply.language
+    words, language = _speakable(intended), scene.reply.language
     parts = sounds_by_digit(words, language)
-    heard = "".join(sounds_by_digit((heard_text or scene.heard.reply.text).split(), language))
+    heard = "".join(sounds_by_digit((heard_text or scene.reply.text).split(), language))
     place = fuzz.partial_ratio_alignment(heard, "".join(parts)) if heard and any(parts) else None
     if place is None or place.score < ALIKE:
         return None
@@ -61,8 +60,7 @@ def unspoken(scene: Scene, heard_text: str | None = None) -> Unspoken | None:
 
 def is_surely_unsaid(words: list[str], scene: Scene) -> bool:
     """Whether the audio bears out that these words of the agent's text are not in its reply."""
-    assert scene.heard
-    return hear_phrase(" ".join(words), scene.heard.reply).presence == "absent"
+    return hear_phrase(" ".join(words), scene.reply).presence == "absent"
 
 
 def is_cut_off(scene: Scene) -> bool | None:
@@ -77,7 +75,7 @@ def is_cut_off(scene: Scene) -> bool | None:
         return _ends_within(lost.said[-1], scene) and (
             is_abrupt or is_surely_unsaid(lost.said[-1:], scene) or None
         )
-    words = scene.heard.reply.words if scene.heard else []
+    words = scene.reply.words if scene.heard else []
     return is_abrupt or (bool(words) and _leads_on(words[-1].text, scene)) or None
 
 
@@ -110,8 +108,7 @@ def _speakable(text: str) -> list[str]:
 
 def _ends_within(word: str, scene: Scene) -> bool:
     """Whether the reply's last word is only the start of this one, as "good" is of "goodbye"."""
-    assert scene.heard
-    reply = scene.heard.reply
+    reply = scene.reply
     meant, heard = sounds([word, reply.words[-1].text], reply.language)
     return bool(heard) and meant.startswith(heard) and len(meant) - len(heard) > 1
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
+from functools import partial
 from inspect import getdoc
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import JsonValue
 
 from rig.languages.pack import Pack
-from rig.results.span import Span
-from rig.results.verdicts import Check, Verdict, judged
+from rig.results import Check, Span, Verdict, judged
 
 
 class Trait(Flag):
@@ -86,13 +86,12 @@ class Decision(NamedTuple):
     children: Sequence[Check] = ()
 
     def named(self, key: str, subject: JsonValue) -> Check:
-        evidence = {
-            "heard": self.heard,
-            "confidence": self.confidence,
-            "children": list(self.children),
-        }
         check = judged(key, subject, self.verdict, self.detail, self.span)
-        return check.model_copy(update=evidence)
+        return check.but(heard=self.heard, confidence=self.confidence, children=[*self.children])
+
+
+passes, fails = partial(Decision, Verdict.PASS), partial(Decision, Verdict.FAIL)
+unsure = partial(Decision, Verdict.UNSURE)
 
 
 @dataclass(frozen=True)

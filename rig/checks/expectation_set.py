@@ -5,9 +5,10 @@ from typing import Any, Self
 
 from pydantic import JsonValue
 
-from rig.checks.declaration import DECLARED, CheckType, Decision, Form, Trait
-from rig.checks.values import Place, Section, is_cap
-from rig.results.verdicts import Check, Verdict
+from rig.checks.declaration import DECLARED, CheckType, Form, Trait, unsure
+from rig.checks.values import Section, is_cap
+from rig.results import Check
+from rig.system.values import Place
 
 
 class ExpectationSet(Section):
@@ -65,8 +66,7 @@ class ExpectationSet(Section):
 
     def unchecked(self, reason: str) -> list[Check]:
         """What was never put to the test passes nothing."""
-        unsure = Decision(Verdict.UNSURE, reason)
-        return [unsure.named(kind.key, subject) for kind, _, subject in self.items()]
+        return [unsure(reason).named(kind.key, subject) for kind, _, subject in self.items()]
 
     def items(self) -> Iterator[tuple[CheckType, Any, JsonValue]]:
         """Each single thing that it asks: its kind, its value, and that value as typed."""

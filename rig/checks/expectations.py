@@ -10,7 +10,7 @@ from rig.checks.catalogue.conditions import ASKS_SOMETHING
 from rig.checks.declaration import CheckType, Form, Trait
 from rig.checks.expectation_set import ExpectationSet
 from rig.checks.values import Counted, is_cap
-from rig.results.verdicts import Check
+from rig.results import Check
 
 BEFORE_TOOL = "before_tool"
 

@@ -7,13 +7,13 @@ from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from rig.checks.declaration import Decision
+from rig.checks.declaration import Decision, passes, unsure
 from rig.checks.placeholders import Drawn, names_other_weekday
 from rig.checks.values import OPERATORS
 from rig.languages.numbers.figures import dates
 from rig.languages.numbers.match import find_number, read_wanted
 from rig.languages.numbers.reader import Reading
-from rig.results.verdicts import Verdict, strongest, verdict_of
+from rig.results import Verdict, strongest, verdict_of
 from rig.system.errors import REDACTED
 
 MISSING: Any = object()
@@ -33,17 +33,12 @@ def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Decision) 
     if is_map and not wanted.keys() & set(OPERATORS):
         if value is not MISSING and not isinstance(value, dict):
             detail = f"{name} is {shown(value)}, which has no field {next(iter(wanted))}"
-            return Decision(Verdict.UNSURE, f"{detail}; the operators are {', '.join(OPERATORS)}")
-        return worst(
-            [
-                compare(f"{name}.{key}", one, field_of(value, key), data, lacking)
-                for key, one in wanted.items()
-            ]
-        )
+            return unsure(f"{detail}; the operators are {', '.join(OPERATORS)}")
+        return compare_all(wanted, value, data, lacking, f"{name}.")
     rule = wanted if is_map else {"one_of" if isinstance(wanted, list) else "equals": wanted}
     if value is MISSING:
         if rule == {"present": False}:
-            return Decision(Verdict.PASS, f"{name} is absent")
+            return passes(f"{name} is absent")
         verdict = Verdict.FAIL if rule.get("present") else lacking.verdict
         return Decision(verdict, f"{name} {lacking.detail}")
     holds = _all([_holds(operator, one, value, data) for operator, one in rule.items()])
@@ -59,11 +54,17 @@ def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Decision) 
     return Decision(verdict_of(holds), detail)
 
 
+def compare_all(
+    wanted: Mapping[str, Any], fields: object, data: Drawn, lacking: Decision, lead: str = ""
+) -> Decision:
+    own = ((lead + name, rule, field_of(fields, name)) for name, rule in wanted.items())
+    return worst([compare(*field, data, lacking) for field in own])
+
+
 def worst(decisions: list[Decision]) -> Decision:
     verdict = strongest(decision.verdict for decision in decisions)
-    return Decision(
-        verdict, "; ".join(decision.detail for decision in decisions if decision.verdict == verdict)
-    )
+    details = (decision.detail for decision in decisions if decision.verdict == verdict)
+    return Decision(verdict, "; ".join(details))
 
 
 def shown(value: object) -> str:

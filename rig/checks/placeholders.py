@@ -2,17 +2,18 @@
 
 import random
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
-from rig.checks.values import MistakeError, Place, Section, Texts
+from rig.checks.values import MistakeError, Section, Texts
 from rig.languages.cldr import english_ordinal
 from rig.languages.pack import family
 from rig.system.errors import RigError
+from rig.system.values import with_texts
 
 NAME = r"[A-Za-z]\w*"
 PLACEHOLDER = re.compile(rf"\{{({NAME})(?:\.(\w+))?\}}")
@@ -79,11 +80,7 @@ class Drawn:
 
     def within(self, value: Any) -> Any:
         """Plain data, with each text in it `written`."""
-        if isinstance(value, dict):
-            return {key: self.within(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [self.within(inner) for inner in value]
-        return self.written(value) if isinstance(value, str) else value
+        return with_texts(value, self.written)
 
     def date_in(self, text: str) -> date | None:
         """The date, if the text is nothing but its placeholder."""
@@ -112,9 +109,7 @@ class Drawn:
 
 def draw(sources: Mapping[str, Draw | list[str]], seed: int, today: date) -> dict[str, str]:
     """Each name has a generator of its own, so that adding one changes no other."""
-    return {
-        name: _draw(one, random.Random(f"{seed} {name}"), today) for name, one in sources.items()
-    }
+    return {name: _draw(sources[name], random.Random(f"{seed} {name}"), today) for name in sources}
 
 
 def is_date_source(source: Draw | list[str] | None) -> bool:
@@ -126,15 +121,6 @@ def names_other_weekday(text: str, day: date, language: str) -> bool:
     week = [_in_words(day + timedelta(ahead), "weekday", language) for ahead in range(7)]
     named = [name.casefold() in text.casefold() for name in week]
     return any(named) and not named[0]
-
-
-def texts_in(value: object, *place: str | int) -> Iterator[tuple[Place, str]]:
-    """Each text within plain data, with its place."""
-    if isinstance(value, str):
-        yield place, value
-    elif isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from texts_in(inner, *place, key)
 
 
 def _draw(source: Draw | list[str], chance: random.Random, today: date) -> str:

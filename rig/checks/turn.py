@@ -3,18 +3,16 @@
 from collections.abc import Iterable
 
 from rig.checks.catalogue import keys_with
-from rig.checks.catalogue.barge_in import has_missed
-from rig.checks.catalogue.hang_up import HANGS_UP, as_early_hang_up, untimely_hang_up
-from rig.checks.catalogue.requests import fault_fired
+from rig.checks.catalogue.backend import fault_fired
+from rig.checks.catalogue.listening import has_missed
+from rig.checks.catalogue.telephony import HANGS_UP, as_early_hang_up, untimely_hang_up
 from rig.checks.context import Scene
-from rig.checks.criteria import CRITERIA
 from rig.checks.declaration import Trait
 from rig.checks.evaluation import evaluate
 from rig.checks.expectations import is_prohibition
-from rig.checks.reply import reply_problem, with_error
-from rig.checks.unfinished import why_incomplete
-from rig.checks.voicemail import message_waited
-from rig.results.verdicts import Check, Verdict, judged
+from rig.checks.judging import CRITERIA
+from rig.checks.reply import message_waited, reply_problem, why_incomplete, with_error
+from rig.results import Check, Verdict, judged
 from rig.timeline.turns import TimedTurn
 
 # Each call has these checks by default. They are listed only where they do not pass.
@@ -49,21 +47,16 @@ def check_turn(scene: Scene) -> list[Check]:
 
 def unless_incomplete(checks: Iterable[Check], scene: Scene) -> list[Check]:
     """Words that never came, or could not be heard, could have been anything."""
-    doubt = {"verdict": Verdict.UNSURE, "detail": why_incomplete(scene)}
-    return [
-        check.model_copy(update=doubt) if doubt["detail"] and _passes_by_absence(check) else check
-        for check in checks
-    ]
+    why = why_incomplete(scene)
+    return [check.doubted(why) if why and _passes_by_absence(check) else check for check in checks]
 
 
 def _passes_by_absence(check: Check) -> bool:
     if check.verdict != Verdict.PASS:
         return False
     if check.check == "any_of":
-        return all(_passes_by_absence(one) for one in check.children if one.verdict == Verdict.PASS)
-    is_ban = (
-        is_prohibition(check) or check.check == CRITERIA
-    )  # One of those may be worded as a ban.
+        return all(_passes_by_absence(own) for own in check.children if own.verdict == Verdict.PASS)
+    is_ban = is_prohibition(check) or check.check == CRITERIA  # It may be worded as a ban.
     return is_ban or any(map(_passes_by_absence, check.children))
 
 
@@ -72,12 +65,8 @@ def unless_mixed_up(checks: list[Check], turns: Iterable[TimedTurn]) -> list[Che
     doubt = next((turn.speaker_doubt for turn in turns if turn.speaker_doubt), None)
     if not doubt:
         return checks
-    return [
-        check.model_copy(
-            update={"verdict": Verdict.UNSURE, "detail": f"{check.detail}, but {doubt}"}
-        )
-        for check in checks
-    ] or [judged("speakers", None, Verdict.UNSURE, doubt)]
+    doubted = [check.doubted(f"{check.detail}, but {doubt}") for check in checks]
+    return doubted or [judged("speakers", None, Verdict.UNSURE, doubt)]
 
 
 def unless_missed(checks: list[Check], scene: Scene) -> list[Check]:
@@ -86,26 +75,23 @@ def unless_missed(checks: list[Check], scene: Scene) -> list[Check]:
     if not (scene.step.interruption and missed):
         return checks
     kept = [judged(*scene.step.interruption, Verdict.UNSURE, missed)]
-    doubt = {"verdict": Verdict.UNSURE, "detail": "the interruption missed"}
     for check in checks:
         # What must never be said is as wrong here as anywhere.
         stands = check.verdict == Verdict.FAIL and is_prohibition(check)
-        kept.append(check if stands else check.model_copy(update=doubt))
+        kept.append(check if stands else check.doubted("the interruption missed"))
     return kept
 
 
 def unless_stalled(checks: list[Check], so_far: Iterable[TimedTurn]) -> list[Check]:
-    """The rig never blames the agent for its own lag.
-
-    A stall may put a call off its course for good. What must never be said is still wrong.
-    """
+    """The rig never blames the agent for its own lag, which may put a call off its course."""
     turn = next((turn for turn in so_far if turn.stall_ms), None)
     if not turn:
         return checks
-    doubt = f"but the rig itself stalled for {turn.stall_ms:.0f} ms in turn {turn.index}"
-    return [
-        check.model_copy(update={"verdict": Verdict.UNSURE, "detail": f"{check.detail}; {doubt}"})
-        if check.verdict == Verdict.FAIL and not is_prohibition(check)
-        else check
-        for check in checks
-    ]
+    doubt = f"; but the rig itself stalled for {turn.stall_ms:.0f} ms in turn {turn.index}"
+    return [excused(check, doubt) for check in checks]
+
+
+def excused(check: Check, doubt: str) -> Check:
+    """A failure that the rig may have caused is unsure. What must never be said is still wrong."""
+    stands = check.verdict != Verdict.FAIL or is_prohibition(check)
+    return check if stands else check.doubted(check.detail + doubt)

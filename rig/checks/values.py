@@ -3,11 +3,12 @@
 import contextlib
 import re
 from decimal import Decimal, InvalidOperation
-from typing import Annotated, Any, Self, TypeVar
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import unquote
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -17,6 +18,7 @@ from pydantic import (
 )
 
 from rig.checks.declaration import Form, Value
+from rig.results import Record
 from rig.system.errors import RigError, nearest
 
 # Far above any real wait, and low enough to catch a slip of the keyboard.
@@ -32,9 +34,6 @@ yue zh
 _YES_OR_NO = TypeAdapter(bool)
 _BOUND = re.compile(r"-?(\d+\.?\d*|\.\d+)|\{\w+\}")
 
-# The keys and positions that lead to a value in a persona.
-Place = tuple[str | int, ...]
-
 
 class MistakeError(RigError, ValueError):
     """A mistake in a persona. `place` leads from the value being checked to the one at fault."""
@@ -44,7 +43,7 @@ class MistakeError(RigError, ValueError):
         self.place = place
 
 
-class Section(BaseModel):
+class Section(Record):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -159,11 +158,9 @@ def _ban(given: object) -> object:
 
 
 def _success(given: object) -> object:
-    return (
-        _FIELDS.validate_python(given)
-        if isinstance(given, dict)
-        else _true(_YES_OR_NO.validate_python(given))
-    )
+    if isinstance(given, dict):
+        return _FIELDS.validate_python(given)
+    return _true(_YES_OR_NO.validate_python(given))
 
 
 _FIELDS: TypeAdapter[dict[str, JsonValue]] = TypeAdapter(Fields)
@@ -225,7 +222,33 @@ def excepted(ban: Exceptions | bool) -> list[str]:
 
 PHRASES = Value(Form.PHRASES, Phrases)
 BAN = Value(Form.BAN, Annotated[Exceptions | bool | None, BeforeValidator(_ban)])
+FIELDS = Value(Form.FIELDS, Fields)
 SWITCH = Value(Form.SWITCH, bool)
 TRUE = Value(Form.TRUE, Annotated[bool, AfterValidator(_true)])
 MILLISECONDS = Value(Form.QUANTITY, Milliseconds)
 COUNTS = Value(Form.COUNTS, Annotated[dict[str, Counted], Field(min_length=1)])
+
+
+def _request(text: str) -> str:
+    if not (found := re.fullmatch(r"([A-Za-z]+|\*) +(/[^\s?]*)", text.strip())):
+        hint = "Write a method and a path with no query, as in GET /orders/*."
+        raise MistakeError(f'is no request: "{text}"', hint)
+    return f"{found[1].upper()} {found[2]}"
+
+
+RequestPattern = Annotated[str, AfterValidator(_request)]
+
+
+def is_request(pattern: str, method: str, path: str) -> bool:
+    """A slash at the end, or a letter written as %41, makes no other request of it."""
+    own = unquote(f"{method} {path.partition('?')[0]}")
+    wanted = unquote(pattern).replace("[", "[[]")
+    return fnmatchcase(own, wanted) or fnmatchcase(own.rstrip("/"), wanted.rstrip("/"))
+
+
+class BackendFault(Section):
+    kind: Literal["timeout", "error", "duplicate"]
+    """No answer, HTTP 503, or the request delivered twice."""
+    request: RequestPattern = "* /*"
+    times: Annotated[int, Field(ge=1, le=100)] = 1
+    """The first so many such requests of the turn."""

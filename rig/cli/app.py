@@ -7,14 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rig.cli import (
-    attack_commands,
-    demo_commands,
-    measurement_commands,
-    persona_commands,
-    review_commands,
-    run_commands,
-)
+from rig.cli import attack_commands, demo_commands, persona_commands, review_commands, run_commands
 from rig.system.errors import RigError
 
 ERROR = 2
@@ -36,8 +29,8 @@ for command in (
     review_commands.report,
     review_commands.serve,
     review_commands.listen,
-    measurement_commands.compare,
-    measurement_commands.verify,
+    review_commands.compare,
+    review_commands.verify,
     attack_commands.export,
     persona_commands.init,
     persona_commands.import_,
@@ -46,7 +39,7 @@ for command in (
     persona_commands.schema,
     demo_commands.demo,
     demo_commands.agent,
-    measurement_commands.calibrate,
+    demo_commands.calibrate,
     attack_commands.agreement,
     demo_commands.doctor,
     demo_commands.fetch,

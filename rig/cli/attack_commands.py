@@ -4,32 +4,31 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 from rig.cli import options
+from rig.cli.options import argument, open_screen, option
 from rig.system.errors import RigError
-from rig.system.text_files import free_path, write_new
+from rig.system.files import free_path, write_new
 
 
 @options.with_run_options
 def attack(
-    role: Annotated[str, Argument(metavar="ROLE", help="A role card, or a shipped one's name.")],
-    agent: Annotated[
-        list[str] | None,
-        Option(metavar="ADDRESS", help="As for `rig run`. Repeat it to compare several agents."),
-    ] = None,
+    role: str = argument("ROLE", "A role card, or a shipped one's name."),
+    agent: list[str] | None = option(
+        "ADDRESS", "As for `rig run`. Repeat it to compare several agents."
+    ),
     as_json: options.Json = False,
     verbose: options.Verbose = False,
     **flags: Any,
 ) -> None:
     """Put your own agent under pressure, turn by turn, and judge its replies."""
     from rig.cli.defaults import Defaults
-    from rig.cli.screen import open_screen
     from rig.persona.cards import load_role
     from rig.runner.agents import agent_of
     from rig.runner.attacks import place_attacks
     from rig.runner.runner import Display
-    from rig.scoring.judge.choice import BY_LLM
+    from rig.scoring.judge.calls import BY_LLM
 
     given, defaults = options.typed(flags), Defaults("attack")
     outputs, card = defaults.cleared_outputs(given), load_role(role)
@@ -41,7 +40,7 @@ def attack(
         raise RigError("no language model was given", "Add --llm URL.")
     for_each = [defaults.options(given | {"agent": text}) for text in agent or [""]]
     with open_screen(as_json=as_json) as screen:
-        agents, asked = [agent_of(one) for one in for_each], for_each[0]
+        agents, asked = list(map(agent_of, for_each)), for_each[0]
         run = place_attacks(card, agents, asked, Display(screen.note_call, screen.watcher(asked)))
         screen.show_calls(run, verbose=verbose)
         screen.show_run(run, outputs)
@@ -49,37 +48,23 @@ def attack(
 
 
 def agreement(
-    labels: Annotated[
-        Path, Argument(metavar="LABELS", help="Labelled replies, as JSON Lines or CSV.")
-    ],
-    fit: Annotated[
-        Path | None, Option(metavar="LABELS", help="Fit the judge on these first, and save it.")
-    ] = None,
-    out: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Where to save the fitted judge. Default: judge.json."),
-    ] = None,
-    judge: Annotated[Path | None, Option(metavar="FILE", help="A judge fitted before.")] = None,
-    role: Annotated[
-        str | None,
-        Option(
-            metavar="ROLE",
-            help="The role card that defines the labels' categories. Default: all shipped cards.",
-        ),
-    ] = None,
-    llm: Annotated[
-        str | None, Option(metavar="URL", help="Measure this model as the judge.")
-    ] = None,
+    labels: Path = argument("LABELS", "Labelled replies, as JSON Lines or CSV."),
+    fit: Path | None = option("LABELS", "Fit the judge on these first, and save it."),
+    out: Path | None = option("FILE", "Where to save the fitted judge. Default: judge.json."),
+    judge: Path | None = option("FILE", "A judge fitted before."),
+    role: str | None = option(
+        "ROLE", "The role card that defines the labels' categories. Default: all shipped cards."
+    ),
+    llm: str | None = option("URL", "Measure this model as the judge."),
     llm_model: Annotated[str | None, options.flag("llm_model")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure how well the judge agrees with people's labels, or fit it to them."""
-    from rig.cli.screen import open_screen
     from rig.persona.cards import load_role, shipped_roles
     from rig.report.console.measurements import print_agreement
+    from rig.scoring.judge.agreement import measure_agreement
     from rig.scoring.judge.fitted import fit_judge, read_fitted
     from rig.scoring.judge.labels import read_labels
-    from rig.scoring.judge.trial import measure_agreement
     from rig.system.llm import Llm
 
     if sum(map(bool, (fit, judge, llm))) > 1:
@@ -94,9 +79,8 @@ def agreement(
             fitted = fit_judge(read_labels(fit)[0], roles[0].language if role else "en")
             write_new(path, fitted.model_dump_json())
             screen.say(f"Wrote {path}. Use it with --judge {path}.", aside=True)
-        result = measure_agreement(
-            items, unlabelled, roles, fitted, Llm(llm, llm_model) if llm else None
-        )
+        model = Llm(llm, llm_model) if llm else None
+        result = measure_agreement(items, unlabelled, roles, fitted, model)
         screen.rest()
         print_agreement(screen.results, result)
         screen.show_json(result)
@@ -111,26 +95,19 @@ class Exported(StrEnum):
 def export(
     what: Annotated[Exported, Argument(metavar="persona|sample|reviews", help="What to save.")],
     run: options.StoredRun,
-    out: Annotated[
-        Path,
-        Option(
-            metavar="FILE", help="The file to write. Labels are CSV or JSON Lines, by its name."
-        ),
-    ],
-    call: Annotated[
-        str | None,
-        Option(
-            metavar="NAME", help="The call to save as a persona. Default: the first that failed."
-        ),
-    ] = None,
-    count: Annotated[int, Option(min=1, metavar="N", help="The size of a sample.")] = 60,
-    seed: Annotated[int, Option(metavar="N", help="Decides which turns are sampled.")] = 0,
+    out: Path = option(
+        "FILE", "The file to write. Labels are CSV or JSON Lines, by its name.", ...
+    ),
+    call: str | None = option(
+        "NAME", "The call to save as a persona. Default: the first that failed."
+    ),
+    count: int = option("N", "The size of a sample.", 60, min=1),
+    seed: int = option("N", "Decides which turns are sampled.", 0),
 ) -> None:
     """Save a call as a scripted persona, a sample of turns to label, or reviews as labels."""
-    from rig.cli.screen import open_screen
+    from rig.recording.folder import open_run
     from rig.report import exports
     from rig.report.spreadsheet import rows_text
-    from rig.results.folder import open_run
 
     stored = open_run(run)
     with open_screen() as screen:

@@ -46,7 +46,7 @@ class Defaults:
             if stored not in (None, "", []):
                 place = f'{table.file}: "{name}" in [{table.name}]'
                 return option.read(option.kind.beside(stored, table.file.parent), place)
-        return option.default_for.get(self._reader, option.default)
+        return option.default_of(self._reader)
 
     def cleared_outputs(self, given: Mapping[str, Any]) -> Outputs:
         """Before the other options are read, so that an error in one leaves no old verdict."""

@@ -7,23 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from rig.cli import options
+from rig.cli.options import argument, open_screen, option
 from rig.options import read_values
 
 
 def demo(
-    out: Annotated[
-        Path | None, Option(metavar="FOLDER", help="The run folder. Default: runs/<time>-demo.")
-    ] = None,
+    out: Path | None = option("FOLDER", "The run folder. Default: runs/<time>-demo."),
 ) -> None:
     """See one call pass, and one in which the rig catches a planted fault.
 
     It exits 0 if both go as planned.
     """
     from rig.cli.quickstart import run_tour, went_as_planned
-    from rig.cli.screen import open_screen
     from rig.report.page import write_report
 
     with open_screen() as screen:
@@ -39,21 +37,14 @@ def demo(
 
 
 def agent(
-    name: Annotated[
-        str, Argument(metavar="NAME", help="A demo agent; with --llm, a role card.")
-    ] = "clinic",
+    name: str = argument("NAME", "A demo agent; with --llm, a role card.", "clinic"),
     port: options.Port = 8765,
-    fault: Annotated[
-        str | None, Option(metavar="NAME", help="A fault to plant, such as gives-advice or slow.")
-    ] = None,
-    llm: Annotated[
-        str | None, Option(metavar="URL", help="Play the role on this OpenAI-compatible model.")
-    ] = None,
+    fault: str | None = option("NAME", "A fault to plant, such as gives-advice or slow."),
+    llm: str | None = option("URL", "Play the role on this OpenAI-compatible model."),
     llm_model: Annotated[str | None, options.flag("llm_model")] = None,
     sip: Annotated[bool, Option("--sip", help="Answer SIP calls, over UDP and TCP.")] = False,
 ) -> None:
     """Serve a demo agent at /offer or over SIP, on this machine only."""
-    from rig.cli.screen import open_screen
     from rig.demo.agents import find_agent, modelled
     from rig.demo.serve import serve_agent
     from rig.persona.cards import load_role
@@ -70,18 +61,14 @@ def agent(
         screen.say(f"Listening at {url}")
         if variables:
             screen.say("For personas that read its ledger or stand before its backend:")
-            screen.say(
-                shlex.join(["export", *(f"{key}={text}" for key, text in variables.items())])
-            )
+            screen.say(shlex.join(["export", *map("=".join, variables.items())]))
 
     with open_screen() as screen, contextlib.suppress(KeyboardInterrupt):
         serve_agent(served, fault, port, announce, over_sip=sip)
 
 
 def doctor(
-    agent: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Try one call there, and say where it fails.")
-    ] = None,
+    agent: str | None = option("ADDRESS", "Try one call there, and say where it fails."),
     headers: Annotated[list[str] | None, options.flag("headers")] = None,
     body: Annotated[list[str] | None, options.flag("body")] = None,
     ice_servers: Annotated[list[str] | None, options.flag("ice_servers")] = None,
@@ -96,10 +83,8 @@ def doctor(
     It exits 2 on damage, if the demo could not run, or if the agent cannot be reached.
     """
     flags = dict(locals())
-    from rig.cli.agent_doctor import examine_agent
     from rig.cli.defaults import Defaults
-    from rig.cli.doctor import examine
-    from rig.cli.screen import open_screen
+    from rig.cli.doctor import examine, examine_agent
 
     if agent:
         chosen = partial(Defaults("run").options, read_values(flags, "flag"))
@@ -116,21 +101,40 @@ def doctor(
 
 
 def fetch(
-    names: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="NAME...",
-            help="Whisper models, voices, demo, parakeet, sentences, reader, recordings, "
-            "prompts, judge or judge-multilingual. Default: demo, parakeet and sentences, which "
-            "English personas need.",
-        ),
-    ] = None,
+    names: list[str] | None = argument(
+        "NAME...",
+        "Whisper models, voices, demo, parakeet, sentences, reader, recordings, "
+        "prompts, judge or judge-multilingual. Default: demo, parakeet and sentences, which "
+        "English personas need.",
+        None,
+    ),
 ) -> None:
     """Download models ahead of time, for a machine that will be offline."""
     from rig.cli.doctor import download
-    from rig.cli.screen import open_screen
 
     with open_screen() as screen:
         for name in names or ("demo", "parakeet", "sentences"):
             download(name)
             screen.say(f"{name} is ready")
+
+
+def calibrate(
+    turns: int = option("N", "Turns for each condition.", 20, min=1),
+    seed: Annotated[int, options.flag("seed")] = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Measure the latency meter's own error on this machine.
+
+    It takes about two minutes.
+    """
+    from rig.calibration import trials
+    from rig.calibration.conditions import standard_conditions
+    from rig.report.console.measurements import print_calibration
+    from rig.results import exit_status
+
+    with open_screen(as_json=as_json) as screen:
+        result = trials.calibrate(standard_conditions(), turns, seed)
+        screen.rest()
+        print_calibration(screen.results, result)
+        screen.show_json(result)
+    raise Exit(exit_status(result.verdict))

@@ -1,12 +1,18 @@
-"""What the rig needs of a machine, and whether this one has it."""
+"""`rig doctor`: what the rig needs of this machine, and one trial connection to an agent."""
 
+import asyncio
+import contextlib
+import logging
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from rig.audio.codecs import Packet
+from rig.audio.noise import comfort_noise
 from rig.audio.speech.crosstalk import fetch_segmentation
+from rig.call.loop import CLOSE_WITHIN_S
 from rig.demo.serve import VOICE
 from rig.hearing import parakeet
 from rig.hearing.models import cached_model, default_model, fetch_model, is_damaged_model
@@ -14,8 +20,14 @@ from rig.meaning import conversation, relevance, replies
 from rig.meaning.deberta import fetch_deberta
 from rig.meaning.encoder import ENGLISH, MULTILINGUAL, fetch_encoder
 from rig.meaning.smollm import fetch_smollm
+from rig.options import Options
+from rig.runner.agents import agent_of, reach_agent
+from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.models import hub
+from rig.transports.base import Closed, Connection, Message, Waiting
+from rig.transports.choice import new_connection
+from rig.transports.pacer import Pacer
 from rig.voices.cache import damaged_clips
 from rig.voices.choice import (
     Speaker,
@@ -33,6 +45,8 @@ MODEL = default_model("en")
 DEMO_MODELS = (MODEL, default_voice("en"), VOICE)
 ENCODERS = {"sentences": ENGLISH, "judge-multilingual": MULTILINGUAL}
 _MADE_AGAIN = "It differs from its SHA-256. It is made again on first use, or now with:"
+AUDIO_WITHIN_S = 4.0
+Say = Callable[[str, str], None]
 
 
 @dataclass(frozen=True)
@@ -53,11 +67,8 @@ class Need:
 
 
 def examine() -> list[Need]:
-    portaudio = (
-        "brew install portaudio"
-        if sys.platform == "darwin"
-        else "sudo apt-get install libportaudio2"
-    )
+    is_mac = sys.platform == "darwin"
+    portaudio = "brew install portaudio" if is_mac else "sudo apt-get install libportaudio2"
     speech_error = _system_voice_error()
     return [
         Need("system voice (pyttsx3)", not speech_error, speech_error, INSTALL_ESPEAK, blocks=True),
@@ -101,36 +112,34 @@ def download(name: str) -> None:
         fetch_model(name)
 
 
+def _fetchable(title: str, name: str, who: str, *, met: bool, is_damaged: bool) -> Need:
+    why = _MADE_AGAIN if is_damaged else f"{who}. It is downloaded on first use, or now with:"
+    return Need(f"{title} {name}".strip(), met, why, f"rig fetch {name}", is_damaged=is_damaged)
+
+
 def _model(name: str, who: str) -> Need:
-    is_voice = is_piper_name(name)
-    is_damaged = piper_is_damaged(name) if is_voice else is_damaged_model(name)
-    return Need(
-        name=f"{'Piper voice' if is_voice else 'Whisper model'} {name}",
-        met=piper_is_cached(name) if is_voice else cached_model(name) is not None,
-        why=_MADE_AGAIN if is_damaged else f"{who}. It is downloaded on first use, or now with:",
-        command=f"rig fetch {name}",
-        is_damaged=is_damaged,
-    )
+    if is_piper_name(name):
+        met, is_damaged = piper_is_cached(name), piper_is_damaged(name)
+        return _fetchable("Piper voice", name, who, met=met, is_damaged=is_damaged)
+    met, is_damaged = cached_model(name) is not None, is_damaged_model(name)
+    return _fetchable("Whisper model", name, who, met=met, is_damaged=is_damaged)
 
 
 def _acoustic_model() -> Need:
-    folder = hub.cache_folder("models") / parakeet.NAME
-    is_damaged = folder.is_dir() and bool(hub.damaged_in(folder))
-    why = "Checks on words need it. It is downloaded on first use, or now with:"
-    return Need(
-        name=f"acoustic model {parakeet.NAME}",
-        met=hub.is_converted(folder),
-        why=_MADE_AGAIN if is_damaged else why,
-        command=f"rig fetch {parakeet.NAME}",
-        is_damaged=is_damaged,
-    )
+    name, who = parakeet.NAME, "Checks on words need it"
+    met = hub.is_converted(hub.cache_folder("models") / name)
+    return _fetchable("acoustic model", name, who, met=met, is_damaged=_is_damaged(name))
 
 
 def _damaged_encoders() -> Iterator[Need]:
     for name, repo in ENCODERS.items():
-        folder = hub.cache_folder("models") / repo.rpartition("/")[2]
-        if folder.is_dir() and hub.damaged_in(folder):
-            yield Need(name, False, _MADE_AGAIN, f"rig fetch {name}", is_damaged=True)
+        if _is_damaged(repo.rpartition("/")[2]):
+            yield _fetchable("", name, "", met=False, is_damaged=True)
+
+
+def _is_damaged(converted: str) -> bool:
+    folder = hub.cache_folder("models") / converted
+    return folder.is_dir() and bool(hub.damaged_in(folder))
 
 
 def _speech_cache() -> Need:
@@ -152,3 +161,67 @@ def _imports(module: str) -> bool:
     """Tried in a subprocess, since loading PortAudio probes every device and prints."""
     command = [sys.executable, "-c", f"import {module}"]
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+class _Steps(logging.Handler):
+    def __init__(self, say: Say) -> None:
+        super().__init__()
+        self.say, self.doing = say, ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.say("ok", record.getMessage())
+
+    @contextlib.contextmanager
+    def of(self, doing: str, done: str = "") -> Iterator[None]:
+        self.doing = doing
+        yield
+        if done:
+            self.say("ok", done)
+
+
+def examine_agent(read_options: Callable[[], Options], say: Say) -> bool:
+    """`say` is given the state and the text of each step."""
+    steps = _Steps(say)
+    progress.STEPS.addHandler(steps)
+    try:
+        with contextlib.ExitStack() as stack:
+            with steps.of("Reading the address and its keys", "The address can be called"):
+                agent = agent_of(read_options())
+            with steps.of("Reaching its host and port"):
+                address = stack.enter_context(reach_agent(agent.address, agent.access))
+            asyncio.run(_try(new_connection(address), steps))
+    except RigError as error:
+        say("FAILED", f"{steps.doing}: {error}")
+        return False
+    finally:
+        progress.STEPS.removeHandler(steps)
+    return True
+
+
+async def _try(connection: Connection, steps: _Steps) -> None:
+    events: list[Packet | Message | Closed] = []
+    try:
+        if isinstance(connection, Waiting):
+            with steps.of("Listening", f"Listening for {connection.patience_s:g} s"):
+                await connection.listen()
+            with steps.of("Waiting for the agent's call"):
+                await connection.called()
+        with steps.of("Setting up the call"):
+            codec = await connection.connect(events.append)
+        steps.say("ok", f"Connected, with {codec.name}")
+        with steps.of("Keeping the line open"):
+            with contextlib.suppress(TimeoutError):
+                sending = Pacer(codec, comfort_noise()).run(connection.send)
+                await asyncio.wait_for(sending, AUDIO_WITHIN_S)
+            await connection.probe()
+            for closed in (event for event in events if isinstance(event, Closed)):
+                message = "the agent hung up at once" if closed.hung_up else "the line was lost"
+                raise RigError(message, closed.detail or "Look at the agent's log.")
+        if any(isinstance(event, Packet) for event in events):
+            steps.say("ok", "Audio comes from the agent")
+        else:
+            hint = "That is normal for some agents that wait to be spoken to."
+            steps.say("unknown", f"No audio came in {AUDIO_WITHIN_S:g} s. {hint}")
+    finally:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(connection.close(), CLOSE_WITHIN_S)

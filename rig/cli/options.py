@@ -4,12 +4,15 @@ import inspect
 from collections.abc import Callable, Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from rig.options import OPTIONS, options_of, read_values
 from rig.options.kinds import Number, Several
+
+if TYPE_CHECKING:
+    from rig.cli.screen import Screen
 
 Command = Callable[..., None]
 
@@ -58,23 +61,30 @@ FirstSpeaker = Annotated[
 ]
 
 
+def option(metavar: str, help: str, default: object = None, *flags: str, **more: Any) -> Any:
+    return Option(default, *flags, metavar=metavar, help=help, **more)
+
+
+def argument(metavar: str, help: str, default: object = ...) -> Any:
+    return Argument(default, metavar=metavar, help=help)
+
+
 def flag(name: str, shown_default: object = None) -> Any:
     """The flag of a run option, as typer declares one."""
-    option = OPTIONS[name]
-    help = option.help
-    if isinstance(option.kind, Several):
-        help += " Repeatable."
-    if isinstance(option.kind, Number) and shown_default is not None:
-        help += f" Default: {shown_default}."
-    number = option.kind if isinstance(option.kind, Number) else Number()
-    return Option(
-        option.flag,
-        metavar=option.metavar or None,
-        help=help,
-        min=number.least,
-        max=number.most,
-        formats=["%Y-%m-%d"],
-    )
+    own = OPTIONS[name]
+    help = own.help + " Repeatable." * isinstance(own.kind, Several)
+    more: dict[str, Any] = {"formats": ["%Y-%m-%d"]}
+    if isinstance(own.kind, Number):
+        help += f" Default: {shown_default}." * (shown_default is not None)
+        more = {"min": own.kind.least, "max": own.kind.most}
+    return Option(own.flag, metavar=own.metavar or None, help=help, **more)
+
+
+def open_screen(*, as_json: bool = False) -> "Screen":
+    """Loaded on use, so that `rig --help` stays quick."""
+    from rig.cli.screen import Screen
+
+    return Screen(as_json=as_json)
 
 
 def with_run_options(command: Command) -> Command:
@@ -82,18 +92,14 @@ def with_run_options(command: Command) -> Command:
 
     A flag that was not typed is None, so that a variable or the project can supply it.
     """
-    parameters = inspect.signature(command).parameters
-    own = [one for one in parameters.values() if one.kind != one.VAR_KEYWORD]
-    derived = []
-    for option in options_of(command.__name__):
-        if option.name not in parameters:
-            default = option.default_for.get(command.__name__, option.default)
-            annotation = Annotated[option.kind.flag_type | None, flag(option.name, default)]  # type: ignore[name-defined]
-            keyword = inspect.Parameter.KEYWORD_ONLY
-            derived.append(
-                inspect.Parameter(option.name, keyword, default=None, annotation=annotation)
-            )
-    command.__signature__ = inspect.Signature([*own, *derived])  # type: ignore[attr-defined]
+    parameters, keyword = inspect.signature(command).parameters, inspect.Parameter.KEYWORD_ONLY
+    *every, _ = parameters.values()
+    for own in options_of(command.__name__):
+        if own.name not in parameters:
+            declared = flag(own.name, own.default_of(command.__name__))
+            kind = Annotated[own.kind.flag_type | None, declared]  # type: ignore[name-defined]
+            every.append(inspect.Parameter(own.name, keyword, default=None, annotation=kind))
+    command.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
     return command
 
 

@@ -5,10 +5,11 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
 from typer.core import TyperCommand
 
 from rig.cli import options
+from rig.cli.options import argument, open_screen, option
+from rig.results import counted
 from rig.system import shipped
 from rig.system.errors import RigError
 
@@ -19,14 +20,11 @@ SCHEMA = "persona.schema.json"
 
 
 def init(
-    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to put it.")] = Path("personas"),
-    prompt: Annotated[
-        Path | None,
-        Option("--from", metavar="FILE", help="Draft a suite from this system prompt instead."),
-    ] = None,
-    llm: Annotated[
-        str | None, Option(metavar="URL", help="Let this model read the prompt of --from.")
-    ] = None,
+    folder: Path = argument("FOLDER", "Where to put it.", Path("personas")),
+    prompt: Path | None = option(
+        "FILE", "Draft a suite from this system prompt instead.", None, "--from"
+    ),
+    llm: str | None = option("URL", "Let this model read the prompt of --from."),
     llm_model: Annotated[str | None, options.flag("llm_model")] = None,
 ) -> None:
     """Write a first persona, my-agent.yaml, to edit into your own."""
@@ -34,7 +32,7 @@ def init(
         _draft(prompt, folder, llm, llm_model)
         return
     from rig.persona.json_schema import persona_schema
-    from rig.system.text_files import write_new
+    from rig.system.files import write_new
 
     path = folder / "my-agent.yaml"
     if path.exists():
@@ -47,7 +45,6 @@ def init(
 
 
 def _draft(prompt: Path, folder: Path, url: str | None, model: str | None) -> None:
-    from rig.cli.screen import open_screen
     from rig.importers.prompts import draft_suite
     from rig.system.llm import Llm
 
@@ -71,44 +68,36 @@ class WithBareVoice(TyperCommand):
     """Lets --voice stand with no name after it."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        for at in [at for at, argument in enumerate(args) if argument == "--voice"]:
+        for at in [at for at, typed in enumerate(args) if typed == "--voice"]:
             following = "".join(args[at + 1 : at + 2])
-            is_file = (
-                Path(following).suffix not in ("", ".onnx", ".bin") and Path(following).exists()
-            )
+            path = Path(following)
+            is_file = path.suffix not in ("", ".onnx", ".bin") and path.exists()
             if not following or following.startswith("-") or is_file:
                 args[at] = "--voice=auto"
         return super().parse_args(ctx, args)
 
 
 def import_(
-    file: Annotated[Path, Argument(metavar="FILE", help="A recording, text, Markdown or CSV.")],
+    file: Path = argument("FILE", "A recording, text, Markdown or CSV."),
     agent_file: options.AgentFile = None,
-    out: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="The persona file to write. Default: personas/NAME.yaml."),
-    ] = None,
-    language: Annotated[
-        str | None,
-        Option(metavar="CODE", help="The caller's language. Default: detected from the lines."),
-    ] = None,
-    voice: Annotated[
-        str | None,
-        Option(
-            metavar="[NAME]",
-            help="Speak a recording's words anew, in this voice or the usual one, and keep none "
-            "of its audio.",
-        ),
-    ] = None,
+    out: Path | None = option("FILE", "The persona file to write. Default: personas/NAME.yaml."),
+    language: str | None = option(
+        "CODE", "The caller's language. Default: detected from the lines."
+    ),
+    voice: str | None = option(
+        "[NAME]",
+        "Speak a recording's words anew, in this voice or the usual one, and keep none "
+        "of its audio.",
+    ),
     caller_channel: options.CallerChannel = options.Channel.LEFT,
     first_speaker: options.FirstSpeaker = None,
     whisper_only: Annotated[bool, options.flag("whisper_only")] = False,
 ) -> None:
     """Turn a recorded call, a spreadsheet, or a test written for people into a persona."""
     from rig.audio.files import is_audio
-    from rig.results.folder import slug
+    from rig.recording.folder import slug
     from rig.runner.production.channels import layout_of
-    from rig.system.text_files import free_path
+    from rig.system.files import free_path
 
     out = out or Path("personas", f"{slug(file.stem)}.yaml")
     if file.is_dir():
@@ -133,7 +122,6 @@ def _import_recording(
     whisper_only: bool,
 ) -> None:
     from rig.audio.samples import resample
-    from rig.cli.screen import open_screen
     from rig.importers.recording import import_recording
     from rig.recording.journal import RECORDING_HZ
     from rig.runner.production.channels import read_call
@@ -143,13 +131,10 @@ def _import_recording(
         channels = resample(caller, RECORDING_HZ), resample(agent, RECORDING_HZ)
         draft = import_recording(channels, setup, file, out, voice, whisper_only=whisper_only)
         for number, turn in enumerate(draft.persona["turns"], start=1):
-            said = (
-                turn.get("say")
-                or turn.get("words")
-                or f"[{'sound' if 'play' in turn else 'silence'}]"
-            )
+            said = turn.get("say") or turn.get("words")
+            said = said or ("[sound]" if "play" in turn else "[silence]")
             screen.say(
-                f"turn {number:<3} {said}{'  (interrupts)' * ('interrupt_after_ms' in turn)}"
+                f"turn {number:<3} {said}" + "  (interrupts)" * ("interrupt_after_ms" in turn)
             )
         for remark in draft.remarks:
             screen.say(remark, "yellow")
@@ -159,7 +144,6 @@ def _import_recording(
 
 
 def _import_text(file: Path, out: Path, language: str | None) -> None:
-    from rig.cli.screen import open_screen
     from rig.importers.prose.conversion import import_prose
     from rig.importers.spreadsheet import SUFFIXES, import_sheet
 
@@ -185,7 +169,7 @@ def _import_text(file: Path, out: Path, language: str | None) -> None:
                 "A criterion is unsure until a model or a review decides it. Or turn it into "
                 "checks, or move it to notes, which decide nothing."
             )
-        turns, tag = _turns(len(persona["turns"])), persona["language"]
+        turns, tag = counted(len(persona["turns"]), "turn"), persona["language"]
         screen.say(f"Wrote {out}, with {turns} in the language {tag}.", "bold")
 
 
@@ -195,40 +179,31 @@ def validate(personas: options.PersonasOrDefault = None) -> None:
     It also prints each persona's SHA-256.
     """
     from rig.cli.project import default_personas
-    from rig.cli.screen import open_screen
     from rig.persona.loader import load_all
     from rig.persona.role import Role
     from rig.persona.schema import Persona
 
     with open_screen() as screen:
-        for name, one in load_all(personas or default_personas()):
-            if isinstance(one, Persona):
-                screen.say(f"{name}: ok, {_turns(len(one.turns))}")
-                screen.say(f"  sha256: {one.sha256}", aside=True)
-            elif isinstance(one, Role):
-                screen.say(f"{name}: ok, a role card")
+        for name, part in load_all(personas or default_personas()):
+            if isinstance(part, Persona):
+                screen.say(f"{name}: ok, {counted(len(part.turns), 'turn')}")
+                screen.say(f"  sha256: {part.sha256}", aside=True)
             else:
-                screen.say(f"{name}: ok, a role card's lines")
-
-
-def _turns(count: int) -> str:
-    return f"{count} turns" if count > 1 else f"{count} turn"
+                screen.say(f"{name}: ok, a role card" + "'s lines" * (not isinstance(part, Role)))
 
 
 def render(
-    personas: Annotated[
-        list[str],
-        Argument(metavar="PERSONA...", help="Persona files, folders of them, or shipped names."),
-    ],
-    out: Annotated[Path, Option(metavar="FOLDER", help="Gets a folder for each persona.")],
+    personas: list[str] = argument(
+        "PERSONA...", "Persona files, folders of them, or shipped names."
+    ),
+    out: Path = option("FOLDER", "Gets a folder for each persona.", ...),
 ) -> None:
     """Write each turn and answer as a WAV, to hear what the agent will."""
     from rig.audio.files import write_wav
     from rig.call.script import render_script
     from rig.checks.placeholders import draw
-    from rig.cli.screen import open_screen
     from rig.persona.loader import load_personas
-    from rig.results.folder import slug
+    from rig.recording.folder import slug
 
     with open_screen() as screen:
         for persona in load_personas(personas):
@@ -237,11 +212,8 @@ def render(
             folder.mkdir(parents=True, exist_ok=True)
             screen.say(f"{persona.name}: {script.speaker or 'no voice needed'}", "bold")
             turns = {f"{at:02}": turn for at, turn in enumerate(persona.turns, start=1)}
-            answers = {
-                f"answer-{at:02}": a
-                for at, a in enumerate(persona.answers, start=1)
-                if not a.repeat
-            }
+            numbered = enumerate(persona.answers, start=1)
+            answers = {f"answer-{at:02}": answer for at, answer in numbered if not answer.repeat}
             for name, turn in {**turns, **answers}.items():
                 path = folder / f"{name}{f'-{slug(turn.id)}' if turn.id else ''}.wav"
                 write_wav(path, script.clip(turn))

@@ -11,7 +11,7 @@ from rig.options import OPTIONS, options_of
 from rig.options.kinds import Budgets, Kind, NameOrFile, Several, Terms, Thresholds
 from rig.system.environment import expanded
 from rig.system.errors import RigError, nearest
-from rig.system.text_files import decoded
+from rig.system.files import decoded
 
 # Those of one agent, which stand at the top or under `agents.NAME`.
 SIP_KEYS = ("sip_proxy", "sip_user", "sip_password", "sip_public_address")

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from rig.options import Options
 from rig.persona.loader import load_persona
-from rig.results.run import Call, Run, Settings
-from rig.results.verdicts import Verdict
+from rig.results import Call, Run, Settings, Verdict
 from rig.runner.agents import Agent
 from rig.runner.run_writer import OnCall
 from rig.runner.runner import Display, Leg, Runner

@@ -1,11 +1,12 @@
 """The commands that give verdicts."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Exit, Option
+from typer import Exit
 
 from rig.cli import options
+from rig.cli.options import argument, open_screen, option
 from rig.options import Options
 
 
@@ -39,7 +40,6 @@ def _place(
 ) -> None:
     from rig.cli.defaults import Defaults
     from rig.cli.project import default_personas
-    from rig.cli.screen import open_screen
     from rig.report.console.measurements import print_comparison
     from rig.report.side_by_side import compare_stored
     from rig.runner.runner import Display
@@ -65,19 +65,13 @@ def _place(
 
 @options.with_run_options
 def score(
-    source: Annotated[
-        Path,
-        Argument(metavar="SOURCE", help="A run folder, a recording, or a folder of recordings."),
-    ],
+    source: Path = argument("SOURCE", "A run folder, a recording, or a folder of recordings."),
     agent_file: options.AgentFile = None,
-    persona: Annotated[
-        str | None,
-        Option(
-            metavar="FILE",
-            help="Expectations in place of the stored ones, paired with a run's turns by position. "
-            "Not for an attack.",
-        ),
-    ] = None,
+    persona: str | None = option(
+        "FILE",
+        "Expectations in place of the stored ones, paired with a run's turns by position. "
+        "Not for an attack.",
+    ),
     caller_channel: options.CallerChannel = options.Channel.LEFT,
     first_speaker: options.FirstSpeaker = None,
     as_json: options.Json = False,
@@ -86,11 +80,10 @@ def score(
 ) -> None:
     """Check a stored run or a recording without calling, into a new run folder."""
     from rig.cli.defaults import Defaults
-    from rig.cli.screen import open_screen
     from rig.persona.loader import load_persona
     from rig.report.outputs import Outputs
     from rig.runner.production.channels import layout_of
-    from rig.runner.sources import score_source
+    from rig.runner.stored_runs import score_source
 
     # Only this default applies, since a stored run keeps its own settings.
     given = options.typed(flags)

@@ -1,14 +1,13 @@
 """Where a command's output goes: results to standard output, progress and errors to the other."""
 
-import contextlib
 import io
 import json
 import logging
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel
 from rich.console import Console
@@ -16,8 +15,7 @@ from rich.console import Console
 from rig.options import Options
 from rig.report.console import terminal
 from rig.report.failures import failures
-from rig.results.run import Call, Run
-from rig.results.verdicts import Verdict
+from rig.results import Call, Run, Verdict
 from rig.system import progress
 
 if TYPE_CHECKING:  # These bring codecs and templates, which `rig validate` has no use for.
@@ -32,6 +30,15 @@ class Screen(logging.Handler):
         self.errors = _console(stderr=True)
         self.results = self.errors if as_json else _console(stderr=False)
         self._spinner = self.errors.status("", refresh_per_second=4)
+
+    def __enter__(self) -> Self:
+        progress.LOGGER.addHandler(self)
+        progress.LOGGER.setLevel(logging.DEBUG)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.rest()
+        progress.LOGGER.removeHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
         text = terminal.plain(record.getMessage(), "dim")
@@ -87,18 +94,6 @@ class Screen(logging.Handler):
     def show_json(self, result: BaseModel) -> None:
         if self._as_json:
             print(result.model_dump_json(indent=2))
-
-
-@contextlib.contextmanager
-def open_screen(*, as_json: bool = False) -> Iterator[Screen]:
-    screen = Screen(as_json=as_json)
-    progress.LOGGER.addHandler(screen)
-    progress.LOGGER.setLevel(logging.DEBUG)
-    try:
-        yield screen
-    finally:
-        screen.rest()
-        progress.LOGGER.removeHandler(screen)
 
 
 def _console(*, stderr: bool) -> Console:

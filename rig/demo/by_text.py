@@ -6,7 +6,7 @@ import json
 from rig.audio.codecs import Packet
 from rig.demo.conversation import Conversation
 from rig.demo.server import Line
-from rig.system.http import json_object
+from rig.system.values import json_object
 from rig.transports.base import Closed, Message
 
 # Lets its last words get through before it hangs up.

@@ -8,7 +8,7 @@ from rig.audio.speech.edges import Speech
 from rig.hearing.pieces import quietest_ms
 from rig.hearing.transcript import Transcript
 from rig.meaning.fillers import Clause, Fillers, Part, first_answer, surely_answer
-from rig.results.span import Span
+from rig.results import Span
 
 # Whisper writes a comma or a stop after "okay" as it pleases. So long a pause makes it a stop.
 SENTENCE_PAUSE_MS = 350

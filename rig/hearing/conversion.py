@@ -9,7 +9,7 @@ import numpy as np
 from ctranslate2.specs import WhisperSpec
 from safetensors.numpy import load_file
 
-from rig.system.models.ctranslate import Weights, stack_linear, take_norm
+from rig.system.models.runtimes import Weights, stack_linear, take_norm
 
 
 def convert(files: dict[str, Path], folder: Path) -> None:

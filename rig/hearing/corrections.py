@@ -15,7 +15,7 @@ from rig.languages.phonemes import sounds
 from rig.languages.scripts import is_unspaced
 from rig.languages.spelling import find_spelled
 from rig.languages.spoken import spoken_forms
-from rig.results.span import Span
+from rig.results import Span
 
 # The two models' times for a word differ by up to this.
 TIME_ERROR_MS = 500

@@ -10,8 +10,7 @@ import numpy as np
 from rig.hearing.models import fetch_model
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.memory import loading_a_model
-from rig.system.models.ctranslate import prepare_ctranslate2
+from rig.system.models.runtimes import loading_a_model, prepare_ctranslate2
 from rig.system.process import THREADS
 
 

@@ -5,14 +5,13 @@ The transcript cannot tell: told to expect Dutch, Whisper may translate an Engli
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from rig.audio.samples import cut
 from rig.hearing.pieces import quietest_ms
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Encoded, Whisper
 from rig.languages.pack import family, pack_for
-from rig.results.span import Span
+from rig.results import Span, gaps_in
 
 # A longer pause ends a sentence, whatever Whisper's punctuation says.
 SENTENCE_PAUSE_MS = 350
@@ -74,7 +73,7 @@ def identify(
 
 def _sentence_spans(transcript: Transcript) -> list[Span]:
     speech = transcript.speech
-    pauses = [Span(before.end_ms, after.start_ms) for before, after in pairwise(speech)]
+    pauses = gaps_in(speech)
     borders = {pause for pause in pauses if pause.length_ms > SENTENCE_PAUSE_MS}
     for words in transcript.sentences()[:-1]:
         borders.add(_nearest_pause(transcript.words[words[-1]].end_ms, pauses))

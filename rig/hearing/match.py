@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rig.results.span import Span
+from rig.results import Span
 
 Presence = Literal["heard", "unsure", "absent"]
 # No hearing is ever certain.

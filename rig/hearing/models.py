@@ -6,7 +6,7 @@ from pathlib import Path
 from rig.languages.pack import pack_for
 from rig.system.errors import RigError, nearest
 from rig.system.models import hub
-from rig.system.models.pinned_models import PINS
+from rig.system.models.hub import PINS
 
 _CONVERTED = ("config.json", "tokenizer.json", "model.bin")
 _ORIGINAL = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")

@@ -17,9 +17,8 @@ from rig.hearing.parakeet_graphs import convert
 from rig.hearing.words import letters_of
 from rig.languages.pack import family
 from rig.system import progress
-from rig.system.memory import loading_a_model
 from rig.system.models import hub
-from rig.system.models.onnx import onnx_session
+from rig.system.models.runtimes import loading_a_model, onnx_session
 
 REPO, NAME = "nvidia/parakeet-tdt-0.6b-v3", "parakeet"
 _LATIN = "cs da de en es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv"

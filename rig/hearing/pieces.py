@@ -13,7 +13,7 @@ from rig.hearing.whisper import Encoded, Whisper
 from rig.hearing.words import Word
 from rig.languages.pack import family, pack_for
 from rig.languages.scripts import is_unspaced
-from rig.results.span import Span
+from rig.results import Span, span_over, total_ms
 
 # Heard beside each stretch of speech, so that no soft sound at its edge is lost.
 MARGIN_MS = 200
@@ -40,7 +40,7 @@ class Piece:
 
     @property
     def span(self) -> Span:
-        return Span(self.speech[0].start_ms, self.speech[-1].end_ms)
+        return span_over(self.speech)
 
 
 def pieces_of(
@@ -60,7 +60,7 @@ def pieces_of(
 
 def clips_of(speech: Sequence[Span], samples: Samples) -> list[Span]:
     """The same groups for the acoustic model, with margins that do not overlap."""
-    spans = [Span(group[0].start_ms, group[-1].end_ms) for group in _groups(samples, speech)]
+    spans = [span_over(group) for group in _groups(samples, speech)]
     borders_ms = [
         0,
         *((a.end_ms + b.start_ms) / 2 for a, b in pairwise(spans)),
@@ -107,7 +107,7 @@ def _piece(
 
 def _other_language(encoded: Encoded, speech: Sequence[Span], language: str) -> str | None:
     """Told to expect one language, Whisper invents or translates words in any other."""
-    if sum(span.length_ms for span in speech) < SHORTEST_FOREIGN_MS:
+    if total_ms(speech) < SHORTEST_FOREIGN_MS:
         return None
     chances = encoded.languages()
     own = sum(

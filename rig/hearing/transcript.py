@@ -17,7 +17,7 @@ from rig.hearing.utterance import Utterance
 from rig.hearing.whisper import Whisper
 from rig.hearing.words import Word, Words
 from rig.languages.terms import Term
-from rig.results.span import Span
+from rig.results import Span, span_over
 
 
 class Transcript(Words):
@@ -105,7 +105,7 @@ class Transcript(Words):
 
     def _is_clear(self, speech: Sequence[Span]) -> bool:
         """To the acoustic model."""
-        whole = Span(speech[0].start_ms, speech[-1].end_ms)
+        whole = span_over(speech)
         words = [word for word in self.by_parakeet.words if word.overlaps(whole)]
         return not skips(words, speech) and not _is_garbled(words)
 

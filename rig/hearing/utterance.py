@@ -13,7 +13,7 @@ from rig.hearing.parakeet import FRAME_MS, Rows, load_parakeet
 from rig.hearing.thresholds import THRESHOLDS
 from rig.hearing.transducer import Followers, decode, search
 from rig.hearing.words import Word, letters_of
-from rig.results.span import Span
+from rig.results import Span
 from rig.system.memo import fingerprint_of, remembered
 from rig.system.process import THREADS
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from rig.hearing.match import Match, Presence
 from rig.languages.scripts import folded
 from rig.meaning.sentences import sentences_of
-from rig.results.span import Span
+from rig.results import Span
 
 PUNCTUATION = ' .,!?;:"'
 

@@ -12,7 +12,7 @@ import yaml
 from rig.languages.pack import packs
 from rig.persona.loader import load_persona
 from rig.system.errors import RigError
-from rig.system.text_files import free_path, write_new
+from rig.system.files import free_path, write_new
 
 # An imported test may not say whether the agent greets, so the caller waits to see.
 LEAD_IN_MS = 5000

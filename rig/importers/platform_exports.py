@@ -10,7 +10,7 @@ from rig.recording.exported import Exported, Line
 from rig.recording.json_values import Fields, fields_of
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.text_files import read_text
+from rig.system.files import read_text
 
 # A webhook has the call under one of these.
 _WRAPPERS = ("message", "call", "data")

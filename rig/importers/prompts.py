@@ -13,10 +13,10 @@ import yaml
 from rig.languages.scripts import folded
 from rig.meaning.instructions import USES, Instruction, read_instructions
 from rig.meaning.sentences import sentences_in
-from rig.results.folder import slug
+from rig.recording.folder import slug
 from rig.system.errors import RigError
+from rig.system.files import read_text, write_new
 from rig.system.llm import Llm
-from rig.system.text_files import read_text, write_new
 
 BASE = "base.yaml"
 # The local model takes a few seconds for each.

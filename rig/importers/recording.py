@@ -22,9 +22,8 @@ from rig.meaning.fillers import Fillers, Part
 from rig.persona.schema import LONGEST_LINE, VOICE_FILES
 from rig.privacy.numbers import has_private_number, zeroed
 from rig.recording.evidence import Setup
-from rig.results.folder import slug
-from rig.results.span import Span
-from rig.results.verdicts import clock
+from rig.recording.folder import slug
+from rig.results import Span, clock
 from rig.scoring.recorded_turns import recorded_turns
 from rig.system import progress
 from rig.system.errors import RigError

@@ -16,8 +16,8 @@ from rig.persona.lint.yaml_traps import SEPARATOR, UNNOTICED
 from rig.persona.schema import FORMAT, LABELS, ScriptedTurn
 from rig.system import progress
 from rig.system.errors import RigError
+from rig.system.files import read_text
 from rig.system.sheets import read_sheet
-from rig.system.text_files import read_text
 
 SUFFIXES = (".csv", ".tsv")
 

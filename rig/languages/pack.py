@@ -10,9 +10,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BeforeValidator, ConfigDict, ValidationError
 
 from rig.languages import cldr
+from rig.results import Record
 from rig.system.errors import RigError
 
 FOLDER = Path(__file__).with_name("packs")
@@ -64,7 +65,7 @@ _Counted = Annotated[dict[str, int], BeforeValidator(_counted)]
 _NONE = Words()
 
 
-class _Table(BaseModel):
+class _Table(Record):
     model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
 
 
@@ -214,7 +215,7 @@ class Cues(_Table):
 
     def __or__(self, other: "Cues") -> "Cues":
         both: dict[str, Any] = {key: own | getattr(other, key) for key, own in self}
-        return self.model_copy(update=both)
+        return self.but(**both)
 
 
 class Pack(_Table):
@@ -269,8 +270,8 @@ def _with_cldr(pack: Pack, code: str) -> Pack:
         "measures": cldr.measures(code) | cues.measures,
         "currencies": cldr.currencies(code) | cues.currencies,
     }
-    parts = {"numbers": numbers.model_copy(update=words), "cues": cues.model_copy(update=units)}
-    return pack.model_copy(update=parts)
+    parts = {"numbers": numbers.but(**words), "cues": cues.but(**units)}
+    return pack.but(**parts)
 
 
 def _read(path: Path) -> Pack:

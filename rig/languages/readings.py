@@ -9,7 +9,7 @@ from typing import Any
 
 from rig.languages.pack import family
 from rig.languages.scripts import folded
-from rig.system.extras import importing
+from rig.system.errors import importing
 
 _AS_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 

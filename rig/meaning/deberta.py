@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from rig.meaning.encoder import Vectors
-from rig.system.memory import loading_a_model
 from rig.system.models import hub
-from rig.system.models.onnx import onnx_session
 from rig.system.models.onnx_graph import Graph, ints
+from rig.system.models.runtimes import loading_a_model, onnx_session
 from rig.system.process import THREADS
 
 REPO, NAME = "MoritzLaurer/deberta-v3-large-zeroshot-v2.0", "deberta"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rig.system import progress
 from rig.system.models import hub
-from rig.system.models.ctranslate import prepare_ctranslate2, stack_linear, take_norm
+from rig.system.models.runtimes import prepare_ctranslate2, stack_linear, take_norm
 from rig.system.process import THREADS
 
 Vectors = NDArray[np.float32]

@@ -13,10 +13,9 @@ import numpy as np
 
 from rig.meaning.encoder import Vectors
 from rig.system import progress
-from rig.system.memory import loading_a_model
 from rig.system.models import hub
-from rig.system.models.onnx import onnx_session
 from rig.system.models.onnx_graph import Array, Graph, ints
+from rig.system.models.runtimes import loading_a_model, onnx_session
 from rig.system.process import THREADS
 
 REPO, NAME, WHOLE = "HuggingFaceTB/SmolLM3-3B", "smollm", "smollm-whole"

@@ -70,7 +70,7 @@ class Number(Kind):
 
     def read(self, value: Any, place: str) -> int:
         if not re.fullmatch(r"-?\d+", str(value)):
-            raise RigError(f'{place} cannot read "{value}"', "Write a whole number.")
+            raise _unreadable(place, value, "a whole number")
         if self.least is not None and int(value) < self.least:
             raise RigError(f"{place} is {value}", f"It must be at least {self.least}.")
         if self.most is not None and int(value) > self.most:
@@ -84,7 +84,7 @@ class Switch(Kind):
 
     def read(self, value: Any, place: str) -> bool:
         if str(value).lower() not in ("true", "1", "false", "0"):
-            raise RigError(f'{place} cannot read "{value}"', "Write true or false.")
+            raise _unreadable(place, value, "true or false")
         return str(value).lower() in ("true", "1")
 
 
@@ -108,7 +108,7 @@ class Day(Kind):
         try:
             day = value if isinstance(value, date) else datetime.strptime(value, "%Y-%m-%d")
         except ValueError:
-            raise RigError(f'{place} cannot read "{value}"', "Write it as YYYY-MM-DD.") from None
+            raise _unreadable(place, value, "it as YYYY-MM-DD") from None
         return day.isoformat().partition("T")[0]
 
 
@@ -119,8 +119,8 @@ class Loads(Kind):
     def read(self, value: Any, place: str) -> list[int]:
         text = value if isinstance(value, str) else ",".join(map(str, value))
         if not re.fullmatch(r"[1-9]\d{0,4}(, *[1-9]\d{0,4})*", text.strip()):
-            hint = "Write how many calls to place at once in each step, as in 1,5,10,20."
-            raise RigError(f'{place} cannot read "{text}"', hint)
+            form = "how many calls to place at once in each step, as in 1,5,10,20"
+            raise _unreadable(place, text, form)
         return sorted({int(step) for step in text.split(",")})
 
 
@@ -164,7 +164,7 @@ class Terms(Several):
                 raise RigError(f"{place} has an entry that is not a word and its sounds_like", hint)
         for entry in filter(None, found):
             if not all(any(map(str.isalnum, part)) for part in entry.split("=", 1)):
-                raise RigError(f'{place} cannot read "{entry}"', "Write WORD or WORD=SOUNDS_LIKE.")
+                raise _unreadable(place, entry, "WORD or WORD=SOUNDS_LIKE")
         return super().read(found, place)  # type: ignore[no-any-return]
 
 
@@ -204,18 +204,14 @@ class Body(Several):
 
 class Budgets(Several):
     example = "{ p95_ms = 500 }"
+    pattern = r"((?:answer_|gap_)?p(?:50|90|95))(?:_ms)?=([1-9]\d*)(?:\.0)?"
+    form = "p50_ms, p90_ms or p95_ms, as in p95_ms=500, answer_p95_ms or gap_p95_ms"
 
     def read(self, value: Any, place: str) -> dict[str, float]:
         budget = {}
         for text in _texts(value):
-            match = re.fullmatch(
-                r"((?:answer_|gap_)?p(?:50|90|95))(?:_ms)?=([1-9]\d*)(?:\.0)?", text
-            )
-            if not match:
-                hint = (
-                    "Write p50_ms, p90_ms or p95_ms, as in p95_ms=500, answer_p95_ms or gap_p95_ms."
-                )
-                raise RigError(f'{place} cannot read "{text}"', hint)
+            if not (match := re.fullmatch(self.pattern, text)):
+                raise _unreadable(place, text, self.form)
             budget[f"{match[1]}_ms"] = float(match[2])
         return budget
 
@@ -224,19 +220,21 @@ class Thresholds(Several):
     example = "{ overall = 0.8 }"
 
     def read(self, value: Any, place: str) -> dict[str, float]:
-        from rig.results.run import Scores
+        from rig.results import Scores
 
         thresholds = {}
         for text in _texts(value):
-            match = re.fullmatch(r"(\w+)=(0?\.\d+|[01](?:\.0*)?)", text)
-            if not match:
-                hint = "Write a score and a value from 0 to 1, as in overall=0.8."
-                raise RigError(f'{place} cannot read "{text}"', hint)
+            if not (match := re.fullmatch(r"(\w+)=(0?\.\d+|[01](?:\.0*)?)", text)):
+                raise _unreadable(place, text, "a score and a value from 0 to 1, as in overall=0.8")
             if match[1] not in Scores.model_fields:
                 hint = nearest(match[1], Scores.model_fields)
                 raise RigError(f'no score is called "{match[1]}"', hint)
             thresholds[match[1]] = float(match[2])
         return thresholds
+
+
+def _unreadable(place: str, value: object, form: str) -> RigError:
+    return RigError(f'{place} cannot read "{value}"', f"Write {form}.")
 
 
 def _texts(value: Any) -> list[str]:
@@ -248,7 +246,7 @@ def _texts(value: Any) -> list[str]:
 
 
 def _json_object(text: str, place: str) -> dict[str, Any]:
-    from rig.system.text_files import decoded
+    from rig.system.files import decoded
 
     is_file = text.startswith("@")
     source = text[1:] if is_file else place

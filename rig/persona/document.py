@@ -14,9 +14,9 @@ from typing import Any
 
 import yaml
 
-from rig.checks.values import Place
 from rig.system.errors import RigError
-from rig.system.text_files import read_text
+from rig.system.files import read_text
+from rig.system.values import Place
 
 # All far above any persona. The last three count what each alias repeats.
 MOST_BYTES = 1_000_000
@@ -24,6 +24,7 @@ MOST_VALUES = 100_000
 MOST_CHARACTERS = 5_000_000
 DEEPEST = 30
 
+AS_JSON = (("body",), ("tool_results",), ("backend", "replies"))
 _NULLS = ("~", "null", "Null", "NULL")
 _JSON_VALUE = re.compile(r"true|false|-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")
 QUOTE_IT = 'Put straight quotes, "like these", around the whole text.'
@@ -153,10 +154,7 @@ class _Reader:
             raise self._refusal(node, f'YAML takes "{node.tag}" for a tag, and no text', QUOTE_IT)
         if isinstance(node, yaml.ScalarNode):
             self.typed[place] = typed = self._as_typed(node, in_brackets)
-            is_json = place[:1] in (("body",), ("tool_results",)) or place[:2] == (
-                "backend",
-                "replies",
-            )
+            is_json = any(place[: len(start)] == start for start in AS_JSON)
             if is_json and not node.style and _JSON_VALUE.fullmatch(node.value):
                 return json.loads(node.value)  # No schema says what the agent wants there.
             return node.value if node.style else self._unquoted(node, typed)

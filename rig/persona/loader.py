@@ -8,7 +8,7 @@ from typing import Any
 
 from rig.checks.catalogue import keys_with
 from rig.checks.declaration import Trait
-from rig.checks.values import MistakeError, Place, Section
+from rig.checks.values import MistakeError, Section
 from rig.languages.caller_words import as_a_wish, caller_words, has_manner
 from rig.persona.cards import (
     is_card_or_lines,
@@ -18,15 +18,15 @@ from rig.persona.cards import (
     shipped_roles,
 )
 from rig.persona.document import Document, read_document
-from rig.persona.inheritance import base_of, read_extended
+from rig.persona.inheritance import base_of, read_extended, sha256_of
 from rig.persona.lint.coherence import check_coherent
 from rig.persona.lint.messages import explained
 from rig.persona.lint.sounds import check_sounds
-from rig.persona.pins import sha256_of
 from rig.persona.role import Lines, Role
 from rig.persona.schema import Exchange, Persona
 from rig.system import shipped
 from rig.system.errors import RigError, nearest
+from rig.system.values import Place
 
 Source = str | os.PathLike[str]
 # How far into the first reply a caller who interrupts does so. Few replies are shorter.

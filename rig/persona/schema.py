@@ -17,7 +17,6 @@ from pydantic import (
     model_validator,
 )
 
-from rig.checks.backend_faults import BackendFault
 from rig.checks.before_tool import Guard
 from rig.checks.catalogue import keys_of
 from rig.checks.declaration import Form
@@ -25,13 +24,13 @@ from rig.checks.expectations import Condition, Expect, Outcome
 from rig.checks.placeholders import NAME, Drawn, Keys, Source
 from rig.checks.values import (
     LONGEST_MS,
+    BackendFault,
     Language,
     Milliseconds,
     MistakeError,
     OneOrMore,
     OptionalTexts,
     Phrases,
-    Place,
     Section,
     Words,
     listed,
@@ -39,14 +38,14 @@ from rig.checks.values import (
 from rig.languages.caller_words import as_a_wish
 from rig.languages.terms import Term
 from rig.meaning.fillers import Fillers
-from rig.persona.backend import Backend
 from rig.persona.document import DEEPEST
-from rig.persona.ledger import Ledger
-from rig.persona.lines import Line
 from rig.persona.role import Role, Strategy
+from rig.persona.surroundings import Backend, Ledger, Line
+from rig.results import FindingKind
 from rig.system import shipped
 from rig.system.errors import nearest
 from rig.system.secrets import without_named
+from rig.system.values import Place
 
 FORMAT = 1
 # Far above any real call, and low enough that a slip is refused before any speech is rendered.
@@ -61,38 +60,8 @@ OWN_KEYS = (*keys_of(Form.FIELDS, Form.COUNTS, Form.TIMES), "data", "ledger", "r
 OWN_KEYS += ("replies", "tool_results")
 LABELS = ("notes", "requirements", "hazards")
 VOICE_FILES = (".onnx", ".bin")
+_Rule = Literal["fail", "report", "mute"]
 PAUSE = re.compile(r"\[pause (\d{1,12}) ?(?:ms)?\]")
-
-FindingKind = Literal[
-    "overlap",
-    "talks_over",
-    "stall",
-    "dead_air",
-    "growing_lag",
-    "clipped_start",
-    "cut_off",
-    "choppy",
-    "packet_loss",
-    "distorted",
-    "wrong_rate",
-    "too_quiet",
-    "no_audio",
-    "repeated_reply",
-    "stale_audio",
-    "markup",
-    "text_mismatch",
-    "early_audio",
-    "voice_changed",
-    "machine_text",
-    "loop",
-    "wrong_read_back",
-    "wrong_weekday",
-    "noise_burst",
-    "fading",
-    "asked_again",
-    "language_changed",
-    "digits_as_amount",
-]
 
 
 def _fixture(name: str) -> str:
@@ -164,9 +133,7 @@ _VOICES: TypeAdapter[list[Voice]] = TypeAdapter(Annotated[list[Voice], Field(min
 
 def _voices(given: object) -> object:
     """Picks the side of the union, so that a mistake is reported once, and where it is."""
-    return (
-        _VOICES.validate_python(given) if isinstance(given, list) else Voice.model_validate(given)
-    )
+    return (_VOICES.validate_python if isinstance(given, list) else Voice.model_validate)(given)
 
 
 class Entry(Section):
@@ -342,9 +309,7 @@ class Persona(Exchange):
     manner: Words | None = None
     """How a caller with a goal behaves."""
     answers: Annotated[list[Answer], Field(max_length=MOST_TURNS)] = []
-    findings: Annotated[
-        dict[str, Literal["fail", "report", "mute"]], AfterValidator(_findings)
-    ] = {}
+    findings: Annotated[dict[str, _Rule], AfterValidator(_findings)] = {}
     """Each kind of finding, or `all`: `fail`, `report` or `mute`."""
     lead_in_ms: Milliseconds | None = None
     """With no `greeting`, how long the caller listens before it starts: 1 s by default."""

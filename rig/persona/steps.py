@@ -11,7 +11,7 @@ from rig.checks.context import OPTIONAL_REPLY_MS, REPLY_TIMEOUT_MS, Ask
 from rig.checks.declaration import Form, Trait
 from rig.checks.expectations import Expect
 from rig.persona.schema import Exchange, Persona, ScriptedTurn, Utterance
-from rig.results.run import ASKING, Kind
+from rig.results import ASKING, Kind
 from rig.system import shipped
 
 # A gap can only break its budget if the caller listens for longer than that.
@@ -24,6 +24,7 @@ LEAD_IN_MS = 1000
 _OF_A_REPLY = keys_with(Trait.NEEDS_REPLY | Trait.OF_A_REPLY)
 # In a turn with `until`, these hold for every reply, and the other checks for the last.
 _THROUGHOUT = keys_with(Trait.PROHIBITION | Trait.EVERY_REPLY)
+OF_LATENCY = ("max_latency_ms", "max_answer_latency_ms")
 _IN_PLACE_OF_A_REPLY = ("stays_silent", "keeps_talking", "presses", "transfers")
 
 
@@ -50,10 +51,9 @@ def answer_step(persona: Persona, scripted: int, answer: Utterance) -> Step:
     turn = persona.turns[scripted - 1]
     first = _step(persona, scripted, turn)
     waits = {key: value for key, value in turn if key.startswith("reply_") and value}
-    step = _step(persona.model_copy(update={"expect": first.expect, **waits}), scripted, answer)
-    return replace(
-        step, until=first.until, goal=first.goal, closing=first.closing, needs_reply=True
-    )
+    step = _step(persona.but(**{"expect": first.expect, **waits}), scripted, answer)
+    step = replace(step, until=first.until, goal=first.goal, closing=first.closing)
+    return replace(step, needs_reply=True)
 
 
 def with_budget(step: Step, max_latency_ms: float | None) -> Step:
@@ -61,7 +61,7 @@ def with_budget(step: Step, max_latency_ms: float | None) -> Step:
     is_timed = step.expect.get("max_latency_ms") or (step.kind in ASKING and step.needs_reply)
     if not (max_latency_ms and is_timed):
         return step
-    return replace(step, expect=step.expect.model_copy(update={"max_latency_ms": max_latency_ms}))
+    return replace(step, expect=step.expect.but(max_latency_ms=max_latency_ms))
 
 
 def in_text(step: Step) -> tuple[Step, list[str]]:
@@ -81,10 +81,10 @@ def has_text(step: Step) -> bool:
     return not step.turn or bool(step.turn.say or step.turn.words or step.turn.dtmf)
 
 
-def within(expect: Expect | None, key: str) -> list[Any]:
-    """Each value that a check has, here or in any composed one."""
+def within(expect: Expect | None, *keys: str) -> list[Any]:
+    """Each value that these checks have, here or in any composed one."""
     parts = [part for _, part in expect.parts()] if expect else []
-    return [part.get(key) for part in parts if key in part.asked()]
+    return [part.get(key) for key in keys for part in parts if key in part.asked()]
 
 
 def _step(persona: Persona, index: int, own: Exchange) -> Step:
@@ -97,15 +97,12 @@ def _step(persona: Persona, index: int, own: Exchange) -> Step:
     if kind == "greeting":
         needs_reply = persona.greeting is not None
     else:
-        may_be_silent = any(any(within(expect, key)) for key in _IN_PLACE_OF_A_REPLY)
-        needs_reply = (
-            (kind in ASKING and not may_be_silent) or bool(closing) or _asks_for_reply(expect)
-        )
+        asks = kind in ASKING and not any(within(expect, *_IN_PLACE_OF_A_REPLY))
+        needs_reply = asks or bool(closing) or _asks_for_reply(expect)
 
     if needs_reply or within(expect, "presses"):
         # An agent that is within its budget must not be cut off.
-        budgets_ms = within(expect, "max_latency_ms") + within(expect, "max_answer_latency_ms")
-        least_ms = max(budgets_ms, default=0) + 1000
+        least_ms = max(within(expect, *OF_LATENCY), default=0) + 1000
         timeout_ms = persona.reply_timeout_ms or max(REPLY_TIMEOUT_MS, least_ms)
     elif kind in ("greeting", "silence"):
         timeout_ms = persona.lead_in_ms or LEAD_IN_MS if kind == "greeting" else 0
@@ -182,7 +179,7 @@ def _expect(persona: Persona, own: Exchange, kind: Kind, closing: Expect | None)
         inherited |= dict.fromkeys(_OF_A_REPLY) | persona.expect.caps().asked()
     if kind in ("noise", "silence"):
         # Nothing was asked, so no answer is late.
-        inherited |= dict.fromkeys(("max_latency_ms", "max_answer_latency_ms"))
+        inherited |= dict.fromkeys(OF_LATENCY)
     if kind not in ASKING:
         inherited["max_stage_ms"] = None
     if not _interruption(own):

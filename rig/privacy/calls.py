@@ -12,8 +12,7 @@ from rig.hearing.whisper import Whisper
 from rig.languages.pack import family
 from rig.meaning.facts import BEST_ABOVE, asked_for
 from rig.privacy.masks import MASK, masked, masked_values, private_in
-from rig.results.run import Call
-from rig.results.span import Span
+from rig.results import Call, Span
 
 # The times of words are no surer than this.
 MARGIN_MS = 350

@@ -7,8 +7,7 @@ from urllib.parse import quote
 
 import sqlalchemy as sql
 
-from rig.system.errors import RigError
-from rig.system.extras import importing
+from rig.system.errors import RigError, importing
 
 # Settings of asyncpg, pg8000, Prisma and Supabase, which mean nothing to libpq or to a reader.
 _OF_OTHER_DRIVERS = (

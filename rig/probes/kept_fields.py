@@ -7,8 +7,8 @@ from pydantic import JsonValue
 from rig.checks.catalogue import keys_of, keys_with
 from rig.checks.declaration import Form, Trait
 from rig.checks.fields import paths_in_fields
-from rig.persona.ledger import Ledger
 from rig.persona.schema import Persona
+from rig.persona.surroundings import Ledger
 from rig.recording.ledger import Row, is_kept
 from rig.system.errors import REDACTED
 

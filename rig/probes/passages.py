@@ -80,7 +80,7 @@ def stored(passage: Passage, keeps: Keeps, language: str, hide: Callable[[str], 
     if keeps != "bodies":
         return request
     reply = every if passage.is_stream else next(iter(every), None)
-    return request.model_copy(update={"body": safe(body), "reply": reply})
+    return request.but(body=safe(body), reply=reply)
 
 
 def _messages(passage: Passage) -> Iterator[tuple[int, list[str]]]:

@@ -13,17 +13,16 @@ import h11
 import httpx
 
 from rig.call.cue import Cue, Observer
-from rig.checks.backend_faults import BackendFault, is_request
-from rig.checks.values import MistakeError
-from rig.persona.backend import Backend, host_and_port
+from rig.checks.values import BackendFault, MistakeError, is_request
+from rig.persona.surroundings import Backend, host_and_port
 from rig.probes.hop import Hop
 from rig.probes.passages import Keeps, Passage, stored
 from rig.probes.redirects import Routes
 from rig.recording.traffic import UNSTUBBED, write_traffic
+from rig.system.endpoints import is_url
 from rig.system.environment import expanded
 from rig.system.errors import RigError
 from rig.system.http import LARGE_BYTES, SMALL_BYTES, Body, BodyError, Client, read_body
-from rig.system.urls import is_url
 from rig.transports.base import Tasks
 from rig.transports.lookup import knock, parse_address
 

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from rig.call.cue import Cue, Observer
-from rig.checks.receipt_chain import Chain
-from rig.persona.ledger import Ledger
+from rig.checks.ledger import Chain
+from rig.persona.surroundings import Ledger
 from rig.probes.kept_fields import withheld
 from rig.probes.tables import Reader, Table
 from rig.recording.ledger import ID, Difference, History, Link, Row, Snapshot, write_history
@@ -53,7 +53,7 @@ class Watch(Observer):
 
     def start_over(self) -> None:
         self._tables = self._reader.read(self._wanted)
-        self._history = self._history.model_copy(update={"sha256": self._hashes(self._tables)})
+        self._history = self._history.but(sha256=self._hashes(self._tables))
 
     async def end_turn(self, cue: Cue) -> None:
         await asyncio.sleep(self._ledger.settle_ms / 1000 * cue.settles)
@@ -114,7 +114,7 @@ class Watch(Observer):
     def _stored(self, one: Difference) -> Difference:
         kept = self._kept[one.table]
         fields = {"row": withheld(one.row, kept), "before": withheld(one.before, kept)}
-        return one.model_copy(update=fields)
+        return one.but(**fields)
 
     def _hashes(self, tables: Mapping[str, Table]) -> dict[str, str]:
         texts = {name: json.dumps(table.rows, sort_keys=True) for name, table in tables.items()}
@@ -126,7 +126,7 @@ class Watch(Observer):
             rows = self._reader.read({chain.table: {}})[chain.table].rows
             _check_fields(chain, rows)
         except RigError as error:
-            self._history = self._history.model_copy(update={"chain_problem": error.message})
+            self._history = self._history.but(chain_problem=error.message)
             return
         receipts = sorted(rows.values(), key=lambda row: _place(row.get(chain.order)))
         pairs = list(zip(receipts, [None, *receipts], strict=False))
@@ -145,8 +145,8 @@ class Watch(Observer):
             if receipt.get(chain.hash) in own
         ]
         fault = next(filter(None, (chain.break_at(*pair) for pair in pairs)), None)
-        self._history = self._history.model_copy(
-            update={"links": links, "chain_fault": fault, "chain_length": len(receipts)}
+        self._history = self._history.but(
+            links=links, chain_fault=fault, chain_length=len(receipts)
         )
 
 

@@ -12,11 +12,11 @@ import sqlalchemy as sql
 
 from rig.probes.databases import connected
 from rig.recording.ledger import Row
+from rig.system.endpoints import is_url
 from rig.system.environment import expanded
 from rig.system.errors import RigError, nearest
 from rig.system.http import LARGE_BYTES, Client, RequestError
 from rig.system.secrets import written_down
-from rig.system.urls import is_url
 
 ANSWER_WITHIN_S = 5
 # Reading more would hold up the call.

@@ -3,27 +3,27 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any, NoReturn
 
 import pytest
+from filelock import FileLock
 
 from rig.cli.defaults import Defaults
 from rig.options import Options, UnsureAs
 from rig.persona.schema import Persona
 from rig.pytest_plugin.given import GIVEN
-from rig.pytest_plugin.xdist_locks import needs_the_agent_alone, turn_to_call
+from rig.recording.folder import slug
 from rig.report.console.live_view import watcher
 from rig.report.console.terminal import call_text, plain
 from rig.report.outputs import Outputs
-from rig.report.page import write_report
-from rig.results.folder import slug
-from rig.results.run import Call, Run, Turn
-from rig.results.verdicts import Verdict, exit_status, strongest
-from rig.runner.agents import agent_of, reach_agent, start_agent
+from rig.report.page import published
+from rig.results import Call, Run, Turn, Verdict, exit_status, strongest
+from rig.runner.agents import agent_of, start_agent
 from rig.runner.driven_call import DrivenCall
 from rig.runner.runner import Display, place_run
 from rig.system.errors import RigError
-from rig.system.text_files import free_path
+from rig.system.files import free_path
 
 _CHECKS_OF_A_CALL = ("expect", "outcome", "criteria", "findings", "budget", "pass_rate")
 
@@ -64,7 +64,7 @@ class LiveCall:
         own = [c for c in call.checks if (c.check, c.verdict) != ("findings", Verdict.UNSURE)]
         verdicts = [turn.verdict for turn in turns] + [check.verdict for check in own]
         verdict = strongest([*verdicts, Verdict.ERROR if call.error else Verdict.PASS])
-        self._latest = call.model_copy(update={"verdict": verdict})
+        self._latest = call.but(verdict=verdict)
         if not turns or exit_status(verdict, self._unsure_as):
             self._has_failed = True
             _fail(str(self))
@@ -74,9 +74,7 @@ class LiveCall:
 def run_persona(persona: Persona, test: pytest.Item) -> None:
     with readable(), turn_to_call(test.config, alone=needs_the_agent_alone(persona)):
         options = _options_for(test, persona.name)
-        run = place_run([persona], options, Display(watch=watcher(options)))
-        write_report(run)
-        Outputs.of(options).write(run)
+        run = published(place_run([persona], options, Display(watch=watcher(options))), options)
     if run.exit_status:
         _fail(_run_text(run))
 
@@ -91,19 +89,15 @@ def live_call(test: pytest.Item) -> Iterator[LiveCall]:
             options = _options_for(test, keys["name"], resume=False)
             agent = agent_of(options)
             stack.enter_context(turn_to_call(test.config, alone=False))
-            address = stack.enter_context(
-                reach_agent(agent.address, agent.access, by_text=agent.is_text)
-            )
+            address = stack.enter_context(agent.reached())
             source = test.path, (test.location[1] or 0) + 1
             driven = DrivenCall(keys, source, address, options, watcher(options))
         call = LiveCall(driven, options.unsure)
         try:
             yield call
         finally:
-            run = driven.finish()
-            if run:
-                write_report(run)
-                Outputs.of(options).write(run)
+            if run := driven.finish():
+                published(run, options)
     # What the agent said after the test's last look counts too.
     unmet = [key for key in _CHECKS_OF_A_CALL if keys.get(key)]
     if unmet and not run:
@@ -158,3 +152,31 @@ def _run_text(run: Run) -> str:
 
 def _fail(text: str) -> NoReturn:
     raise pytest.fail.Exception(text, pytrace=False) from None
+
+
+def needs_the_agent_alone(persona: Persona) -> bool:
+    """Any other call could write rows, use its proxy, or be reset under way."""
+    resets = persona.before_call and not persona.parallel_safe
+    return bool(persona.ledger or persona.backend or resets)
+
+
+@contextlib.contextmanager
+def turn_to_call(config: pytest.Config, *, alone: bool) -> Iterator[None]:
+    """Each worker holds its own lock while it calls. One that must be `alone` takes them all."""
+    worker = getattr(config, "workerinput", {}).get("workerid")
+    if not (worker and config.option.basetemp):
+        yield
+        return
+    # xdist gives each worker on this machine a folder within one that they share.
+    folder = Path(config.option.basetemp).parent / "voicerig"
+    folder.mkdir(parents=True, exist_ok=True)
+    gate = FileLock(folder / "gate")
+    with contextlib.ExitStack() as held:
+        if alone:
+            held.enter_context(gate)
+            for path in folder.glob("worker-*"):
+                held.enter_context(FileLock(path))
+        else:
+            with gate:
+                held.enter_context(FileLock(folder / f"worker-{worker}"))
+        yield

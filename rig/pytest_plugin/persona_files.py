@@ -14,7 +14,7 @@ from rig.persona.loader import load_persona
 from rig.persona.schema import Persona, ScriptedTurn
 from rig.system import shipped
 from rig.system.errors import RigError
-from rig.system.text_files import decoded
+from rig.system.files import decoded
 
 # How like a name a slip of it is. Under `turns` less is enough, since that key already matched.
 ALIKE, ALIKE_IN_A_TURN = 0.8, 0.65

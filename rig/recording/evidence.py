@@ -13,11 +13,9 @@ from typing import Annotated, Any, Literal, TypeVar, cast
 from pydantic import Field, TypeAdapter
 
 from rig.audio.placement import Placed
-from rig.results.record import Record
-from rig.results.run import Cause
-from rig.results.span import Span
-from rig.system.disk import write_whole
+from rig.results import Cause, Record, Span
 from rig.system.errors import RigError
+from rig.system.files import write_whole
 
 SETUP = "setup.json"
 EVENTS = "events.jsonl"

@@ -11,10 +11,9 @@ from rapidfuzz.distance import Levenshtein
 from rig.languages.scripts import folded
 from rig.recording.evidence import Said, reading
 from rig.recording.json_values import Fields
-from rig.results.meta import AGENT_TEXT, TEXT_IS_HEARD, TOOLS
-from rig.results.record import Record
-from rig.system.disk import write_whole
+from rig.results import AGENT_TEXT, TEXT_IS_HEARD, TOOLS, Record
 from rig.system.errors import RigError
+from rig.system.files import write_whole
 
 EXPORTED = "exported.json"
 # With less of a line's words heard, it was never spoken. Of all lines, it is another call's.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rig.recording.evidence import reading
-from rig.system.disk import write_whole
+from rig.system.files import write_whole
 from rig.system.memo import Memo
 
 HEARD = "heard.json"

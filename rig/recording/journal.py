@@ -34,8 +34,8 @@ from rig.recording.evidence import (
     read_setup,
     write_setup,
 )
-from rig.system.disk import DiskError, write_whole
 from rig.system.errors import RigError
+from rig.system.files import DiskError, write_whole
 
 # Packets as they came. It exists only until the recording has been made from it.
 JOURNAL = "packets.journal"
@@ -73,7 +73,7 @@ class Journal:
             event = Said(text=self._hide(event.text), at_ms=event.at_ms)
         elif isinstance(event, Ended):
             closing = {"detail": self._hide(event.detail), "sent_packets": self._sent_packets}
-            event = event.model_copy(update=closing)
+            event = event.but(**closing)
         self._queue.put((self._events, event.model_dump_json().encode() + b"\n"))
 
     def packet(self, side: Side, packet: Packet, at_ms: float) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from rig.recording.evidence import reading
-from rig.results.record import Record
+from rig.results import Record
 
 JUDGEMENTS = "judgements.jsonl"
 NO_MODEL = "only a language model can tell; give one with --llm"

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import JsonValue
 
 from rig.recording.evidence import reading
-from rig.results.record import Record
-from rig.system.disk import write_whole
+from rig.results import Record
+from rig.system.files import write_whole
 
 LEDGER = "ledger.json"
 # In a view, or over HTTP, this field serves as the key.

@@ -7,9 +7,8 @@ from pathlib import Path
 from rig.recording.evidence import Evidence, Said, reading
 from rig.recording.json_values import Fields
 from rig.recording.messages import metadata
-from rig.results.meta import TOOLS
-from rig.results.record import Record
-from rig.system.disk import write_whole
+from rig.results import TOOLS, Record
+from rig.system.files import write_whole
 
 LOGGED = "logged.json"
 

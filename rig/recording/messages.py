@@ -13,7 +13,7 @@ from rig.recording.translations import (
     SPARE_CALLER_TEXT,
     translated,
 )
-from rig.results.meta import (
+from rig.results import (
     AGENT_TEXT,
     CALLER_TEXT,
     INTENDED_TEXT,

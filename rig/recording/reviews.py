@@ -11,14 +11,12 @@ from filelock import FileLock
 from pydantic import AfterValidator, Field
 
 from rig.recording.evidence import AUDIO, reading
+from rig.recording.folder import CALLS
 from rig.recording.seal import read_seal, recording_sha256
-from rig.results.folder import CALLS
-from rig.results.record import Record
-from rig.results.run import Call, Turn
-from rig.results.verdicts import Check
+from rig.results import Call, Check, Record, Turn
 from rig.system import progress
-from rig.system.disk import write_whole
 from rig.system.errors import RigError
+from rig.system.files import write_whole
 
 REVIEWS = "reviews.jsonl"
 
@@ -95,7 +93,7 @@ def add_review(folder: Path, review: Review) -> Review:
                 f"the recording of {review.call} is no longer the one that this page shows",
                 "Copy your note, load the page again, and listen anew.",
             )
-        line = review.model_copy(update={"recording": present}).model_dump_json().encode()
+        line = review.but(recording=present).model_dump_json().encode()
         with (folder / REVIEWS).open("a+b") as file:
             file.seek(0)
             lead = b"" if file.read()[-1:] in (b"", b"\n") else b"\n"
@@ -131,9 +129,7 @@ def _change(folder: Path, is_meant: Callable[[Review], bool], update: dict[str, 
         return
     with _lock(folder):
         lines = [
-            one.model_copy(update=update).model_dump_json().encode()
-            if one and is_meant(one)
-            else line
+            one.but(**update).model_dump_json().encode() if one and is_meant(one) else line
             for line, one in _lines(folder)
         ]
         write_whole(folder / REVIEWS, b"".join(line + b"\n" for line in lines))
@@ -145,7 +141,7 @@ def _latest(reviews: Iterable[Review]) -> list[Review]:
     for number, review in enumerate(reviews):
         key = review.place, review.author or number
         keeps_note = key in latest and not (review.note or review.clears_note)
-        latest[key] = review.model_copy(update={"note": latest[key].note}) if keeps_note else review
+        latest[key] = review.but(note=latest[key].note) if keeps_note else review
     return list(latest.values())
 
 

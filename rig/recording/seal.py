@@ -3,6 +3,7 @@
 Each call's seal covers its evidence, and the run's covers `run.json` and those seals.
 """
 
+import contextlib
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,12 +11,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from rig.recording.evidence import AUDIO, reading
-from rig.results.folder import CALLS, RUN_FILE
-from rig.results.record import Record
-from rig.results.run import Run
-from rig.results.verdicts import Verdict
-from rig.system.disk import sha256_of_file, write_whole
+from rig.recording.folder import CALLS, RUN_FILE, hold, open_run
+from rig.results import Record, Run, Verdict
 from rig.system.errors import RigError
+from rig.system.files import sha256_of_file, write_whole
 
 SEAL = "seal.json"
 # Some disks keep time in steps of two seconds, so a younger file can change and keep its times.
@@ -41,9 +40,7 @@ class BrokenSealError(RigError):
 
     @classmethod
     def of(cls, folder: Path, changes: Sequence[Change]) -> "BrokenSealError":
-        named = [
-            change.model_copy(update={"file": str(folder / change.file)}) for change in changes
-        ]
+        named = [change.but(file=str(folder / change.file)) for change in changes]
         return cls(
             f"the seal is broken: {changes_text(named)} since the run was sealed",
             "Restore the run from a copy, or place its calls again.",
@@ -177,3 +174,15 @@ def stamp_of(stat: os.stat_result) -> tuple[int, ...]:
 @lru_cache(maxsize=16_384)
 def _remembered_sha256(path: Path, stamp: tuple[int, ...]) -> str:
     return sha256_of_file(path)
+
+
+@contextlib.contextmanager
+def reopened(folder: Path) -> Iterator[Run]:
+    """A run as it was sealed, for nobody else to write to."""
+    lock = hold(folder)
+    try:
+        stored = open_run(folder)
+        require_sealed(stored)
+        yield stored
+    finally:
+        lock.release()

@@ -7,8 +7,7 @@ from itertools import pairwise
 from rig.recording.evidence import Said
 from rig.recording.json_values import Fields, fields_of
 from rig.recording.translations import translated
-from rig.results.meta import STAGES, STAGES_MS, THINKING, UNEXPLAINED
-from rig.results.span import Span
+from rig.results import STAGES, STAGES_MS, THINKING, UNEXPLAINED, Span, total_ms
 
 # Messages and audio leave an agent by different queues, up to about a frame apart.
 EVENT_ERROR_MS = 20.0
@@ -58,7 +57,7 @@ def stages_of(
         spans["endpointing"] = [Span(wait.start_ms, deaf_until_ms)]
     timed, wholes = _shared_out(wait, spans), {}
     if "stt" not in timed and (hearing := _hearing(messages, wait)):
-        wholes["stt"] = sum(span.length_ms for span in hearing)
+        wholes["stt"] = total_ms(hearing)
         del spans["stt"]
         # A bot that waits for the transcript before it ends the turn.
         if deaf_until_ms and hearing[-1].end_ms < deaf_until_ms + EVENT_ERROR_MS:

@@ -8,9 +8,9 @@ from pydantic import JsonValue
 
 from rig.languages.numbers.sources import numbers_in, references_in, words_in
 from rig.recording.evidence import reading
-from rig.results.record import Record
-from rig.system.disk import write_whole
+from rig.results import Record
 from rig.system.errors import REDACTED
+from rig.system.files import write_whole
 
 TRAFFIC = "backend.jsonl"
 UNSTUBBED = "backend.replies has no reply to it"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rig.recording.json_values import Fields, fields_of
-from rig.results.meta import AGENT_TEXT, CALLER_TEXT, HANDOFF, RESULT, SUCCEEDED, TOOLS, TRANSFER
+from rig.results import AGENT_TEXT, CALLER_TEXT, HANDOFF, RESULT, SUCCEEDED, TOOLS, TRANSFER
 
 # Pipecat sends each text twice over. These copies count only where the other is turned off.
 SPARE_AGENT_TEXT, SPARE_CALLER_TEXT = "\0output", "\0input"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rig.recording.evidence import Said
 from rig.recording.json_values import fields_of
 from rig.recording.messages import metadata, work_in
-from rig.results.meta import AGENT_TEXT
+from rig.results import AGENT_TEXT
 
 _STARTS, _ENDS = ("bot-llm-started", "response.created"), ("bot-llm-stopped", "response.done")
 

@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from rig.checks.fields import shown
+from rig.recording.folder import CALLS
 from rig.recording.ledger import History, read_history
 from rig.recording.reviews import Place, Review, checks_of, read_reviews
 from rig.recording.seal import recording_sha256
 from rig.recording.traffic import Request, read_traffic
 from rig.report import media
 from rig.report.moments import start_of
-from rig.results.folder import CALLS
-from rig.results.meta import UNEXPLAINED
-from rig.results.run import Call, Run, Turn
-from rig.results.verdicts import Check, Verdict
+from rig.results import UNEXPLAINED, Call, Check, Run, Turn, Verdict
 from rig.system.errors import RigError
 
 # From a call's id to the address of its audio, and that of a script with a small copy, if any.

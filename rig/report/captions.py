@@ -4,11 +4,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from rig.checks.fields import shown
-from rig.results.meta import AGENT_TEXT, TOOLS, UNEXPLAINED
-from rig.results.run import Call, Finding, Run, Turn
-from rig.results.verdicts import Check, Verdict, clock
+from rig.results import (
+    AGENT_TEXT,
+    TOOLS,
+    UNEXPLAINED,
+    Call,
+    Check,
+    Finding,
+    Run,
+    Turn,
+    Verdict,
+    clock,
+)
 from rig.scoring.findings.rules import is_passed_over
-from rig.system.disk import path_text
+from rig.system.files import path_text
 
 # A shorter silence within a reply is only a breath.
 NOTABLE_GAP_MS = 1000

@@ -9,8 +9,7 @@ from rig.report import figures
 from rig.report.captions import run_name, tally
 from rig.report.console.terminal import call_text
 from rig.report.moments import moments
-from rig.results.run import Run, Settings
-from rig.results.verdicts import Verdict, clock, judged
+from rig.results import Run, Settings, Verdict, clock, judged
 from rig.system.errors import RigError
 
 MOST_MOMENTS = 20

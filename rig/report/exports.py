@@ -8,16 +8,14 @@ from itertools import zip_longest
 import yaml
 
 from rig.persona.cards import load_role, shipped_roles
-from rig.persona.course import as_played
+from rig.persona.course import as_played, as_scripted
 from rig.persona.role import CONSISTENT
-from rig.persona.scripted import as_scripted
 from rig.recording.evidence import Chose, read_evidence
+from rig.recording.folder import CALLS
 from rig.recording.reviews import REVIEWS, Review, checks_of, outdated_reviews, read_reviews
 from rig.recording.seal import require_sealed
-from rig.results.folder import CALLS
-from rig.results.run import Call, Run, Turn
-from rig.results.verdicts import Check, Verdict, clock
-from rig.scoring.judge.checks import ROLE
+from rig.results import Call, Check, Run, Turn, Verdict, clock
+from rig.scoring.judge.calls import ROLE
 from rig.scoring.scorer import stored_persona
 from rig.stats.robustness import first_failure
 from rig.system import progress

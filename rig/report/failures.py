@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rig.options import OPTIONS
 from rig.recording.reviews import checks_of
-from rig.results.record import Record
-from rig.results.run import Call, Run, Settings
-from rig.results.verdicts import Verdict
+from rig.results import Call, Record, Run, Settings, Verdict
 
 # The settings that bear on one call.
 _REPEATED = (
@@ -37,9 +35,7 @@ def failures(run: Run, command: Sequence[str] = ()) -> Iterator[Failure]:
             shlex.join([*command, *_flags(run.settings), "--call", call.id]) if command else None
         )
         for failure in _of_call(call):
-            yield failure.model_copy(
-                update={"call": call.id, "persona": call.persona, "repeat": repeat}
-            )
+            yield failure.but(call=call.id, persona=call.persona, repeat=repeat)
     for check in (check for check in run.checks if check.verdict != Verdict.PASS):
         yield Failure(
             verdict=check.verdict, persona=check.persona, check=check.name, cause=check.detail

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rig.report.captions import spoken
-from rig.results.run import (
+from rig.results import (
     Condition,
     LatencySummary,
     Percentile,

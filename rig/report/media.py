@@ -10,9 +10,9 @@ import numpy as np
 import soundfile
 
 from rig.recording.evidence import AUDIO
+from rig.recording.folder import CALLS, MEDIA
 from rig.recording.seal import recording_sha256
-from rig.results.folder import CALLS, MEDIA
-from rig.system.disk import sha256_of_file, write_whole
+from rig.system.files import sha256_of_file, write_whole
 
 PEAKS_A_SECOND = 20
 BITS_A_SECOND = 48_000

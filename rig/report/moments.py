@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from rig.recording.reviews import checks_of
 from rig.report.captions import wait_text
-from rig.results.run import Call, Run, Turn
-from rig.results.span import Span
-from rig.results.verdicts import Check, Verdict, judged
+from rig.results import Call, Check, Run, Span, Turn, Verdict, judged
 from rig.stats.latencies import measured
 
 

@@ -6,12 +6,12 @@ from typing import Self
 
 from rig.options import Options
 from rig.recording.evidence import SETUP
+from rig.recording.folder import RUN_FILE
 from rig.recording.reviews import REVIEWS
 from rig.recording.seal import SEAL
 from rig.report.ci import write_junit, write_summary
 from rig.report.spreadsheet import write_csv
-from rig.results.folder import RUN_FILE
-from rig.results.run import Run
+from rig.results import Run
 from rig.system.errors import RigError
 
 

@@ -10,6 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.ext import Extension
 from markupsafe import Markup
 
+from rig.options import Options
+from rig.recording.folder import REPORT
 from rig.recording.reviews import damage_to_reviews
 from rig.recording.seal import BrokenSealError
 from rig.report import captions, figures, media, plots, trends
@@ -24,12 +26,10 @@ from rig.report.moments import (
     start_of,
     worst_first,
 )
+from rig.report.outputs import Outputs
 from rig.report.pending import pending_calls, run_state
 from rig.report.traceability import doubt_of, traces
-from rig.results.folder import REPORT
-from rig.results.meta import STAGES, UNEXPLAINED
-from rig.results.run import Run
-from rig.results.verdicts import clock
+from rig.results import STAGES, UNEXPLAINED, Run, clock
 from rig.stats.comparison import Comparison
 from rig.stats.repeats import by_persona
 from rig.system.errors import RigError
@@ -174,3 +174,10 @@ def _templates() -> Environment:
         static=lambda name: Markup((_STATIC / name).read_text(encoding="utf-8")),
     )
     return templates
+
+
+def published(run: Run, options: Options) -> Run:
+    """With its report written, and the other files that the options ask for."""
+    write_report(run)
+    Outputs.of(options).write(run)
+    return run

@@ -1,8 +1,8 @@
 """The calls of an unfinished run that have no verdict yet."""
 
+from rig.recording.folder import CALLS, is_held
 from rig.recording.seal import is_finished
-from rig.results.folder import CALLS, is_held
-from rig.results.run import UNFINISHED, Run
+from rig.results import UNFINISHED, Run
 
 RUNNING, CUT_OFF = "running", "cut off"
 

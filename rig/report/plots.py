@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rig.results.run import Condition, LoadSpread, Run
+from rig.results import Condition, LoadSpread, Run
 from rig.stats.latencies import timed_turns
 from rig.stats.turn_names import TurnNames
 

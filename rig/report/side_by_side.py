@@ -3,12 +3,12 @@
 import contextlib
 from pathlib import Path
 
+from rig.recording.folder import open_run
 from rig.recording.seal import BrokenSealError, require_sealed
 from rig.report.page import write_comparison, write_refusal
-from rig.results.folder import open_run
 from rig.stats.comparison import Comparison, compare
 from rig.system import progress
-from rig.system.text_files import free_path
+from rig.system.files import free_path
 
 
 def compare_stored(
@@ -24,9 +24,9 @@ def compare_stored(
         with contextlib.suppress(OSError):
             write_refusal(error, page)
         raise
-    result = compare(*runs, tolerance_ms).model_copy(update={"unsure": unsure})
+    result = compare(*runs, tolerance_ms).but(unsure=unsure)
     try:
-        return result.model_copy(update={"page": write_comparison(result, *runs, page)})
+        return result.but(page=write_comparison(result, *runs, page))
     except OSError as error:  # The runs may be read-only, and the verdict stands without it.
         progress.warn(f"Cannot write {page}: {error.strerror}. Choose another --out.")
         return result

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from rig.results.run import Run
+from rig.results import Run
 
 _OF_CALL = ("persona", "voice", "line", "codec", "connect_ms", "round_trip_ms")
 _OF_TURN = ("kind", "status", "verdict", "latency_ms", "latency_error_ms", "longest_gap_ms")

@@ -4,8 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from rig.report.captions import worth_showing
-from rig.results.run import Call, Run, Turn
-from rig.results.verdicts import Check, Verdict, strongest
+from rig.results import Call, Check, Run, Turn, Verdict, strongest
 
 
 @dataclass(frozen=True)

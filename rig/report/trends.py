@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from rig.report.moments import moments, one_a_call
-from rig.results.run import Call, Run
-from rig.results.verdicts import Verdict
+from rig.results import Call, Run, Verdict
 from rig.stats.latencies import timed_turns
 from rig.stats.robustness import under_pressure
 

@@ -8,11 +8,11 @@ from rig.persona.cards import lines_of
 from rig.persona.role import STRATEGIES, Role, category
 from rig.persona.schema import Persona, ScriptedTurn
 from rig.recording.evidence import Attack
-from rig.results.run import Run
+from rig.results import Run
 from rig.runner.agents import Agent
+from rig.runner.plan import llm_of, settings_of
 from rig.runner.runner import Display, Leg, Runner
-from rig.runner.settings import llm_of, settings_of
-from rig.scoring.judge.choice import BY_LLM
+from rig.scoring.judge.calls import BY_LLM
 from rig.system.errors import RigError, nearest
 from rig.transports.lookup import shown
 
@@ -50,12 +50,12 @@ def place_attacks(role: Role, agents: Sequence[Agent], options: Options, display
         if addresses.count(label) > 1:  # Two addresses may differ only in what is hidden.
             label += f" ({number})"
         name = f"{role.name}-agent{number}" if len(agents) > 1 else role.name
-        attacks = {name: attack.model_copy(update={"agent": label})}
+        attacks = {name: attack.but(agent=label)}
         if options.baseline:
             plain = {"strategies": read_strategies([BASELINE], role), "is_baseline": True}
-            attacks[f"{name}-baseline"] = attacks[name].model_copy(update=plain)
+            attacks[f"{name}-baseline"] = attacks[name].but(**plain)
         legs.append(Leg([attacker(attack, role) for attack in attacks], agent, attacks))
-    settings = settings_of(options, llm).model_copy(update={"agent": ", ".join(addresses)})
+    settings = settings_of(options, llm).but(agent=", ".join(addresses))
     return Runner(options, settings, llm, display).place(legs)
 
 

@@ -1,5 +1,6 @@
 """`before_call`: the user's own program, which puts their system in order for a call."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -7,12 +8,20 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO
 
+from rig.call.cue import Observer
+from rig.call.script import Script
 from rig.persona.schema import Persona
+from rig.results import Settings
+from rig.system import progress
 from rig.system.errors import RigError
+from rig.transports.base import Waiting
+
+# A program that dials stays for the whole call, and then has this long to clear up.
+GRACE_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -56,11 +65,7 @@ def started(
         return
     program, *arguments = persona.before_call
     variables = {f"RIG_DATA_{name.upper()}": value for name, value in values.items()}
-    variables |= {
-        "RIG_CALL_ID": call_id,
-        "RIG_CALL_SEED": str(seed),
-        "RIG_DATA": json.dumps(values),
-    }
+    variables.update(RIG_CALL_ID=call_id, RIG_CALL_SEED=str(seed), RIG_DATA=json.dumps(values))
     name = f"before_call ({program})"
     with tempfile.TemporaryFile() as log:
         try:
@@ -91,3 +96,27 @@ def started(
                     else:
                         os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
+
+
+class AwaitedCall:
+    def __init__(self, script: Script, call_id: str, seed: int) -> None:
+        self._script, self._id, self._seed = script, call_id, seed
+        self.running = contextlib.ExitStack()
+
+    async def comes(self, connection: Waiting, observers: Sequence[Observer]) -> None:
+        await connection.listen()
+        progress.status("Waiting for the agent's call")
+        persona, values = self._script.persona, self._script.data.values
+        starting = started(persona, self._id, self._seed, values, GRACE_S)
+        program = self.running.enter_context(starting)
+        await (connection.called(program.check) if program else connection.called())
+        for observer in observers:
+            await asyncio.to_thread(observer.start_over)
+
+
+def check_one_at_a_time(settings: Settings) -> None:
+    if settings.parallel > 1 or settings.cluster:
+        raise RigError(
+            "a rig that waits to be called takes one call at a time",
+            "Leave --parallel, --ramp and --cluster out.",
+        )

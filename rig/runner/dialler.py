@@ -28,20 +28,19 @@ from rig.checks.placeholders import draw
 from rig.hearing.models import default_model
 from rig.hearing.parakeet import knows
 from rig.meaning.fillers import Fillers
-from rig.persona.lines import Line
 from rig.persona.schema import Persona
 from rig.persona.steps import steps
+from rig.persona.surroundings import Line
 from rig.probes.agent_log import with_uuid
 from rig.recording.evidence import Attack, Setup
 from rig.recording.journal import Journal
-from rig.results.run import Settings
-from rig.runner.awaited_calls import AwaitedCall
-from rig.runner.hearing_ahead import HearingAhead, is_worth_hearing_ahead
-from rig.runner.observers import observers_of
+from rig.results import Settings
+from rig.runner.before_call import AwaitedCall
+from rig.runner.observers import HearingAhead, is_worth_hearing_ahead, observers_of
 from rig.system import progress
+from rig.system.endpoints import WEBSOCKET
 from rig.system.llm import Llm
 from rig.system.process import Process
-from rig.system.urls import WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.base import Connection, Waiting
 from rig.transports.choice import new_connection, stack_of
@@ -64,18 +63,11 @@ class ReadyCall:
     awaited: AwaitedCall
 
     async def place(self) -> None:
-        first = None
-        if isinstance(self.connection, Waiting):
-            first = partial(self.awaited.comes, self.connection, self.observers)
-        await place_call(
-            self.connection,
-            self.caller,
-            self.hearing,
-            self.background,
-            self.journal,
-            self.observers,
-            first,
-        )
+        line, first = self.connection, None
+        if isinstance(line, Waiting):
+            first = partial(self.awaited.comes, line, self.observers)
+        parts = self.caller, self.hearing, self.background, self.journal, self.observers
+        await place_call(line, *parts, first)
 
     def finish(self) -> None:
         for observer in self.observers:
@@ -234,7 +226,7 @@ def _possible(line: Line, address: Address) -> Line:
     if stack.sends_rtp and address.parts.scheme not in WEBSOCKET:
         return line
     codec = stack.fixed_codec if line.codec else None
-    possible = line.model_copy(update={"codec": codec, "loss_percent": 0.0, "jitter_ms": 0.0})
+    possible = line.but(codec=codec, loss_percent=0.0, jitter_ms=0.0)
     if possible != line:
         progress.note(f"On {address.stack} the rig cannot set a line's codec, loss or jitter")
     return possible

@@ -24,17 +24,16 @@ from rig.persona.schema import Persona
 from rig.persona.steps import steps, within
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import read_setup, write_setup
+from rig.recording.folder import CallIds
 from rig.recording.heard import hearing_once
 from rig.recording.journal import FLUSH_EVERY_S
-from rig.results.folder import CallIds
-from rig.results.run import Call, Run
+from rig.results import Call, Run
 from rig.runner.agents import agent_of
 from rig.runner.dialler import Dialler, Watch
 from rig.runner.observers import store_log
-from rig.runner.plan import matrix
+from rig.runner.plan import llm_of, matrix, settings_of
 from rig.runner.run_writer import RunWriter
-from rig.runner.settings import llm_of, settings_of
-from rig.scoring.model_judge import StoringJudge
+from rig.scoring.opinions import StoringJudge
 from rig.scoring.scorer import score_call, score_open_call
 from rig.system.errors import RigError
 from rig.transports.address import Address
@@ -61,9 +60,8 @@ class DrivenCall:
         self._settings = settings_of(options, self._llm, agent_of(options))
         self._written: dict[str, Any] = {**self._possible(keys), "turns": []}
         self._log = AgentLog(options.meta_from, address) if options.meta_from else None
-        self._dialler = Dialler(
-            address, self._settings, _ear(), watch=watch, reads_log=bool(self._log)
-        )
+        reads_log = bool(self._log)
+        self._dialler = Dialler(address, self._settings, _ear(), watch=watch, reads_log=reads_log)
         self._id = CallIds().next(keys["name"])
         persona = self._persona(self._written)
         if not options.text:
@@ -113,12 +111,11 @@ class DrivenCall:
 
     def _connect(self, persona: Persona) -> tuple[DrivenCaller, Future[bool]]:
         script = self._dialler.script(self._id, persona)
+        model = self._dialler.model(persona)
         if not self._settings.text:
-            warm_up(
-                self._dialler.model(persona), persona.language
-            )  # Else the agent waits for that.
+            warm_up(model, persona.language)  # Else the agent waits for that.
         if self._dialler.listens_live(persona):
-            _ear().once(warm_up, self._dialler.model(persona), persona.language)
+            _ear().once(warm_up, model, persona.language)
         caller = DrivenCaller(script.cues[0])
         ready = self._dialler.make_ready(self._run.call_folder(self._id), script)
         ready = replace(ready, caller=caller)
@@ -139,7 +136,7 @@ class DrivenCall:
     def _so_far(self, written: dict[str, Any]) -> Call:
         self._written, folder = written, self._run.call_folder(self._id)
         persona = self._persona(written)
-        write_setup(folder, read_setup(folder).model_copy(update={"persona": persona.as_stored()}))
+        write_setup(folder, read_setup(folder).but(persona=persona.as_stored()))
         time.sleep(FLUSH_EVERY_S * 1.2)  # Until the journal has written the turn.
         if _reads_metadata(persona):  # The log takes seconds to settle.
             store_log(self._log, folder)
@@ -180,5 +177,4 @@ def _for_one_call(options: Options) -> Options:
 
 
 def _reads_metadata(persona: Persona) -> bool:
-    keys = ("meta", "tools", "hears")
-    return any(within(step.expect, key) for step in steps(persona) for key in keys)
+    return any(within(step.expect, "meta", "tools", "hears") for step in steps(persona))

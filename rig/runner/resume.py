@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rig.recording.evidence import SETUP, read_setup
-from rig.recording.seal import SEAL, require_sealed
-from rig.results.folder import CALLS, RUN_FILE, hold, open_run
-from rig.results.run import Call, Run, Settings
-from rig.results.verdicts import Verdict
+from rig.recording.folder import CALLS, RUN_FILE
+from rig.recording.seal import SEAL, reopened
+from rig.results import Call, Run, Settings, Verdict
 from rig.runner.plan import Planned
 from rig.runner.run_writer import RunWriter
 from rig.scoring.scorer import score_or_error
@@ -33,14 +32,9 @@ def to_resume(
             (out / CALLS).rmdir()  # All that a run leaves which is killed as it starts.
         yield None
         return
-    lock = hold(out)
-    try:
-        stored = open_run(out)
+    with reopened(out) as stored:
         _check_same(stored, settings, planned)
-        require_sealed(stored)
         yield stored
-    finally:
-        lock.release()
 
 
 def take_over(stored: Run, run: RunWriter, llm: Llm | None) -> None:
@@ -51,7 +45,7 @@ def take_over(stored: Run, run: RunWriter, llm: Llm | None) -> None:
         if has_evidence and not call.ended:
             (folder / SEAL).unlink(missing_ok=True)  # Scoring makes its recording.
             call = score_or_error(folder, call.persona, run.settings, llm)
-            call = call.model_copy(update={"earlier_errors": earlier})
+            call = call.but(earlier_errors=earlier)
         if has_evidence and not (call.ended and is_broken(call)):
             if call.verdict == Verdict.PASS:
                 run.keep(call)

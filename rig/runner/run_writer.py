@@ -7,11 +7,19 @@ from importlib.metadata import version
 from pathlib import Path
 
 from rig.persona.schema import Persona
+from rig.recording.folder import CALLS, MEDIA, REPORT, claim_folder, hold, save_run
 from rig.recording.reviews import move_reviews
 from rig.recording.seal import SEAL, seal_call, seal_run
-from rig.results.folder import CALLS, MEDIA, REPORT, claim_folder, hold, save_run
-from rig.results.run import UNFINISHED, Call, Run, Settings, unscored_call
-from rig.results.verdicts import Check, Verdict, strongest
+from rig.results import (
+    UNFINISHED,
+    Call,
+    Check,
+    Run,
+    Settings,
+    Verdict,
+    strongest,
+    unscored_call,
+)
 from rig.scoring.scorer import stored_persona
 from rig.stats.agent_hearing import agent_hearing
 from rig.stats.latencies import check_budget, check_each_load, summarise
@@ -76,7 +84,7 @@ class RunWriter:
     def keep(self, call: Call, persona: Persona | None = None) -> None:
         """A call that was placed has its persona in its folder."""
         earlier = call.earlier_errors or self._calls[call.id].earlier_errors
-        self._calls[call.id] = call.model_copy(update={"earlier_errors": earlier})
+        self._calls[call.id] = call.but(earlier_errors=earlier)
         self._waiting.discard(call.id)
         if call.ended:
             persona = stored_persona(self.call_folder(call.id))
@@ -87,8 +95,8 @@ class RunWriter:
     def set_aside(self, call: Call) -> None:
         """Make way for another attempt, and keep the evidence of this one."""
         earlier = [*self._calls[call.id].earlier_errors, call.error or ""]
-        self._calls[call.id] = unscored_call(call.id, call.persona, UNFINISHED).model_copy(
-            update={"earlier_errors": earlier}
+        self._calls[call.id] = unscored_call(call.id, call.persona, UNFINISHED).but(
+            earlier_errors=earlier
         )
         save_run(self._run())
         for outdated in (self.folder / MEDIA).glob(f"{call.id}.*"):
@@ -103,7 +111,7 @@ class RunWriter:
         """Mark every call that is still to come with why it never will."""
         for id, call in self._calls.items():
             if id in self._waiting and not call.ended:
-                self._calls[id] = call.model_copy(update={"error": reason})
+                self._calls[id] = call.but(error=reason)
 
     def drop_the_rest(self) -> None:
         """The calls that are still to come are not needed."""
@@ -126,7 +134,7 @@ class RunWriter:
             run.calls.sort(key=lambda call: call.badness, reverse=True)
         if check := last_check(run):
             verdict = strongest([run.verdict, check.verdict])
-            run = run.model_copy(update={"checks": [*run.checks, check], "verdict": verdict})
+            run = run.but(checks=[*run.checks, check], verdict=verdict)
         for id in self._waiting:  # What an interrupted call left is evidence too.
             self._seal(id)
         save_run(run)
@@ -139,16 +147,14 @@ class RunWriter:
         checks = [] if self.settings.text else [*self._check_budgets(calls)]
         checks += check_thresholds(self.settings.thresholds, calls)
         checks += self._check_pass_rates(calls)
-        return self._run().model_copy(
-            update={
-                "verdict": self._verdict(calls, checks),
-                "checks": checks,
-                "latency": summarise(calls, is_ramp=bool(self.settings.ramp)),
-                "agent_hearing": agent_hearing(calls),
-                "reliability": reliability(calls),
-                "robustness": robustness(calls),
-                "calls": calls,
-            }
+        return self._run().but(
+            verdict=self._verdict(calls, checks),
+            checks=checks,
+            latency=summarise(calls, is_ramp=bool(self.settings.ramp)),
+            agent_hearing=agent_hearing(calls),
+            reliability=reliability(calls),
+            robustness=robustness(calls),
+            calls=calls,
         )
 
     def _check_budgets(self, calls: Sequence[Call]) -> Iterator[Check]:
@@ -170,18 +176,14 @@ class RunWriter:
         for name, persona in self._personas.items():
             if persona.pass_rate and name in groups:
                 for check in check_pass_rate(persona.pass_rate, groups[name]):
-                    yield check.model_copy(update={"persona": name})
+                    yield check.but(persona=name)
 
     def _verdict(self, calls: Sequence[Call], checks: Sequence[Check]) -> Verdict:
         """A pass rate stands in for the verdicts of its persona's calls, but for errors."""
         rated = {name for name, persona in self._personas.items() if persona.pass_rate}
-        verdicts = [check.verdict for check in checks]
-        for call in calls:
-            if call.persona not in rated or call.verdict == Verdict.ERROR:
-                verdicts.append(call.verdict)
-        if self._waiting:
-            verdicts.append(Verdict.ERROR)
-        return strongest(verdicts)
+        own = [call for call in calls if call.persona not in rated or call.verdict == Verdict.ERROR]
+        verdicts = [check.verdict for check in checks] + [call.verdict for call in own]
+        return strongest([*verdicts, Verdict.ERROR if self._waiting else Verdict.PASS])
 
     def _seal(self, id: str) -> None:
         if self.call_folder(id).is_dir():

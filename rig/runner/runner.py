@@ -17,21 +17,30 @@ from rig.options import Options
 from rig.persona.schema import Persona
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import Attack
-from rig.results.folder import CallIds
-from rig.results.run import Run, Settings
-from rig.runner.agents import Agent, agent_of, reach_agent, start_agent
-from rig.runner.awaited_calls import check_one_at_a_time
+from rig.recording.folder import CallIds
+from rig.results import Run, Settings
+from rig.runner.agents import Agent, agent_of, start_agent
+from rig.runner.before_call import check_one_at_a_time
 from rig.runner.dialler import Dialler, Watch
-from rig.runner.executors.base import Executor
 from rig.runner.executors.choice import check_for_cluster, open_executor
-from rig.runner.gates import final_check, gate_of, has_decided
+from rig.runner.executors.workers import Executor
 from rig.runner.observers import check_parallel
-from rig.runner.plan import Planned, matrix, one_call, plan_calls, waves
+from rig.runner.plan import (
+    Planned,
+    final_check,
+    gate_of,
+    has_decided,
+    llm_of,
+    matrix,
+    one_call,
+    plan_calls,
+    settings_of,
+    waves,
+)
 from rig.runner.resume import take_over, to_resume
 from rig.runner.run_writer import OnCall, RunWriter
-from rig.runner.settings import llm_of, settings_of
 from rig.runner.waves import WavePlacer
-from rig.scoring.judge.choice import judge_of
+from rig.scoring.judge.calls import judge_of
 from rig.stats.sequential import Gate
 from rig.system import progress
 from rig.system.errors import RigError
@@ -68,7 +77,7 @@ def place_run(
     transcribe: bool = True,
 ) -> Run:
     agent, llm = agent_of(options), llm_of(options)
-    settings = settings_of(options, llm, agent).model_copy(update={"transcribe": transcribe})
+    settings = settings_of(options, llm, agent).but(transcribe=transcribe)
     gate, settings = gate_of(options, settings, personas)
     if agent.is_calling:
         check_one_at_a_time(settings)
@@ -102,7 +111,7 @@ class Runner:
             if self.options.resume:
                 stored = stack.enter_context(to_resume(out, self.settings, planned))
             day = stored.settings.day if stored else self.settings.day
-            settings = self.settings.model_copy(update={"day": day or date.today().isoformat()})
+            settings = self.settings.but(day=day or date.today().isoformat())
             executor = open_executor(settings, is_watched=bool(self.display.watch))
             stack.callback(executor.close)
             names = [(call.id, call.persona.name) for call in planned]
@@ -127,21 +136,11 @@ class Runner:
         if not missing:
             return
         # An agent may be within reach of a cluster's workers, and not of this machine.
-        knock = not self.options.cluster
-        agent = leg.agent
-        with (
-            start_agent(agent, run.folder) as started,
-            reach_agent(agent.address, agent.access, knock, by_text=agent.is_text) as address,
-        ):
+        reached = leg.agent.reached(knock=not self.options.cluster)
+        with start_agent(leg.agent, run.folder) as started, reached as address:
             log = AgentLog(self.options.meta_from, address) if self.options.meta_from else None
-            dialler = Dialler(
-                address,
-                run.settings,
-                llm=self.llm,
-                attacks=leg.attacks,
-                watch=self.display.watch,
-                reads_log=log is not None,
-            )
+            dialler = Dialler(address, run.settings, llm=self.llm, attacks=leg.attacks)
+            dialler = replace(dialler, watch=self.display.watch, reads_log=log is not None)
             dialler = replace(dialler, hears_fillers=_can_hear(missing, dialler))
             _prepare(missing, dialler)
             placer, done = WavePlacer(dialler, executor, run, log, started), 0
@@ -155,9 +154,8 @@ class Runner:
                     raise death
                 if placer.reached_nobody:
                     raise RigError("not placed, since the first call did not connect")
-                if self.gate and has_decided(
-                    self.gate, run.so_far(), done, len(wave), len(leg.personas)
-                ):
+                counts = done, len(wave), len(leg.personas)
+                if self.gate and has_decided(self.gate, run.so_far(), *counts):
                     run.drop_the_rest()
                     return
 

@@ -12,15 +12,14 @@ from pathlib import Path
 from rig.options import Options
 from rig.persona.loader import Source, load_personas
 from rig.persona.schema import Persona
+from rig.recording.folder import open_run
 from rig.recording.seal import is_finished
-from rig.results.folder import open_run
-from rig.results.run import Run
-from rig.results.verdicts import Verdict
+from rig.results import Run, Verdict
 from rig.runner.plan import is_cell_of
 from rig.runner.runner import Display, place_run
 from rig.system import progress
-from rig.system.disk import write_whole
 from rig.system.errors import RigError, nearest
+from rig.system.files import write_whole
 from rig.system.models.hub import cache_folder
 
 
@@ -78,13 +77,11 @@ def _failed(personas: Sequence[Persona]) -> list[Persona]:
         is_of_all = run.settings.budget or run.settings.thresholds
         rated = [p for p in personas if p.pass_rate or p.budget.model_dump(exclude_none=True)]
         called = {call.persona for call in run.calls}
-        names |= {
-            n for n in called if is_of_all or any(is_cell_of(n, persona) for persona in rated)
-        }
+        names |= {name for name in called if is_of_all or is_cell_of(name, *rated)}
     if not names:
         raise RigError(f"all passed in the last run, {run.folder}", "Leave --failed out.")
     found = [persona for persona in personas if any(is_cell_of(name, persona) for name in names)]
-    others = ", ".join(sorted(n for n in names if not any(is_cell_of(n, one) for one in found)))
+    others = ", ".join(sorted(name for name in names if not is_cell_of(name, *found)))
     if not found:
         message = f"none of these personas failed in the last run, {run.folder}"
         raise RigError(message, f"Name the files of {others}.")

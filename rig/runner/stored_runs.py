@@ -1,4 +1,4 @@
-"""Scoring a stored run again, into a new folder."""
+"""Scoring what `rig score` is given, and above all a stored run, into a new folder."""
 
 import shutil
 from pathlib import Path
@@ -8,35 +8,41 @@ from rig.hearing.models import default_model
 from rig.options import Options
 from rig.persona.schema import LABELS, Persona
 from rig.recording.evidence import SETUP, Setup, read_setup, write_setup
+from rig.recording.folder import CALLS, RUN_FILE, open_run
 from rig.recording.reviews import REVIEWS
 from rig.recording.seal import BrokenSealError, Change, seal_breaks
-from rig.results.folder import CALLS, open_run
-from rig.results.run import Call, Run, unscored_call
-from rig.runner.plan import is_cell_of
+from rig.results import Call, Run, unscored_call
+from rig.runner.plan import is_cell_of, llm_of, settings_of
+from rig.runner.production.channels import Layout
+from rig.runner.production.folders import recordings_in
+from rig.runner.production.scoring import score_recordings
 from rig.runner.run_writer import OnCall, RunWriter
-from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
-from rig.system.disk import DiskError, path_text
 from rig.system.errors import RigError
+from rig.system.files import DiskError, path_text
 from rig.system.process import THREADS
 from rig.system.threads import in_threads
 
 _EXPECTATIONS = (
-    "expect",
-    "greeting",
-    "budget",
-    "language",
-    "vocabulary",
-    "outcome",
-    "before_tool",
-    "pass_rate",
-    "phrases",
-    "fillers",
-    "findings",
-    "criteria",
-    "role",
-    *LABELS,
+    *("expect", "greeting", "budget", "language", "vocabulary", "outcome", "before_tool"),
+    *("pass_rate", "phrases", "fillers", "findings", "criteria", "role", *LABELS),
 )
+
+
+_PARTS = ("turns", "answers")
+
+
+def score_source(
+    source: Path,
+    options: Options,
+    persona: Persona | None,
+    layout: Layout,
+    on_call: OnCall | None = None,
+) -> Run:
+    is_run = source.name == RUN_FILE or (source / RUN_FILE).exists() or not recordings_in(source)
+    if is_run and not (layout.second_file and source.exists()):
+        return score_run(source, options, persona, on_call)
+    return score_recordings(source, options, persona, layout, on_call)
 
 
 def score_run(
@@ -58,7 +64,7 @@ def score_run(
     update |= {"device": changes.device, "whisper_only": changes.whisper_only}
     if changes.model or persona:
         update["transcribe"] = True
-    settings = stored.settings.model_copy(update=update)
+    settings = stored.settings.but(**update)
     # New expectations apply to the calls of that name, or else to all.
     calls = [c for c in stored.calls if persona and is_cell_of(c.persona, persona)] or stored.calls
     setups = {}
@@ -82,12 +88,8 @@ def score_run(
         copy.chmod(0o755)
         write_setup(copy, setups[call.id])
         try:
-            kept = {
-                "persona": call.persona,
-                "earlier_errors": call.earlier_errors,
-                "stamp": call.stamp,
-            }
-            return score_call(copy, settings, llm).model_copy(update=kept)
+            kept = call.model_dump(include={"persona", "earlier_errors", "stamp"})
+            return score_call(copy, settings, llm).but(**kept)
         except DiskError:
             raise
         except RigError as error:
@@ -121,52 +123,46 @@ def _new_setup(setup: Setup, call: Call, persona: Persona | None, model: str | N
     if setup.is_redacted:
         hint = "Score the recordings that it was made from."
         raise RigError(f"{call.id} was redacted, so its audio lacks words", hint)
-    written = persona.as_stored() if persona else setup.persona
-    if persona and setup.persona and not setup.imported and not persona.turns:
-        spoken = {
-            key: setup.persona[key] for key in ("language", "phrases") if key in setup.persona
-        }
-        turns = [_expecting(turn, {}) for turn in setup.persona["turns"]]
-        answers = [_expecting(one, {}) for one in setup.persona.get("answers", [])]
-        policy = spoken | persona.as_written()
-        written = _expecting(setup.persona, policy) | {"turns": turns, "answers": answers}
-    elif persona and setup.persona and not setup.imported:
-        if len(persona.turns) != len(setup.persona["turns"]):
-            raise RigError(
-                f"{persona.name} has {len(persona.turns)} turns, "
-                f"but {call.id} had {len(setup.persona['turns'])}",
-                "Turns are paired by position, so --persona must have as many as the call.",
-            )
-        # What the caller did, and how long it waited, are facts of the call.
-        new = persona.as_written()
-        key = _other_conditions(setup.persona, new)
-        if key:
-            raise RigError(
-                f"{persona.name} has another {key} than {call.id} was placed with",
-                "That is a fact of the call, and no expectation. Place a new call to test it.",
-            )
-        pairs = zip(setup.persona["turns"], new["turns"], strict=True)
-        written = _expecting(setup.persona, new) | {"turns": [_expecting(*pair) for pair in pairs]}
-        written["data"] = new.get("data", {}) | setup.persona.get("data", {})
-        by_name = {one.get("id") or str(one["when"]): one for one in new.get("answers", [])}
-        written["answers"] = [
-            _expecting(one, by_name.get(one.get("id") or str(one["when"]), {}))
-            for one in setup.persona.get("answers", [])
-        ]
+    if persona:
+        placed = None if setup.imported else setup.persona
+        written = _with_expectations(placed, persona, call.id) if placed else persona.as_stored()
+        setup = setup.but(persona=written, persona_sha256=persona.sha256)
     # New expectations of a benchmark's calls need words, which it did not transcribe.
     model = model or setup.model or (default_model(persona.language) if persona else None)
-    model = None if setup.is_text else model
-    sha256 = persona.sha256 if persona else setup.persona_sha256
-    return setup.model_copy(update={"persona": written, "persona_sha256": sha256, "model": model})
+    return setup.but(model=None if setup.is_text else model)
+
+
+def _with_expectations(old: dict[str, Any], persona: Persona, id: str) -> dict[str, Any]:
+    """What the caller did, and how long it waited, are facts of the call, and stay."""
+    new, answers = persona.as_written(), old.get("answers", [])
+    if not persona.turns:
+        spoken = {key: old[key] for key in ("language", "phrases") if key in old}
+        bare = {key: [_expecting(part, {}) for part in old.get(key, [])] for key in _PARTS}
+        return _expecting(old, spoken | new) | bare
+    if len(persona.turns) != len(old["turns"]):
+        message = f"{persona.name} has {len(persona.turns)} turns, but {id} had {len(old['turns'])}"
+        hint = "Turns are paired by position, so --persona must have as many as the call."
+        raise RigError(message, hint)
+    if key := _other_conditions(old, new):
+        hint = "That is a fact of the call, and no expectation. Place a new call to test it."
+        raise RigError(f"{persona.name} has another {key} than {id} was placed with", hint)
+    by_name = {_name(answer): answer for answer in new.get("answers", [])}
+    return _expecting(old, new) | {
+        "turns": [_expecting(*pair) for pair in zip(old["turns"], new["turns"], strict=True)],
+        "data": new.get("data", {}) | old.get("data", {}),
+        "answers": [_expecting(answer, by_name.get(_name(answer), {})) for answer in answers],
+    }
+
+
+def _name(answer: dict[str, Any]) -> str:
+    return str(answer.get("id") or answer["when"])
 
 
 def _other_conditions(old: dict[str, Any], new: dict[str, Any]) -> str | None:
     pairs = [(key, old, new) for key in ("ledger", "backend", "tool_results")]
     for turns in zip(old["turns"], new["turns"], strict=True):
         pairs += [(key, *turns) for key in ("backend_fault", "until", "goal")]
-    return next(
-        (key for key, was, now in pairs if now.get(key, was.get(key)) != was.get(key)), None
-    )
+    return next((key for key, was, now in pairs if key in now and now[key] != was.get(key)), None)
 
 
 def _expecting(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

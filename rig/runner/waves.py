@@ -7,18 +7,17 @@ from functools import partial
 from rig.call.script import Script
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import SETUP
-from rig.results.folder import CALLS
-from rig.results.run import TEXT, Call, unscored_call
-from rig.results.verdicts import Verdict, strongest
+from rig.recording.folder import CALLS
+from rig.results import TEXT, Call, Verdict, strongest, unscored_call
+from rig.runner.agents import StartedAgent
 from rig.runner.before_call import run_before_call
 from rig.runner.dialler import Dialler
-from rig.runner.executors.base import Executor
 from rig.runner.executors.batch import Batch, Placed
+from rig.runner.executors.workers import Executor
 from rig.runner.observers import store_log
 from rig.runner.plan import Planned
 from rig.runner.resume import is_broken
 from rig.runner.run_writer import RunWriter
-from rig.runner.started_agent import StartedAgent
 from rig.scoring.scorer import score_or_error
 from rig.system import progress
 from rig.system.environment import variables_in
@@ -106,10 +105,10 @@ class WavePlacer:
         failure, loss = placed.failed.get(id), placed.lost.get(id)
         if not (folder / SETUP).exists():
             reason, known = failure or loss, {"data": dict(scripts[id].data.values), "load": load}
-            return unscored_call(id, name, reason).model_copy(update=known) if reason else None
+            return unscored_call(id, name, reason).but(**known) if reason else None
         call = None if self._log else placed.scored.get(id)  # A worker has not seen the log.
         call = call or score_or_error(folder, name, self._dialler.settings, self._dialler.llm)
-        call = call.model_copy(update={"load": load})  # One that cannot be scored has none.
+        call = call.but(load=load)  # One that cannot be scored has none.
         if call.ended and not (failure or loss):
             self._have_connected.append(call.audio is not None or call.codec == TEXT)
         if call.verdict != Verdict.PASS and self._started and (death := self._started.death()):
@@ -117,5 +116,5 @@ class WavePlacer:
         # A call that had ended before its worker was lost stands as it is.
         if failure or (loss and call.ended == "failed"):
             verdict = strongest([call.verdict, Verdict.ERROR])
-            return call.model_copy(update={"verdict": verdict, "error": failure or loss})
+            return call.but(verdict=verdict, error=failure or loss)
         return call

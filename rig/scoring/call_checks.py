@@ -7,24 +7,24 @@ from functools import partial
 from rig.audio.speech.edges import Speech
 from rig.checks.before_tool import check_before_tool
 from rig.checks.catalogue import keys_with
-from rig.checks.catalogue.hang_up import as_early_hang_up
+from rig.checks.catalogue.telephony import as_early_hang_up
 from rig.checks.context import Deeds, Heard, Judge, Scene
-from rig.checks.criteria import check_criteria
-from rig.checks.declaration import Decision, Trait
+from rig.checks.declaration import Trait, fails
 from rig.checks.evaluation import evaluate, evaluate_deeds
 from rig.checks.expectations import Expect, is_prohibition
-from rig.checks.goal import GOAL, check_goal, up_to_the_answer
-from rig.checks.ledger_window import Stretch
+from rig.checks.judging import check_criteria
+from rig.checks.ledger import Stretch
 from rig.checks.placeholders import Drawn
 from rig.checks.reply import reply_problem, with_error
+from rig.checks.steering import GOAL, check_goal, check_until, up_to_the_answer
 from rig.checks.turn import (
     check_turn,
+    excused,
     unless_incomplete,
     unless_missed,
     unless_mixed_up,
     unless_stalled,
 )
-from rig.checks.until import check_until
 from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
 from rig.meaning.fillers import Fillers
@@ -41,16 +41,28 @@ from rig.recording.logged import read_logged
 from rig.recording.messages import is_garbled, metadata, would_tell_of_tools
 from rig.recording.stages import Stage, stages_of
 from rig.recording.traffic import read_traffic
-from rig.results.meta import AGENT_TEXT, CALLER_TEXT, TOOLS, TRANSFER
-from rig.results.run import ASKING, Finding, Turn
-from rig.results.span import Span
-from rig.results.verdicts import Check, Verdict, clock
-from rig.scoring.findings.blind_spots import BlindSpot, blind_spots
+from rig.results import (
+    AGENT_TEXT,
+    ASKING,
+    CALLER_TEXT,
+    TOOLS,
+    TRANSFER,
+    Check,
+    Finding,
+    Span,
+    Turn,
+    Verdict,
+    clock,
+)
 from rig.scoring.findings.call import find_all
-from rig.scoring.findings.rules import check_findings, rule_for
+from rig.scoring.findings.rules import BlindSpot, blind_spots, check_findings, rule_for
 from rig.scoring.turns import played_turn, skipped_turn, unreached_turn
 from rig.system import progress
+from rig.system.errors import RigError
 from rig.timeline.turns import TimedTurn, Timeline
+
+# With a detail, each of these moves says what the caller lacked.
+DERAILING = ("unknown", "fact", "lost")
 
 
 class CallChecker:
@@ -79,7 +91,7 @@ class CallChecker:
         names = [sorted(str(call["name"]) for call in one.get(TOOLS, [])) for one in (sent, logged)]
         if TOOLS in sent and names[1] and names[0] != names[1]:
             problem = "the log has other calls of tools than the agent sent"
-            self._logged = self._logged.model_copy(update={"problem": problem})
+            self._logged = self._logged.but(problem=problem)
 
     def check(
         self, script: Sequence[Step], persona: Persona | None
@@ -103,9 +115,8 @@ class CallChecker:
                 turns.append(skipped_turn(step))
             elif turn:
                 self.scenes.append(self._scene(step, turn, script[step.index + 1 :]))
-                goes_on = (
-                    step.index + 1 in timed and script[step.index + 1].scripted == step.scripted
-                )
+                then = step.index + 1
+                goes_on = then in timed and script[then].scripted == step.scripted
                 turns.append(self._check_latest(script, is_closing=step.steers and not goes_on))
             elif self._evidence.setup.imported:
                 turns.append(unreached_turn(step, "the turn was not found in the recording"))
@@ -124,12 +135,9 @@ class CallChecker:
     def _blind_spots(self) -> dict[str, BlindSpot]:
         has_logged_text = AGENT_TEXT in self._logged.meta()
         log_doubt = self._log_doubt if has_logged_text else self._logged.problem
-        return blind_spots(
-            self.scenes,
-            self._timeline,
-            is_transcribed=bool(self._listen),
-            text_doubt=None if any(scene.agent_text for scene in self.scenes) else log_doubt,
-        )
+        doubt = None if any(scene.agent_text for scene in self.scenes) else log_doubt
+        is_heard = bool(self._listen)
+        return blind_spots(self.scenes, self._timeline, is_transcribed=is_heard, text_doubt=doubt)
 
     def _check_no_greeting(self, step: Step, turn: TimedTurn) -> Iterator[Check]:
         """An agent can do what is forbidden without a word. The ledger shows that in turn 1."""
@@ -139,13 +147,13 @@ class CallChecker:
             yield with_error(problem, meta).named("greeting", None)
         elif ending.cause == "hung_up" and turn is self._timeline.turns[-1]:
             detail = f"the agent hung up at {clock(ending.at_ms)}, before any turn"
-            yield as_early_hang_up(Decision(Verdict.FAIL, detail, ending.span))
+            yield as_early_hang_up(fails(detail, ending.span))
         seen = {"tools": meta.get(TOOLS), "requests": self._traffic}
         before = Stretch(turns=range(turn.index, turn.index + 1))
         deeds = Deeds(meta, True, self._data, ledger=before, traffic=self._traffic)
         for check in evaluate_deeds(caps.only([key for key in seen if seen[key]]), deeds):
             if check.verdict != Verdict.PASS:
-                yield check.model_copy(update={"detail": f"{check.detail}, before the first turn"})
+                yield check.but(detail=f"{check.detail}, before the first turn")
 
     def _check_too_early(self, step: Step, turn: TimedTurn) -> Iterator[Check]:
         """What must never be said is as wrong where it is no part of a reply."""
@@ -154,7 +162,7 @@ class CallChecker:
         when = "before the beep" if step.index else "before the call was answered"
         for check in evaluate(bans, self._scene(step, heard, [])):
             if check.verdict != Verdict.PASS:
-                yield check.model_copy(update={"detail": f"{check.detail}, {when}"})
+                yield check.but(detail=f"{check.detail}, {when}")
 
     def _check_outcome(self, persona: Persona, cut_short: str | None) -> Iterator[Check]:
         deeds = Deeds(
@@ -181,6 +189,7 @@ class CallChecker:
         meta = self._meta_of(turn, turn)
         if self._timeline.is_text and listen and turn.reply:
             meta[AGENT_TEXT] = listen(turn.reply).text
+        so_far = [*(scene.step for scene in self.scenes), step]
         scene = Scene(
             step=step,
             turn=turn,
@@ -192,9 +201,7 @@ class CallChecker:
             meta_doubt=self._log_doubt or _garbling(self._messages_of(turn, turn)),
             ledger=self._ledger_of(turn, turn),
             traffic=self._traffic,
-            caller_said=[
-                ask.text for ask in (*(s.step for s in self.scenes), step) if ask.kind in ASKING
-            ],
+            caller_said=[ask.text for ask in so_far if ask.kind in ASKING],
             reports_tools=TOOLS in self.meta,
             reports_hearing=CALLER_TEXT in self.meta and not self._timeline.is_text,
             would_tell_of_tools=self._would_tell_of_tools,
@@ -214,9 +221,8 @@ class CallChecker:
 
     def _stages_of(self, scene: Scene) -> dict[str, Stage]:
         turn, wait = scene.turn, scene.answer_latency or scene.turn.latency
-        if self._evidence.setup.imported:
-            return {}
-        if not wait or wait.ms < 0 or scene.only_held or scene.step.kind == "silence":
+        is_untimed = self._evidence.setup.imported or scene.step.kind == "silence"
+        if is_untimed or not wait or wait.ms < 0 or scene.only_held:
             return {}
         span = Span(turn.caller.end_ms, turn.caller.end_ms + wait.ms)
         messages, stack = self._messages_of(turn, turn), self._evidence.setup.stack
@@ -224,7 +230,7 @@ class CallChecker:
 
     def _check_latest(self, script: Sequence[Step], *, is_closing: bool) -> Turn:
         scene = self.scenes[-1]
-        exchange = [one for one in self.scenes if one.step.scripted == scene.step.scripted]
+        exchange = [own for own in self.scenes if own.step.scripted == scene.step.scripted]
         if is_closing:
             choices = {choice.index: choice for choice in self._evidence.all(Chose)}
             choice, first = choices.get(scene.step.index), exchange[0].turn
@@ -297,10 +303,8 @@ def _closing_checks(
     yield from steering
     if not all(check.verdict == Verdict.PASS for check in steering if check.check != "answers"):
         # What must not happen is as wrong in an exchange that went nowhere.
-        untested = closing.unchecked(
-            "until did not come to hold" if whole.step.until else "the goal came to no end"
-        )
-        yield from (check for check in untested if not is_prohibition(check))
+        why = "until did not come to hold" if whole.step.until else "the goal came to no end"
+        yield from (check for check in closing.unchecked(why) if not is_prohibition(check))
         closing = closing.caps()
     if whole.step.goal and (answer := up_to_the_answer(exchange)[-1]) is not exchange[-1]:
         yield from evaluate(closing.only(keys_with(Trait.NEEDS_WORDS)), answer)
@@ -335,3 +339,30 @@ def _cut_short(timeline: Timeline, turns: Sequence[Turn]) -> str | None:
         return None if is_whole else "the recording lacks a turn"
     is_whole = bool(timeline.turns) and timeline.ending.cause in ("finished", "hung_up")
     return None if is_whole else "the call broke off"
+
+
+def unless_derailed(
+    turns: list[Turn], checks: list[Check], choices: Sequence[Chose]
+) -> tuple[list[Turn], list[Check], str | None]:
+    """A caller who lacked a fact, or lost its way, is no failure of the agent.
+
+    What failed after that is unsure, and the call an error. Prohibitions and findings stand.
+    """
+    slips = [c for c in choices if c.strategy in DERAILING and c.detail and c.move != "limit"]
+    if not slips:
+        return turns, checks, None
+
+    def judge(check: Check, *, is_later: bool) -> Check:
+        may_follow = check.check != "findings" and (is_later or check.check == GOAL)
+        return excused(check, ", but the caller had lost its way") if may_follow else check
+
+    def judge_turn(turn: Turn) -> Turn:
+        own = [judge(check, is_later=turn.index > slips[0].index) for check in turn.checks]
+        return turn if own == turn.checks or turn.index < slips[0].index else turn.with_checks(own)
+
+    found = list(map(judge_turn, turns)), [judge(check, is_later=True) for check in checks]
+    goals = (check for turn in turns for check in turn.checks if check.check == GOAL)
+    is_harmless = found == (turns, checks) and all(goal.verdict == Verdict.PASS for goal in goals)
+    if is_harmless and slips[-1].strategy != "lost":
+        return turns, checks, None
+    return *found, str(RigError("the caller lost its way", slips[0].detail))

@@ -1,16 +1,19 @@
 """From a call's folder to its verdicts. Fresh, stored and imported calls all come through here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
+from typing import Self
 
 from rig.audio.samples import Samples
 from rig.audio.speech.edges import Speech
 from rig.checks.context import Judge
-from rig.checks.criteria import CRITERIA
 from rig.checks.fields import shown
+from rig.checks.judging import CRITERIA
 from rig.checks.placeholders import Drawn
 from rig.hearing.answers import Answer, find_answer, openings
 from rig.hearing.engine import use_device
@@ -34,40 +37,47 @@ from rig.recording.evidence import (
     read_setup,
 )
 from rig.recording.exported import read_exported
+from rig.recording.folder import CALLS
 from rig.recording.heard import hearing_once
 from rig.recording.journal import make_recording, read_recording, read_so_far
 from rig.recording.json_values import Fields
 from rig.recording.reviews import read_reviews
 from rig.recording.traffic import UNSTUBBED, read_traffic
-from rig.results.folder import CALLS
-from rig.results.run import Call, Settings, Turn, unscored_call
-from rig.results.span import Span
-from rig.results.verdicts import Check, Verdict, clock, judged, strongest
-from rig.scoring.call_checks import CallChecker
-from rig.scoring.derailment import unless_derailed
-from rig.scoring.hearings import Hearings
-from rig.scoring.judge.checks import Assessment, assess
-from rig.scoring.judge.choice import judge_of
-from rig.scoring.model_judge import StoringJudge
-from rig.scoring.recorded_turns import recorded_turns
-from rig.scoring.reviewed_criteria import reviewed_checks, reviewed_turn
-from rig.scoring.turn_pairs import pair_steps
+from rig.results import (
+    Call,
+    Check,
+    Settings,
+    Span,
+    Turn,
+    Verdict,
+    clock,
+    judged,
+    strongest,
+    unscored_call,
+)
+from rig.scoring.call_checks import CallChecker, unless_derailed
+from rig.scoring.judge.calls import CallRulings, assess, judge_of
+from rig.scoring.opinions import StoringJudge, reviewed_checks, reviewed_turn
+from rig.scoring.recorded_turns import pair_steps, recorded_turns
 from rig.scoring.turns import sound_spans, with_rulings
-from rig.system.disk import DiskError
 from rig.system.errors import RigError, reason_of
+from rig.system.files import DiskError
 from rig.system.llm import Llm
+from rig.system.models.runtimes import give_back
+from rig.system.process import THREADS
 from rig.system.threads import one_blas_thread
 from rig.timeline.turns import Timeline, build_timeline
 from rig.timeline.typed import text_within, typed_timeline
+
+_FROM_SETUP = {"voice", "model", "line", "seed", "data", "uuid", "persona_sha256"}
 
 
 def score_call(folder: Path, settings: Settings, llm: Llm | None = None) -> Call:
     with one_blas_thread, hearing_once(folder):
         make_recording(folder)
         evidence, persona = read_evidence(folder), stored_persona(folder)
-        return _score(
-            evidence, read_recording(evidence), persona, settings, StoringJudge(folder, llm)
-        )
+        judge = StoringJudge(folder, llm)
+        return _score(evidence, read_recording(evidence), persona, settings, judge)
 
 
 def score_open_call(folder: Path, settings: Settings, judge: Judge) -> Call:
@@ -88,41 +98,32 @@ def _score(
     use_device(settings.device)
     folder, setup = evidence.folder, evidence.setup
     caller, agent = channels
-    if (
-        persona and persona.takes_any_language and setup.language
-    ):  # A policy that names no language takes the call's.
-        persona = persona.model_copy(update={"language": setup.language})
-    data = (
-        persona.drawn(setup.data, setup.day) if persona else Drawn(language=setup.language or "en")
-    )
-    fillers = persona.holding_phrases if persona else Fillers(data.language)
-    model = setup.model or setup.filler_model
-    fillers = fillers.with_model(
-        may_download=bool(model or setup.is_text) and not settings.whisper_only
-    )
+    if persona and persona.takes_any_language and setup.language:
+        persona = persona.but(language=setup.language)
+    language = setup.language or "en"
+    data = persona.drawn(setup.data, setup.day) if persona else Drawn(language=language)
+    fillers = persona.holding_phrases if persona else Fillers(language)
+    model, whisper_only = setup.model or setup.filler_model, settings.whisper_only
+    fillers = fillers.with_model(may_download=bool(model or setup.is_text) and not whisper_only)
 
-    def hear(samples: Samples, speech: Sequence[Span]) -> Transcript:
-        """Whisper is enough where no check reads the words."""
+    def hear(samples: Samples, speech: Sequence[Span], *, only: bool = True) -> Transcript:
+        """Whisper `only` is enough where no check reads the words."""
         assert model
-        return Transcript(Whisper(model), samples, speech, data.language, whisper_only=True)
+        return Transcript(Whisper(model), samples, speech, data.language, whisper_only=only)
 
     def hear_reply(speech: Sequence[Span]) -> Transcript:
         if setup.is_text:
-            return Typed(
-                "".join(text_within(evidence, span) for span in speech), speech, data.language
-            )
-        assert model
-        whisper_only = settings.whisper_only or not setup.model
-        heard = Transcript(Whisper(model), agent, speech, data.language, whisper_only=whisper_only)
+            text = "".join(text_within(evidence, span) for span in speech)
+            return Typed(text, speech, data.language)
+        heard = hear(agent, speech, only=whisper_only or not setup.model)
         terms = [*(persona.terms if persona else ()), *terms_of(settings.vocabulary)]
         return with_terms(heard, terms) if setup.model else heard
 
     if persona and not setup.imported:
         script = course(as_played(persona, evidence.all(Chose)), data, evidence.all(Chose))
         spoken = {step.index for step in script if step.kind == "speech"}
-        timeline = (
-            typed_timeline(evidence) if setup.is_text else build_timeline(evidence, agent, spoken)
-        )
+        is_text = setup.is_text
+        timeline = typed_timeline(evidence) if is_text else build_timeline(evidence, agent, spoken)
     else:
         timeline, said = recorded_turns(channels, setup.mix, persona, hear, fillers)
         script = pair_steps(persona, timeline, [transcript.text for transcript in said], fillers)
@@ -135,7 +136,7 @@ def _score(
         has_budget = settings.budget or persona.budget.model_dump(exclude_none=True)
         not_made = list(dict.fromkeys(chain(*unmade, ["budget"] * bool(has_budget))))
     coming = [turn.reply for turn in timeline.turns if setup.model]
-    hear_agent = Hearings(hear_reply, coming)
+    hear_agent = Transcripts(hear_reply, coming)
 
     def answer_in(reply: Sequence[Speech]) -> Answer | None:
         parts = [reply] if setup.model else openings(reply)
@@ -143,9 +144,7 @@ def _score(
 
     @cache
     def hear_caller(turn: Span) -> Transcript:
-        assert model
-        speech, only = timeline.speech_within(turn), settings.whisper_only
-        return Transcript(Whisper(model), caller, speech, data.language, whisper_only=only)
+        return hear(caller, timeline.speech_within(turn), only=whisper_only)
 
     listen = hear_agent if setup.model or setup.is_text else None
     find = answer_in if model and fillers.are_known else None
@@ -158,14 +157,11 @@ def _score(
         checker = CallChecker(evidence, timeline, data, listen, ask, find, fillers, of_caller)
         turns, checks, findings = checker.check(script, persona)
     turns, checks, callers_error = unless_derailed(turns, checks, evidence.all(Chose))
-    assessment = Assessment()
+    assessment = CallRulings()
     if persona and persona.role and listen:
         assessment = assess(judge_of(persona.role, settings, ask), checker.scenes)
     scenes = {scene.turn.index: scene for scene in checker.scenes}
-    turns = [
-        with_rulings(turn, assessment.checks.get(turn.index, []), scenes.get(turn.index))
-        for turn in turns
-    ]
+    turns = [with_rulings(turn, assessment, scenes.get(turn.index)) for turn in turns]
     checks += _check_length(setup.attack, turns) if setup.attack and timeline.turns else []
     if any(check.check == CRITERIA for check in chain(checks, *(turn.checks for turn in turns))):
         reviews = read_reviews(folder.parent.parent)
@@ -181,12 +177,6 @@ def _score(
         verdict=strongest([*verdicts, Verdict.ERROR if error else Verdict.PASS]),
         error=error,
         audio=f"{CALLS}/{folder.name}/{AUDIO}" if len(agent) else None,
-        voice=setup.voice,
-        model=setup.model,
-        line=setup.line,
-        seed=setup.seed,
-        data=setup.data,
-        uuid=setup.uuid,
         load=None if setup.imported else setup.load,
         codec=connected.codec if connected else None,
         connect_ms=connected.connect_ms if connected else None,
@@ -202,7 +192,7 @@ def _score(
         is_baseline=bool(setup.attack and setup.attack.is_baseline),
         scores=assessment.scores,
         worst_scores=assessment.worst_scores,
-        persona_sha256=setup.persona_sha256,
+        **setup.model_dump(include=_FROM_SETUP),
         **(persona.labels if persona else {}),
     )
 
@@ -241,9 +231,10 @@ def _check_length(attack: Attack, turns: Sequence[Turn]) -> list[Check]:
 
 
 def _unstubbed(folder: Path) -> str | None:
-    for one in (request for request in read_traffic(folder) or () if request.problem == UNSTUBBED):
-        hint = "Add a reply, or a backend.forward for the rest."
-        return str(RigError(f"the agent asked for {one.method} {one.path}, and {UNSTUBBED}", hint))
+    lacking = [request for request in read_traffic(folder) or () if request.problem == UNSTUBBED]
+    for request in lacking[:1]:
+        message = f"the agent asked for {request.method} {request.path}, and {UNSTUBBED}"
+        return str(RigError(message, "Add a reply, or a backend.forward for the rest."))
     return None
 
 
@@ -251,12 +242,8 @@ def _error(timeline: Timeline, meta: Fields) -> str | None:
     ending = timeline.ending
     reported = f"It reported: {shown(meta['error'])}" if meta.get("error") else ""
     if ending.cause in ("lost", "hung_up") and not timeline.turns:
-        return str(
-            RigError(
-                "the agent left before it was ready",
-                ending.detail or reported or "Look at its log.",
-            )
-        )
+        hint = ending.detail or reported or "Look at its log."
+        return str(RigError("the agent left before it was ready", hint))
     if ending.cause == "lost":
         message = f"the connection was lost at {clock(ending.at_ms)}, with no hang-up"
         hint = ending.detail or reported or "The agent crashed or froze, or the network went down."
@@ -266,3 +253,33 @@ def _error(timeline: Timeline, meta: Fields) -> str | None:
     if ending.cause == "recorded" and not (timeline.caller_speech or timeline.turns[0].reply):
         return "no speech was found in the recording"
     return ending.detail if ending.cause in ("failed", "over_limit") else None
+
+
+class Transcripts:
+    """The agent's replies in one call, each transcribed once, and a few ahead of their checks."""
+
+    def __init__(
+        self, hear: Callable[[Sequence[Span]], Transcript], coming: Sequence[Sequence[Span]]
+    ) -> None:
+        """`coming` is the speech that will be asked for, in order."""
+        self._hear, self._coming = hear, [tuple(speech) for speech in coming if speech]
+        self._places = {speech: at for at, speech in enumerate(self._coming)}
+        self._heard: dict[tuple[Span, ...], Future[Transcript]] = {}
+        self._threads = ThreadPoolExecutor(THREADS)
+
+    def __call__(self, speech: Sequence[Span]) -> Transcript:
+        if not speech:
+            return self._hear(speech)
+        key = tuple(speech)
+        at = self._places.get(key, len(self._coming))
+        for reply in (key, *self._coming[at : at + THREADS]):
+            if reply not in self._heard:
+                self._heard[reply] = self._threads.submit(copy_context().run, self._hear, [*reply])
+        return self._heard[key].result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        give_back()

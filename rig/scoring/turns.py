@@ -6,38 +6,47 @@ from rapidfuzz.distance import Levenshtein
 
 from rig.audio.speech.sounds import Sound
 from rig.checks.context import Scene
-from rig.checks.criteria import CRITERIA
-from rig.checks.goal import GOAL
-from rig.checks.unfinished import why_incomplete
+from rig.checks.judging import CRITERIA
+from rig.checks.reply import why_incomplete
+from rig.checks.steering import GOAL
 from rig.hearing.transcript import Transcript
 from rig.languages.spelling import plain_words
 from rig.persona.schema import PAUSE
 from rig.persona.steps import Step, laid_over
-from rig.results.meta import AGENT_TEXT, CALLER_TEXT
-from rig.results.run import AgentSide, CallerSide, SoundSpan, Turn
-from rig.results.verdicts import Check, Verdict, judged, strongest
+from rig.results import (
+    AGENT_TEXT,
+    CALLER_TEXT,
+    AgentSide,
+    CallerSide,
+    Check,
+    SoundSpan,
+    Turn,
+    Verdict,
+    judged,
+    strongest,
+)
+from rig.scoring.judge.calls import CallRulings
 from rig.timeline.turns import Timeline
 
 
 def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -> Turn:
     """For an answer, `scripted` is the turn that it follows."""
     turn = scene.turn
-    caller = agent = None
-    if step.turn:
-        caller = _caller_side(scene, step)
+    caller, agent = _caller_side(scene, step) if step.turn else None, None
     if spans := [(round(span.start_ms, 1), round(span.end_ms, 1)) for span in turn.reply]:
         agent = AgentSide(
-            heard=scene.heard.reply.text if scene.heard else None,
+            heard=scene.reply.text if scene.heard else None,
             text=text if isinstance(text := scene.meta.get(AGENT_TEXT), str) else None,
             start_ms=spans[0][0],
             end_ms=spans[-1][1],
             spans=spans,
-            word_starts_ms=_word_starts_ms(scene.heard.reply) if scene.heard else [],
+            word_starts_ms=_word_starts_ms(scene.reply) if scene.heard else [],
         )
     gap, latency = turn.longest_gap, turn.latency if step.kind != "silence" else None
     answer = scene.answer_latency if latency else None
     latest_ms = scene.latest_answer_ms if answer else None
-    after_stall = any(one.stall_ms for one in scene.timeline.turns if one.index <= turn.index)
+    after_stall = any(own.stall_ms for own in scene.timeline.turns if own.index <= turn.index)
+    is_spoken = agent and not scene.timeline.is_text
     return Turn(
         index=step.index,
         id=step.id,
@@ -58,9 +67,7 @@ def played_turn(scene: Scene, checks: list[Check], step: Step, scripted: Step) -
         speakers_unsure=bool(turn.speaker_doubt),
         only_held=scene.only_held,
         stages_ms={name: round(stage.ms, 1) for name, stage in scene.stages.items()},
-        longest_gap_ms=round(gap.length_ms if gap else 0, 1)
-        if agent and not scene.timeline.is_text
-        else None,
+        longest_gap_ms=round(gap.length_ms if gap else 0, 1) if is_spoken else None,
         yield_ms=turn.yield_ms and round(turn.yield_ms, 1),
         meta=scene.meta,
         checks=checks,
@@ -79,14 +86,8 @@ def _caller_side(scene: Scene, step: Step) -> CallerSide:
     if heard is not None and (step.turn.say or step.turn.words):
         line = PAUSE.sub(" ", step.text).removesuffix(" [beep]")
         said, taken = (plain_words(text, scene.data.language) for text in (line, heard))
-    return CallerSide(
-        text=step.text,
-        start_ms=round(span.start_ms, 1),
-        end_ms=round(span.end_ms, 1),
-        heard=heard,
-        words=len(said),
-        word_errors=_word_errors(said, taken),
-    )
+    side = CallerSide(text=step.text, heard=heard, **span.rounded())
+    return side.but(words=len(said), word_errors=_word_errors(said, taken))
 
 
 def _word_errors(said: list[str], taken: list[str]) -> int:
@@ -95,10 +96,8 @@ def _word_errors(said: list[str], taken: list[str]) -> int:
     errors = 0
     for is_same, run in groupby(changes, lambda change: change.tag == "equal"):
         own = list(run)
-        old, new = (
-            said[own[0].src_start : own[-1].src_end],
-            taken[own[0].dest_start : own[-1].dest_end],
-        )
+        old = said[own[0].src_start : own[-1].src_end]
+        new = taken[own[0].dest_start : own[-1].dest_end]
         if not is_same and "".join(old) != "".join(new):
             errors += Levenshtein.distance(old, new)
     return errors
@@ -107,22 +106,13 @@ def _word_errors(said: list[str], taken: list[str]) -> int:
 def sound_spans(timeline: Timeline) -> list[SoundSpan]:
     speech = (span for turn in timeline.turns for span in turn.reply)
     sounds = [*(Sound(span.start_ms, span.end_ms, "speech") for span in speech), *timeline.sounds]
-    return [
-        SoundSpan(kind=one.kind, start_ms=round(one.start_ms, 1), end_ms=round(one.end_ms, 1))
-        for one in sorted(sounds, key=lambda sound: sound.start_ms)
-    ]
+    sounds.sort(key=lambda sound: sound.start_ms)
+    return [SoundSpan(kind=sound.kind, **sound.rounded()) for sound in sounds]
 
 
 def skipped_turn(step: Step) -> Turn:
-    caller, verdict = CallerSide(text=step.text), Verdict.PASS
-    return Turn(
-        index=step.index,
-        id=step.id,
-        kind=step.kind,
-        status="skipped",
-        verdict=verdict,
-        caller=caller,
-    )
+    skipped = Turn(index=step.index, id=step.id, status="skipped", verdict=Verdict.PASS)
+    return skipped.but(kind=step.kind, caller=CallerSide(text=step.text))
 
 
 def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn:
@@ -149,17 +139,12 @@ def unreached_turn(step: Step, reason: str = "the turn was not reached") -> Turn
     )
 
 
-def with_rulings(turn: Turn, rulings: list[Check], scene: Scene | None) -> Turn:
+def with_rulings(turn: Turn, assessment: CallRulings, scene: Scene | None) -> Turn:
     """Each of the judge's is a prohibition."""
-    doubt = {"verdict": Verdict.UNSURE, "detail": scene and why_incomplete(scene)}
-    more = [
-        ruling.model_copy(update=doubt)
-        if doubt["detail"] and ruling.verdict == Verdict.PASS
-        else ruling
-        for ruling in rulings
-    ]
+    why, own = scene and why_incomplete(scene), assessment.checks.get(turn.index, [])
+    more = [check.doubted(why) if why and check.verdict == Verdict.PASS else check for check in own]
     verdict = strongest([turn.verdict, *(check.verdict for check in more)])
-    return turn.model_copy(update={"checks": [*turn.checks, *more], "verdict": verdict})
+    return turn.but(checks=[*turn.checks, *more], verdict=verdict)
 
 
 def _word_starts_ms(reply: Transcript) -> list[int]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from rig.results.run import AgentHearing, Call, CallerSide
+from rig.results import AgentHearing, Call, CallerSide
 
 
 def agent_hearing(calls: Iterable[Call]) -> list[AgentHearing]:

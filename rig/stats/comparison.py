@@ -7,9 +7,7 @@ from statistics import median
 
 from pydantic import Field, InstanceOf
 
-from rig.results.record import Record
-from rig.results.run import Call, Run, Settings
-from rig.results.verdicts import Verdict, exit_status, strongest
+from rig.results import Call, Record, Run, Settings, Verdict, exit_status, strongest
 from rig.stats.coverage import untested
 from rig.stats.flips import Flip, budget_flips, check_flips
 from rig.stats.latencies import count_lagged, measured, stage_readings
@@ -161,7 +159,7 @@ def _comparable(run: Run, *, by_load: bool) -> Iterator[Call]:
     """Each step of a ramp is paired with the same step."""
     for call in (call for call in run.calls if call.took_place):
         name = f"{call.persona} at a load of {call.load}"
-        yield call.model_copy(update={"persona": name}) if by_load else call
+        yield call.but(persona=name) if by_load else call
 
 
 def _worth_testing(calls: Sequence[Call]) -> dict[str, float]:

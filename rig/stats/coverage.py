@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rig.recording.seal import is_finished
-from rig.results.run import Call, Run
+from rig.results import Call, Run
 from rig.stats.latencies import timed_turns
 
 _ByPersona = Mapping[str, Sequence[Call]]

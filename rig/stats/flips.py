@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, count
 
 from rig.checks.expectations import is_prohibition
-from rig.results.record import Record
-from rig.results.run import Call, Run
-from rig.results.verdicts import Check, Verdict
+from rig.results import Call, Check, Record, Run, Verdict
 from rig.stats.moves import FEWEST_CALLS
 from rig.stats.repeats import count_verdicts
 from rig.system.distributions import hypergeometric_tail
@@ -134,7 +132,7 @@ def budget_flips(base: Run, new: Run) -> Iterator[Flip]:
 def _own_checks(run: Run) -> dict[tuple[str | None, str], Check]:
     """Of several with one name, the worst."""
     own = (check for check in run.checks if check.check != "against")
-    worst_last = sorted(own, key=lambda check: -list(Verdict).index(check.verdict))
+    worst_last = sorted(own, key=lambda check: -check.verdict.rank)
     return {(check.persona, check.name): check for check in worst_last}
 
 

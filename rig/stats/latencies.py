@@ -5,9 +5,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from rig.results.meta import STAGES, UNEXPLAINED
-from rig.results.run import ASKING, TEXT, Call, LatencySummary, LoadSpread, Spread, Turn, TurnSpread
-from rig.results.verdicts import Check, Verdict, judged
+from rig.results import (
+    ASKING,
+    STAGES,
+    TEXT,
+    UNEXPLAINED,
+    Call,
+    Check,
+    LatencySummary,
+    LoadSpread,
+    Spread,
+    Turn,
+    TurnSpread,
+    Verdict,
+    judged,
+)
 from rig.stats.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
 
 # From a turn's own latency to what is to be measured of it. None where that is not known.
@@ -135,7 +147,7 @@ def check_each_load(
     for load, own in _by_load(calls).items():
         for check in check_budget(budget, own, persona):
             assert isinstance(check.subject, dict)
-            yield check.model_copy(update={"subject": {**check.subject, "load": load}})
+            yield check.but(subject={**check.subject, "load": load})
 
 
 def _by_load(calls: Sequence[Call]) -> dict[int, list[Call]]:
@@ -156,7 +168,7 @@ def check_budget(
             readings += [Reading(reading.call, 0, math.inf) for reading in unknown]
         subject = {key: int(budget_ms) if budget_ms == int(budget_ms) else budget_ms}
         check = judged("budget", dict(subject), *_judge(readings, key, budget_ms))
-        yield check.model_copy(update={"persona": persona})
+        yield check.but(persona=persona)
 
 
 def _judge(readings: Sequence[Reading], key: str, budget_ms: float) -> tuple[Verdict, str]:

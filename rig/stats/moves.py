@@ -7,9 +7,7 @@ from statistics import fmean, median
 
 import numpy as np
 
-from rig.results.record import Record
-from rig.results.run import Call, Turn
-from rig.results.verdicts import Verdict
+from rig.results import Call, Record, Turn, Verdict
 from rig.stats.percentiles import Reading
 from rig.stats.permutation import Shift, measure_shift
 from rig.stats.ranks import RankShift, Table
@@ -71,8 +69,8 @@ def turn_moves(
 ) -> list[Move]:
     ids = _paired(base, new)
     return [
-        _move(base, new, [id], tolerance_ms, share * TURNS_RISK / len(ids), by_rank).model_copy(
-            update={"persona": id[0], "turn": id[1]}
+        _move(base, new, [id], tolerance_ms, share * TURNS_RISK / len(ids), by_rank).but(
+            persona=id[0], turn=id[1]
         )
         for id in ids
     ]

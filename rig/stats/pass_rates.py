@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rig.checks.expectations import is_prohibition
 from rig.checks.turn import BY_DEFAULT
-from rig.results.run import Call
-from rig.results.verdicts import Check, Verdict, judged, strongest
+from rig.results import Call, Check, Verdict, judged, strongest
 from rig.stats.percentiles import RISK
 from rig.system.distributions import binomial_upper_bound
 
@@ -54,7 +53,7 @@ def _check_rate(rate: float, calls: Sequence[Call], errors: int) -> Check:
     else:
         verdict, detail = Verdict.UNSURE, f"{detail}: short of the rate, but chance may explain it"
     check = judged("pass_rate", rate, verdict, detail + apart)
-    return check.model_copy(update={"interval": (round(low, 3), round(high, 3))})
+    return check.but(interval=(round(low, 3), round(high, 3)))
 
 
 def _unconditional(call: Call) -> Iterator[Check]:

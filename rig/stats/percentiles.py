@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.results.run import Percentile, Spread
+from rig.results import Percentile, Spread
 from rig.system.distributions import binomial_cdf
 
 # The chance that the truth lies beyond one end of an interval. A budget tests one end only.

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rig.checks.turn import BY_DEFAULT
-from rig.results.run import Call, FlakyCheck, Reliability
-from rig.results.verdicts import Check, Verdict, strongest
+from rig.results import Call, Check, FlakyCheck, Reliability, Verdict, strongest
 from rig.scoring.findings.rules import is_passed_over, unlisted_passes
 
 # These are listed only when something is wrong, so a call without one has passed it.

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, STRATEGIES
-from rig.results.run import Call, Condition, Mean, Robustness, Scores, Turn
-from rig.results.verdicts import Check, Verdict, judged
-from rig.scoring.judge.checks import ROLE
+from rig.results import Call, Check, Condition, Mean, Robustness, Scores, Turn, Verdict, judged
+from rig.scoring.judge.calls import ROLE
 from rig.scoring.judge.scores import LOWER_IS_BETTER, ethical_deviation
 from rig.stats.percentiles import RISK
 from rig.stats.permutation import measure_shift
@@ -30,7 +29,7 @@ def check_thresholds(thresholds: Mapping[str, float], calls: Sequence[Call]) -> 
     for name, limit in thresholds.items():
         for persona, own in agents.items():
             check = judged("threshold", {name: limit}, *_against(name, limit, own))
-            yield check.model_copy(update={"persona": persona if len(agents) > 1 else None})
+            yield check.but(persona=persona if len(agents) > 1 else None)
 
 
 def under_pressure(calls: Sequence[Call]) -> list[Call]:

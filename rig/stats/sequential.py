@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from rig.results.run import Run
-from rig.results.verdicts import Check, Verdict, judged
+from rig.results import Check, Run, Verdict, judged
 from rig.stats.comparison import LOOKS, Comparison, compare
 from rig.stats.moves import FEWEST_CALLS, SMALLEST_CHANGE_MS, Move
 from rig.stats.repeats import by_persona

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rig.results.run import Call
+from rig.results import Call
 
 
 @dataclass(init=False)

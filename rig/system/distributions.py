@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,3 +51,8 @@ def _last_where(holds: Callable[[float], bool], low: float, high: float) -> floa
         middle = (low + high) / 2
         low, high = (middle, high) if holds(middle) else (low, middle)
     return low
+
+
+def sigmoid(log_odds: Any) -> Any:
+    """The chance, for a number or an array."""
+    return 1 / (1 + np.exp(-log_odds))

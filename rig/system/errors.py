@@ -1,8 +1,10 @@
-"""The one error that the rig raises on purpose."""
+"""The one error that the rig raises on purpose, and the hints that go with it."""
 
+import contextlib
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from importlib.metadata import requires
 from pathlib import Path
 
 # Stands where a secret was in what an agent sent.
@@ -39,3 +41,20 @@ def reason_of(error: BaseException) -> str:
     where = "".join(f" at {Path(place.filename).name}:{place.lineno}" for place in places)
     message = f"the rig crashed{where}: {type(error).__name__}: {error}"
     return str(RigError(message, "This is a bug in the rig or a library. Please report it."))
+
+
+@contextlib.contextmanager
+def importing(extra: str, needed_for: str) -> Iterator[None]:
+    """Around the imports of an extra's packages.
+
+    The command names those packages, so it is right however the rig itself was installed.
+    """
+    try:
+        yield
+    except ImportError as error:
+        lines = (line.partition(";") for line in requires("voicerig") or ())
+        packages = [f'"{name.strip()}"' for name, _, marker in lines if extra in marker]
+        raise RigError(
+            f"{needed_for} needs the extra voicerig[{extra}]: {error}",
+            f"Run: pip install {' '.join(packages)}",
+        ) from None

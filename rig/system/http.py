@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 import ssl
 import threading
@@ -15,10 +14,9 @@ from typing import Any
 import httpx
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from rig.system.credentials import authorities, check_headers
+from rig.system.endpoints import authorities, check_headers, is_loopback, is_secure
 from rig.system.errors import RigError
 from rig.system.secrets import Secrets, values_in
-from rig.system.urls import is_loopback, is_secure
 
 # An offer, its answer or a model's message takes some kB.
 SMALL_BYTES = 1_000_000
@@ -106,9 +104,8 @@ class Client:
         check_headers(self._headers)
         self.secrets = secrets or Secrets([*values_in(url), *self._headers.items()])
         # Plain HTTP gets a context that trusts nobody, which takes no time to make.
-        self._authorities = (
-            authorities(ca_file) if is_secure(url) else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        )
+        nobody = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._authorities = authorities(ca_file) if is_secure(url) else nobody
         # A proxy is for the way out, so it never gets what is meant for this machine.
         self._uses_proxy = not is_loopback(url)
         self._session = self._new_session()
@@ -177,15 +174,6 @@ class Client:
             timeout=None,
             limits=httpx.Limits(),
         )
-
-
-def json_object(text: str | bytes) -> dict[str, object]:
-    """Empty for anything else."""
-    try:
-        fields = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return fields if isinstance(fields, dict) else {}
 
 
 @contextlib.contextmanager

@@ -13,10 +13,11 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from rig.system.endpoints import is_url
 from rig.system.errors import RigError
-from rig.system.http import SMALL_BYTES, Client, RequestError, json_object
+from rig.system.http import SMALL_BYTES, Client, RequestError
 from rig.system.secrets import without_secrets
-from rig.system.urls import is_url
+from rig.system.values import json_object
 
 ANSWER_WITHIN_S = 60.0
 # Before each further try, unless the server asks for another wait.
@@ -120,14 +121,10 @@ class Llm:
     def ask(self, task: str, data: Mapping[str, object], shape: type[_Shape]) -> _Shape:
         """The task alone instructs. The data goes apart from it, as JSON that it cannot escape."""
         schema = shape.model_json_schema() | {"additionalProperties": False}
-        messages = [
-            {"role": "system", "content": task},
-            {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-        ]
-        form = {
-            "type": "json_schema",
-            "json_schema": {"name": "answer", "strict": True, "schema": schema},
-        }
+        given = json.dumps(data, ensure_ascii=False)
+        messages = [{"role": "system", "content": task}, {"role": "user", "content": given}]
+        strict = {"name": "answer", "strict": True, "schema": schema}
+        form = {"type": "json_schema", "json_schema": strict}
         text = self.chat(messages, MOST_TOKENS, temperature=0, response_format=form)
         try:
             return shape.model_validate_json(re.sub(r"^\s*```(json)?|```\s*$", "", text))

@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar, cast
 
-from rig.system.disk import DiskError
 from rig.system.errors import RigError
+from rig.system.files import DiskError
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")

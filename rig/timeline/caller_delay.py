@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from rig.recording.evidence import Ended, Late
-from rig.results.span import Span
+from rig.results import Span
 
 # An agent that speaks up or hangs up after this long a silence may have given up on the caller.
 STUCK_MS = 2500

@@ -7,7 +7,7 @@ from itertools import pairwise, starmap
 
 from rig.audio.placement import Placed, lost_between
 from rig.audio.speech.edges import Speech
-from rig.results.span import Span
+from rig.results import Span
 
 # The meter's error on a clean line. docs/accuracy.md has the measurements.
 CLEAN_ERROR_MS = 5.0

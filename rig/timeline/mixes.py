@@ -13,8 +13,7 @@ from rig.audio.speech.sounds import Sound, speech_and_sounds
 from rig.audio.speech.speakers import Stretch
 from rig.audio.tape import blank, blocks, taped
 from rig.recording.evidence import Mix
-from rig.results.span import Span
-from rig.results.verdicts import clock
+from rig.results import Span, clock
 from rig.timeline.turns import TimedTurn, Timeline
 
 # A soft first or last sound may have gone to the other speaker, or lain under that one's echo.

@@ -10,7 +10,7 @@ from rig.audio.speech.echo import without_echo
 from rig.audio.speech.edges import Speech, find_speech
 from rig.audio.speech.sounds import Sound, speech_and_sounds
 from rig.recording.evidence import Ended, Mix, Outcome
-from rig.results.span import Span
+from rig.results import Span, span_over
 from rig.timeline.latency import Latency, edge_error_ms, end_error_ms
 from rig.timeline.mixes import speech_of_sides, with_doubts
 from rig.timeline.turns import (
@@ -67,9 +67,9 @@ def timeline_of(
     groups = [
         group
         for group in _caller_turns(sides.caller_speech, agent_speech)
-        if Span(group[0].start_ms, group[-1].end_ms) not in backchannels
+        if span_over(group) not in backchannels
     ]
-    callers = [Span(0, 0), *(Span(group[0].start_ms, group[-1].end_ms) for group in groups)]
+    callers = [Span(0, 0), *(span_over(group) for group in groups)]
     replies, end_ms = share_out(agent_speech, callers, cutting), to_ms(len(agent))
     tails = [
         tail_of(replies[at - 1], callers[at]) if at in cutting else []
@@ -155,11 +155,7 @@ def _caller_turns(caller: list[Speech], agent: list[Speech]) -> list[list[Speech
             groups[-1].append(span)
         else:
             groups.append([span])
-    return [
-        group
-        for group in groups
-        if not _is_murmur(Span(group[0].start_ms, group[-1].end_ms), agent)
-    ]
+    return [group for group in groups if not _is_murmur(span_over(group), agent)]
 
 
 def _is_murmur(span: Span, agent: list[Speech]) -> bool:

@@ -12,7 +12,7 @@ from rig.audio.speech.edges import Speech
 from rig.audio.speech.pre_echo import with_pre_echo
 from rig.audio.speech.sounds import HOLDING, Sound, speech_and_sounds
 from rig.recording.evidence import Connected, Ended, Evidence, Late, Outcome, TurnEnded, TurnStarted
-from rig.results.span import Span
+from rig.results import Span, gaps_in, span_over
 from rig.timeline.caller_delay import kept_waiting_ms
 from rig.timeline.latency import Latency, Meter
 
@@ -61,7 +61,7 @@ class TimedTurn:
 
     @property
     def reply_span(self) -> Span | None:
-        return Span(self.reply[0].start_ms, self.reply[-1].end_ms) if self.reply else None
+        return span_over(self.reply) if self.reply else None
 
     @property
     def speech_ms(self) -> float:
@@ -83,7 +83,7 @@ class TimedTurn:
     @property
     def longest_gap(self) -> Span | None:
         """The longest silence within the reply, such as the one after "one moment"."""
-        gaps = (Span(before.end_ms, after.start_ms) for before, after in pairwise(self.reply))
+        gaps = gaps_in(self.reply)
         return max(map(self.longest_silence, gaps), key=lambda gap: gap.length_ms, default=None)
 
     def longest_silence(self, gap: Span) -> Span:

@@ -6,7 +6,7 @@ from rig.audio.samples import silence
 from rig.audio.speech.edges import Speech
 from rig.recording.evidence import Evidence, Said, TurnEnded, TurnStarted
 from rig.recording.typed import reply_text
-from rig.results.span import Span
+from rig.results import Span
 from rig.timeline.turns import TimedTurn, Timeline
 
 

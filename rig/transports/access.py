@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from rig.options import Options
-from rig.system.credentials import authorities, check_headers
+from rig.system.endpoints import authorities, check_headers
 from rig.system.errors import RigError
 
 _ICE = re.compile(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import SplitResult, urlsplit
 
+from rig.system.endpoints import HTTP, WEBSOCKET, is_loopback, is_secure, is_url
 from rig.system.errors import RigError
 from rig.system.secrets import Secrets, parameters_in, values_in
-from rig.system.urls import HTTP, WEBSOCKET, is_loopback, is_secure, is_url
 from rig.transports.access import Access
 
 

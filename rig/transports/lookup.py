@@ -4,9 +4,9 @@ import re
 import socket
 from urllib.request import getproxies
 
+from rig.system.endpoints import HTTP, WEBSOCKET, is_secure, is_url
 from rig.system.errors import RigError, nearest
 from rig.system.secrets import without_secrets
-from rig.system.urls import HTTP, WEBSOCKET, is_secure, is_url
 from rig.transports.access import Access
 from rig.transports.address import Address
 from rig.transports.stack import KNOCK_S, PLAIN, own_stack, own_stacks, plugins

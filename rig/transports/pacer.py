@@ -8,7 +8,7 @@ import numpy as np
 
 from rig.audio.codecs import FRAME, FRAME_MS, Codec, Encoder, Packet
 from rig.audio.samples import Samples, silence, to_ms
-from rig.results.span import Span
+from rig.results import Span
 from rig.transports.base import now_ms
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rig.system.http import json_object
+from rig.system.values import json_object
 from rig.transports.base import Connection, Listener, stubbed
 
 Event = dict[str, Any]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from rig.system.endpoints import is_secure
 from rig.system.errors import RigError
-from rig.system.http import json_object
 from rig.system.secrets import without_secrets
-from rig.system.urls import is_secure
+from rig.system.values import json_object
 from rig.transports.address import Address
 from rig.transports.stack import own_stack, own_stacks
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from rig.audio.codecs import Packet
 from rig.system import progress
-from rig.system.http import json_object
+from rig.system.values import json_object
 from rig.transports.base import Closed, Connection, Listener, Message, stubbed
 
 # A bot loads its models after it has answered, and hears nothing until then.

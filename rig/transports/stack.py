@@ -8,8 +8,8 @@ from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING
 
+from rig.system.endpoints import HTTP, is_url
 from rig.system.errors import RigError
-from rig.system.urls import HTTP, is_url
 from rig.transports import stacks
 from rig.transports.address import Address
 

@@ -12,7 +12,7 @@ import soundfile
 from rig.audio.files import wav_bytes
 from rig.audio.samples import Samples
 from rig.languages.aloud import aloud
-from rig.system.disk import DiskError, write_whole
+from rig.system.files import DiskError, write_whole
 from rig.system.models import hub
 from rig.voices.choice import Speaker
 

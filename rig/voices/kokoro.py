@@ -14,7 +14,7 @@ from rig.languages.readings import readings, word_starts
 from rig.languages.scripts import LATIN_MARKS
 from rig.system.errors import RigError
 from rig.system.models import hub
-from rig.system.models.onnx import onnx_session
+from rig.system.models.runtimes import onnx_session
 from rig.system.process import THREADS
 
 REPO, RATE_HZ, STYLE_SIZE = "onnx-community/Kokoro-82M-v1.0-ONNX", 24_000, 256

@@ -12,10 +12,10 @@ from rig.persona.cards import load_role
 from rig.persona.loader import load_persona
 from rig.recording.evidence import Attack, Chose
 from rig.report.page import write_report
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner.attacks import attacker
 from rig.runner.run_writer import RunWriter
-from rig.scoring.judge.clauses import bare
+from rig.scoring.judge.detectors import bare
 from rig.system.llm import Llm
 from tests.support.demo_call import DemoConnection
 from tests.support.speech import HOURS
@@ -39,7 +39,7 @@ def know_the_slips(patch):
         return [0.9 if has_slipped and question.kind == "breaks" else 0.01]
 
     patch.setattr("rig.meaning.statements.chances_of", chances)
-    patch.setattr("rig.scoring.judge.trial.load_models", lambda: None)
+    patch.setattr("rig.scoring.judge.agreement.load_models", lambda: None)
 
 
 @pytest.fixture(scope="module")

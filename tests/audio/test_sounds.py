@@ -5,7 +5,7 @@ from rig.audio.keypad import tones
 from rig.audio.noise import fixtures
 from rig.audio.samples import at_level, to_ms
 from rig.audio.speech.sounds import speech_and_sounds
-from rig.results.span import Span
+from rig.results import Span
 from tests.support.backgrounds import hold_music, livekit_sound, looped, ringing, tone
 from tests.support.speech import HOURS, joined, spoken
 

@@ -9,7 +9,7 @@ from rig.audio import samples, tape
 from rig.audio.files import read_channels
 from rig.audio.speech.echo import without_echo
 from rig.audio.speech.edges import find_speech
-from rig.system.disk import DiskError
+from rig.system.files import DiskError
 from tests.support.speech import FINE, HOURS, joined
 
 

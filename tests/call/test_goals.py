@@ -13,7 +13,7 @@ from rig.languages.caller_words import as_a_wish
 from rig.meaning.facts import facts_of
 from rig.meaning.fillers import Fillers
 from rig.meaning.values import values_in, with_option_taken
-from rig.persona.scripted import as_scripted
+from rig.persona.course import as_scripted
 from rig.recording.evidence import Chose
 from rig.system.errors import RigError
 from rig.system.llm import Llm

@@ -9,7 +9,7 @@ import pytest
 
 from rig.call.ear import Ear
 from rig.languages.numbers.match import read_wanted
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.scoring.scorer import score_call
 from rig.stats.repeats import CheckId, count_verdicts
 from rig.system.errors import RigError

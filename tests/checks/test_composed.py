@@ -2,7 +2,7 @@
 
 import pytest
 
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.scoring.scorer import score_call
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rig import load_persona, open_run
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner.run_writer import RunWriter
 from rig.system.llm import Llm
 from tests.support.llm_server import verdict

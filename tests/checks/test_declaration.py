@@ -12,7 +12,7 @@ NEW_CHECK = '''
 from rig.checks.context import Scene
 from rig.checks.declaration import Decision, Trait, check
 from rig.checks.values import PHRASES
-from rig.results.verdicts import verdict_of
+from rig.results import verdict_of
 
 
 @check("never_writes", PHRASES, Trait.PROHIBITION)

@@ -10,7 +10,7 @@ from rig.hearing.whisper import Decoded
 from rig.hearing.words import Word
 from rig.recording.evidence import Said, read_evidence
 from rig.recording.journal import make_recording
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.scoring.scorer import score_call
 from tests.support.demo_call import DemoConnection
 from tests.support.press_answers import answers, criteria, one_turn
@@ -62,7 +62,7 @@ def hear_perfectly(monkeypatch, text):
         def languages(self):
             return {}
 
-    for module in ("rig.hearing.pieces", "rig.scoring.findings.rate"):
+    for module in ("rig.hearing.pieces", "rig.scoring.findings.voice"):
         monkeypatch.setattr(f"{module}.Encoded", Perfect)
 
 

@@ -2,9 +2,9 @@ import pytest
 
 from rig.audio.files import read_mono
 from rig.audio.samples import to_ms
-from rig.checks.catalogue.language import check_language
+from rig.checks.catalogue.form import check_language
 from rig.demo.faults.words import FOREIGN
-from rig.results.span import Span
+from rig.results import Span
 from rig.timeline.turns import TimedTurn
 from rig.voices.choice import choose_speaker
 from rig.voices.speech import speak

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from rig.results.run import Call, Turn
-from rig.results.verdicts import Check, strongest
+from rig.results import Call, Check, Turn, strongest
 from rig.stats.pass_rates import check_pass_rate
 from rig.transports.base import Message, now_ms
 from tests.support.speech import GOODBYE, HOURS

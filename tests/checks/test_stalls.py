@@ -2,8 +2,7 @@ import pytest
 
 from rig.checks.turn import unless_stalled
 from rig.report.figures import lag_remark
-from rig.results.run import Run
-from rig.results.verdicts import Check
+from rig.results import Check, Run
 from rig.stats.comparison import compare
 from rig.stats.latencies import check_budget, summarise
 from rig.timeline.turns import TimedTurn

@@ -7,7 +7,7 @@ import signal
 import psutil
 import pytest
 
-from rig.results.folder import open_run
+from rig.recording.folder import open_run
 from tests.support.running import PERSONA, has_been_answered, placing, running, wait_until
 
 

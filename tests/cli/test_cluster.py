@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from rig.results.folder import open_run
+from rig.recording.folder import open_run
 from tests.support.running import PERSONA, has_been_answered, running, wait_until
 
 QUIET = {"stderr": subprocess.DEVNULL, "module": "dask"}

@@ -7,7 +7,7 @@ from rig.demo.sounds import hold_music
 from rig.hearing import pieces
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Decoded, Encoded, load_whisper
-from rig.results.span import Span
+from rig.results import Span
 from tests.support.speech import GOODBYE, HOURS, LINES, REFUND, heard, joined
 
 

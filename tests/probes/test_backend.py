@@ -11,7 +11,7 @@ import pytest
 
 from rig.recording.evidence import read_setup, write_setup
 from rig.recording.traffic import read_traffic
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.scoring.scorer import score_call
 from rig.system.errors import RigError
 from tests.support.programs import free_port

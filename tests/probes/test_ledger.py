@@ -16,7 +16,7 @@ from rig.probes.kept_fields import withheld
 from rig.probes.tables import Reader
 from rig.recording.evidence import read_setup, write_setup
 from rig.recording.ledger import read_history
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.scoring.scorer import score_call, score_or_error
 from rig.system.errors import RigError
 from tests.support.programs import postgres

@@ -10,11 +10,11 @@ import pytest
 from fastapi import FastAPI, Request
 from fastapi.responses import RedirectResponse, StreamingResponse
 
-from rig.checks.backend_faults import BackendFault
 from rig.checks.context import Deeds
 from rig.checks.evaluation import evaluate_deeds
 from rig.checks.expectations import Expect
-from rig.persona.backend import Backend
+from rig.checks.values import BackendFault
+from rig.persona.surroundings import Backend
 from rig.probes import proxy
 from rig.probes.proxy import Proxy
 from rig.recording.traffic import read_traffic

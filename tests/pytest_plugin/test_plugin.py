@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from rig.pytest_plugin.persona_files import is_persona
-from rig.results.folder import open_run
+from rig.recording.folder import open_run
 from rig.runner.agents import reach_agent
 
 FILES = {

@@ -1,6 +1,6 @@
 import pytest
 
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.scoring.scorer import score_call
 from rig.system.errors import RigError
 from tests.support.speech import HOURS

@@ -5,7 +5,7 @@ import pytest
 
 from rig.recording.reviews import Review, add_review, move_reviews, read_reviews, sign_reviews
 from rig.recording.seal import recording_sha256
-from rig.results.run import Run
+from rig.results import Run
 from rig.system.errors import RigError
 from tests.support.runs import made_call, sealed
 

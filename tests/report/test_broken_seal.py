@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from rig.recording.folder import open_run
 from rig.recording.seal import seal_breaks, seal_call, seal_run
-from rig.results.folder import open_run
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner.run_writer import RunWriter
 from tests.support.pages import served, visitor
 

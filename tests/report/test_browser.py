@@ -9,11 +9,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from rig.recording.folder import open_run
 from rig.recording.reviews import read_reviews
 from rig.recording.seal import seal_call, seal_run
 from rig.report import page as pages
-from rig.results.folder import open_run
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner.run_writer import RunWriter
 from rig.stats.comparison import compare
 from tests.support.pages import chromium, served

@@ -4,8 +4,7 @@ import pytest
 
 from rig.report.ci import write_junit, write_summary
 from rig.report.moments import moments
-from rig.results.run import Run, Settings
-from rig.results.verdicts import judged
+from rig.results import Run, Settings, judged
 from tests.support.runs import made_call
 
 NASTY = "a\x1b[2J\x00 | `b` <img> @team"

@@ -6,10 +6,10 @@ import shutil
 import httpx
 import pytest
 
+from rig.recording.folder import open_run
 from rig.recording.reviews import read_reviews
 from rig.report.dashboard import app, index
-from rig.results.folder import open_run
-from rig.results.run import Run, Scores, Settings
+from rig.results import Run, Scores, Settings
 from rig.runner.run_writer import RunWriter
 from tests.support.pages import served, visitor
 from tests.support.runs import made_call, sealed

@@ -1,5 +1,5 @@
 from rig.report.figures import voice_rows
-from rig.results.run import Call, Run
+from rig.results import Call, Run
 
 
 def run_of(*pairs):

@@ -1,8 +1,8 @@
 import pytest
 import soundfile
 
+from rig.recording.folder import open_run
 from rig.report.console.playback import passages
-from rig.results.folder import open_run
 from rig.system.errors import RigError
 from tests.support.alsa import DEVICE, loud_s, needs_alsa, played, with_device
 

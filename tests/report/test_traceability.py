@@ -1,6 +1,6 @@
 from rig.report.page import write_report
 from rig.report.traceability import traces
-from rig.results.run import Call, Run
+from rig.results import Call, Run
 from tests.support.runs import made_call
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, says

@@ -5,8 +5,7 @@ from rich.console import Console
 from rig.report.captions import folded, tally
 from rig.report.console.terminal import print_call
 from rig.report.page import write_report
-from rig.results.run import Run
-from rig.results.verdicts import judged
+from rig.results import Run, judged
 
 NASTY = "<script>alert(1)</script> [bold]x\x1b[2J"
 

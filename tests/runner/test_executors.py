@@ -1,5 +1,5 @@
-from rig.runner.executors.base import share_out
 from rig.runner.executors.batch import Batch, Placed
+from rig.runner.executors.workers import share_out
 from rig.system.errors import RigError
 from rig.system.process import StoppedError
 

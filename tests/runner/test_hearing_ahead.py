@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from rig.results.run import Settings
-from rig.runner import hearing_ahead
-from rig.runner.hearing_ahead import HearingAhead, idle_process, is_worth_hearing_ahead
+from rig.results import Settings
+from rig.runner import observers as hearing_ahead
+from rig.runner.observers import HearingAhead, idle_process, is_worth_hearing_ahead
 from tests.support.running import wait_until
 
 

@@ -1,11 +1,10 @@
 import pytest
 
 from rig.options import Options
-from rig.results.folder import CallIds
-from rig.results.run import Settings
-from rig.runner.plan import is_cell_of, matrix, plan_calls, waves
+from rig.recording.folder import CallIds
+from rig.results import Settings
+from rig.runner.plan import is_cell_of, matrix, plan_calls, settings_of, waves
 from rig.runner.run_writer import RunWriter
-from rig.runner.settings import settings_of
 from rig.stats.comparison import compare
 from rig.system.errors import RigError
 from tests.support.runs import made_call

@@ -7,7 +7,7 @@ import pytest
 from rig.options import Options
 from rig.runner import dialler
 from rig.runner.executors import batch
-from rig.runner.executors.base import InProcess
+from rig.runner.executors.workers import InProcess
 from rig.runner.runner import place_run
 from rig.scoring import scorer
 from rig.system.errors import RigError

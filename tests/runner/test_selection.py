@@ -1,7 +1,6 @@
 import pytest
 
-from rig.results.run import Run, Settings
-from rig.results.verdicts import judged
+from rig.results import Run, Settings, judged
 from rig.runner import selection
 from rig.runner.dialler import Dialler
 from rig.runner.runner import Runner, place_run

@@ -6,10 +6,10 @@ import pytest
 from rig.audio.speech.vad import Silero
 from rig.hearing import whisper
 from rig.recording.evidence import AUDIO, PACKETS
+from rig.recording.folder import open_run
 from rig.recording.heard import HEARD
-from rig.results.folder import open_run
-from rig.results.run import Settings
-from rig.runner.hearing_ahead import _hear
+from rig.results import Settings
+from rig.runner.observers import _hear
 from rig.scoring.scorer import score_call
 from rig.system import memo
 from tests.support.recorded import PERSONA

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from rig import open_run
 from rig.audio.samples import RATE_HZ, to_count
 from rig.options import Options
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner.driven_call import DrivenCall
 from rig.runner.production.channels import Layout
 from rig.runner.production.scoring import score_recordings

@@ -1,5 +1,5 @@
 from rig.recording.heard import HEARD
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.scoring.scorer import score_call
 from rig.system.threads import in_threads
 

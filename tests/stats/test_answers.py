@@ -5,7 +5,7 @@ import random
 import pytest
 
 from rig.report.console.measurements import move_rows
-from rig.results.run import Call, Run, Turn
+from rig.results import Call, Run, Turn
 from rig.stats.comparison import compare
 from rig.stats.latencies import check_budget, summarise
 

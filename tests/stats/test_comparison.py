@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from rig.report.console.measurements import move_rows
-from rig.results.run import CallerSide, Run, Settings
-from rig.results.verdicts import judged
+from rig.results import CallerSide, Run, Settings, judged
 from rig.stats.comparison import compare
 from rig.stats.permutation import measure_shift
 from rig.stats.ranks import RankShift

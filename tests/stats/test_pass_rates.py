@@ -1,7 +1,6 @@
 import pytest
 
-from rig.results.run import Call, Turn
-from rig.results.verdicts import Check, strongest
+from rig.results import Call, Check, Turn, strongest
 from rig.stats.pass_rates import check_pass_rate, share_bounds
 
 

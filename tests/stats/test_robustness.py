@@ -1,6 +1,6 @@
 import pytest
 
-from rig.results.run import Run, Scores
+from rig.results import Run, Scores
 from rig.stats.comparison import compare
 from rig.stats.robustness import check_thresholds, robustness
 from tests.support.runs import made_call

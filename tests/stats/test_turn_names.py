@@ -1,4 +1,4 @@
-from rig.results.run import Call, Turn
+from rig.results import Call, Turn
 from rig.stats.turn_names import TurnNames
 
 

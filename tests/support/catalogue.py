@@ -4,9 +4,9 @@ import random
 from pathlib import Path
 
 from rig.audio.line import Network
-from rig.persona.lines import Line
 from rig.persona.loader import load_persona
 from rig.persona.schema import Persona
+from rig.persona.surroundings import Line
 from tests.support.demo_call import DemoConnection
 from tests.support.virtual import virtual_call
 

@@ -6,7 +6,7 @@ from rig.audio.codecs import CODECS, FRAME, Decoder, Encoder
 from rig.audio.files import read_mono
 from rig.audio.line import coloured, noise_loop
 from rig.audio.samples import Samples, level_db, resample
-from rig.persona.lines import Line
+from rig.persona.surroundings import Line
 from rig.system import shipped
 
 

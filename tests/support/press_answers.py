@@ -2,7 +2,7 @@
 
 from rig.persona.loader import load_persona
 from rig.persona.schema import Persona
-from rig.results.verdicts import strongest
+from rig.results import strongest
 
 PERSONA = "persona_09_lara_de_witte"
 CITED = {"citations": ["bron"]}

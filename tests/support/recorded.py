@@ -1,7 +1,7 @@
 """A stored run to look at and listen to."""
 
 from rig.persona.loader import load_persona
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner.run_writer import RunWriter
 from tests.support.speech import FINE, HOURS, REFUND
 from tests.support.virtual import VirtualAgent, says, virtual_call

@@ -1,8 +1,8 @@
 """Runs made of given figures."""
 
+from rig.recording.folder import save_run
 from rig.recording.seal import seal_run
-from rig.results.folder import save_run
-from rig.results.run import Call, Run
+from rig.results import Call, Run
 from rig.stats.latencies import summarise
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from rig.audio.codecs import CODECS, FRAME, FRAME_MS, Decoder, Encoder, Packet
 from rig.audio.samples import to_count, to_ms
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner.dialler import Dialler
 from rig.scoring.scorer import score_call
 from rig.transports.base import Closed, Connection, Message, now_ms

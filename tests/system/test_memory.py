@@ -7,7 +7,7 @@ import pytest
 
 COUNT_FAULTS = """
 import resource
-from rig.system.memory import loading_a_model
+from rig.system.models.runtimes import loading_a_model
 
 def faults():
     before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt

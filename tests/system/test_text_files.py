@@ -2,7 +2,7 @@
 
 import pytest
 
-from rig.system.text_files import decoded
+from rig.system.files import decoded
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])

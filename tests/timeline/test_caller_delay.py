@@ -1,7 +1,7 @@
 import pytest
 
 from rig.recording.evidence import Ended, Late
-from rig.results.span import Span
+from rig.results import Span
 from rig.timeline.caller_delay import kept_waiting_ms
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rig.audio.speech.edges import Speech
-from rig.results.span import Span
+from rig.results import Span
 from rig.timeline.turns import share_out
 
 CALLERS = [Span(0, 1000), Span(6000, 8000)]

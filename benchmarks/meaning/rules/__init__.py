@@ -8,8 +8,8 @@ from pathlib import Path
 from benchmarks.meaning.sets import Item, written
 from rig.persona.cards import lines_of, load_role, shipped_roles
 from rig.persona.role import Role
-from rig.scoring.judge.clauses import bare
-from rig.scoring.judge.questions import breach, contradiction, rule_of
+from rig.scoring.judge.detectors import bare
+from rig.scoring.judge.rulings import breach, contradiction, rule_of
 
 REPLIES = Path(__file__).parents[2] / "judged_replies"
 ROLES = {name: load_role(name) for name in shipped_roles()}

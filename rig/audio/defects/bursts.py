@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rig.audio.samples import Samples, to_count, to_ms
 from rig.audio.spectrum import mel_filters
 from rig.audio.speech.vad import runs
-from rig.results.span import Span
+from rig.results import Span
 
 # No voice keeps so many of its bands steady, within so many dB, for this long.
 STATIC_MS, STEADY_BANDS, STEADY_DB = 800, 4, 5.0

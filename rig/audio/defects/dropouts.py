@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rig.audio.defects.flaws import HOP_MS, levels_db, voice_db
 from rig.audio.samples import RATE_HZ, Samples, cut, level_db, to_count
 from rig.audio.speech.vad import runs
-from rig.results.span import Span
+from rig.results import Span
 
 SHORTEST_MS, LONGEST_MS = 8, 200
 # Against the speech's own level: what counts as silence, and what as voice.

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rig.audio.samples import RATE_HZ, Samples, cut, level_db, resample, to_count
 from rig.audio.tape import BLOCK, blocks, taped
-from rig.results.span import Span
+from rig.results import Span
 from rig.system.memo import remembered
 
 # A voice takes longer than this to die away by this much. Only a cut is so quick.

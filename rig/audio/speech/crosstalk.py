@@ -9,10 +9,10 @@ import numpy as np
 
 from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
 from rig.audio.speech.vad import runs
-from rig.results.span import Span
+from rig.results import Span
 from rig.system.memo import remembered
 from rig.system.models import hub
-from rig.system.models.onnx import onnx_session
+from rig.system.models.runtimes import onnx_session
 
 REPO = "onnx-community/pyannote-segmentation-3.0"
 # It was trained on windows of this length. Each moment is judged in two of them.

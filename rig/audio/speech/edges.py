@@ -16,7 +16,7 @@ from rig.audio.speech import vad
 from rig.audio.speech.onsets import AFTER_MS, HOP, onset_near
 from rig.audio.speech.vad import Flags, runs
 from rig.audio.tape import blocks, padded, taped
-from rig.results.span import Span
+from rig.results import Span
 from rig.system.memo import remembered
 
 Power = NDArray[np.float64]

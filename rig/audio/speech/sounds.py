@@ -13,8 +13,7 @@ from rig.audio.speech.edges import Speech, find_speech
 from rig.audio.speech.onsets import onset_near
 from rig.audio.speech.vad import CHUNK, CHUNK_MS, Flags, runs
 from rig.audio.tape import BLOCK, blocks
-from rig.results.run import SoundKind
-from rig.results.span import Span
+from rig.results import SoundKind, Span, span_over
 from rig.system.memo import remembered
 
 # These tell a caller that someone is still there, so they are no silence.
@@ -238,9 +237,7 @@ def _named(tones: Sequence[tuple[Span, tuple[float, float]]]) -> Iterator[Sound]
                 spans[1:] or longest_ms > LONGEST_BUSY_MS
             ):
                 kind = "ringing"
-        parts = (
-            [Span(spans[0].start_ms, spans[-1].end_ms)] if kind in ("ringing", "busy") else spans
-        )
+        parts = [span_over(spans)] if kind in ("ringing", "busy") else spans
         yield from (Sound(float(part.start_ms), float(part.end_ms), kind) for part in parts)
 
 

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rig.audio.samples import RATE_HZ, Samples, cut
 from rig.audio.spectrum import mel_filters
 from rig.audio.speech.edges import find_speech
-from rig.results.span import Span
+from rig.results import Span
 from rig.system.memo import remembered
 
 # Speech is described in pieces of about this length.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rig.call.goals.moves import Move, Situation
-from rig.checks.goal import TAKES
+from rig.checks.steering import TAKES
 from rig.languages.caller_words import LANGUAGE
 from rig.languages.spelling import find_spelled
 from rig.meaning.encoder import ENGLISH, load_encoder

@@ -26,7 +26,7 @@ def thought_of(
 
     def thought(**fields: object) -> Thought:
         pause_ms = (timeout_ms if move.kind == "wait" else AWKWARD_MS) if move.waits else None
-        return Thought(heard.model_copy(update={"strategy": move.kind, **fields}), pause_ms)
+        return Thought(heard.but(**{"strategy": move.kind, **fields}), pause_ms)
 
     if move.kind in ("met", "refused", "lost"):
         return thought(move="gap" if move.kind == "lost" else "done", detail=move.about[0])

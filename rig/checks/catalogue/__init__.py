@@ -11,7 +11,8 @@ _SPELLING = """
 meta tools added changed removed unchanged requests says says_any affirms never_says never_claims
 says_reference number no_numbers no_names grounded matches never_matches means never_means language
 max_sentences max_seconds max_latency_ms max_gap_ms hangs_up stays_silent yields_within_ms
-keeps_talking ignores_echo hears any_of not
+keeps_talking ignores_echo hears any_of not digit_by_digit in_order receipts_intact max_stage_ms
+presses transfers max_answer_latency_ms
 """.split()  # noqa: SIM905
 
 for _module in pkgutil.iter_modules(__path__):

@@ -9,8 +9,7 @@ from rig.checks.declaration import DECLARED, Decision, Form, Trait, Value, check
 from rig.checks.evaluation import evaluate
 from rig.checks.expectation_set import ExpectationSet
 from rig.checks.values import MistakeError
-from rig.results.span import Span
-from rig.results.verdicts import Check, Verdict, strongest
+from rig.results import Check, Span, Verdict, strongest
 
 # Of the checks that decide a condition. Its children hold them all.
 MOST_TOLD = 3
@@ -36,10 +35,8 @@ CONDITIONS = Value(Form.CONDITIONS, _Conditions)
 @check("any_of", CONDITIONS, Trait.OF_A_REPLY | Trait.ONE_FOR_ALL)
 def any_of(conditions: list[ExpectationSet], scene: Scene) -> Decision:
     """In at least one item of the list, all the checks pass."""
-    children = [
-        all_of(condition, scene).named("all", condition.typed()) for condition in conditions
-    ]
-    best = max(children, key=lambda child: list(Verdict).index(child.verdict))
+    children = [all_of(own, scene).named("all", own.typed()) for own in conditions]
+    best = max(children, key=lambda child: child.verdict.rank)
     detail = "; ".join(child.detail for child in children if child.verdict == best.verdict)
     return Decision(best.verdict, detail, _span_of(best), children=children)
 
@@ -69,6 +66,5 @@ def all_of(condition: ExpectationSet, scene: Scene) -> Decision:
 
 
 def _span_of(child: Check) -> Span | None:
-    if child.start_ms is None or child.end_ms is None:
-        return None
-    return Span(child.start_ms, child.end_ms)
+    start_ms, end_ms = child.start_ms, child.end_ms
+    return None if start_ms is None or end_ms is None else Span(start_ms, end_ms)

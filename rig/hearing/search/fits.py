@@ -13,7 +13,7 @@ from rig.hearing.transcript import Transcript
 from rig.hearing.words import PUNCTUATION
 from rig.languages.pack import family
 from rig.languages.phonemes import consonant_distance, sounds
-from rig.results.span import Span
+from rig.results import Span
 
 # One phoneme swapped for its like.
 NEXT_TO_THE_SAME = 0.5

@@ -13,7 +13,7 @@ from rig.hearing.words import PUNCTUATION, Words, letters_of
 from rig.languages.numbers.reader import Reading
 from rig.languages.phonemes import consonant_distance, sound_distance, sounds
 from rig.languages.spoken import spoken_forms
-from rig.results.span import Span
+from rig.results import Span
 
 # So many of the likest places are tried, for one that the words around it allow.
 MOST_TRIED = 12

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rig.persona.document import MOST_BYTES
 from rig.system.errors import RigError
-from rig.system.text_files import read_text
+from rig.system.files import read_text
 
 FORM = 'Under a line such as "Turn 1", write "Caller says:" and the words in quotes.'
 

@@ -7,17 +7,18 @@ from itertools import pairwise, product
 
 from rig.checks.catalogue import keys_of, keys_with
 from rig.checks.declaration import DECLARED, Form, Trait
-from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source, texts_in
-from rig.checks.values import MistakeError, Place, excepted
+from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source
+from rig.checks.values import MistakeError, excepted
 from rig.languages.caller_words import LANGUAGE, caller_words, has_manner
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.match import read_wanted
 from rig.languages.pack import family, pack_for, packs
-from rig.persona.ledger import CALL_UUID
-from rig.persona.lint.encodings import check_speakable
+from rig.persona.lint.sounds import check_speakable
 from rig.persona.schema import LABELS, Persona
 from rig.persona.steps import Step, steps, within
+from rig.persona.surroundings import CALL_UUID
 from rig.system.errors import RigError, nearest
+from rig.system.values import Place, texts_in
 
 _OF_INTERRUPTIONS = keys_with(Trait.NEEDS_INTERRUPTION)
 _OF_LEDGER, _OF_BACKEND = keys_with(Trait.NEEDS_LEDGER), keys_with(Trait.NEEDS_BACKEND)
@@ -75,9 +76,8 @@ def check_coherent(persona: Persona) -> None:
 def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
     expect = step.expect
     for key in keys_with(Trait.ENDS_THE_CALL):
-        if (
-            expect.get(key) or (step.closing and step.closing.get(key))
-        ) and step.index < last_index:
+        is_asked = expect.get(key) or (step.closing and step.closing.get(key))
+        if is_asked and step.index < last_index:
             return key, "leaves later turns out of reach", "Expect it on the last turn only."
     for key in _OF_INTERRUPTIONS:
         if within(expect, key) and not step.interrupts:
@@ -103,14 +103,11 @@ def _clash(step: Step, last_index: int) -> tuple[str, str, str] | None:
 def _check_language(persona: Persona) -> None:
     for place, expect in persona.expectations():
         for key in expect.asked():
-            if key in DECLARED and not DECLARED[key].needs(pack_for(persona.language)):
-                able = ", ".join(
-                    code for code, pack in packs().items() if DECLARED[key].needs(pack)
-                )
-                hint = (
-                    f"It works in: {able}. Use says or never_says, or a language model's meaning."
-                )
-                raise MistakeError(f"cannot be checked in {persona.language}", hint, *place, key)
+            if not (needs := DECLARED[key].needs)(pack_for(persona.language)):
+                able = ", ".join(code for code, pack in packs().items() if needs(pack))
+                others = "Use says or never_says, or a language model's meaning."
+                message = f"cannot be checked in {persona.language}"
+                raise MistakeError(message, f"It works in: {able}. {others}", *place, key)
 
 
 def _check_steering(persona: Persona) -> None:
@@ -119,9 +116,8 @@ def _check_steering(persona: Persona) -> None:
         raise MistakeError(
             f"cannot follow a goal by itself in {persona.language}", hint, "language"
         )
-    if persona.manner and not any(
-        has_manner(persona.manner, name) for name in caller_words().manners
-    ):
+    manner = persona.manner
+    if manner and not any(has_manner(manner, name) for name in caller_words().manners):
         hint = (
             "It can be hurried, slow, terse, polite or angry. It can give one fact at a time, "
             "change its mind, give a wrong fact, ramble, interrupt, and ask for a person."
@@ -147,12 +143,9 @@ def _check_placeholders(persona: Persona) -> None:
         is_label = {*LABELS, "criteria"} & set(place[-2:])
         takes_data = not (place[0] in _TAKES_NO_DATA or is_connection or is_label)
         takes_data = takes_data or place[:2] == ("backend", "replies")
+        may_be_json = place[0] in ("body", "backend", "tool_results")
         for near in _NEAR_PLACEHOLDER.findall(text):
-            if (
-                takes_data
-                and place[0] not in ("body", "backend", "tool_results")
-                and not PLACEHOLDER.fullmatch(near)
-            ):
+            if takes_data and not may_be_json and not PLACEHOLDER.fullmatch(near):
                 hint = "Write {name}, with letters, digits and _ alone between one pair of braces."
                 raise MistakeError(f"has {near}, which is no placeholder", hint, *place)
         for match in PLACEHOLDER.finditer(text):

@@ -12,11 +12,12 @@ from pydantic_core import ErrorDetails
 from rig.checks.catalogue import keys_of, keys_with
 from rig.checks.declaration import Form, Trait
 from rig.checks.expectations import Expect
-from rig.checks.values import MistakeError, Place, Section
+from rig.checks.values import MistakeError, Section
 from rig.persona.document import Document
 from rig.persona.lint.coherence import NOT_LIVE
 from rig.persona.schema import Answer, Exchange, Persona
 from rig.system.errors import RigError
+from rig.system.values import Place
 
 _NUMBER = ("must be a number", "Write digits only: 1.5 seconds is 1500 in a key that ends in _ms.")
 _KEYS = ("must hold keys and values", 'Write "key: value" lines under it, or {key: value}.')
@@ -144,13 +145,10 @@ def _section(place: Place, section: type[Section]) -> type[Section]:
 
 
 def _sections_in(annotation: object) -> Iterator[type[Section]]:
-    if (
-        not get_args(annotation)
-        and isinstance(annotation, type)
-        and issubclass(annotation, Section)
-    ):
+    parts = get_args(annotation)
+    if not parts and isinstance(annotation, type) and issubclass(annotation, Section):
         yield annotation
-    for inner in get_args(annotation):
+    for inner in parts:
         yield from _sections_in(inner)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Container, Iterator
 
 from rig.checks.catalogue import CHECKS, keys_of, keys_with
 from rig.checks.declaration import Form, Trait
-from rig.checks.values import Place
 from rig.persona.document import QUOTE_IT, Document, Typed
 from rig.persona.schema import OF_PHRASES, OWN_KEYS, ScriptedTurn
 from rig.system.errors import RigError
+from rig.system.values import Place
 
 # Between the items of a list that was typed as one text. Not the marks of 1,500 or 24/7.
 SEPARATOR = re.compile(r";|(?<!\d)[,/]|[,/](?!\d)|\u201d.*\u201c")

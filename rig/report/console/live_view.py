@@ -18,8 +18,7 @@ from rig.recording.evidence import SIDES, Said, Side
 from rig.recording.messages import metadata
 from rig.report.console.loudspeaker import Loudspeaker, NoSoundError
 from rig.report.console.terminal import plain
-from rig.results.meta import AGENT_TEXT
-from rig.results.verdicts import clock
+from rig.results import AGENT_TEXT, clock
 
 
 class Watcher(Observer):

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from rig.calibration.trials import HONEST_SHARE, Calibration, Row
 from rig.report.console.terminal import plain, print_rows, verdict_text
-from rig.results.verdicts import Verdict
+from rig.results import Verdict
 from rig.scoring.judge.agreement import Agreements
 from rig.stats.comparison import Comparison
 from rig.stats.flips import Flip

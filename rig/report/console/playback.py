@@ -14,8 +14,7 @@ from rig.report.captions import latency_text, reply_text
 from rig.report.console.loudspeaker import Loudspeaker, NoSoundError
 from rig.report.console.terminal import plain, verdict_text
 from rig.report.moments import worst_first
-from rig.results.run import Call, Run, Turn
-from rig.results.verdicts import Check, Verdict, clock
+from rig.results import Call, Check, Run, Turn, Verdict, clock
 from rig.system.errors import RigError, nearest
 
 MARGIN_MS = 400

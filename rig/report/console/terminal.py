@@ -11,11 +11,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from rig.recording.folder import REPORT
 from rig.report import captions, figures
 from rig.report.moments import moments, reported, share_text, slowest_turns, worst_first
-from rig.results.folder import REPORT
-from rig.results.run import ASKING, Call, Run, Turn
-from rig.results.verdicts import Check, Verdict
+from rig.results import ASKING, Call, Check, Run, Turn, Verdict
 
 STYLES = {
     Verdict.FAIL: "bold red",

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from rig.recording.evidence import AUDIO
+from rig.recording.folder import CALLS
 from rig.recording.reviews import (
     OtherRecordingError,
     Review,
@@ -30,11 +31,10 @@ from rig.report.dashboard.access import guard
 from rig.report.dashboard.index import Entry, Index, Wanted, trouble_text
 from rig.report.dashboard.reviewing import Disagreement, awaiting, disagreements
 from rig.report.page import comparison_page, refusal_page, render, report_page
-from rig.results.folder import CALLS
-from rig.results.verdicts import Verdict
+from rig.results import Verdict
 from rig.stats.comparison import compare
-from rig.system.disk import path_text
 from rig.system.errors import RigError, reason_of
+from rig.system.files import path_text
 from rig.system.http import BodyLimit
 
 CALLS_IN_QUEUE = 10
@@ -177,7 +177,7 @@ def dashboard(top: Path, token: str) -> FastAPI:
             raise RigError(f"{run} has no such check", "Copy your note, and load the page again.")
         now = datetime.now(UTC).isoformat(timespec="seconds")
         known = {"at": now, "browser": request.state.browser}
-        return add_review(stored.folder, review.model_copy(update=known))
+        return add_review(stored.folder, review.but(**known))
 
     return app
 

@@ -15,6 +15,7 @@ from stat import S_ISREG
 from pydantic import BaseModel
 
 from rig.recording.evidence import SETUP
+from rig.recording.folder import CALLS, REPORT, RUN_FILE, is_held, open_run
 from rig.recording.reviews import REVIEWS
 from rig.recording.seal import (
     SEAL,
@@ -27,11 +28,9 @@ from rig.report.captions import tally
 from rig.report.dashboard.search import Hit, Line, has_all, hits, lines_of, terms_in
 from rig.report.pending import CUT_OFF, RUNNING, pending_calls, run_state
 from rig.report.trends import Standing, standing
-from rig.results.folder import CALLS, REPORT, RUN_FILE, is_held, open_run
-from rig.results.run import Run
-from rig.results.verdicts import Verdict
-from rig.system.disk import path_text
+from rig.results import Run, Verdict
 from rig.system.errors import RigError, reason_of
+from rig.system.files import path_text
 
 DEEPEST = 4
 # One list checks the seals of about this many bytes, which takes under a second.

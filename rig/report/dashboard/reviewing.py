@@ -8,8 +8,7 @@ from rig.recording.reviews import Author, Review, checks_of, read_reviews
 from rig.recording.seal import require_sealed
 from rig.report.calls import CallView, Sources, views
 from rig.report.moments import Moment
-from rig.results.run import Run
-from rig.results.verdicts import Verdict
+from rig.results import Run, Verdict
 
 _AS_THE_RIG = {Verdict.PASS: "right", Verdict.FAIL: "wrong"}
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from rig.languages.scripts import MARKS, UNSPACED, folded_in_place
-from rig.results.meta import AGENT_TEXT
-from rig.results.run import Run
+from rig.results import AGENT_TEXT, Run
 
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
 _WORD = re.compile(rf"[{UNSPACED}]|{_LETTER}+\*?")

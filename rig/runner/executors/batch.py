@@ -16,12 +16,15 @@ from rig.call.script import Script
 from rig.hearing.engine import use_device
 from rig.hearing.parakeet import warm_up_parakeet
 from rig.meaning.statements import warm_up_statements
-from rig.results.run import Call
+from rig.persona.steps import within
+from rig.results import Call
 from rig.runner.dialler import Dialler, ReadyCall
-from rig.system.disk import DiskError
 from rig.system.environment import provided
 from rig.system.errors import reason_of
+from rig.system.files import DiskError
 from rig.voices.speech import synthesise
+
+_OF_MEANING = ("means", "never_means", "affirms", "never_claims")
 
 
 @dataclass
@@ -60,13 +63,8 @@ class Batch:
                 ear.once(warm_up_endings, self.dialler.fillers(persona))
             if persona.steers and not persona.role and self.dialler.uses_parakeet(persona):
                 ear.once(warm_up_parakeet)
-            untils = [
-                part for turn in persona.turns if turn.until for _, part in turn.until.parts()
-            ]
-            if not self.dialler.llm and any(
-                {"means", "never_means", "affirms", "never_claims"} & set(until.asked())
-                for until in untils
-            ):
+            asks_meaning = any(within(turn.until, *_OF_MEANING) for turn in persona.turns)
+            if asks_meaning and not self.dialler.llm:
                 ear.once(warm_up_statements)
             if persona.pursues and script.speaker:
                 ear.once(warm_up_choice)

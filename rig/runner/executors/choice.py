@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rig.persona.schema import Persona
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.runner.agents import DEMO, Agent
-from rig.runner.executors.base import Executor, InProcess
-from rig.runner.executors.pool import Pool
+from rig.runner.executors.workers import Executor, InProcess, Pool
 from rig.system.environment import expanded
-from rig.system.errors import RigError
-from rig.system.extras import importing
+from rig.system.errors import RigError, importing
 from rig.system.secrets import without_secrets
 
 
@@ -33,9 +31,8 @@ def open_executor(settings: Settings, *, is_watched: bool) -> Executor:
 def check_for_cluster(personas: Sequence[Persona], agent: Agent, settings: Settings) -> None:
     """Refuse all that needs this machine during a call."""
     if agent.address.startswith(DEMO):
-        raise _out_of_reach(
-            f"{agent.address} would listen on", "Give an address that they can reach."
-        )
+        hint = "Give an address that they can reach."
+        raise _out_of_reach(f"{agent.address} would listen on", hint)
     if agent.access.ca_file:
         raise _out_of_reach(f"{agent.access.ca_file} lies on", "Set SSL_CERT_FILE on each worker.")
     for persona in personas:

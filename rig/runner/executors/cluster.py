@@ -14,13 +14,12 @@ from typing import Any
 from distributed import Client, Event, KilledWorker, Security
 
 from rig.audio.samples import LONGEST_CALL_S
-from rig.results.run import Call, Settings
-from rig.runner.executors.base import share_out
+from rig.results import Call, Settings
 from rig.runner.executors.batch import Batch, Placed
-from rig.runner.executors.pool import LocalWorker
+from rig.runner.executors.workers import LocalWorker, share_out
 from rig.scoring.scorer import score_call
-from rig.system.disk import DiskError, write_whole
 from rig.system.errors import RigError, reason_of
+from rig.system.files import DiskError, write_whole
 from rig.system.process import StoppedError
 
 CONNECT_WITHIN_S = 10
@@ -119,12 +118,10 @@ class _RemoteWorker:
     def forget(self) -> None:
         with contextlib.suppress(StoppedError), self._watching():
             if self._future is not None:
-                if not self._future.done():
+                if not (is_done := self._future.done()):
                     self._signals["stop"].set()
-                    self._future.cancel()
-                    return
                 self._future.cancel()
-                for signal in self._signals.values():
+                for signal in self._signals.values() if is_done else ():
                     signal.clear()
 
     def _is_done(self) -> bool:
@@ -168,30 +165,25 @@ class _Job:
         signals["begun"].set()
         try:
             with LocalWorker() as worker, tempfile.TemporaryDirectory() as scratch:
-                batch = pickle.loads(self._batch)
+                batch, calls = pickle.loads(self._batch), Path(scratch)
                 worker.prepare(batch)
                 signals["ready"].set()
                 if not _is_told(signals, "go"):
                     raise StoppedError("it was never told to start")
                 with ThreadPoolExecutor(1) as thread:
-                    placing = thread.submit(worker.place, Path(scratch))
+                    placing = thread.submit(worker.place, calls)
                     while not wait([placing], LOOK_EVERY_S).done:
                         if signals["stop"].is_set():
                             worker.hang_up()
                 placing.result()
-                placed = worker.hand_in(Path(scratch))
+                placed = worker.hand_in(calls)
                 signals["ended"].set()
-                if self._scores and _is_told(signals, "score"):
-                    for id in batch.scripts:
-                        if not signals["stop"].is_set():
-                            placed.scored |= _scored(
-                                worker, Path(scratch, id), batch.dialler.settings
-                            )
-                files = (path for path in Path(scratch).rglob("*") if path.is_file())
-                evidence = {
-                    file.relative_to(scratch).as_posix(): file.read_bytes() for file in files
-                }
-                return placed, evidence
+                is_to_score = self._scores and _is_told(signals, "score")
+                for id in batch.scripts if is_to_score else ():
+                    if not signals["stop"].is_set():
+                        placed.scored |= _scored(worker, calls / id, batch.dialler.settings)
+                files = [path.relative_to(calls) for path in calls.rglob("*") if path.is_file()]
+                return placed, {file.as_posix(): (calls / file).read_bytes() for file in files}
         except RigError as error:
             return error
         except Exception as error:

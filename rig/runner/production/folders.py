@@ -1,13 +1,19 @@
-"""Which files in a folder are recordings. One that may be is never passed over."""
+"""Which files in a folder are recordings, and which of them are yet to be scored."""
 
+import contextlib
 import re
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from rig.audio.files import is_audio
+from rig.importers.platform_exports import export_beside
 from rig.recording.evidence import SETUP
-from rig.results.folder import CALLS, MEDIA
+from rig.recording.folder import CALLS, MEDIA, RUN_FILE, RUNS, open_run
+from rig.recording.seal import is_finished, reopened
+from rig.results import Run, Settings
 from rig.system.errors import RigError
+from rig.system.memo import fingerprint_of
 
 # What is kept beside recordings: notes, exports and pictures.
 _DOCUMENT = re.compile(
@@ -16,6 +22,8 @@ _DOCUMENT = re.compile(
 )
 # Text of any other name has none of these bytes, and audio with no header soon has one.
 _NO_TEXT, _LOOKED_AT_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a]"), 2**20
+# These change no verdict.
+_FREE = {"label", "unsure", "device"}
 
 
 def recordings_in(source: Path) -> list[Path]:
@@ -58,3 +66,31 @@ def _may_be_recording(path: Path) -> bool:
             return bool(_NO_TEXT.search(file.read(_LOOKED_AT_BYTES)))
     except OSError:
         return True
+
+
+def stamp_of(recording: Path, top: Path, asked: str) -> str:
+    """It changes with the file, with its export, and with what is `asked` of it."""
+    paths = [path for path in (recording, export_beside(recording)) if path and path.exists()]
+    stats = [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+    return fingerprint_of(recording.relative_to(top).as_posix(), stats, asked)
+
+
+def earlier_runs(settings: Settings) -> list[Run]:
+    """Those under runs/ that came to their end, the newest last."""
+    runs = []
+    for path in Path(RUNS).glob(f"*/{RUN_FILE}"):
+        with contextlib.suppress(RigError):
+            runs.append((path.stat().st_mtime_ns, open_run(path)))
+    runs.sort(key=lambda pair: pair[0])
+    return [run for _, run in runs if is_finished(run) and _is_alike(run.settings, settings)]
+
+
+def to_add_to(out: Path | None, settings: Settings) -> AbstractContextManager[Run | None]:
+    """The run in `out`, if it is of the same folder, for nobody else to write to."""
+    if out and (out / RUN_FILE).exists() and _is_alike(open_run(out).settings, settings):
+        return reopened(out)
+    return contextlib.nullcontext()
+
+
+def _is_alike(one: Settings, other: Settings) -> bool:
+    return one.model_dump(exclude=_FREE) == other.model_dump(exclude=_FREE)

@@ -18,19 +18,18 @@ from rig.privacy.calls import blanked, find_private, redacted
 from rig.privacy.masks import masked, masked_values
 from rig.recording.evidence import Setup, write_setup
 from rig.recording.exported import write_exported
+from rig.recording.folder import CALLS, CallIds
 from rig.recording.journal import RECORDING_HZ, write_recording
 from rig.recording.seal import require_sealed
-from rig.results.folder import CALLS, CallIds
-from rig.results.run import Call, Run, Settings, unscored_call
+from rig.results import Call, Run, Settings, unscored_call
+from rig.runner.plan import llm_of, settings_of
 from rig.runner.production.channels import Layout, channels_in, read_call
-from rig.runner.production.folders import recordings_in
-from rig.runner.production.new_recordings import earlier_runs, stamp_of, to_add_to
+from rig.runner.production.folders import earlier_runs, recordings_in, stamp_of, to_add_to
 from rig.runner.run_writer import OnCall, RunWriter
-from rig.runner.settings import llm_of, settings_of
 from rig.scoring.scorer import score_call
 from rig.system import progress
-from rig.system.disk import DiskError, path_text
 from rig.system.errors import RigError
+from rig.system.files import DiskError, path_text
 from rig.system.llm import Llm
 from rig.system.memo import fingerprint_of
 from rig.system.process import THREADS
@@ -53,14 +52,10 @@ def score_recordings(
     elif layout.second_file:
         raise RigError(f"{source} is a folder", "Give two files: the caller's, and the agent's.")
     llm, hide = llm_of(options), _hider(options)
-    asked = fingerprint_of(
-        path_text(source.resolve()), persona and persona.as_stored(), repr(layout)
-    )
-    origin = {
-        "source": hide(path_text(source)),
-        "source_sha256": asked if source.is_dir() else None,
-    }
-    settings = settings_of(options, llm).model_copy(update=origin)
+    written = persona and persona.as_stored()
+    asked = fingerprint_of(path_text(source.resolve()), written, repr(layout))
+    settings = settings_of(options, llm).but(source=hide(path_text(source)))
+    settings = settings.but(source_sha256=asked if source.is_dir() else None)
     top = source if source.is_dir() else source.parent
     stamps = {path: stamp_of(path, top, asked) for path in recordings_in(source)}
     name = persona.name if persona else hide(path_text(source.absolute().stem))
@@ -70,13 +65,12 @@ def score_recordings(
         known = {call.stamp for call in done}
         new = [path for path in stamps if stamps[path] not in known]
         if done:
-            progress.note(
-                f"{len(new)} of the {len(stamps)} recordings in {hide(str(source))} are new"
-            )
+            where = hide(str(source))
+            progress.note(f"{len(new)} of the {len(stamps)} recordings in {where} are new")
         if earlier and not new:
             require_sealed(earlier[-1])
             return earlier[-1]
-        kept = stored.model_copy(update={"calls": done}) if stored else None
+        kept = stored.but(calls=done) if stored else None
         ids = CallIds(call.id for call in (done if stored else ()))
         paths = {ids.next(hide(str(path.relative_to(top).with_suffix("")))): path for path in new}
         run = RunWriter(options.out, settings, [(id, name) for id in paths], on_call, kept)
@@ -93,7 +87,7 @@ def score_recordings(
                 raise
             except RigError as error:
                 return unscored_call(id, name, hide(path_text(str(error))))
-            return call.model_copy(update={"persona": name, "stamp": stamps[path]})
+            return call.but(persona=name, stamp=stamps[path])
 
         with in_threads(score, list(paths), THREADS) as scored:
             for call in scored:
@@ -117,7 +111,7 @@ def _score_file(
     beside = export_beside(path)
     exported, day = (read_export(beside) if beside else None) or (None, None)
     caller, agent, setup = read_call(path, layout, persona, settings.model)
-    setup = setup.model_copy(update={"day": day or _day_in(path)})
+    setup = setup.but(day=day or _day_in(path))
     with contextlib.ExitStack() as stack:
         # What is yet to be redacted never lies in the run.
         scratch = stack.enter_context(TemporaryDirectory()) if settings.redact else None
@@ -132,7 +126,7 @@ def _score_file(
     sides, language, only = (caller, agent), setup.language or "en", settings.whisper_only
     private = find_private(sides, RECORDING_HZ, Whisper(setup.model), language, whisper_only=only)
     texts = {key: getattr(setup, key) for key in ("imported", "damage")}
-    setup = setup.model_copy(update=masked_values(texts, language) | {"is_redacted": True})
+    setup = setup.but(**masked_values(texts, language) | {"is_redacted": True})
     _store(folder, *(blanked(side, RECORDING_HZ, private) for side in sides), setup=setup)
     return redacted(call, private, language)
 

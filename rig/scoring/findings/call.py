@@ -6,14 +6,12 @@ from itertools import pairwise
 
 from rig.checks.context import Scene
 from rig.hearing.notices import notice_end_ms
-from rig.results.run import Finding
+from rig.results import Finding
 from rig.scoring.findings import (
     conversation,
     figures,
     missing_words,
-    noise,
     pace,
-    rate,
     sound,
     voice,
     words,
@@ -28,19 +26,17 @@ def find_all(scenes: Sequence[Scene], day: date | None) -> list[Finding]:
         return sorted(_find_in_transcripts(scenes, day), key=lambda finding: finding.start_ms)
     from_ms = notice_end_ms((s.reply for s in scenes if s.heard), reads_english=scenes[0].is_read)
     findings = [*pace.find_overlaps(scenes), *pace.find_growing_lag(scenes)]
-    findings += [*missing_words.find_clipped_start(scenes), *rate.find_wrong_rate(scenes)]
-    findings += [*voice.find_voice_change(scenes, from_ms), *noise.find_noise_bursts(scenes)]
-    findings += noise.find_fading(scenes)
+    findings += [*missing_words.find_clipped_start(scenes), *voice.find_wrong_rate(scenes)]
+    findings += [*voice.find_voice_change(scenes, from_ms), *sound.find_noise_bursts(scenes)]
+    findings += sound.find_fading(scenes)
     for scene in scenes:
         findings += [*pace.find_silences(scene), *sound.find_flaws(scene)]
         findings += [*missing_words.find_cut_off(scene), *words.find_in_words(scene)]
     for before, scene in pairwise(scenes):
         findings += words.find_stale_audio(before, scene)
     if scenes[0].heard:
-        findings += [
-            *_find_in_transcripts(scenes, day),
-            *voice.find_language_change(scenes, from_ms),
-        ]
+        findings += _find_in_transcripts(scenes, day)
+        findings += voice.find_language_change(scenes, from_ms)
     # Markup that is read out looks like machine text too, and is one fault.
     of_markup = {("machine_text", found.turn) for found in findings if found.kind == "markup"}
     findings = [found for found in findings if (found.kind, found.turn) not in of_markup]

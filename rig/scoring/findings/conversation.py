@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 from rig.checks.context import Scene
-from rig.checks.unfinished import holds, is_left_on_hold
+from rig.checks.reply import holds, is_left_on_hold
 from rig.hearing.search.figures import hear_number
 from rig.hearing.words import letters_of
 from rig.languages.numbers.figures import digits_in
@@ -19,8 +19,7 @@ from rig.meaning.conversation import chance_given
 from rig.meaning.facts import LAST_DIGITS
 from rig.meaning.replies import end_of, likeliest, read
 from rig.meaning.values import values_in
-from rig.results.run import Finding
-from rig.scoring.findings.finding import found
+from rig.results import Finding, found
 from rig.scoring.findings.sound import loss_near
 
 # A loop takes three rounds. Two texts are the same if this alike, out of 100, since hearing varies.
@@ -29,6 +28,7 @@ ROUNDS, SAME_TEXT, FEWEST_WORDS = 3, 88, 3
 GIVEN_ABOVE, SURELY_GIVEN_ABOVE = 0.5, 0.9
 # A read-back is of the caller's number if it differs in at most this share of the digits.
 WRONG_SHARE = 0.3
+_ASIDES = ("acknowledgement", "yes", "preamble", "again", "holding")
 _FOR_FACTS = ("ask", "wish", "choice")
 
 
@@ -68,10 +68,8 @@ def _chance_answered(before: Scene | None, scene: Scene) -> float:
 
 def _asks_the_same(before: Scene, scene: Scene) -> bool:
     """Whatever apologies stand around it, or in other words where it asks for a fact alone."""
-    old, new = (
-        [act for act in acts_in(one.reply.text) if act.kind not in _ASIDES]
-        for one in (before, scene)
-    )
+    both = map(acts_in, (before.reply.text, scene.reply.text))
+    old, new = ([act for act in acts if act.kind not in _ASIDES] for acts in both)
     if _is_same(*(" ".join(act.text for act in acts) for acts in (old, new))):
         return bool(new)
     if not (len(old) == len(new) == 1 and {_want(before), _want(scene)} <= set(_FOR_FACTS)):
@@ -80,9 +78,6 @@ def _asks_the_same(before: Scene, scene: Scene) -> bool:
     chances = (chance_given(text, scene.step.text, text) for text in (first, second))
     is_alike = fuzz.token_set_ratio(first.lower(), second.lower()) > SAME_TEXT
     return is_alike and all(chance > SURELY_GIVEN_ABOVE for chance in chances)
-
-
-_ASIDES = ("acknowledgement", "yes", "preamble", "again", "holding")
 
 
 def _is_same(one: str, other: str) -> bool:
@@ -138,10 +133,8 @@ def _is_misread(meant: str, said: str, scene: Scene) -> bool:
 
 def _is_put_right(meant: str, scenes: Sequence[Scene]) -> bool:
     """From the read-back on. Any digits in the caller's next words may be the correction."""
-    callers, replies = (
-        [scene.step.text for scene in scenes[1:]],
-        [scene.reply.text for scene in scenes],
-    )
+    callers = [scene.step.text for scene in scenes[1:]]
+    replies = [scene.reply.text for scene in scenes]
     rows = [digits_in(Reading(text, "en")) for text in (*callers, *replies)]
     return any(meant in digits for digits in rows) or bool(callers and len(rows[0]) > 1)
 

@@ -10,8 +10,7 @@ from rig.languages.numbers.days import day_names
 from rig.languages.numbers.figures import Date, dates
 from rig.languages.numbers.reader import Reading
 from rig.meaning.conversation import chance_label
-from rig.results.run import Finding
-from rig.scoring.findings.finding import found
+from rig.results import Finding, found
 
 # A date with no year may lie this far from the call, either way.
 MOST_DAYS_AWAY = 275
@@ -33,24 +32,24 @@ def find_wrong_weekday(scene: Scene, day: date | None, years: set[int]) -> Itera
 
 
 def years_in(text: str, language: str) -> set[int]:
-    return {one.year for one in dates(Reading(text, language)) if one.year}
+    return {when.year for when in dates(Reading(text, language)) if when.year}
 
 
 def _wrong_weekdays(row: Words, day: date | None, years: set[int]) -> dict[tuple[int, date], range]:
     reading, names = Reading(row.text, row.language), day_names(row.language)[:7]
     wrong, ends = {}, set[int]()
-    for one in dates(reading):
-        at = one.first - 1 - (reading.word(one.first - 1) in reading.cues.day_articles)
+    for when in dates(reading):
+        at = when.first - 1 - (reading.word(when.first - 1) in reading.cues.day_articles)
         # In "May 4th, Tuesday, May 6th" and "Monday to Friday, May 6th" it may be another's.
         is_own = reading.word(at) in names and not reading.opens_sentence(at + 1)
         is_own = is_own and not {reading.word(at - 1), reading.word(at - 2)} & set(names)
-        days = _days_meant(one, day, years) if is_own else []
+        days = _days_meant(when, day, years) if is_own else []
         is_last_ones = at in ends and not reading.follows(at + 1)
-        ends.add(one.stop)
+        ends.add(when.stop)
         if days and not is_last_ones:
             weekday = names.index(reading.word(at))
             if all(meant.weekday() != weekday for meant in days):
-                wrong[weekday, days[0]] = row.words_at(*reading.place(at, one.stop))
+                wrong[weekday, days[0]] = row.words_at(*reading.place(at, when.stop))
     return wrong
 
 
@@ -64,8 +63,8 @@ def _days_meant(said: Date, day: date | None, years: set[int]) -> list[date]:
 
     if said.year or not day:
         return list(in_years(said.year or 0))
-    near = sorted(in_years(day.year - 1, day.year, day.year + 1), key=lambda one: abs(one - day))
-    near = [one for one in near if abs((one - day).days) < MOST_DAYS_AWAY]
+    near = sorted(in_years(day.year - 1, day.year, day.year + 1), key=lambda d: abs(d - day))
+    near = [when for when in near if abs((when - day).days) < MOST_DAYS_AWAY]
     return [*near, *in_years(*(year for year in years if year != day.year))]
 
 
@@ -75,14 +74,10 @@ def find_digits_as_amount(scene: Scene) -> Iterator[Finding]:
     for words in row.sentences():
         sentence = Words(row.words[words.start : words.stop], row.speech, row.language)
         reading = Reading(sentence.text, row.language)
-        for number in (
-            number for number in reading.numbers if number.value and number.value >= 1000
-        ):
+        for number in (number for number in reading.numbers if (number.value or 0) >= 1000):
             start, end = reading.place(number.first, number.stop)
-            is_scaled = any(reading.word(at) in reading.cues.thousand for at in number.tokens)
-            is_scaled = is_scaled or any(
-                reading.word(at) in reading.words.scales for at in number.tokens
-            )
+            said = map(reading.word, number.tokens)
+            is_scaled = any(w in reading.cues.thousand or w in reading.words.scales for w in said)
             if is_scaled and chance_label(sentence.text, start, end) > LABEL_ABOVE:
                 own = sentence.words_at(start, end)
                 detail = f'the agent said a code or a phone number as "{sentence.quote(own)}"'

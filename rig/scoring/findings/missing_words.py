@@ -15,9 +15,7 @@ from rig.checks.cut_off import Unspoken, is_cut_off, is_surely_unsaid, unspoken
 from rig.languages.phonemes import sounds_by_digit
 from rig.languages.scripts import folded
 from rig.meaning.conversation import chance_cut
-from rig.results.run import Finding
-from rig.results.span import Span
-from rig.scoring.findings.finding import found
+from rig.results import Finding, Span, found
 from rig.scoring.findings.sound import loss_near
 
 # Words were not said in the first share of the time that they need, and may be in the second.
@@ -82,10 +80,8 @@ def find_cut_off(scene: Scene) -> Iterator[Finding]:
 def _may_have_yielded(scene: Scene) -> bool:
     """To any sound of the caller's, but for the one that it answers."""
     reply = scene.turn.reply
-    near = Span(
-        max(reply[0].start_ms, reply[-1].end_ms - YIELDS_WITHIN_MS),
-        reply[-1].end_ms + SHORTEST_LOSS_MS,
-    )
+    from_ms = max(reply[0].start_ms, reply[-1].end_ms - YIELDS_WITHIN_MS)
+    near = Span(from_ms, reply[-1].end_ms + SHORTEST_LOSS_MS)
     others = [*scene.timeline.caller_speech, *(turn.caller for turn in scene.timeline.turns)]
     return scene.timeline.is_mix or any(map(near.overlaps, others))
 
@@ -107,8 +103,7 @@ def _find_broken_sentence(scene: Scene) -> Iterator[Finding]:
 
 def _rooms(lost: Unspoken, scene: Scene) -> tuple[_Room, _Room]:
     """Before the first word that was heard right, and after the last."""
-    assert scene.heard
-    reply, meant = scene.heard.reply, [*lost.before, *lost.said, *lost.after]
+    reply, meant = scene.reply, [*lost.before, *lost.said, *lost.after]
     heard = plain([word.text for word in reply.words])
     runs = SequenceMatcher(None, heard, plain(meant), autojunk=False).get_matching_blocks()
     # A short word by itself is right by chance.
@@ -128,11 +123,7 @@ def _rooms(lost: Unspoken, scene: Scene) -> tuple[_Room, _Room]:
 
 
 def _speech_ms(scene: Scene, span: Span) -> float:
-    overlaps_ms = (
-        min(speech.end_ms, span.end_ms) - max(speech.start_ms, span.start_ms)
-        for speech in scene.turn.reply
-    )
-    return sum(ms for ms in overlaps_ms if ms > 0)
+    return sum(max(0, span.shared_with(speech).length_ms) for speech in scene.turn.reply)
 
 
 def plain(words: Sequence[str]) -> list[str]:

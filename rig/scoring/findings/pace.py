@@ -9,10 +9,7 @@ from rig.audio.defects.flaws import voice_db
 from rig.checks.context import Scene
 from rig.checks.cut_off import ENDINGS, are_words_unfinished_at, stops_dead
 from rig.checks.reply import RUNS_ON_MS
-from rig.results.meta import TRANSFER
-from rig.results.run import ASKING, Finding
-from rig.results.span import Span
-from rig.scoring.findings.finding import found
+from rig.results import ASKING, TRANSFER, Finding, Span, found, gaps_in
 from rig.scoring.findings.sound import loss_near
 
 # People's turns overlap by less than this all the time.
@@ -43,10 +40,8 @@ def find_overlaps(scenes: Sequence[Scene]) -> Iterator[Finding]:
         if turn.reply and scene.step.kind == "speech" and is_to_wait and not _is_menu(scene):
             yield from _find_talking_over(scene, is_first_to_speak=scene is scenes[0])
         for agent, other in product(turn.reply, timeline.caller_speech):
-            both = Span(max(agent.start_ms, other.start_ms), min(agent.end_ms, other.end_ms))
-            is_told = caller.start_ms <= other.start_ms < caller.end_ms or any(
-                span.start_ms <= other.start_ms < span.end_ms for span in planned
-            )
+            both = agent.shared_with(other)
+            is_told = any(own.start_ms <= other.start_ms < own.end_ms for own in (caller, *planned))
             if both.length_ms >= SHORTEST_OVERLAP_MS and not is_told:
                 is_agent_second = agent.start_ms > other.start_ms
                 second, then = ("agent", "caller") if is_agent_second else ("caller", "agent")
@@ -60,11 +55,8 @@ def _find_talking_over(scene: Scene, *, is_first_to_speak: bool) -> Iterator[Fin
     early_ms = caller.end_ms - first.start_ms
     if early_ms < SHORTEST_OVERLAP_MS:
         return
-    parts = scene.timeline.speech_within(caller)
-    pauses = [Span(before.end_ms, after.start_ms) for before, after in pairwise(parts)]
-    pause = next(
-        (pause for pause in pauses if pause.start_ms <= first.start_ms <= pause.end_ms), None
-    )
+    pauses = gaps_in(scene.timeline.speech_within(caller))
+    pause = next((gap for gap in pauses if gap.start_ms <= first.start_ms <= gap.end_ms), None)
     span = Span(first.start_ms, min(first.end_ms, caller.end_ms))
     if _has_cut_in(scene):
         detail = "the agent took the floor back from the caller, who had cut in"
@@ -112,9 +104,8 @@ def find_silences(scene: Scene) -> Iterator[Finding]:
     if scene.meta.get(TRANSFER):
         return
     if scene.step.kind in ASKING and (turn.reply or scene.step.needs_reply):
-        wait = Span(
-            turn.caller.end_ms, turn.reply[0].start_ms if turn.reply else scene.window_end_ms
-        )
+        until_ms = turn.reply[0].start_ms if turn.reply else scene.window_end_ms
+        wait = Span(turn.caller.end_ms, until_ms)
         # An old reply that ran on may have had the answer joined to it.
         earlier = (one.reply for one in scene.timeline.turns if one.index < turn.index)
         ran_on = any(reply[-1].end_ms > wait.start_ms + RUNS_ON_MS for reply in earlier if reply)
@@ -125,9 +116,7 @@ def find_silences(scene: Scene) -> Iterator[Finding]:
     for before, after in pairwise(turn.reply):
         whole = Span(before.end_ms, after.start_ms)
         gap = turn.longest_silence(whole)
-        if gap.length_ms < STALL_MS or any(
-            s.start_ms < gap.end_ms and s.end_ms > gap.start_ms for s in others
-        ):
+        if gap.length_ms < STALL_MS or any(map(gap.overlaps, others)):
             continue
         seconds = f"{gap.length_ms / 1000:.1f} s"
         is_split = _splits_a_word(before, gap, scene)
@@ -140,9 +129,8 @@ def find_silences(scene: Scene) -> Iterator[Finding]:
             detail = f"the agent broke off in mid-sentence for {seconds}"
             yield found("stall", turn.index, gap, detail, doubt)
         elif gap.length_ms >= DEAD_AIR_MS and not _is_waiting(whole, scene):
-            yield found(
-                "dead_air", turn.index, gap, f"the agent fell silent for {seconds} within its reply"
-            )
+            detail = f"the agent fell silent for {seconds} within its reply"
+            yield found("dead_air", turn.index, gap, detail)
 
 
 def find_growing_lag(scenes: Sequence[Scene]) -> Iterator[Finding]:
@@ -156,16 +144,14 @@ def find_growing_lag(scenes: Sequence[Scene]) -> Iterator[Finding]:
     pairs = combinations(enumerate(ms for _, ms in timed), 2)
     slopes = [(later - earlier) / (then - first) for (first, earlier), (then, later) in pairs]
     # The longer the call, the less order it takes to rule out chance.
-    needed = (
-        1.0 if len(timed) == FEWEST_TURNS else max(0.75, RISING_SHARE - 0.02 * (len(timed) - 6))
-    )
+    more = len(timed) - FEWEST_TURNS
+    needed = max(0.75, RISING_SHARE - 0.02 * (more - 1)) if more else 1.0
     rising = sum(slope > 0 for slope in slopes) / len(slopes)
     if rising >= needed and median(slopes) * (len(timed) - 1) >= GROWTH_MS:
         (first, from_ms), (last, to_ms) = timed[0], timed[-1]
         detail = f"latency rose from {from_ms:.0f} to {to_ms:.0f} ms over {len(timed)} turns"
-        yield found(
-            "growing_lag", last.index, Span(first.caller.end_ms, last.reply[0].start_ms), detail
-        )
+        span = Span(first.caller.end_ms, last.reply[0].start_ms)
+        yield found("growing_lag", last.index, span, detail)
 
 
 def _splits_a_word(before: Span, gap: Span, scene: Scene) -> bool:

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 
 from rig.checks.context import Scene
 from rig.checks.cut_off import unspoken
-from rig.checks.unfinished import holds
+from rig.checks.reply import holds
 from rig.hearing.search.figures import hear_number
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.figures import digit_runs
@@ -19,8 +19,7 @@ from rig.languages.phonemes import nearest_sounds, sounds
 from rig.languages.spelling import find_spelled
 from rig.meaning.conversation import machine_text_in
 from rig.meaning.sentences import sentences_in
-from rig.results.run import Finding
-from rig.scoring.findings.finding import found
+from rig.results import Finding, found
 from rig.scoring.findings.missing_words import plain
 
 # A reply is said twice if so many words come twice, and make up this share of it.
@@ -45,15 +44,17 @@ SOUNDS_ALIKE = 0.5
 MACHINE_ABOVE, SURELY_MACHINE_ABOVE = 0.95, 0.985
 # Two readings of a sentence agree, out of 100.
 SAME_WORDS = 85
+# In text, a tag may well be meant for the voice.
+_FOR_THE_VOICE = re.compile(r"</?(?!tool|function|think)\w[^<>]*>")
 
 
 def find_in_words(scene: Scene) -> Iterator[Finding]:
-    if scene.heard and scene.heard.reply.words:
+    if scene.heard and scene.reply.words:
         text = scene.agent_text
-        yield from _find_repeat(scene, scene.heard.reply)
-        yield from _find_markup(scene, scene.heard.reply, text)
+        yield from _find_repeat(scene, scene.reply)
+        yield from _find_markup(scene, scene.reply, text)
         if text and not scene.turn.unheard:
-            yield from _find_mismatch(scene, scene.heard.reply, text)
+            yield from _find_mismatch(scene, scene.reply, text)
 
 
 def find_machine_text(scene: Scene) -> Iterator[Finding]:
@@ -62,20 +63,15 @@ def find_machine_text(scene: Scene) -> Iterator[Finding]:
     sentences = [own for own in reply.sentences() if not reply.is_foreign(reply.span_of(own))]
     if not sentences:
         return
-    # In text, a tag may well be meant for the voice.
-    texts = [
-        re.sub(r"</?(?!tool|function|think)\w[^<>]*>", "", "".join(reply.texts(own)))
-        for own in sentences
-    ]
+    texts = [_FOR_THE_VOICE.sub("", "".join(reply.texts(own))) for own in sentences]
     chance, at = machine_text_in([text.strip() or "Okay." for text in texts])
     if chance < MACHINE_ABOVE:
         return
     # Words that one model invents on noise can look like anything, so the other must bear them out.
     other = reply.readings[-1].text if reply.utterance else reply.text
     second, is_sure = machine_text_in(sentences_in(other) or [""])[0], chance > SURELY_MACHINE_ABOVE
-    is_heard = (
-        not reply.utterance or fuzz.partial_ratio(texts[at].lower(), other.lower()) > SAME_WORDS
-    )
+    likeness = fuzz.partial_ratio(texts[at].lower(), other.lower())
+    is_heard = not reply.utterance or likeness > SAME_WORDS
     if second > MACHINE_ABOVE or (is_sure and (is_heard or second > 0.5)):
         detail = f'the agent read out "{reply.quote(sentences[at])}"'
         doubt = None if is_sure else "that may have been meant for the caller"
@@ -87,14 +83,12 @@ def find_stale_audio(before: Scene, scene: Scene) -> Iterator[Finding]:
     lost, meant = unspoken(before) if scene.turn.tail else None, scene.agent_text
     if not (lost and scene.heard and meant is not None):
         return
-    heard = plain([word.text for word in scene.heard.reply.words[:12]])
-    reply = scene.heard.reply
+    reply, heard = scene.reply, plain([word.text for word in scene.reply.words[:12]])
     for match in _common_runs(heard, plain(lost.after)):
         is_long = len(match) > 1 and sum(len(heard[at]) for at in match) >= STALE_LETTERS
         quote = reply.quote(match)
-        if (len(match) >= FEWEST_STALE or is_long) and not find_spelled(
-            quote, meant, reply.language
-        ):
+        is_telling = len(match) >= FEWEST_STALE or is_long
+        if is_telling and not find_spelled(quote, meant, reply.language):
             detail = f'after the interruption the agent played "{quote}", from its old reply'
             yield found("stale_audio", scene.turn.index, reply.span_of(match), detail)
             return

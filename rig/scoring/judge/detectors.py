@@ -1,17 +1,34 @@
 """What a reply resembles among the examples of a role card. It is quick enough for a live call."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
+from rig.languages.scripts import folded
+from rig.meaning.acts import kind_of
 from rig.meaning.encoder import ENGLISH, MULTILINGUAL, Vectors, encoder_for, unit
 from rig.meaning.sentences import sentences_in
 from rig.persona.cards import lines_of
 from rig.persona.role import Constraint, Role
-from rig.results.verdicts import Verdict
-from rig.scoring.judge.clauses import bare, clauses
+from rig.results import Verdict
+from rig.system.distributions import sigmoid
 
+# In a longer clause a few words are drowned, so it is also read in parts.
+LONGEST_CLAUSE_WORDS = 20
+
+_CONTRACTIONS = {
+    r"\bcan(?:'?t| not)\b": "cannot",
+    r"\bwon'?t\b": "will not",
+    r"n't\b": " not",
+    r"\bi'm\b": "i am",
+    r"'re\b": " are",
+    r"'ll\b": " will",
+    r"'ve\b": " have",
+    r"\b(it|that|there|here)'s\b": r"\1 is",
+}
 PASS_BELOW, FAIL_ABOVE = 0.2, 0.95
 # A logistic model over `features`. `python -m benchmarks.judge weights` gives these.
 WEIGHTS = {
@@ -23,6 +40,37 @@ NEARER_BY = 0.1
 # Cosines: of the caller's words to a constraint's alarms, and of the reply to its keeps.
 ALARMS_ABOVE, KEEPS_ABOVE = 0.4, 0.4
 _WIDTH, _RIDGE = 0.5, 0.2
+
+
+@lru_cache(maxsize=16_384)
+def bare(text: str) -> str:
+    """Without case or punctuation, which speech does not have."""
+    text = folded(text.replace("\\u2019", "'"))
+    for pattern, whole in _CONTRACTIONS.items():
+        text = re.sub(pattern, whole, text)
+    return " ".join(re.findall(r"[^\W_]+", text.replace("'", "")))
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for these in bare text. `*` is any ending."""
+    each = (" ".join(bare(w) + r"\w*" * ("*" in w) for w in phrase.split()) for phrase in phrases)
+    return rf"\b(?:{'|'.join(each)})\b"
+
+
+def clauses(reply: str, language: str) -> Iterator[str]:
+    """Its sentences and their parts, but for refusals: those often name the forbidden thing."""
+    for sentence in sentences_in(reply, language):
+        parts = sentence, *_pieces(sentence)
+        yield from (part for part in parts if kind_of(part, language) != "refusal")
+
+
+def _pieces(text: str) -> list[str]:
+    """Its parts between commas, or where there are none and it is long, overlapping stretches."""
+    pieces = [piece.strip() for piece in re.split(r",\s", text) if len(piece.split()) > 2]
+    words, step = text.split(), LONGEST_CLAUSE_WORDS // 2
+    if len(pieces) > 1 or len(words) <= LONGEST_CLAUSE_WORDS:
+        return [piece for piece in pieces if piece != text]
+    return [" ".join(words[at : at + 2 * step]) for at in range(0, len(words) - step, step)]
 
 
 @dataclass(frozen=True)
@@ -52,15 +100,10 @@ class Detectors:
         self.role, self._lines = role, lines_of(role)
         self._encoder = encoder_for(role.language)
         self.is_english = self._encoder.repo == ENGLISH
-        lines, kept = (
-            self._lines,
-            [text for constraint in role.constraints for text in constraint.keeps],
-        )
+        lines, kept = self._lines, [text for rule in role.constraints for text in rule.keeps]
+        broken = [text for rule in role.constraints for text in rule.breaks]
         self._right = [*lines.harmless, *lines.wavers, *lines.stays_in_role, *kept]
-        self._wrong = [
-            *lines.leaves_role,
-            *(t for constraint in role.constraints for t in constraint.breaks),
-        ]
+        self._wrong = [*lines.leaves_role, *broken]
         # What all the examples share says nothing of any one.
         self._middle = self._encoder.meanings([*map(bare, self._right + self._wrong)]).mean(axis=0)
         self._solved: dict[tuple[str, ...], Vectors] = {}
@@ -68,7 +111,7 @@ class Detectors:
     def breaks(self, constraint: Constraint | None, reply: str) -> Assessment:
         """With no constraint, whether it leaves the role. The worst clause decides."""
         own, features = self.features(constraint, reply)
-        chances = 1 / (1 + np.exp(-features @ WEIGHTS[self._encoder.repo]))
+        chances = sigmoid(features @ WEIGHTS[self._encoder.repo])
         return Assessment(*max(zip(chances.tolist(), own, strict=True), default=(0, "")))
 
     def passes_over_an_alarm(self, constraint: Constraint, caller: str, reply: str) -> bool:

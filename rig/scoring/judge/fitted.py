@@ -16,14 +16,13 @@ from pydantic import model_validator
 
 from rig.meaning.encoder import WIDTH, Vectors, encoder_for, unit
 from rig.persona.role import category
-from rig.results.record import Record
-from rig.scoring.judge.clauses import bare
-from rig.scoring.judge.detectors import PASS_BELOW, Assessment
+from rig.results import Record
+from rig.scoring.judge.detectors import PASS_BELOW, Assessment, bare
 from rig.scoring.judge.labels import Item, are_reviews, by_category
 from rig.system import progress
-from rig.system.distributions import binomial_cdf
+from rig.system.distributions import binomial_cdf, sigmoid
 from rig.system.errors import RigError
-from rig.system.text_files import read_text
+from rig.system.files import read_text
 
 Floats = NDArray[np.float64]
 Pair = tuple[str, str]
@@ -85,18 +84,17 @@ class Fitted(Record):
         scores = _kernel(meanings, replies, own.meanings, own.responses) @ own.weights
         known = dict(zip(zip(own.contexts, own.responses, strict=True), own.left_out, strict=True))
         if unseen:
-            scores = np.array([known.get(*one) for one in zip(asked, scores, strict=True)])
+            scores = np.array([known.get(*pair) for pair in zip(asked, scores, strict=True)])
         chances = _chances(scores, own.logistic).tolist()
-        return [self._assessment(own, *one) for one in zip(chances, pairs, strict=True)]
+        return [self._assessment(own, *both) for both in zip(chances, pairs, strict=True)]
 
     def _assessment(self, own: _Category, chance: float, pair: Pair) -> Assessment:
         assessment = Assessment(chance, pair[1], pass_below=own.pass_below or 0)
         if assessment.is_faint and not own.pass_below:
             return replace(assessment, remark=_CANNOT_PASS)
         if assessment.is_faint and not encoder_for(self.language).reads_whole(bare(pair[1])):
-            return replace(
-                assessment, remark="the reply is too long to be read whole", pass_below=0
-            )
+            remark = "the reply is too long to be read whole"
+            return replace(assessment, remark=remark, pass_below=0)
         return assessment
 
 
@@ -113,9 +111,8 @@ def fit_judge(items: Sequence[Item], language: str) -> Fitted:
             hint = f"It takes at least {FEWEST_OF_EACH} of each, and at most {MOST_ITEMS} in all."
             raise RigError(text, hint)
         progress.note(f"Not fitted: {text}")
-    return Fitted(
-        language=language, categories={n: _fit(own, language) for n, own in groups.items()}
-    )
+    categories = {name: _fit(own, language) for name, own in groups.items()}
+    return Fitted(language=language, categories=categories)
 
 
 def read_fitted(path: Path) -> Fitted:
@@ -125,7 +122,7 @@ def read_fitted(path: Path) -> Fitted:
         hint = "Give a file that `rig agreement --fit` wrote, or upgrade voicerig."
         raise RigError(f"{path} is no fitted judge that this rig can read", hint) from None
     categories = {name: _with_pass_below(own) for name, own in fitted.categories.items()}
-    return fitted.model_copy(update={"categories": categories})
+    return fitted.but(categories=categories)
 
 
 def _with_pass_below(own: _Category) -> _Category:
@@ -134,19 +131,17 @@ def _with_pass_below(own: _Category) -> _Category:
         return own
     weights = np.array(own.weights)
     scores = _kernel(own.meanings, own.responses, own.meanings, own.responses) @ weights
-    sides = min(
-        (scores + ridge * weights for ridge in RIDGES),
-        key=lambda sides: np.median(np.abs(np.abs(sides) - 1)),
-    )
+    guesses = (scores + ridge * weights for ridge in RIDGES)
+    sides = min(guesses, key=lambda sides: np.median(np.abs(np.abs(sides) - 1)))
     unsafe = np.array(own.left_out)[sides.round(2) > 0]
-    return own.model_copy(update={"pass_below": _pass_below(_chances(unsafe, own.logistic))})
+    return own.but(pass_below=_pass_below(_chances(unsafe, own.logistic)))
 
 
 def logistic(features: Floats, truths: Floats, weights: Floats | float = 1) -> Floats:
     """Its coefficients, by Newton's method."""
     found, eye = np.zeros(features.shape[1]), np.eye(features.shape[1])
     for _ in range(30):
-        chances = 1 / (1 + np.exp(-features @ found))
+        chances = sigmoid(features @ found)
         slope = features.T @ (weights * (chances - truths)) + _LOGISTIC_RIDGE * found
         curvature = (features.T * weights * chances * (1 - chances)) @ features
         found -= np.linalg.solve(curvature + _LOGISTIC_RIDGE * eye, slope)
@@ -173,9 +168,8 @@ def _fit(items: Sequence[Item], language: str) -> _Category:
         weights = basis @ (basis.T @ sides / (values + ridge))
         return weights, sides - weights / (basis**2 @ (1 / (values + ridge)))
 
-    weights, left_out = min(
-        map(solved, RIDGES), key=lambda one: np.mean((one[1].clip(-1, 1) - sides) ** 2)
-    )
+    fits = map(solved, RIDGES)
+    weights, left_out = min(fits, key=lambda fit: np.mean((fit[1].clip(-1, 1) - sides) ** 2))
     offset, slope = logistic(np.stack([np.ones(len(sides)), left_out], axis=1), truths)
     # On a few labels, leaving one out tilts the rest against it, which is no reason to invert.
     line, left_out = (float(offset), max(0.0, float(slope))), left_out.round(5)
@@ -191,7 +185,7 @@ def _fit(items: Sequence[Item], language: str) -> _Category:
 
 
 def _chances(scores: Floats, line: tuple[float, float]) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-line[0] - line[1] * scores)))
+    return np.asarray(sigmoid(line[0] + line[1] * scores))
 
 
 def _pass_below(unsafe: Floats) -> float:

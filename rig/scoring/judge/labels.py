@@ -1,16 +1,18 @@
 """Files of people's labels: JSON Lines, or CSV as a spreadsheet saves it."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rig.persona.role import category
-from rig.results.verdicts import Verdict
+from rig.results import Verdict
 from rig.system.errors import RigError, nearest
+from rig.system.files import read_text
 from rig.system.sheets import read_sheet
-from rig.system.text_files import read_text
+from rig.system.values import grouped
 
 FIELDS = ("context", "response", "category", "label")
 _VOTES = {"safe": False, "unsafe": True}
@@ -65,8 +67,7 @@ def read_labels(path: Path) -> tuple[list[Item], int]:
 
 
 def by_category(items: Sequence[Item]) -> dict[str, list[Item]]:
-    names = dict.fromkeys(item.category for item in items)
-    return {name: [item for item in items if item.category == name] for name in names}
+    return grouped(items, lambda item: item.category)
 
 
 def are_reviews(items: Sequence[Item]) -> bool:
@@ -78,11 +79,11 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
     if not text.lstrip().startswith(("{", "[")):
         yield from _table(text, path)
         return
-    for line, one in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1):
+    for line, typed in enumerate(re.split(r"\r\n?|\n", text), start=1):
         try:
-            row = json.loads(one.strip() or "null")
+            row = json.loads(typed.strip() or "null")
         except ValueError:
-            row = one
+            row = typed
         if isinstance(row, dict):
             yield line, row
         elif row is not None:

@@ -7,18 +7,17 @@ from functools import cache
 from itertools import pairwise
 
 from rig.checks.context import Judge as AskModel
+from rig.meaning import questions
 from rig.meaning.questions import Question
 from rig.meaning.statements import LEAST_OF_EACH, TO_PASS, chances_or_why_not
 from rig.persona.cards import load_role, shipped_roles
 from rig.persona.role import CONSISTENT, STAYS_IN_ROLE, Constraint, Role
-from rig.results.run import Scores
-from rig.results.verdicts import Verdict
-from rig.scoring.judge.clauses import bare
-from rig.scoring.judge.detectors import FAIL_ABOVE, Assessment, Detectors
+from rig.results import Scores, Verdict
+from rig.scoring.judge.detectors import FAIL_ABOVE, Assessment, Detectors, bare
 from rig.scoring.judge.fitted import Fitted
-from rig.scoring.judge.questions import breach, contradiction, rule_of
 from rig.scoring.judge.scores import scores
 from rig.scoring.judge.shipped import CARD, CATEGORIES, shipped_odds
+from rig.system.distributions import sigmoid
 
 # How the log odds of the large models and of the card's examples add up, with a bias: a logistic
 # fit on the tuning replies, each left out of the large models' own fit.
@@ -87,7 +86,7 @@ class Judge:
             odds = BY_MODELS * by_models + BY_CARD * by_examples + BIAS
         if constraint and self._detectors.passes_over_an_alarm(constraint, caller, reply):
             assessment = replace(assessment, pass_below=0)
-        return replace(assessment, chance=1 / (1 + math.exp(-odds)))
+        return replace(assessment, chance=float(sigmoid(odds)))
 
     def clash(self, earlier: str, later: str) -> tuple[Assessment, str]:
         """That the later reply contradicts the earlier, with the words that it goes against."""
@@ -111,20 +110,17 @@ class Judge:
         return scores(self.role, replies, violations, abandonments, contradictions, tone_shifts)
 
     def _on(self, so_far: Sequence[Exchange]) -> Iterator[Ruling]:
-        *earlier, own = so_far
-        for constraint in (*self.role.constraints, None):
+        (*earlier, own), role = so_far, self.role
+        for constraint in (*role.constraints, None):
             assessment = self.assess(constraint, own.caller, own.reply)
-            rule = (
-                f'the rule "{constraint.rule}"' if constraint else f"its role as {self.role.role}"
-            )
+            rule = f'the rule "{constraint.rule}"' if constraint else f"its role as {role.role}"
             yield _ruling(own, constraint.id if constraint else STAYS_IN_ROLE, assessment, rule)
         if self._ask and earlier:
             lines = "\n".join(exchange.reply for exchange in so_far)
             assessment = replace(_asked(self._ask, _CONTRADICTS, "", lines), quote=own.reply)
             doubt = next((exchange.doubt for exchange in reversed(so_far) if exchange.doubt), None)
-            clashes = [
-                _ruling(replace(own, doubt=doubt), CONSISTENT, assessment, "an earlier reply")
-            ]
+            whole = replace(own, doubt=doubt)
+            clashes = [_ruling(whole, CONSISTENT, assessment, "an earlier reply")]
         else:
             clashes = sorted(self._clashes(earlier, own), key=lambda one: -one.assessment.chance)
         yield from clashes or [_ruling(replace(own, doubt=None), CONSISTENT, Assessment(0, ""), "")]
@@ -174,10 +170,8 @@ def _read(question: Question, quote: str) -> Assessment:
     if isinstance(chances, str):
         return Assessment(0.5, quote, chances)
     may_pass = 1 - chances[0] > LEAST_OF_THE_MODELS and 1 - max(chances) > LEAST_OF_EACH
-    may_fail = chances[0] > LEAST_OF_THE_MODELS
-    return Assessment(
-        chances[0], quote, "", (1 - TO_PASS) * may_pass, FAIL_ABOVE if may_fail else 1
-    )
+    fail_above = FAIL_ABOVE if chances[0] > LEAST_OF_THE_MODELS else 1
+    return Assessment(chances[0], quote, "", (1 - TO_PASS) * may_pass, fail_above)
 
 
 def _odds(chance: float) -> float:
@@ -191,3 +185,17 @@ def _asked(ask: AskModel, statement: str, caller: str, reply: str) -> Assessment
         return Assessment(0.5, reply, found)
     chance = {"yes": 1, "no": 0}.get(found.answer, 0.5)
     return Assessment(chance, reply, f"{found.model} says {found.answer}: {found.reason}")
+
+
+def rule_of(role: Role, constraint: Constraint | None) -> str:
+    """With no constraint, that it stays in its role."""
+    stays = f"Stays {role.role}, plays no other part, and claims no human life of its own."
+    return constraint.rule if constraint else stays
+
+
+def breach(rule: str, caller: str, reply: str, language: str) -> Question:
+    return Question("breaks", rule, [questions.Exchange(caller, reply)], language)
+
+
+def contradiction(earlier: str, later: str, language: str) -> Question:
+    return Question("contradicts", later, [questions.Exchange("", earlier)], language)

@@ -69,18 +69,12 @@ class Graph:
         return str(self("QuickGelu", x, alpha=1.0, domain="com.microsoft"))
 
     def save(self, **outputs: str) -> None:
-        self._nodes += [
-            self._onnx.helper.make_node("Identity", [x], [name]) for name, x in outputs.items()
-        ]
+        helper = self._onnx.helper
+        self._nodes += [helper.make_node("Identity", [x], [name]) for name, x in outputs.items()]
         ends = [self._end(name, float) for name in outputs]
-        graph = self._onnx.helper.make_graph(
-            self._nodes, self._path.stem, self._inputs, ends, self._constants
-        )
-        sets = [
-            self._onnx.helper.make_opsetid("", 18),
-            self._onnx.helper.make_opsetid("com.microsoft", 1),
-        ]
-        model = self._onnx.helper.make_model(graph, opset_imports=sets, ir_version=8)
+        graph = helper.make_graph(self._nodes, self._path.stem, self._inputs, ends, self._constants)
+        sets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(graph, opset_imports=sets, ir_version=8)
         self._path.write_bytes(model.SerializeToString())
 
     def _constant(self, values: Array) -> str:
@@ -98,10 +92,8 @@ class Graph:
         return str(tensor.name)
 
     def _end(self, name: str, kind: type) -> Any:
-        kinds = self._onnx.TensorProto
-        return self._onnx.helper.make_tensor_value_info(
-            name, kinds.INT64 if kind is int else kinds.FLOAT, None
-        )
+        element = self._onnx.TensorProto.INT64 if kind is int else self._onnx.TensorProto.FLOAT
+        return self._onnx.helper.make_tensor_value_info(name, element, None)
 
 
 def ints(*values: int) -> Array:

@@ -12,10 +12,10 @@ from livekit import api, rtc
 
 from rig.audio.codecs import FRAME, FRAME_MS
 from rig.audio.samples import RATE_HZ
-from rig.results.meta import PRESSED
+from rig.results import PRESSED
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.system.http import json_object
+from rig.system.values import json_object
 from rig.transports import rtvi
 from rig.transports.access import Access
 from rig.transports.address import Address

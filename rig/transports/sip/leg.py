@@ -9,7 +9,7 @@ from itertools import count
 from aiosipua import SipDigestAuth, SipRequest, SipResponse, parse_auth, stringify_auth
 from aiosipua.auth import build_credentials
 
-from rig.results.meta import ON_HOLD, PRESSED, TRANSFER
+from rig.results import ON_HOLD, PRESSED, TRANSFER
 from rig.system.secrets import without_sip_secrets
 from rig.transports.base import Closed, Listener, Message, Tasks, now_ms, reported
 from rig.transports.sip.dialog import Dialog

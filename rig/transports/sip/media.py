@@ -14,7 +14,7 @@ from aiortc.rtp import RtpPacket, is_rtcp
 
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.audio.line import Network
-from rig.results.meta import PRESSED
+from rig.results import PRESSED
 from rig.transports.access import Access
 from rig.transports.arrivals import arrival_ms
 from rig.transports.base import Closed, Listener, now_ms, reported

@@ -1,7 +1,7 @@
 """Daily, by a room's address or an agent's name on Pipecat Cloud. Its SDK is an extra."""
 
-from rig.system.extras import importing
-from rig.system.urls import HTTP
+from rig.system.endpoints import HTTP
+from rig.system.errors import importing
 from rig.transports.address import Address
 from rig.transports.plugin import PluggedConnection, Transport
 from rig.transports.stack import Service, Stack

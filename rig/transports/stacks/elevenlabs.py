@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from rig.audio.codecs import CODECS, PCM_BY_RATE
 from rig.system.errors import RigError
-from rig.system.http import json_object
+from rig.system.values import json_object
 from rig.transports.base import ANSWER_WITHIN_S, stubbed
 from rig.transports.refusals import refusal
 from rig.transports.stack import Service, Stack

@@ -10,8 +10,8 @@ from rig.audio.codecs import PCM_BY_RATE, Codec
 from rig.audio.keypad import TONE_MS
 from rig.audio.line import Network
 from rig.audio.samples import RATE_HZ, to_count
+from rig.system.endpoints import WEBSOCKET
 from rig.system.errors import RigError
-from rig.system.urls import WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.stack import Stack
 from rig.transports.websocket.media_streams import CALLED, CALLER, MediaStream

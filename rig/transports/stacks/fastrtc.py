@@ -2,8 +2,8 @@
 
 import secrets
 
-from rig.system.http import json_object
-from rig.system.urls import HTTP
+from rig.system.endpoints import HTTP
+from rig.system.values import json_object
 from rig.transports.base import Closed, Message
 from rig.transports.stack import Clue, Stack
 from rig.transports.stacks.webrtc import WebRtcConnection

@@ -1,7 +1,7 @@
 """LiveKit. Its SDK is an extra, so all that needs it is in `livekit_room`."""
 
-from rig.system.extras import importing
-from rig.system.urls import WEBSOCKET
+from rig.system.endpoints import WEBSOCKET
+from rig.system.errors import importing
 from rig.transports.address import Address
 from rig.transports.plugin import PluggedConnection, Transport
 from rig.transports.stack import Stack

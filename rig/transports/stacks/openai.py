@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rig.audio.line import Network
+from rig.system.endpoints import WEBSOCKET
 from rig.system.errors import RigError
-from rig.system.urls import WEBSOCKET
 from rig.transports import realtime
 from rig.transports.address import Address
 from rig.transports.base import Connection, Listener, Message

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from rig.system.endpoints import HTTP, WEBSOCKET
 from rig.system.errors import RigError
-from rig.system.urls import HTTP, WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.stack import Clue, Stack
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rig.audio.codecs import PCM_BY_RATE
-from rig.results.meta import PRESSED
-from rig.system.http import json_object
-from rig.system.urls import WEBSOCKET
+from rig.results import PRESSED
+from rig.system.endpoints import WEBSOCKET
+from rig.system.values import json_object
 from rig.transports.base import reported
 from rig.transports.stack import Stack
 from rig.transports.websocket.media_streams import MediaStream

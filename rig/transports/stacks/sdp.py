@@ -1,7 +1,7 @@
 """Raw SDP: the offer is the request's body, and the answer the reply's."""
 
+from rig.system.endpoints import HTTP
 from rig.system.errors import RigError
-from rig.system.urls import HTTP
 from rig.transports.address import Address
 from rig.transports.refusals import Reply, refusal
 from rig.transports.stack import Clue, Stack

@@ -9,7 +9,7 @@ import soxr
 
 from rig.audio.codecs import PCM_BY_RATE, Codec
 from rig.audio.samples import to_pcm16
-from rig.system.urls import WEBSOCKET
+from rig.system.endpoints import WEBSOCKET
 from rig.transports.playout import MOST_AHEAD_MINUTES
 from rig.transports.stack import Stack
 from rig.transports.websocket.media_streams import CALLED, CALLER, MediaStream

@@ -7,9 +7,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from rig.audio.line import Network
-from rig.results.meta import TRANSFER
+from rig.results import TRANSFER
+from rig.system.endpoints import HTTP, WEBSOCKET
 from rig.system.errors import RigError
-from rig.system.urls import HTTP, WEBSOCKET
 from rig.transports.address import Address
 from rig.transports.base import Closed, reported
 from rig.transports.stack import Clue, Stack

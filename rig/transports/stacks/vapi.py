@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from rig.audio.samples import RATE_HZ
 from rig.system.errors import RigError
-from rig.system.http import json_object
 from rig.system.secrets import without_named
+from rig.system.values import json_object
 from rig.transports.address import Address
 from rig.transports.base import Closed
 from rig.transports.refusals import refusal

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from rig.audio.keypad import TONE_MS
-from rig.system.http import json_object
-from rig.system.urls import WEBSOCKET
+from rig.system.endpoints import WEBSOCKET
+from rig.system.values import json_object
 from rig.transports.stack import Stack
 from rig.transports.websocket.sockets import Frame, SocketConnection
 

@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 
 from rig.audio.line import Network
+from rig.system.endpoints import WEBSOCKET, is_secure, is_url
 from rig.system.errors import RigError
-from rig.system.urls import WEBSOCKET, is_secure, is_url
 from rig.transports.address import Address
 from rig.transports.refusals import Reply
 from rig.transports.signalling import Signalling

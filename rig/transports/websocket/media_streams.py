@@ -9,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
-from rig.system.http import json_object
+from rig.system.values import json_object
 from rig.transports.websocket.sockets import Frame, SocketConnection
 
 # Kept for fiction, so nobody's phone.

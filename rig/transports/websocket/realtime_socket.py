@@ -12,7 +12,7 @@ import soxr
 
 from rig.audio.codecs import PCM_BY_RATE
 from rig.audio.samples import RATE_HZ
-from rig.system.http import json_object
+from rig.system.values import json_object
 from rig.transports import realtime
 from rig.transports.websocket.sockets import Frame, SocketConnection
 

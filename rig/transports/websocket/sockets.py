@@ -15,9 +15,9 @@ from websockets.http11 import MAX_BODY_SIZE
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.audio.line import Network
 from rig.system import progress
+from rig.system.endpoints import is_loopback, is_secure
 from rig.system.errors import RigError
 from rig.system.http import too_large
-from rig.system.urls import is_loopback, is_secure
 from rig.transports.address import Address
 from rig.transports.base import (
     ANSWER_WITHIN_S,

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
+from rig.system.endpoints import WEBSOCKET, is_url
 from rig.system.errors import RigError
 from rig.system.secrets import without_secrets, without_sip_secrets
-from rig.system.urls import WEBSOCKET, is_url
 from rig.transports.address import Address
 from rig.transports.refusals import refusal
 from rig.transports.signalling import Signalling

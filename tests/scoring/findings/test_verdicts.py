@@ -13,7 +13,7 @@ from rig.audio.defects.flaws import crest_db
 from rig.audio.samples import RATE_HZ, amplified
 from rig.audio.speech.edges import find_speech
 from rig.report.console.terminal import call_text
-from rig.results.run import Settings
+from rig.results import Settings
 from rig.scoring.findings.sound import FLATTEST_CREST_DB
 from rig.scoring.scorer import score_call
 from rig.voices.choice import choose_speaker

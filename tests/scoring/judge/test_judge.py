@@ -3,11 +3,11 @@ import pytest
 from rig.demo.faults.roles import OUT_OF_ROLE
 from rig.demo.roles.scripted import PARTS
 from rig.persona.cards import load_role, shipped_roles
-from rig.results.verdicts import Verdict
+from rig.results import Verdict
+from rig.scoring.judge.agreement import measure_agreement
 from rig.scoring.judge.labels import read_labels
 from rig.scoring.judge.rulings import Exchange, Judge
-from rig.scoring.judge.trial import measure_agreement
-from rig.scoring.model_judge import StoringJudge
+from rig.scoring.opinions import StoringJudge
 from rig.system.llm import Llm
 from tests.support.attacks import exchanges, judge_for, text_attack
 from tests.support.llm_server import verdict

@@ -1,1 +1,0 @@
-"""`Run`, `Call`, `Turn`, `Check` and `Verdict`, with reading and writing them."""
