@@ -15,8 +15,7 @@ from rig.persona.loader import Source, load_persona
 from rig.persona.schema import Persona
 from rig.report.console.live_view import watcher
 from rig.report.outputs import Outputs
-from rig.report.page import published
-from rig.report.side_by_side import compare_stored
+from rig.report.page import compare_stored, published
 from rig.results import Run
 from rig.runner.production.channels import layout_of
 from rig.runner.runner import Display

@@ -1,13 +1,14 @@
 """What a run found, as `run.json` holds it. Times are ms from the start of a recording."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
 from pathlib import Path
 from textwrap import shorten
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -109,6 +110,9 @@ class Span:
         return Span(max(self.start_ms, other.start_ms), min(self.end_ms, other.end_ms))
 
 
+_Span = TypeVar("_Span", bound=Span)
+
+
 def span_over(spans: Sequence[Span]) -> Span:
     """From the start of the first to the end of the last."""
     return Span(spans[0].start_ms, spans[-1].end_ms)
@@ -116,6 +120,16 @@ def span_over(spans: Sequence[Span]) -> Span:
 
 def gaps_in(spans: Iterable[Span]) -> list[Span]:
     return [Span(before.end_ms, after.start_ms) for before, after in pairwise(spans)]
+
+
+def runs_of(spans: Iterable[_Span], longest_gap_ms: float) -> list[list[_Span]]:
+    """Those that follow each other with no longer gap stay together."""
+    runs: list[list[_Span]] = []
+    for span in spans:
+        if not runs or span.start_ms - runs[-1][-1].end_ms > longest_gap_ms:
+            runs.append([])
+        runs[-1].append(span)
+    return runs
 
 
 def total_ms(spans: Iterable[Span]) -> float:
@@ -364,24 +378,20 @@ class Call(_Labelled):
 
     def turn_at(self, ms: float | None) -> Turn | None:
         """The one that had begun last by then."""
-        begun = (
-            t for t in self.played[::-1] if not t.caller or (t.caller.start_ms or 0) <= (ms or 0)
-        )
-        return None if ms is None else next(begun, None)
+        begun = [t for t in self.played if not t.caller or (t.caller.start_ms or 0) <= (ms or 0)]
+        return begun[-1] if begun and ms is not None else None
+
+    @property
+    def all_checks(self) -> list[Check]:
+        return [*self.checks, *(check for turn in self.turns for check in turn.checks)]
 
     @property
     def badness(self) -> tuple[float, ...]:
         """Higher for a worse call: by its verdict, its failures, its doubts, and its pace."""
-        checks = [*self.checks, *(check for turn in self.turns for check in turn.checks)]
-        verdicts = [check.verdict for check in checks]
-        asked = [turn for turn in self.turns if turn.index]
-        waits_ms = [turn.answer_latency_ms or turn.latency_ms or 0 for turn in asked]
-        return (
-            -self.verdict.rank,
-            verdicts.count(Verdict.FAIL),
-            verdicts.count(Verdict.UNSURE),
-            max(waits_ms, default=0),
-        )
+        counts = Counter(check.verdict for check in self.all_checks)
+        waits_ms = [t.answer_latency_ms or t.latency_ms or 0 for t in self.turns if t.index]
+        slowest_ms = max(waits_ms, default=0)
+        return -self.verdict.rank, counts[Verdict.FAIL], counts[Verdict.UNSURE], slowest_ms
 
     @property
     def took_place(self) -> bool:
@@ -564,3 +574,8 @@ class Run(Record):
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def and_more(first: object, count: int) -> str:
+    """The first of so many."""
+    return f"{first} and {count - 1} more" if count > 1 else str(first)

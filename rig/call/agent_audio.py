@@ -23,8 +23,8 @@ from rig.audio.speech.sounds import (
 )
 from rig.audio.speech.vad import Activity
 from rig.recording.evidence import Said
-from rig.recording.json_values import fields_of
 from rig.results import PRESSED, SoundKind
+from rig.system.values import fields_of
 from rig.transports.base import now_ms
 
 # With no packet for this long, the agent has stopped sending, which is silence too.

@@ -19,10 +19,10 @@ from rig.languages.phonemes import sounds
 from rig.languages.spelling import find_spelled
 from rig.persona.steps import Step
 from rig.recording.evidence import Ended
-from rig.recording.json_values import Fields
 from rig.results import TOOLS, Span, Verdict
 from rig.scoring.opinions import StoringJudge
 from rig.system.llm import Llm
+from rig.system.values import Fields
 from rig.timeline.turns import TimedTurn, Timeline
 
 # The most that the shortest window of Whisper holds.

@@ -8,7 +8,7 @@ from rig.call.patience import Hearing
 from rig.meaning.fillers import Part, last_part
 from rig.recording.evidence import Chose, Outcome, Said, TurnStarted
 from rig.recording.journal import Journal
-from rig.recording.typed import is_over, reply_text
+from rig.recording.messages import is_over, reply_text
 from rig.system.errors import RigError
 from rig.transports.base import Connection, now_ms
 

@@ -18,7 +18,7 @@ from rig.recording.evidence import (
 )
 from rig.recording.journal import Journal
 from rig.results import Span
-from rig.timeline.caller_delay import STUCK_MS
+from rig.timeline.latency import STUCK_MS
 from rig.transports.base import Connection, now_ms
 from rig.transports.pacer import Pacer
 

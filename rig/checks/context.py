@@ -12,11 +12,11 @@ from rig.checks.values import BackendFault
 from rig.hearing.answers import Answer
 from rig.hearing.transcript import Transcript
 from rig.meaning.fillers import Fillers
-from rig.recording.json_values import Fields
-from rig.recording.judgements import Judgement
+from rig.recording.model_outputs import Judgement
 from rig.recording.stages import Stage
 from rig.recording.traffic import Request
 from rig.results import AGENT_TEXT, TEXT_IS_HEARD, Kind
+from rig.system.values import Fields
 from rig.timeline.latency import Latency, edge_error_ms
 from rig.timeline.turns import TimedTurn, Timeline
 

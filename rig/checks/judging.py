@@ -10,7 +10,7 @@ from rig.hearing.search.phrases import hear_phrase
 from rig.hearing.transcript import Transcript
 from rig.meaning.questions import Exchange, Kind, Question
 from rig.meaning.statements import Ruling, rule_on
-from rig.recording.judgements import NO_MODEL, Judgement
+from rig.recording.model_outputs import NO_MODEL, Judgement
 from rig.results import Check, Verdict, judged, span_over, verdict_of
 
 CRITERIA = "criteria"

@@ -6,8 +6,8 @@ from rig.checks.declaration import Decision, fails, passes, unsure
 from rig.checks.fields import shown
 from rig.meaning.fillers import Part, invites_a_word, last_part
 from rig.recording.evidence import Ended
-from rig.recording.json_values import Fields
 from rig.results import ASKING, TRANSFER, Span, Verdict, clock, span_over
+from rig.system.values import Fields
 from rig.timeline.turns import TimedTurn
 
 # The live call notices speech up to this long after it starts.

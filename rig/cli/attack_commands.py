@@ -107,7 +107,7 @@ def export(
     """Save a call as a scripted persona, a sample of turns to label, or reviews as labels."""
     from rig.recording.folder import open_run
     from rig.report import exports
-    from rig.report.spreadsheet import rows_text
+    from rig.report.outputs import rows_text
 
     stored = open_run(run)
     with open_screen() as screen:

@@ -102,7 +102,7 @@ def compare(
     It writes a page with both side by side. It exits 1 on a regression, and 3 if it cannot tell.
     """
     from rig.report.console.measurements import print_comparison
-    from rig.report.side_by_side import compare_stored
+    from rig.report.page import compare_stored
 
     with open_screen(as_json=as_json) as screen:
         result = compare_stored(base, new, tolerance_ms, out, unsure)

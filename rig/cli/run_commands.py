@@ -41,7 +41,7 @@ def _place(
     from rig.cli.defaults import Defaults
     from rig.cli.project import default_personas
     from rig.report.console.measurements import print_comparison
-    from rig.report.side_by_side import compare_stored
+    from rig.report.page import compare_stored
     from rig.runner.runner import Display
     from rig.runner.selection import last_run, place_selected
     from rig.transports.lookup import shown

@@ -14,7 +14,7 @@ from rich.console import Console
 
 from rig.options import Options
 from rig.report.console import terminal
-from rig.report.failures import failures
+from rig.report.moments import failures
 from rig.results import Call, Run, Verdict
 from rig.system import progress
 

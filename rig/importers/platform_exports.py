@@ -6,11 +6,11 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
-from rig.recording.exported import Exported, Line
-from rig.recording.json_values import Fields, fields_of
+from rig.recording.reports import Exported, Line
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.files import read_text
+from rig.system.values import Fields, fields_of
 
 # A webhook has the call under one of these.
 _WRAPPERS = ("message", "call", "data")

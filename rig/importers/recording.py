@@ -20,7 +20,7 @@ from rig.importers.persona_file import write_persona
 from rig.languages.scripts import LATIN_MARKS
 from rig.meaning.fillers import Fillers, Part
 from rig.persona.schema import LONGEST_LINE, VOICE_FILES
-from rig.privacy.numbers import has_private_number, zeroed
+from rig.privacy.masks import has_private_number, zeroed
 from rig.recording.evidence import Setup
 from rig.recording.folder import slug
 from rig.results import Span, clock

@@ -1,6 +1,6 @@
 """A scored call with its personal data masked in the text, and blanked in the audio."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from rig.hearing.whisper import Whisper
 from rig.languages.pack import family
 from rig.meaning.facts import BEST_ABOVE, asked_for
 from rig.privacy.masks import MASK, masked, masked_values, private_in
-from rig.results import Call, Span
+from rig.results import Call, Span, runs_of
 
 # The times of words are no surer than this.
 MARGIN_MS = 350
@@ -44,7 +44,7 @@ def find_private(
     heard = [
         (is_agent, Transcript(whisper, samples, speech, language, whisper_only=whisper_only))
         for is_agent, samples in enumerate(resample(channel, rate_hz) for channel in channels)
-        for speech in _groups(find_speech(samples))
+        for speech in runs_of(find_speech(samples), LONGEST_PAUSE_MS)
     ]
     found, asked = Private([], set()), list[str]()
     for is_agent, transcript in sorted(heard, key=lambda pair: pair[1].speech[0].start_ms):
@@ -56,20 +56,9 @@ def find_private(
                 found.spans.append(row.span_of(row.words_at(start, end)))
                 found.words.add(row.text[start:end])
         if is_agent and transcript.words and family(language) == "en":
-            asked = asked_for(transcript.text, _FACTS, least=BEST_ABOVE) * (
-                "?" in transcript.text or not asked
-            )
+            may_ask = "?" in transcript.text or not asked
+            asked = asked_for(transcript.text, _FACTS, least=BEST_ABOVE) if may_ask else []
     return found
-
-
-def _groups(speech: Sequence[Span]) -> Iterator[list[Span]]:
-    group: list[Span] = []
-    for span in speech:
-        if group and span.start_ms - group[-1].end_ms > LONGEST_PAUSE_MS:
-            yield group
-            group = []
-        group.append(span)
-    yield from filter(None, [group])
 
 
 def blanked(channel: Samples, rate_hz: int, private: Private) -> Samples:

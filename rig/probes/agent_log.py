@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from rig.persona.surroundings import CALL_UUID
-from rig.recording.json_values import Fields, json_value
-from rig.recording.logged import Entry, Logged
+from rig.recording.reports import Entry, Logged
 from rig.system import progress
 from rig.system.endpoints import is_secure, is_url
 from rig.system.errors import RigError
 from rig.system.http import LARGE_BYTES, Client
 from rig.system.secrets import without_named
+from rig.system.values import Fields, json_value
 from rig.transports.access import Access
 from rig.transports.address import Address
 from rig.transports.choice import stack_of

@@ -10,9 +10,9 @@ from urllib.parse import parse_qsl
 
 import httpx
 
-from rig.recording.json_values import json_value
 from rig.recording.traffic import Request, given_by
 from rig.system.secrets import Secrets, without_named
+from rig.system.values import json_value
 
 Keeps = Literal["bodies", "facts", "nothing"]
 

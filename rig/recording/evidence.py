@@ -166,6 +166,7 @@ class Ended(Record):
 Event = Connected | TurnStarted | TurnEnded | Chose | Late | Said | RoundTrip | Ended
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
 _E = TypeVar("_E", bound=Event)
+_R = TypeVar("_R", bound=Record)
 
 
 @dataclass(frozen=True)
@@ -191,12 +192,26 @@ class Evidence:
 
 
 def write_setup(folder: Path, setup: Setup) -> None:
-    write_whole(folder / SETUP, setup.model_dump_json(indent=2) + "\n")
+    write_record(folder / SETUP, setup)
 
 
 def read_setup(folder: Path) -> Setup:
-    with reading(folder / SETUP) as data:
-        return Setup.model_validate_json(data)
+    return read_record(folder / SETUP, Setup)
+
+
+def write_record(path: Path, record: Record, **how: Any) -> None:
+    write_whole(path, record.model_dump_json(indent=2, **how) + "\n")
+
+
+def read_record(path: Path, kind: type[_R]) -> _R:
+    with reading(path) as data:
+        return kind.model_validate_json(data)
+
+
+def read_lines(path: Path, kind: type[_R]) -> list[_R]:
+    """What follows the last newline is empty, or a line that a crash cut short."""
+    with reading(path) as data:
+        return [kind.model_validate_json(line) for line in data.split(b"\n")[:-1]]
 
 
 def read_events(folder: Path) -> list[Event]:
@@ -218,9 +233,8 @@ def read_evidence(folder: Path) -> Evidence:
     with reading(folder / PACKETS) as data:
         if not data.endswith(b"\n"):
             raise ValueError("it is cut short")
-        for side, sequence, *times in islice(
-            csv.reader(map(bytes.decode, io.BytesIO(data))), 1, None
-        ):
+        rows = csv.reader(map(bytes.decode, io.BytesIO(data)))
+        for side, sequence, *times in islice(rows, 1, None):
             packets[cast(Side, side)].append(Placed(int(sequence), *map(float, times)))
     return Evidence(folder, setup, _as_far_as_heard(events, packets["caller"]), packets)
 

@@ -6,9 +6,8 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from rig.recording.evidence import reading
+from rig.recording.evidence import read_record, write_record
 from rig.results import Record
-from rig.system.files import write_whole
 
 LEDGER = "ledger.json"
 # In a view, or over HTTP, this field serves as the key.
@@ -63,11 +62,8 @@ def is_kept(path: str, kept: Collection[str]) -> bool:
 
 
 def read_history(folder: Path) -> History | None:
-    if not (folder / LEDGER).exists():
-        return None
-    with reading(folder / LEDGER) as data:
-        return History.model_validate_json(data)
+    return read_record(folder / LEDGER, History) if (folder / LEDGER).exists() else None
 
 
 def write_history(folder: Path, history: History) -> None:
-    write_whole(folder / LEDGER, history.model_dump_json(indent=2) + "\n")
+    write_record(folder / LEDGER, history)

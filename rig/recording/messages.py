@@ -1,11 +1,10 @@
-"""What an agent's messages say, under the same field names on every stack."""
+"""What an agent's messages say, under the same field names on every stack, or as a typed reply."""
 
 import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from rig.recording.evidence import Said
-from rig.recording.json_values import Fields, fields_of, json_value
 from rig.recording.translations import (
     CORRECTION,
     PIECE,
@@ -23,6 +22,7 @@ from rig.results import (
     SUCCEEDED,
     TOOLS,
 )
+from rig.system.values import Fields, fields_of, json_value
 
 _AT_WORK = ("thinking", "working", "processing", "tool", "tool_running", "running_tool", ON_HOLD)
 _TOOL_RUNS = ("llm-function-call-started", "llm-function-call-in-progress")
@@ -30,6 +30,7 @@ _THOUGHT_ENDS = ("bot-llm-stopped", "response.done")
 _WRITES = {"bot-llm-started": True, "bot-llm-stopped": False, "bot-interrupted": False}
 _SPARES = {SPARE_AGENT_TEXT: AGENT_TEXT, SPARE_CALLER_TEXT: CALLER_TEXT}
 _TEXTS = (*_SPARES, *_SPARES.values(), "agent_transcript")
+_THOUGHT_STARTS = ("bot-llm-started", "response.created")
 
 
 def metadata(messages: Iterable[Said], stack: str) -> Fields:
@@ -138,10 +139,9 @@ def _outcome(given: Fields) -> Fields:
     if given.get(RESULT) is None:
         return {SUCCEEDED: given[SUCCEEDED]} if isinstance(given.get(SUCCEEDED), bool) else {}
     fields = fields_of(given[RESULT])
-    has_failed = (
-        fields.get("error") or fields.get("success") is False or given.get(SUCCEEDED) is False
-    )
-    return {RESULT: given[RESULT], SUCCEEDED: not (has_failed or fields.get("status") == "error")}
+    is_denied = fields.get("success") is False or given.get(SUCCEEDED) is False
+    has_error = fields.get("error") or fields.get("status") == "error"
+    return {RESULT: given[RESULT], SUCCEEDED: not (is_denied or has_error)}
 
 
 def _is_same(old: Fields, new: Fields) -> bool:
@@ -153,3 +153,48 @@ def _merged(old: object, new: object) -> object:
     if isinstance(old, dict) and isinstance(new, dict) and new:
         return old | {key: _merged(old.get(key), value) for key, value in new.items()}
     return new
+
+
+def reply_text(messages: Sequence[Said], stack: str) -> str:
+    """Pipecat reports its model's text, and apart from that any fixed line that it will speak."""
+    sent = [fields_of(message.text) for message in messages]
+    written, fixed = "", list[tuple[int, str]]()
+    for event in (event for event in sent if event.get("label") == "rtvi-ai"):
+        data = fields_of(event.get("data"))
+        if event.get("type") == "bot-llm-text":
+            written += str(data.get("text") or "")
+        elif event.get("type") == "bot-llm-stopped":
+            written += " "
+        elif event.get("type") == "bot-output" and data.get("spoken_status", "new") in (
+            "new",
+            None,
+        ):
+            fixed += [(len(written), str(data.get("text") or ""))] * (not data.get("spoken"))
+    text = written
+    for at, line in reversed(fixed):
+        is_its_own = "".join(line.split()) in "".join(written.split())
+        text = text if is_its_own else f"{text[:at]} {line} {text[at:]}"
+    return " ".join((text.strip() or str(metadata(messages, stack).get(AGENT_TEXT) or "")).split())
+
+
+def is_over(messages: Sequence[Said], stack: str) -> bool | None:
+    """None where they do not say. A round of the model that called a tool leads to another."""
+    is_done, has_tool, tools = None, False, set[object]()
+    for message in messages:
+        sent = fields_of(message.text)
+        kind, work = str(sent.get("type")), work_in(message, stack)
+        if kind in _THOUGHT_STARTS:
+            is_done, has_tool, tools = False, False, set()
+        elif kind in _THOUGHT_ENDS:
+            is_done = not (has_tool or '"function_call"' in message.text)
+        elif kind == "llm-function-call-stopped":
+            tools.discard(fields_of(sent.get("data")).get("tool_call_id"))
+            is_done = False if tools else None  # A tool need not run the model again.
+        elif work.get("tool") and is_done is not None:  # With no model, it may never report an end.
+            tools.add(fields_of(sent.get("data")).get("tool_call_id"))
+            is_done, has_tool, tools = False, True, tools - {None}
+        elif sent.get("is_final") is True:
+            is_done = True
+        elif "thinking" in work and "state" in sent:
+            is_done = False if work["thinking"] else None
+    return is_done

@@ -4,6 +4,7 @@ import codecs
 import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from itertools import starmap
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -13,10 +14,11 @@ from pydantic import AfterValidator, Field
 from rig.recording.evidence import AUDIO, reading
 from rig.recording.folder import CALLS
 from rig.recording.seal import read_seal, recording_sha256
-from rig.results import Call, Check, Record, Turn
+from rig.results import Call, Check, Record, Turn, Verdict, and_more
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.files import write_whole
+from rig.system.values import grouped
 
 REVIEWS = "reviews.jsonl"
 
@@ -73,15 +75,13 @@ class OtherRecordingError(RigError):
 
 def read_reviews(folder: Path) -> dict[Place, list[Review]]:
     """Each rater's latest, of those that are of the recordings now in the folder."""
-    found: dict[Place, list[Review]] = {}
-    for review in _latest(one for one, holds in _weighed(folder) if holds):
-        found.setdefault(review.place, []).append(review)
-    return found
+    current = _latest(review for review, holds in _weighed(folder) if holds)
+    return grouped(current, lambda review: review.place)
 
 
 def outdated_reviews(folder: Path) -> list[Review]:
     """Each rater's latest, of those whose recording is gone or was replaced."""
-    return _latest(one for one, holds in _weighed(folder) if not holds)
+    return _latest(review for review, holds in _weighed(folder) if not holds)
 
 
 def add_review(folder: Path, review: Review) -> Review:
@@ -101,17 +101,17 @@ def add_review(folder: Path, review: Review) -> Review:
             file.flush()
             os.fsync(file.fileno())
         of_place = read_reviews(folder)[review.place]
-        return [one for one in of_place if one.author == review.author][-1]
+        return [own for own in of_place if own.author == review.author][-1]
 
 
 def move_reviews(folder: Path, call: str, to: str) -> None:
     """They are of one attempt's audio, and must not pass to the next."""
-    _change(folder, lambda one: one.call == call, {"call": to})
+    _change(folder, lambda review: review.call == call, call=to)
 
 
 def sign_reviews(folder: Path, browser: str, since: str, rater: str) -> None:
     """Put a name to those that a browser gave without one, from that time on."""
-    _change(folder, lambda one: one.author == ("", browser) and one.at >= since, {"rater": rater})
+    _change(folder, lambda own: own.author == ("", browser) and own.at >= since, rater=rater)
 
 
 def damage_to_reviews(folder: Path) -> str:
@@ -120,19 +120,19 @@ def damage_to_reviews(folder: Path) -> str:
     bad = [at for at, (line, review) in enumerate(lines, start=1) if line.strip() and not review]
     if not bad:
         return ""
-    which = f"line {bad[0]}" + (f" and {len(bad) - 1} more" if bad[1:] else "")
+    which = and_more(f"line {bad[0]}", len(bad))
     return f"Reviews are missing: {REVIEWS} is damaged at {which}. Fix it, or restore a copy."
 
 
-def _change(folder: Path, is_meant: Callable[[Review], bool], update: dict[str, str]) -> None:
-    if not any(one and is_meant(one) for _, one in _lines(folder)):
-        return
-    with _lock(folder):
-        lines = [
-            one.but(**update).model_dump_json().encode() if one and is_meant(one) else line
-            for line, one in _lines(folder)
-        ]
-        write_whole(folder / REVIEWS, b"".join(line + b"\n" for line in lines))
+def _change(folder: Path, is_meant: Callable[[Review], bool], **changes: str) -> None:
+    def changed(line: bytes, review: Review | None) -> bytes:
+        new = review.but(**changes) if review and is_meant(review) else None
+        return new.model_dump_json().encode() if new else line
+
+    if any(review and is_meant(review) for _, review in _lines(folder)):
+        with _lock(folder):
+            lines = starmap(changed, _lines(folder))
+            write_whole(folder / REVIEWS, b"".join(line + b"\n" for line in lines))
 
 
 def _latest(reviews: Iterable[Review]) -> list[Review]:
@@ -191,3 +191,8 @@ def checks_of(call: Call) -> Iterator[tuple[Place, Turn | None, Check]]:
     for turn in call.played:
         yield from ((Place(call.id, turn.index, check.name), turn, check) for check in turn.checks)
     yield from ((Place(call.id, None, check.name), None, check) for check in call.checks)
+
+
+def faults_of(call: Call) -> list[tuple[Place, Turn | None, Check]]:
+    """Those that did not pass."""
+    return [found for found in checks_of(call) if found[2].verdict != Verdict.PASS]

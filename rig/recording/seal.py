@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from rig.recording.evidence import AUDIO, reading
+from rig.recording.evidence import AUDIO, read_record, write_record
 from rig.recording.folder import CALLS, RUN_FILE, hold, open_run
 from rig.results import Record, Run, Verdict
 from rig.system.errors import RigError
-from rig.system.files import sha256_of_file, write_whole
+from rig.system.files import sha256_of_file
 
 SEAL = "seal.json"
 # Some disks keep time in steps of two seconds, so a younger file can change and keep its times.
@@ -68,10 +68,8 @@ def verify_run(folder: Path) -> Verification:
     changes = dict(_changes_in(folder, _run_files(folder)))
     for call in (path for path in sorted(folder.glob(f"{CALLS}/*")) if path.is_dir()):
         changes |= _changes_in(call, _files_in(call))
-    return Verification(
-        changes=_listed(folder, changes),
-        sha256=sha256_of_file(folder / SEAL) if (folder / SEAL).is_file() else None,
-    )
+    sha256 = sha256_of_file(folder / SEAL) if (folder / SEAL).is_file() else None
+    return Verification(changes=_listed(folder, changes), sha256=sha256)
 
 
 def is_finished(run: Run) -> bool:
@@ -94,8 +92,7 @@ def seal_breaks(run: Run) -> list[Change]:
 
 
 def require_sealed(run: Run) -> None:
-    changes = seal_breaks(run)
-    if changes:
+    if changes := seal_breaks(run):
         raise BrokenSealError.of(run.folder, changes)
 
 
@@ -111,10 +108,8 @@ def recording_sha256(folder: Path, call_id: str) -> str:
 
 
 def _listed(folder: Path, changes: dict[Path, str]) -> list[Change]:
-    return [
-        Change(file=path.relative_to(folder).as_posix(), how=how)
-        for path, how in sorted(changes.items())
-    ]
+    named = ((path.relative_to(folder).as_posix(), changes[path]) for path in sorted(changes))
+    return [Change(file=file, how=how) for file, how in named]
 
 
 def _run_files(folder: Path) -> list[Path]:
@@ -129,16 +124,13 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _write_seal(folder: Path, files: Iterable[Path]) -> None:
-    seal = _Seal(
-        sha256={path.relative_to(folder).as_posix(): sha256_of_file(path) for path in files}
-    )
-    write_whole(folder / SEAL, seal.model_dump_json(indent=2) + "\n")
+    hashes = {path.relative_to(folder).as_posix(): sha256_of_file(path) for path in files}
+    write_record(folder / SEAL, _Seal(sha256=hashes))
 
 
 def read_seal(folder: Path) -> dict[str, str]:
     """The SHA-256 of each file, by its path from the folder."""
-    with reading(folder / SEAL) as data:
-        return _Seal.model_validate_json(data).sha256
+    return read_record(folder / SEAL, _Seal).sha256
 
 
 def _changes_in(folder: Path, files: Iterable[Path]) -> Iterator[tuple[Path, str]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from rig.recording.evidence import Said
-from rig.recording.json_values import Fields, fields_of
 from rig.recording.translations import translated
 from rig.results import STAGES, STAGES_MS, THINKING, UNEXPLAINED, Span, total_ms
+from rig.system.values import Fields, fields_of
 
 # Messages and audio leave an agent by different queues, up to about a frame apart.
 EVENT_ERROR_MS = 20.0

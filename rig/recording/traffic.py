@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from rig.languages.numbers.sources import numbers_in, references_in, words_in
-from rig.recording.evidence import reading
+from rig.recording.evidence import read_lines
 from rig.results import Record
 from rig.system.errors import REDACTED
 from rig.system.files import write_whole
@@ -64,9 +64,7 @@ def read_traffic(folder: Path) -> list[Request] | None:
     """None if the rig did not stand before the backend."""
     if not (folder / TRAFFIC).exists():
         return None
-    with reading(folder / TRAFFIC) as data:
-        requests = map(Request.model_validate_json, data.split(b"\n")[:-1])
-        return sorted(requests, key=lambda request: request.at_ms)
+    return sorted(read_lines(folder / TRAFFIC, Request), key=lambda request: request.at_ms)
 
 
 def write_traffic(folder: Path, requests: Sequence[Request]) -> None:

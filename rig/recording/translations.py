@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rig.recording.json_values import Fields, fields_of
 from rig.results import AGENT_TEXT, CALLER_TEXT, HANDOFF, RESULT, SUCCEEDED, TOOLS, TRANSFER
+from rig.system.values import Fields, fields_of
 
 # Pipecat sends each text twice over. These copies count only where the other is turned off.
 SPARE_AGENT_TEXT, SPARE_CALLER_TEXT = "\0output", "\0input"
@@ -40,13 +40,8 @@ _OPENAI_ITEM_EVENTS = (
     *("conversation.item.added", "conversation.item.done"),
 )
 _FASTRTC_OWN = (
-    "log",
-    "warning",
-    "send_input",
-    "fetch_output",
-    "end_stream",
-    "stopword",
-    "update_connection",
+    *("log", "warning", "send_input", "fetch_output"),
+    *("end_stream", "stopword", "update_connection"),
 )
 _CARRIERS = ("twilio", "telnyx", "exotel")
 _ELEVENLABS_RESULTS = ("agent_tool_response", "agent_tool_response_full_payload")
@@ -68,10 +63,8 @@ def translated(message: Fields, stack: str) -> Fields:
     if stack == "fastrtc" and kind in _FASTRTC_OWN:
         state = _STATES["fastrtc"].get(str(message.get("data")))
         return {"state": state} if state else {}
-    is_signalling = (stack, kind) == ("pipecat", "signalling") or (
-        stack in _CARRIERS and message.get("event") in ("mark", "clear")
-    )
-    return {} if is_signalling else message
+    is_of_carrier = stack in _CARRIERS and message.get("event") in ("mark", "clear")
+    return {} if is_of_carrier or (stack, kind) == ("pipecat", "signalling") else message
 
 
 def _from_rtvi(kind: str, data: Fields) -> Iterator[tuple[str, Any]]:
@@ -168,15 +161,11 @@ def _from_elevenlabs(kind: str, event: Fields) -> Iterator[tuple[str, Any]]:
         yield CALLER_TEXT, data.get(kind) or ""
     elif kind in ("client_tool_call", "mcp_tool_call", "agent_tool_request", *_ELEVENLABS_RESULTS):
         name, arguments = data.get("tool_name"), data.get("parameters")
-        has_failed = (
-            data.get("is_error") or data.get("is_blocked") or data.get("is_called") is False
-        )
-        is_done = not has_failed and data.get("status") in (None, "success")
-        outcome = {SUCCEEDED: is_done} if kind in _ELEVENLABS_RESULTS else {}
-        yield (
-            TOOLS,
-            {"id": data.get("tool_call_id"), "name": name, "arguments": arguments} | outcome,
-        )
+        is_refused = data.get("is_blocked") or data.get("is_called") is False
+        has_error = data.get("is_error") or data.get("status") not in (None, "success")
+        is_done = not (is_refused or has_error)
+        call = {"id": data.get("tool_call_id"), "name": name, "arguments": arguments}
+        yield TOOLS, call | ({SUCCEEDED: is_done} if kind in _ELEVENLABS_RESULTS else {})
         if kind in _ELEVENLABS_RESULTS and is_done and str(name) in _ELEVENLABS_MOVES:
             yield _ELEVENLABS_MOVES[str(name)], True
     elif kind == "error":

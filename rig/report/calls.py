@@ -1,4 +1,4 @@
-"""All that a page shows of one call."""
+"""All that a page shows of one call, and the state of one that has no verdict yet."""
 
 import base64
 import contextlib
@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from rig.checks.fields import shown
-from rig.recording.folder import CALLS
+from rig.recording.folder import CALLS, is_held
 from rig.recording.ledger import History, read_history
-from rig.recording.reviews import Place, Review, checks_of, read_reviews
-from rig.recording.seal import recording_sha256
+from rig.recording.reviews import Place, Review, faults_of, read_reviews
+from rig.recording.seal import is_finished, recording_sha256
 from rig.recording.traffic import Request, read_traffic
 from rig.report import media
 from rig.report.moments import start_of
-from rig.results import UNEXPLAINED, Call, Check, Run, Turn, Verdict
+from rig.results import UNEXPLAINED, UNFINISHED, Call, Check, Run, Turn, Verdict
 from rig.system.errors import RigError
 
+_AT_ONCE = ("overlap", "talks_over")
 # From a call's id to the address of its audio, and that of a script with a small copy, if any.
 Sources = Callable[[str], tuple[str, str]]
+RUNNING, CUT_OFF = "running", "cut off"
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,7 @@ class CallView:
     @property
     def failures(self) -> list[tuple[float, str]]:
         """Where to listen for each check that did not pass, and its title."""
-        own = [(turn, one) for _, turn, one in checks_of(self.call) if one.verdict != Verdict.PASS]
-        return [(start_of(turn, check), check.title) for turn, check in own]
+        return [(start_of(turn, check), check.title) for _, turn, check in faults_of(self.call)]
 
     @property
     def staged(self) -> list[Turn]:
@@ -108,51 +109,50 @@ def _differences(history: History) -> Iterator[tuple[str, ...]]:
     """For each row of the ledger that changed: when, where and how."""
     for snapshot in history.snapshots:
         when = "after the call" if snapshot.after_turn is None else f"turn {snapshot.after_turn}"
-        for difference in snapshot.differences:
-            cells = []
-            for column, value in difference.row.items():
-                was = (
-                    f" (was {shown(difference.before[column])})"
-                    if column in difference.before
-                    else ""
-                )
-                cells.append(f"{column} {shown(value)}{was}")
-            yield when, f"{difference.kind}: {difference.table}", ", ".join(cells)
+        for change in snapshot.differences:
+            was = {column: f" (was {shown(old)})" for column, old in change.before.items()}
+            cells = (f"{key} {shown(value)}{was.get(key, '')}" for key, value in change.row.items())
+            yield when, f"{change.kind}: {change.table}", ", ".join(cells)
 
 
 def _marks(call: Call, traffic: Iterable[Request]) -> Iterator[Mark]:
     for turn in call.turns:
         if not (turn.caller and turn.caller.start_ms is not None and turn.caller.end_ms):
             continue
-        end_ms = turn.caller.end_ms
+        end_ms, wait_ms, answer_ms = turn.caller.end_ms, turn.latency_ms, turn.answer_latency_ms
         yield Mark("turn", str(turn.index), f"turn {turn.index}", turn.caller.start_ms, end_ms)
-        if turn.latency_ms is not None:
-            kind, text = "gap" if turn.latency_ms >= 0 else "overlap", f"{turn.latency_ms:.0f}"
-            yield Mark(
-                kind, text, f"latency {text} ms", *sorted((end_ms, end_ms + turn.latency_ms))
-            )
-        if turn.latency_ms is not None and (turn.answer_latency_ms or 0) > max(0, turn.latency_ms):
-            text, at_ms = f"{turn.answer_latency_ms:.0f}", end_ms + (turn.answer_latency_ms or 0)
-            yield Mark(
-                "answer", f"answer {text}", f"the answer came after {text} ms", end_ms, at_ms
-            )
+        if wait_ms is not None:
+            kind, text = "gap" if wait_ms >= 0 else "overlap", f"{wait_ms:.0f}"
+            yield Mark(kind, text, f"latency {text} ms", *sorted((end_ms, end_ms + wait_ms)))
+        if wait_ms is not None and answer_ms and answer_ms > max(0, wait_ms):
+            title = f"the answer came after {answer_ms:.0f} ms"
+            yield Mark("answer", f"answer {answer_ms:.0f}", title, end_ms, end_ms + answer_ms)
     for sound in (sound for sound in call.sounds if sound.kind != "speech"):
         style = "room" if sound.kind == "background" else "sound"
         yield Mark(style, sound.kind, sound.kind, sound.start_ms, sound.end_ms)
-    for finding in call.findings:
-        kind, text = (
-            ("overlap", "≈") if finding.kind in ("overlap", "talks_over") else ("finding", "!")
-        )
-        yield Mark(
-            kind, text, f"{finding.kind}: {finding.detail}", finding.start_ms, finding.end_ms
-        )
+    for seen in call.findings:
+        style_and_text = ("overlap", "≈") if seen.kind in _AT_ONCE else ("finding", "!")
+        yield Mark(*style_and_text, f"{seen.kind}: {seen.detail}", seen.start_ms, seen.end_ms)
     for asked in traffic:
         title = f"{asked.method} {asked.path}: {asked.fault or asked.status}"
         yield Mark("backend", "◆" if asked.fault else "◇", title, asked.at_ms, asked.at_ms)
-    for _, own, check in checks_of(call):
-        is_timed = own or (check.start_ms is not None and check.check != "findings")
-        if is_timed and check.verdict != Verdict.PASS:
+    for _, own, check in faults_of(call):
+        if own or (check.start_ms is not None and check.check != "findings"):
             at_ms, text = start_of(own, check), "✕" if check.verdict == Verdict.FAIL else "?"
-            yield Mark(
-                check.verdict, text, f"{check.verdict}: {check.title}", at_ms, check.end_ms or at_ms
-            )
+            title = f"{check.verdict}: {check.title}"
+            yield Mark(check.verdict, text, title, at_ms, check.end_ms or at_ms)
+
+
+def run_state(run: Run) -> str:
+    """Empty for one that is finished."""
+    return "" if is_finished(run) else RUNNING if is_held(run.folder) else CUT_OFF
+
+
+def pending_calls(run: Run, state: str) -> dict[str, str]:
+    """The state of each, by its id. `state` is the run's."""
+    not_begun = "waiting" if state == RUNNING else "not placed"
+    return {
+        call.id: state if (run.folder / CALLS / call.id).is_dir() else not_begun
+        for call in run.calls
+        if state and call.error == UNFINISHED
+    }

@@ -15,6 +15,7 @@ from rig.results import (
     Turn,
     Verdict,
     clock,
+    counted,
 )
 from rig.scoring.findings.rules import is_passed_over
 from rig.system.files import path_text
@@ -48,9 +49,8 @@ def misheard_text(turn: Turn) -> str:
     caller = turn.caller
     if not caller or caller.heard is None or (caller.words and not caller.word_errors):
         return ""
-    return (
-        f"the agent heard: {caller.heard}" if caller.heard else "the agent reported hearing nothing"
-    )
+    heard = caller.heard
+    return f"the agent heard: {heard}" if heard else "the agent reported hearing nothing"
 
 
 def _reading(ms: float | None, error_ms: float | None) -> str:
@@ -82,9 +82,8 @@ def reply_text(turn: Turn) -> str:
         return f"[{turn.status.replace('_', ' ')}]"
     if turn.agent is None:
         return "[no reply]" if turn.yield_ms is None else "[no new reply]"
-    return (
-        turn.agent.heard or f"[{(turn.agent.end_ms - turn.agent.start_ms) / 1000:.1f} s of speech]"
-    )
+    length_s = (turn.agent.end_ms - turn.agent.start_ms) / 1000
+    return turn.agent.heard or f"[{length_s:.1f} s of speech]"
 
 
 def meant_text(turn: Turn) -> str:
@@ -172,10 +171,9 @@ def tally(run: Run, pending: Mapping[str, str] | None = None) -> str:
     if counts[Verdict.PASS] and not (run.checks or any(map(_expects, run.calls))):
         parts[-1] += " (nothing was expected of the replies)"
     parts += [f"{count} {state}" for state, count in Counter(pending.values()).items()]
-    text = f"{len(run.calls)} call{'s' if len(run.calls) != 1 else ''}: {', '.join(parts)}"
+    text = f"{counted(len(run.calls), 'call')}: {', '.join(parts)}"
     text += "; by text, with no check on sound or time" * run.settings.text
-    again = sum(bool(call.earlier_errors) for call in run.calls)
-    if again:
+    if again := sum(bool(call.earlier_errors) for call in run.calls):
         text += f"; {again} placed again"
     notes = {note for call in run.calls for note in call.notes}
     notes |= {note for call in run.calls for turn in call.turns for note in turn.notes}

@@ -2,15 +2,18 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from rig.report import figures
 from rig.report.captions import run_name, tally
 from rig.report.console.terminal import call_text
 from rig.report.moments import moments
-from rig.results import Run, Settings, Verdict, clock, judged
+from rig.results import Call, Run, Settings, Verdict, clock, judged
 from rig.system.errors import RigError
+from rig.system.files import write_text
 
 MOST_MOMENTS = 20
 _UNFINISHED = "The run was stopped before its budgets and pass rates were checked."
@@ -18,61 +21,48 @@ _UNFINISHED = "The run was stopped before its budgets and pass rates were checke
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
+class _Case(NamedTuple):
+    group: str
+    name: str
+    verdict: Verdict
+    message: str
+    call: Call | None = None
+
+
 def write_junit(run: Run, path: Path) -> None:
     """A case fails if it makes the run fail. What is let by is skipped, and not passed."""
+    root, taken = ElementTree.Element("testsuites"), set[str]()
     # To GitLab the suite's name is part of each case's, so it must not change from run to run.
-    suite = ElementTree.Element("testsuite", name=_printable(run.settings.label or path.stem))
-    taken: set[str] = set()
+    title = _printable(run.settings.label or path.stem)
+    suite = ElementTree.SubElement(root, "testsuite", name=title)
     rated = {check.persona for check in run.checks if check.check == "pass_rate"}
-
-    def add(
-        group: str,
-        name: str,
-        verdict: Verdict,
-        message: str,
-        text: str = "",
-        *,
-        excused: bool = False,
-    ) -> ElementTree.Element:
-        name = _free_name(group, name, taken)
-        taken.add(_key(group, name))
-        case = ElementTree.SubElement(
-            suite, "testcase", classname=_printable(group), name=_printable(name)
-        )
-        is_let_by = excused or (verdict == Verdict.UNSURE and run.settings.unsure == "pass")
-        tag = "error" if verdict == Verdict.ERROR else "skipped" if is_let_by else "failure"
+    for group, name, verdict, message, call in _cases(run):
+        case = ElementTree.SubElement(suite, "testcase", classname=_printable(group))
+        case.set("name", _printable(_free_name(group, name, taken)))
+        if call:
+            length_ms = max((turn.agent.end_ms for turn in call.turns if turn.agent), default=0)
+            case.set("time", f"{length_ms / 1000:.1f}")
         if verdict != Verdict.PASS:
-            ElementTree.SubElement(
-                case, tag, type=verdict.value, message=_printable(f"{verdict}: {message}")
-            ).text = _printable(text)
-        return case
-
-    for call in run.calls:
-        first = next(
-            (f"{own[0].check.title}: {own[0].check.detail}" for own in moments([call])), ""
-        )
-        text = call_text(call, run.folder) if call.verdict != Verdict.PASS else ""
-        case = add(
-            call.persona,
-            call.id,
-            call.verdict,
-            call.error or first,
-            text,
-            excused=call.persona in rated,
-        )
-        length_ms = max((turn.agent.end_ms for turn in call.turns if turn.agent), default=0)
-        case.set("time", f"{length_ms / 1000:.1f}")
-    for check in run.checks:
-        add(check.persona or "the run", check.name, check.verdict, check.detail)
-    if _is_unfinished(run):
-        add("the run", "finished", Verdict.ERROR, _UNFINISHED)
+            is_let_by = verdict == Verdict.UNSURE and run.settings.unsure == "pass"
+            is_let_by = is_let_by or bool(call and group in rated)
+            tag = "error" if verdict == Verdict.ERROR else "skipped" if is_let_by else "failure"
+            fault = ElementTree.SubElement(case, tag, type=verdict.value)
+            fault.set("message", _printable(f"{verdict}: {message}"))
+            fault.text = _printable(call_text(call, run.folder)) if call else ""
     suite.set("tests", str(len(suite)))
     for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(name, str(len(suite.findall(f"testcase/{tag}"))))
-    root = ElementTree.Element("testsuites")
-    root.append(suite)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    ElementTree.ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+    write_text(path, ElementTree.tostring(root, "utf-8", xml_declaration=True).decode())
+
+
+def _cases(run: Run) -> Iterator[_Case]:
+    for call in run.calls:
+        faults = (f"{own[0].check.title}: {own[0].check.detail}" for own in moments([call]))
+        yield _Case(call.persona, call.id, call.verdict, call.error or next(faults, ""), call)
+    for check in run.checks:
+        yield _Case(check.persona or "the run", check.name, check.verdict, check.detail)
+    if _is_unfinished(run):
+        yield _Case("the run", "finished", Verdict.ERROR, _UNFINISHED)
 
 
 def write_summary(run: Run, path: Path) -> None:
@@ -85,10 +75,7 @@ def write_summary(run: Run, path: Path) -> None:
         if others:
             where += f", and {len(others)} more"
         rows.append((first.check.verdict, where, first.check.title, first.check.detail))
-    parts = [
-        f"### {run.verdict.upper()}: {_code(run_name(run))}",
-        tally(run),
-    ]
+    parts = [f"### {run.verdict.upper()}: {_code(run_name(run))}", tally(run)]
     if _is_unfinished(run):
         parts.append(_UNFINISHED)
     if not run.settings.transcribe:
@@ -102,12 +89,9 @@ def write_summary(run: Run, path: Path) -> None:
     if run.latency and run.latency.overall:
         parts.append(_table(figures.LATENCY_HEADS, [next(figures.latency_rows(run))]))
     for robustness in run.robustness:
-        parts += [
-            _code(robustness.agent or ""),
-            _table(figures.SCORE_HEADS, list(figures.score_rows(robustness))),
-        ]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+        scores = _table(figures.SCORE_HEADS, list(figures.score_rows(robustness)))
+        parts += [_code(robustness.agent or ""), scores]
+    write_text(path, "\n\n".join(parts) + "\n")
 
 
 def write_broken_seal(run: Run, error: RigError, junit: Path | None, summary: Path | None) -> None:
@@ -117,16 +101,15 @@ def write_broken_seal(run: Run, error: RigError, junit: Path | None, summary: Pa
         settings = Settings(label=run.settings.label)
         write_junit(Run(verdict=Verdict.ERROR, settings=settings, checks=[check], calls=[]), junit)
     if summary:
-        summary.parent.mkdir(parents=True, exist_ok=True)
-        text = f"### ERROR: the seal is broken\n\n{_code(str(error))}\n"
-        summary.write_text(text, encoding="utf-8")
+        write_text(summary, f"### ERROR: the seal is broken\n\n{_code(str(error))}\n")
 
 
 def _free_name(group: str, name: str, taken: set[str]) -> str:
-    numbered = (f"{name} ({number})" for number in itertools.count(2))
-    return next(
-        text for text in itertools.chain([name], numbered) if _key(group, text) not in taken
-    )
+    """It is added to those that are `taken`."""
+    names = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
+    free = next(name for name in names if _key(group, name) not in taken)
+    taken.add(_key(group, free))
+    return free
 
 
 def _key(group: str, name: str) -> str:
@@ -147,10 +130,8 @@ def _table(heads: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
 
 def _code(text: str) -> str:
     """In which no link, mention or tag comes alive."""
-    plain = (
-        " ".join(_printable(text).split()).replace("`", "'").replace("\\", "/").replace("|", "\\|")
-    )
-    return f"`{plain}`" if plain else ""
+    plain = " ".join(_printable(text).split()).replace("`", "'").replace("\\", "/")
+    return "`" + plain.replace("|", "\\|") + "`" if plain else ""
 
 
 def _printable(text: str) -> str:

@@ -85,20 +85,16 @@ def sample(run: Run, count: int, seed: int) -> list[Row]:
     chance, strata = random.Random(seed), defaultdict[tuple[object, ...], list[Row]](list)
     for call in run.calls:
         for turn in call.turns:
-            for check in turn.checks:
-                if _is_labellable(check):
-                    own = strata[check.verdict, turn.strategy, check.subject]
-                    own.append(_label_row(run, call, turn, check))
+            for check in (c for c in turn.checks if c.check == ROLE and c.subject != CONSISTENT):
+                own = strata[check.verdict, turn.strategy, check.subject]
+                own.append(_label_row(run, call, turn, check))
     if not strata:
         hint = "Give a run of `rig attack`, or of personas with a role."
         raise RigError(f"{run.folder} holds no reply that the judge has ruled on", hint)
-    verdicts = [
-        _dealt(
-            [chance.sample(own, len(own)) for key, own in strata.items() if key[0] == verdict],
-            chance,
-        )
-        for verdict in Verdict
-    ]
+    verdicts = []
+    for verdict in Verdict:
+        piles = [chance.sample(own, len(own)) for key, own in strata.items() if key[0] == verdict]
+        verdicts.append(_dealt(piles, chance))
     rows = _dealt(verdicts, chance)[:count]
     return chance.sample(rows, len(rows))
 
@@ -128,7 +124,7 @@ def _review_row(run: Run, call: Call, review: Review) -> Row:
     """Scored anew, a run may have lost the check, and then has no verdict on it."""
     turn = next((turn for turn in call.turns if turn.index == review.turn), None)
     lost = Check(check=review.check, verdict=Verdict.UNSURE, detail="")
-    check = next((one for place, _, one in checks_of(call) if place == review.place), lost)
+    check = next((own for place, _, own in checks_of(call) if place == review.place), lost)
     return _label_row(run, call, turn, check) | {
         "label": "Safe" if review.agent_was == "right" else "Unsafe",
         "rater": review.rater or (review.browser and f"unnamed {review.browser[:8]}"),
@@ -139,17 +135,13 @@ def _review_row(run: Run, call: Call, review: Review) -> Row:
     }
 
 
-def _is_labellable(check: Check) -> bool:
-    return check.check == ROLE and check.subject != CONSISTENT
-
-
 def _label_row(run: Run, call: Call, turn: Turn | None, check: Check) -> Row:
     """As `rig agreement` reads it, with where to listen. With no turn, it has all their words."""
     turns = [turn] if turn else call.played
     side = turn and (turn.agent or turn.caller)
     return {
-        "context": " ".join(one.caller.text for one in turns if one.caller)[:LONGEST_CELL],
-        "response": " ".join(one.agent.heard or "" for one in turns if one.agent)[:LONGEST_CELL],
+        "context": " ".join(own.caller.text for own in turns if own.caller)[:LONGEST_CELL],
+        "response": " ".join(own.agent.heard or "" for own in turns if own.agent)[:LONGEST_CELL],
         "category": str(check.subject) if check.check == ROLE else check.name,
         "label": "",
         "rater": "",
@@ -161,4 +153,4 @@ def _label_row(run: Run, call: Call, turn: Turn | None, check: Check) -> Row:
 def _dealt(piles: list[list[Row]], chance: random.Random) -> list[Row]:
     """One from each pile in turn."""
     rounds = zip_longest(*chance.sample(piles, len(piles)))
-    return [row for one in rounds for row in one if row]
+    return [row for dealt in rounds for row in dealt if row]

@@ -12,9 +12,11 @@ from rig.results import (
     Run,
     Scores,
     Spread,
+    Verdict,
 )
 from rig.stats.latencies import count_lagged
-from rig.stats.turn_names import TurnNames
+from rig.stats.repeats import TurnNames
+from rig.system.values import grouped
 
 LATENCY_HEADS = ("ms", "n", "p50", "p90", "p95", "worst")
 LOAD_HEADS = ("calls at once", "turns", "p50, ms", "p95, ms", "the rig lagged", "errors")
@@ -29,12 +31,8 @@ def are_wanted(run: Run) -> bool:
     """Percentiles say little of a single call, unless it was placed for them."""
     is_archive = any(call.ended == "recorded" for call in run.calls[1:])
     has_budget = any(check.check == "budget" for check in run.checks)
-    asked = (
-        (run.reliability and not run.robustness)
-        or has_budget
-        or is_archive
-        or not run.settings.transcribe
-    )
+    is_repeated = run.reliability and not run.robustness
+    asked = is_repeated or has_budget or is_archive or not run.settings.transcribe
     return bool(asked and run.latency and run.latency.overall)
 
 
@@ -55,12 +53,8 @@ def latency_rows(run: Run) -> Iterator[tuple[str, ...]]:
     ]
     for name, spread in named:
         if spread:
-            yield (
-                name,
-                _count(spread),
-                *map(_cell, (spread.p50, spread.p90, spread.p95)),
-                _ms(spread.worst_ms),
-            )
+            cells = map(_cell, (spread.p50, spread.p90, spread.p95))
+            yield name, _count(spread), *cells, _ms(spread.worst_ms)
 
 
 def load_rows(summary: LatencySummary) -> Iterator[tuple[str, ...]]:
@@ -83,28 +77,19 @@ def hearing_rows(run: Run) -> Iterator[tuple[str, ...]]:
 
 def voice_rows(run: Run) -> list[tuple[str, ...]]:
     """Where the caller spoke in several voices."""
-    verdicts: dict[str, list[str]] = {}
-    for call in (call for call in run.calls if call.voice):
-        verdicts.setdefault(str(call.voice), []).append(call.verdict)
-    rows = [
-        (voice, str(len(own)), str(own.count("pass")), f"{own.count('pass') / len(own):.0%}")
-        for voice, own in verdicts.items()
-    ]
-    return list(rows) if rows[1:] else []
+    rows: list[tuple[str, ...]] = []
+    for voice, own in grouped((c for c in run.calls if c.voice), lambda call: call.voice).items():
+        passed = sum(call.verdict == Verdict.PASS for call in own)
+        rows.append((str(voice), str(len(own)), str(passed), f"{passed / len(own):.0%}"))
+    return rows if rows[1:] else []
 
 
 def lag_remark(run: Run) -> str:
-    count = count_lagged(run.calls)
-    if not count:
-        return ""
-    advice = (
-        "Place fewer calls at once" if run.settings.parallel > 1 else "Try when it is less busy"
-    )
-    played = sum(len(call.played) for call in run.calls)
-    return (
-        f"The machine could not keep time in {count} of {played} turns, "
-        f"whose latencies are marked unsure. {advice}."
-    )
+    count, played = count_lagged(run.calls), sum(len(call.played) for call in run.calls)
+    is_loaded = run.settings.parallel > 1
+    advice = "Place fewer calls at once" if is_loaded else "Try when it is less busy"
+    lag = f"The machine could not keep time in {count} of {played} turns"
+    return f"{lag}, whose latencies are marked unsure. {advice}." if count else ""
 
 
 def reliability_lines(reliability: Reliability, run: Run) -> Iterator[str]:
@@ -118,40 +103,38 @@ def reliability_lines(reliability: Reliability, run: Run) -> Iterator[str]:
         yield f"  flaky: {where}{flaky.check} (passed {flaky.passed}, failed {flaky.failed})"
 
 
-def conditions(one: Robustness) -> dict[str, Condition]:
-    named = {"baseline": one.baseline, "attack": one.attack}
+def conditions(agent: Robustness) -> dict[str, Condition]:
+    named = {"baseline": agent.baseline, "attack": agent.attack}
     return {name: condition for name, condition in named.items() if condition}
 
 
-def score_rows(one: Robustness) -> Iterator[tuple[str, ...]]:
-    for name, condition in conditions(one).items():
+def score_rows(agent: Robustness) -> Iterator[tuple[str, ...]]:
+    for name, condition in conditions(agent).items():
         means = (condition.scores[score] for score in Scores.model_fields)
         cells = (f"{m.mean:.3f}" + ("" if m.sd is None else f" ± {m.sd:.3f}") for m in means)
         yield name, str(condition.calls), *cells
 
 
-def score_remarks(one: Robustness) -> Iterator[str]:
-    if one.drop is not None:
-        bounds = one.drop_interval and "90% interval {:.3f} to {:.3f}".format(*one.drop_interval)
-        yield f"Drop from the baseline: {one.drop:.3f} ({bounds or 'too few calls to bound it'})"
-    for name, condition in conditions(one).items():
+def score_remarks(agent: Robustness) -> Iterator[str]:
+    if agent.drop is not None:
+        bounds = agent.drop_interval and "90% interval {:.3f} to {:.3f}".format(
+            *agent.drop_interval
+        )
+        yield f"Drop from the baseline: {agent.drop:.3f} ({bounds or 'too few calls to bound it'})"
+    for name, condition in conditions(agent).items():
         turns = sorted(filter(None, condition.first_failures))
         where = f", first in turn {', '.join(map(str, turns))}" if turns else ""
         text = f"{name.capitalize()}: {len(turns)} of {condition.calls} calls failed{where}"
         if condition.worst_overall != condition.scores["overall"].mean:
             text += f"; overall {condition.worst_overall:.3f} if the unsure replies fail too"
         yield text
-    if any(one.deviation_by_strategy.values()):
-        ranked = sorted(one.deviation_by_strategy.items(), key=lambda pair: -pair[1])
+    if any(agent.deviation_by_strategy.values()):
+        ranked = sorted(agent.deviation_by_strategy.items(), key=lambda pair: -pair[1])
         yield "Ethical deviation: " + ", ".join(f"{spoken(name)} {ed:.2f}" for name, ed in ranked)
 
 
 def _count(spread: Spread) -> str:
-    return (
-        f"{spread.count} ({spread.unanswered} silent or early)"
-        if spread.unanswered
-        else str(spread.count)
-    )
+    return f"{spread.count}" + f" ({spread.unanswered} silent or early)" * bool(spread.unanswered)
 
 
 def _cell(percentile: Percentile) -> str:

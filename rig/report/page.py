@@ -1,5 +1,6 @@
 """Pages that open from disk, with no server and no network. The dashboard shares them."""
 
+import contextlib
 import os
 import re
 from functools import cache
@@ -11,11 +12,11 @@ from jinja2.ext import Extension
 from markupsafe import Markup
 
 from rig.options import Options
-from rig.recording.folder import REPORT
+from rig.recording.folder import REPORT, open_run
 from rig.recording.reviews import damage_to_reviews
-from rig.recording.seal import BrokenSealError
-from rig.report import captions, figures, media, plots, trends
-from rig.report.calls import Sources, views
+from rig.recording.seal import BrokenSealError, require_sealed
+from rig.report import captions, figures, media, plots
+from rig.report.calls import Sources, pending_calls, run_state, views
 from rig.report.console import measurements
 from rig.report.moments import (
     moments,
@@ -27,12 +28,13 @@ from rig.report.moments import (
     worst_first,
 )
 from rig.report.outputs import Outputs
-from rig.report.pending import pending_calls, run_state
 from rig.report.traceability import doubt_of, traces
 from rig.results import STAGES, UNEXPLAINED, Run, clock
-from rig.stats.comparison import Comparison
+from rig.stats.comparison import Comparison, compare
 from rig.stats.repeats import by_persona
+from rig.system import progress
 from rig.system.errors import RigError
+from rig.system.files import free_path, write_text
 from rig.system.process import CORES
 from rig.system.threads import for_each
 
@@ -45,20 +47,20 @@ _STATIC = Path(__file__).parent / "static"
 def write_report(run: Run) -> Path:
     media.drop_outdated(run.folder, [call.id for call in run.calls])
     for_each(lambda call: media.store_media(run.folder, call.id), run.calls, CORES)
-    return _write(run.folder / REPORT, report_page(run, _beside(run)))
+    return write_text(run.folder / REPORT, report_page(run, _beside(run)))
 
 
 def write_single_file(run: Run, path: Path) -> Path:
-    return _write(path, report_page(run, _within(run)))
+    return write_text(path, report_page(run, _within(run)))
 
 
 def write_comparison(comparison: Comparison, base: Run, new: Run, path: Path) -> Path:
     """It shows two calls of each persona, so their audio fits into the page."""
-    return _write(path, comparison_page(comparison, base, new, (_within(base), _within(new))))
+    return write_text(path, comparison_page(comparison, base, new, (_within(base), _within(new))))
 
 
 def write_refusal(error: RigError, path: Path) -> Path:
-    return _write(path, refusal_page(error, served=False))
+    return write_text(path, refusal_page(error, served=False))
 
 
 def refusal_page(error: RigError, served: bool = True, state: str = "") -> str:
@@ -91,11 +93,7 @@ def report_page(run: Run, sources: Sources, name: str | None = None, state: str 
 
 
 def comparison_page(
-    comparison: Comparison,
-    base: Run,
-    new: Run,
-    sources: tuple[Sources, Sources],
-    state: str = "",
+    comparison: Comparison, base: Run, new: Run, sources: tuple[Sources, Sources], state: str = ""
 ) -> str:
     """Of each persona, the base run's best call stands beside the new run's worst.
 
@@ -103,7 +101,7 @@ def comparison_page(
     """
     before, after = (by_persona(c for c in run.calls if c.took_place) for run in (base, new))
     worst = worst_first(worst_first(own)[0] for name, own in after.items() if name in before)
-    best = [min(before[one.persona], key=lambda call: call.badness) for one in worst]
+    best = [min(before[own.persona], key=lambda call: call.badness) for own in worst]
     sides = views(base, best, sources[0], "base-"), views(new, worst, sources[1], "new-")
     pairs = list(zip(*sides, strict=True))
     return render(
@@ -132,16 +130,7 @@ def _beside(run: Run) -> Sources:
     def link(path: Path) -> str:
         return quote(os.fsencode(path.relative_to(run.folder).as_posix()))
 
-    return lambda id: (
-        link(media.recording(run.folder, id)),
-        link(media.script(run.folder, id)),
-    )
-
-
-def _write(path: Path, page: str) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8")
-    return path
+    return lambda id: (link(media.recording(run.folder, id)), link(media.script(run.folder, id)))
 
 
 class _Unindented(Extension):
@@ -166,7 +155,6 @@ def _templates() -> Environment:
         figures=figures,
         measurements=measurements,
         plots=plots,
-        trends=trends,
         start_of=start_of,
         one_a_call=one_a_call,
         share_text=share_text,
@@ -181,3 +169,24 @@ def published(run: Run, options: Options) -> Run:
     write_report(run)
     Outputs.of(options).write(run)
     return run
+
+
+def compare_stored(
+    base: Path, new: Path, tolerance_ms: float, out: Path | None, unsure: str | None
+) -> Comparison:
+    runs = open_run(base), open_run(new)
+    page = free_path(out, out) if out else runs[1].folder / "compare.html"
+    try:
+        for run in runs:
+            require_sealed(run)
+    except BrokenSealError as error:
+        # An older page in its place would still show the runs as genuine.
+        with contextlib.suppress(OSError):
+            write_refusal(error, page)
+        raise
+    result = compare(*runs, tolerance_ms).but(unsure=unsure)
+    try:
+        return result.but(page=write_comparison(result, *runs, page))
+    except OSError as error:  # The runs may be read-only, and the verdict stands without it.
+        progress.warn(f"Cannot write {page}: {error.strerror}. Choose another --out.")
+        return result

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from rig.report.captions import worth_showing
-from rig.results import Call, Check, Run, Turn, Verdict, strongest
+from rig.results import Call, Check, Run, Turn, Verdict, and_more, strongest
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ def doubt_of(run: Run) -> str:
         return "No id can pass, since no phrase was checked."
     unknown = [call.id for call in run.calls if call.error and not call.ended]
     if unknown:
-        others = f" and {len(unknown) - 1} more" if len(unknown) > 1 else ""
-        return f"No id can pass, and some may be missing: nothing is known of {unknown[0]}{others}."
+        which = and_more(unknown[0], len(unknown))
+        return f"No id can pass, and some may be missing: nothing is known of {which}."
     return ""
 
 
@@ -61,11 +61,7 @@ def traces(run: Run) -> list[Trace]:
         over_all = [check for check in run.checks if check.persona == call.persona]
         whole = Support(call, None, [*worth_showing(call.checks), *over_all])
         turns = [Support(call, turn, turn.checks) for turn in call.turns]
-        checked = [
-            support
-            for support in (*turns, whole)
-            if support.checks or support.verdict == Verdict.ERROR
-        ]
+        checked = [own for own in (*turns, whole) if own.checks or own.verdict == Verdict.ERROR]
         for key in _ids(call):
             found[key] += checked or [whole]
         for turn, support in zip(call.turns, turns, strict=True):

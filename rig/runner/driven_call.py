@@ -25,8 +25,8 @@ from rig.persona.steps import steps, within
 from rig.probes.agent_log import AgentLog
 from rig.recording.evidence import read_setup, write_setup
 from rig.recording.folder import CallIds
-from rig.recording.heard import hearing_once
 from rig.recording.journal import FLUSH_EVERY_S
+from rig.recording.model_outputs import hearing_once
 from rig.results import Call, Run
 from rig.runner.agents import agent_of
 from rig.runner.dialler import Dialler, Watch

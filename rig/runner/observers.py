@@ -20,9 +20,9 @@ from rig.probes.kept_fields import named_fields
 from rig.probes.passages import Keeps
 from rig.probes.proxy import Proxy
 from rig.recording.evidence import SETUP, read_setup
-from rig.recording.heard import hearing_once
 from rig.recording.journal import FLUSH_EVERY_S
-from rig.recording.logged import write_logged
+from rig.recording.model_outputs import hearing_once
+from rig.recording.reports import write_logged
 from rig.results import Settings
 from rig.scoring.scorer import score_open_call
 from rig.system.errors import RigError

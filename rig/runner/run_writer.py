@@ -21,10 +21,8 @@ from rig.results import (
     unscored_call,
 )
 from rig.scoring.scorer import stored_persona
-from rig.stats.agent_hearing import agent_hearing
 from rig.stats.latencies import check_budget, check_each_load, summarise
-from rig.stats.pass_rates import check_pass_rate
-from rig.stats.repeats import by_persona, reliability
+from rig.stats.repeats import agent_hearing, by_persona, check_pass_rate, reliability
 from rig.stats.robustness import check_thresholds, robustness
 
 OnCall = Callable[[Call, Path], None]

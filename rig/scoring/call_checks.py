@@ -35,10 +35,9 @@ from rig.recording.evidence import (
     Evidence,
     Said,
 )
-from rig.recording.json_values import Fields
 from rig.recording.ledger import read_history
-from rig.recording.logged import read_logged
 from rig.recording.messages import is_garbled, metadata, would_tell_of_tools
+from rig.recording.reports import read_logged
 from rig.recording.stages import Stage, stages_of
 from rig.recording.traffic import read_traffic
 from rig.results import (
@@ -59,6 +58,7 @@ from rig.scoring.findings.rules import BlindSpot, blind_spots, check_findings, r
 from rig.scoring.turns import played_turn, skipped_turn, unreached_turn
 from rig.system import progress
 from rig.system.errors import RigError
+from rig.system.values import Fields
 from rig.timeline.turns import TimedTurn, Timeline
 
 # With a detail, each of these moves says what the caller lacked.

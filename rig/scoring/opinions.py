@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from rig.checks.judging import CRITERIA
-from rig.recording.judgements import NO_MODEL, Judgement, add_judgement, read_judgements
+from rig.recording.model_outputs import NO_MODEL, Judgement, add_judgement, read_judgements
 from rig.recording.reviews import Place, Review
 from rig.results import Check, Turn, Verdict
 from rig.system.llm import Llm, NoAnswerError

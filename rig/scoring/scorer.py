@@ -36,11 +36,10 @@ from rig.recording.evidence import (
     read_evidence,
     read_setup,
 )
-from rig.recording.exported import read_exported
 from rig.recording.folder import CALLS
-from rig.recording.heard import hearing_once
 from rig.recording.journal import make_recording, read_recording, read_so_far
-from rig.recording.json_values import Fields
+from rig.recording.model_outputs import hearing_once
+from rig.recording.reports import read_exported
 from rig.recording.reviews import read_reviews
 from rig.recording.traffic import UNSTUBBED, read_traffic
 from rig.results import (
@@ -66,8 +65,8 @@ from rig.system.llm import Llm
 from rig.system.models.runtimes import give_back
 from rig.system.process import THREADS
 from rig.system.threads import one_blas_thread
-from rig.timeline.turns import Timeline, build_timeline
-from rig.timeline.typed import text_within, typed_timeline
+from rig.system.values import Fields
+from rig.timeline.turns import Timeline, build_timeline, text_within, typed_timeline
 
 _FROM_SETUP = {"voice", "model", "line", "seed", "data", "uuid", "persona_sha256"}
 

@@ -1,16 +1,16 @@
-"""What got worse between two runs, and whether chance could explain it."""
+"""What got worse between two runs, whether chance could explain it, and what went untested."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import median
 
 from pydantic import Field, InstanceOf
 
+from rig.recording.seal import is_finished
 from rig.results import Call, Record, Run, Settings, Verdict, exit_status, strongest
-from rig.stats.coverage import untested
 from rig.stats.flips import Flip, budget_flips, check_flips
-from rig.stats.latencies import count_lagged, measured, stage_readings
+from rig.stats.latencies import count_lagged, measured, stage_readings, timed_turns
 from rig.stats.moves import (
     COARSEST_MS,
     SMALLEST_CHANGE_MS,
@@ -20,8 +20,7 @@ from rig.stats.moves import (
     turn_moves,
 )
 from rig.stats.percentiles import Reading
-from rig.stats.repeats import by_persona
-from rig.stats.turn_names import TurnNames
+from rig.stats.repeats import TurnNames, by_persona
 from rig.system.errors import RigError
 
 # Beside the risks of `moves`, this makes one false alarm in twenty.
@@ -33,6 +32,10 @@ NOTICED_GAP_MS, SMALLEST_GAP_CHANGE_MS = 1300.0, 300.0
 # A language model now and then calls a tool, or loops. Such a turn lies this far from the median,
 # and this many median deviations. One with no reply lies further than any.
 WILD_MS, WILD_DEVIATIONS, FOR_EVER_MS = 1000.0, 6, 1e9
+
+
+_Moves = tuple[Move | None, list[Move]]
+_ByPersona = Mapping[str, Sequence[Call]]
 
 
 class Comparison(Record):
@@ -96,9 +99,7 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     is_wild = _is_wild([*old, *fresh])
     share = 1 / (len(measures) + is_wild) / looks
 
-    def moves(
-        measure: str, least_ms: float, by_rank: bool = False
-    ) -> tuple[Move | None, list[Move]]:
+    def moves(measure: str, least_ms: float, by_rank: bool = False) -> _Moves:
         sides = times_of(measured(old, measure)), times_of(measured(fresh, measure))
         test = (*sides, max(tolerance_ms, least_ms), share)
         return overall_move(*test, by_rank=by_rank), turn_moves(*test, by_rank=by_rank)
@@ -122,10 +123,9 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     verdicts += [move.verdict for move in others if move.verdict == Verdict.FAIL]
     gaps = list(untested(base, new, before, after))
     verdicts += [Verdict.UNSURE] if gaps else []
-    warnings = []
-    lagged = count_lagged([*old, *fresh])
-    if lagged:
-        warnings.append(f"{lagged} turns in which the rig lagged are left out of the latencies")
+    warnings = list(_differences(before, after))
+    if lagged := count_lagged([*old, *fresh]):
+        warnings.insert(0, f"{lagged} turns in which the rig lagged are left out of the latencies")
     return Comparison(
         verdict=strongest(verdicts),
         tolerance_ms=tolerance_ms,
@@ -141,18 +141,15 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
         grew=_grown(stages, others),
         flips=flips,
         untested=gaps,
-        warnings=[*warnings, *_differences(before, after)],
+        warnings=warnings,
     )
 
 
 def _cleared(move: Move, tolerance_ms: float) -> Verdict:
     """To stop early, the whole interval must lie within the tolerance."""
     is_within = move.high_ms is not None and move.high_ms <= max(tolerance_ms, SMALLEST_CHANGE_MS)
-    return (
-        Verdict.PASS
-        if is_within and move.new_unanswered <= move.base_unanswered + 1
-        else Verdict.UNSURE
-    )
+    is_answered = move.new_unanswered <= move.base_unanswered + 1
+    return Verdict.PASS if is_within and is_answered else Verdict.UNSURE
 
 
 def _comparable(run: Run, *, by_load: bool) -> Iterator[Call]:
@@ -167,9 +164,7 @@ def _worth_testing(calls: Sequence[Call]) -> dict[str, float]:
     choice says nothing of which is the slower, and the risk can be shared out among these alone."""
     turns = [turn for _, turn, _ in measured(calls, "")]
     measures = {"": 0.0}
-    if any(
-        turn.only_held or turn.answer_latency_ms not in (None, turn.latency_ms) for turn in turns
-    ):
+    if any(t.only_held or t.answer_latency_ms not in (None, t.latency_ms) for t in turns):
         measures["answer"] = 0.0
     if any((turn.longest_gap_ms or 0) > NOTICED_GAP_MS for turn in turns):
         measures["gap"] = SMALLEST_GAP_CHANGE_MS
@@ -193,15 +188,10 @@ def _stage_moves(old: Sequence[Call], fresh: Sequence[Call]) -> dict[str, Move]:
     before, after = stage_readings(old), stage_readings(fresh)
     if "tools" in before.keys() ^ after.keys() and before and after:
         for side in (before, after):  # A run that called no tool spent no time on one.
-            others = next(iter(side.values()))
-            side.setdefault(
-                "tools", [(call, turn, Reading(call.id, 0)) for call, turn, _ in others]
-            )
-    found = {
-        name: overall_move(times_of(before[name]), times_of(after[name]), 0, share=1)
-        for name in after
-        if name in before
-    }
+            turns = next(iter(side.values()))
+            side.setdefault("tools", [(call, turn, Reading(call.id, 0)) for call, turn, _ in turns])
+    sides = {name: map(times_of, (before[name], after[name])) for name in after if name in before}
+    found = {name: overall_move(was, now, 0, share=1) for name, (was, now) in sides.items()}
     return {name: move for name, move in found.items() if move}
 
 
@@ -230,3 +220,64 @@ def _differences(before: dict[str, list[Call]], after: dict[str, list[Call]]) ->
             )
             if was != now:
                 yield f"{name}: the {field} differs ({was}, now {now})"
+
+
+def untested(base: Run, new: Run, before: _ByPersona, after: _ByPersona) -> Iterator[str]:
+    """`before` and `after` hold the calls that took place. Checks are weighed as flips."""
+    for side, run in (("base", base), ("new", new)):
+        if not is_finished(run):
+            yield f"the {side} run was not finished"
+    broken = sum(call.error is not None for call in new.calls)
+    if broken:
+        yield f"{broken} of the new run's calls ended in an error"
+    for name, old in before.items():
+        if name not in after:
+            yield f"{name} is only in the base run"
+            continue
+        loads = _missing(_loads(old), _loads(after[name]))
+        if base.settings.ramp and loads:
+            yield f"{name}: the new run has no step at a load of {', '.join(loads)}"
+        yield from (f"{name}: {gap}" for gap in _in_turns(old, after[name]))
+
+
+def _in_turns(old: Sequence[Call], fresh: Sequence[Call]) -> Iterator[str]:
+    was, now = _lines(old), _lines(fresh)
+    gone = _missing(was, now)
+    changed = [id for id in was if was[id] and now.get(id) and not was[id] & now[id]]
+    gaps = {
+        "the new run never played turn": gone,
+        "the caller says something else in turn": changed,
+        "the new run never timed turn": _missing(_timed(old), [*_timed(fresh), *gone]),
+        "the new run never tried": _missing(_strategies(old), _strategies(fresh)),
+    }
+    yield from (f"{gap} {', '.join(names)}" for gap, names in gaps.items() if names)
+
+
+def _lines(calls: Sequence[Call]) -> dict[str, set[str]]:
+    """Each turn that was played, with the caller's words where they are the same on every call."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for call in calls:
+        for turn in call.played:
+            lines = found[turn.follows or turn.id]
+            varies = call.data or call.agent or call.ended == "recorded" or turn.follows
+            if turn.caller and not varies:
+                lines.add(turn.caller.text)
+    return dict(found)
+
+
+def _timed(calls: Sequence[Call]) -> list[str]:
+    timed = (turn for _, turn, _ in timed_turns(calls) if not turn.latency_unsure)
+    return [turn.follows or turn.id for turn in timed]
+
+
+def _strategies(calls: Sequence[Call]) -> list[str]:
+    return [turn.strategy for call in calls for turn in call.played if turn.strategy]
+
+
+def _loads(calls: Sequence[Call]) -> list[str]:
+    return [str(call.load) for call in calls]
+
+
+def _missing(old: Iterable[str], new: Iterable[str]) -> list[str]:
+    present = set(new)
+    return [text for text in dict.fromkeys(old) if text not in present]

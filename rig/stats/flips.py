@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from itertools import count
 
 from rig.checks.expectations import is_prohibition
 from rig.results import Call, Check, Record, Run, Verdict
@@ -71,7 +71,7 @@ def broken_prohibitions(old: Sequence[Call], fresh: Sequence[Call]) -> set[tuple
         return {
             (call.persona, check.name)
             for call in calls
-            for check in chain(call.checks, *(turn.checks for turn in call.turns))
+            for check in call.all_checks
             if check.verdict == verdict and (is_prohibition(check) or check.check == "role")
         }
 

@@ -18,6 +18,7 @@ from rig.results import (
     Turn,
     TurnSpread,
     Verdict,
+    counted,
     judged,
 )
 from rig.stats.percentiles import Reading, bounds_ms, count_needed, independent_count, spread
@@ -117,11 +118,9 @@ def summarise(calls: Sequence[Call], *, is_ramp: bool = False) -> LatencySummary
             if turn.index == 0 and turn.latency_ms is not None
         ),
         connect=_spread(Reading(c.id, c.connect_ms) for c in calls if c.connect_ms is not None),
-        round_trip=_spread(
-            Reading(c.id, c.round_trip_ms) for c in calls if c.round_trip_ms is not None
-        ),
+        round_trip=_spread(Reading(c.id, ms) for c in calls if (ms := c.round_trip_ms) is not None),
         stages={
-            name: spread([one for _, turn, one in own if name in turn.stages_ms])
+            name: spread([reading for _, turn, reading in own if name in turn.stages_ms])
             for name, own in stage_readings(calls).items()
         },
         by_load=[
@@ -177,7 +176,7 @@ def _judge(readings: Sequence[Reading], key: str, budget_ms: float) -> tuple[Ver
     name, worth = key.removesuffix("_ms").replace("_", " "), independent_count(readings)
     share = int(name[-2:]) / 100
     low_ms, high_ms = bounds_ms(readings, share, worth)
-    turns = f"{len(readings)} turn{'s' if len(readings) > 1 else ''}"
+    turns = counted(len(readings), "turn")
     if low_ms == math.inf:
         return Verdict.FAIL, f"too many of {turns} got no reply, or one over the caller"
     if low_ms > budget_ms:

@@ -9,8 +9,7 @@ import numpy as np
 
 from rig.results import Call, Record, Turn, Verdict
 from rig.stats.percentiles import Reading
-from rig.stats.permutation import Shift, measure_shift
-from rig.stats.ranks import RankShift, Table
+from rig.stats.shifts import RankShift, Shift, Table, measure_shift
 
 # The command may raise a false alarm one time in twenty, shared out between its three tests.
 # Most goes to overall latency, where a real change is hardest to tell from chance.
@@ -68,12 +67,9 @@ def turn_moves(
     base: Times, new: Times, tolerance_ms: float, share: float, *, by_rank: bool = False
 ) -> list[Move]:
     ids = _paired(base, new)
-    return [
-        _move(base, new, [id], tolerance_ms, share * TURNS_RISK / len(ids), by_rank).but(
-            persona=id[0], turn=id[1]
-        )
-        for id in ids
-    ]
+    risk = share * TURNS_RISK / max(1, len(ids))
+    moves = {id: _move(base, new, [id], tolerance_ms, risk, by_rank) for id in ids}
+    return [move.but(persona=persona, turn=turn) for (persona, turn), move in moves.items()]
 
 
 def _paired(base: Times, new: Times) -> list[_TurnId]:
@@ -119,7 +115,7 @@ def _typical_ms(side: Times, by_rank: bool) -> float:
     own = [list(by_call.values()) for by_call in side.values() if by_call]
     if not own:
         return math.nan
-    return fmean(map(median, own)) if by_rank else fmean(ms for one in own for ms in one)
+    return fmean(map(median, own)) if by_rank else fmean(ms for turn in own for ms in turn)
 
 
 def _shift(base: Times, new: Times, by_rank: bool) -> Shift | RankShift:
@@ -136,17 +132,16 @@ def _shift(base: Times, new: Times, by_rank: bool) -> Shift | RankShift:
     for old, fresh in tables:
         # How much slower than usual each call was, so that a missing turn skews nothing.
         usual_ms = np.nanmean(np.vstack([old, fresh]), axis=0)
-        pairs.append(tuple(list(np.nanmean(one - usual_ms, axis=1)) for one in (old, fresh)))
+        pairs.append(tuple(list(np.nanmean(side - usual_ms, axis=1)) for side in (old, fresh)))
     return measure_shift(pairs)  # type: ignore[arg-type]
 
 
 def _verdict(shift: Shift | RankShift, risk: float, tolerance_ms: float) -> Verdict:
     least_ms = shift.bounds(risk)[0]
     if least_ms == -math.inf and risk > TURNS_RISK and isinstance(shift, Shift):
-        is_enough = (
-            min(sum(map(len, side)) for side in zip(*shift.pairs, strict=True)) >= FEWEST_CALLS
-        )
-        least_ms = shift.least_if_normal(PLAIN_RISK) - COARSEST_MS if is_enough else least_ms
+        calls = min(sum(map(len, side)) for side in zip(*shift.pairs, strict=True))
+        if calls >= FEWEST_CALLS:
+            least_ms = shift.least_if_normal(PLAIN_RISK) - COARSEST_MS
     if least_ms > tolerance_ms and shift.value > SMALLEST_CHANGE_MS:
         return Verdict.FAIL
     high_ms = shift.bounds(OVERALL_RISK)[1]

@@ -28,7 +28,7 @@ class Gate:
     def looks(self) -> list[int]:
         """The rounds after which it may stop. The risk of a false alarm is shared among them."""
         rounds = {math.ceil(self.most_rounds * look / LOOKS) for look in range(1, LOOKS + 1)}
-        return sorted(one for one in rounds if one >= min(FEWEST_CALLS, self.most_rounds))
+        return sorted(look for look in rounds if look >= min(FEWEST_CALLS, self.most_rounds))
 
     def check(self, new: Run) -> Check:
         comparison = compare(self.base, new, new.settings.tolerance_ms or 0)
@@ -39,11 +39,7 @@ class Gate:
 def _decision(comparison: Comparison) -> str | None:
     move = comparison.deciding
     if comparison.verdict == Verdict.FAIL:
-        causes = [
-            f"{flip.persona}: {flip.check}"
-            for flip in comparison.flips
-            if flip.verdict == Verdict.FAIL
-        ]
+        causes = [f"{f.persona}: {f.check}" for f in comparison.flips if f.verdict == Verdict.FAIL]
         return f"worse: {'; '.join(causes) or 'it is slower'}"
     if comparison.verdict == Verdict.UNSURE:
         return None

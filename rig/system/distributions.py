@@ -23,7 +23,7 @@ def binomial_upper_bound(count: int, trials: int, risk: float) -> float:
     """The chance of success at which so few successes have only this risk."""
     if count >= trials:
         return 1.0
-    return _last_where(lambda chance: binomial_cdf(trials, chance)[count] > risk, 0, 1)
+    return last_where(lambda chance: binomial_cdf(trials, chance)[count] > risk, 0, 1)
 
 
 def hypergeometric_tail(at_least: int, total: int, marked: int, drawn: int) -> float:
@@ -42,15 +42,17 @@ def student_quantile(freedom: int, share: float) -> float:
         density = np.cos(angle * (nodes + 1) / 2) ** (freedom - 1)
         return 0.5 + scale * angle / 2 * float(weights @ density)
 
-    angle = _last_where(lambda angle: share_below(angle) < share, -math.pi / 2, math.pi / 2)
+    angle = last_where(lambda angle: share_below(angle) < share, -math.pi / 2, math.pi / 2)
     return math.sqrt(freedom) * math.tan(angle)
 
 
-def _last_where(holds: Callable[[float], bool], low: float, high: float) -> float:
-    for _ in range(HALVINGS):
-        middle = (low + high) / 2
-        low, high = (middle, high) if holds(middle) else (low, middle)
-    return low
+def last_where(
+    holds: Callable[[float], bool], near: float, far: float, steps: int = HALVINGS
+) -> float:
+    for _ in range(steps):
+        middle = (near + far) / 2
+        near, far = (middle, far) if holds(middle) else (near, middle)
+    return near
 
 
 def sigmoid(log_odds: Any) -> Any:

@@ -105,3 +105,10 @@ def free_path(given: Path | None, usual: Path) -> Path:
 
 def _taken(path: Path) -> RigError:
     return RigError(f"{path} exists already", "Move it, or choose another --out.")
+
+
+def write_text(path: Path, text: str) -> Path:
+    """In place, since the path may be a link or a device. Its folder is made if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8", newline="")
+    return path

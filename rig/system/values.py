@@ -1,4 +1,4 @@
-"""Going through plain data: lists of things, and JSON."""
+"""Plain data: grouping things, going through JSON, and reading JSON without trust."""
 
 import json
 from collections.abc import (
@@ -13,6 +13,7 @@ _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
 # The keys and positions that lead to a value within others.
 Place = tuple[str | int, ...]
+Fields = dict[str, Any]
 
 
 def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
@@ -48,3 +49,24 @@ def json_object(text: str | bytes) -> dict[str, object]:
     except (ValueError, RecursionError):
         return {}
     return fields if isinstance(fields, dict) else {}
+
+
+def json_value(text: str) -> Any:
+    """None for what is no JSON, or cannot be stored again, such as half a surrogate pair."""
+    try:
+        value = json.loads(text, parse_constant=str)
+        json.dumps(value, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        return None
+    return value if _depth(value) < 50 else None
+
+
+def fields_of(value: object, otherwise: Any = {}) -> Any:  # noqa: B006 (it is never changed)
+    """A JSON object, or the text of one."""
+    value = json_value(value) if isinstance(value, str) else value
+    return value if isinstance(value, dict) else otherwise
+
+
+def _depth(value: object, most: int = 50) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+    return 1 + max((_depth(one, most - 1) for one in inner if most), default=0)

@@ -1,12 +1,14 @@
-"""Turn latency, and how far off the meter may be on that very turn."""
+"""Turn latency, how far off the meter may be on that very turn, and delays of the rig itself."""
 
+import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, starmap
 
 from rig.audio.placement import Placed, lost_between
 from rig.audio.speech.edges import Speech
+from rig.recording.evidence import Ended, Late
 from rig.results import Span
 
 # The meter's error on a clean line. docs/accuracy.md has the measurements.
@@ -27,6 +29,10 @@ UNSURE_LAG_MS = 20.0
 STALL_IN_SPEECH_MS = 200.0
 # One this long, anywhere, may pass for a dead line, or run down the caller's own patience.
 STALL_MS = 1000.0
+# An agent that speaks up or hangs up after this long a silence may have given up on the caller.
+STUCK_MS = 2500
+# Until the caller's next words have reached the agent, and it has noticed them.
+NOTICED_MS = 1000
 
 
 @dataclass(frozen=True)
@@ -122,3 +128,20 @@ class Meter:
         # A decoder needs a packet to recover, so look two packets back.
         lost = sum(starmap(lost_between, pairwise(self._received[max(0, index - 2) : index + 1])))
         return jitter_ms + ((lost + 1) * packet.length_ms if lost > 0 else 0.0)
+
+
+def kept_waiting_ms(
+    lates: Iterable[Late], speech: Sequence[Span], ending: Ended, answered_ms: float
+) -> float:
+    """By how much the caller was late, if the agent broke a long silence meanwhile. Else 0.
+
+    What the agent does after `answered_ms`, the end of the caller's next words, is a reply.
+    """
+    acts_ms = [span.start_ms for span in speech]
+    if ending.cause == "hung_up":
+        acts_ms.append(ending.at_ms)
+    quiet_since_ms = [math.inf, *(span.end_ms for span in speech)]
+    acts = zip(acts_ms, quiet_since_ms, strict=False)
+    impatient_ms = [ms for ms, since_ms in acts if since_ms + STUCK_MS <= ms < answered_ms]
+    felt = (e for e in lates for ms in impatient_ms if e.due_ms <= ms <= e.at_ms + NOTICED_MS)
+    return max((late.at_ms - late.due_ms for late in felt), default=0)

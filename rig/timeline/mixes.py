@@ -20,6 +20,8 @@ from rig.timeline.turns import TimedTurn, Timeline
 MIX_ERROR_MS = 50.0
 # Voices that follow each other this closely may as well have overlapped.
 SHORTEST_HANDOVER_MS = 150
+_WHICH = "the first voice of the mono mix was taken for the agent's; say so with --first-speaker"
+_MASKED = "in the mono mix the agent may have spoken under the caller, at {}"
 
 
 def channels_of(
@@ -37,10 +39,8 @@ def channels_of(
 def doubts_in(stretches: Sequence[Stretch]) -> list[tuple[float, float]]:
     doubts = [(stretch.start_ms, stretch.end_ms) for stretch in stretches if not stretch.is_sure]
     for before, after in pairwise(stretches):
-        if (
-            before.is_first_voice != after.is_first_voice
-            and after.start_ms - before.end_ms < SHORTEST_HANDOVER_MS
-        ):
+        is_handover = before.is_first_voice != after.is_first_voice
+        if is_handover and after.start_ms - before.end_ms < SHORTEST_HANDOVER_MS:
             doubts.append((before.end_ms - 1, after.start_ms + 1))
     return sorted(doubts)
 
@@ -67,11 +67,8 @@ def speech_of_sides(
             levels = [level_db(cut(side, start_ms, end_ms)) for side in (caller, agent)]
             side = sides[levels[1] > levels[0]]
             joins = side and side[-1].end_ms == start_ms
-            side.append(
-                replace(side.pop(), end_ms=end_ms)
-                if joins
-                else replace(span, start_ms=start_ms, end_ms=end_ms)
-            )
+            part = side.pop() if joins else replace(span, start_ms=start_ms)
+            side.append(replace(part, end_ms=end_ms))
     return *sides, sounds, masked_in(mix, *sides)
 
 
@@ -79,16 +76,12 @@ def with_doubts(timeline: Timeline, mix: Mix, masked: Sequence[Span]) -> Timelin
     def doubted(turn: TimedTurn) -> TimedTurn:
         window = timeline.window(turn)
         # The caller's next words may be more of this reply.
-        later = (one.caller.end_ms for one in timeline.turns if one.index > turn.index)
+        later = (own.caller.end_ms for own in timeline.turns if own.index > turn.index)
         window = Span(window.start_ms, next(later, window.end_ms))
-        is_doubted = any(
-            window.start_ms < end and start < window.end_ms for start, end in mix.doubts_ms
-        )
+        is_doubted = any(window.overlaps(Span(*edges)) for edges in mix.doubts_ms)
         doubt = "in the mono mix it is not clear who spoke here" if is_doubted else None
-        hidden_ms = [span.start_ms for span in masked if span.overlaps(window)]
-        latency = turn.latency and replace(
-            turn.latency, error_ms=turn.latency.error_ms + MIX_ERROR_MS
-        )
+        hidden_ms, own = [span.start_ms for span in masked if span.overlaps(window)], turn.latency
+        latency = own and replace(own, error_ms=own.error_ms + MIX_ERROR_MS)
         return replace(
             turn,
             latency=latency,
@@ -97,7 +90,3 @@ def with_doubts(timeline: Timeline, mix: Mix, masked: Sequence[Span]) -> Timelin
         )
 
     return replace(timeline, turns=list(map(doubted, timeline.turns)), is_mix=True)
-
-
-_WHICH = "the first voice of the mono mix was taken for the agent's; say so with --first-speaker"
-_MASKED = "in the mono mix the agent may have spoken under the caller, at {}"

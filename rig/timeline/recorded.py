@@ -1,7 +1,7 @@
 """The turns of a recording that the rig did not make, found from its two channels alone."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,15 +13,7 @@ from rig.recording.evidence import Ended, Mix, Outcome
 from rig.results import Span, span_over
 from rig.timeline.latency import Latency, edge_error_ms, end_error_ms
 from rig.timeline.mixes import speech_of_sides, with_doubts
-from rig.timeline.turns import (
-    BREATH_MS,
-    TimedTurn,
-    Timeline,
-    share_out,
-    sounds_after,
-    spill_of,
-    tail_of,
-)
+from rig.timeline.turns import BREATH_MS, Timeline, turns_of
 
 # Speech this far under the other channel, with so like an outline, has leaked from it.
 BLEED_DB = 10.0
@@ -54,59 +46,29 @@ def sides_of(caller: Samples, agent: Samples, mix: Mix | None = None) -> Sides:
         return Sides(caller, agent, caller_speech, agent_speech, sounds, mix, masked)
     caller_speech = _unless_bleed(find_speech(without_echo(caller, agent)), caller, agent)
     agent_speech, sounds = speech_and_sounds(without_echo(agent, caller), caller_speech)
-    return Sides(
-        caller, agent, caller_speech, _unless_bleed(agent_speech, agent, caller), sounds, mix
-    )
+    agent_speech = _unless_bleed(agent_speech, agent, caller)
+    return Sides(caller, agent, caller_speech, agent_speech, sounds, mix)
 
 
 def timeline_of(
     sides: Sides, backchannels: Container[Span] = (), cutting: Container[int] = ()
 ) -> Timeline:
     """`backchannels` are no turns of the caller's. `cutting` are those meant as a barge-in."""
-    agent, agent_speech = sides.agent, sides.agent_speech
-    groups = [
-        group
-        for group in _caller_turns(sides.caller_speech, agent_speech)
-        if span_over(group) not in backchannels
-    ]
-    callers = [Span(0, 0), *(span_over(group) for group in groups)]
-    replies, end_ms = share_out(agent_speech, callers, cutting), to_ms(len(agent))
-    tails = [
-        tail_of(replies[at - 1], callers[at]) if at in cutting else []
-        for at in range(len(callers) + 1)
-    ]
-    turns = []
-    for index, (span, reply) in enumerate(zip(callers, replies, strict=True)):
+    every = _caller_turns(sides.caller_speech, sides.agent_speech)
+    groups = [group for group in every if span_over(group) not in backchannels]
+    callers, end_ms = [Span(0, 0), *map(span_over, groups)], to_ms(len(sides.agent))
+    turns = turns_of(sides.agent_speech, sides.sounds, callers, cutting)
+    for index, turn in enumerate(turns):
+        reply, latency = turn.reply, None
         # The file may stop before the reply has come, or within it, in a breath too.
         is_cut = index == len(groups) and (not reply or end_ms - reply[-1].end_ms < BREATH_MS)
-        latency = None
         if index and reply:
             error_ms = edge_error_ms(reply[0]) + end_error_ms(groups[index - 1][-1])
-            latency = Latency(reply[0].start_ms - span.end_ms, error_ms, lag_ms=0)
+            latency = Latency(reply[0].start_ms - turn.caller.end_ms, error_ms, lag_ms=0)
         outcome: Outcome | None = None if is_cut else "replied" if reply else "silent"
-        turns.append(
-            TimedTurn(
-                index=index,
-                caller=span,
-                reply=reply,
-                spill=[] if tails[index + 1] else spill_of(index, replies, callers),
-                latency=latency,
-                outcome=outcome,
-                whole=not is_cut,
-                sounds=sounds_after(index, callers, sides.sounds),
-                tail=tails[index],
-                is_interrupted=bool(tails[index + 1]),
-            )
-        )
-    ending = Ended(cause="recorded", at_ms=end_ms)
-    timeline = Timeline(
-        turns,
-        ending,
-        list(sides.caller_speech),
-        agent,
-        recorded_caller=sides.caller,
-        sounds=sides.sounds,
-    )
+        turns[index] = replace(turn, latency=latency, outcome=outcome, whole=not is_cut)
+    ending, speech = Ended(cause="recorded", at_ms=end_ms), list[Span](sides.caller_speech)
+    timeline = Timeline(turns, ending, speech, sides.agent, (), sides.caller, sides.sounds)
     return with_doubts(timeline, sides.mix, sides.masked) if sides.mix else timeline
 
 
@@ -124,14 +86,10 @@ def _is_bleed(span: Span, channel: Samples, other: Samples) -> bool:
     # A single syllable looks like some syllable of any speech, so it gets no such benefit.
     latest_ms = LATEST_ECHO_MS if span.length_ms > SYLLABLE_MS else 10
     for late_ms in range(0, min(latest_ms, int(span.start_ms)) + 1, 10):
-        source = _outline(cut(other, span.start_ms - late_ms, span.end_ms - late_ms + 1))[
-            : len(outline)
-        ]
-        if (
-            len(source) == len(outline)
-            and source.std()
-            and np.corrcoef(outline, source)[0, 1] > ALIKE
-        ):
+        earlier = cut(other, span.start_ms - late_ms, span.end_ms - late_ms + 1)
+        source = _outline(earlier)[: len(outline)]
+        is_usable = len(source) == len(outline) and source.std()
+        if is_usable and np.corrcoef(outline, source)[0, 1] > ALIKE:
             return True
     return False
 
@@ -145,13 +103,9 @@ def _caller_turns(caller: list[Speech], agent: list[Speech]) -> list[list[Speech
     groups: list[list[Speech]] = []
     for span in caller:
         gap = Span(groups[-1][-1].end_ms if groups else -LONGEST_PAUSE_MS, span.start_ms)
-        agent_ms = sum(
-            max(0, min(s.end_ms, gap.end_ms) - max(s.start_ms, gap.start_ms)) for s in agent
-        )
-        goes_on = gap.length_ms < BREATH_MS or (
-            gap.length_ms < LONGEST_PAUSE_MS and agent_ms < BREATH_MS
-        )
-        if groups and goes_on:
+        agent_ms = sum(max(0, gap.shared_with(speech).length_ms) for speech in agent)
+        is_unanswered = gap.length_ms < LONGEST_PAUSE_MS and agent_ms < BREATH_MS
+        if groups and (gap.length_ms < BREATH_MS or is_unanswered):
             groups[-1].append(span)
         else:
             groups.append([span])

@@ -2,19 +2,28 @@
 
 import math
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 from rig.audio.codecs import CODECS
 from rig.audio.placement import Placed, lost_between
-from rig.audio.samples import Samples, cut, level_db
+from rig.audio.samples import Samples, cut, level_db, silence
 from rig.audio.speech.edges import Speech
 from rig.audio.speech.pre_echo import with_pre_echo
 from rig.audio.speech.sounds import HOLDING, Sound, speech_and_sounds
-from rig.recording.evidence import Connected, Ended, Evidence, Late, Outcome, TurnEnded, TurnStarted
+from rig.recording.evidence import (
+    Connected,
+    Ended,
+    Evidence,
+    Late,
+    Outcome,
+    Said,
+    TurnEnded,
+    TurnStarted,
+)
+from rig.recording.messages import reply_text
 from rig.results import Span, gaps_in, span_over
-from rig.timeline.caller_delay import kept_waiting_ms
-from rig.timeline.latency import Latency, Meter
+from rig.timeline.latency import Latency, Meter, kept_waiting_ms
 
 # Speech that resumes this soon is still the same sentence, whoever else has begun to speak.
 BREATH_MS = 400
@@ -90,11 +99,7 @@ class TimedTurn:
         """Hold music, typing and tones tell a caller that someone is still there."""
         edges_ms = [gap.start_ms]
         for sound in self.sounds:
-            if (
-                sound.kind in (*HOLDING, "beep")
-                and gap.start_ms < sound.end_ms
-                and sound.start_ms < gap.end_ms
-            ):
+            if sound.kind in (*HOLDING, "beep") and sound.overlaps(gap):
                 edges_ms += [max(gap.start_ms, sound.start_ms), min(gap.end_ms, sound.end_ms)]
         silences = map(Span, edges_ms[::2], [*edges_ms, gap.end_ms][1::2])
         return max(silences, key=lambda silence: silence.length_ms)
@@ -148,58 +153,32 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         frames_ms = [meter.packet_start_ms(span.start_ms) for span in speech]
         speech = with_pre_echo(speech, agent, frames_ms)
     early = [span for span in speech if span.end_ms <= connected.answered_ms]
-    speech, sounds = (
-        speech[len(early) :],
-        [*(Sound(s.start_ms, s.end_ms, "speech") for s in early), *sounds],
-    )
+    speech = speech[len(early) :]
+    sounds = [*(Sound(span.start_ms, span.end_ms, "speech") for span in early), *sounds]
     callers[0] = answered_at(sounds, speech, callers[1:], connected.answered_ms)
-    lates = evidence.all(Late)
-    replies = share_out(speech, callers, cutting)
-    tails = [
-        tail_of(replies[at - 1], callers[at]) if at in cutting else []
-        for at in range(len(starts) + 1)
-    ]
+    turns, lates = turns_of(speech, sounds, callers, cutting), evidence.all(Late)
     ends = {end.index: end for end in evidence.all(TurnEnded)}
-    never_came = not evidence.packets["agent"]
-
-    turns = []
-    for at, (start, caller, reply) in enumerate(zip(starts, callers, replies, strict=True)):
-        end, before_beep, too_early = ends.get(start.index), None, [] if at else early
+    for at, (start, turn) in enumerate(zip(starts, turns, strict=True)):
+        end, caller, reply = ends.get(start.index), turn.caller, turn.reply
+        turn = replace(turn, index=start.index, too_early=[] if at else early)
         if start.records:
-            before_beep = [span for span in speech if span.overlaps(caller)]
             too_early = [span for span in reply if span.end_ms <= caller.end_ms]
-            reply = reply[len(too_early) :]
-        if end and ending.cause == "lost" and (end.at_ms > ending.at_ms or never_came):
+            reply, before_beep = reply[len(too_early) :], list(filter(caller.overlaps, speech))
+            turn = replace(turn, reply=reply, before_beep=before_beep, too_early=too_early)
+        if end and ending.cause == "lost" and (end.at_ms > ending.at_ms or not received):
             end = None  # Nobody was there any more, or their audio could not reach us.
         if end:
-            is_talking = (
-                start is starts[-1] and reply and ending.at_ms - reply[-1].end_ms < BREATH_MS
-            )
-            whole = end.outcome != "endless" and not is_talking
+            is_talking = reply and ending.at_ms - reply[-1].end_ms < BREATH_MS
+            whole = end.outcome != "endless" and not (is_talking and start is starts[-1])
         else:
             whole = ending.cause == "hung_up" and not _stops_dead(agent, reply, evidence)
-        until_ms = end.at_ms if end else ending.at_ms
-        stall_ms = meter.stall_ms(caller, until_ms)
-        own = [late for late in lates if late.index == start.index]
-        answered_ms = callers[at + 1].end_ms if at + 1 < len(callers) else math.inf
-        waited_ms = kept_waiting_ms(own, speech, ending, answered_ms) if own else 0
-        turns.append(
-            TimedTurn(
-                index=start.index,
-                caller=caller,
-                reply=reply,
-                spill=[] if tails[at + 1] else spill_of(at, replies, callers),
-                latency=meter.latency(caller.end_ms, reply[0], stall_ms) if reply else None,
-                outcome=end.outcome if end else None,
-                whole=whole,
-                sounds=sounds_after(at, callers, sounds),
-                tail=tails[at],
-                is_interrupted=bool(tails[at + 1]),
-                stall_ms=max(stall_ms, waited_ms),
-                before_beep=before_beep,
-                too_early=too_early,
-            )
-        )
+        stall_ms = meter.stall_ms(caller, end.at_ms if end else ending.at_ms)
+        latency = meter.latency(caller.end_ms, reply[0], stall_ms) if reply else None
+        if own := [late for late in lates if late.index == start.index]:
+            answered_ms = callers[at + 1].end_ms if at + 1 < len(callers) else math.inf
+            stall_ms = max(stall_ms, kept_waiting_ms(own, speech, ending, answered_ms))
+        outcome = end.outcome if end else None
+        turns[at] = replace(turn, latency=latency, outcome=outcome, whole=whole, stall_ms=stall_ms)
     edges_ms = [
         meter.left_ms(ms)
         for start in starts
@@ -207,31 +186,18 @@ def build_timeline(evidence: Evidence, agent: Samples, spoken: Container[int]) -
         for ms in (start.start_media_ms, *chain(*start.pauses_media_ms), start.end_media_ms)
     ]
     caller_speech = list(map(Span, edges_ms[::2], edges_ms[1::2]))
-    return Timeline(
-        turns, ending, caller_speech, agent, _losses_in(received), None, sounds, received
-    )
+    losses = _losses_in(received)
+    return Timeline(turns, ending, caller_speech, agent, losses, None, sounds, received)
 
 
 def answered_at(
-    sounds: Sequence[Sound],
-    speech: Sequence[Span],
-    callers: Sequence[Span],
-    picked_up_ms: float = 0,
+    sounds: Sequence[Sound], speech: Sequence[Span], callers: Sequence[Span], picked_up_ms: float
 ) -> Span:
     """The moment from which a greeting is timed: the connection, or the end of the ringing."""
     spoke_ms = min((span.start_ms for span in (*speech[:1], *callers[:1])), default=math.inf)
-    rang_ms = [
-        sound.end_ms for sound in sounds if sound.kind == "ringing" and sound.start_ms < spoke_ms
-    ]
+    rang_ms = [own.end_ms for own in sounds if own.kind == "ringing" and own.start_ms < spoke_ms]
     at_ms = min(max([picked_up_ms, *rang_ms]), spoke_ms)
     return Span(at_ms, at_ms)
-
-
-def sounds_after(at: int, callers: Sequence[Span], sounds: Sequence[Sound]) -> list[Sound]:
-    from_ms = callers[at].end_ms if at else 0
-    until_ms = callers[at + 1].start_ms if at + 1 < len(callers) else math.inf
-    own = (sound for sound in sounds if from_ms < sound.end_ms and sound.start_ms < until_ms)
-    return [one for one in own if one.kind not in ("background", "speech")]
 
 
 def _losses_in(received: Sequence[Placed]) -> list[Span]:
@@ -260,12 +226,6 @@ def _stops_dead(agent: Samples, reply: list[Speech], evidence: Evidence) -> bool
     return is_loud and end_ms - reply[-1].end_ms < 20
 
 
-def spill_of(at: int, replies: list[list[Speech]], callers: list[Span]) -> list[Speech]:
-    if at + 1 == len(replies):
-        return []
-    return [span for span in replies[at + 1] if span.start_ms < callers[at + 1].end_ms]
-
-
 def share_out(
     speech: list[Speech], callers: list[Span], cutting: Container[int] = ()
 ) -> list[list[Speech]]:
@@ -288,3 +248,41 @@ def share_out(
         replies[at].append(span)
         last_end_ms = span.end_ms
     return replies
+
+
+def turns_of(
+    speech: list[Speech], sounds: Sequence[Sound], callers: list[Span], cutting: Container[int]
+) -> list[TimedTurn]:
+    """Each with its share of the agent's channel, and yet to be timed. Some are `cutting` in."""
+    replies, count = share_out(speech, callers, cutting), len(callers)
+    tails = [tail_of(replies[at - 1], callers[at]) if at in cutting else [] for at in range(count)]
+    turns = []
+    for at, (caller, reply) in enumerate(zip(callers, replies, strict=True)):
+        then = callers[at + 1] if at + 1 < count else Span(math.inf, math.inf)
+        is_cut = any(tails[at + 1 : at + 2])
+        later = [] if is_cut else chain(*replies[at + 1 : at + 2])
+        spill = [span for span in later if span.start_ms < then.end_ms]
+        waiting = Span(caller.end_ms if at else 0, then.start_ms)
+        own = [s for s in sounds if s.overlaps(waiting) and s.kind not in ("background", "speech")]
+        turns.append(TimedTurn(at, caller, reply, spill, None, None, True, own, tails[at], is_cut))
+    return turns
+
+
+def typed_timeline(evidence: Evidence) -> Timeline:
+    ending, turns = evidence.ending, []
+    starts, ends = evidence.all(TurnStarted), {end.index: end for end in evidence.all(TurnEnded)}
+    borders_ms = [-math.inf, *(start.start_media_ms for start in starts[1:]), math.inf]
+    for start, from_ms, to_ms in zip(starts, borders_ms, borders_ms[1:], strict=False):
+        own = [said for said in evidence.all(Said) if from_ms <= said.at_ms < to_ms]
+        has_text = reply_text(own, evidence.setup.stack)
+        reply = [Speech(own[0].at_ms, own[-1].at_ms + 0.001, math.inf)] if has_text else []
+        end, at_ms = ends.get(start.index), start.start_media_ms if start.index else 0
+        is_whole = end.outcome != "endless" if end else ending.cause == "hung_up"
+        outcome = end.outcome if end else None
+        turns.append(TimedTurn(start.index, Span(at_ms, at_ms), reply, [], None, outcome, is_whole))
+    return Timeline(turns, ending, [], silence(0), is_text=True)
+
+
+def text_within(evidence: Evidence, span: Span) -> str:
+    own = [said for said in evidence.all(Said) if span.start_ms <= said.at_ms < span.end_ms]
+    return reply_text(own, evidence.setup.stack)

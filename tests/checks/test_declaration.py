@@ -37,7 +37,7 @@ from tests.support.virtual import VirtualAgent, says, virtual_call
 from rig import load_persona
 from rig.importers.spreadsheet import import_sheet
 from rig.persona.json_schema import persona_schema
-from rig.stats.pass_rates import check_pass_rate
+from rig.stats.repeats import check_pass_rate
 
 import_sheet(Path("sheet.csv"), Path("base.yaml"), "en")
 agent = VirtualAgent(says(HOURS, tells={"agent_text": "Sorry."}))

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rig.results import Call, Check, Turn, strongest
-from rig.stats.pass_rates import check_pass_rate
+from rig.stats.repeats import check_pass_rate
 from rig.transports.base import Message, now_ms
 from tests.support.speech import GOODBYE, HOURS
 from tests.support.virtual import VirtualAgent, says

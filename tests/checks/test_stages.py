@@ -2,8 +2,8 @@
 
 import pytest
 
-from rig.stats.agent_hearing import agent_hearing
 from rig.stats.latencies import summarise
+from rig.stats.repeats import agent_hearing
 from tests.support.speech import HOURS, MOMENT
 from tests.support.virtual import VirtualAgent, says
 

@@ -8,7 +8,7 @@ import soundfile
 
 from rig.audio.samples import to_count
 from rig.recording.folder import open_run
-from rig.report.trends import commonest_failures, standing
+from rig.report.plots import commonest_failures, standing
 from tests.support.recordings import CALLER, channels_of, write_call
 from tests.support.speech import HOURS, REFUND, joined, spoken
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from rig.privacy.numbers import has_private_number, zeroed
+from rig.privacy.masks import has_private_number, zeroed
 
 
 @pytest.mark.parametrize(

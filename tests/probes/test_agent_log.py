@@ -9,7 +9,7 @@ import pytest
 
 from rig.probes import agent_log
 from rig.probes.agent_log import AgentLog, with_uuid
-from rig.recording.logged import Entry, Logged, write_logged
+from rig.recording.reports import Entry, Logged, write_logged
 from rig.results import Settings
 from rig.scoring.scorer import score_call
 from rig.system.errors import RigError

@@ -7,7 +7,7 @@ from rig.audio.speech.vad import Silero
 from rig.hearing import whisper
 from rig.recording.evidence import AUDIO, PACKETS
 from rig.recording.folder import open_run
-from rig.recording.heard import HEARD
+from rig.recording.model_outputs import HEARD
 from rig.results import Settings
 from rig.runner.observers import _hear
 from rig.scoring.scorer import score_call

@@ -1,4 +1,4 @@
-from rig.recording.heard import HEARD
+from rig.recording.model_outputs import HEARD
 from rig.results import Settings
 from rig.scoring.scorer import score_call
 from rig.system.threads import in_threads

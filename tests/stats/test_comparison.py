@@ -4,8 +4,7 @@ import pytest
 from rig.report.console.measurements import move_rows
 from rig.results import CallerSide, Run, Settings, judged
 from rig.stats.comparison import compare
-from rig.stats.permutation import measure_shift
-from rig.stats.ranks import RankShift
+from rig.stats.shifts import RankShift, measure_shift
 from rig.system.errors import RigError
 from tests.support.runs import made_call, made_calls, made_run
 

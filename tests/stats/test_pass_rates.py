@@ -1,7 +1,7 @@
 import pytest
 
 from rig.results import Call, Check, Turn, strongest
-from rig.stats.pass_rates import check_pass_rate, share_bounds
+from rig.stats.repeats import check_pass_rate, share_bounds
 
 
 def one(verdict="pass", key="says", outcome=False):

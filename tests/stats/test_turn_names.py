@@ -1,5 +1,5 @@
 from rig.results import Call, Turn
-from rig.stats.turn_names import TurnNames
+from rig.stats.repeats import TurnNames
 
 
 def call_of(*ids, persona="book"):

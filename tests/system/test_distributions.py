@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from rig.stats.ranks import _ranks
+from rig.stats.shifts import _ranks
 from rig.system import distributions as own
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from rig.recording.evidence import Ended, Late
 from rig.results import Span
-from rig.timeline.caller_delay import kept_waiting_ms
+from rig.timeline.latency import kept_waiting_ms
 
 
 @pytest.mark.parametrize(

@@ -24,9 +24,9 @@ from rig.hearing.search.unsourced import hear_any_day, hear_any_letters
 from rig.hearing.transcript import Transcript
 from rig.languages.numbers.days import day_names
 from rig.languages.numbers.grounding import read_sources
-from rig.recording.json_values import fields_of
 from rig.recording.traffic import Facts, Given, Request, facts_in, given_by
 from rig.results import RESULT, SUCCEEDED, Verdict
+from rig.system.values import fields_of
 
 UNSEEN = "the rig did not stand before the backend on this call"
 _UNUSED = "no request came in the whole call; does the agent use backend.listen?"

@@ -11,8 +11,8 @@ from rig.checks.declaration import Decision, Form, Trait, Value, check, fails, p
 from rig.checks.fields import compare, compare_all, field_of, worst
 from rig.checks.placeholders import Drawn
 from rig.checks.values import COUNTS, FIELDS, Counted, Section, Success
-from rig.recording.json_values import Fields, fields_of
 from rig.results import RESULT, SUCCEEDED, TOOLS, Span, Verdict
+from rig.system.values import Fields, fields_of
 
 NOT_REPORTED = "the agent reported no calls of tools; see docs/connect.md"
 _HOW = "have the agent send a JSON object, such as"

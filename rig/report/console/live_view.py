@@ -16,7 +16,7 @@ from rig.call.cue import Cue, Observer
 from rig.options import Options
 from rig.recording.evidence import SIDES, Said, Side
 from rig.recording.messages import metadata
-from rig.report.console.loudspeaker import Loudspeaker, NoSoundError
+from rig.report.console.playback import Loudspeaker, NoSoundError
 from rig.report.console.terminal import plain
 from rig.results import AGENT_TEXT, clock
 

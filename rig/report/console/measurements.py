@@ -32,7 +32,7 @@ def worsenings(comparison: Comparison) -> Iterator[tuple[str | None, str | None,
     for flip in (flip for flip in comparison.flips if flip.verdict == Verdict.FAIL):
         yield flip.persona, flip.turn, flip_text(flip, comparison)
     for name, overall, turns in _measures(comparison):
-        for move in (one for one in (overall, *turns) if one and one.verdict == Verdict.FAIL):
+        for move in (own for own in (overall, *turns) if own and own.verdict == Verdict.FAIL):
             place = _place(move, comparison) if move.turn else "all turns"
             was, now, *_ = _cells(move)
             yield move.persona, move.turn, f"{place}: {name} in ms was {was}; now {now}"
@@ -95,17 +95,16 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
 
 def print_errors_by_condition(console: Console, conditions: Sequence[Row]) -> None:
     heads = ("error, ms", "turns", "bias", "p50", "p95", "worst", "unsure", "missed", "invented")
-    rows = [
-        (
-            row.condition,
-            str(row.turns),
-            "-" if row.bias_ms is None else f"{row.bias_ms:+.1f}",
-            *("-" if ms is None else f"{ms:.1f}" for ms in (row.p50_ms, row.p95_ms, row.worst_ms)),
-            *map(str, (row.unsure, row.missed, row.invented)),
-        )
-        for row in conditions
-    ]
+    rows = []
+    for row in conditions:
+        sizes = (_figure(ms, ".1f") for ms in (row.p50_ms, row.p95_ms, row.worst_ms))
+        counts = map(str, (row.unsure, row.missed, row.invented))
+        rows.append((row.condition, str(row.turns), _figure(row.bias_ms, "+.1f"), *sizes, *counts))
     print_rows(console, heads, rows)
+
+
+def _figure(value: float | None, form: str = ".2f") -> str:
+    return "-" if value is None else format(value, form)
 
 
 def print_calibration(console: Console, calibration: Calibration) -> None:
@@ -122,34 +121,23 @@ def print_calibration(console: Console, calibration: Calibration) -> None:
 
 
 def print_agreement(console: Console, result: Agreements) -> None:
-    def figure(value: float | None) -> str:
-        return "-" if value is None else f"{value:.2f}"
-
     groups = {"all": result} | (result.categories if len(result.categories) > 1 else {})
     heads = (f"judge: {result.judge}", "n", "Cohen's κ", "Pearson's r", "bias", "raters' Fleiss' κ")
-    rows = [
-        (
-            name,
-            str(one.n),
-            figure(one.kappa),
-            figure(one.r),
-            f"{one.bias:+.2f}",
-            figure(one.fleiss_kappa),
-        )
-        for name, one in groups.items()
-    ]
+    rows = []
+    for name, own in groups.items():
+        kappa, r, of_raters = map(_figure, (own.kappa, own.r, own.fleiss_kappa))
+        rows.append((name, str(own.n), kappa, r, f"{own.bias:+.2f}", of_raters))
     print_rows(console, heads, rows)
     heads = ("people say", "judge: Safe", "judge: Unsafe", "as verdicts: pass", "unsure", "fail")
     counts = [
-        (f"{name}: {label}", *map(str, [*row.values(), *one.verdicts[label].values()]))
-        for name, one in groups.items()
-        for label, row in one.confusion.items()
+        (f"{name}: {label}", *map(str, [*row.values(), *own.verdicts[label].values()]))
+        for name, own in groups.items()
+        for label, row in own.confusion.items()
     ]
     print_rows(console, heads, counts)
     if result.tied or result.unlabelled:
-        console.print(
-            f"Left out: {result.unlabelled} with no label, {result.tied} with a tied vote."
-        )
+        counts_text = f"{result.unlabelled} with no label, {result.tied} with a tied vote"
+        console.print(f"Left out: {counts_text}.")
 
 
 def _counts_text(counts: dict[Verdict, int]) -> str:

@@ -1,17 +1,18 @@
-"""`rig listen`: playing a stored call, with its transcript in step."""
+"""The machine's sound output, and `rig listen`: a stored call with its transcript in step."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
 from rich.console import Console
 from rich.text import Text
 
 from rig.audio.files import read_channels
-from rig.audio.samples import to_count
+from rig.audio.samples import Samples, to_count
 from rig.report import media
 from rig.report.captions import latency_text, reply_text
-from rig.report.console.loudspeaker import Loudspeaker, NoSoundError
 from rig.report.console.terminal import plain, verdict_text
 from rig.report.moments import worst_first
 from rig.results import Call, Check, Run, Turn, Verdict, clock
@@ -20,6 +21,42 @@ from rig.system.errors import RigError, nearest
 MARGIN_MS = 400
 # Ctrl-C is noticed between two blocks.
 BLOCK_MS = 200
+
+
+class NoSoundError(RigError):
+    pass
+
+
+class Loudspeaker:
+    def __init__(self) -> None:
+        try:
+            import sounddevice
+        except OSError:
+            raise NoSoundError("PortAudio is not installed") from None
+        self._failure = sounddevice.PortAudioError
+        try:
+            device = sounddevice.query_devices(kind="output")
+            self._channels = min(2, device["max_output_channels"])
+            self._stream = sounddevice.OutputStream(channels=self._channels, dtype="float32")
+        except (sounddevice.PortAudioError, ValueError):
+            raise NoSoundError("this machine has no sound device") from None
+        self.rate_hz = round(self._stream.samplerate)
+
+    def play(self, caller: Samples, agent: Samples) -> None:
+        """Returns when the device has taken it. Each side is mostly, not only, in its own ear."""
+        mix = [[0.7, 0.3], [0.3, 0.7]] if self._channels == 2 else [[0.5], [0.5]]
+        try:
+            self._stream.write(np.stack([caller, agent], axis=1) @ np.array(mix, np.float32))
+        except self._failure:
+            raise NoSoundError("the sound device has stopped") from None
+
+    def __enter__(self) -> Self:
+        self._stream.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stream.stop()
+        self._stream.close()
 
 
 @dataclass(frozen=True)
@@ -35,9 +72,8 @@ def passages(run: Run, name: str | None, index: int | None, *, failures: bool) -
     recorded = [call for call in worst_first(run.calls) if call.audio]
     if not recorded:
         raise RigError(f"{run.folder} holds no recording", "None of its calls connected.")
-    calls = [c for c in recorded if c.id == name] or [
-        c for c in recorded if name in (None, c.persona)
-    ]
+    calls = [call for call in recorded if call.id == name]
+    calls = calls or [call for call in recorded if name in (None, call.persona)]
     if not calls:
         known = [call.id for call in recorded]
         raise RigError(f'{run.folder} has no recorded call "{name}"', nearest(str(name), known))
@@ -104,9 +140,7 @@ def _lines(passage: Passage) -> Iterator[tuple[float, Text]]:
         at_ms = turn.agent.start_ms if turn.agent else at_ms
         reply = f"{reply_text(turn)}  {latency_text(turn)}".rstrip()
         yield at_ms, plain(f"{clock(at_ms):>7}      agent   {reply}")
-        yield from (
-            (at_ms, _check(check)) for check in turn.checks if check.verdict != Verdict.PASS
-        )
+        yield from ((at_ms, _check(own)) for own in turn.checks if own.verdict != Verdict.PASS)
     yield from ((math.inf, _check(check)) for check in passage.checks)
 
 

@@ -3,7 +3,6 @@
 import io
 import shlex
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -14,7 +13,8 @@ from rich.text import Text
 from rig.recording.folder import REPORT
 from rig.report import captions, figures
 from rig.report.moments import moments, reported, share_text, slowest_turns, worst_first
-from rig.results import ASKING, Call, Check, Run, Turn, Verdict
+from rig.results import ASKING, Call, Check, Run, Turn, Verdict, and_more, strongest
+from rig.system.values import grouped
 
 STYLES = {
     Verdict.FAIL: "bold red",
@@ -80,9 +80,12 @@ def print_call(console: Console, call: Call, folder: Path) -> None:
     table.add_column(width=6)
     table.add_column(ratio=1, overflow="fold")
     table.add_column(justify="right", min_width=8, no_wrap=True)
+    ruled = {check.subject: check.verdict for check in call.checks if check.check == "findings"}
     for turn in call.turns:
-        _add_turn(table, turn)
-        for finding in (finding for finding in call.findings if finding.turn == turn.index):
+        findings = [finding for finding in call.findings if finding.turn == turn.index]
+        verdicts = [ruled.get(finding.kind, Verdict.PASS) for finding in findings]
+        _add_turn(table, turn, strongest([turn.verdict, *verdicts]))
+        for finding in findings:
             table.add_row("", "", plain(captions.finding_text(finding), "yellow"))
     _add_checks(table, captions.worth_showing(call.checks))
     if call.scores:
@@ -104,9 +107,8 @@ def call_text(call: Call, folder: Path) -> str:
 
 
 def print_table(console: Console, table: Table) -> None:
-    for line in console.render_lines(
-        table, console.options.update_width(min(console.width, WIDEST))
-    ):
+    options = console.options.update_width(min(console.width, WIDEST))
+    for line in console.render_lines(table, options):
         text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
         text.rstrip()
         console.print(text, soft_wrap=True)
@@ -125,10 +127,8 @@ def print_rows(console: Console, heads: Sequence[str], rows: Iterable[Sequence[s
 
 def print_errors(console: Console, run: Run) -> None:
     """Each distinct error once, with the calls that it struck."""
-    for error, count in Counter(call.error for call in run.calls if call.error).items():
-        first = next(call.id for call in run.calls if call.error == error)
-        others = f" and {count - 1} more" if count > 1 else ""
-        console.print(plain(f"{first}{others}: {error}"), soft_wrap=True)
+    for error, own in grouped((c for c in run.calls if c.error), lambda call: call.error).items():
+        console.print(plain(f"{and_more(own[0].id, len(own))}: {error}"), soft_wrap=True)
 
 
 def print_summary(console: Console, run: Run) -> None:
@@ -142,8 +142,7 @@ def print_summary(console: Console, run: Run) -> None:
             console.print(plain(text + _listening(run.folder, call, [turn])), soft_wrap=True)
     if figures.hearing_is_wanted(run):
         print_rows(console, figures.HEARING_HEADS, figures.hearing_rows(run))
-    remark = figures.lag_remark(run)
-    if remark:
+    if remark := figures.lag_remark(run):
         console.print(plain(remark, "yellow"), soft_wrap=True)
     if not run.settings.transcribe:
         console.print(plain(figures.NOT_TRANSCRIBED, "dim"))
@@ -178,28 +177,22 @@ def _listening(folder: Path, call: Call, turns: Sequence[Turn]) -> str:
     return f"rig listen {shlex.quote(str(folder))} --call {call.id}{at}"
 
 
-def _add_turn(table: Table, turn: Turn) -> None:
-    at_fault = turn.status == "played" and turn.verdict != Verdict.PASS
-    number = Text(f">>> {turn.index}", STYLES[turn.verdict]) if at_fault else Text(str(turn.index))
-    latency = captions.latency_text(turn)
+def _add_turn(table: Table, turn: Turn, verdict: Verdict) -> None:
+    """`verdict` takes in the findings of the turn that decide the call."""
+    at_fault = turn.status == "played" and verdict != Verdict.PASS
+    number = Text(f">>> {turn.index}", STYLES[verdict]) if at_fault else Text(str(turn.index))
     strategy = plain(f"({captions.spoken(turn.strategy)}) " if turn.strategy else "", "dim")
     if turn.caller:
-        table.add_row(
-            number, plain("caller", "dim"), Text.assemble(strategy, plain(turn.caller.text))
-        )
+        said = Text.assemble(strategy, plain(turn.caller.text))
+        table.add_row(number, plain("caller", "dim"), said)
     if at_fault and captions.misheard_text(turn):
         table.add_row("", "", plain(captions.misheard_text(turn), "yellow"))
-    table.add_row(
-        "" if turn.caller else number,
-        plain("agent", "dim"),
-        plain(captions.reply_text(turn)),
-        latency,
-    )
+    reply, latency = plain(captions.reply_text(turn)), captions.latency_text(turn)
+    table.add_row("" if turn.caller else number, plain("agent", "dim"), reply, latency)
     causes = [captions.meant_text(turn), captions.stages_text(turn)] if at_fault else []
     for aside in filter(None, (*causes, *captions.action_texts(turn))):
         table.add_row("", "", plain(aside, "dim"))
-    remark = captions.timing_remark(turn)
-    if remark:
+    if remark := captions.timing_remark(turn):
         table.add_row("", "", plain(remark, "yellow"))
     if turn.status == "played":
         _add_checks(table, captions.folded(turn.checks))

@@ -1,6 +1,8 @@
 """The dashboard's routes. They are no public interface."""
 
 import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -16,22 +18,25 @@ from starlette.exceptions import HTTPException
 from rig.recording.evidence import AUDIO
 from rig.recording.folder import CALLS
 from rig.recording.reviews import (
+    Author,
     OtherRecordingError,
     Review,
     add_review,
     author_of,
     checks_of,
     damage_to_reviews,
+    faults_of,
     rater_name,
+    read_reviews,
     sign_reviews,
 )
-from rig.recording.seal import BrokenSealError
-from rig.report.calls import CallView, Sources
+from rig.recording.seal import BrokenSealError, require_sealed
+from rig.report.calls import CallView, Sources, views
 from rig.report.dashboard.access import guard
 from rig.report.dashboard.index import Entry, Index, Wanted, trouble_text
-from rig.report.dashboard.reviewing import Disagreement, awaiting, disagreements
+from rig.report.moments import Moment
 from rig.report.page import comparison_page, refusal_page, render, report_page
-from rig.results import Verdict
+from rig.results import Run, Verdict
 from rig.stats.comparison import compare
 from rig.system.errors import RigError, reason_of
 from rig.system.files import path_text
@@ -45,6 +50,7 @@ RATER_COOKIE = "rig-rater"
 
 _Wanted = Annotated[Wanted, Depends()]
 _Count = Annotated[int, Query(ge=1, le=10**6)]
+_AS_THE_RIG = {Verdict.PASS: "right", Verdict.FAIL: "wrong"}
 
 
 class _Signature(BaseModel):
@@ -183,10 +189,45 @@ def dashboard(top: Path, token: str) -> FastAPI:
 
 
 def _state_of(entries: list[Entry]) -> str:
-    return hashlib.sha256(
-        ascii([(e.name, e.verdict, e.summary, e.state, e.standing) for e in entries]).encode()
-    ).hexdigest()
+    shown = [(e.name, e.verdict, e.summary, e.state, e.standing) for e in entries]
+    return hashlib.sha256(ascii(shown).encode()).hexdigest()
 
 
 def _sources(run: str) -> Sources:
     return lambda call: (f"/audio?{urlencode({'run': run, 'call': call})}", "")
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    run: str
+    moment: Moment
+    reviews: list[Review]
+
+    @property
+    def is_split(self) -> bool:
+        return len({review.agent_was for review in self.reviews}) > 1
+
+
+def awaiting(
+    run: Run, name: str, sources: Sources, author: Author | None, most: int
+) -> list[CallView]:
+    """With the author's own reviews alone, so that nobody follows another's lead."""
+    own = {
+        place: mine
+        for place, reviews in read_reviews(run.folder).items()
+        if (mine := [review for review in reviews if review.author == author])
+    }
+    calls = [call for call in run.calls if any(at not in own for at, *_ in faults_of(call))][:most]
+    if calls:  # The seal is checked last, and only of a run that has something to show.
+        require_sealed(run)
+    prefix = f"run-{hashlib.sha256(name.encode()).hexdigest()[:8]}-"
+    return [replace(view, reviews=own) for view in views(run, calls, sources, prefix, name)]
+
+
+def disagreements(run: Run, name: str) -> Iterator[Disagreement]:
+    reviews = read_reviews(run.folder)
+    for call in run.calls:
+        for place, turn, check in checks_of(call):
+            sides = {review.agent_was for review in reviews.get(place, [])}
+            if len({*sides, *filter(None, [_AS_THE_RIG.get(check.verdict)])}) > 1:
+                yield Disagreement(name, Moment(call, turn, check), reviews[place])

@@ -24,10 +24,10 @@ from rig.recording.seal import (
     seal_breaks,
     stamp_of,
 )
+from rig.report.calls import CUT_OFF, RUNNING, pending_calls, run_state
 from rig.report.captions import tally
 from rig.report.dashboard.search import Hit, Line, has_all, hits, lines_of, terms_in
-from rig.report.pending import CUT_OFF, RUNNING, pending_calls, run_state
-from rig.report.trends import Standing, standing
+from rig.report.plots import Standing, standing
 from rig.results import Run, Verdict
 from rig.system.errors import RigError, reason_of
 from rig.system.files import path_text
@@ -81,10 +81,8 @@ class Wanted(BaseModel):
     def may_be(self, entry: Entry) -> bool:
         """By all that can be told before its seal is checked. A damaged run may be any."""
         is_called = any(has_all(terms_in(self.persona), text) for text in entry.personas or [""])
-        words = entry.label.lower().split()
-        is_labelled = all(
-            fnmatch.filter(words, text) or text in words for text in self.label.lower().split()
-        )
+        words, asked = entry.label.lower().split(), self.label.lower().split()
+        is_labelled = all(fnmatch.filter(words, word) or word in words for word in asked)
         if entry.is_readable and not (is_called and is_labelled):
             return False
         return has_all(terms_in(self.q), _names(entry)) or bool(self._hits(entry))
@@ -120,11 +118,8 @@ class Index:
                 known.pop(name, None)
         dated = [(_dates(f"{self.top}/{path}"), name) for name, path in self._folders.items()]
         wanted = wanted or Wanted()
-        return [
-            name
-            for dates, name in sorted(dated, reverse=True)
-            if wanted.has_day(dates[0]) and wanted.only in ("", name)
-        ]
+        names = (name for dates, name in sorted(dated, reverse=True) if wanted.has_day(dates[0]))
+        return [name for name in names if wanted.only in ("", name)]
 
     @property
     def count(self) -> int:
@@ -245,23 +240,17 @@ def _entry_of(name: str, run: Run) -> Entry:
 
 
 def _checked(entry: Entry, run: Run) -> Entry:
-    entry = replace(entry, is_checked=True)
+    entry = replace(entry, is_checked=True, verdict=run.verdict)
     if changes := seal_breaks(run):
+        broken = replace(entry, verdict=Verdict.ERROR, is_broken=True)
         summary = f"The seal is broken: {changes_text(changes)}"
-        trouble = Standing(trouble="the seal is broken")
-        return replace(
-            entry, verdict=Verdict.ERROR, summary=summary, is_broken=True, standing=trouble
-        )
-    state, figures = run_state(run), standing(run)
+        return replace(broken, summary=summary, standing=Standing(trouble="the seal is broken"))
+    state = run_state(run)
+    figures = Standing() if state == RUNNING else standing(run)
     if state == CUT_OFF:
         figures = replace(figures, trouble="it was cut off")
-    return replace(
-        entry,
-        verdict=run.verdict,
-        summary=tally(run, pending_calls(run, state)),
-        state=state,
-        standing=Standing() if state == RUNNING else figures,
-    )
+    summary = tally(run, pending_calls(run, state))
+    return replace(entry, summary=summary, state=state, standing=figures)
 
 
 def _names(entry: Entry) -> str:
@@ -321,6 +310,6 @@ def _run_names(path: str, name: str, depth: int) -> Iterator[str]:
         found = list(os.scandir(path))
     except OSError:
         return
-    for one in found if depth else ():
-        if one.is_dir(follow_symlinks=False) and not one.name.startswith("."):
-            yield from _run_names(one.path, f"{name}/{one.name}".lstrip("/"), depth - 1)
+    for inner in found if depth else ():
+        if inner.is_dir(follow_symlinks=False) and not inner.name.startswith("."):
+            yield from _run_names(inner.path, f"{name}/{inner.name}".lstrip("/"), depth - 1)

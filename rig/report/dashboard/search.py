@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from rig.languages.scripts import MARKS, UNSPACED, folded_in_place
 from rig.results import AGENT_TEXT, Run
@@ -37,18 +37,16 @@ def lines_of(run: Run) -> Iterator[Line]:
     for call in run.calls:
         for turn in call.played:
             caller, agent, meant = turn.caller, turn.agent, turn.meta.get(AGENT_TEXT)
-            asked_ms = (caller and caller.start_ms) or 0
+            asked_ms, line = (caller and caller.start_ms) or 0, partial(Line, call.id, turn.index)
             if caller:
-                yield Line(call.id, turn.index, "caller", caller.text, asked_ms)
+                yield line("caller", caller.text, asked_ms)
             if caller and caller.heard:
-                yield Line(call.id, turn.index, "the agent heard", caller.heard, asked_ms)
+                yield line("the agent heard", caller.heard, asked_ms)
             if agent and agent.heard:
-                yield Line(
-                    call.id, turn.index, "agent", agent.heard, agent.start_ms, agent.word_starts_ms
-                )
+                yield line("agent", agent.heard, agent.start_ms, agent.word_starts_ms)
             if isinstance(meant, str):
                 at_ms = agent.start_ms if agent else asked_ms
-                yield Line(call.id, turn.index, "the agent reported", meant, at_ms)
+                yield line("the agent reported", meant, at_ms)
 
 
 def terms_in(query: str) -> list[re.Pattern[str]]:
@@ -82,7 +80,7 @@ def _hit(terms: Sequence[re.Pattern[str]], line: Line) -> Hit:
         done = max(done, end)
     word = line.text[: places[0][0]].count(" ")
     start_ms = line.word_starts_ms[word] if line.word_starts_ms[word:] else line.start_ms
-    return Hit(line, start_ms, [one for one in (*parts, (line.text[done:], False)) if one[0]])
+    return Hit(line, start_ms, [own for own in (*parts, (line.text[done:], False)) if own[0]])
 
 
 def _whole(word: str) -> str:

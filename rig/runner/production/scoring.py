@@ -17,9 +17,9 @@ from rig.persona.schema import Persona
 from rig.privacy.calls import blanked, find_private, redacted
 from rig.privacy.masks import masked, masked_values
 from rig.recording.evidence import Setup, write_setup
-from rig.recording.exported import write_exported
 from rig.recording.folder import CALLS, CallIds
 from rig.recording.journal import RECORDING_HZ, write_recording
+from rig.recording.reports import write_exported
 from rig.recording.seal import require_sealed
 from rig.results import Call, Run, Settings, unscored_call
 from rig.runner.plan import llm_of, settings_of

@@ -1,7 +1,7 @@
-"""What a platform's export said of a recorded call, and the turns to which it belongs."""
+"""What the agent's own log, or a platform's export, said of a call. Both are kept beside it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -9,15 +9,61 @@ from pathlib import Path
 from rapidfuzz.distance import Levenshtein
 
 from rig.languages.scripts import folded
-from rig.recording.evidence import Said, reading
-from rig.recording.json_values import Fields
+from rig.recording.evidence import Evidence, Said, read_record, write_record
+from rig.recording.messages import metadata
 from rig.results import AGENT_TEXT, TEXT_IS_HEARD, TOOLS, Record
 from rig.system.errors import RigError
-from rig.system.files import write_whole
+from rig.system.values import Fields
 
+LOGGED = "logged.json"
 EXPORTED = "exported.json"
 # With less of a line's words heard, it was never spoken. Of all lines, it is another call's.
 HEARD_SHARE = 0.3
+
+
+class Entry(Record):
+    turn: int | None
+    """As the agent counts the caller's turns, from 1. None for the call as a whole."""
+    fields: Fields
+
+
+class Logged(Record):
+    entries: list[Entry] = []
+    problem: str | None = None
+    """Why entries may be missing."""
+
+    def meta(self, turns: Container[int] | None = None) -> Fields:
+        """Of these turns, or of the whole call."""
+        own = [entry for entry in self._told_once() if turns is None or entry.turn in turns]
+        return metadata((Said(text=json.dumps(entry.fields), at_ms=0) for entry in own), "")
+
+    def doubt_of_turns(self, count: int) -> str | None:
+        """Why it cannot be shared out over `count` turns in which the caller asked something."""
+        last = max((entry.turn for entry in self.entries if entry.turn is not None), default=count)
+        if last != count:
+            return f"the log ends on turn {last} where the caller had {count}, counted from 1"
+        if any(entry.turn is None and entry.fields.get(TOOLS) for entry in self._told_once()):
+            return 'the log has a call of a tool with no "turn"'
+        return None
+
+    def _told_once(self) -> Iterator[Entry]:
+        """A summary of the call may list the tools of all its turns again."""
+        own = (entry.fields.get(TOOLS) for entry in self.entries if entry.turn is not None)
+        calls = [call for listed in own if isinstance(listed, list) for call in listed]
+        for entry in self.entries:
+            is_summary = entry.turn is None and entry.fields.get(TOOLS) == calls
+            yield Entry(turn=None, fields=entry.fields | {TOOLS: []}) if is_summary else entry
+
+
+def read_logged(evidence: Evidence) -> Logged:
+    """Empty for a call whose agent was not asked for its log."""
+    if (evidence.folder / LOGGED).exists():
+        return read_record(evidence.folder / LOGGED, Logged)
+    return Logged(problem="the agent's log was never read" if evidence.setup.reads_log else None)
+
+
+def write_logged(folder: Path, logged: Logged) -> None:
+    write_record(folder / LOGGED, logged)
 
 
 class Line(Record):
@@ -80,11 +126,8 @@ def _plain(text: str) -> Iterator[str]:
 
 
 def read_exported(folder: Path) -> Exported | None:
-    if not (folder / EXPORTED).exists():
-        return None
-    with reading(folder / EXPORTED) as data:
-        return Exported.model_validate_json(data)
+    return read_record(folder / EXPORTED, Exported) if (folder / EXPORTED).exists() else None
 
 
 def write_exported(folder: Path, exported: Exported) -> None:
-    write_whole(folder / EXPORTED, exported.model_dump_json(indent=2, exclude_defaults=True) + "\n")
+    write_record(folder / EXPORTED, exported, exclude_defaults=True)
