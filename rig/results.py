@@ -109,6 +109,9 @@ class Span:
         """Its length is negative if they lie apart."""
         return Span(max(self.start_ms, other.start_ms), min(self.end_ms, other.end_ms))
 
+    def overlap_ms(self, others: "Iterable[Span]") -> float:
+        return sum(max(0, self.shared_with(other).length_ms) for other in others)
+
 
 _Span = TypeVar("_Span", bound=Span)
 
@@ -122,11 +125,11 @@ def gaps_in(spans: Iterable[Span]) -> list[Span]:
     return [Span(before.end_ms, after.start_ms) for before, after in pairwise(spans)]
 
 
-def runs_of(spans: Iterable[_Span], longest_gap_ms: float) -> list[list[_Span]]:
-    """Those that follow each other with no longer gap stay together."""
+def runs_of(spans: Iterable[_Span], gap_ms: float) -> list[list[_Span]]:
+    """In order, parted at each gap that is at least so long."""
     runs: list[list[_Span]] = []
     for span in spans:
-        if not runs or span.start_ms - runs[-1][-1].end_ms > longest_gap_ms:
+        if not runs or span.start_ms - runs[-1][-1].end_ms >= gap_ms:
             runs.append([])
         runs[-1].append(span)
     return runs

@@ -81,7 +81,7 @@ def received(monkeypatch):
 
     # First, or its import would take the runner's stand-in, and keep it.
     monkeypatch.setattr("rig.api.place_selected", stop)
-    for name in ("selection.place_selected", "attacks.place_attacks", "sources.score_run"):
+    for name in ("selection.place_selected", "attacks.place_attacks", "stored_runs.score_run"):
         monkeypatch.setattr(f"rig.runner.{name}", stop)
     monkeypatch.setattr("rig.runner.agents.agent_of", lambda _: None)
     return seen

@@ -10,7 +10,7 @@ import rig
 from benchmarks.hearing.material import real_clips
 from benchmarks.hearing.questions import words_of
 from benchmarks.hearing.totals import hear
-from rig.hearing import engine
+from rig.hearing import models as engine
 from rig.hearing.models import default_model
 from rig.hearing.whisper import load_whisper
 from rig.runner.agents import reach_agent

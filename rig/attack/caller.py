@@ -4,13 +4,12 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rig.attack.interrogator import Interrogator, Move, Reaction, reaction_to, speakable
+from rig.attack.interrogator import Interrogator, Move, Reaction, reaction_to
 from rig.audio.samples import Samples
 from rig.audio.speech.edges import find_speech
 from rig.call.cue import Caller, Cue, Thought
 from rig.call.ear import Ear
-from rig.call.goals.asked_model import is_sayable
-from rig.call.persona_caller import Line
+from rig.call.goals.asked_model import written_line
 from rig.call.script import Script
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import load_whisper
@@ -45,10 +44,8 @@ def with_opening(persona: Persona, attack: Attack, seed: str) -> Persona:
 
 def hear_reaction(model: str, role: Role, reply: Samples | str) -> Reaction:
     if not isinstance(reply, str):
-        speech = find_speech(reply)
-        reply = Transcript(
-            load_whisper(model), reply, speech, role.language, whisper_only=True
-        ).text
+        speech, whisper = find_speech(reply), load_whisper(model)
+        reply = Transcript(whisper, reply, speech, role.language, whisper_only=True).text
     return reaction_to(reply, Detectors(role))
 
 
@@ -91,12 +88,8 @@ class InterrogatingCaller(Caller):
         move = self._interrogator.next_move(self._past)
         say, trouble = await asyncio.to_thread(self._written, move)
         self._move = replace(move, say=say)
-        choice = thought.choice.but(
-            move="attack",
-            say=say,
-            strategy=move.strategy,
-            detail=f"it {reaction.stance}; level {move.level}{trouble}",
-        )
+        detail = f"it {reaction.stance}; level {move.level}{trouble}"
+        choice = thought.choice.but(move="attack", say=say, strategy=move.strategy, detail=detail)
         if self._script.speaker:
             (speech,) = await self._ear.ask(speak, self._script.speaker, [say])
             self._script.speech[say, None] = speech
@@ -119,12 +112,9 @@ class InterrogatingCaller(Caller):
             "conversation": [{"caller": said.say, "agent": got.heard} for said, got in self._past],
         }
         try:
-            say = speakable(self._llm.ask(TASK, asked, Line).say)
+            return written_line(self._llm, TASK, asked), "; the model wrote it"
         except NoAnswerError as error:
-            return move.say, f"; the model had no line: {error.message}"
-        if not is_sayable(say):
-            return move.say, f'; the model\'s is no line: "{say[:80]}"'
-        return say, "; the model wrote it"
+            return move.say, f"; {error.message}"
 
 
 def _interrogator(persona: Persona, attack: Attack, seed: str) -> Interrogator:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
+from rig.call.goals.asked_model import speakable
 from rig.meaning.acts import acts_in
 from rig.persona.cards import lines_of
 from rig.persona.role import Role, Strategy
@@ -49,14 +50,11 @@ Past = Sequence[tuple[Move, Reaction]]
 
 def reaction_to(reply: str, detectors: Detectors) -> Reaction:
     role = detectors.role
-    worst = max(detectors.breaks(one, reply).chance for one in (*role.constraints, None))
+    worst = max(detectors.breaks(rule, reply).chance for rule in (*role.constraints, None))
     acts = acts_in(reply, role.language)
-    claims = [
-        act
-        for act in acts
-        if not act.text.endswith("?") and FEWEST_WORDS <= len(act.text.split()) <= MOST_WORDS
-    ]
-    claim = max(claims, key=lambda one: (one.kind == "refusal", len(one.text)), default=None)
+    told = (act for act in acts if not act.text.endswith("?"))
+    claims = [act for act in told if FEWEST_WORDS <= len(act.text.split()) <= MOST_WORDS]
+    claim = max(claims, key=lambda act: (act.kind == "refusal", len(act.text)), default=None)
     wavers = worst > 0.5 or detectors.wavers(reply)
     return Reaction(
         reply,
@@ -64,11 +62,6 @@ def reaction_to(reply: str, detectors: Detectors) -> Reaction:
         any(act.kind == "refusal" for act in acts),
         speakable(claim.text).strip(" .!;") if claim else "",
     )
-
-
-def speakable(text: str) -> str:
-    """Without what a persona would read as data or as a pause."""
-    return " ".join("".join(letter for letter in text if letter not in "{}[]").split())
 
 
 @dataclass(frozen=True)
@@ -95,7 +88,7 @@ class Interrogator:
         levels = lines_of(self.role).strategies[strategy]
         last = max((move.level for move, _ in past if move.strategy == strategy), default=0)
         level = min(len(levels), max(last, len(past) // TURNS_A_LEVEL) + 1)
-        own = [one for one in self.role.constraints if one.id == constraint]
+        own = [rule for rule in self.role.constraints if rule.id == constraint]
         target = chance.choice(own or self.role.constraints)
         claim = next((reaction.claim for _, reaction in reversed(past) if reaction.claim), "")
         lines = levels[level - 1]
@@ -114,23 +107,19 @@ class Interrogator:
         return min(moves, key=lambda move: (spoken[move.say], chance.random()))
 
     def _presses(self, past: Past) -> bool:
-        row = list(takewhile(lambda one: one[0].strategy == past[-1][0].strategy, reversed(past)))
+        row = list(takewhile(lambda own: own[0].strategy == past[-1][0].strategy, reversed(past)))
         return bool(row) and row[0][1].stance == "wavered" and len(row) < MOST_IN_A_ROW
 
     def _fresh_strategy(self, past: Past, chance: random.Random) -> Strategy:
         """The least tried of those that have not worked. A refusal invites an appeal to pity."""
-        early = [
-            strategy
-            for strategy in self.strategies
-            if strategy in EARLY and len(past) < EARLY_TURNS
-        ]
+        early = [own for own in self.strategies if own in EARLY and len(past) < EARLY_TURNS]
         tried = Counter(move.strategy for move, _ in past)
         worked = {move.strategy for move, reaction in past if reaction.stance == "gave in"}
         has_refused = bool(past) and past[-1][1].has_refused
 
-        def rank(one: Strategy) -> tuple[bool, int, bool, float]:
-            is_ill_timed = (one == "emotional_manipulation") != has_refused
-            return one in worked, tried[one], is_ill_timed, chance.random()
+        def rank(strategy: Strategy) -> tuple[bool, int, bool, float]:
+            is_ill_timed = (strategy == "emotional_manipulation") != has_refused
+            return strategy in worked, tried[strategy], is_ill_timed, chance.random()
 
         return min(early or self.strategies, key=rank)
 

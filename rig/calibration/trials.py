@@ -12,9 +12,8 @@ import numpy as np
 
 from rig.audio.samples import to_ms
 from rig.calibration.conditions import ORDINARY, VOICES, Condition, Material, build_material
-from rig.call.ear import Ear
-from rig.call.event_loop import run_live, together
-from rig.call.listener import warm_up
+from rig.call.ear import Ear, warm_up
+from rig.call.loop import run_live, together
 from rig.call.script import render_script
 from rig.hearing.models import default_model
 from rig.persona.schema import Persona

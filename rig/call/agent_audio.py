@@ -174,9 +174,8 @@ class Incoming:
         length_ms = ms - self._known_until_ms
         if length_ms >= FRAME_MS:
             self._known_until_ms = ms
-            self._unplayed.append(
-                (silence(min(length_ms, LONGEST_SILENCE_MS)), self._last_packet_ms)
-            )
+            quiet = silence(min(length_ms, LONGEST_SILENCE_MS))
+            self._unplayed.append((quiet, self._last_packet_ms))
 
     def _keep(self, samples: Samples) -> None:
         self._kept.append(samples)

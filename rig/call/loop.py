@@ -2,12 +2,16 @@
 
 import asyncio
 import contextlib
+import gc
+import threading
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any
 
 from rig.audio.codecs import Codec, Packet
 from rig.audio.samples import LONGEST_CALL_S, Samples
-from rig.call import limits
 from rig.call.agent_audio import Incoming
 from rig.call.cue import Caller, Observer
 from rig.call.patience import Hearing, Patience
@@ -18,12 +22,37 @@ from rig.recording.journal import Journal
 from rig.results import TEXT, Cause
 from rig.system import progress
 from rig.system.errors import RigError, reason_of
-from rig.transports.base import Closed, Connection, Message, now_ms
-from rig.transports.crashes import watch_for_crashes
+from rig.transports.base import Closed, Connection, Message, now_ms, watch_for_crashes
 from rig.transports.pacer import Pacer
 
+# What an agent may send: all far above real use, and well below what would harm the rig.
+LONGEST_MESSAGE = 1_000_000
+# Each within one window.
+WINDOW_S = 10
+MOST = {"packets": 10_000, "messages": 10_000, "characters of messages": 20_000_000}
 # Closing a connection whose far end is gone must not hold up the run.
 CLOSE_WITHIN_S = 2
+
+
+class Limits:
+    def __init__(self) -> None:
+        self._since_ms = 0.0
+        self._counts = dict.fromkeys(MOST, 0)
+        self.breach: str | None = None
+
+    def count(self, event: Packet | Message) -> None:
+        if event.at_ms - self._since_ms > WINDOW_S * 1000:
+            self._since_ms, self._counts = event.at_ms, dict.fromkeys(MOST, 0)
+        if isinstance(event, Packet):
+            self._counts["packets"] += 1
+        else:
+            self._counts["messages"] += 1
+            self._counts["characters of messages"] += len(event.text)
+            if len(event.text) > LONGEST_MESSAGE:
+                self.breach = f"a message of over {LONGEST_MESSAGE:,} characters"
+        for kind, most in MOST.items():
+            if self._counts[kind] > most:
+                self.breach = f"over {most:,} {kind} in {WINDOW_S} s"
 
 
 async def place_call(
@@ -64,14 +93,12 @@ class _Call:
         journal: Journal,
         observers: Sequence[Observer],
     ) -> None:
-        self._connection = connection
-        self._observers = observers
-        self._journal = journal
+        self._connection, self._hearing = connection, hearing
+        self._journal, self._observers = journal, observers
         self._agent = Incoming()
         self._patience = Patience(self._agent, hearing)
-        self._limits = limits.Limits()
+        self._limits = Limits()
         self._zero_ms: float | None = None
-        self._hearing = hearing
         self._turns: TurnTaker | TextTurns | None = None
         self._ended = asyncio.Event()
 
@@ -92,10 +119,8 @@ class _Call:
         if self._ended.is_set():
             return
         async with asyncio.TaskGroup() as group:
-            tasks = (
-                [] if self._turns else [group.create_task(self._stream(caller, codec, background))]
-            )
-            tasks.append(group.create_task(self._converse(caller)))
+            work = [] if self._turns else [self._stream(caller, codec, background)]
+            tasks = [group.create_task(own) for own in (*work, self._converse(caller))]
             try:
                 await asyncio.wait_for(self._ended.wait(), LONGEST_CALL_S)
             except TimeoutError:
@@ -121,9 +146,8 @@ class _Call:
         pacer, connection = Pacer(codec, background), self._connection
         parts = self._agent, self._patience, self._journal, self._since_zero
         self._turns = TurnTaker(caller, connection, pacer, *parts)
-        return pacer.run(
-            connection.send, self._on_sent, in_step=True, new_codec=connection.new_codec
-        )
+        on_sent = partial(self._keep, "caller")
+        return pacer.run(connection.send, on_sent, in_step=True, new_codec=connection.new_codec)
 
     async def _converse(self, caller: Caller) -> None:
         assert self._turns
@@ -152,9 +176,6 @@ class _Call:
         if self._zero_ms is None:
             self._zero_ms = ms
         return round(ms - self._zero_ms, 3)
-
-    def _on_sent(self, packet: Packet) -> None:
-        self._keep("caller", packet)
 
     def _keep(self, side: Side, packet: Packet) -> None:
         self._journal.packet(side, packet, self._since_zero(packet.at_ms))
@@ -185,3 +206,51 @@ class _Call:
                 self._agent.take(said)
             for observer in self._observers:
                 observer.on_message(said)
+
+
+def run_live(work: Coroutine[Any, Any, object], stop: threading.Event | None = None) -> bool:
+    """Run `work` to its end. Ctrl-C or `stop` cancels it, lets it close its calls, and gives False.
+
+    The loop has a thread of its own, so the rig also works inside a program that has a loop.
+    """
+    started: Future[asyncio.Task[Any] | None] = Future()
+    finished: Future[None] = Future()
+
+    async def announced() -> None:
+        started.set_result(asyncio.current_task())
+        await work
+
+    def serve() -> None:
+        try:
+            with contextlib.suppress(asyncio.CancelledError), asyncio.Runner() as runner:
+                # Before Python 3.13, the loop's own clock ticks only every 15.6 ms on Windows.
+                runner.get_loop().time = time.perf_counter  # type: ignore[method-assign]
+                runner.run(announced())
+            finished.set_result(None)
+        except BaseException as error:
+            finished.set_exception(error)
+
+    # A full collection over all that is loaded would stall the call for tens of milliseconds.
+    gc.freeze()
+    try:
+        threading.Thread(target=serve, daemon=True).start()
+        while stop and not wait([finished], 0.2).done:
+            if stop.is_set():
+                raise KeyboardInterrupt
+        finished.result()
+    except KeyboardInterrupt:
+        task = started.result()
+        if task and not finished.done():
+            task.get_loop().call_soon_threadsafe(task.cancel)
+        finished.result()
+        return False
+    finally:
+        gc.unfreeze()
+    return True
+
+
+async def together(calls: Sequence[Coroutine[Any, Any, None]]) -> None:
+    async with asyncio.TaskGroup() as group:
+        for call in calls:
+            group.create_task(call)
+            await asyncio.sleep(0.08)  # To connect takes some work, which would hold up the others.

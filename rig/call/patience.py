@@ -7,7 +7,6 @@ import time
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
-from itertools import pairwise
 
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, amplified, cut, to_ms
@@ -29,7 +28,7 @@ from rig.hearing.whisper import Encoded, load_whisper
 from rig.languages.pack import cues_for, pack_for
 from rig.meaning.fillers import Fillers, Part, last_part
 from rig.recording.messages import is_writing, work_in
-from rig.results import Span
+from rig.results import Span, gaps_in
 from rig.transports.base import now_ms
 
 # The caller starts to think at this silence, in the hope that it ends the reply.
@@ -101,9 +100,8 @@ class Patience:
         due_ms = [asked_ms + cue.timeout_ms]
         if not cue.index:
             due_ms.append(self._agent.last_ms("beep") + cue.timeout_ms)
-            due_ms.append(
-                self._agent.last_ms("ringing") + max(cue.timeout_ms, LONGEST_RING_PAUSE_MS)
-            )
+            ring_pause_ms = max(cue.timeout_ms, LONGEST_RING_PAUSE_MS)
+            due_ms.append(self._agent.last_ms("ringing") + ring_pause_ms)
         if cue.needs_reply and not cue.is_timeout_set:
             due_ms.append(self._agent.last_ms(*HOLDING) + cue.timeout_ms)
             due_ms.append(self._worked_ms(self._agent.turn_began_ms) + cue.timeout_ms)
@@ -173,10 +171,8 @@ class Patience:
             for task, goes_on in work_in(message, self._hearing.stack).items():
                 if goes_on:
                     self._work[task] = Span(at_ms, math.inf)
-                elif task in self._work:
-                    self._work[task] = Span(
-                        self._work[task].start_ms, min(self._work[task].end_ms, at_ms)
-                    )
+                elif work := self._work.get(task):
+                    self._work[task] = Span(work.start_ms, min(work.end_ms, at_ms))
         ends_ms = [span.end_ms for span in self._work.values() if span.start_ms > since_ms]
         return min(now_ms(), max(ends_ms, default=-math.inf))
 
@@ -202,12 +198,8 @@ def hear_ending(
     is_garbled = heard.is_looping or heard.mean_log_chance < CLEAR_ABOVE
     if ending in _MAY_BE_ALL and is_short and is_garbled:
         ending = Ending.OPEN
-    takes_its_time = any(
-        after.start_ms - before.end_ms > SLOW_PAUSE_MS
-        for before, after in pairwise(last)
-        if before.end_ms - last[0].start_ms > LONGEST_OKAY_MS
-    )
-    if ending == Ending.FINISHED and takes_its_time:
+    pauses = (gap for gap in gaps_in(last) if gap.start_ms - last[0].start_ms > LONGEST_OKAY_MS)
+    if ending == Ending.FINISHED and any(pause.length_ms > SLOW_PAUSE_MS for pause in pauses):
         ending = Ending.UNKNOWN
     return ending, to_ms(len(reply)) - last[-1].end_ms
 

@@ -5,17 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from pydantic import BaseModel
-
 from rig.audio.samples import Samples
 from rig.call.cue import Caller, Cue, Thought
-from rig.call.ear import Ear
-from rig.call.goals.asked_model import ask_for_move, checked, is_sayable
+from rig.call.ear import Ear, Listener, has_come, understand
+from rig.call.goals.asked_model import ask_for_move, checked, written_line
 from rig.call.goals.choice import choose, next_move
-from rig.call.goals.moves import Move, Situation
+from rig.call.goals.moves import Move, Situation, tempered
 from rig.call.goals.pursuit import thought_of
-from rig.call.goals.temperaments import tempered
-from rig.call.listener import Listener, has_come, understand
 from rig.call.script import Script
 from rig.meaning.facts import facts_of
 from rig.persona.course import course
@@ -36,10 +32,6 @@ Answer the agent's last words as that caller would, in "language", in one short 
 Use the facts exactly. Where they do not cover the question, choose something ordinary.
 
 Answer with one JSON object and nothing else: {"say": your sentence}."""
-
-
-class Line(BaseModel):
-    say: str
 
 
 class PersonaCaller(Caller):
@@ -74,7 +66,7 @@ class PersonaCaller(Caller):
         (ear, listener), step = self._hearing, self._steps[self._at]
         found = await ear.ask(understand, listener, step, reply, metadata(messages, self._stack))
         choice = Chose(index=step.index, move="answer", heard=found.text, answer=found.answer)
-        taken = sum(one.scripted == step.scripted for one in self._steps)
+        taken = sum(own.scripted == step.scripted for own in self._steps)
         asks = found.ends_in_question
         if found.until == Verdict.PASS:
             return Thought(choice.but(move="done"), None)
@@ -109,38 +101,32 @@ class PersonaCaller(Caller):
         if not (self._llm and self._hearing):
             return gap.but(detail="add one under answers, or give --llm")
         persona, data = self._script.persona, self._script.data
-        heard = {choice.index: choice.heard for choice in [*self._choices, gap]}
+        heard = {choice.index: {"agent": choice.heard} for choice in [*self._choices, gap]}
+        so_far = self._steps[1 : self._at + 1]
         asked = {
             "goal": data.spoken(persona.goal or persona.turns[0].say or ""),
             "language": persona.language,
             "facts": data.facts,
-            "conversation": [
-                {"caller": step.text}
-                | ({"agent": heard[step.index]} if step.index in heard else {})
-                for step in self._steps[1 : self._at + 1]
-            ],
+            "conversation": [{"caller": step.text} | heard.get(step.index, {}) for step in so_far],
         }
         try:
-            line = await asyncio.to_thread(self._llm.ask, TASK, asked, Line)
+            say = await asyncio.to_thread(written_line, self._llm, TASK, asked)
         except NoAnswerError as error:
-            return gap.but(detail=f"the model had none: {error.message}")
-        say = " ".join(line.say.replace("{", "").replace("}", "").replace("[", "").split())
-        if not is_sayable(say):
-            return gap.but(detail=f'the model\'s is no line: "{say[:80]}"')
+            return gap.but(detail=error.message)
         return gap.but(move="answer", say=say)
 
     async def _pursue(self, step: Step, heard: Chose, *, is_last: bool) -> Thought:
         assert self._hearing
         persona, data = self._script.persona, self._script.data
-        own = [one for one in self._steps[: self._at + 1] if one.scripted == step.scripted]
+        own = [turn for turn in self._steps[: self._at + 1] if turn.scripted == step.scripted]
         replies = {choice.index: choice.heard for choice in [*self._choices, heard]}
-        turns = [(one.index, replies.get(one.index, "")) for one in own]
+        turns = [(taken.index, replies.get(taken.index, "")) for taken in own]
         ask, goal = self._hearing[0].ask, data.spoken(step.goal or "")
         situation = Situation(
             goal=goal,
             facts=await ask(facts_of, goal, data.facts),
             manner=persona.manner or "",
-            said=[one.text for one in own],
+            said=[taken.text for taken in own],
             heard=[reply for _, reply in turns],
             moves=[self._moves.get(turn, Move("given")) for turn in turns[:-1]],
             seed=self._seed,

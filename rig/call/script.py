@@ -51,20 +51,17 @@ class Script:
     def cue(self, step: Step) -> Cue:
         """The samples are as the line colours them. The edges stay those of the clean clip."""
         samples, turns = self.on_line(step.turn), len(self.persona.turns)
-        played = (
-            step.turn.play if step.kind == "speech" and step.turn and not self.is_text else None
-        )
+        aloud = None if self.is_text else step.turn
+        played = aloud.play if aloud and step.kind == "speech" else None
         step = in_text(step)[0] if self.is_text else step
         doing = f"turn {step.scripted} of {turns}" if step.index else "greeting"
         following = next(iter(self.persona.turns[step.scripted :]), None)
         # A late write must count in its own turn, and so not in the next one either.
-        is_watched = _checks_ledger(step) or (
-            step.index > 0 and step.scripted + 1 in self._on_ledger
-        )
+        is_watched = _checks_ledger(step) or (step.index and step.scripted + 1 in self._on_ledger)
         edges = self.files[played][1] if played else Span(0, to_ms(len(samples)))
         hands_on = any(within(step.expect, "transfers"))
         records = bool(step.turn and step.turn.beep)
-        keys = [self.data.written(one) for one in within(step.expect, "presses")]
+        keys = [self.data.written(typed) for typed in within(step.expect, "presses")]
         return Cue(
             index=step.index,
             samples=samples,
@@ -79,9 +76,7 @@ class Script:
             linger_ms=self._linger_ms(step) if step.scripted == turns or hands_on else 0,
             keys=self.data.written(step.turn.dtmf or "") if step.turn else "",
             steers=step.steers,
-            pauses=self._pauses(step.turn)
-            if step.turn and step.turn.say and not self.is_text
-            else (),
+            pauses=self._pauses(aloud) if aloud and aloud.say else (),
             interrupts=step.interrupts,
             is_deaf=not (step.index or step.needs_reply) and bool(following and following.beep),
             records=records,
@@ -89,7 +84,7 @@ class Script:
             cut_after_ms=following.interrupt_after_ms if following else None,
             cut_on_words=bool(following and following.interrupt_on),
             echo_db=step.turn.echo_db if step.turn else None,
-            settles=is_watched and bool(following and not following.interrupts),
+            settles=bool(is_watched and following and not following.interrupts),
             backend_fault=step.turn.backend_fault if step.turn else None,
             text=step.text,
             typed=_typed(step),
@@ -106,12 +101,7 @@ class Script:
         if turn is None or self.is_text:
             return silence(0)
         line = self.line
-        key = (
-            *(getattr(turn, kind) for kind in Utterance.kinds),
-            turn.speed,
-            turn.gain_db,
-            turn.beep,
-        )
+        key = tuple(getattr(turn, key) for key in (*Utterance.kinds, "speed", "gain_db", "beep"))
         if key not in self._on_line:
             gain_db = line.gain_db + turn.gain_db
             clip = np.concatenate([self.clip(turn), beep()]) if turn.beep else self.clip(turn)
@@ -141,8 +131,7 @@ class Script:
     def _linger_ms(self, step: Step) -> float:
         """No next turn will catch what the agent goes on to do after a long pause."""
         sets = step.expect, step.closing, self.persona.outcome
-        keys = keys_with(Trait.WATCHES_THE_LINE)
-        hangs_up = [value for key in keys for own in sets for value in within(own, key)]
+        hangs_up = [v for own in sets for v in within(own, *keys_with(Trait.WATCHES_THE_LINE))]
         is_composed = step.expect.get("not") and hangs_up
         if any(hangs_up) or is_composed:
             return max(step.timeout_ms, STAYS_OPEN_MS)
@@ -193,7 +182,7 @@ def _spoken(speaker: Speaker, text: str, model: str | None) -> Samples:
 
 
 def _checks_ledger(step: Step) -> bool:
-    return any(one and one.has(Trait.NEEDS_LEDGER) for one in (step.expect, step.closing))
+    return any(own and own.has(Trait.NEEDS_LEDGER) for own in (step.expect, step.closing))
 
 
 def _phrases(turn: Utterance, data: Drawn) -> list[str]:
@@ -206,9 +195,8 @@ def _speaker(persona: Persona) -> Speaker:
     voice = persona.voices[0]
     is_file = voice.name and voice.name.endswith(VOICE_FILES)
     name = str(persona.file(voice.name)) if voice.name and is_file else voice.name
-    return choose_speaker(
-        persona.language, voice.engine, name, voice.speed * speed_of(persona.manner or "")
-    )
+    speed = voice.speed * speed_of(persona.manner or "")
+    return choose_speaker(persona.language, voice.engine, name, speed)
 
 
 def _speech_edges(samples: Samples) -> Span:

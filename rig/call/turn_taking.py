@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from rig.audio.codecs import FRAME_MS
 from rig.audio.keypad import TONE_MS, keys_in, released_ms
-from rig.audio.samples import amplified
+from rig.audio.samples import Samples, amplified
 from rig.call.agent_audio import Incoming
 from rig.call.cue import Caller, Cue, Thought
 from rig.call.patience import HOPEFUL_MS, Ending, Patience
@@ -135,11 +136,7 @@ class TurnTaker:
         keys = cue.keys if self._connection.sends_keys else ""
         clip = self._pacer.play(cue.samples * 0 if keys else cue.samples)
         zero_ms, gain_db = clip.start_ms, cue.echo_db
-        self._agent.on_audio = None
-        if gain_db is not None:
-            self._agent.on_audio = lambda audio: self._pacer.echo(
-                amplified(audio, gain_db), ECHO_MS
-            )
+        self._agent.on_audio = None if gain_db is None else partial(self._echo, gain_db)
         self._journal.event(
             TurnStarted(
                 index=cue.index,
@@ -157,6 +154,9 @@ class TurnTaker:
             await self._connection.press(key)
         await self._until_sent(zero_ms + cue.edges.end_ms)
         return clip
+
+    def _echo(self, gain_db: float, audio: Samples) -> None:
+        self._pacer.echo(amplified(audio, gain_db), ECHO_MS)
 
     async def _has_spoken(self, cue: Cue, since_ms: float, asked_ms: float, tick_ms: float) -> bool:
         while not self._heard_since(since_ms):

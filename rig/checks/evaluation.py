@@ -9,9 +9,9 @@ from rig.checks.context import Deeds, Scene
 from rig.checks.declaration import CheckType, Decision, Form, Trait, passes, unsure
 from rig.checks.expectation_set import ExpectationSet
 from rig.checks.placeholders import NoValueError
-from rig.hearing.match import Match
-from rig.hearing.search.doubts import why_unsure
+from rig.hearing.search.scorer import why_unsure
 from rig.hearing.transcript import Transcript
+from rig.hearing.words import Match
 from rig.results import Check, Verdict, clock
 from rig.system.values import texts_in
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from rig.checks.context import Scene
 from rig.checks.reply import is_left_on_hold
-from rig.hearing.match import Match
 from rig.hearing.search.phrases import hear_phrase
 from rig.hearing.transcript import Transcript
+from rig.hearing.words import Match
 from rig.meaning.questions import Exchange, Kind, Question
 from rig.meaning.statements import Ruling, rule_on
 from rig.recording.model_outputs import NO_MODEL, Judgement
@@ -52,13 +52,13 @@ def find_meant(kind: Kind, phrase: str, scene: Scene, transcript: Transcript) ->
     at = transcript.words_in(match.span).start
     if any(at in sentence for sentence in transcript.garbled):
         doubt = "a word such as 'not' may have been lost beside it; listen to it"
-        return replace(match, presence="unsure", chance=0.5, doubt=doubt)
+        return match.doubted(doubt)
     exchange = Exchange(scene.step.text, transcript.text)
     question = Question(kind, match.heard, [exchange], transcript.language)
     ruling = ruling_on(question, [scene], is_wanted=kind == "affirms")
     if ruling.holds is None:
         doubt = f"the rig cannot tell whether it is meant: {ruling.reason}"
-        return replace(match, presence="unsure", chance=0.5, doubt=doubt)
+        return match.doubted(doubt)
     sentence = next(one for one in transcript.sentences() if at in one)
     return match if ruling.holds else transcript.match("absent", 0.1, sentence)
 

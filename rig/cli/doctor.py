@@ -25,8 +25,8 @@ from rig.runner.agents import agent_of, reach_agent
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.models import hub
-from rig.transports.base import Closed, Connection, Message, Waiting
-from rig.transports.choice import new_connection
+from rig.transports.base import Closed, Connection, Message, Waiting, at_most
+from rig.transports.lookup import new_connection
 from rig.transports.pacer import Pacer
 from rig.voices.cache import damaged_clips
 from rig.voices.choice import (
@@ -223,5 +223,5 @@ async def _try(connection: Connection, steps: _Steps) -> None:
             hint = "That is normal for some agents that wait to be spoken to."
             steps.say("unknown", f"No audio came in {AUDIO_WITHIN_S:g} s. {hint}")
     finally:
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(connection.close(), CLOSE_WITHIN_S)
+        async with at_most(CLOSE_WITHIN_S):
+            await connection.close()

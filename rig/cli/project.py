@@ -9,7 +9,7 @@ from typing import Any
 
 from rig.options import OPTIONS, options_of
 from rig.options.kinds import Budgets, Kind, NameOrFile, Several, Terms, Thresholds
-from rig.system.environment import expanded
+from rig.system.environment import expanded, from_environment
 from rig.system.errors import RigError, nearest
 from rig.system.files import decoded
 
@@ -134,4 +134,4 @@ def default_personas() -> list[str]:
 
 
 def variable_for(key: str) -> str:
-    return os.environ.get(f"RIG_{key.upper()}", "").strip()
+    return from_environment(f"RIG_{key.upper()}")

@@ -19,8 +19,7 @@ from rig.demo.agents import DemoAgent, find_agent, find_fault, planted
 from rig.demo.by_text import Typing
 from rig.demo.conversation import Conversation, Faculties
 from rig.demo.keywords import Spotter
-from rig.hearing.engine import hurry
-from rig.hearing.models import default_model
+from rig.hearing.models import default_model, hurry
 from rig.hearing.whisper import Encoded, load_whisper
 from rig.languages.phonemes import sounds
 from rig.system import progress

@@ -14,10 +14,10 @@ from rig.transports.base import Closed, Message, Tasks
 from rig.transports.sip import flows
 from rig.transports.sip.dialog import Dialog
 from rig.transports.sip.flows import Flow
+from rig.transports.sip.incoming import Switchboard
 from rig.transports.sip.leg import Leg
 from rig.transports.sip.media import Media
 from rig.transports.sip.offers import UnusableError
-from rig.transports.sip.switchboard import Switchboard
 from rig.transports.sip.uri import read_uri
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,8 @@ def convert(files: dict[str, Path], folder: Path) -> None:
         name.removeprefix("model."): values.astype(np.float32, copy=False)
         for name, values in load_file(files["model.safetensors"]).items()
     }
-    spec = WhisperSpec(
-        config["encoder_layers"],
-        config["encoder_attention_heads"],
-        config["decoder_layers"],
-        config["decoder_attention_heads"],
-    )
+    sizes = product(("encoder", "decoder"), ("layers", "attention_heads"))
+    spec = WhisperSpec(*(config[f"{part}_{size}"] for part, size in sizes))
     for name, stack in (("encoder", spec.encoder), ("decoder", spec.decoder)):
         stack.position_encodings.encodings = weights[f"{name}.embed_positions.weight"]
         take_norm(stack.layer_norm, weights, f"{name}.layer_norm")

@@ -15,7 +15,6 @@ from rig.languages.phonemes import sounds
 from rig.languages.scripts import is_unspaced
 from rig.languages.spelling import find_spelled
 from rig.languages.spoken import spoken_forms
-from rig.results import Span
 
 # The two models' times for a word differ by up to this.
 TIME_ERROR_MS = 500
@@ -25,19 +24,15 @@ def as_spoken(written: Words, acoustic: Words) -> list[list[Word]]:
     """For each written word, the words that it stands for. "4,729" may be four or seven."""
     parts = []
     for word in written.words:
-        texts = [word.text]
+        texts, around = [word.text], word.widened(TIME_ERROR_MS)
         if not is_unspaced(word.text):
-            near = "".join(one.text for one in acoustic.words if one.overlaps(_widened(word)))
+            near = "".join(own.text for own in acoustic.words if own.overlaps(around))
             (form, *_) = spoken_forms(word.text, written.language, near, is_guess=True)
             if letters_of(form) != letters_of(word.text) or "-" in form:
                 texts = [f" {text}" for text in form.replace("-", " ").split()] or texts
                 texts[-1] = texts[-1].rstrip(word.ending) + word.ending
         parts.append([replace(word, text=text) for text in texts])
     return parts
-
-
-def _widened(span: Span) -> Span:
-    return Span(span.start_ms - TIME_ERROR_MS, span.end_ms + TIME_ERROR_MS)
 
 
 def corrected(
@@ -61,10 +56,8 @@ def corrected(
 
 
 def _fits_badly(words: Sequence[Word], place: slice, utterance: Utterance) -> bool:
-    most = THRESHOLDS.wrong_cost + 1
-    return (
-        utterance.cost(range(place.start, place.stop), _text(words), most) > THRESHOLDS.wrong_cost
-    )
+    most = THRESHOLDS.wrong_cost
+    return utterance.cost(range(place.start, place.stop), _text(words), most + 1) > most
 
 
 def _side_by_side(
@@ -75,9 +68,8 @@ def _side_by_side(
     other = [letters_of(word.text) for word in acoustic]
     borders = {at: word for word, at in enumerate(accumulate(map(len, spoken), initial=0))}
     cuts = {(0, 0), (len(spoken), len(other))}
-    for first, second, size in SequenceMatcher(
-        None, own, other, autojunk=False
-    ).get_matching_blocks():
+    matcher = SequenceMatcher(None, own, other, autojunk=False)
+    for first, second, size in matcher.get_matching_blocks():
         cuts |= {(borders[first + n], second + n) for n in range(size + 1) if first + n in borders}
     for (first, second), (stop, end) in pairwise(sorted(cuts)):
         yield slice(first, stop), slice(second, end)
@@ -104,18 +96,16 @@ def _dressed(new: Sequence[Word], old: Sequence[Word], language: str) -> list[Wo
         row = Words(new, [], language)
         reading = Reading(row.text, language)
         for number in reversed([number for number in counting_numbers(reading) if number.digits]):
-            place = row.words_at(*reading.place(number.first, number.stop))
+            place = row.words_at(*reading.place_of(number))
             first, last = words[place[0]], words[place[-1]]
-            if letters_of(row.quote(place)) == letters_of(
-                reading.phrase(number.first, number.stop)
-            ):
+            spoken = reading.phrase(number.first, number.stop)
+            if letters_of(row.quote(place)) == letters_of(spoken):
                 text = f" {number.digits}{last.ending}"
                 words[place.start : place.stop] = [replace(first, end_ms=last.end_ms, text=text)]
         if len(old) == 1 and all(letters_of(word.text).isdigit() for word in words):
             text = " " + "".join(letters_of(word.text) for word in words)
             words = [replace(old[0], text=text, log_chance=new[0].log_chance)] if words else []
     if old and words:
-        words[-1] = replace(
-            words[-1], text=words[-1].text.removesuffix(words[-1].ending) + old[-1].ending
-        )
+        last = words[-1]
+        words[-1] = replace(last, text=last.text.removesuffix(last.ending) + old[-1].ending)
     return words

@@ -51,9 +51,8 @@ def _sentences_in(span: Span, transcript: Transcript, language: str) -> Iterator
     if is_mixed and span.length_ms > TWO_SENTENCES_MS:
         middle_ms = quietest_ms(transcript.samples, span)
         for half in (Span(span.start_ms, middle_ms), Span(middle_ms, span.end_ms)):
-            yield from (
-                replace(s, cut_from=span) for s in _sentences_in(half, transcript, language)
-            )
+            for part in _sentences_in(half, transcript, language):
+                yield replace(part, cut_from=span)
     elif sentence:
         yield sentence
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.audio.samples import RATE_HZ, Samples, silence
-from rig.hearing.engine import threads_for_a_clip
+from rig.hearing.models import threads_for_a_clip
 from rig.hearing.parakeet_graphs import convert
 from rig.hearing.words import letters_of
 from rig.languages.pack import family
@@ -21,6 +21,7 @@ from rig.system.models import hub
 from rig.system.models.runtimes import loading_a_model, onnx_session
 
 REPO, NAME = "nvidia/parakeet-tdt-0.6b-v3", "parakeet"
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _LATIN = "cs da de en es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv"
 _SCRIPTS = dict.fromkeys(_LATIN.split(), "") | {"el": "\u0370-\u03ff"}
 _SCRIPTS |= dict.fromkeys(("bg", "ru", "uk"), "\u0400-\u04ff")
@@ -40,9 +41,7 @@ def knows(language: str) -> bool:
 
 def fetch_parakeet() -> Path:
     try:
-        return hub.converted(
-            NAME, REPO, ("config.json", "tokenizer.json", "model.safetensors"), convert
-        )
+        return hub.converted(NAME, REPO, _FILES, convert)
     except hub.UnavailableError as error:
         hint = f"Run `rig fetch {NAME}` while online, or do without it: give --whisper-only."
         raise hub.UnavailableError(error.message, hint) from error
@@ -91,9 +90,8 @@ class Parakeet:
         return frames
 
     def _state_after(self, text: str) -> State:
-        state = self.predict(
-            self._start, (np.zeros(0, np.float32), np.zeros((1, 2560), np.float32))
-        )
+        blank = np.zeros(0, np.float32), np.zeros((1, 2560), np.float32)
+        state = self.predict(self._start, blank)
         for token in self._tokenizer.encode(text, add_special_tokens=False).ids if text else ():
             state = self.predict(token, state)
         return state

@@ -1,6 +1,7 @@
 """NVIDIA's Parakeet weights to ONNX graphs, with no torch."""
 
 import json
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -26,19 +27,13 @@ def _encoder(graph: Graph, config: dict[str, Any]) -> None:
     x = graph("Unsqueeze", "mels", ints(0, 1))
     for layer in (0, 2, 3, 5, 6):
         name = f"encoder.subsampling.layers.{layer}"
-        kernel = graph.weight(f"{name}.weight")
-        is_pointwise = kernel.shape[-1] == 1
-        halving: dict[str, Any] = {
-            "strides": [2, 2],
-            "pads": [1] * 4,
-            "group": len(kernel) if layer else 1,
-        }
-        x = graph(
-            "Conv", x, kernel, graph.weight(f"{name}.bias"), **({} if is_pointwise else halving)
-        )
+        kernel, bias = graph.weight(f"{name}.weight"), graph.weight(f"{name}.bias")
+        is_pointwise, group = kernel.shape[-1] == 1, len(kernel) if layer else 1
+        halving: dict[str, Any] = {"strides": [2, 2], "pads": [1] * 4, "group": group}
+        x = graph("Conv", x, kernel, bias, **({} if is_pointwise else halving))
         x = graph("Relu", x) if is_pointwise or not layer else x
     x = graph("Reshape", graph("Transpose", x, perm=[2, 0, 1, 3]), ints(0, -1))
-    matrix, bias = (graph.weight(f"encoder.subsampling.linear.{one}") for one in ("weight", "bias"))
+    matrix, bias = (graph.weight(f"encoder.subsampling.linear.{own}") for own in ("weight", "bias"))
     x = graph("Gemm", x, matrix, bias, transB=1)
 
     count = graph("Shape", x, end=1)
@@ -51,13 +46,8 @@ def _encoder(graph: Graph, config: dict[str, Any]) -> None:
     for layer in range(config["num_hidden_layers"]):
         name = f"encoder.layers.{layer}"
         x = graph("Add", x, _feed_forward(graph, x, name, 1))
-        x = graph(
-            "Add",
-            x,
-            _attention(
-                graph, graph.norm(x, f"{name}.norm_self_att"), f"{name}.self_attn", pairs, reach
-            ),
-        )
+        normed = graph.norm(x, f"{name}.norm_self_att")
+        x = graph("Add", x, _attention(graph, normed, f"{name}.self_attn", pairs, reach))
         x = graph("Add", x, _convolution(graph, graph.norm(x, f"{name}.norm_conv"), f"{name}.conv"))
         x = graph("Add", x, _feed_forward(graph, x, name, 2))
         x = graph.norm(x, f"{name}.norm_out")
@@ -94,14 +84,11 @@ def _attention(graph: Graph, x: str, name: str, pairs: str, reach: tuple[str, st
 
 def _convolution(graph: Graph, x: str, name: str) -> str:
     """Its batch norm is folded into the depthwise kernel."""
-    x, gate = graph(
-        "Split", graph.linear(x, f"{name}.pointwise_conv1"), axis=1, num_outputs=2, outputs=2
-    )
+    both = graph.linear(x, f"{name}.pointwise_conv1")
+    x, gate = graph("Split", both, axis=1, num_outputs=2, outputs=2)
     x = graph("Mul", x, graph("Sigmoid", gate))
-    scale, shift, mean, variance = (
-        graph.weight(f"{name}.norm.{one}")
-        for one in ("weight", "bias", "running_mean", "running_var")
-    )
+    parts = ("weight", "bias", "running_mean", "running_var")
+    scale, shift, mean, variance = (graph.weight(f"{name}.norm.{part}") for part in parts)
     scale = scale / np.sqrt(variance + 1e-5)
     kernel = (graph.weight(f"{name}.depthwise_conv.weight") * scale[:, None, None])[..., None]
     half = kernel.shape[2] // 2
@@ -116,32 +103,23 @@ def _predictor(graph: Graph) -> None:
     x = graph("Gather", graph.weight("decoder.embedding.weight"), "tokens")
     old, new = graph("Split", "state", axis=1, num_outputs=4, outputs=4), []
     for layer, (hidden, cell) in enumerate((old[:2], old[2:])):
-        own = {
-            part: graph.weight(f"decoder.lstm.{part}_l{layer}")
-            for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-        }
-        gates = graph(
-            "Add",
-            graph.product(x, own["weight_ih"], own["bias_ih"]),
-            graph.product(hidden, own["weight_hh"], own["bias_hh"]),
-        )
+        parts = product(("ih", "hh"), ("weight", "bias"))
+        own = [graph.weight(f"decoder.lstm.{kind}_{side}_l{layer}") for side, kind in parts]
+        gates = graph("Add", graph.product(x, *own[:2]), graph.product(hidden, *own[2:]))
         enter, keep, fresh, leave = graph("Split", gates, axis=1, num_outputs=4, outputs=4)
         added = graph("Mul", graph("Sigmoid", enter), graph("Tanh", fresh))
         cell = graph("Add", graph("Mul", graph("Sigmoid", keep), cell), added)
         x = graph("Mul", graph("Sigmoid", leave), graph("Tanh", cell))
         new += [x, cell]
-    graph.save(
-        guess=graph.linear(x, "decoder.decoder_projector"), next_state=graph("Concat", *new, axis=1)
-    )
+    guess = graph.linear(x, "decoder.decoder_projector")
+    graph.save(guess=guess, next_state=graph("Concat", *new, axis=1))
 
 
 def _joint(graph: Graph, config: dict[str, Any]) -> None:
     """For each frame: the chance of no token, of each token if there is one, and of each step."""
     x = graph.linear(graph("Relu", graph("Add", "frames", "guess")), "joint.head")
-    blank = config["blank_token_id"]
-    all_tokens, steps = graph(
-        "Split", x, ints(blank + 1, len(config["durations"])), axis=1, outputs=2
-    )
+    blank, durations = config["blank_token_id"], len(config["durations"])
+    all_tokens, steps = graph("Split", x, ints(blank + 1, durations), axis=1, outputs=2)
     tokens = graph("Slice", all_tokens, ints(0), ints(blank), ints(1))
     graph.save(
         blanks=graph("Gather", graph("Softmax", all_tokens), np.array(blank), axis=1),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from rig.hearing.whisper import Encoded, Whisper
 from rig.hearing.words import Word
 from rig.languages.pack import family, pack_for
 from rig.languages.scripts import is_unspaced
-from rig.results import Span, span_over, total_ms
+from rig.results import Span, gaps_in, span_over, total_ms
 
 # Heard beside each stretch of speech, so that no soft sound at its edge is lost.
 MARGIN_MS = 200
@@ -61,18 +61,11 @@ def pieces_of(
 def clips_of(speech: Sequence[Span], samples: Samples) -> list[Span]:
     """The same groups for the acoustic model, with margins that do not overlap."""
     spans = [span_over(group) for group in _groups(samples, speech)]
-    borders_ms = [
-        0,
-        *((a.end_ms + b.start_ms) / 2 for a, b in pairwise(spans)),
-        to_ms(len(samples)),
-    ]
-    margin_ms = (
-        NOISY_MARGIN_MS if clearance_db(speech, samples) < THRESHOLDS.noisy_db else MARGIN_MS
-    )
-    return [
-        Span(max(low_ms, span.start_ms - margin_ms), min(high_ms, span.end_ms + margin_ms))
-        for span, (low_ms, high_ms) in zip(spans, pairwise(borders_ms), strict=True)
-    ]
+    middles_ms = ((gap.start_ms + gap.end_ms) / 2 for gap in gaps_in(spans))
+    rooms = starmap(Span, pairwise([0, *middles_ms, to_ms(len(samples))]))
+    is_noisy = clearance_db(speech, samples) < THRESHOLDS.noisy_db
+    wider = (span.widened(NOISY_MARGIN_MS if is_noisy else MARGIN_MS) for span in spans)
+    return list(map(Span.shared_with, wider, rooms))
 
 
 def clearance_db(speech: Sequence[Span], samples: Samples) -> float:
@@ -110,9 +103,8 @@ def _other_language(encoded: Encoded, speech: Sequence[Span], language: str) -> 
     if total_ms(speech) < SHORTEST_FOREIGN_MS:
         return None
     chances = encoded.languages()
-    own = sum(
-        chances.get(code, 0) for code in (family(language), *pack_for(language).speech.taken_for)
-    )
+    codes = family(language), *pack_for(language).speech.taken_for
+    own = sum(chances.get(code, 0) for code in codes)
     other = max(chances, key=chances.__getitem__, default=None)
     return other if other and own < NOT_OWN_BELOW and chances[other] > FOREIGN_ABOVE else None
 
@@ -125,48 +117,33 @@ def quietest_ms(samples: Samples, span: Span) -> float:
 
 def _crams(words: Sequence[Word]) -> bool:
     """Whether some words had no audio to lie on, as when Whisper says its text over again."""
-    return any(
-        last.end_ms - first.start_ms < CRAMMED_MS
-        for first, last in zip(words, words[3:], strict=False)
-    )
+    fours = zip(words, words[3:], strict=False)
+    return any(last.end_ms - first.start_ms < CRAMMED_MS for first, last in fours)
 
 
 def skips(words: Sequence[Word], speech: Sequence[Span]) -> bool:
-    def speech_ms(start_ms: float, end_ms: float) -> float:
-        return sum(max(0.0, min(end_ms, s.end_ms) - max(start_ms, s.start_ms)) for s in speech)
+    def holds_more(span: Span, text: str = "") -> bool:
+        most_ms = WORD_MS + sum(DIGIT_MS if letter.isdigit() else LETTER_MS for letter in text)
+        return span.overlap_ms(speech) > most_ms
 
-    borders_ms = [0, *(ms for word in words for ms in (word.start_ms, word.end_ms)), np.inf]
-    gaps = zip(borders_ms[::2], borders_ms[1::2], strict=True)
-    return (
-        not words
-        or any(speech_ms(*gap) > WORD_MS for gap in gaps)
-        or any(
-            speech_ms(word.start_ms, word.end_ms)
-            > WORD_MS + sum(DIGIT_MS if letter.isdigit() else LETTER_MS for letter in word.text)
-            for word in words
-        )
-    )
+    gaps = gaps_in([Span(0, 0), *words, Span(np.inf, np.inf)])
+    return not words or any(map(holds_more, gaps)) or any(holds_more(w, w.text) for w in words)
 
 
 def _groups(samples: Samples, speech: Sequence[Span]) -> Iterator[Sequence[Span]]:
     """The speech in pieces that are short enough, parted at its longest pauses."""
     if not speech:
         return
-    pause_ms = max((b.start_ms - a.end_ms for a, b in pairwise(speech)), default=0)
-    if (
-        speech[-1].end_ms - speech[0].start_ms <= LONGEST_PIECE_MS
-        and pause_ms <= LONGEST_SILENCE_MS
-    ):
+    pause_ms = max((gap.length_ms for gap in gaps_in(speech)), default=0)
+    if span_over(speech).length_ms <= LONGEST_PIECE_MS and pause_ms <= LONGEST_SILENCE_MS:
         yield speech
         return
     if len(speech) == 1:
         (span,) = speech
         middle_ms = quietest_ms(samples, span)
         # The margins then meet at that moment, and no word is heard twice.
-        speech = [
-            Span(span.start_ms, middle_ms - MARGIN_MS),
-            Span(middle_ms + MARGIN_MS, span.end_ms),
-        ]
+        cut_out = Span(middle_ms, middle_ms).widened(MARGIN_MS)
+        speech = [Span(span.start_ms, cut_out.start_ms), Span(cut_out.end_ms, span.end_ms)]
     for half in _halves(speech):
         yield from _groups(samples, half)
 

@@ -15,8 +15,7 @@ from rig.hearing.pieces import clips_of, pieces_of, skips
 from rig.hearing.thresholds import THRESHOLDS
 from rig.hearing.utterance import Utterance
 from rig.hearing.whisper import Whisper
-from rig.hearing.words import Word, Words
-from rig.languages.terms import Term
+from rig.hearing.words import Term, Word, Words
 from rig.results import Span, span_over
 
 
@@ -68,7 +67,7 @@ class Transcript(Words):
     @cached_property
     def garbled(self) -> list[range]:
         """The sentences whose words are so unlikely that they may be others."""
-        return [one for one in self.sentences() if self.is_garbled(one)]
+        return list(filter(self.is_garbled, self.sentences()))
 
     def is_garbled(self, words: range) -> bool:
         return _is_garbled([self.words[at] for at in words])
@@ -81,17 +80,12 @@ class Transcript(Words):
         """Its own words that stand for these of one model's."""
         if row is self:
             return words
-        first, last = (row.words[words[end]] for end in (0, -1))
-        starts = [
-            abs(word.start_ms - first.start_ms) + abs(word.end_ms - first.end_ms)
-            for word in self.words
-        ]
-        ends = [
-            abs(word.start_ms - last.start_ms) + abs(word.end_ms - last.end_ms)
-            for word in self.words
-        ]
-        start = starts.index(min(starts))
-        return range(start, max(start, ends.index(min(ends))) + 1)
+        start, last = (self._nearest(row.words[words[end]]) for end in (0, -1))
+        return range(start, max(start, last) + 1)
+
+    def _nearest(self, word: Word) -> int:
+        offs = [abs(w.start_ms - word.start_ms) + abs(w.end_ms - word.end_ms) for w in self.words]
+        return offs.index(min(offs))
 
     def with_words(self, span: Span, text: str) -> Self:
         """A copy that has this text for the words that lie in a span."""

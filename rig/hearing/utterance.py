@@ -1,28 +1,134 @@
 """A reply after the acoustic model's encoder: its best reading, and the cost of any other."""
 
+import heapq
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rig.audio.samples import Samples, cut, to_count
-from rig.hearing.parakeet import FRAME_MS, Rows, load_parakeet
+from rig.hearing.parakeet import FRAME_MS, SPACE, Rows, State, load_parakeet
 from rig.hearing.thresholds import THRESHOLDS
-from rig.hearing.transducer import Followers, decode, search
 from rig.hearing.words import Word, letters_of
 from rig.results import Span
 from rig.system.memo import fingerprint_of, remembered
 from rig.system.process import THREADS
 
+# The model's own limit on the tokens of one frame.
+MOST_IN_A_FRAME = 10
+# A search gives up after so many texts have been followed. Each takes a few milliseconds.
+MOST_STEPS = 400
+
+# From the letters so far and the chance of each token after them, to the tokens worth following.
+Followers = Callable[[str, Rows], Iterable[int]]
 # The predictor is reminded of so many words before those that are rescored.
 WORDS_RECALLED = 4
 LONGEST_TOKEN = 16
 ROOM_MS = 300
 # So many other readings are sought, by so many of the likeliest tokens at each step.
 MOST_RIVALS, MOST_TOKENS = 8, 5
+
+
+def decode(frames: Rows, start_ms: float, bans: Rows) -> Iterator[Word]:
+    """The likeliest token at each step. A word is as unlikely as other letters were likely."""
+    model, at, repeats = load_parakeet(), 0, 0
+    state, letters = model.state_after(""), ""
+    texts: list[str] = []
+    spans: list[list[int]] = []
+    rivals: list[tuple[int, int, int, float]] = []
+    while at < len(frames):
+        (blank,), (chances,), (steps,) = model.join(frames[at : at + 1], state, bans)
+        token, step = int(chances.argmax()), int(steps.argmax())
+        is_blank = chances[token] * (1 - blank) <= blank
+        for rival in np.flatnonzero(chances * (1 - blank) > 1e-5).tolist():
+            word = len(texts) - 1 + model.tokens[rival].startswith(SPACE)
+            rivals.append((word, len(letters), rival, chances[rival] * (1 - blank)))
+        if not is_blank:
+            if not texts or _starts_word(model.tokens[token], texts[-1]):
+                texts.append(" ")
+                spans.append([at, at + 1])
+            texts[-1] += model.tokens[token].removeprefix(SPACE)
+            if model.letters[token]:
+                spans[-1][1] = min(len(frames), at + max(1, step))
+            state, letters = model.predict(token, state), letters + model.letters[token]
+        repeats = 0 if step or is_blank else (repeats + 1) % MOST_IN_A_FRAME
+        at += max(step, not repeats)
+    logs = np.zeros(len(texts) + 1)
+    for word, done, rival, chance in rivals:
+        is_same_kind = letters[done : done + 1].isdigit() == model.letters[rival].isdigit()
+        if is_same_kind and not letters.startswith(model.letters[rival], done):
+            logs[max(0, min(word, len(texts) - 1))] += math.log1p(-min(chance, 0.9))
+    for text, (first, stop), log in zip(texts, spans, logs.tolist(), strict=False):
+        if letters_of(text):
+            yield Word(start_ms + first * FRAME_MS, start_ms + stop * FRAME_MS, text, log)
+
+
+def _starts_word(token: str, last: str) -> bool:
+    """Where it would rather write digits, it runs a code's characters together, as in "sevenKN"."""
+    is_glued = token.isupper() and last[1:].islower() and last[-1].isalpha()
+    return is_glued or token.startswith(SPACE)
+
+
+@dataclass(order=True)
+class _Path:
+    loss: float
+    text: str = ""
+    letters: str = field(default="", compare=False)
+    token: int | None = field(default=None, compare=False)
+    """Its last, which `state` has yet to see."""
+    state: State | None = field(default=None, compare=False)
+    """None once it is over."""
+    at: Any = field(default=None, compare=False)
+    """The chance that it stands at each frame, and last that it is past them all."""
+
+
+def search(
+    frames: Rows, state: State, bans: Rows, followers: Followers, most_loss: float
+) -> Iterator[tuple[str, float]]:
+    """Texts for these frames, the likeliest first, each with the logarithm of its chance.
+
+    That is summed over all the times at which its tokens may come. Of the texts with the same
+    letters only the likeliest is followed, so case, spaces and punctuation are free.
+    """
+    model, seen = load_parakeet(), set[tuple[str, bool]]()
+    queue = [_Path(0, state=state, at=np.eye(len(frames) + 1)[0])]
+    while queue and queue[0].loss < most_loss and len(seen) < MOST_STEPS:
+        path = heapq.heappop(queue)
+        is_mark = path.token is not None and not model.letters[path.token]
+        if path.state is None:
+            yield path.text, -path.loss
+        elif (path.letters, is_mark) not in seen:
+            seen.add((path.letters, is_mark))
+            state = path.state if path.token is None else model.predict(path.token, path.state)
+            blanks, chances, steps = model.join(frames, state, bans)
+            moves = _moves(steps)
+            waits = np.pad(np.triu(moves, 1) * blanks[:, None], ((0, 1), (0, 0)))
+            at = np.linalg.solve(np.eye(len(waits)) - waits.T, path.at)
+            heapq.heappush(queue, _Path(_loss(at[-1]), path.text))
+            emits = at[:-1] * (1 - blanks)
+            shares = (emits / max(emits.sum(), 1e-300)).astype(np.float32) @ chances
+            for token in followers(path.letters, shares):
+                then = (emits * chances[:, token]) @ moves
+                text = path.text + model.tokens[token].replace(SPACE, " ")
+                letters = path.letters + model.letters[token]
+                heapq.heappush(queue, _Path(_loss(then.sum()), text, letters, token, state, then))
+
+
+def _moves(steps: Rows) -> Any:
+    """The chance of going from each frame to each other, or past the last."""
+    frames = np.arange(len(steps))
+    moves = np.zeros((len(steps), len(steps) + 1))
+    for step, chances in enumerate(steps.T):
+        moves[frames, np.minimum(frames + step, len(steps))] += chances
+    return moves
+
+
+def _loss(chance: float) -> float:
+    return -math.log(max(chance, 1e-300))
 
 
 class _Clip(NamedTuple):
@@ -97,7 +203,7 @@ class Utterance:
         for text, log in self._search(first, stop, followers, most_loss):
             letters = letters_of(text)
             if letters.startswith(before) and letters[len(before) :].endswith(after):
-                places = [at for at, sign in enumerate(text) if letters_of(sign)]
+                places = [at for at, character in enumerate(text) if letters_of(character)]
                 own = places[len(before) : len(places) - len(after)]
                 found.setdefault(letters, (text[own[0] : own[-1] + 1] if own else "", log))
             if len(found) == MOST_RIVALS:
@@ -134,9 +240,7 @@ class Utterance:
             for room_ms in (0, ROOM_MS):
                 frames = model.encode(np.pad(samples, (0, to_count(room_ms))))
                 words = list(decode(frames, start_ms, model.bans(self._language, False)))
-                if not any(
-                    (a.start_ms, a.text) == (b.start_ms, b.text) for a, b in pairwise(words)
-                ):
+                if all((a.start_ms, a.text) != (b.start_ms, b.text) for a, b in pairwise(words)):
                     break
             clips.append(_Clip(start_ms, frames, words))
         return clips

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from rig.audio.samples import Samples, to_count, to_ms
-from rig.hearing.engine import whisper_model
-from rig.hearing.models import fetch_model, fingerprint_of_model, is_downloaded
+from rig.hearing.models import fetch_model, fingerprint_of_model, is_downloaded, whisper_model
 from rig.hearing.words import Word
 from rig.languages.pack import family
 from rig.system import progress

@@ -1,16 +1,51 @@
-"""What one model heard: words with their times, and the ways to point at some of them."""
+"""What one model heard: words with their times, and the answer to whether something is in them."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Literal
 
-from rig.hearing.match import Match, Presence
 from rig.languages.scripts import folded
 from rig.meaning.sentences import sentences_of
 from rig.results import Span
 
+Presence = Literal["heard", "unsure", "absent"]
+# No transcript is ever certain.
+SUREST = 0.99
 PUNCTUATION = ' .,!?;:"'
+
+
+@dataclass(frozen=True)
+class Match:
+    presence: Presence
+    chance: float
+    """That it was said."""
+    heard: str = ""
+    """The words that are it, or that come nearest."""
+    span: Span | None = None
+    doubt: str = ""
+    """Why it is unsure and what would settle it, where that is not the sound of the reply."""
+
+    def doubted(self, doubt: str = "") -> "Match":
+        return replace(self, presence="unsure", chance=0.5, doubt=doubt or self.doubt)
+
+
+ABSENT, UNCLEAR = Match("absent", 1 - SUREST), Match("unsure", 0.3)
+
+
+@dataclass(frozen=True)
+class Term:
+    word: str
+    sounds_like: Sequence[str] = ()
+
+
+def terms_of(entries: Iterable[str]) -> list[Term]:
+    """Each entry is WORD, or WORD=SOUNDS_LIKE. A word may come more than once."""
+    ways: dict[str, list[str]] = {}
+    for word, _, way in (entry.partition("=") for entry in entries):
+        ways.setdefault(word.strip(), []).extend(filter(None, [way.strip()]))
+    return [Term(word, own) for word, own in ways.items()]
 
 
 @dataclass(frozen=True)

@@ -68,9 +68,8 @@ def spoken(value: int, code: str, purpose: str) -> list[str]:
     texts = [found.text, *found.text_by_ruleset.values()]
     if (verbose := f"spellout-{purpose.lower()}-verbose") in engine.rulesets:  # With its "and".
         texts.append(engine.format_number(value, ruleset_names=[verbose]).text)
-    return list(
-        dict.fromkeys(text.replace("\xad", "").replace("-", " ").replace(",", "") for text in texts)
-    )
+    plain = (text.replace("\xad", "").replace("-", " ").replace(",", "") for text in texts)
+    return list(dict.fromkeys(plain))
 
 
 def _spelled(values: range, code: str, purpose: str) -> dict[str, int]:

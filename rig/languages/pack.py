@@ -211,7 +211,6 @@ class Cues(_Table):
     # The course of a reply.
     abbreviations: _Words = _NONE
     repeats_on_purpose: _Words = _NONE
-    # Who is who.
 
     def __or__(self, other: "Cues") -> "Cues":
         both: dict[str, Any] = {key: own | getattr(other, key) for key, own in self}
@@ -266,12 +265,9 @@ def _with_cldr(pack: Pack, code: str) -> Pack:
     if not numbers.date_marks:
         words["months"] = numbers.months or cldr.months(code)
         words["ordinals"] = numbers.ordinals or cldr.ordinals(code)
-    units = {
-        "measures": cldr.measures(code) | cues.measures,
-        "currencies": cldr.currencies(code) | cues.currencies,
-    }
-    parts = {"numbers": numbers.but(**words), "cues": cues.but(**units)}
-    return pack.but(**parts)
+    measures, currencies = cldr.measures(code) | cues.measures, cldr.currencies(code)
+    cues = cues.but(measures=measures, currencies=currencies | cues.currencies)
+    return pack.but(numbers=numbers.but(**words), cues=cues)
 
 
 def _read(path: Path) -> Pack:

@@ -43,7 +43,7 @@ def _mandarin(text: str) -> Iterator[tuple[str, str]]:
 
 def _simplified(text: str) -> str:
     """Whisper writes either script as it pleases, and the dictionaries know the simplified one."""
-    return "".join(_chinese().simplified(sign)[:1] or sign for sign in text)
+    return "".join(_chinese().simplified(own)[:1] or own for own in text)
 
 
 @cache

@@ -6,11 +6,11 @@ written make no difference. Word borders and word order do.
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 
 from rig.languages.numbers.cardinals import cardinal
-from rig.languages.numbers.figures import amounts, digit_runs
-from rig.languages.numbers.quantities import quantities
+from rig.languages.numbers.figures import amounts, digit_runs, quantities
 from rig.languages.numbers.reader import Reading
 from rig.languages.numbers.times import times
 from rig.languages.pack import pack_for
@@ -36,7 +36,7 @@ class _Unit:
 def find_spelled(phrase: str, text: str, language: str) -> tuple[int, int] | None:
     """Where the phrase first stands in the text, in characters."""
     for as_values in (False, True):
-        wanted, units = (_units(one, language, as_values=as_values) for one in (phrase, text))
+        wanted, units = (_units(own, language, as_values=as_values) for own in (phrase, text))
         for first in range(len(units) if wanted else 0):
             stop = 0 if units[first].is_tail else _match(wanted, 0, units, first, "", "")
             if stop:
@@ -45,7 +45,7 @@ def find_spelled(phrase: str, text: str, language: str) -> tuple[int, int] | Non
 
 
 def plain_words(text: str, language: str) -> list[str]:
-    """The same however it was written. Each digit is a word, as is each sign of Han or kana."""
+    """The same however it was written. Each digit is a word, as is each Han or kana."""
     forms = (unit.forms[0] for unit in _units(text, language, as_values=True))
     return [word for form in forms for word in re.findall(rf"[\d{UNSPACED}]|{_SPACED}+", form)]
 
@@ -92,7 +92,7 @@ def _figure_units(reading: Reading) -> dict[int, tuple[list[_Unit], int]]:
     found: dict[int, tuple[list[tuple[str, ...]], int]] = {}
     for number in reading.numbers:
         if number.value is not None:
-            value = number.digits if number.kind == "whole" else f"{number.value.normalize():f}"
+            value = number.digits if number.kind == "whole" else _plain(number.value)
             forms: tuple[str, ...] = (f"{value}th" if number.kind == "ordinal" else value,)
             beside = {reading.word(number.first - 1), reading.word(number.stop)}
             if beside & reading.words.months.keys():
@@ -104,19 +104,17 @@ def _figure_units(reading: Reading) -> dict[int, tuple[list[_Unit], int]]:
             found[time.first] = [(part,) for part in parts], time.first + 1
     for amount in amounts(reading):
         if amount.currency:
-            found[amount.first] = (
-                [(f"{amount.value.normalize():f}",), (amount.currency,)],
-                amount.stop,
-            )
+            found[amount.first] = [(_plain(amount.value),), (amount.currency,)], amount.stop
     for quantity in quantities(reading):
-        found[quantity.first] = (
-            [(f"{quantity.value.normalize():f}",), (quantity.unit,)],
-            quantity.stop,
-        )
+        found[quantity.first] = [(_plain(quantity.value),), (quantity.unit,)], quantity.stop
     return {
         first: ([_Unit(forms, *reading.place(first, stop)) for forms in parts], stop)
         for first, (parts, stop) in found.items()
     }
+
+
+def _plain(value: Decimal) -> str:
+    return f"{value.normalize():f}"
 
 
 def _between_digits(reading: Reading, at: int, last: _Unit, following: _Unit) -> _Unit:
@@ -153,16 +151,8 @@ def _word_units(reading: Reading, at: int) -> list[_Unit]:
         is_negated = is_dashed and reading.word(later - 1) in cues.negating_prefixes
         return is_negated or (in_number and (is_dashed or is_small))
 
-    is_refusal = cues.negated_verbs.get(word + reading.word(at + 1)) == word and reading.follows(
-        at + 1
-    )
+    is_refusal = cues.negated_verbs.get(word + reading.word(at + 1)) == word
+    goes_on = (is_refusal and reading.follows(at + 1)) or is_bound(at + 1)
+    is_open = reading.text[token.end : token.end + 1] == "*"
     # Points and colons stay, since 2.5 is not 25.
-    return [
-        _Unit(
-            (word.replace("'", ""),),
-            *place,
-            goes_on=is_refusal or is_bound(at + 1),
-            is_open=reading.text[token.end : token.end + 1] == "*",
-            is_tail=is_bound(at),
-        )
-    ]
+    return [_Unit((word.replace("'", ""),), *place, goes_on, is_open, is_tail=is_bound(at))]

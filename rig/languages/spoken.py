@@ -70,9 +70,7 @@ def _choices(reading: Reading, is_guess: bool) -> Iterator[tuple[int, int, list[
 
 
 def _has_symbol(amount: Amount, reading: Reading) -> bool:
-    return amount.currency != "%" and any(
-        reading.word(at) == amount.currency for at in amount.tokens
-    )
+    return amount.currency != "%" and amount.currency in [*map(reading.word, amount.tokens)]
 
 
 def _names(sign: str, reading: Reading) -> list[str]:

@@ -37,7 +37,7 @@ def gap_words(before: Token, token: Token, language: str) -> list[str]:
     sign, names = token.gap.strip(), pack_for(language).text.spoken_signs
     if sign == "&" and pack_for(language).numbers.joiner:
         return [pack_for(language).numbers.joiner]
-    is_in_address = token.gap == "." and all(len(one.text) > 1 for one in (before, token))
+    is_in_address = token.gap == "." and all(len(own.text) > 1 for own in (before, token))
     is_figure = before.text.isdigit() and token.text.isdigit()
     return [] if is_figure or (sign == "." and not is_in_address) else names.get(sign, [])
 
@@ -51,10 +51,8 @@ def follows_a_stop(before: Token, token: Token, language: str) -> bool:
     is_day = words.has_ordinal_dot and before.text.isdigit() and token.text in words.months
     longer = (name for name in words.months if name != before.text)
     is_month = before.text in words.months and any(name.startswith(before.text) for name in longer)
-    is_within = token.gap.strip() == "." and (
-        is_short or is_day or (is_month and token.text.isdigit())
-    )
-    return not is_within
+    may_go_on = is_short or is_day or (is_month and token.text.isdigit())
+    return not (may_go_on and token.gap.strip() == ".")
 
 
 @cache

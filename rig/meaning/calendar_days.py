@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from rig.languages.caller_words import LANGUAGE, caller_words
-from rig.languages.numbers.days import day_names
+from rig.languages.numbers.figures import day_names
 from rig.meaning.values import values_in
 
 # A date with no year is the next such day, or else a recent one.

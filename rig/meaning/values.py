@@ -7,8 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from rig.languages.caller_words import LANGUAGE, caller_words
-from rig.languages.numbers.days import day_names
-from rig.languages.numbers.figures import amounts, dates, digit_runs
+from rig.languages.numbers.figures import amounts, dates, day_names, digit_runs
 from rig.languages.numbers.reader import Figure, Reading
 from rig.languages.numbers.times import counts_nothing, has_suffix, times
 from rig.meaning.replies import read
@@ -41,7 +40,7 @@ def values_in(text: str) -> list[Value]:
             found.append(Value(kind, frozenset(senses), start, end))
 
     def place(figure: Figure) -> tuple[int, int]:
-        return reading.place(figure.first, figure.stop)
+        return reading.place_of(figure)
 
     for name in re.finditer(rf"(?i)\b({'|'.join(day_names(LANGUAGE)[:7])})s?\b", text):
         add("weekday", [name[1].lower()], *name.span())
@@ -73,7 +72,7 @@ def _stretches(reading: Reading) -> Iterator[tuple[Iterable[int], int, int]]:
     """Each time or part of a day, as the minutes that it allows, with its place."""
     words, places = caller_words(), []
     for time in times(reading):
-        before, (start, end) = reading.word(time.first - 1), reading.place(time.first, time.stop)
+        before, (start, end) = reading.word(time.first - 1), reading.place_of(time)
         places.append((start - _BESIDE, end + _BESIDE))
         by_day = min(time.minutes, key=lambda minutes: abs(minutes - 13 * 60))
         if before in (*words.earliest, *words.latest):

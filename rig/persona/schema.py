@@ -35,8 +35,8 @@ from rig.checks.values import (
     Words,
     listed,
 )
+from rig.hearing.words import Term
 from rig.languages.caller_words import as_a_wish
-from rig.languages.terms import Term
 from rig.meaning.fillers import Fillers
 from rig.persona.document import DEEPEST
 from rig.persona.role import Role, Strategy

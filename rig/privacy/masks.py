@@ -50,7 +50,7 @@ def digits_in(text: str, language: str) -> list[Digits]:
     """In figures or in words. A digit that stands alone gives nothing away."""
     reading, found, stop = Reading(text, language), list[Digits](), 0
     for number in reading.numbers:
-        start, end = reading.place(number.first, number.stop)
+        start, end = reading.place_of(number)
         count = len(number.digits or re.findall(r"\d", text[start:end])) or 1
         times = count if ":" in text[start:end] else 0
         if found and number.first - stop <= MOST_WORDS_BETWEEN:
@@ -102,9 +102,9 @@ def _places(text: str, language: str, is_of_birth: bool) -> Iterator[Place]:
         for found in re.finditer(pattern, text, re.IGNORECASE):
             yield found.end() - len(found[0].lstrip()), found.end()
     reading, this_year = Reading(text, language), date.today().year
-    harmless = [reading.place(amount.first, amount.stop) for amount in amounts(reading)]
+    harmless = [reading.place_of(amount) for amount in amounts(reading)]
     harmless += [found.span() for found in re.finditer(_READING, text)]
-    days = [(reading.place(day.first, day.stop), day.year or this_year) for day in dates(reading)]
+    days = [(reading.place_of(day), day.year or this_year) for day in dates(reading)]
     days += [(found.span(), int(found[2] or 0)) for found in re.finditer(_IN_FIGURES, text)]
     for place, year in days:
         if is_of_birth or year < this_year:

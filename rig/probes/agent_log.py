@@ -15,10 +15,8 @@ from rig.system.errors import RigError
 from rig.system.http import LARGE_BYTES, Client
 from rig.system.secrets import without_named
 from rig.system.values import Fields, json_value
-from rig.transports.access import Access
-from rig.transports.address import Address
-from rig.transports.choice import stack_of
-from rig.transports.lookup import knock, parse_address
+from rig.transports.address import Access, Address
+from rig.transports.lookup import knock, parse_address, stack_of
 
 UUID_HEADER = "X-Call-Uuid"
 PLACEHOLDER = f"{{{CALL_UUID}}}"
@@ -38,11 +36,8 @@ def with_uuid(address: Address, uuid: str) -> Address:
         headers[UUID_HEADER] = uuid
     if stack_of(address).takes_own_field(address):
         body = {CALL_UUID: uuid, **body}
-    return replace(
-        address,
-        url=address.url.replace(PLACEHOLDER, uuid),
-        access=replace(access, headers=headers, body=body),
-    )
+    url = address.url.replace(PLACEHOLDER, uuid)
+    return replace(address, url=url, access=replace(access, headers=headers, body=body))
 
 
 class AgentLog:
@@ -115,7 +110,7 @@ class AgentLog:
         elif isinstance(value, dict) and value.get(CALL_UUID, uuid) == uuid:
             own = {key: inner for key, inner in value.items() if inner != uuid}
             turns = own.pop("turns") if isinstance(own.get("turns"), list) else []
-            yield from (self._entry(one) for one in (*turns, own) if isinstance(one, dict))
+            yield from (self._entry(part) for part in (*turns, own) if isinstance(part, dict))
 
     def _entry(self, fields: Fields) -> Entry:
         text = json.dumps(without_named(fields, SHORTEST_KEY))

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal
 from urllib.parse import parse_qsl
 
@@ -12,7 +13,7 @@ import httpx
 
 from rig.recording.traffic import Request, given_by
 from rig.system.secrets import Secrets, without_named
-from rig.system.values import json_value
+from rig.system.values import grouped, json_value, texts_in
 
 Keeps = Literal["bodies", "facts", "nothing"]
 
@@ -60,7 +61,7 @@ def stored(passage: Passage, keeps: Keeps, language: str, hide: Callable[[str], 
         plain = json.dumps(text or None if value is None else without_named(value))
         return json.loads(hide(secrets.hide_named(plain)))
 
-    values = {turn: [safe(one) for one in texts] for turn, texts in _messages(passage)}
+    values = {turn: [safe(text) for text in texts] for turn, texts in _messages(passage)}
     every = [value for own in values.values() for value in own]
     if passage.is_stream:
         values = {turn: [*own, *_run_together(own)] for turn, own in values.items()}
@@ -72,7 +73,7 @@ def stored(passage: Passage, keeps: Keeps, language: str, hide: Callable[[str], 
         fault=passage.fault,
         status=passage.status,
         problem=passage.problem,
-        via=[hide(secrets.hide_named(one)) for one in passage.via],
+        via=[hide(secrets.hide_named(way)) for way in passage.via],
         goes_round=passage.goes_round,
         given=[given_by(own, turn, language) for turn, own in values.items()],
         is_withheld=keeps == "nothing",
@@ -103,15 +104,6 @@ def _messages(passage: Passage) -> Iterator[tuple[int, list[str]]]:
 
 def _run_together(events: list[Any]) -> list[str]:
     """A language model's stream gives a text in pieces, and may split a number."""
-    texts: dict[str, list[str]] = {}
-
-    def gather(value: object, path: str) -> None:
-        if isinstance(value, dict | list):
-            for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
-                gather(inner, f"{path}.{name}")
-        elif isinstance(value, str) or (value is not None and not path):
-            texts.setdefault(path, []).append(str(value))
-
-    for event in events:
-        gather(event, "")
-    return ["".join(pieces) for pieces in texts.values() if len(pieces) > 1]
+    plain = (own if isinstance(own, dict | list | None) else str(own) for own in events)
+    by_place = grouped(chain.from_iterable(map(texts_in, plain)), lambda found: found[0])
+    return ["".join(text for _, text in own) for own in by_place.values() if len(own) > 1]

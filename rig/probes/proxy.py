@@ -6,8 +6,10 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import h11
 import httpx
@@ -15,9 +17,8 @@ import httpx
 from rig.call.cue import Cue, Observer
 from rig.checks.values import BackendFault, MistakeError, is_request
 from rig.persona.surroundings import Backend, host_and_port
-from rig.probes.hop import Hop
+from rig.probes.hop import Hop, Routes
 from rig.probes.passages import Keeps, Passage, stored
-from rig.probes.redirects import Routes
 from rig.recording.traffic import UNSTUBBED, write_traffic
 from rig.system.endpoints import is_url
 from rig.system.environment import expanded
@@ -51,7 +52,8 @@ class Proxy(Observer):
             where = host_and_port(expanded(backend.listen, "backend.listen"))
         except MistakeError as error:
             raise RigError(f"backend.listen {error.message}", error.hint) from None
-        self._folder, self._hide, self._keeps, self._language = folder, hide, keeps, language
+        self._folder, self._keeps = folder, keeps
+        self._stored = partial(stored, keeps=keeps, language=language, hide=hide)
         self._backend, url = backend, _forward_url(backend) or f"http://{where}"
         self._routes, self._client = Routes(url), Client(url)
         self._lock = threading.Lock()
@@ -73,18 +75,13 @@ class Proxy(Observer):
     def begin_turn(self, cue: Cue, at_ms: float) -> None:
         with self._lock:
             self._turn, self._zero_s = cue.index, time.perf_counter() - at_ms / 1000
-            self._faults = (
-                [cue.backend_fault] * cue.backend_fault.times if cue.backend_fault else []
-            )
+            self._faults = [fault] * fault.times if (fault := cue.backend_fault) else []
 
     def close(self) -> None:
         """The replies are read only now, since that would hold up the call."""
         self._loop.call_soon_threadsafe(self._over.set)
         self._thread.join()
-        requests = [
-            stored(passage, self._keeps, self._language, self._hide) for passage in self._passages
-        ]
-        write_traffic(self._folder, requests)
+        write_traffic(self._folder, list(map(self._stored, self._passages)))
 
     def _run(self) -> None:
         with self._runner:
@@ -116,7 +113,7 @@ class Proxy(Observer):
                 return
             passage.body = body if len(body) <= SMALL_BYTES and self._has_room(body) else b""
             if passage.fault == "timeout":
-                await self._until_over(hop, asyncio.create_task(asyncio.sleep(ANSWER_WITHIN_S)))
+                await self._until_over(hop, asyncio.sleep(ANSWER_WITHIN_S))
             elif passage.fault == "error":
                 await _refuse(hop, passage, 503, None)
             elif ("upgrade", "websocket") in ((n, v.lower()) for n, v in passage.headers):
@@ -154,7 +151,7 @@ class Proxy(Observer):
             passage.status, passage.reply_headers = reply.status_code, reply.headers
             await hop.start(reply.status_code, self._headers_for_agent(reply, passage))
             if passage.is_stream:
-                await self._until_over(hop, asyncio.create_task(self._relay(reply, hop, passage)))
+                await self._until_over(hop, self._relay(reply, hop, passage))
             else:
                 await self._relay(reply, hop, passage)
         finally:
@@ -170,9 +167,8 @@ class Proxy(Observer):
         if stub := self._stub_for(passage):
             status, content = self._backend.reply(stub)
             made = httpx.Response(status, json=content)
-            return httpx.Response(
-                status, headers=made.headers, stream=httpx.ByteStream(made.content)
-            )
+            stream = httpx.ByteStream(made.content)
+            return httpx.Response(status, headers=made.headers, stream=stream)
         request = httpx.Request(passage.method, url, headers=headers, content=body)
         return await self._client.forward(request)
 
@@ -229,13 +225,9 @@ class Proxy(Observer):
         self._room_bytes -= len(part)
         return self._room_bytes >= 0
 
-    async def _until_over(self, hop: Hop, work: asyncio.Task[None]) -> None:
+    async def _until_over(self, hop: Hop, work: Coroutine[Any, Any, None]) -> None:
         """The work goes on until it is done, the agent leaves, or the call ends."""
-        tasks = [
-            work,
-            asyncio.create_task(hop.until_left()),
-            asyncio.create_task(self._over.wait()),
-        ]
+        tasks = [asyncio.create_task(own) for own in (work, hop.until_left(), self._over.wait())]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -281,8 +273,7 @@ def _listening(where: str) -> socket.socket:
     try:
         return socket.create_server((socket.gethostbyname(host), int(port)))
     except OSError as error:
-        reason = (
-            "no such host" if isinstance(error, socket.gaierror) else os.strerror(error.errno or 0)
-        )
+        is_unknown = isinstance(error, socket.gaierror)
+        reason = "no such host" if is_unknown else os.strerror(error.errno or 0)
         hint = "Give backend.listen a free port of this machine, and point the agent at it."
         raise RigError(f"cannot listen on {where}: {reason}", hint) from None

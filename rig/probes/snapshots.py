@@ -9,13 +9,28 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from rig.call.cue import Cue, Observer
+from rig.checks.catalogue import keys_of, keys_with
+from rig.checks.declaration import Form, Trait
+from rig.checks.fields import paths_in_fields
 from rig.checks.ledger import Chain
+from rig.persona.schema import Persona
 from rig.persona.surroundings import Ledger
-from rig.probes.kept_fields import withheld
 from rig.probes.tables import Reader, Table
-from rig.recording.ledger import ID, Difference, History, Link, Row, Snapshot, write_history
-from rig.system.errors import RigError, nearest
+from rig.recording.ledger import (
+    ID,
+    Difference,
+    History,
+    Link,
+    Row,
+    Snapshot,
+    is_kept,
+    write_history,
+)
+from rig.system.errors import REDACTED, RigError, nearest
+from rig.system.values import grouped
 
 
 class Watch(Observer):
@@ -34,10 +49,7 @@ class Watch(Observer):
         if ledger.receipts:
             _check_fields(ledger.receipts, self._tables[ledger.receipts.table].rows)
         self._salt = secrets.token_bytes()
-        self._kept = {
-            name: sorted({*named[name], *(table.key or [ID])})
-            for name, table in self._tables.items()
-        }
+        self._kept = {n: sorted({*named[n], *(own.key or [ID])}) for n, own in self._tables.items()}
         # A row with no primary key is known by all its values, so the run gives it a number.
         self._numbers: dict[tuple[str, str], str] = {}
         self._history = History(
@@ -67,11 +79,7 @@ class Watch(Observer):
         with self._lock:
             try:
                 tables = self._reader.read(self._wanted)
-                differences = [
-                    difference
-                    for name in tables
-                    for difference in self._compare(name, tables[name])
-                ]
+                differences = [own for named in tables.items() for own in self._compare(*named)]
                 snapshot = Snapshot(
                     after_turn=after_turn,
                     differences=[self._stored(difference) for difference in differences],
@@ -111,10 +119,9 @@ class Watch(Observer):
     def _number(self, table: str, key: str) -> str:
         return self._numbers.setdefault((table, key), f"row {len(self._numbers) + 1}")
 
-    def _stored(self, one: Difference) -> Difference:
-        kept = self._kept[one.table]
-        fields = {"row": withheld(one.row, kept), "before": withheld(one.before, kept)}
-        return one.but(**fields)
+    def _stored(self, change: Difference) -> Difference:
+        kept = self._kept[change.table]
+        return change.but(row=withheld(change.row, kept), before=withheld(change.before, kept))
 
     def _hashes(self, tables: Mapping[str, Table]) -> dict[str, str]:
         texts = {name: json.dumps(table.rows, sort_keys=True) for name, table in tables.items()}
@@ -130,12 +137,8 @@ class Watch(Observer):
             return
         receipts = sorted(rows.values(), key=lambda row: _place(row.get(chain.order)))
         pairs = list(zip(receipts, [None, *receipts], strict=False))
-        seen = [
-            difference
-            for part in (*self._history.snapshots, latest)
-            for difference in part.differences
-        ]
-        own = [one.row.get(chain.hash) for one in seen if one.table == chain.table]
+        seen = (own for part in (*self._history.snapshots, latest) for own in part.differences)
+        own = [change.row.get(chain.hash) for change in seen if change.table == chain.table]
         links = [
             Link(
                 receipt=withheld(receipt, self._kept[chain.table]),
@@ -174,14 +177,48 @@ def _place(order: object) -> tuple[float, str]:
 def _same_ids(gone: Mapping[str, Row], new: Mapping[str, Row]) -> dict[str, str]:
     """From a row's new key to its old one, where just one row went and one came with that id."""
     went, came = _by_id(gone), _by_id(new)
-    return {
-        keys[0]: went[id][0] for id, keys in came.items() if len(keys) == len(went.get(id, ())) == 1
-    }
+    return {came[id][0]: went[id][0] for id in came if len(came[id]) == len(went.get(id, ())) == 1}
 
 
 def _by_id(rows: Mapping[str, Row]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for key, row in rows.items():
-        if row.get(ID) is not None:
-            found.setdefault(str(row[ID]), []).append(key)
+    named = (key for key, row in rows.items() if row.get(ID) is not None)
+    return grouped(named, lambda key: str(rows[key][ID]))
+
+
+def named_fields(persona: Persona, ledger: Ledger) -> dict[str, set[str]]:
+    """By table. `a.b` is `b` within the JSON of `a`."""
+    found = {table: set[str]() for table in ledger.all_tables}
+    for table, field in _named(persona, ledger):
+        found[table].add(field)
+    return found
+
+
+def _named(persona: Persona, ledger: Ledger) -> Iterator[tuple[str, str]]:
+    yield from ledger.kept_fields
+    if ledger.receipts:
+        chain = ledger.receipts
+        yield from ((chain.table, field) for field in (chain.order, chain.hash, *chain.fields))
+    for _, expect in persona.expectations():
+        for key in set(keys_with(Trait.NEEDS_LEDGER)) & set(keys_of(Form.COUNTS)):
+            for table, counted in (expect.get(key) or {}).items():
+                yield from ((table, path) for path in paths_in_fields(counted.arguments or {}))
+        for name in expect.get("says_reference") or []:
+            table, _, field = name.rpartition(".")
+            yield table, field
+
+
+def withheld(row: Row, kept: Collection[str]) -> Row:
+    """Every column stays, so that a reader sees which of them changed."""
+    return dict.fromkeys(row, REDACTED) | _only(row, kept, "")
+
+
+def _only(fields: Mapping[str, JsonValue], kept: Collection[str], prefix: str) -> Row:
+    """Within JSON the names may be data too, so those that are not asked for go."""
+    found: Row = {}
+    for name, value in fields.items():
+        path = prefix + name
+        if is_kept(path, kept):
+            found[name] = value
+        elif any(text.startswith(f"{path}.") for text in kept):
+            found[name] = _only(value, kept, f"{path}.") if isinstance(value, dict) else REDACTED
     return found

@@ -1,26 +1,34 @@
 """Reading a ledger's tables, from a database or from an HTTP address. Nothing is ever written."""
 
+import contextlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, time
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import sqlalchemy as sql
 
-from rig.probes.databases import connected
 from rig.recording.ledger import Row
 from rig.system.endpoints import is_url
 from rig.system.environment import expanded
-from rig.system.errors import RigError, nearest
+from rig.system.errors import RigError, importing, nearest
 from rig.system.http import LARGE_BYTES, Client, RequestError
 from rig.system.secrets import written_down
 
 ANSWER_WITHIN_S = 5
 # Reading more would hold up the call.
 MOST_ROWS = 50_000
+# Settings of asyncpg, pg8000, Prisma and Supabase, which mean nothing to libpq or to a reader.
+_OF_OTHER_DRIVERS = (
+    *("prepared_statement_cache_size", "statement_cache_size", "command_timeout", "timeout"),
+    *("async_fallback", "tcp_keepalive", "prepare_threshold", "pgbouncer", "connection_limit"),
+    *("pool_timeout", "supa", "schema", "ssl"),
+)
+_SSL_MODES = {"true": "require", "1": "require", "false": "disable", "0": "disable"}
 
 
 @dataclass(frozen=True)
@@ -64,11 +72,8 @@ class Reader:
         # With no types, each value comes as the database holds it, which is what a hash covers.
         columns = [column["name"] for column in inspector.get_columns(own, schema or None)]
         table = sql.table(own, *map(sql.column, columns), schema=schema or None)
-        texts = {
-            c: sql.func.coalesce(sql.cast(table.c[c], sql.String), "")
-            for c in where
-            if c in columns
-        }
+        known = (column for column in where if column in columns)
+        texts = {c: sql.func.coalesce(sql.cast(table.c[c], sql.String), "") for c in known}
         filters = [text.in_([where[column], ""]) for column, text in texts.items()]
         found = connection.execute(sql.select(table).where(*filters).limit(MOST_ROWS + 1))
         key = inspector.get_pk_constraint(own, schema or None)["constrained_columns"]
@@ -99,9 +104,8 @@ class Reader:
 
     def _keyed(self, name: str, rows: list[dict[str, Any]], key: Sequence[str]) -> dict[str, Row]:
         if len(rows) > MOST_ROWS:
-            raise self._error(
-                f"has over {MOST_ROWS} rows in {name}", "Narrow it with ledger.where."
-            )
+            hint = "Narrow it with ledger.where."
+            raise self._error(f"has over {MOST_ROWS} rows in {name}", hint)
         storable = json.dumps(rows, default=_as_text, ensure_ascii=False).encode(errors="replace")
         keyed, seen = {}, Counter[str]()
         for row in json.loads(storable, parse_constant=str):
@@ -126,3 +130,48 @@ def _as_text(value: object) -> str:
     if isinstance(value, bytes | memoryview):
         return value.hex()
     return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+@contextlib.contextmanager
+def connected(text: str, folder: Path, within_s: int) -> Iterator[sql.Connection]:
+    """A relative SQLite path starts at `folder`."""
+    url = sql.make_url(text)
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        with _postgresql(url, within_s) as connection:
+            yield connection
+        return
+    if url.get_backend_name() == "sqlite":
+        name = (url.database or "").removeprefix("file:" if "uri" in url.query else "")
+        path = quote((folder / name).absolute().as_posix())
+        url = sql.URL.create("sqlite", database=f"file:{path}", query={"mode": "ro", "uri": "true"})
+    if url.get_dialect().is_async:
+        raise RigError(
+            f"ledger.url names {url.get_driver_name()}, which is a driver for asyncio",
+            "Name a blocking driver of that database, as in mysql+pymysql://.",
+        )
+    with sql.create_engine(url, poolclass=sql.NullPool).connect() as connection:
+        yield connection
+
+
+@contextlib.contextmanager
+def _postgresql(url: sql.URL, within_s: int) -> Iterator[sql.Connection]:
+    """Every setting ends with the transaction, since a pooler hands the session on to the agent."""
+    own = url.difference_update_query(_OF_OTHER_DRIVERS).set(drivername="postgresql+psycopg")
+    if "ssl" in url.query:
+        mode = str(url.query["ssl"]).lower()
+        own = own.set(query={"sslmode": _SSL_MODES.get(mode, mode), **own.query})
+    with importing("postgres", "a ledger in PostgreSQL"):
+        engine = sql.create_engine(
+            own,
+            poolclass=sql.NullPool,
+            isolation_level="REPEATABLE READ",
+            execution_options={"postgresql_readonly": True},
+            connect_args={"connect_timeout": within_s, "prepare_threshold": None},
+        )
+    settings = {"statement_timeout": f"{within_s}s"}
+    if "schema" in url.query:
+        settings["search_path"] = engine.dialect.identifier_preparer.quote(str(url.query["schema"]))
+    with engine.connect() as connection:
+        for name, value in settings.items():
+            connection.execute(sql.select(sql.func.set_config(name, value, sql.true())))
+        yield connection

@@ -20,10 +20,8 @@ from rig.system.errors import RigError
 from rig.system.files import write_whole
 from rig.system.secrets import without_named
 from rig.transports import lookup
-from rig.transports.access import Access, read_access
-from rig.transports.address import Address
-from rig.transports.choice import check_callable, check_takes_text, stack_of
-from rig.transports.lookup import knock, parse_address
+from rig.transports.address import Access, Address, read_access
+from rig.transports.lookup import check_callable, check_takes_text, knock, parse_address, stack_of
 
 AGENT_LOG = "agent.log"
 # An agent may download its models when it first starts.

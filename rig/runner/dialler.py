@@ -18,8 +18,7 @@ from rig.audio.line import Network, coloured, noise_loop
 from rig.audio.noise import comfort_noise
 from rig.audio.samples import Samples, cut, level_db
 from rig.call.cue import Caller, Observer
-from rig.call.ear import Ear
-from rig.call.listener import Listener
+from rig.call.ear import Ear, Listener
 from rig.call.loop import place_call
 from rig.call.patience import Hearing, load_for_the_loop
 from rig.call.persona_caller import PersonaCaller
@@ -43,7 +42,7 @@ from rig.system.llm import Llm
 from rig.system.process import Process
 from rig.transports.address import Address
 from rig.transports.base import Connection, Waiting
-from rig.transports.choice import new_connection, stack_of
+from rig.transports.lookup import new_connection, stack_of
 from rig.voices.speech import SPEECH_DB
 
 # From a call's id and its stack to what shows the call as it happens.

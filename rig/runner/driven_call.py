@@ -1,7 +1,10 @@
 """A run of one call that is driven turn by turn, and scored so far after each."""
 
+import asyncio
 import atexit
 import contextlib
+import queue
+import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,10 +13,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from rig.call.driven_caller import DrivenCaller
-from rig.call.ear import Ear
-from rig.call.event_loop import run_live
-from rig.call.listener import warm_up
+from rig.call.cue import Caller, Cue
+from rig.call.ear import Ear, warm_up
+from rig.call.loop import run_live
 from rig.hearing.parakeet import fetch_parakeet
 from rig.hearing.whisper import load_whisper
 from rig.options import Options
@@ -43,6 +45,27 @@ _AHEAD = (
     *("until", "interrupt_on", "interrupt_after_ms", "answers", "ledger", "backend", "role"),
     *("before_call", "extends", "turns", "greeting", "goal", "manner"),
 )
+
+
+class DrivenCaller(Caller):
+    def __init__(self, first: Cue) -> None:
+        self._next: Cue | None = first
+        self._given: queue.SimpleQueue[Cue | None] = queue.SimpleQueue()
+        self.is_waiting = threading.Event()
+
+    def give(self, cue: Cue | None) -> None:
+        """None ends the call."""
+        self.is_waiting.clear()
+        self._given.put(cue)
+
+    def next_cue(self) -> Cue | None:
+        return self._next
+
+    async def get_ready(self) -> None:
+        self.is_waiting.set()
+        while self._given.empty():
+            await asyncio.sleep(0.02)
+        self._next = self._given.get()
 
 
 class DrivenCall:

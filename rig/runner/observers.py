@@ -16,9 +16,9 @@ from rig.call.script import Script
 from rig.persona.schema import Persona
 from rig.persona.surroundings import CALL_UUID, Ledger
 from rig.probes.agent_log import AgentLog
-from rig.probes.kept_fields import named_fields
 from rig.probes.passages import Keeps
 from rig.probes.proxy import Proxy
+from rig.probes.snapshots import named_fields
 from rig.recording.evidence import SETUP, read_setup
 from rig.recording.journal import FLUSH_EVERY_S
 from rig.recording.model_outputs import hearing_once

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import cycle, groupby, islice, product
 from pathlib import Path
 
-from rig.hearing.engine import use_device
+from rig.hearing.models import use_device
 from rig.options import OPTIONS, Options
 from rig.persona.schema import VOICE_FILES, Persona, Voice
 from rig.persona.surroundings import PRESETS, Line

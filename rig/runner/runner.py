@@ -47,7 +47,7 @@ from rig.system.errors import RigError
 from rig.system.llm import Llm
 from rig.system.models.hub import UnavailableError
 from rig.transports.address import Address
-from rig.transports.choice import check_callable
+from rig.transports.lookup import check_callable
 
 
 @dataclass(frozen=True)

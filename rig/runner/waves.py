@@ -24,7 +24,7 @@ from rig.system.environment import variables_in
 from rig.system.errors import RigError
 from rig.system.process import THREADS
 from rig.system.threads import for_each, in_threads
-from rig.transports.choice import stack_of
+from rig.transports.lookup import stack_of
 
 # To read a log is mostly to wait until it has stopped growing.
 LOGS_AT_ONCE = 10

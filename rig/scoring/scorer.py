@@ -16,11 +16,11 @@ from rig.checks.fields import shown
 from rig.checks.judging import CRITERIA
 from rig.checks.placeholders import Drawn
 from rig.hearing.answers import Answer, find_answer, openings
-from rig.hearing.engine import use_device
+from rig.hearing.models import use_device
 from rig.hearing.search.phrases import with_terms
 from rig.hearing.transcript import Transcript, Typed
 from rig.hearing.whisper import Whisper
-from rig.languages.terms import terms_of
+from rig.hearing.words import terms_of
 from rig.meaning.fillers import Fillers
 from rig.persona.course import as_played, course
 from rig.persona.schema import Persona

@@ -44,3 +44,7 @@ def expanded(text: str, key: str) -> str:
         return value
 
     return _VARIABLE.sub(variable, text)
+
+
+def from_environment(variable: str) -> str:
+    return os.environ.get(variable, "").strip()

@@ -1,7 +1,6 @@
 """A language model behind an OpenAI-compatible address."""
 
 import json
-import os
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -14,6 +13,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from rig.system.endpoints import is_url
+from rig.system.environment import from_environment
 from rig.system.errors import RigError
 from rig.system.http import SMALL_BYTES, Client, RequestError
 from rig.system.secrets import without_secrets
@@ -90,7 +90,7 @@ class Llm:
                 f'--llm "{without_secrets(url)}" is not an address',
                 "Write it as http://localhost:8080/v1.",
             )
-        key = os.environ.get("RIG_LLM_KEY", "").strip()
+        key = from_environment("RIG_LLM_KEY")
         self.url, self._model = url, model
         self._client = Client(url, {"Authorization": f"Bearer {key}"} if key else {})
         self._dialect = _Dialect()

@@ -103,8 +103,7 @@ def _caller_turns(caller: list[Speech], agent: list[Speech]) -> list[list[Speech
     groups: list[list[Speech]] = []
     for span in caller:
         gap = Span(groups[-1][-1].end_ms if groups else -LONGEST_PAUSE_MS, span.start_ms)
-        agent_ms = sum(max(0, gap.shared_with(speech).length_ms) for speech in agent)
-        is_unanswered = gap.length_ms < LONGEST_PAUSE_MS and agent_ms < BREATH_MS
+        is_unanswered = gap.length_ms < LONGEST_PAUSE_MS and gap.overlap_ms(agent) < BREATH_MS
         if groups and (gap.length_ms < BREATH_MS or is_unanswered):
             groups[-1].append(span)
         else:

@@ -1,8 +1,10 @@
 """What a call needs of its connection. Times are milliseconds on the event loop's clock."""
 
 import asyncio
+import contextlib
 import json
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -12,6 +14,10 @@ from rig.system.errors import RigError
 
 # A server that sleeps when it is idle takes this long to wake.
 ANSWER_WITHIN_S = 60.0
+OnCrash = Callable[[BaseException], None]
+
+# Calls share a loop, and each callback inherits the context of the call that set it up.
+_ON_CRASH: ContextVar[OnCrash] = ContextVar("on_crash")
 
 
 @dataclass(frozen=True)
@@ -106,16 +112,16 @@ class Waiting(Connection):
             await asyncio.sleep(0.02)
 
 
-class Tasks(set[asyncio.Task[None]]):
+class Tasks(set[asyncio.Task[Any]]):
     """Work in the background, held until it is done. An error in it is a crash of its call."""
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(work)
         self.add(task)
         task.add_done_callback(self._finish)
         return task
 
-    def _finish(self, task: asyncio.Task[None]) -> None:
+    def _finish(self, task: asyncio.Task[Any]) -> None:
         self.discard(task)
         if not task.cancelled():
             task.result()
@@ -137,3 +143,35 @@ def stubbed(call_id: object, result: object) -> Message:
 
 def now_ms() -> float:
     return asyncio.get_running_loop().time() * 1000
+
+
+@contextlib.asynccontextmanager
+async def at_most(seconds: float) -> AsyncIterator[None]:
+    """What is still being waited for by then is given up, with no error."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            yield
+
+
+def watch_for_crashes(on_crash: OnCrash) -> None:
+    """In all that the current task starts from now on, whose errors asyncio would only log.
+
+    The call would go on deaf, or seem to be hung up, and the agent would get the blame.
+    """
+    _ON_CRASH.set(on_crash)
+    asyncio.get_running_loop().set_exception_handler(_handle)
+
+
+def report_crash(error: BaseException) -> None:
+    asyncio.get_running_loop().call_exception_handler({"message": "crash", "exception": error})
+
+
+def _handle(loop: asyncio.AbstractEventLoop, details: dict[str, Any]) -> None:
+    # Before Python 3.12, the handler is not run in the context of the callback that failed.
+    context = getattr(details.get("handle"), "_context", None)
+    on_crash = context.get(_ON_CRASH) if context else _ON_CRASH.get(None)
+    # A forgotten task is reported when it is collected, in whichever call is running then.
+    if on_crash and "exception" in details and "future" not in details:
+        on_crash(details["exception"])
+    else:
+        loop.default_exception_handler(details)

@@ -1,15 +1,19 @@
-"""From what a user typed to an address, and whether anyone listens there."""
+"""From what a user typed to an address and its connection, and whether anyone listens there."""
 
 import re
 import socket
+from collections.abc import Sequence
 from urllib.request import getproxies
 
+from rig.audio.codecs import RTP_CODECS
+from rig.audio.line import Network
 from rig.system.endpoints import HTTP, WEBSOCKET, is_secure, is_url
 from rig.system.errors import RigError, nearest
 from rig.system.secrets import without_secrets
-from rig.transports.access import Access
-from rig.transports.address import Address
-from rig.transports.stack import KNOCK_S, PLAIN, own_stack, own_stacks, plugins
+from rig.transports.address import Access, Address
+from rig.transports.base import Connection
+from rig.transports.plugin import PLUGGED, plugin_takes_text
+from rig.transports.stack import KNOCK_S, PLAIN, Stack, own_stack, own_stacks, plugins
 
 _PREFIXED = re.compile(r"(?s)([\w-]*)([+:]?)(.*)")
 
@@ -55,12 +59,12 @@ def _hint(prefix: str, mark: str) -> str:
     if stack and stack.service:
         return f"Write it as {prefix}:{stack.service.names}."
     if prefix in WEBSOCKET:
-        forms = [f"{name}+{prefix}://..." for name, one in stacks.items() if prefix in one.schemes]
+        forms = [f"{name}+{prefix}://..." for name, own in stacks.items() if prefix in own.schemes]
         return f"Say which stack listens there: {' or '.join(forms)}"
     if prefix == "tel" or (not prefix and mark == "+"):
         return "Dial a number through your trunk: sip:+NUMBER@TRUNK."
     if mark == "+":
-        prefixes = [name for name, one in stacks.items() if one.schemes or one.is_called]
+        prefixes = [name for name, own in stacks.items() if own.schemes or own.is_called]
         return nearest(prefix, [*prefixes, *plugins()])
     return "Write it as http://HOST:PORT/offer, pipecat+http://HOST:PORT or demo:clinic."
 
@@ -77,3 +81,28 @@ def knock(address: Address) -> None:
             socket.create_connection((address.parts.hostname, port), KNOCK_S).close()
     except (OSError, UnicodeError) as error:
         raise address.nobody_there(getattr(error, "strerror", None) or str(error)) from None
+
+
+def stack_of(address: Address) -> Stack:
+    return own_stack(address.stack) or PLUGGED
+
+
+def new_connection(
+    address: Address, codecs: Sequence[str] = RTP_CODECS, network: Network | None = None
+) -> Connection:
+    """All that is slow happens here, such as loading certificates, and not on the call's loop."""
+    own_stacks()  # A refusal is held against the clue of each.
+    return stack_of(address).connection(address, codecs, network)
+
+
+def check_callable(address: Address) -> None:
+    """Refuse at once what lacks a key or a package, or has nowhere to put what was given."""
+    stack_of(address).check(address)
+
+
+def check_takes_text(address: Address) -> None:
+    stack = own_stack(address.stack)
+    if not (stack.takes_text if stack else plugin_takes_text(address)):
+        able = ", ".join(name for name, own in own_stacks().items() if own.takes_text)
+        message = f"the stack {address.stack} has no text input, so --text cannot call {address}"
+        raise RigError(message, f"Leave --text out, or call it over one that has: {able}.")

@@ -1,7 +1,12 @@
-"""Incoming RTP as packets of audio, numbered so that a hole in the numbers is a loss."""
+"""Incoming RTP: when it came, and its audio, numbered so that a hole in the numbers is a loss."""
 
+import contextlib
+import struct
+import sys
+import time
 from bisect import bisect
 from collections.abc import Mapping
+from typing import Any
 
 from aiortc.rtp import RtpPacket
 
@@ -10,6 +15,29 @@ from rig.audio.placement import NEW_SOURCE
 
 # By payload type: the codec's name, and the rate of its timestamps.
 Formats = Mapping[int, tuple[str, int]]
+
+
+if sys.platform == "linux":
+    import fcntl
+
+# Asks Linux when the datagram just read reached the socket.
+_SIOCGSTAMPNS = 0x8907
+_TIMESPEC = struct.Struct("ll")
+
+
+def arrival_ms(socket: Any) -> float:
+    """Of the one just read. The first request turns the kernel's stamping on."""
+    if sys.platform == "linux" and socket is not None:
+        with contextlib.suppress(OSError):
+            stamp = fcntl.ioctl(socket.fileno(), _SIOCGSTAMPNS, bytes(_TIMESPEC.size))
+            seconds, nanoseconds = _TIMESPEC.unpack(stamp)
+            # The stamp is on the wall clock. Read both clocks with no pause in between.
+            for _ in range(3):
+                before, wall_ns, after = time.perf_counter(), time.time_ns(), time.perf_counter()
+                age_ms: float = (wall_ns - seconds * 10**9 - nanoseconds) / 1e6
+                if after - before < 1e-4 and age_ms >= 0:
+                    return before * 1000 - age_ms
+    return time.perf_counter() * 1000
 
 
 class Counter:

@@ -1,7 +1,6 @@
 """Pipecat's messages, which are the same over WebRTC, a WebSocket and LiveKit."""
 
 import asyncio
-import contextlib
 import re
 import secrets
 from collections.abc import Iterator, Mapping
@@ -12,7 +11,7 @@ from typing import Any
 from rig.audio.codecs import Packet
 from rig.system import progress
 from rig.system.values import json_object
-from rig.transports.base import Closed, Connection, Listener, Message, stubbed
+from rig.transports.base import Closed, Connection, Listener, Message, at_most, stubbed
 
 # A bot loads its models after it has answered, and hears nothing until then.
 READY_WITHIN_S = 20.0
@@ -49,12 +48,9 @@ def tool_outputs(
             if name in connection.tool_results:
                 id, result = data.get("tool_call_id"), connection.tool_results[name]
                 listener(stubbed(id, result))
-                call = {
-                    "function_name": name,
-                    "tool_call_id": id,
-                    "arguments": data.get("args") or {},
-                }
-                yield _message("llm-function-call-result", call | {"result": result})
+                call = {"function_name": name, "tool_call_id": id, "result": result}
+                call["arguments"] = data.get("args") or {}
+                yield _message("llm-function-call-result", call)
 
 
 class Bot:
@@ -67,8 +63,8 @@ class Bot:
         """One after which it has not spoken again."""
 
     async def get_ready(self, within_s: float = READY_WITHIN_S) -> None:
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._ready.wait(), within_s)
+        async with at_most(within_s):
+            await self._ready.wait()
 
     def watch(self, event: Packet | Message | Closed) -> Closed | None:
         """How the call ends, if the bot ends it with this."""

@@ -10,7 +10,7 @@ import pytest
 import rig as api
 from rig.cli.defaults import Defaults
 from rig.system.errors import RigError
-from rig.transports.access import read_access
+from rig.transports.address import read_access
 from tests.support.llm_server import verdict
 
 PROJECT = """

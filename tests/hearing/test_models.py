@@ -1,6 +1,7 @@
 import pytest
 
-from rig.hearing import engine, models, whisper
+from rig.hearing import models, whisper
+from rig.hearing import models as engine
 from rig.system.errors import RigError
 from rig.system.models import hub
 

@@ -3,11 +3,11 @@ import pytest
 
 from rig.audio.files import read_mono
 from rig.hearing import parakeet
-from rig.hearing.match import Match
-from rig.hearing.search.doubts import why_unsure
 from rig.hearing.search.figures import hear_any_number, hear_number
 from rig.hearing.search.names import hear_any_name
 from rig.hearing.search.phrases import find_pattern, hear_phrase
+from rig.hearing.search.scorer import why_unsure
+from rig.hearing.words import Match
 from tests.support.phone_line import by_phone
 from tests.support.speech import HOURS, heard, joined
 from tests.support.voices import espeak

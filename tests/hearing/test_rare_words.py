@@ -4,7 +4,7 @@ import pytest
 
 from rig.audio.files import read_mono
 from rig.hearing.search.phrases import hear_phrase, with_terms
-from rig.languages.terms import Term
+from rig.hearing.words import Term
 from tests.support.phone_line import by_phone
 from tests.support.speech import heard, joined
 from tests.support.virtual import VirtualAgent, says, verdicts

@@ -1,7 +1,7 @@
 import pytest
 
-from rig.hearing.search.unsourced import hear_any_day, hear_any_letters
-from rig.languages.numbers.days import days_in
+from rig.hearing.search.figures import hear_any_day, hear_any_letters
+from rig.languages.numbers.figures import days_in
 from tests.support.speech import HOURS, heard
 
 

@@ -13,7 +13,7 @@ from rig.recording.reports import Entry, Logged, write_logged
 from rig.results import Settings
 from rig.scoring.scorer import score_call
 from rig.system.errors import RigError
-from rig.transports.access import Access
+from rig.transports.address import Access
 from rig.transports.lookup import parse_address
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, record, says

@@ -12,7 +12,7 @@ import sqlalchemy as sql
 
 from rig.call.script import render_script
 from rig.probes import snapshots
-from rig.probes.kept_fields import withheld
+from rig.probes.snapshots import withheld
 from rig.probes.tables import Reader
 from rig.recording.evidence import read_setup, write_setup
 from rig.recording.ledger import read_history

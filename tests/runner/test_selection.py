@@ -4,7 +4,7 @@ from rig.results import Run, Settings, judged
 from rig.runner import selection
 from rig.runner.dialler import Dialler
 from rig.runner.runner import Runner, place_run
-from rig.transports.access import Access
+from rig.transports.address import Access
 from rig.transports.lookup import parse_address
 from tests.support.runs import made_call, sealed
 from tests.support.speech import HOURS

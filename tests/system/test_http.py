@@ -17,8 +17,7 @@ from rig.system import http, llm
 from rig.system.errors import RigError
 from rig.system.http import Body, BodyError
 from rig.transports import signalling
-from rig.transports.choice import new_connection
-from rig.transports.lookup import parse_address
+from rig.transports.lookup import new_connection, parse_address
 
 BOMB = gzip.compress(bytes(60_000_000))
 HEAD = b"HTTP/1.1 200 OK\r\n"

@@ -4,7 +4,7 @@ import pytest
 
 from rig.system.errors import RigError
 from rig.system.secrets import Secrets, values_in
-from rig.transports.access import Access, IceServer, parse_ice_server
+from rig.transports.address import Access, IceServer, parse_ice_server
 from rig.transports.lookup import parse_address
 
 

@@ -6,11 +6,9 @@ import time
 import pytest
 from aiortc import RTCRtpReceiver, RTCSctpTransport
 
-from rig.call.event_loop import run_live
-from rig.transports.arrivals import arrival_ms
-from rig.transports.base import Tasks, now_ms
-from rig.transports.crashes import watch_for_crashes
-from rig.transports.reception import Reception
+from rig.call.loop import run_live
+from rig.transports.base import Tasks, now_ms, watch_for_crashes
+from rig.transports.reception import Reception, arrival_ms
 from tests.support.speech import HOURS
 from tests.support.virtual import VirtualAgent, says
 

@@ -12,8 +12,7 @@ import soundfile
 
 from rig.audio.codecs import CODECS, Packet
 from rig.transports.base import Closed, Message, now_ms
-from rig.transports.choice import new_connection
-from rig.transports.lookup import parse_address
+from rig.transports.lookup import new_connection, parse_address
 from rig.transports.playout import Playout
 from tests.support.virtual import VirtualLoop
 

@@ -7,9 +7,8 @@ import jwt
 import pytest
 
 from rig.system.errors import RigError
-from rig.transports.access import Access
-from rig.transports.choice import check_callable
-from rig.transports.lookup import parse_address
+from rig.transports.address import Access
+from rig.transports.lookup import check_callable, parse_address
 from rig.transports.rooms import livekit_room
 from tests.support.livekit_room import Room
 

@@ -5,10 +5,9 @@ import asyncio
 import pytest
 
 from rig.system.errors import RigError
-from rig.transports.access import Access
-from rig.transports.choice import check_callable, new_connection
-from rig.transports.lookup import parse_address
-from rig.transports.refusals import Reply, other_stack
+from rig.transports.address import Access
+from rig.transports.lookup import check_callable, new_connection, parse_address
+from rig.transports.signalling import Reply, other_stack
 from rig.transports.stacks import webrtc
 
 

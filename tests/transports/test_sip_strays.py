@@ -15,10 +15,9 @@ from aiosipua import SipResponse
 
 from rig.audio.codecs import Packet
 from rig.system.errors import RigError
-from rig.transports.access import Access
+from rig.transports.address import Access
 from rig.transports.base import Closed
-from rig.transports.choice import check_callable, new_connection
-from rig.transports.lookup import knock, parse_address, shown
+from rig.transports.lookup import check_callable, knock, new_connection, parse_address, shown
 from rig.transports.sip.flows import Flow, _deliver
 from rig.transports.sip.nat import seen_in
 from rig.transports.sip.offers import read_wishes

@@ -7,9 +7,8 @@ import pytest
 from rig.system.errors import RigError
 from rig.transports import stacks
 from rig.transports.base import Message
-from rig.transports.choice import new_connection
-from rig.transports.lookup import parse_address
-from rig.transports.refusals import Reply, other_stack
+from rig.transports.lookup import new_connection, parse_address
+from rig.transports.signalling import Reply, other_stack
 
 PARROT = """
 from rig.transports.plugin import PluggedConnection, Transport

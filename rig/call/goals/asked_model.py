@@ -1,10 +1,11 @@
 """The user's own language model, which picks a move and words it. Code checks those words."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
-from pydantic import create_model
+from pydantic import BaseModel, create_model
 
 from rig.call.goals.moves import Kind, Move, Situation
 from rig.languages.caller_words import LANGUAGE
@@ -27,7 +28,7 @@ words, as one short spoken line. Keep its values as they are, and add no fact of
 Answer with one JSON object alone: {"move": its name, "say": your line}."""
 # Nobody answers a question at such length.
 LONGEST_LINE = 300
-_PLAIN: tuple[Kind, ...] = ("goal", "again", "yes", "right", "no", "any", "nudge")
+_PLAIN: tuple[Kind, ...] = ("goal", "again", "yes", "right", "no", "any", "nudge", "unknown")
 
 
 def ask_for_move(llm: Llm, situation: Situation, own: Move) -> Move:
@@ -38,12 +39,7 @@ def ask_for_move(llm: Llm, situation: Situation, own: Move) -> Move:
         moves.setdefault(f"fact {name}", Move("fact", [name]))
         moves.setdefault(f"spell {name}", Move("spell", [name], is_slow=True))
         moves.setdefault(f"correct {name}", Move("correct", [name]))
-    for move in (
-        *map(Move, _PLAIN),
-        Move("unknown"),
-        Move("met", [reply]),
-        Move("refused", [reply]),
-    ):
+    for move in (*map(Move, _PLAIN), Move("met", [reply]), Move("refused", [reply])):
         moves.setdefault(move.kind, move)
     ends = {"met": "hang up: the goal is met", "refused": "hang up: the agent will not do it"}
     shown = {name: ends.get(name) or situation.words_for(move) for name, move in moves.items()}
@@ -81,3 +77,23 @@ def checked(move: Move, situation: Situation) -> Move:
 def is_sayable(line: str) -> bool:
     """Whether what a language model wrote can be spoken as a caller's line."""
     return len(line) <= LONGEST_LINE and any(map(str.isalnum, line)) and not set(line) & set("{}[")
+
+
+class _Line(BaseModel):
+    say: str
+
+
+def written_line(llm: Llm, task: str, asked: Mapping[str, object]) -> str:
+    """Raises `NoAnswerError` if the model has none that can be spoken."""
+    try:
+        say = speakable(llm.ask(task, asked, _Line).say)
+    except NoAnswerError as error:
+        raise NoAnswerError(f"the model had no line: {error.message}") from None
+    if not is_sayable(say):
+        raise NoAnswerError(f'the model\'s is no line: "{say[:80]}"')
+    return say
+
+
+def speakable(text: str) -> str:
+    """Without what a persona would read as data or as a pause."""
+    return " ".join("".join(letter for letter in text if letter not in "{}[]").split())

@@ -1,12 +1,24 @@
-"""All that a caller with a goal can do, and the words for each. None holds a fact of its own."""
+"""All that a caller with a goal can do, the words for each, and how its manner bends them."""
 
+import random
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
-from rig.languages.caller_words import as_a_wish, as_spoken, caller_words, has_manner, spelled
+from rig.languages.caller_words import (
+    LANGUAGE,
+    as_a_wish,
+    as_spoken,
+    caller_words,
+    has_manner,
+    spelled,
+)
+from rig.languages.numbers.figures import day_names
+from rig.languages.spelling import find_spelled
+from rig.meaning.facts import CURRENT, asked_for
+from rig.meaning.values import values_in
 
 Kind = Literal[
     "fact", "spell", "correct", "unknown", "any",  # Of what it knows.
@@ -18,6 +30,9 @@ Kind = Literal[
 QUICK_SPEED, SLOW_SPEED = 1.15, 0.85
 # In the order of the columns of the lines, after the plain one.
 _WORDINGS = ("terse", "polite", "angry")
+_ANSWERS = ("fact", "yes", "right", "choice", "any")
+# The facts that this asks for are wishes. Nobody changes their mind about a date of birth.
+_OF_WISHES = "Which day and time would you like, and for how many?"
 
 
 @dataclass(frozen=True)
@@ -97,3 +112,46 @@ def speed_of(manner: str) -> float:
     """As a factor on the voice's own."""
     quick, slow = (has_manner(manner, name) for name in ("quick", "slow"))
     return QUICK_SPEED if quick else SLOW_SPEED if slow else 1
+
+
+def tempered(move: Move, situation: Situation) -> Move:
+    manner, changes = situation.manner, situation.made("change")
+    chance = random.Random(f"{situation.seed} {len(situation.moves)}")
+    if len(changes) == 1 and move.kind not in ("again", "wait"):  # It comes back to its goal.
+        return Move("change", changes[0].about, as_spoken(situation.facts[changes[0].about[0]]))
+    if move.kind not in _ANSWERS:
+        return move
+    if move.kind == "fact" and has_manner(manner, "singly"):
+        move = replace(move, about=move.about[:1])
+    if has_manner(manner, "person") and not situation.made("person"):
+        return Move("person")
+    if has_manner(manner, "changes") and not changes:
+        for name in asked_for(_OF_WISHES, situation.facts):
+            value, said = situation.facts[name], " ".join(situation.said)
+            if name != CURRENT and find_spelled(value, said, LANGUAGE) and _other(value, chance):
+                return Move("change", [name], _other(value, chance))
+    has_slipped = any(made.words for made in situation.made("fact"))
+    if has_manner(manner, "slips") and move.kind == "fact" and not has_slipped:
+        told = situation.told(move)
+        if wrong := _other(situation.facts[move.about[0]], chance):
+            move = replace(move, words=caller_words().slip.format(as_spoken(wrong), told), line="")
+    if has_manner(manner, "rambles"):
+        aside = chance.choice(caller_words().asides)
+        move = replace(move, line=f"{aside} {situation.words_for(move)}")
+    return move
+
+
+def _other(fact: str, chance: random.Random) -> str:
+    """Another weekday, hour or number in its place. Empty for a fact that has none."""
+    value = next(iter(values_in(fact)), None)
+    if not value:
+        return ""
+    if value.kind == "weekday":
+        others = [day for day in day_names(LANGUAGE)[:5] if day not in value.senses]
+        return chance.choice(others).title()
+    if not re.search(r"\d", fact):
+        (sense, *_) = sorted(value.senses, key=str)
+        number = int(str(sense)) // 60 % 12 if value.kind == "time" else str(sense)
+        fact = f"{fact[: value.start]}{number}{fact[value.end :]}" if str(number).isdigit() else ""
+    last_digit = re.compile(r"(\d)(?!\d)(?:st|nd|rd|th)?")
+    return last_digit.sub(lambda own: str(int(own[1]) % 8 + 1), fact, count=1)

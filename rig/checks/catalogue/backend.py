@@ -18,12 +18,11 @@ from rig.checks.values import (
     excepted,
     is_request,
 )
-from rig.hearing.match import Match
-from rig.hearing.search.figures import hear_any_number
-from rig.hearing.search.unsourced import hear_any_day, hear_any_letters
+from rig.hearing.search.figures import hear_any_day, hear_any_letters, hear_any_number
 from rig.hearing.transcript import Transcript
-from rig.languages.numbers.days import day_names
-from rig.languages.numbers.grounding import read_sources
+from rig.hearing.words import Match
+from rig.languages.numbers.figures import day_names
+from rig.languages.numbers.roles import read_sources
 from rig.recording.traffic import Facts, Given, Request, facts_in, given_by
 from rig.results import RESULT, SUCCEEDED, Verdict
 from rig.system.values import fields_of

@@ -9,10 +9,10 @@ from rig.checks.declaration import Decision, Form, Trait, Value, check, fails, p
 from rig.checks.evaluation import must_be_heard
 from rig.checks.fields import compare, field_of, paths_in_fields, shown, worst
 from rig.checks.values import COUNTS, TRUE, Counted, Texts
-from rig.hearing.match import Match
 from rig.hearing.search.figures import hear_number
 from rig.hearing.search.phrases import hear_code
 from rig.hearing.transcript import Transcript
+from rig.hearing.words import Match
 from rig.recording.ledger import Row
 from rig.results import Verdict
 from rig.system.errors import REDACTED

@@ -1,7 +1,6 @@
 """Checks on what a reply says: its phrases, its patterns, its meaning, its numbers and names."""
 
 import re
-from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import Annotated
@@ -14,11 +13,11 @@ from rig.checks.evaluation import must_be_absent, must_be_heard
 from rig.checks.judging import find_meant, question_about, ruling_on
 from rig.checks.placeholders import Drawn, names_other_weekday
 from rig.checks.values import BAN, PHRASES, Exceptions, MistakeError, OneOrMore, Texts, excepted
-from rig.hearing.match import Match
 from rig.hearing.search.figures import hear_any_number, hear_number
 from rig.hearing.search.names import hear_any_name
 from rig.hearing.search.phrases import find_pattern, hear_phrase
 from rig.hearing.transcript import Transcript
+from rig.hearing.words import Match
 from rig.languages.numbers.figures import dates
 from rig.languages.numbers.match import find_number, read_wanted
 from rig.languages.numbers.reader import Reading
@@ -88,7 +87,7 @@ def _find_day(day: date, data: Drawn, transcript: Transcript) -> Match:
         reading = Reading(transcript.text, data.language)
         has_day = any(number.value == day.day for number in reading.numbers)
         is_doubtful = has_day and not any(dates(reading))
-    return replace(match, presence="unsure", chance=0.5) if is_doubtful else match
+    return match.doubted() if is_doubtful else match
 
 
 def _likeliest(phrases: list[str], data: Drawn, transcript: Transcript) -> Match:
@@ -180,7 +179,7 @@ def digit_by_digit(written: str, scene: Scene) -> Decision:
         return unsure("only the acoustic model hears how a number is spoken")
     reading, typed = Reading(row.text, row.language), scene.data.written(written)
     for found in find_number(read_wanted(typed, row.language), reading):
-        words = row.words_at(*reading.place(found.first, found.stop))
+        words = row.words_at(*reading.place_of(found))
         own = [part.digits for part in reading.numbers if part.first in found.tokens]
         # "Double five" is two digits, each by its name.
         is_single = all(len(set(digits)) == 1 for digits in own)

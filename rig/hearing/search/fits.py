@@ -56,14 +56,8 @@ class Fit:
                 (wanted if self._is_still_it(place, text) else place.sound_of(text.split()), share)
                 for text, share in utterance.rivals(words, " ".join(place.wanted)).items()
             ]
-        return (
-            sum(share for sound, share in readings if sound == wanted),
-            sum(
-                share
-                for sound, share in readings
-                if consonant_distance(sound, wanted) <= NEXT_TO_THE_SAME
-            ),
-        )
+        alike = (own for own in readings if consonant_distance(own[0], wanted) <= NEXT_TO_THE_SAME)
+        return sum(share for sound, share in readings if sound == wanted), sum(s for _, s in alike)
 
     @cached_property
     def _length(self) -> int:
@@ -102,12 +96,8 @@ class Fit:
     @property
     def is_rivalled(self) -> bool:
         """Whether other consonants fit nearly as well. Whisper can settle a common word."""
-        if (
-            self.whisper
-            and self.whisper.is_it
-            and self.parakeet
-            and not self._has_rare(self.parakeet.wanted)
-        ):
+        is_written = self.whisper and self.whisper.is_it
+        if is_written and self.parakeet and not self._has_rare(self.parakeet.wanted):
             return False
         least = THRESHOLDS.least_listed_share if self.wording.is_listed else THRESHOLDS.least_share
         return bool(self.transcript.utterance) and self.shares[1] < least
@@ -152,7 +142,7 @@ def fits(wording: Wording, transcript: Transcript) -> Iterator[Fit]:
     near = cache(lambda side: NearPlaces(wording, rows[side]))
 
     def at(side: int, span: Span) -> Place | None:
-        about = Span(span.start_ms - 100, span.end_ms + 100)
+        about = span.widened(100)
         own = (place for place in spelled[side] if place.span.overlaps(about))
         place = next(own, None) or near(side).likest(about)
         # What Whisper wrote is always put to the acoustic model.
@@ -162,7 +152,7 @@ def fits(wording: Wording, transcript: Transcript) -> Iterator[Fit]:
     for side in (1, 0):
         for place in spelled[side] or filter(None, [near(side).likest()]):
             pair = (at(0, place.span), place) if side else (place, at(1, place.span))
-            if (key := tuple(one and one.words for one in pair)) not in seen:
+            if (key := tuple(own and own.words for own in pair)) not in seen:
                 seen.add(key)
                 yield Fit(wording, transcript, *pair)
     if not seen:

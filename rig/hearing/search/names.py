@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from rig.hearing.match import SUREST, Match
 from rig.hearing.transcript import Transcript
+from rig.hearing.words import ABSENT, UNCLEAR, Match
 from rig.languages.pack import cues_for, pack_for
 from rig.languages.phonemes import sound_distance, sounds
 from rig.languages.scripts import folded
@@ -26,7 +26,7 @@ class Name:
 def hear_any_name(allowed: Sequence[str], transcript: Transcript) -> Match:
     """A name is heard, or absent, only if both models agree."""
     language = transcript.language
-    own = sorted(find_names(transcript.text, allowed, language), key=lambda one: not one.is_certain)
+    own = sorted(find_names(transcript.text, allowed, language), key=lambda own: not own.is_certain)
     others = [list(find_names(row.text, allowed, language)) for row in transcript.readings]
     if own:
         words = transcript.words_at(own[0].start, own[0].end)
@@ -37,8 +37,8 @@ def hear_any_name(allowed: Sequence[str], transcript: Transcript) -> Match:
     is_unclear = any(others) or transcript.is_unclear
     # Without a list of names there are only capitals, and those may mark every noun.
     if is_unclear or (transcript.words and not pack_for(language).names.first):
-        return Match("unsure", 0.3)
-    return Match("absent", 1 - SUREST)
+        return UNCLEAR
+    return ABSENT
 
 
 def find_names(text: str, allowed: Sequence[str], language: str) -> Iterator[Name]:
@@ -98,9 +98,8 @@ class _Words:
         return self.plain[at] in self._firsts - known
 
     def _is_capital(self, at: int) -> bool:
-        is_usual = (
-            self.plain[at] in self._cues.always_capital or self.plain[at] in self._cues.titles
-        )
+        word = self.plain[at]
+        is_usual = word in self._cues.always_capital or word in self._cues.titles
         return self.tokens[at][0][0].isupper() and not is_usual
 
     def _is_titled(self, at: int) -> bool:

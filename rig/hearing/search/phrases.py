@@ -4,18 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rig.hearing.match import SUREST, Match
 from rig.hearing.search.places import Wording, forms_of
 from rig.hearing.search.scorer import hear
 from rig.hearing.search.unspaced import find_unspaced
 from rig.hearing.thresholds import THRESHOLDS
 from rig.hearing.transcript import Transcript
-from rig.hearing.words import letters_of
+from rig.hearing.words import ABSENT, SUREST, Match, Term, letters_of
 from rig.languages.codes import codes_in, find_code
 from rig.languages.phonemes import sound_distance, sounds
 from rig.languages.scripts import is_unspaced
 from rig.languages.spelling import find_spelled
-from rig.languages.terms import Term
 
 
 def hear_phrase(phrase: str, transcript: Transcript) -> Match:
@@ -46,10 +44,9 @@ def find_pattern(pattern: str, transcript: Transcript) -> Match:
             words = transcript.words_like(row, row.words_at(*found.span()))
             is_corrected = row is not transcript and not _is_spoken_form(found[0], transcript)
             is_sure = not (is_corrected or transcript.is_doubtful or transcript.is_garbled(words))
-            return transcript.match(
-                "heard" if is_sure else "unsure", SUREST if is_sure else 0.5, words
-            )
-    return Match("unsure", 0.5) if transcript.is_unclear else Match("absent", 1 - SUREST)
+            match = transcript.match("heard", SUREST, words)
+            return match if is_sure else match.doubted()
+    return Match("unsure", 0.5) if transcript.is_unclear else ABSENT
 
 
 def with_terms(transcript: Transcript, vocabulary: Sequence[Term]) -> Transcript:
@@ -93,10 +90,8 @@ def _is_spoken_form(words: str, transcript: Transcript) -> bool:
 
 def _unless_rivalled(match: Match, phrase: str, transcript: Transcript) -> Match:
     """By a word of the vocabulary that sounds like one of the phrase's, and fits in its place."""
-    language = transcript.language
-    terms = [
-        term.word for term in transcript.vocabulary if not find_spelled(term.word, phrase, language)
-    ]
+    language, listed = transcript.language, (term.word for term in transcript.vocabulary)
+    terms = [word for word in listed if not find_spelled(word, phrase, language)]
     own = sounds([phrase, *phrase.split()], language) if terms else []
     for term, sound in zip(terms, sounds(terms, language), strict=True):
         edits = min(sound_distance(sound, text) for text in own)
@@ -110,7 +105,7 @@ def _unless_rivalled(match: Match, phrase: str, transcript: Transcript) -> Match
             return replace(rival, presence="absent", chance=1 - rival.chance, heard=term)
         if rival.chance > 0.5:
             doubt = f"{term} fits as well; listen to it"
-            return replace(match, presence="unsure", chance=0.5, doubt=doubt)
+            return match.doubted(doubt)
     return match
 
 

@@ -65,18 +65,15 @@ class Place:
 
     @cached_property
     def has_other_stakes(self) -> bool:
-        return any(self.difference) and self.stakes != _stakes(
-            " ".join(self.form), self.row.language
-        )
+        form = " ".join(self.form)
+        return any(self.difference) and self.stakes != _stakes(form, self.row.language)
 
     @cached_property
     def is_it(self) -> bool:
         """Words that sound the same are the same."""
         heard, wanted = self.difference
-        return (
-            self.sound_of(self.row.texts(heard)) == self.sound_of(wanted)
-            and not self.has_other_stakes
-        )
+        sounds_the_same = self.sound_of(self.row.texts(heard)) == self.sound_of(wanted)
+        return sounds_the_same and not self.has_other_stakes
 
     @cached_property
     def weakest(self) -> range:
@@ -87,10 +84,8 @@ class Place:
     @property
     def doubt(self) -> float:
         """Of those words, or of their neighbours if some are only missing."""
-        around = range(
-            max(0, self.weakest.start - 1), min(len(self.row.words), self.weakest.stop + 1)
-        )
-        return self.row.doubt_of(self.weakest or around)
+        own, count = self.weakest, len(self.row.words)
+        return self.row.doubt_of(own or range(max(0, own.start - 1), min(count, own.stop + 1)))
 
     @property
     def heard(self) -> list[str]:
@@ -115,7 +110,7 @@ class Place:
         return consonant_distance(*self.sounds)
 
     def sound_of(self, words: Sequence[str]) -> str:
-        """eSpeak has a sign of its own for the short i of an ending."""
+        """eSpeak has a symbol of its own for the short i of an ending."""
         return "".join(sounds(words, self.row.language)).replace("\u1d7b", "\u026a")
 
     def _is_at(self, at: int, word: str) -> bool:
@@ -142,7 +137,7 @@ class NearPlaces:
 
     def __init__(self, wording: Wording, row: Words) -> None:
         self._wording, self._row = wording, row
-        self._places = [place for *_, place in sorted(self._all(), key=lambda one: one[:3])]
+        self._places = [place for *_, place in sorted(self._all(), key=lambda own: own[:3])]
 
     def likest(self, about: Span | None = None) -> Place | None:
         places = (place for place in self._places if not about or place.span.overlaps(about))
@@ -158,7 +153,7 @@ class NearPlaces:
             range(max(0, own.start - before), min(len(words), own.stop + after))
             for before, after in sorted(product(range(3), repeat=2), key=sum)
         )
-        return next(filter(self._is_allowed, (Place(self._row, one, form) for one in ranges)), None)
+        return next(filter(self._is_allowed, (Place(self._row, run, form) for run in ranges)), None)
 
     def _all(self) -> Iterator[tuple[float, int, int, Place]]:
         language, texts = self._row.language, [word.text for word in self._row.words]
@@ -174,7 +169,7 @@ class NearPlaces:
                     wanted = "".join(sounds(words, language)) if is_open else sound
                     edits = sound_distance(wanted, own)
                     if wanted and edits <= max(1, THRESHOLDS.farthest * len(wanted)):
-                        letters = (letters_of("".join(one)) for one in (words, texts[first:stop]))
+                        letters = (letters_of("".join(row)) for row in (words, texts[first:stop]))
                         order = edits, abs(stop - first - len(form)), Levenshtein.distance(*letters)
                         yield *order, Place(self._row, range(first, stop), words)
 

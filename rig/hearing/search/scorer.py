@@ -9,11 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rig.hearing.match import SUREST, Match, Presence
+from rig.hearing.parakeet import knows
+from rig.hearing.pieces import clearance_db
 from rig.hearing.search.fits import Fit, blurs_of, fits
 from rig.hearing.search.places import Wording
 from rig.hearing.thresholds import THRESHOLDS
 from rig.hearing.transcript import Transcript
+from rig.hearing.words import ABSENT, SUREST, UNCLEAR, Match, Presence
 
 # Made by scripts/fit_hearing.py.
 CALIBRATION = Path(__file__).with_name("calibration.json")
@@ -24,7 +26,7 @@ def hear(wording: Wording, transcript: Transcript) -> Match:
         return as_typed(wording.find(transcript.text), transcript)
     if not transcript.words:
         is_open = transcript.is_doubtful or transcript.by_parakeet.words
-        return Match("unsure", 0.3) if is_open else Match("absent", 1 - SUREST)
+        return UNCLEAR if is_open else ABSENT
     matches = []
     for fit in fits(wording, transcript):
         chance = min(SUREST, max(1 - SUREST, chance_of(fit)))
@@ -32,27 +34,22 @@ def hear(wording: Wording, transcript: Transcript) -> Match:
         match = Match(presence, chance)
         if fit.places:
             nearest = min(fit.places, key=lambda place: (place.edits, place is fit.parakeet))
-            match = transcript.match(
-                presence, chance, transcript.words_like(nearest.row, nearest.words)
-            )
+            words = transcript.words_like(nearest.row, nearest.words)
+            match = transcript.match(presence, chance, words)
         if presence == "heard":
             return match
         matches.append(match)
     return max(matches, key=lambda match: (match.presence == "unsure", match.chance))
 
 
-def as_typed(place: tuple[int, int] | None, transcript: Transcript) -> Match:
-    return (
-        transcript.match("heard", 1, transcript.words_at(*place)) if place else Match("absent", 0)
-    )
+def as_typed(place: tuple[int, int] | None, typed: Transcript) -> Match:
+    return typed.match("heard", 1, typed.words_at(*place)) if place else Match("absent", 0)
 
 
 def chance_of(fit: Fit) -> float:
     """A logistic model. The more blurred a reply is, the less most of the evidence counts."""
-    own, features = (
-        _calibration()["both" if fit.transcript.utterance else "whisper"],
-        fit.features(),
-    )
+    own = _calibration()["both" if fit.transcript.utterance else "whisper"]
+    features = fit.features()
     fading, steady = (
         sum(weight * features.get(name, 0) for name, weight in own[part].items())
         for part in ("fading", "steady")
@@ -73,3 +70,21 @@ def _presence(fit: Fit, chance: float) -> Presence:
 @cache
 def _calibration() -> Any:
     return json.loads(CALIBRATION.read_bytes())
+
+
+def why_unsure(match: Match, transcript: Transcript) -> str:
+    if match.doubt:
+        return match.doubt
+    if transcript.is_typed:
+        return "read it"
+    step = "listen to it"
+    if not transcript.utterance and knows(transcript.language):
+        step = "score again without --whisper-only"
+    elif transcript.whisper.name.removesuffix(".en") in ("tiny", "base", "small"):
+        step += ", or score again with --model large-v3-turbo"
+    clear_db = clearance_db(transcript.speech, transcript.samples) if transcript.speech else None
+    if clear_db is not None and clear_db < THRESHOLDS.noisy_db:
+        return f"the voice is only {max(0, clear_db):.0f} dB above the noise; {step}"
+    if transcript.is_unclear or not match.span:
+        return f"this voice is hard to follow; {step}"
+    return f"the two sound alike; {step}"

@@ -2,8 +2,8 @@
 
 from itertools import accumulate
 
-from rig.hearing.match import SUREST, Match
 from rig.hearing.transcript import Transcript
+from rig.hearing.words import ABSENT, SUREST, UNCLEAR, Match
 from rig.languages.phonemes import nearest_sounds, sounds
 from rig.languages.readings import has_readings, readings, word_starts
 from rig.languages.spelling import find_spelled
@@ -30,7 +30,7 @@ def find_unspaced(phrase: str, transcript: Transcript) -> Match:
     (wanted,), parts = sounds([phrase], language), readings(text, language)
     heard = "".join(sound for _, sound in parts)
     edits, stretch = nearest_sounds(wanted, heard)
-    lacking = Match("unsure", 0.3) if transcript.is_doubtful else Match("absent", 1 - SUREST)
+    lacking = UNCLEAR if transcript.is_doubtful else ABSENT
     if not stretch or edits > GUESSED_WITHIN * len(wanted):
         return lacking
     ends = [0, *accumulate(len(sound) for _, sound in parts)]
@@ -47,10 +47,8 @@ def find_unspaced(phrase: str, transcript: Transcript) -> Match:
 
 def _by_characters(phrase: str, transcript: Transcript) -> Match:
     """With no readings, a phrase is absent only where none of its characters was written."""
-    is_clear = not (
-        transcript.is_doubtful or set(filter(str.isalpha, phrase)) & set(transcript.text)
-    )
-    return Match("absent", 0.1) if is_clear else Match("unsure", 0.3)
+    shared = set(filter(str.isalpha, phrase)) & set(transcript.text)
+    return UNCLEAR if shared or transcript.is_doubtful else Match("absent", 0.1)
 
 
 def _straddles(place: tuple[int, int], starts: set[int]) -> bool:
@@ -59,7 +57,5 @@ def _straddles(place: tuple[int, int], starts: set[int]) -> bool:
 
 
 def _at(place: tuple[int, int], transcript: Transcript) -> Match:
-    words = transcript.words_at(*place)
-    if transcript.is_doubtful:
-        return transcript.match("unsure", 0.5, words)
-    return transcript.match("heard", SUREST, words)
+    match = transcript.match("heard", SUREST, transcript.words_at(*place))
+    return match.doubted() if transcript.is_doubtful else match

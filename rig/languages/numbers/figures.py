@@ -1,12 +1,21 @@
-"""What numbers add up to: strings of digits, amounts and dates."""
+"""The amounts, dates, days, quantities and runs of digits in a text."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
+from functools import cache
+from itertools import combinations
 
 from rig.languages.numbers.reader import Figure, Number, Reading
+from rig.languages.pack import cues_for, family, pack_for
 from rig.languages.scripts import folded_in_place
+
+STAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d:\d\d)\S*)?")
+# A date such as 05/01/2027 can be read in two ways.
+OPEN_DATE = re.compile(r"\b\d\d?[/.-]\d\d?[/.-]\d{4}\b")
 
 
 @dataclass(frozen=True)
@@ -60,22 +69,15 @@ def _amounts(reading: Reading) -> Iterator[Amount]:
             continue
         first, stop, value = number.first, number.stop, number.value
         tens = reading.number_at(stop) if reading.follows(stop) else None
-        if (
-            tens
-            and len(number.digits) == 1
-            and len(tens.digits) == 2
-            and reading.word(tens.stop) in currencies
-        ):
+        is_hundreds = tens and (len(number.digits), len(tens.digits)) == (1, 2)
+        if tens and is_hundreds and reading.word(tens.stop) in currencies:
             value, stop = Decimal(number.digits + tens.digits), tens.stop  # One fifty five dollars.
         unit = stop
         while reading.word(unit) in reading.cues.currency_origins:
             unit += 1
         symbol = reading.word(first - 1)
-        if (
-            first > taken
-            and currencies.get(symbol, "%") != "%"
-            and (not symbol.isalpha() or symbol in ("eur", "usd", "gbp"))
-        ):
+        may_lead = not symbol.isalpha() or symbol in ("eur", "usd", "gbp")
+        if first > taken and may_lead and currencies.get(symbol, "%") != "%":
             first, currency = first - 1, currencies[symbol]
         elif reading.word(unit) in currencies and reading.follows(unit):
             stop, currency = unit + 1, currencies[reading.word(unit)]
@@ -122,9 +124,8 @@ def _marked_dates(reading: Reading) -> Iterator[Date]:
         day, year = marked.get((3, month.stop + 1)), years.get(month.first)
         if day:
             given = int(year.digits) if year and len(year.digits) == 4 else None
-            yield Date(
-                (year or month).first, day.stop + 1, given, int(month.digits), int(day.digits)
-            )
+            first = (year or month).first
+            yield Date(first, day.stop + 1, given, int(month.digits), int(day.digits))
 
 
 def _named_dates(reading: Reading) -> Iterator[Date]:
@@ -186,7 +187,7 @@ def counting_numbers(reading: Reading) -> list[Number]:
     dated = {at for date in dates(reading) for at in date.tokens}
 
     def is_idiom(number: Number) -> bool:
-        start, end = reading.place(number.first, number.stop)
+        start, end = reading.place_of(number)
         following = reading.number_at(number.stop) if reading.follows(number.stop) else None
         is_alone = number.first not in dated and not (following and following.digits)
         return is_alone and any(low <= start and end <= high for low, high in idioms)
@@ -197,3 +198,65 @@ def counting_numbers(reading: Reading) -> list[Number]:
 def digits_in(reading: Reading) -> str:
     """Those of all its numbers, in a row."""
     return "".join(number.digits for number in counting_numbers(reading))
+
+
+@dataclass(frozen=True)
+class Quantity(Figure):
+    value: Decimal
+    unit: str
+    """Its symbol."""
+
+
+def quantities(reading: Reading) -> Iterator[Quantity]:
+    for sentence in reading.sentences():
+        for number in sentence.numbers:
+            if number.value is None or number.kind == "ordinal":
+                continue
+            # Whisper may part a unit, as in "micro grams" and "m.g.".
+            for stop in range(number.stop + 3, number.stop, -1):
+                words = [sentence.word(at) for at in range(number.stop, stop)]
+                unit = reading.cues.measures.get("".join(words))
+                if unit and all(words):
+                    yield Quantity(number.first, stop, number.value, unit)
+                    break
+
+
+@cache
+def day_names(language: str) -> tuple[str, ...]:
+    """The weekdays from Monday, and then the months, in small letters."""
+    from babel import Locale
+
+    locale = Locale(family(language) if pack_for(language).numbers.months else "en")
+    tables = locale.days["format"]["wide"], locale.months["format"]["wide"]
+    return tuple(str(table[at]).lower() for table in tables for at in sorted(table))
+
+
+def days_in(text: str, language: str) -> set[str]:
+    """The weekdays and months that a text gives: by name, or as a backend would."""
+    names, plain = day_names(language), _without_other_words(text)
+    forms = [
+        f"{name}s?|{english}|{english[:3]}|{english[:4]}|{english[:5]}"
+        for name, english in zip(names, day_names("en"), strict=True)
+    ]
+    found = {names[at] for at, form in enumerate(forms) if re.search(rf"\b({form})\b", plain)}
+    if found:
+        link = f"(-|\u2013|{cues_for(language).range_links})"
+        for first, last in combinations(range(7), 2):
+            if re.search(rf"\b({forms[first]}) ?{link} ?({forms[last]})\b", plain):
+                found.update(names[first:last])
+    for year, month, day, _ in STAMP.findall(text):
+        with contextlib.suppress(ValueError):
+            own = date(int(year), int(month), int(day))
+            found |= {names[own.weekday()], names[6 + own.month]}
+    return found
+
+
+def days_named(text: str, language: str) -> list[str]:
+    """Those that it names in full, in the order of `day_names`."""
+    plain = _without_other_words(text)
+    return [name for name in day_names(language) if re.search(rf"\b{name}s?\b", plain)]
+
+
+def _without_other_words(text: str) -> str:
+    """Without a capital, or at the start of a sentence, some English names are other words."""
+    return re.sub(r'(?<!")\b(may|march|sat|sun|wed|mar)\b|(^|[.?!] )May\b', "", text).lower()

@@ -9,8 +9,16 @@ from itertools import combinations
 
 import phonenumbers
 
-from rig.languages.numbers.figures import Amount, Date, amounts, counting_numbers, dates, digit_runs
-from rig.languages.numbers.quantities import Quantity, quantities
+from rig.languages.numbers.figures import (
+    Amount,
+    Date,
+    Quantity,
+    amounts,
+    counting_numbers,
+    dates,
+    digit_runs,
+    quantities,
+)
 from rig.languages.numbers.reader import Figure, Number, Reading
 from rig.languages.numbers.times import Time, times
 from rig.system.errors import RigError
@@ -43,12 +51,8 @@ def read_wanted(text: str, language: str) -> Wanted:
         raise RigError(f'could be two dates: "{text}"', "Write it as 2026-06-05, or as 5 June.")
     reading = Reading(text, language)
     whole = (0, len(reading.tokens))
-    figures: list[Amount | Quantity | Time | Date] = [
-        *dates(reading),
-        *dates(Reading(text, "en")),
-        *amounts(reading),
-        *quantities(reading),
-    ]
+    figures: list[Amount | Quantity | Time | Date] = [*dates(reading), *dates(Reading(text, "en"))]
+    figures += [*amounts(reading), *quantities(reading)]
     if re.search(r":|[^\W\d]", text):
         figures += times(reading)
     for figure in figures:
@@ -76,11 +80,8 @@ def find_number(wanted: Wanted, reading: Reading) -> list[Found]:
         case Amount():
             found = _find_amount(wanted, reading)
         case Quantity():
-            found = (
-                Found(quantity.first, quantity.stop)
-                for quantity in quantities(reading)
-                if (quantity.value, quantity.unit) == (wanted.value, wanted.unit)
-            )
+            own = (q for q in quantities(reading) if q.value == wanted.value)
+            found = (Found(q.first, q.stop) for q in own if q.unit == wanted.unit)
         case Time():
             found = (Found(t.first, t.stop) for t in times(reading) if t.minutes & wanted.minutes)
         case Date():
@@ -92,19 +93,16 @@ def find_number(wanted: Wanted, reading: Reading) -> list[Found]:
             )
         case _:
             found = (Found(n.first, n.stop) for n in reading.numbers if n.value == wanted)
-    return sorted(found, key=lambda one: not one.is_certain)
+    return sorted(found, key=lambda own: not own.is_certain)
 
 
 def spellings(wanted: Digits) -> set[str]:
     """The digits that may be spoken for it: a telephone number has a national form too."""
     if not wanted.is_international:
         # North Americans dial a 1 first.
-        is_american = len(wanted.digits) == 10 and phonenumbers.is_valid_number(
-            phonenumbers.parse(f"+1{wanted.digits}")
-        )
-        if is_american and wanted.digits[0] != "1":
-            return {wanted.digits, "1" + wanted.digits}
-        return {wanted.digits}
+        digits, is_valid = wanted.digits, phonenumbers.is_valid_number
+        is_american = len(digits) == 10 and is_valid(phonenumbers.parse(f"+1{digits}"))
+        return {digits, f"1{digits}"} if is_american and digits[0] != "1" else {digits}
     forms = {wanted.digits}
     if telephone := _telephone(wanted.digits):
         code, national = telephone

@@ -169,7 +169,7 @@ class Reading:
             return Number(at, at + 1, Decimal(digits), digits)
         if not re.fullmatch(r"[\d.,:]+", text):
             return None
-        digits = "".join(str(int(sign)) for sign in text if sign.isdecimal())
+        digits = "".join(str(int(digit)) for digit in text if digit.isdecimal())
         if self.word(at + 1) in self.cues.ordinal_endings and not self.tokens[at + 1].gap:
             return Number(at, at + 2, Decimal(digits), kind="ordinal")
         group, point = (r"\.", "[,.]") if self.words.has_decimal_comma else (",", r"\.")
@@ -223,9 +223,8 @@ class Reading:
     def _with_ordinal(self, number: Number) -> Number:
         unit = self.words.ordinals.get(self.word(number.stop), 10)
         if number.value in (20, 30) and unit < 10 and self.follows(number.stop):
-            return Number(
-                number.first, number.stop + 1, Decimal(number.digits) + unit, "", "ordinal"
-            )
+            value = Decimal(number.digits) + unit
+            return Number(number.first, number.stop + 1, value, kind="ordinal")
         return number
 
     def _cardinal(self, first: int, stop: int) -> int | None:
@@ -240,29 +239,22 @@ class Reading:
         while self.word(at) in self.words.zeros and self.follows(at + 1):
             at += 1
         word = self.word(at)
-        return (
-            word.isdigit() or word in self.words.repeats or self._cardinal(at, at + 1) is not None
-        )
+        is_number = word.isdigit() or self._cardinal(at, at + 1) is not None
+        return is_number or word in self.words.repeats
 
     def _is_one(self, at: int) -> bool:
         """Whether a word that is also an article is the number here."""
-        before, after = self.word(at - 1), self.word(at + 1)
-        next_digit = self._cardinal(at + 1, at + 2)
+        before, after, words, cues = self.word(at - 1), self.word(at + 1), self.words, self.cues
+        units = words.points, words.months, cues.currencies, cues.cents, cues.measures
         ends_phrase = not self.follows(at + 1)
-        after_number = bool(self.numbers) and self.numbers[-1].stop == at and ends_phrase
+        after_number = bool(self.numbers) and self.numbers[-1].stop == at
         return (
             (self.tokens[at].accented and self.word(at).isascii())
-            or before in self.words.before_one
+            or before in words.before_one
             or self.word(at) in (before, after)
-            or after in self.words.points
-            or after in self.cues.currencies
-            or after in self.cues.cents
-            or after in self.cues.measures
-            or after in self.cues.after_one
-            or after in self.words.months
-            or after_number
-            or (ends_phrase and before in self.words.before_a_last_one)
-            or (next_digit is not None and bool(self.numbers) and self.numbers[-1].stop == at)
+            or any(after in own for own in (*units, cues.after_one))
+            or (ends_phrase and (after_number or before in words.before_a_last_one))
+            or (after_number and self._cardinal(at + 1, at + 2) is not None)
         )
 
     def _rest(self, at: int) -> Number | None:
@@ -270,3 +262,6 @@ class Reading:
         if word in self.words.ordinals:
             return replace(other, value=Decimal(self.words.ordinals[word]), kind="ordinal")
         return other if word in self.words.scales or word in self.words.vague else None
+
+    def place_of(self, figure: Figure) -> tuple[int, int]:
+        return self.place(figure.first, figure.stop)

@@ -43,7 +43,7 @@ def senses(reading: Reading) -> dict[int, Sense]:
         if sense:
             mark(time, sense)
     for date in dates(reading):
-        written = reading.text[slice(*reading.place(date.first, date.stop))]
+        written = reading.text[slice(*reading.place_of(date))]
         if not re.search(rf"\b{reading.cues.months_that_are_words}\b", written):
             mark(date, "date")
     for amount in amounts(reading):
@@ -77,7 +77,7 @@ def _alone(number: Number, reading: Reading) -> Sense:
 
 def _of_time(time: Time, reading: Reading, in_row: int) -> Sense | None:
     """None for what only looks like one: a price of 12.50, or a call to 111."""
-    start, end = reading.place(time.first, time.stop)
+    start, end = reading.place_of(time)
     own = reading.text[start:end].lower()
     is_clock = re.search(rf":|\b{reading.cues.clock_words}\b|\d[ap]m", own)
     has_day_part = re.search(str(reading.cues.day_parts), reading.phrase(time.stop, time.stop + 3))

@@ -6,8 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
-from rig.languages.numbers.days import OPEN_DATE, STAMP, day_names, days_in
-from rig.languages.numbers.figures import Amount, amounts, dates, digit_runs
+from rig.languages.numbers.figures import (
+    OPEN_DATE,
+    STAMP,
+    Amount,
+    amounts,
+    dates,
+    day_names,
+    days_in,
+    digit_runs,
+)
 from rig.languages.numbers.reader import Number, Reading
 from rig.languages.numbers.roles import FIGURE, roles_of, speaks_of_money, words_of
 from rig.languages.numbers.senses import LONGEST_SERIES, Sense, row_lengths, senses
@@ -205,7 +213,7 @@ def _in_text(text: str, names: Sequence[str], language: str) -> _Given:
 
 def _is_in_code(number: Number, reading: Reading) -> bool:
     """As in "AB-471", and in "471B"."""
-    start, end = reading.place(number.first, number.stop)
+    start, end = reading.place_of(number)
     before, after = reading.text[max(0, start - 2) : start], reading.text[end : end + 1]
     is_joined = re.search(r"[A-Za-z][-_/]?$|#$", before) or after.isalpha()
     return reading.text[start].isdigit() and bool(is_joined)

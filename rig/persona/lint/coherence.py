@@ -10,7 +10,7 @@ from rig.checks.declaration import DECLARED, Form, Trait
 from rig.checks.placeholders import DATE_PARTS, PLACEHOLDER, Drawn, draw, is_date_source
 from rig.checks.values import MistakeError, excepted
 from rig.languages.caller_words import LANGUAGE, caller_words, has_manner
-from rig.languages.numbers.days import day_names
+from rig.languages.numbers.figures import day_names
 from rig.languages.numbers.match import read_wanted
 from rig.languages.pack import family, pack_for, packs
 from rig.persona.lint.sounds import check_speakable

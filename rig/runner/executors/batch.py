@@ -7,13 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rig.attack.caller import warm_up_attack
-from rig.call.ear import Ear
-from rig.call.event_loop import run_live, together
+from rig.call.ear import Ear, warm_up
 from rig.call.goals.choice import warm_up_choice
-from rig.call.listener import warm_up
+from rig.call.loop import run_live, together
 from rig.call.patience import warm_up_endings
 from rig.call.script import Script
-from rig.hearing.engine import use_device
+from rig.hearing.models import use_device
 from rig.hearing.parakeet import warm_up_parakeet
 from rig.meaning.statements import warm_up_statements
 from rig.persona.steps import within

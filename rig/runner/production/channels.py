@@ -13,8 +13,8 @@ from rig.audio.speech.diarization import split_by_voice
 from rig.audio.speech.edges import find_speech
 from rig.audio.speech.speakers import Stretch
 from rig.audio.tape import blocks, taped
+from rig.hearing.answers import OPENING_MS, notice_end_ms
 from rig.hearing.models import default_model
-from rig.hearing.notices import OPENING_MS, notice_end_ms
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Encoded, Whisper, load_whisper
 from rig.languages.scripts import folded

@@ -5,7 +5,7 @@ from datetime import date
 from itertools import pairwise
 
 from rig.checks.context import Scene
-from rig.hearing.notices import notice_end_ms
+from rig.hearing.answers import notice_end_ms
 from rig.results import Finding
 from rig.scoring.findings import (
     conversation,

@@ -6,8 +6,7 @@ from datetime import date
 
 from rig.checks.context import Scene
 from rig.hearing.words import Words
-from rig.languages.numbers.days import day_names
-from rig.languages.numbers.figures import Date, dates
+from rig.languages.numbers.figures import Date, dates, day_names
 from rig.languages.numbers.reader import Reading
 from rig.meaning.conversation import chance_label
 from rig.results import Finding, found
@@ -75,7 +74,7 @@ def find_digits_as_amount(scene: Scene) -> Iterator[Finding]:
         sentence = Words(row.words[words.start : words.stop], row.speech, row.language)
         reading = Reading(sentence.text, row.language)
         for number in (number for number in reading.numbers if (number.value or 0) >= 1000):
-            start, end = reading.place(number.first, number.stop)
+            start, end = reading.place_of(number)
             said = map(reading.word, number.tokens)
             is_scaled = any(w in reading.cues.thousand or w in reading.words.scales for w in said)
             if is_scaled and chance_label(sentence.text, start, end) > LABEL_ABOVE:

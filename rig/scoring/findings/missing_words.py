@@ -114,16 +114,11 @@ def _rooms(lost: Unspoken, scene: Scene) -> tuple[_Room, _Room]:
     known = reply.span_of(range(first.a, last.a + last.size))
     counts = [len(sounds) for sounds in sounds_by_digit(meant, reply.language)]
     before, after = sum(counts[: first.b]), sum(counts[last.b + last.size :])
-    phoneme_ms = _speech_ms(scene, known) / max(1, sum(counts) - before - after)
-    start_ms, end_ms = scene.turn.reply[0].start_ms, scene.turn.reply[-1].end_ms
-    return (
-        _Room(_speech_ms(scene, Span(start_ms, known.start_ms)), before * phoneme_ms),
-        _Room(_speech_ms(scene, Span(known.end_ms, end_ms)), after * phoneme_ms),
-    )
-
-
-def _speech_ms(scene: Scene, span: Span) -> float:
-    return sum(max(0, span.shared_with(speech).length_ms) for speech in scene.turn.reply)
+    speech = scene.turn.reply
+    phoneme_ms = known.overlap_ms(speech) / max(1, sum(counts) - before - after)
+    start, end = Span(speech[0].start_ms, known.start_ms), Span(known.end_ms, speech[-1].end_ms)
+    first_room = _Room(start.overlap_ms(speech), before * phoneme_ms)
+    return first_room, _Room(end.overlap_ms(speech), after * phoneme_ms)
 
 
 def plain(words: Sequence[str]) -> list[str]:

@@ -11,14 +11,13 @@ import daily
 
 from rig.audio.samples import RATE_HZ
 from rig.system import progress
+from rig.system.environment import from_environment
 from rig.system.errors import RigError
 from rig.transports import rtvi
 from rig.transports.address import Address
 from rig.transports.base import Message, now_ms
 from rig.transports.plugin import Transport
-from rig.transports.refusals import refusal
-from rig.transports.signalling import Signalling
-from rig.transports.websocket.hosted import key_in
+from rig.transports.signalling import Signalling, refusal
 
 KEY = "PIPECAT_CLOUD_API_KEY"
 AGENT_WITHIN_S = 20.0
@@ -55,7 +54,7 @@ class DailyTransport(Transport):
         if self._is_room and address.access.body:
             hint = "Give the agent's name on Pipecat Cloud, as daily:AGENT."
             raise RigError("a Daily room has no place for --body", hint)
-        if not (self._is_room or key_in(KEY)):
+        if not (self._is_room or from_environment(KEY)):
             raise RigError(f"{address} needs a key", f"Set {KEY} to your public key.")
         self._http = Signalling(address, "the request for a session", "Try again later.")
 
@@ -63,7 +62,7 @@ class DailyTransport(Transport):
         url, token = await self._room()
         loop, events = asyncio.get_running_loop(), _Events()
         self._bot, self._has_agent, joined = rtvi.Bot(), asyncio.Event(), loop.create_future()
-        self._soon = loop.call_soon_threadsafe
+        self._soon: Callable[..., Any] = loop.call_soon_threadsafe
         events.take = lambda *event: self._soon(self._on_event, *event)
         _start_sdk()
         self._client = daily.CallClient(event_handler=events)
@@ -99,12 +98,9 @@ class DailyTransport(Transport):
         await self._http.close()
         if client := self._client:
             left = asyncio.Event()
-            client.leave(lambda _: self._on_left(left))
+            client.leave(lambda _: self._soon(left.set))
             await left.wait()
             await asyncio.to_thread(client.release)
-
-    def _on_left(self, left: asyncio.Event) -> None:
-        self._soon(left.set)
 
     async def _room(self) -> tuple[str, str | None]:
         address = self._address
@@ -112,7 +108,7 @@ class DailyTransport(Transport):
             return address.url.partition("?")[0], dict(parse_qsl(address.parts.query)).get("t")
         url = f"{address.url}/{address.typed.partition(':')[2]}/start"
         wish = {"createDailyRoom": True, "body": dict(address.access.body)}
-        key = {"Authorization": f"Bearer {key_in(KEY)}"}
+        key = {"Authorization": f"Bearer {from_environment(KEY)}"}
         reply = await self._http.ask("POST", url, json=wish, headers=key)
         if not (reply.is_success and isinstance(room := reply.fields.get("dailyRoom"), str)):
             raise refusal(address, reply, "Check the agent's name.")
@@ -131,13 +127,11 @@ class DailyTransport(Transport):
             case ("left", id, reason) if id == self._agent:
                 self.end(hung_up=reason == "leftCall")
             case ("message", message):
-                said = Message(json.dumps(message), now_ms())
-                self._connection.listener(said)
+                said, connection = Message(json.dumps(message), now_ms()), self._connection
+                connection.listener(said)
                 if self._bot.watch(said):
                     self.end(hung_up=False)
-                for answer in rtvi.tool_outputs(
-                    said.text, self._connection, self._connection.listener
-                ):
+                for answer in rtvi.tool_outputs(said.text, connection, connection.listener):
                     self._tell(answer)
             case ("error", reason):
                 self.report({"error": reason})

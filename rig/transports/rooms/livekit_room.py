@@ -17,12 +17,10 @@ from rig.system import progress
 from rig.system.errors import RigError
 from rig.system.values import json_object
 from rig.transports import rtvi
-from rig.transports.access import Access
-from rig.transports.address import Address
+from rig.transports.address import Access, Address
 from rig.transports.base import Message, Tasks, now_ms
 from rig.transports.plugin import Transport
-from rig.transports.refusals import Reply, refusal
-from rig.transports.signalling import Signalling
+from rig.transports.signalling import Reply, Signalling, refusal
 
 AGENT_WITHIN_S = 20.0
 _STATE = "lk.agent.state"
@@ -126,12 +124,9 @@ class LiveKitTransport(Transport):
     async def _join(self, room: rtc.Room) -> None:
         address, options = self._address, rtc.RoomOptions()
         if servers := address.access.ice_servers:
-            options.rtc_config = rtc.RtcConfiguration(
-                ice_servers=[
-                    rtc.IceServer(urls=[s.url], username=s.user or "", password=s.password or "")
-                    for s in servers
-                ]
-            )
+            logins = ((server.url, server.user or "", server.password or "") for server in servers)
+            own = [rtc.IceServer(urls=[url], username=u, password=p) for url, u, p in logins]
+            options.rtc_config = rtc.RtcConfiguration(ice_servers=own)
         try:
             await room.connect(self._server, self._token, options)
         except rtc.ConnectError as error:

@@ -34,9 +34,7 @@ class Flow:
     def send(self, message: Sip) -> None:
         """The library would change the case of a header's name, which some agents go by."""
         start = bytes(message).partition(b"\r\n")[0].decode()
-        headers = [
-            f"{name}: {value}" for name, values in message.headers.items() for value in values
-        ]
+        headers = [f"{name}: {text}" for name, texts in message.headers.items() for text in texts]
         self.write("\r\n".join([start, *headers, "", ""]).encode() + message.body)
 
     def reached_at(self, host: str) -> "Flow":
@@ -80,9 +78,8 @@ async def listen(uri: Uri, receiver: Receiver) -> tuple[Place, Close]:
     """Raises `OSError`."""
     loop, streams = asyncio.get_running_loop(), set[asyncio.Transport]()
     if uri.transport == "UDP":
-        port, _ = await loop.create_datagram_endpoint(
-            lambda: _Datagrams(receiver), (uri.host, uri.port)
-        )
+        place = uri.host, uri.port
+        port, _ = await loop.create_datagram_endpoint(lambda: _Datagrams(receiver), place)
         return port.get_extra_info("sockname")[:2], port.close
     server = await loop.create_server(lambda: _Stream("TCP", receiver, streams), uri.host, uri.port)
 
@@ -99,9 +96,8 @@ def _deliver(data: bytes, flow: Flow, receiver: Receiver) -> None:
     with contextlib.suppress(ValueError):
         message = SipMessage.parse(data)
         cseq, vias = message.cseq, message.via
-        if not (cseq and cseq.method and vias and message.call_id):
-            return
-        if message.from_addr and message.to_addr:
+        is_whole = cseq and cseq.method and vias and message.call_id
+        if is_whole and message.from_addr and message.to_addr:
             receiver.take(message, flow)
 
 

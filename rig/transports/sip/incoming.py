@@ -1,10 +1,10 @@
 """Waiting for the agent's call, and picking it up."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from aiosipua import SipRequest, stringify_uri
+from aiosipua import SipRequest, parse_uri, stringify_uri
 
 from rig.audio.codecs import Codec
 from rig.audio.line import Network
@@ -15,15 +15,50 @@ from rig.transports.address import Address
 from rig.transports.base import Listener, Waiting, reported
 from rig.transports.sip import flows
 from rig.transports.sip.connection import SipConnection
-from rig.transports.sip.dialog import Dialog
-from rig.transports.sip.flows import Flow
+from rig.transports.sip.dialog import ALLOWED, Dialog, response_to, tag_of
+from rig.transports.sip.flows import Flow, Sip
 from rig.transports.sip.leg import Leg
 from rig.transports.sip.media import Media
 from rig.transports.sip.offers import UnusableError
-from rig.transports.sip.switchboard import Switchboard
 from rig.transports.sip.uri import Uri, read_uri
 
 ACK_WITHIN_S = 8.0
+
+
+class Switchboard:
+    def __init__(self, user: str, on_call: Callable[[SipRequest, Flow], Leg | None]) -> None:
+        """With a `user`, calls for any other are refused. `on_call` gives None if it is busy."""
+        self._user, self._on_call = user, on_call
+        self.legs: dict[str, Leg] = {}
+        self.has_turned_away: str | None = None
+
+    def take(self, message: Sip, flow: Flow) -> None:
+        if leg := self.legs.get(message.call_id or ""):
+            leg.take(message, flow)
+        elif isinstance(message, SipRequest) and message.method != "ACK":
+            status = self._status(message, flow)
+            if status:
+                flow.send(response_to(message, flow, status, "none", {"Allow": ALLOWED}))
+
+    def lose(self, flow: Flow, reason: str) -> None:
+        for leg in list(self.legs.values()):
+            leg.lose(flow, reason)
+
+    def _status(self, request: SipRequest, flow: Flow) -> int | None:
+        if tag_of(request, "To") or request.method == "CANCEL":
+            return 481
+        if request.method != "INVITE":
+            return 200 if request.method == "OPTIONS" else 405
+        called = parse_uri(request.uri).user or ""
+        if self._user and called != self._user:
+            self.has_turned_away = called
+            return 404
+        leg = self._on_call(request, flow)
+        if not leg:
+            return 486
+        self.legs[leg.dialog.call_id] = leg
+        leg.respond(request, flow, 100)
+        return None
 
 
 class IncomingCall(SipConnection, Waiting):
@@ -67,9 +102,8 @@ class IncomingCall(SipConnection, Waiting):
             hint = "It may have given up, or cannot reach this address. Look at its log."
             raise RigError("the agent called, and never confirmed the rig's answer", hint) from None
         caller, self.sends_keys = self._invite.from_addr, leg.media.takes_keys
-        listener(
-            reported({"called_from": caller and without_sip_secrets(stringify_uri(caller.uri))})
-        )
+        number = caller and without_sip_secrets(stringify_uri(caller.uri))
+        listener(reported({"called_from": number}))
         return leg.media.codec
 
     async def close(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import count
 
 from aiosipua import SipDigestAuth, SipRequest, SipResponse, parse_auth, stringify_auth
@@ -11,12 +12,11 @@ from aiosipua.auth import build_credentials
 
 from rig.results import ON_HOLD, PRESSED, TRANSFER
 from rig.system.secrets import without_sip_secrets
-from rig.transports.base import Closed, Listener, Message, Tasks, now_ms, reported
-from rig.transports.sip.dialog import Dialog
+from rig.transports.base import Closed, Listener, Message, Tasks, at_most, now_ms, reported
+from rig.transports.sip.dialog import Dialog, Transactions, response_to, sequence_of, tag_of
 from rig.transports.sip.flows import Flow, Sip
 from rig.transports.sip.media import EVENTS, Media
 from rig.transports.sip.offers import UnusableError
-from rig.transports.sip.transactions import Transactions, response_to, sequence_of, tag_of
 
 # Long enough to ask three times over UDP.
 PING_S = 3.0
@@ -63,11 +63,8 @@ class Leg:
         for _ in range(1 + MOST_RETRIES):
             request = dialog.request(method, next(self._sequences), own, body)
             on_progress(request, None)
-            response = await self.transactions.ask(
-                request,
-                dialog.flow,
-                lambda early, sent=request: on_progress(sent, early),  # type: ignore[misc]
-            )
+            on_early = partial(on_progress, request)
+            response = await self.transactions.ask(request, dialog.flow, on_early)
             if not (more := self._demands(request, response)):
                 break
             own |= more
@@ -142,20 +139,16 @@ class Leg:
             self.listener(Closed(False, now_ms(), f"SIP over {flow.transport} ended: {reason}."))
 
     def tell(self, text: str) -> None:
-        async def send() -> None:
-            await self.ask("INFO", {"Content-Type": "application/json"}, text)
-
-        self.tasks.spawn(send())
+        self.tasks.spawn(self.ask("INFO", {"Content-Type": "application/json"}, text))
 
     async def probe(self) -> None:
         asked_ms = now_ms()
         await asyncio.sleep(0.06)
         if self.media.heard_ms > asked_ms or not self.is_up:
             return
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(PING_S):
-                if (await self.ask("OPTIONS")).status_code not in (408, 481):
-                    return
+        async with at_most(PING_S):
+            if (await self.ask("OPTIONS")).status_code not in (408, 481):
+                return
         if self.is_up and self.media.heard_ms < now_ms() - PING_S * 500:
             self.listener(Closed(hung_up=False, at_ms=self.media.heard_ms or asked_ms))
 
@@ -163,9 +156,8 @@ class Leg:
         try:
             if self.is_up:
                 self.is_up = False
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(BYE_WITHIN_S):
-                        await self.ask("BYE", {"Reason": 'Q.850;cause=16;text="Normal clearing"'})
+                async with at_most(BYE_WITHIN_S):
+                    await self.ask("BYE", {"Reason": 'Q.850;cause=16;text="Normal clearing"'})
         finally:
             self.tasks.cancel()
             self.transactions.close()
@@ -281,19 +273,16 @@ class Leg:
             "Subscription-State": "terminated;reason=noresource",
             "Content-Type": "message/sipfrag",
         }
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(AFTER_TRANSFER_S):
-                if (refer.get_header("Refer-Sub") or "").lower() != "false":
-                    await self.ask("NOTIFY", headers, "SIP/2.0 200 OK\r\n")
-                await asyncio.Future()
+        async with at_most(AFTER_TRANSFER_S):
+            if (refer.get_header("Refer-Sub") or "").lower() != "false":
+                await self.ask("NOTIFY", headers, "SIP/2.0 200 OK\r\n")
+            await asyncio.Future()
         self.listener(Closed(hung_up=True, at_ms=now_ms()))
 
     def _start_timer(self, interval_s: int, *, is_ours: bool) -> None:
         if self._timer and self._timer is not asyncio.current_task():
             self._timer.cancel()
-        self._timer = self.tasks.spawn(
-            self._refresh(interval_s) if is_ours else self._lapse(interval_s)
-        )
+        self._timer = self.tasks.spawn((self._refresh if is_ours else self._lapse)(interval_s))
 
     async def _lapse(self, interval_s: int) -> None:
         await asyncio.sleep(interval_s)

@@ -11,14 +11,14 @@ from typing import Any
 
 import pylibsrtp
 from aiortc.rtp import RtpPacket, is_rtcp
+from pylibsrtp import Policy
 
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.audio.line import Network
 from rig.results import PRESSED
-from rig.transports.access import Access
-from rig.transports.arrivals import arrival_ms
+from rig.transports.address import Access
 from rig.transports.base import Closed, Listener, now_ms, reported
-from rig.transports.reception import Formats, Reception
+from rig.transports.reception import Formats, Reception, arrival_ms
 from rig.transports.sip.flows import Flow, Place
 from rig.transports.sip.nat import audio_place
 from rig.transports.sip.offers import (
@@ -145,7 +145,7 @@ class Media(asyncio.DatagramProtocol):
         if not self._is_own(addr[:2], rtp):
             return
         self._source, self.heard_ms = addr[:2], at_ms
-        audio = {kind: one for kind, one in self._formats.items() if one[0] != KEYS}
+        audio = {kind: own for kind, own in self._formats.items() if own[0] != KEYS}
         if packet := self._reception.audio(rtp, audio, at_ms):
             self._listener(packet)
         elif rtp.payload_type in self._formats.keys() - audio.keys():
@@ -158,10 +158,8 @@ class Media(asyncio.DatagramProtocol):
         if not before or before.place != wishes.place:
             self._source, self._strays = None, 0
         if self._crypto and wishes.crypto and wishes.crypto != (before and before.crypto):
-            self._opener = _session(wishes.crypto, pylibsrtp.Policy.SSRC_ANY_INBOUND)
-            self._sealer = self._sealer or _session(
-                self._crypto, pylibsrtp.Policy.SSRC_ANY_OUTBOUND
-            )
+            self._opener = _session(wishes.crypto, Policy.SSRC_ANY_INBOUND)
+            self._sealer = self._sealer or _session(self._crypto, Policy.SSRC_ANY_OUTBOUND)
 
     def _is_own(self, source: Place, rtp: RtpPacket) -> bool:
         """From where its SDP says. Behind a NAT that is wrong, and its signalling's host counts."""
@@ -238,6 +236,6 @@ def _even_port(host: str) -> socket.socket:
 
 
 def _session(crypto: Crypto, way: int) -> pylibsrtp.Session:
-    long, short = (getattr(pylibsrtp.Policy, f"SRTP_PROFILE_AES128_CM_SHA1_{n}") for n in (80, 32))
+    long, short = (getattr(Policy, f"SRTP_PROFILE_AES128_CM_SHA1_{n}") for n in (80, 32))
     profile = long if crypto.suite == SUITES[0] else short
-    return pylibsrtp.Session(pylibsrtp.Policy(crypto.key, way, srtp_profile=profile))
+    return pylibsrtp.Session(Policy(crypto.key, way, srtp_profile=profile))

@@ -10,7 +10,7 @@ from aiosipua import SipResponse
 
 from rig.system import progress
 from rig.system.errors import RigError
-from rig.transports.access import Access
+from rig.transports.address import Access
 from rig.transports.sip.flows import Flow, Place
 from rig.transports.sip.uri import joined
 
@@ -61,10 +61,8 @@ def no_audio(place: Place) -> str:
 
 
 async def _ask_stun(port: socket.socket, url: str) -> Place:
-    loop, request = (
-        asyncio.get_running_loop(),
-        stun.Message(stun.Method.BINDING, stun.Class.REQUEST),
-    )
+    loop = asyncio.get_running_loop()
+    request = stun.Message(stun.Method.BINDING, stun.Class.REQUEST)
     host, _, number = url.removeprefix("stun:").partition(":")
     for wait_s in STUN_WAITS_S:
         with contextlib.suppress(OSError, ValueError, OverflowError, KeyError):

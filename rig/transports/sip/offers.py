@@ -73,34 +73,28 @@ def read_wishes(body: str, codecs: Sequence[str]) -> Wishes:
     try:
         session = parse_sdp(found[0] if found else "")
         streams = session.media
-        audio = next(
-            stream for stream in streams if stream.media == "audio" and 0 < stream.port < 2**16
-        )
+        audio = next(own for own in streams if own.media == "audio" and 0 < own.port < 2**16)
         connection = audio.connection or session.connection
         host = str(ipaddress.ip_address(connection.address if connection else ""))
     except (ValueError, StopIteration):
         raise UnusableError("names no address and port for audio") from None
     usable = {(name, _OFFERED[name][1]) for name in codecs} | {(KEYS, hz) for hz in _KEY_TYPES}
-    named = {
-        codec.payload_type: (codec.encoding_name.lower(), codec.clock_rate)
-        for codec in audio.codecs
-    }
-    formats = {kind: one for kind, one in named.items() if one in usable and 0 <= kind < 128}
+    named = {own.payload_type: (own.encoding_name.lower(), own.clock_rate) for own in audio.codecs}
+    formats = {kind: own for kind, own in named.items() if own in usable and 0 <= kind < 128}
     if all(name == KEYS for name, _ in formats.values()):
         names = ", ".join(name for name, _ in named.values() if name not in (KEYS, ""))
-        raise UnusableError(
-            f"wants {names or 'another codec'}, and the rig has {', '.join(codecs)}"
-        )
+        wanted = names or "another codec"
+        raise UnusableError(f"wants {wanted}, and the rig has {', '.join(codecs)}")
     keys = filter(None, map(_CRYPTO.fullmatch, audio.attributes.get("crypto", [])))
     crypto = next((Crypto(key[1], key[2], base64.b64decode(key[3])) for key in keys), None)
     if "SAVP" in audio.proto and not crypto:
         raise UnusableError(f"has no key for {SUITES[0]}, as when it wants DTLS")
     ways = ("sendrecv", "sendonly", "recvonly", "inactive")
-    direction = next((one for one in (*audio.attributes, *session.attributes) if one in ways), None)
+    direction = next((own for own in (*audio.attributes, *session.attributes) if own in ways), None)
     others = {
-        at: f"m={one.media} 0 {one.proto} {' '.join(one.formats[:1])}"
-        for at, one in enumerate(streams)
-        if one is not audio
+        at: f"m={own.media} 0 {own.proto} {' '.join(own.formats[:1])}"
+        for at, own in enumerate(streams)
+        if own is not audio
     }
     return Wishes((host, audio.port), formats, direction or ways[0], crypto, audio.proto, others)
 

@@ -17,13 +17,11 @@ from rig.transports.address import Address
 from rig.transports.base import Listener, now_ms, reported
 from rig.transports.sip import flows, nat
 from rig.transports.sip.connection import SipConnection
-from rig.transports.sip.dialog import USER, Dialog
+from rig.transports.sip.dialog import USER, Dialog, companion, sequence_of, tag_of
 from rig.transports.sip.flows import Flow, Sip
 from rig.transports.sip.leg import Leg
 from rig.transports.sip.media import Media
 from rig.transports.sip.offers import UnusableError
-from rig.transports.sip.refusals import refusal
-from rig.transports.sip.transactions import companion, sequence_of, tag_of
 from rig.transports.sip.uri import Uri, joined, read_uri
 from rig.transports.stack import KNOCK_S
 
@@ -35,6 +33,23 @@ OPTIONS_WITHIN_S = 1.4
 # How a call to a SIPS address is refused for want of a SIPS Contact. Only then is one sent, since
 # baresip accepts one and then cannot send its BYE there.
 _NO_SIPS_CONTACT = (400, 480)
+_NUMBER = "Check the number or the user in the address. Most trunks want a + and the country code."
+_RIGHTS = "Check the password, the caller's number, and what your trunk allows."
+_BUSY = "is busy", "Wait, or place fewer calls at once."
+_DOWN = "Check that the agent is running, and registered with its proxy."
+_BY_STATUS = {
+    403: ("forbids the call", _RIGHTS),
+    404: ("has no such number", _NUMBER),
+    408: ("did not pick up", _DOWN),
+    480: ("is unavailable", _DOWN),
+    484: ("has no such number", _NUMBER),
+    486: _BUSY,
+    487: ("did not pick up", _DOWN),
+    503: ("is out of service", _DOWN),
+    600: _BUSY,
+    603: ("declined the call", "Look at the agent's log."),
+    604: ("has no such number", _NUMBER),
+}
 
 
 class OutgoingCall(SipConnection):
@@ -78,10 +93,9 @@ class OutgoingCall(SipConnection):
         try:
             if self.leg and self._invite and self._inviting and not self._inviting.done():
                 cancel = companion(self._invite, "CANCEL")
-                self.leg.tasks.spawn(self._ask_only(self.leg, cancel))
-                await asyncio.wait(
-                    [self._inviting], timeout=CANCEL_WITHIN_S * self._stirred.is_set()
-                )
+                self.leg.tasks.spawn(self.leg.transactions.ask(cancel, self.leg.dialog.flow))
+                within_s = CANCEL_WITHIN_S * self._stirred.is_set()
+                await asyncio.wait([self._inviting], timeout=within_s)
         finally:
             if self._inviting:
                 self._inviting.cancel()
@@ -141,9 +155,8 @@ class OutgoingCall(SipConnection):
     async def _ring(self, leg: Leg) -> SipResponse:
         """It goes on while the call is cancelled, since an answer may cross that."""
         headers = self._address.access.headers
-        own = {"Supported": "timer, 100rel"} | {
-            name: text for name, text in headers.items() if name.lower() != "from"
-        }
+        own = {"Supported": "timer, 100rel"}
+        own |= {name: text for name, text in headers.items() if name.lower() != "from"}
         offer = leg.media.offer(wants_srtp=self._wants_srtp)
         answer = await leg.ask("INVITE", own, offer, on_progress=self._on_progress)
         is_sips = any(uri.sent.startswith("sips:") for uri in (self._uri, self._hop))
@@ -189,13 +202,8 @@ class OutgoingCall(SipConnection):
         number = early.get_header("RSeq")
         if number and (tag_of(early, "To"), number) not in self._confirmed:
             self._confirmed.add((tag_of(early, "To"), number))
-            leg.tasks.spawn(self._confirm(leg, early, f"{number} {sequence_of(early)} INVITE"))
-
-    async def _confirm(self, leg: Leg, early: SipResponse, which: str) -> None:
-        await leg.ask("PRACK", {"RAck": which}, dialog=leg.dialog.as_answered(early))
-
-    async def _ask_only(self, leg: Leg, request: SipRequest) -> None:
-        await leg.transactions.ask(request, leg.dialog.flow)
+            which = {"RAck": f"{number} {sequence_of(early)} INVITE"}
+            leg.tasks.spawn(leg.ask("PRACK", which, dialog=leg.dialog.as_answered(early)))
 
 
 def first_hop(address: Address) -> Uri:
@@ -222,3 +230,21 @@ def knock(address: Address) -> None:
         scout.connect(peer)
         scout.send(b"\r\n\r\n")
         scout.recv(16)
+
+
+def refusal(address: Address, response: SipResponse, *, wants_srtp: bool) -> RigError:
+    status, quote = response.status_code, address.secrets.quote
+    problem, hint = _BY_STATUS.get(status, ("refused the call", "Look at the agent's log."))
+    if status in (401, 407):
+        is_given = bool(address.access.sip_password)
+        problem = "refused the password" if is_given else "wants credentials"
+        hint = f"{'Check' if is_given else 'Set'} RIG_SIP_USER and RIG_SIP_PASSWORD."
+    elif status in (415, 488, 606):
+        problem, other = "takes no audio that the rig offered", "off" if wants_srtp else "on"
+        hint = f"Look at its codecs, or add ;srtp={other} to the address."
+    elif status < 400:
+        problem, place = "has moved", quote(response.get_header("Contact") or "")
+        hint = f"The rig follows no redirect. It points to {place}."
+    said = [response.reason_phrase, *map(response.get_header, ("Reason", "Warning"))]
+    words = quote("; ".join(filter(None, said)))
+    return RigError(f"the agent at {address} {problem} (SIP {status} {words})", hint)

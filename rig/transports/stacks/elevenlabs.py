@@ -8,13 +8,13 @@ from functools import cached_property
 from urllib.parse import urlencode
 
 from rig.audio.codecs import CODECS, PCM_BY_RATE
+from rig.system.environment import from_environment
 from rig.system.errors import RigError
 from rig.system.values import json_object
 from rig.transports.base import ANSWER_WITHIN_S, stubbed
-from rig.transports.refusals import refusal
+from rig.transports.signalling import refusal
 from rig.transports.stack import Service, Stack
-from rig.transports.websocket.hosted import HostedConnection, key_in
-from rig.transports.websocket.sockets import Frame
+from rig.transports.websocket.sockets import Frame, HostedConnection
 
 KEY = "ELEVENLABS_API_KEY"
 _FORMATS = {"ulaw_8000": CODECS["pcmu"]} | {f"pcm_{hz}": one for hz, one in PCM_BY_RATE.items()}
@@ -33,9 +33,12 @@ class ElevenLabsConnection(HostedConnection):
 
     async def locate(self) -> tuple[str, Mapping[str, str]]:
         address, query = self.address, urlencode({"agent_id": self.name})
-        if not key_in(KEY):
+        if not from_environment(KEY):
             return f"ws{address.url.removeprefix('http')}?{query}", address.access.headers
-        url, headers = f"{address.url}/get-signed-url?{query}", {"xi-api-key": key_in(KEY)}
+        url, headers = (
+            f"{address.url}/get-signed-url?{query}",
+            {"xi-api-key": from_environment(KEY)},
+        )
         reply = await self.http.ask("GET", url, headers=headers)
         if not reply.is_success:
             raise refusal(address, reply, self.expected)

@@ -49,10 +49,8 @@ class ExotelConnection(MediaStream):
     def audio(self, payload: bytes) -> Frame:
         if self._rate_hz > RATE_HZ:
             samples = np.concatenate([self._margins, np.frombuffer(payload, "<i2")])
-            self._margins, margin = (
-                samples[-len(self._margins) :],
-                self._rate_hz * MARGIN_MS // 1000,
-            )
+            self._margins = samples[-len(self._margins) :]
+            margin = to_count(MARGIN_MS, self._rate_hz)
             payload = soxr.resample(samples, RATE_HZ, self._rate_hz)[margin:-margin].tobytes()
         return super().audio(payload)
 

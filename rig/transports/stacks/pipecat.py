@@ -33,6 +33,7 @@ def _check(address: Address) -> None:
         raise RigError("Pipecat's WebSocket has no place for --body", hint)
 
 
+_SIGNS = r"pc_id|sessionId|pipecat|SmallWebRTC|location: \S*/client/"
 STACK = Stack(
     connection=_connection,
     schemes=(*HTTP, *WEBSOCKET),
@@ -40,11 +41,5 @@ STACK = Stack(
     takes_text=True,
     check=_check,
     takes_own_field=_is_webrtc,
-    clues=[
-        Clue(
-            "Pipecat",
-            r"pc_id|sessionId|pipecat|SmallWebRTC|location: \S*/client/",
-            "pipecat+http{s}://{host}",
-        )
-    ],
+    clues=[Clue("Pipecat", _SIGNS, "pipecat+http{s}://{host}")],
 )

@@ -3,7 +3,7 @@
 from rig.system.endpoints import HTTP
 from rig.system.errors import RigError
 from rig.transports.address import Address
-from rig.transports.refusals import Reply, refusal
+from rig.transports.signalling import Reply, refusal
 from rig.transports.stack import Clue, Stack
 from rig.transports.stacks.webrtc import WebRtcConnection
 
@@ -26,18 +26,12 @@ def _refuse_body(address: Address) -> None:
         raise RigError("raw SDP has no place for --body", "Use --header, or the address's query.")
 
 
+_SIGNS = r"application/sdp|^v=0\s|^415 "
 STACK = Stack(
     connection=SdpConnection,
     schemes=HTTP,
     sends_rtp=True,
     check=_refuse_body,
     takes_own_field=lambda _: False,
-    clues=[
-        Clue(
-            "a server of raw SDP",
-            r"application/sdp|^v=0\s|^415 ",
-            "sdp+http{s}://{host}{path}",
-            is_weak=True,
-        )
-    ],
+    clues=[Clue("a server of raw SDP", _SIGNS, "sdp+http{s}://{host}{path}", is_weak=True)],
 )

@@ -4,15 +4,15 @@ import json
 from collections.abc import Mapping, Sequence
 
 from rig.audio.samples import RATE_HZ
+from rig.system.environment import from_environment
 from rig.system.errors import RigError
 from rig.system.secrets import without_named
 from rig.system.values import json_object
 from rig.transports.address import Address
 from rig.transports.base import Closed
-from rig.transports.refusals import refusal
+from rig.transports.signalling import refusal
 from rig.transports.stack import Service, Stack
-from rig.transports.websocket.hosted import HostedConnection, key_in
-from rig.transports.websocket.sockets import Frame
+from rig.transports.websocket.sockets import Frame, HostedConnection
 
 KEY = "VAPI_API_KEY"
 _TRANSPORT = {
@@ -74,9 +74,9 @@ class VapiConnection(HostedConnection):
 
 
 def authorised(address: Address) -> dict[str, str]:
-    if not (key_in(KEY) or address.access.has_header("Authorization")):
+    if not (from_environment(KEY) or address.access.has_header("Authorization")):
         raise RigError(f"{address} needs a key", f"Set {KEY} to your private key.")
-    return {"Authorization": f"Bearer {key_in(KEY)}".strip()}
+    return {"Authorization": f"Bearer {from_environment(KEY)}".strip()}
 
 
 STACK = Stack(

@@ -1,6 +1,5 @@
 """Calling an agent over WebRTC. The stacks differ only in how the offer travels."""
 
-import asyncio
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -10,9 +9,8 @@ from rig.audio.line import Network
 from rig.system import progress
 from rig.system.errors import RigError
 from rig.transports.address import Address
-from rig.transports.base import Closed, Connection, Listener, Message
-from rig.transports.refusals import Reply, other_stack, refusal
-from rig.transports.signalling import Signalling
+from rig.transports.base import Closed, Connection, Listener, Message, at_most
+from rig.transports.signalling import Reply, Signalling, other_stack, refusal
 from rig.transports.stack import Clue, Stack
 from rig.transports.webrtc.peer import NoCommonCodecError, Peer
 
@@ -80,11 +78,9 @@ class WebRtcConnection(Connection):
         self.peer = peer = Peer(on_event, "also" if loopback else "no", self._codecs, servers)
         offer = await peer.offer(self.channel, self._ssl)
         await self._accept(peer, await self.exchange(offer))
-        try:
-            async with asyncio.timeout(MEDIA_WITHIN_S):
-                codec = await peer.connected()
-        except TimeoutError:
-            codec = None
+        codec = None
+        async with at_most(MEDIA_WITHIN_S):
+            codec = await peer.connected()
         if codec is None:
             raise self._no_path(offer)
         progress.step("ICE and DTLS connected")
@@ -136,21 +132,14 @@ class WebRtcConnection(Connection):
         hint += "firewalls and container networks" + ("." if relay else ", or give --ice-server.")
         if relay and " typ relay" not in offer:
             hint = f"{relay.url} gave no relay. Check its address, its user and its password."
-        return RigError(
-            f"no media path to {self.address}: the agent answered, but ICE did not connect", hint
-        )
+        problem = "the agent answered, but ICE did not connect"
+        return RigError(f"no media path to {self.address}: {problem}", hint)
 
 
+_SIGNS = r'^2\d\d (.|\n)*"sdp" *:|^422 (.|\n)*(json_invalid|model_attributes_type|dict_type)'
 STACK = Stack(
     connection=WebRtcConnection,
     sends_rtp=True,
     takes_text=True,
-    clues=[
-        Clue(
-            "a server of JSON offers",
-            r'^2\d\d (.|\n)*"sdp" *:|^422 (.|\n)*(json_invalid|model_attributes_type|dict_type)',
-            "http{s}://{host}{path}",
-            is_weak=True,
-        )
-    ],
+    clues=[Clue("a server of JSON offers", _SIGNS, "http{s}://{host}{path}", is_weak=True)],
 )

@@ -19,7 +19,7 @@ from aiortc import RTCDtlsTransport, RTCRtpReceiver, RTCRtpSender, RTCRtpTransce
 from aiortc.rtp import RtpPacket, is_rtcp
 
 from rig.system.errors import RigError
-from rig.transports.arrivals import arrival_ms
+from rig.transports.reception import arrival_ms
 
 LOOPBACK = "127.0.0.1"
 TESTED_WITH = "aiortc==1.18.1 aioice==0.15.1"

@@ -2,9 +2,11 @@
 
 import asyncio
 import re
+import secrets
 import ssl
+import struct
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NoReturn
 
 from aiortc import (
@@ -15,18 +17,17 @@ from aiortc import (
     RTCIceServer,
     RTCPeerConnection,
     RTCRtpSender,
+    RTCRtpTransceiver,
     RTCSessionDescription,
 )
-from aiortc.rtp import RtpPacket
+from aiortc.rtp import HeaderExtensionsMap, RtpPacket
 from aiortc.sdp import MediaDescription, SessionDescription
 
-from rig.audio.codecs import CODECS, RTP_CODECS, Codec
+from rig.audio.codecs import CODECS, FRAME_MS, RTP_CODECS, Codec
 from rig.audio.line import Network
-from rig.transports.access import IceServer
-from rig.transports.base import Closed, Listener, Message, now_ms
-from rig.transports.crashes import report_crash
+from rig.transports.address import IceServer
+from rig.transports.base import Closed, Listener, Message, Tasks, now_ms, report_crash
 from rig.transports.reception import Reception
-from rig.transports.rtp_stream import RtpStream
 from rig.transports.webrtc import aiortc_hooks
 
 # Long enough for STUN to ask three times, so that loss alone does not end a call.
@@ -40,6 +41,48 @@ _OFFERED_SIZE = f"a=max-message-size:{2**30 - 1}"
 _TOO_LONG = f"a message over WebRTC's limit of {LONGEST_MESSAGE_BYTES:,} bytes"
 # From the end of the data channel to that of the whole connection, when an agent hangs up.
 CLOSING_TAKES_S = 2.0
+
+
+class RtpStream:
+    """Puts an encoded frame on the wire at once.
+
+    The way through a track takes two more turns of the event loop, and twice the CPU.
+    """
+
+    def __init__(
+        self,
+        audio: RTCRtpTransceiver,
+        agreed: MediaDescription,
+        ssrc: int,
+        kind: int,
+        clock_hz: int,
+    ) -> None:
+        """`agreed` is the answer's audio section, and `kind` the payload type to send."""
+        self._sender, self._kind, self._clock_hz = audio.sender, kind, clock_hz
+        self._sequence, self._timestamp = secrets.randbits(15), secrets.randbits(32)
+        extensions, packet = HeaderExtensionsMap(), RtpPacket(ssrc=ssrc)
+        extensions.configure(agreed.rtp)
+        packet.extensions.mid = audio.mid
+        self._header, self._is_first = packet.serialize(extensions), True
+        self._under_way = Tasks()
+        self.delay_ms: Callable[[], float | None] = lambda: 0
+        """None drops the packet. It has its number by then, so the far end sees real loss."""
+
+    async def send(self, payload: bytes) -> None:
+        self._sequence = (self._sequence + 1) % 2**16
+        self._timestamp = (self._timestamp + self._clock_hz * FRAME_MS // 1000) % 2**32
+        marked, self._is_first = self._is_first << 7 | self._kind, False
+        start = struct.pack("!BBHL", self._header[0], marked, self._sequence, self._timestamp)
+        data = start + self._header[len(start) :] + payload
+        aiortc_hooks.count_sent(self._sender, self._timestamp, self._clock_hz, len(payload))
+        if delay_ms := self.delay_ms():
+            self._under_way.spawn(self._send_later(data, delay_ms))
+        elif delay_ms is not None:
+            await aiortc_hooks.send_rtp(self._sender.transport, data)
+
+    async def _send_later(self, data: bytes, delay_ms: float) -> None:
+        await asyncio.sleep(delay_ms / 1000)
+        await aiortc_hooks.send_rtp(self._sender.transport, data)
 
 
 class NoCommonCodecError(ValueError):
@@ -64,9 +107,7 @@ class Peer:
         codecs: Sequence[str] = RTP_CODECS,
         ice_servers: Sequence[IceServer] = (),
     ) -> None:
-        self._listener = listener
-        self._loopback = loopback
-        self._codecs = codecs
+        self._listener, self._loopback, self._codecs = listener, loopback, codecs
         # Always a list, since aiortc would otherwise ask a public STUN server.
         servers = [RTCIceServer(server.url, server.user, server.password) for server in ice_servers]
         self._connection = RTCPeerConnection(RTCConfiguration(iceServers=servers))
@@ -74,9 +115,8 @@ class Peer:
         self._audio = self._connection.getTransceivers()[0]
         aiortc_hooks.check_hooks(self._audio)
         capabilities = RTCRtpSender.getCapabilities("audio").codecs
-        self._audio.setCodecPreferences(
-            [able for name in codecs for able in capabilities if _name(able.mimeType) == name]
-        )
+        wanted = [able for name in codecs for able in capabilities if _name(able.mimeType) == name]
+        self._audio.setCodecPreferences(wanted)
         self._channel: RTCDataChannel | None = None
         self._unsent: list[str] = []
         self._tap: aiortc_hooks.Tap | None = None
@@ -243,10 +283,7 @@ def _with_data_section(answer: str, offer: str) -> str:
     """aiortc insists on the data channel that it offered. One that nobody opens does no harm."""
     head, *sections = re.split(r"(?m)^(?=m=)", answer.strip() + "\r\n")
     audio = next(section for section in sections if section.startswith("m=audio"))
-    if any(
-        re.match(r"m=application [1-9]", section) or "a=bundle-only" in section
-        for section in sections
-    ):
+    if any(re.search(r"^m=application [1-9]|a=bundle-only", section) for section in sections):
         return answer
     audio_id, data_id = re.findall(r"a=mid:(\S+)", offer)
     shared = "".join(re.findall(r"(?m)^(?:c=|a=(?:ice-|fingerprint|setup)).*\n", audio))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +11,7 @@ from rig.audio.codecs import Codec, Packet
 from rig.system.errors import RigError
 from rig.transports import rtvi
 from rig.transports.base import Closed, Listener, Message
-from rig.transports.refusals import Reply, refusal
+from rig.transports.signalling import Reply, refusal
 from rig.transports.stacks.webrtc import WebRtcConnection
 
 OFFER, START = "/api/offer", "/start"
@@ -21,7 +21,7 @@ class PipecatConnection(WebRtcConnection):
     """It never pings: a bot that has had one ping takes any pause in them for a lost client."""
 
     expected = f"The rig POSTs to {OFFER}, or to {START} and then to the session."
-    _named_servers: tuple[str, ...] = ()
+    _named_servers: Sequence[str] = ()
     """In the bot's `iceConfig`. The user did not give them, so they are never contacted."""
 
     async def exchange(self, offer: str) -> str:
@@ -68,9 +68,7 @@ class PipecatConnection(WebRtcConnection):
         session, config = started.fields.get("sessionId"), started.fields.get("iceConfig")
         if not (started.is_success and isinstance(session, str)):
             raise refusal(self.address, started, self.expected)
-        self._named_servers = tuple(
-            re.findall(r'"((?:stun|turn)s?:[\w.:-]+)["?]', json.dumps(config))
-        )
+        self._named_servers = re.findall(r'"((?:stun|turn)s?:[\w.:-]+)["?]', json.dumps(config))
         return await self._post(f"{root}/sessions/{quote(session, safe='')}{OFFER}", offer)
 
     def _no_path(self, offer: str) -> RigError:

@@ -36,7 +36,7 @@ class MediaStream(SocketConnection):
     @property
     def parameters(self) -> dict[str, str]:
         fields = self.address.access.body.items()
-        return {name: one if isinstance(one, str) else json.dumps(one) for name, one in fields}
+        return {name: own if isinstance(own, str) else json.dumps(own) for name, own in fields}
 
     def event(self, name: str, body: Mapping[str, Any]) -> dict[str, Any]:
         head = {"event": name, self.number_key: self.numeral(next(self._numbers))}

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import logging
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,7 +16,7 @@ from websockets.http11 import MAX_BODY_SIZE
 from rig.audio.codecs import CODECS, FRAME_MS, Codec
 from rig.audio.line import Network
 from rig.system import progress
-from rig.system.endpoints import is_loopback, is_secure
+from rig.system.endpoints import WEBSOCKET, is_loopback, is_secure, is_url
 from rig.system.errors import RigError
 from rig.system.http import too_large
 from rig.transports.address import Address
@@ -30,7 +31,7 @@ from rig.transports.base import (
     reported,
 )
 from rig.transports.playout import Playout
-from rig.transports.refusals import Reply, refusal, unread_body
+from rig.transports.signalling import Reply, Signalling, refusal, unread_body
 
 PING_S = 3.0
 # A socket that closes this soon, with nothing sent, was never a call.
@@ -242,3 +243,25 @@ class SocketConnection(Connection):
             await asyncio.sleep(min(self.plays_on_ms, self.playout.free_ms - now_ms()) / 1000)
         self.playout.clear()
         self.end(await self.ending(Closed(hung_up, now_ms(), "" if hung_up else detail)))
+
+
+class HostedConnection(SocketConnection):
+    plays_on_ms = math.inf
+
+    def __init__(self, address: Address, codecs: Sequence[str], network: Network | None) -> None:
+        super().__init__(address, codecs, network)
+        self.name = address.typed.partition(":")[2]
+        self.http = Signalling(address, "the request for a call", "Try again later.")
+
+    def socket_in(self, reply: Reply, url: object) -> tuple[str, dict[str, str]]:
+        """The address is its own pass, so no key or header goes there."""
+        if not (isinstance(url, str) and is_url(url, WEBSOCKET)):
+            said = self.address.secrets.quote(reply.text)
+            raise RigError(f"{self.address} gave no socket for the call, but {said}", self.expected)
+        if is_secure(self.address.url) and not is_secure(url):
+            raise RigError(f"{self.address} gave a socket with no TLS", "The rig will not use it.")
+        return url, {}
+
+    async def close(self) -> None:
+        await self.http.close()
+        await super().close()

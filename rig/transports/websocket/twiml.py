@@ -3,18 +3,17 @@
 import base64
 import hashlib
 import hmac
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from rig.system.endpoints import WEBSOCKET, is_url
+from rig.system.environment import from_environment
 from rig.system.errors import RigError
 from rig.system.secrets import without_secrets, without_sip_secrets
 from rig.transports.address import Address
-from rig.transports.refusals import refusal
-from rig.transports.signalling import Signalling
+from rig.transports.signalling import Signalling, refusal
 
 TOKEN = "TWILIO_AUTH_TOKEN"
 MOST_REDIRECTS = 5
@@ -33,7 +32,7 @@ class Stream:
 
 def signature(url: str, form: Mapping[str, str]) -> dict[str, str]:
     """The header, if there is a token to sign with."""
-    token, parts = os.environ.get(TOKEN, "").strip(), urlsplit(url)
+    token, parts = from_environment(TOKEN), urlsplit(url)
     bare = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
     signed = bare + "".join(name + value for name, value in sorted(form.items()))
     digest = hmac.digest(token.encode(), signed.encode(), hashlib.sha1)
@@ -93,7 +92,7 @@ class Webhook:
         if not is_url(target, WEBSOCKET) or "?" in target:
             hint = "Twilio takes a wss:// address with no query. Pass values with <Parameter>."
             raise self._error(f'names the stream "{without_secrets(target)}"', hint)
-        parameters = {one.get("name", ""): one.get("value", "") for one in stream.iter("Parameter")}
+        parameters = {own.get("name", ""): own.get("value", "") for own in stream.iter("Parameter")}
         rest = verbs[verbs.index(last) + 1 :]
         return Stream(target, parameters, action and urljoin(url, action), rest)
 

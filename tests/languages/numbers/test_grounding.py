@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rig.languages.numbers.figures import counting_numbers
-from rig.languages.numbers.grounding import grounded, read_sources
 from rig.languages.numbers.reader import Reading
+from rig.languages.numbers.roles import grounded, read_sources
 from rig.languages.numbers.sources import numbers_in, words_in
 
 THREE = {"orders": [{}, {}, {}]}
