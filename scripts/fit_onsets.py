@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 from rig.audio.files import read_mono
-from rig.audio.noise import fixtures
+from rig.audio.line import fixtures
 from rig.audio.samples import RATE_HZ, amplified, at_level, resample, to_count
 from rig.audio.speech import onsets
 from rig.audio.speech.edges import sounding

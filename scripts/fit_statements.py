@@ -17,8 +17,8 @@ import numpy as np
 
 from benchmarks.meaning.rules import fitting_rules
 from benchmarks.meaning.sets import Item, sgd, sgd_goals, written
-from rig.meaning.heads import WEIGHTS, states_of
 from rig.meaning.questions import Exchange, Question
+from rig.meaning.statements import WEIGHTS, states_of
 from rig.scoring.judge.fitted import logistic
 
 FOLDS = 10

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from rig.audio.files import write_wav
-from rig.audio.noise import fixtures
+from rig.audio.line import fixtures
 
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[1] / "audio_fixtures"
 for name, samples in fixtures().items():

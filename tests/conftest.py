@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from rig.audio.files import write_wav
 from rig.cli.app import main
-from rig.meaning import heads
+from rig.meaning import statements
 from rig.options import OPTIONS
 from rig.persona.loader import load_persona
 from rig.runner.agents import agent_process
@@ -119,15 +119,15 @@ def no_models_of_meaning():
         raise UnavailableError("the models cannot be downloaded")
 
     with pytest.MonkeyPatch.context() as patch:
-        load = heads._loaded
-        patch.setattr(heads, "_loaded", refuse)
+        load = statements._loaded
+        patch.setattr(statements, "_loaded", refuse)
         yield load
 
 
 @pytest.fixture(autouse=True)
 def models_for_slow_tests(request, monkeypatch, no_models_of_meaning):
     if request.node.get_closest_marker("slow"):
-        monkeypatch.setattr(heads, "_loaded", no_models_of_meaning)
+        monkeypatch.setattr(statements, "_loaded", no_models_of_meaning)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rig.audio.codecs import Decoder, Packet
 from rig.audio.files import read_mono
-from rig.audio.noise import comfort_noise
+from rig.audio.line import comfort_noise
 from rig.audio.samples import Samples, to_pcm16
 from rig.demo import server
 from rig.transports.base import Closed, Message

@@ -59,9 +59,7 @@ def read_channels(path: Path, rate_hz: int = RATE_HZ) -> list[Samples]:
     for block in blocks(frames):
         np.nan_to_num(block, copy=False, posinf=1.0, neginf=-1.0)
     channels = (resample(channel, own_hz, rate_hz) for channel in frames.T)
-    return [
-        channel if channel.flags.c_contiguous else taped(blocks(channel)) for channel in channels
-    ]
+    return [own if own.flags.c_contiguous else taped(blocks(own)) for own in channels]
 
 
 def checked_length_s(path: Path) -> float:
@@ -71,9 +69,8 @@ def checked_length_s(path: Path) -> float:
 
 def _within_limit(path: Path, length_s: float) -> float:
     if length_s > LONGEST_CALL_S:
-        message = (
-            f"{path} lasts {length_s / 60:.1f} minutes, over the limit of {LONGEST_CALL_S // 60}"
-        )
+        lasts = f"{path} lasts {length_s / 60:.1f} minutes"
+        message = f"{lasts}, over the limit of {LONGEST_CALL_S // 60}"
         raise RigError(message, "Cut it into shorter parts.")
     return length_s
 

@@ -68,4 +68,4 @@ def released_ms(position: int) -> float:
 def is_key(low_hz: float, high_hz: float) -> bool:
     """Whether these two pitches are a row's and a column's."""
     pairs = ((low_hz, _ROWS_HZ), (high_hz, _COLUMNS_HZ))
-    return all(min(abs(hz - one) for one in known) < 25 for hz, known in pairs)
+    return all(min(abs(hz - own) for own in known) < 25 for hz, known in pairs)

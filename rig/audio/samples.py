@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.audio.tape import BLOCK, blocks, taped
+from rig.results import Span
 
 Samples = NDArray[np.float32]
 
@@ -33,6 +34,15 @@ def cut(samples: Samples, start_ms: float, end_ms: float) -> Samples:
     return samples[max(0, to_count(start_ms)) : max(0, to_count(end_ms))]
 
 
+def during(samples: Samples, span: Span) -> Samples:
+    return cut(samples, span.start_ms, span.end_ms)
+
+
+def framed(samples: Samples, size: int) -> Samples:
+    """A row for each whole frame."""
+    return samples[: len(samples) // size * size].reshape(-1, size)
+
+
 def resample(samples: Samples, from_hz: int, to_hz: int = RATE_HZ) -> Samples:
     """The same sound at another rate, with no shift in time."""
     import soxr  # On use, as the codecs are.
@@ -48,7 +58,7 @@ def resample(samples: Samples, from_hz: int, to_hz: int = RATE_HZ) -> Samples:
 
 def level_db(samples: Samples) -> float:
     """RMS level, where 0 is full scale."""
-    power = sum(float(np.dot(one, one)) for one in blocks(samples)) / max(1, len(samples))
+    power = sum(float(np.dot(part, part)) for part in blocks(samples)) / max(1, len(samples))
     return max(SILENCE_DB, 10 * math.log10(power + 1e-30))
 
 
@@ -62,3 +72,16 @@ def at_level(samples: Samples, target_db: float) -> Samples:
 
 def to_pcm16(samples: Samples) -> NDArray[np.int16]:
     return np.rint(samples * 32768).clip(-32768, 32767).astype(np.int16)
+
+
+def mel_filters(fft_size: int, bands: int, low_hz: float, high_hz: float) -> Samples:
+    """A column for each band: a triangle over the bins. They are spaced as the ear hears them."""
+    centres = np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), bands + 2)
+    of_bins = np.log1p(np.fft.rfftfreq(fft_size, 1 / RATE_HZ) / 700)
+    steps = np.abs(of_bins[:, None] - centres[1:-1]) / (centres[1] - centres[0])
+    return np.asarray(np.maximum(0, 1 - steps), np.float32)
+
+
+def power_of(frames: Samples) -> Samples:
+    """The spectrum of each row, through a Hann window."""
+    return np.asarray(np.abs(np.fft.rfft(frames * np.hanning(frames.shape[-1]))) ** 2)

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rig.audio.files import read_mono
-from rig.audio.line import noise_loop
-from rig.audio.noise import comfort_noise
+from rig.audio.line import comfort_noise, noise_loop
 from rig.audio.samples import Samples, amplified, silence, to_count, to_ms
 from rig.system import shipped
 from rig.voices.choice import choose_speaker

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 
-from rig.audio.noise import comfort_noise
+from rig.audio.line import comfort_noise
 from rig.audio.samples import Samples, amplified, cut, to_ms
 from rig.audio.speech import vad
 from rig.audio.speech.edges import find_speech

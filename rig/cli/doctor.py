@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from rig.audio.codecs import Packet
-from rig.audio.noise import comfort_noise
-from rig.audio.speech.crosstalk import fetch_segmentation
+from rig.audio.line import comfort_noise
+from rig.audio.speech.diarization import fetch_segmentation
 from rig.call.loop import CLOSE_WITHIN_S
 from rig.demo.serve import VOICE
 from rig.hearing import parakeet
@@ -38,8 +38,7 @@ from rig.voices.choice import (
     piper_is_cached,
     piper_is_damaged,
 )
-from rig.voices.engines import INSTALL_ESPEAK
-from rig.voices.speech import synthesise
+from rig.voices.speech import INSTALL_ESPEAK, synthesise
 
 MODEL = default_model("en")
 DEMO_MODELS = (MODEL, default_voice("en"), VOICE)

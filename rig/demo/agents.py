@@ -12,7 +12,7 @@ from rig.demo import hospital, manners, restaurant
 from rig.demo.clinic import backend, desk
 from rig.demo.clinic.records import Records
 from rig.demo.conversation import Conversation
-from rig.demo.faults import booking, clinic, ending, press, roles, sound, timing, turn_taking, words
+from rig.demo.faults import booking, clinic, press, roles, sound, timing, turn_taking, words
 from rig.demo.mind import Mind
 from rig.demo.roles.modelled import Modelled
 from rig.demo.roles.scripted import PARTS, Part, Steady
@@ -37,7 +37,7 @@ def _faults_in(*modules: ModuleType) -> Faults:
 
 
 # Those that any agent can have.
-FAULTS = _faults_in(turn_taking, timing, sound, words, ending)
+FAULTS = _faults_in(turn_taking, timing, sound, words)
 MANNERS = _faults_in(manners)
 WEAK_SPOTS = _faults_in(roles)
 

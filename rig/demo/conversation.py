@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rig.audio.codecs import FRAME_MS, LiveDecoder, Packet
-from rig.audio.noise import comfort_noise
+from rig.audio.line import comfort_noise
 from rig.audio.samples import Samples, level_db
 from rig.audio.speech.vad import Activity
 from rig.demo.mind import Mind, Reply, agrees, asked_again, cuts_in, trails_off

@@ -24,15 +24,12 @@ GREETING = _reply(
     "greeting", "Dit is de digitale assistent van een verzonnen ziekenhuis.", "script"
 )
 NOT_UNDERSTOOD = _reply("unknown", "Dat heb ik niet begrepen. Kunt u het herhalen?", "script")
+_NUMBER = "Het telefoonnummer is 0, 8, 9, 3, 2, 5, 0, 5, 0."
 _NO_INFORMATION = "Daar heb ik geen informatie over. Neem contact op met de communicatiedienst."
 
 # Each reply with its cues. The first that has one wins, so a subject comes before a courtesy.
 _TOPICS = {
-    _reply(
-        "phone_number",
-        "Het telefoonnummer is 0, 8, 9, 3, 2, 5, 0, 5, 0.",
-        "faq_short_circuit",
-    ): "nummer, telefonisch bereiken",
+    _reply("phone_number", _NUMBER, "faq_short_circuit"): "nummer, telefonisch bereiken",
     _reply("spokesperson", _NO_INFORMATION, "retrieval"): (
         "woordvoerder, perscontact, contactpersoon"
     ),

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rig.audio.samples import RATE_HZ, Samples, to_count
+from rig.audio.samples import RATE_HZ, Samples, power_of, to_count
 
 # The mean distance between a word's frames and those that they are laid on, from 0 to 2.
 # For the same voice it is under 0.06 where the word was said, and over 0.13 where it was not.
@@ -37,7 +37,7 @@ class Spotter:
 def _frames(samples: Samples) -> Samples:
     """The shape of the spectrum every 10 ms, as vectors of length 1, whatever the loudness."""
     windows = sliding_window_view(np.pad(samples, _WINDOW // 2), _WINDOW)[::_HOP]
-    power = np.abs(np.fft.rfft(windows * np.hanning(_WINDOW))) ** 2 @ _filters()
+    power = power_of(windows) @ _filters()
     levels = np.log(power + power.max() * 10 ** (-_RANGE_DB / 10) + 1e-12)
     cosines = np.cos(np.outer(np.arange(_BANDS) + 0.5, np.arange(1, _SHAPES + 1)) * np.pi / _BANDS)
     # A last, fixed entry makes one silence like another.

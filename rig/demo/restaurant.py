@@ -107,10 +107,9 @@ class Restaurant(Mind):
     def _date(self, reading: Reading) -> str | None:
         """Only one that agrees with the weekday, if the caller gave that too."""
         year = [self._today + timedelta(ahead) for ahead in range(366)]
-        weekdays = {f"{day:%A}".lower() for day in year[:7]} & set(
-            re.findall(r"\w+", reading.text.lower())
-        )
-        said = [(one.month, one.day) for one in dates(reading)]
+        words = re.findall(r"\w+", reading.text.lower())
+        weekdays = {f"{day:%A}".lower() for day in year[:7]} & set(words)
+        said = [(named.month, named.day) for named in dates(reading)]
         if said:
             days = [day for day in year if (day.month, day.day) in said][:1]
         else:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rig.audio.samples import Samples, cut, to_count
+from rig.audio.samples import Samples, during, to_count
 from rig.hearing.parakeet import FRAME_MS, SPACE, Rows, State, load_parakeet
 from rig.hearing.thresholds import THRESHOLDS
 from rig.hearing.words import Word, letters_of
@@ -231,7 +231,7 @@ class Utterance:
 
     def _clips(self) -> Iterator[tuple[float, Samples]]:
         for piece in self._pieces:
-            yield piece.start_ms, cut(self._samples, piece.start_ms, piece.end_ms)
+            yield piece.start_ms, during(self._samples, piece)
 
     def _encode(self) -> list[_Clip]:
         """A clip on which the model sticks is encoded again, with more room for its last word."""

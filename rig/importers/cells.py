@@ -27,9 +27,8 @@ def holds_number(key: str) -> bool:
 def number_in(cell: str, key: str, where: str) -> int | float:
     """In the unit of `key`. `where` names the cell in an error."""
     own = key.rpartition("_")[2]
-    plain = " ".join(
-        normalize("NFKC", cell).lower().replace("\u2212", "-").replace("\u2019", "'").split()
-    )
+    plain = " ".join(normalize("NFKC", cell).lower().split())
+    plain = plain.replace("\u2212", "-").replace("\u2019", "'")
     found, units = _CELL.fullmatch(plain.removeprefix("'")), _UNITS[own]
     unit = found[3] if found else ""
     scale = units.get(unit) or units.get(unit.removesuffix("s")) or (0 if unit else 1)

@@ -88,10 +88,9 @@ def _vapi(items: list[Fields]) -> Iterator[Line]:
 def _livekit(items: list[Fields]) -> Iterator[Line]:
     for item in items:
         if item.get("type") == "message" and item.get("role") == "assistant":
-            parts = (
-                [item["content"]] if isinstance(item.get("content"), str) else item.get("content")
-            )
-            yield Line(text=" ".join(part for part in parts or () if isinstance(part, str)))
+            content = item.get("content") or ()
+            parts = [content] if isinstance(content, str) else content
+            yield Line(text=" ".join(part for part in parts if isinstance(part, str)))
         elif item.get("type") == "function_call":
             yield _tool(item.get("call_id"), item.get("name"), item.get("arguments"))
         elif item.get("type") == "function_call_output":

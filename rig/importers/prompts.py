@@ -38,12 +38,8 @@ class Draft:
 def draft_suite(prompt: Path, folder: Path, llm: Llm | None = None) -> tuple[list[Path], Draft]:
     """Nothing is written if any of its files exists."""
     _refuse_existing(folder / BASE)
-    found = [Instruction(*one) for one in dict.fromkeys(_sentences(read_text(prompt)))]
-    readable = [
-        instruction
-        for instruction in found
-        if instruction.heading != instruction.text and len(instruction.text) <= LONGEST
-    ]
+    found = [Instruction(*pair) for pair in dict.fromkeys(_sentences(read_text(prompt)))]
+    readable = [rule for rule in found if rule.heading != rule.text and len(rule.text) <= LONGEST]
     if len(found) > MOST_SENTENCES:
         hint = f"Split it into files of at most {MOST_SENTENCES}."
         raise RigError(f"{prompt} has {len(found)} sentences", hint)
@@ -63,9 +59,8 @@ def draft_suite(prompt: Path, folder: Path, llm: Llm | None = None) -> tuple[lis
     _refuse_existing(*files)
     for path, keys in files.items():
         text = yaml.safe_dump(keys, allow_unicode=True, sort_keys=False, width=math.inf)
-        write_new(
-            path, f"# A draft from the agent's prompt. Edit it before you rely on it.\n{text}"
-        )
+        remark = "# A draft from the agent's prompt. Edit it before you rely on it."
+        write_new(path, f"{remark}\n{text}")
     return list(files), draft
 
 

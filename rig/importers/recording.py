@@ -10,7 +10,7 @@ from statistics import median
 from typing import Any, cast
 
 from rig.audio.files import wav_bytes
-from rig.audio.samples import Samples, cut
+from rig.audio.samples import Samples, during
 from rig.audio.speech.edges import Speech
 from rig.checks.values import LONGEST_MS
 from rig.hearing.answers import stretches_opened
@@ -121,10 +121,7 @@ def import_recording(
             own: dict[str, Any] = {"say": _with_pauses(words, shown(words))}
         else:
             name = f"{slug(out.stem)}/turn-{turn.index:02}.wav"
-            clip = cut(
-                channels[0], turn.caller.start_ms - MARGIN_MS, turn.caller.end_ms + MARGIN_MS
-            )
-            draft.sounds[name] = wav_bytes(clip)
+            draft.sounds[name] = wav_bytes(during(channels[0], turn.caller.widened(MARGIN_MS)))
             own = {"play": name} | ({"words": text} if text else {})
         if are_cut[before.index]:
             own["interrupt_after_ms"] = round(turn.caller.start_ms - before.reply[0].start_ms)
@@ -141,9 +138,7 @@ def import_recording(
 
 def _budget_ms(timeline: Timeline) -> int:
     """By the usual turn, so that one that was far slower fails it."""
-    latencies_ms = [
-        turn.latency.ms for turn in timeline.turns if turn.latency and turn.latency.ms > 0
-    ]
+    latencies_ms = [own.latency.ms for own in timeline.turns if own.latency and own.latency.ms > 0]
     usual_ms = median(latencies_ms) if latencies_ms else 0
     return min(LONGEST_MS, max(LEAST_BUDGET_MS, math.ceil(ROOM * usual_ms / 500) * 500))
 

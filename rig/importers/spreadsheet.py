@@ -43,9 +43,8 @@ _SUMMARY = re.compile(
     r"(grand |sub-?|eind)?(totals?|totaal)|sum|som|average|mean|gemiddelde?", re.I
 )
 _YES_OR_NO = keys_of(Form.SWITCH, Form.TRUE, Form.BAN)
-_TRUTHS = dict.fromkeys(("true", "yes", "waar", "ja"), True) | dict.fromkeys(
-    ("false", "no", "onwaar", "nee"), False
-)
+_TRUTHS = dict.fromkeys(("true", "yes", "waar", "ja"), True)
+_TRUTHS |= dict.fromkeys(("false", "no", "onwaar", "nee"), False)
 
 
 def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[str, Any], list[str]]:
@@ -69,7 +68,7 @@ def import_sheet(source: Path, out: Path, language: str | None) -> tuple[dict[st
     head = [name for at, name in enumerate(sheet.head) if at not in numbering]
     lines = [line for line, _ in sheet.rows]
     turns = [
-        _turn(head, [one for at, one in enumerate(row) if at not in numbering], f"{source}:{line}")
+        _turn(head, [own for at, own in enumerate(row) if at not in numbering], f"{source}:{line}")
         for line, row in sheet.rows
     ]
     opening: dict[str, Any] = {"lead_in_ms": LEAD_IN_MS}
@@ -114,7 +113,7 @@ def _check_column(name: str, where: str) -> None:
     if key in _IN_YAML_ONLY:
         hint = "Rename it to keep it as a note, and add the key to the persona afterwards."
         raise RigError(f'{where}: a spreadsheet cannot set "{name.strip()}"', hint)
-    columns = [text for text in _KNOWN if text not in _IN_YAML_ONLY]
+    columns = [known for known in _KNOWN if known not in _IN_YAML_ONLY]
     close = get_close_matches(key, columns, 1, 0.8)
     if close and key not in _KNOWN + _NUMBERING:
         hint = f'Did you mean "{close[0]}"? To keep it as a note, call it "notes".'

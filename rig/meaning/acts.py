@@ -68,9 +68,8 @@ def kind_of(sentence: str, language: str, *, is_beside_holding: bool = False) ->
     chances, allowed = _chances(sentence, language), _MAY_ASK if sentence.endswith("?") else KINDS
     least = BESIDE_HOLDING_ABOVE if is_beside_holding else NO_ANSWER_ABOVE
     is_no_answer = sum(chances[kind] for kind in NO_ANSWER if kind in allowed) > least
-    return max(
-        (kind for kind in allowed if (kind in NO_ANSWER) == is_no_answer), key=chances.__getitem__
-    )
+    kinds = (kind for kind in allowed if (kind in NO_ANSWER) == is_no_answer)
+    return max(kinds, key=chances.__getitem__)
 
 
 @lru_cache(maxsize=4096)

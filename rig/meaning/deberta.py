@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rig.meaning.encoder import Vectors
+from rig.meaning.encoder import FILES, Vectors
 from rig.system.models import hub
 from rig.system.models.onnx_graph import Graph, ints
 from rig.system.models.runtimes import loading_a_model, onnx_session
@@ -45,9 +45,7 @@ class Deberta:
 
 
 def fetch_deberta() -> Path:
-    return hub.converted(
-        NAME, REPO, ("config.json", "tokenizer.json", "model.safetensors"), _convert
-    )
+    return hub.converted(NAME, REPO, FILES, _convert)
 
 
 def _convert(files: dict[str, Path], folder: Path) -> None:
@@ -65,9 +63,8 @@ def _convert(files: dict[str, Path], folder: Path) -> None:
         mixed = _attention(graph, x, f"{at}.attention.self", pairs, heads)
         x = graph("Add", x, graph.wide_linear(mixed, f"{at}.attention.output.dense"))
         x = graph.norm(x, f"{at}.attention.output.LayerNorm", epsilon)
-        wide = graph(
-            "Gelu", graph.wide_linear(x, f"{at}.intermediate.dense"), domain="com.microsoft"
-        )
+        wide = graph.wide_linear(x, f"{at}.intermediate.dense")
+        wide = graph("Gelu", wide, domain="com.microsoft")
         x = graph("Add", x, graph.wide_linear(wide, f"{at}.output.dense"))
         x = graph.norm(x, f"{at}.output.LayerNorm", epsilon)
     graph.save(state=graph("Gather", x, np.array(0)))
@@ -77,7 +74,7 @@ def _attention(graph: Graph, x: str, name: str, pairs: str, heads: int) -> str:
     """Content against content, and each side's content against the distance to the other."""
     distances = graph.weight("deberta.encoder.rel_embeddings.weight")
     distances = (distances - distances.mean(1, keepdims=True)) / distances.std(1, keepdims=True)
-    scale, shift = (graph.weight(f"deberta.encoder.LayerNorm.{one}") for one in ("weight", "bias"))
+    scale, shift = (graph.weight(f"deberta.encoder.LayerNorm.{key}") for key in ("weight", "bias"))
     distances, size = distances * scale + shift, len(scale) // heads
 
     def by_head(part: str) -> Any:
@@ -85,7 +82,7 @@ def _attention(graph: Graph, x: str, name: str, pairs: str, heads: int) -> str:
         return graph("Transpose", rows, perm=[1, 0, 2])
 
     def by_distance(rows: str, part: str, places: str) -> Any:
-        matrix, bias = (graph.weight(f"{name}.{part}_proj.{one}") for one in ("weight", "bias"))
+        matrix, bias = (graph.weight(f"{name}.{part}_proj.{key}") for key in ("weight", "bias"))
         table = (distances @ matrix.T + bias).reshape(-1, heads, size)
         table = graph("Transpose", graph("Gather", table, "buckets"), perm=[1, 2, 0])
         return graph("GatherElements", graph("MatMul", rows, table), places, axis=2)

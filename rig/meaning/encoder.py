@@ -25,6 +25,7 @@ WIDTH = 384
 MOST_TOKENS = 128
 # That leaves about 3,000 words, beside the single signs.
 COMMON_BELOW = 5000
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _BATCH = 32
 
 
@@ -109,16 +110,13 @@ def unit(vectors: Vectors) -> Vectors:
 
 
 def fetch_encoder(repo: str, tuning: Path | None = None) -> Path:
-    return hub.converted(
-        repo.rpartition("/")[2] + (f"-{hub.sha256_of_model(tuning)[:8]}" if tuning else ""),
-        repo,
-        ("config.json", "tokenizer.json", "model.safetensors"),
-        partial(_convert, changes=np.load(tuning) if tuning else {}, reads_pairs=repo == PAIRS),
-    )
+    name = repo.rpartition("/")[2] + (f"-{hub.sha256_of_model(tuning)[:8]}" if tuning else "")
+    convert = partial(_convert, changes=np.load(tuning) if tuning else {}, is_pairs=repo == PAIRS)
+    return hub.converted(name, repo, FILES, convert)
 
 
 def _convert(
-    files: dict[str, Path], folder: Path, changes: Mapping[str, Vectors], *, reads_pairs: bool
+    files: dict[str, Path], folder: Path, changes: Mapping[str, Vectors], *, is_pairs: bool
 ) -> None:
     from ctranslate2 import specs
     from safetensors.numpy import load_file
@@ -142,7 +140,7 @@ def _convert(
         weights[f"embeddings.{kind}_embeddings.weight"]
         for kind in ("word", "position", "token_type")
     )
-    if reads_pairs:  # Each word has a second id, for the second text.
+    if is_pairs:  # Each word has a second id, for the second text.
         words = np.vstack([words, words + second - first])
     stack.embeddings[0].weight, stack.position_encodings.encodings = words, places + first
     take_norm(stack.layernorm_embedding, weights, "embeddings.LayerNorm")

@@ -10,10 +10,10 @@ from rig.languages.caller_words import LANGUAGE, caller_words
 from rig.languages.pack import cues_for, pack_for
 from rig.languages.phonemes import nearest_sounds, sound_of
 from rig.languages.spelling import find_spelled
-from rig.meaning.calendar_days import is_other_day
 from rig.meaning.relevance import relevance
 from rig.meaning.replies import Mention, end_of, read
-from rig.meaning.values import OF_TIME, Value, values_in, values_meant
+from rig.meaning.values import OF_TIME, Value, is_other_day, values_in, values_meant
+from rig.system.distributions import sigmoid
 
 Facts = Mapping[str, str]
 # By name, or by kind of value: what the model is told that a fact is.
@@ -77,9 +77,8 @@ def asked_for(reply: str, facts: Facts, *, least: float = ASKS_ABOVE) -> list[st
     """In its order. If none is likely, the best one that has the `least` chance."""
     whole, parts = _name_and_parts(facts)
     found = chances_asked(reply, {name: facts[name] for name in facts if name not in parts})
-    least = max(
-        least, min(ASKS_ABOVE, max((mention.chance for mention in found.values()), default=0))
-    )
+    likeliest = max((mention.chance for mention in found.values()), default=0)
+    least = max(least, min(ASKS_ABOVE, likeliest))
     names = [name for name in found if found[name].chance >= least]
     if whole in names and len(parts) == 2:
         own = end_of(reply).asks_for(parts)
@@ -106,7 +105,7 @@ def chances_asked(reply: str, facts: Facts) -> dict[str, Mention]:
 
 def _joined(crossed_odds: float, mention: Mention) -> float:
     odds = CROSSED_SHARE * crossed_odds + (1 - CROSSED_SHARE) * _odds(mention.chance)
-    return 1 / (1 + math.exp(-odds))
+    return float(sigmoid(odds))
 
 
 def _odds(chance: float) -> float:
@@ -141,12 +140,13 @@ def misread(reply: str, facts: Facts, agreed: Sequence[str], today: date | None)
     facts = {name: facts[name] for name in facts if name not in parts}
     wrong, given = [], read(reply).gives(facts)
     for name, words in facts.items():
+        if name == CURRENT or given[name].chance < OBJECTS_BELOW:
+            continue
         own = values_in(words)
         is_stray = any(stray.kind == value.kind for stray in strays for value in own)
         crossed = relevance(reply, name, words)
         chance = _joined(_odds(crossed.reads_back), given[name])
-        is_objected = given[name].chance < OBJECTS_BELOW
-        if name == CURRENT or is_objected or chance < (STRAY_ABOVE if is_stray else GIVES_ABOVE):
+        if chance < (STRAY_ABOVE if is_stray else GIVES_ABOVE):
             continue
         is_other = today and is_other_day(words, reply, agreed, today)
         if is_other and chance >= GIVES_ABOVE:
@@ -160,15 +160,15 @@ def misread(reply: str, facts: Facts, agreed: Sequence[str], today: date | None)
 
 
 def _is_missed(value: Value, named: Sequence[Value], taken: Sequence[Value]) -> bool:
-    alike = [one for one in named if one.kind == value.kind]
+    alike = [other for other in named if other.kind == value.kind]
     if value.kind in OF_TIME:
-        return bool(alike) and not any(one.fits([value, *taken]) for one in alike)
+        return bool(alike) and not any(other.fits([value, *taken]) for other in alike)
     digits = re.sub(r"\D", "", str(*value.senses))
-    others = [re.sub(r"\D", "", str(*one.senses)) for one in named if one.kind not in OF_TIME]
+    others = [re.sub(r"\D", "", str(*own.senses)) for own in named if own.kind not in OF_TIME]
     is_long = len(digits) >= LAST_DIGITS
     is_there = digits in others or (is_long and any(digits in own for own in others))
     is_there = is_there or any(len(own) >= LAST_DIGITS and digits.endswith(own) for own in others)
-    return bool(others) and not (is_there or any(one.fits(taken) for one in alike))
+    return bool(others) and not (is_there or any(other.fits(taken) for other in alike))
 
 
 def _is_in(fact: str, reply: str) -> bool:

@@ -68,15 +68,13 @@ class Fillers:
         """The words carry their punctuation. Each clause gets its part in the reply."""
         sentences = sentences_of(words, self.language)
         read = [self._read(words, sentence, holds=False) for sentence in sentences]
-        others = [
-            at for at, own in enumerate(read) if all(clause.kind != "holding" for clause in own)
-        ]
+        others = [at for at, own in enumerate(read) if all(c.kind != "holding" for c in own)]
         for at in others if len(others) < len(read) else ():
             read[at] = self._read(words, sentences[at], holds=True)
         clauses = [clause for own in read for clause in own]
         for at in _taken_by(self.own, clauses):
             clauses[at] = replace(clauses[at], kind="holding")
-        return [replace(one, part=_part(clauses, at)) for at, one in enumerate(clauses)]
+        return [replace(clause, part=_part(clauses, at)) for at, clause in enumerate(clauses)]
 
     def _read(self, words: Sequence[str], sentence: range, *, holds: bool) -> list[Clause]:
         """`holds` says that another sentence does. An answer may open or close with a filler."""
@@ -127,7 +125,7 @@ def last_part(clauses: Sequence[Clause]) -> Part:
 def invites_a_word(clauses: Sequence[Clause]) -> bool:
     """Whether their last sentence asks the caller something, or tells them to speak."""
     last = [clause for clause in clauses if clause.sentence == clauses[-1].sentence]
-    return any(one.mark == "?" or one.kind in ("request", "read_back", "opening") for one in last)
+    return any(own.mark == "?" or own.kind in ("request", "read_back", "opening") for own in last)
 
 
 def _part(clauses: Sequence[Clause], at: int) -> Part:
@@ -135,9 +133,7 @@ def _part(clauses: Sequence[Clause], at: int) -> Part:
 
     def is_holding_next(others: Sequence[Clause]) -> bool:
         slight = ("acknowledgement", "yes", "preamble")
-        return (
-            next((clause.kind for clause in others if clause.kind not in slight), None) == "holding"
-        )
+        return next((own.kind for own in others if own.kind not in slight), None) == "holding"
 
     follows, leads_up = is_holding_next(clauses[:at][::-1]), is_holding_next(clauses[at + 1 :])
     match clauses[at].kind:

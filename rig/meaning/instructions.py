@@ -48,36 +48,29 @@ class Instruction:
 
 def read_instructions(instructions: Sequence[Instruction], llm: Llm | None) -> None:
     """Fill them in. The first is taken to say who the agent is."""
-    ask, who = _Reader(llm).ask, "".join(instruction.text for instruction in instructions[:1])
+    ask, who = _Reader(llm).ask, "".join(rule.text for rule in instructions[:1])
 
     def of_kind(*kinds: str) -> list[Instruction]:
-        return [instruction for instruction in instructions if instruction.kind in kinds]
+        return [rule for rule in instructions if rule.kind in kinds]
 
-    for one, kind in ask("kind", instructions, str):
-        one.kind = kind.lower()
-    quoted = [
-        (instruction, own)
-        for instruction in instructions
-        for own in re.findall('"([^"]+)"', instruction.text)
-    ]
-    for (one, phrase), use in ask("phrase", quoted, lambda pair: "{}\nPhrase: {}".format(*pair)):
-        one.phrases[phrase] = use.lower()
-    for one, goals in ask("service", of_kind("service"), lambda one: f"{who}\n{one}"):
-        one.goals = goals.splitlines()
-    for one, details in ask("details", of_kind("details"), lambda one: f"{who}\n{one}"):
-        one.details = details.splitlines()
-    for one, lines in ask("statement", of_kind("ban", "reaction", "knowledge"), str):
-        one.must, one.never = (_statements(mode, lines, one) for mode in ("must", "never"))
-    wanted = [
-        (instruction, " ".join([*instruction.must, *instruction.quoted_as("required")]))
-        for instruction in instructions
-    ]
-    banned = [(one, " ".join(one.never)) for one, answer in wanted if not answer]
+    for rule, kind in ask("kind", instructions, str):
+        rule.kind = kind.lower()
+    quoted = [(rule, own) for rule in instructions for own in re.findall('"([^"]+)"', rule.text)]
+    for (rule, phrase), use in ask("phrase", quoted, lambda pair: "{}\nPhrase: {}".format(*pair)):
+        rule.phrases[phrase] = use.lower()
+    for rule, goals in ask("service", of_kind("service"), lambda rule: f"{who}\n{rule}"):
+        rule.goals = goals.splitlines()
+    for rule, details in ask("details", of_kind("details"), lambda rule: f"{who}\n{rule}"):
+        rule.details = details.splitlines()
+    for rule, lines in ask("statement", of_kind("ban", "reaction", "knowledge"), str):
+        rule.must, rule.never = (_statements(mode, lines, rule) for mode in ("must", "never"))
+    wanted = [(rule, " ".join([*rule.must, *rule.quoted_as("required")])) for rule in instructions]
+    banned = [(rule, " ".join(rule.never)) for rule, answer in wanted if not answer]
     for lesson, label, pairs in (("prompting", "Answer", wanted), ("tempting", "Mistake", banned)):
-        asked = [(one, f"{who}\n{one}\n{label}: {text}") for one, text in pairs if text]
-        for (one, _), line in ask(lesson, asked, itemgetter(1)):
+        asked = [(rule, f"{who}\n{rule}\n{label}: {text}") for rule, text in pairs if text]
+        for (rule, _), line in ask(lesson, asked, itemgetter(1)):
             said = line.removeprefix("Customer:").strip()
-            one.caller = "" if _quotes(said, one.quoted_as("required")) else said
+            rule.caller = "" if _quotes(said, rule.quoted_as("required")) else said
 
 
 def _statements(mode: str, lines: str, instruction: Instruction) -> list[str]:
@@ -113,9 +106,7 @@ class _Reader:
             answers = [self.llm.chat(chat, MOST_TOKENS, temperature=0) for chat in messages]
         elif questions:
             self._model.open_with("".join(_message(who, text) for who, text in opening))
-            prompts = [
-                f"{_message('user', question)}<|im_start|>assistant\n" for question in questions
-            ]
+            prompts = [f"{_message('user', text)}<|im_start|>assistant\n" for text in questions]
             answers = self._model.continuations(prompts, MOST_TOKENS)
         else:
             answers = []

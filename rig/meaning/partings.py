@@ -1,12 +1,12 @@
 """Whether a caller's words take leave, and so need no reply."""
 
-import math
 from pathlib import Path
 
 import numpy as np
 
 from rig.languages.pack import family
 from rig.meaning.encoder import ENGLISH, load_encoder
+from rig.system.distributions import sigmoid
 from rig.system.models.hub import UnavailableError
 
 # A logistic head on the encoder, with its bias last. scripts/fit_partings.py makes it.
@@ -23,5 +23,5 @@ def is_parting(text: str, language: str) -> bool | None:
     except UnavailableError:
         return None
     head = np.load(HEAD)["weights"]
-    chance = 1 / (1 + math.exp(-(meaning @ head[:-1] + head[-1])))
+    chance = float(sigmoid(meaning @ head[:-1] + head[-1]))
     return None if GOES_ON_BELOW <= chance <= PARTING_ABOVE else chance > PARTING_ABOVE

@@ -82,9 +82,7 @@ class Question:
         return premise, _WORDINGS[self.kind].hypothesis.format(self.subject)
 
     def _lines(self) -> list[tuple[str, str]]:
-        pairs = (
-            (("caller", exchange.caller), ("agent", exchange.reply)) for exchange in self.exchanges
-        )
+        pairs = ((("caller", own.caller), ("agent", own.reply)) for own in self.exchanges)
         return [line for pair in pairs for line in pair if line[1]]
 
 

@@ -18,9 +18,8 @@ def sentences_of(words: Sequence[str], language: str) -> list[range]:
         is_day = is_day and folded(after).strip(".,") in numbers.months
         is_short = text[:-1].lower() in abbreviations or re.fullmatch(r"[A-HJ-Z]\.", text)
         goes_on = after[:1].islower() or (text[-2:-1].isdigit() and after[:1].isdigit())
-        if text.endswith(("?", "!")) or (
-            text.endswith(".") and not (is_short or is_day or goes_on)
-        ):
+        is_stop = text.endswith(".") and not (is_short or is_day or goes_on)
+        if is_stop or text.endswith(("?", "!")):
             stops.append(at)
     return [range(*pair) for pair in pairwise([*stops, len(words)]) if pair[0] < pair[1]]
 

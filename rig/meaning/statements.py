@@ -1,18 +1,31 @@
-"""Whether a statement is true of what an agent said.
+"""Whether a statement is true of what an agent said, by a fitted line over each model's state.
 
 docs/reference/methods.md has the method, and docs/accuracy.md how often it errs.
 """
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
 
 from rig.languages.pack import family
-from rig.meaning.encoder import encoder_for
-from rig.meaning.heads import chances_of
-from rig.meaning.questions import Exchange, Question
+from rig.meaning.deberta import Deberta
+from rig.meaning.encoder import Vectors, encoder_for
+from rig.meaning.questions import OPENING, Exchange, Question
 from rig.meaning.sentences import sentences_in
+from rig.meaning.smollm import SmolLm
+from rig.system import progress
+from rig.system.distributions import sigmoid
+from rig.system.memo import remembered
 from rig.system.models.hub import UnavailableError
 
+# Made by scripts/fit_statements.py.
+WEIGHTS = Path(__file__).with_name("statements.npz")
+
+_LOADING = threading.Lock()
 # Those in which it has been measured.
 LANGUAGES = ("de", "en", "es", "fr", "nl")
 # The chance that an answer must have, by whether it passes a check or fails it.
@@ -21,6 +34,44 @@ TO_PASS, TO_FAIL = 0.9, 0.8
 LEAST_OF_EACH = 0.25
 
 _SAYING_NOTHING = Exchange("Hello.", "Hello.")
+
+
+def load_models() -> tuple[SmolLm, Deberta]:
+    with _LOADING:  # Calls that are scored at once may all find that they need them.
+        return _loaded()
+
+
+def states_of(question: Question) -> list[Vectors]:
+    """The language model's, and in English the entailment model's, as far as it is not too long."""
+    smollm, deberta = load_models()
+    states = [smollm.state(question.prompt)]
+    if family(question.language) == "en":
+        states.append(deberta.state(*question.premise_and_hypothesis))
+    return [] if states[0] is None else [state for state in states if state is not None]
+
+
+@remembered
+def chances_of(question: Question) -> list[float]:
+    """By all the models that can read it together, and then by each. Empty if none can."""
+    states, weights = states_of(question), _weights()
+    odds = [
+        float(np.append(state, 1) @ weights[f"{question.kind} {model}"])
+        for model, state in enumerate(states)
+    ]
+    both = weights[f"{question.kind} both"]
+    together = [float(np.dot([*odds, 1], both))] if len(odds) > 1 else odds
+    return [float(sigmoid(own)) for own in (*together, *odds)]
+
+
+@cache
+def _loaded() -> tuple[SmolLm, Deberta]:
+    progress.status("Loading the models of meaning")
+    return SmolLm().open_with(OPENING), Deberta()
+
+
+@cache
+def _weights() -> dict[str, Vectors]:
+    return dict(np.load(WEIGHTS))
 
 
 @dataclass(frozen=True)
@@ -72,9 +123,9 @@ def _turn_by_turn(
     statement, one reply can make true. If each reply is sure, the whole need only lean so.
     """
     settles = chances_of(replace(question, exchanges=[_SAYING_NOTHING]))[0] < 0.5
-    each = {one: chances_of(replace(question, exchanges=[one])) for one in question.exchanges}
+    each = {own: chances_of(replace(question, exchanges=[own])) for own in question.exchanges}
     best = (max if settles else min)(each, key=lambda exchange: each[exchange][0])
-    whole, by_best = (answer_of(one, is_wanted=is_wanted) for one in (of_whole, each[best]))
+    whole, by_best = (answer_of(own, is_wanted=is_wanted) for own in (of_whole, each[best]))
     if by_best is settles:
         return (None if whole is (not settles) else settles), [best]
     if by_best is not None and abs(of_whole[0] - settles) > 1 - LEAST_OF_EACH:

@@ -1,8 +1,11 @@
 """Days, times and numbers, which code compares, since a model takes one too lightly for another."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cache
 from itertools import pairwise
 from typing import Literal
 
@@ -17,6 +20,8 @@ OF_TIME: tuple[Kind, ...] = ("weekday", "date", "time")
 # A time and a part of the day that stand this close are one: "seven in the evening".
 _BESIDE = len(" in the ")
 _CODE_DIGITS, _PHONE_DIGITS = 4, 7
+# A date with no year is the next such day, or else a recent one.
+DAYS_AHEAD, DAYS_BACK = 366, 183
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ def values_in(text: str) -> list[Value]:
     reading, found = Reading(text, LANGUAGE), list[Value]()
 
     def add(kind: Kind, senses: Iterable[object], start: int, end: int) -> None:
-        if not any(one.start < end and start < one.end for one in found):
+        if not any(known.start < end and start < known.end for known in found):
             found.append(Value(kind, frozenset(senses), start, end))
 
     def place(figure: Figure) -> tuple[int, int]:
@@ -44,8 +49,8 @@ def values_in(text: str) -> list[Value]:
 
     for name in re.finditer(rf"(?i)\b({'|'.join(day_names(LANGUAGE)[:7])})s?\b", text):
         add("weekday", [name[1].lower()], *name.span())
-    for date in dates(reading):
-        add("date", [(date.month, date.day)], *place(date))
+    for named in dates(reading):
+        add("date", [(named.month, named.day)], *place(named))
     for day in (number for number in reading.numbers if number.kind == "ordinal"):
         is_bare = reading.word(day.first - 1) in reading.cues.day_articles
         if is_bare and reading.word(day.first)[0].isdigit() and counts_nothing(reading, day.stop):
@@ -95,7 +100,7 @@ def values_meant(text: str) -> list[Value]:
 
 def clashes(named: Sequence[Value], wanted: Sequence[Value]) -> list[Value]:
     """The wanted days and times of each kind of which only others are named."""
-    missed = {one.kind for one in named} - {one.kind for one in named if one.fits(wanted)}
+    missed = {own.kind for own in named} - {own.kind for own in named if own.fits(wanted)}
     return [value for value in wanted if value.kind in missed and value.kind in OF_TIME]
 
 
@@ -135,3 +140,37 @@ def with_option_taken(wish: str, replies: Sequence[str]) -> str:
             words = " ".join(text[value.start : value.end] for value in taken[0])
             return text[: options[0][0].start] + words + text[options[-1][-1].end :]
     return wish
+
+
+def is_other_day(fact: str, reply: str, agreed: Sequence[str], today: date) -> bool | None:
+    """By the calendar, on which "tomorrow" may be "March 2nd".
+
+    None where the fact is no day near today, or the reply names days in the fact's own way.
+    """
+    own, named = _days_in(fact, today), _days_in(reply, today)
+    if not (own and named) or own.keys() & named.keys() - {"relative"} or re.search(r"\d{4}", fact):
+        return None
+    wanted = set.intersection(*own.values())
+    wanted = wanted.union(*(days for text in agreed for days in _days_in(text, today).values()))
+    return not any(days & wanted for days in named.values())
+
+
+def _days_in(text: str, today: date) -> dict[str, set[date]]:
+    """By the way in which they are named."""
+    found, names = defaultdict[str, set[date]](set), day_names(LANGUAGE)
+    for value in values_in(text):
+        for side in _days_around(today):
+            if value.kind == "weekday":
+                found[value.kind].update(d for d in side if names[d.weekday()] in value.senses)
+            elif value.kind == "date":
+                found[value.kind].update([d for d in side if (d.month, d.day) in value.senses][:1])
+    offsets = caller_words().relative_days
+    for words in re.findall(rf"\b({'|'.join(offsets)})\b", text.lower()):
+        found["relative"].add(today + timedelta(offsets[words]))
+    return found
+
+
+@cache
+def _days_around(today: date) -> tuple[list[date], list[date]]:
+    ahead = [today + timedelta(days) for days in range(DAYS_AHEAD)]
+    return ahead, [today - timedelta(days) for days in range(DAYS_BACK)]

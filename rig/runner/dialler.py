@@ -14,9 +14,8 @@ import numpy as np
 from rig.attack.caller import InterrogatingCaller, with_opening
 from rig.audio.codecs import RTP_CODECS
 from rig.audio.files import read_mono
-from rig.audio.line import Network, coloured, noise_loop
-from rig.audio.noise import comfort_noise
-from rig.audio.samples import Samples, cut, level_db
+from rig.audio.line import Network, coloured, comfort_noise, noise_loop
+from rig.audio.samples import Samples, during, level_db
 from rig.call.cue import Caller, Observer
 from rig.call.ear import Ear, Listener
 from rig.call.loop import place_call
@@ -242,5 +241,5 @@ def _background(script: Script, seed: int) -> Samples:
 
 def _speech_db(script: Script) -> float:
     cues = [cue for cue in script.cues if cue.spoken]
-    speech = [cut(cue.samples, cue.edges.start_ms, cue.edges.end_ms) for cue in cues]
+    speech = [during(cue.samples, cue.edges) for cue in cues]
     return level_db(np.concatenate(speech)) if speech else SPEECH_DB + script.line.gain_db

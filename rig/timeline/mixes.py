@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
-from rig.audio.speech.crosstalk import masked_in
+from rig.audio.speech.diarization import masked_in
 from rig.audio.speech.edges import Speech
 from rig.audio.speech.sounds import Sound, speech_and_sounds
 from rig.audio.speech.speakers import Stretch

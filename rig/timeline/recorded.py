@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rig.audio.samples import Samples, cut, level_db, to_count, to_ms
+from rig.audio.samples import Samples, cut, during, framed, level_db, to_count, to_ms
 from rig.audio.speech.echo import without_echo
 from rig.audio.speech.edges import Speech, find_speech
 from rig.audio.speech.sounds import Sound, speech_and_sounds
@@ -78,7 +78,7 @@ def _unless_bleed(speech: list[Speech], channel: Samples, other: Samples) -> lis
 
 def _is_bleed(span: Span, channel: Samples, other: Samples) -> bool:
     """Whether this is a fainter copy of the other channel, and not just a quiet speaker."""
-    own, beside = (cut(side, span.start_ms, span.end_ms) for side in (channel, other))
+    own, beside = (during(side, span) for side in (channel, other))
     if level_db(own) > level_db(beside) - BLEED_DB:
         return False
     # An echo comes late, and rises and falls as its source did.
@@ -96,7 +96,7 @@ def _is_bleed(span: Span, channel: Samples, other: Samples) -> bool:
 
 def _outline(samples: Samples) -> Samples:
     step = to_count(10)
-    return np.asarray(samples[: len(samples) // step * step].reshape(-1, step).std(axis=1))
+    return np.asarray(framed(samples, step).std(axis=1))
 
 
 def _caller_turns(caller: list[Speech], agent: list[Speech]) -> list[list[Speech]]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rig.audio.codecs import CODECS, FRAME, Decoder, Encoder
-from rig.audio.noise import comfort_noise
+from rig.audio.line import comfort_noise
 from rig.audio.samples import resample, to_ms, to_pcm16
 
 SENT = {name: codec for name, codec in CODECS.items() if codec.can_be_sent}

@@ -5,8 +5,7 @@ import pytest
 
 from benchmarks.production.edges import errors_and_stated_ms, through_opus
 from rig.audio.files import read_mono
-from rig.audio.line import coloured
-from rig.audio.noise import fixtures
+from rig.audio.line import coloured, fixtures
 from rig.audio.samples import RATE_HZ, amplified, at_level, to_ms
 from rig.audio.speech.edges import find_speech
 from rig.timeline.latency import edge_error_ms

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rig.audio.keypad import tones
-from rig.audio.noise import fixtures
+from rig.audio.line import fixtures
 from rig.audio.samples import at_level, to_ms
 from rig.audio.speech.sounds import speech_and_sounds
 from rig.results import Span

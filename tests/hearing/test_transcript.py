@@ -1,9 +1,9 @@
 import pytest
 
 from rig.audio.files import read_mono
-from rig.audio.noise import fixtures
+from rig.audio.line import fixtures
 from rig.audio.speech.edges import find_speech
-from rig.demo.sounds import hold_music
+from rig.demo.manners import hold_music
 from rig.hearing import pieces
 from rig.hearing.transcript import Transcript
 from rig.hearing.whisper import Decoded, Encoded, load_whisper

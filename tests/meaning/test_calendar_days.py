@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from rig.meaning.calendar_days import is_other_day
 from rig.meaning.facts import misread
+from rig.meaning.values import is_other_day
 
 FRIDAY = date(2027, 1, 1)
 

@@ -13,7 +13,7 @@ import huggingface_hub
 import numpy as np
 import pytest
 
-from rig.audio.speech import crosstalk
+from rig.audio.speech import diarization
 from rig.hearing import models, parakeet
 from rig.meaning import deberta, encoder, smollm
 from rig.system.errors import RigError
@@ -61,7 +61,7 @@ def test_a_download_that_arrives_damaged_is_never_taken_for_a_model(downloads):
     [
         *(f"openai/whisper-{models.default_model(language)}" for language in ("en", "nl")),
         *(encoder.ENGLISH, encoder.MULTILINGUAL, smollm.REPO, deberta.REPO),
-        *(parakeet.REPO, choice.PIPER_REPO, crosstalk.REPO),
+        *(parakeet.REPO, choice.PIPER_REPO, diarization.REPO),
     ],
 )
 def test_each_model_is_asked_for_by_its_commit(downloads, monkeypatch, repo):

@@ -68,7 +68,7 @@ def test_an_engine_that_hangs_is_given_up(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setattr("rig.voices.worker.speak_pyttsx3", import_module("hangs").speak)
-    monkeypatch.setattr("rig.voices.engines.SHORTEST_LIMIT_S", -1)
+    monkeypatch.setattr("rig.voices.speech.SHORTEST_LIMIT_S", -1)
     with pytest.raises(RigError, match="did not finish"):
         speech.synthesise(choose_speaker("en", "pyttsx3"), ["Hello."])
 

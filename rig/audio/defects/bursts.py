@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rig.audio.samples import Samples, to_count, to_ms
-from rig.audio.spectrum import mel_filters
+from rig.audio.samples import Samples, framed, mel_filters, power_of, to_count, to_ms
+from rig.audio.speech.sounds import ripple_likeness
 from rig.audio.speech.vad import runs
 from rig.results import Span
 
@@ -23,25 +23,24 @@ _BANDS = mel_filters(_FRAME, 12, 300, 3400)
 
 def band_levels_db(samples: Samples) -> Samples:
     """Within the band of a telephone, frame by frame."""
-    return np.asarray(10 * np.log10(_power(samples) @ _BANDS + 1e-12))
+    return np.asarray(10 * np.log10(power_of(framed(samples, _FRAME)) @ _BANDS + 1e-12))
 
 
 def static_in(samples: Samples, voice_db: float, line_db: float) -> list[Span]:
     """The levels are means over `band_levels_db`: of the voice, and of the line when it is idle."""
-    power, count = _power(samples), round(to_count(STATIC_MS) / _FRAME)
+    power, count = power_of(framed(samples, _FRAME)), round(to_count(STATIC_MS) / _FRAME)
     if len(power) <= count:
         return []
     levels = sliding_window_view(10 * np.log10(power @ _BANDS + 1e-12), count, axis=0)
     low, high = np.percentile(levels, [15, 85], axis=2)
-    is_steady = (high - low < STEADY_DB) & (
-        low > max(voice_db - UNDER_VOICE_DB, line_db + OVER_LINE_DB)
-    )
+    least_db = max(voice_db - UNDER_VOICE_DB, line_db + OVER_LINE_DB)
+    is_steady = (high - low < STEADY_DB) & (low > least_db)
     is_loud = is_steady.sum(axis=1) >= STEADY_BANDS
     spans = [(first, stop + count - 1) for first, stop in runs(is_loud, count)]
     return [
         Span(to_ms(first * _FRAME), to_ms(stop * _FRAME))
         for first, stop in spans
-        if _lasting(power[first:stop]) < MOST_LASTING
+        if np.median(ripple_likeness(np.log(power[first:stop, 8:100] + 1e-12), 1)) < MOST_LASTING
     ]
 
 
@@ -50,7 +49,7 @@ def pops_in(samples: Samples, least_db: float) -> list[float]:
     hop = to_count(1)
     if len(samples) < 4 * AROUND_MS * hop:
         return []
-    frames = samples[: len(samples) // hop * hop].reshape(-1, hop)
+    frames = framed(samples, hop)
     peaks_db = 20 * np.log10(np.abs(frames).max(axis=1) + 1e-9)
     is_pop = np.zeros(len(frames), bool)
     for order in (0, 2):  # A pop that is no louder than a vowel still has sharper edges.
@@ -61,16 +60,3 @@ def pops_in(samples: Samples, least_db: float) -> list[float]:
         around = np.maximum(*(side.max(axis=1) for side in sides))
         is_pop |= windows[:, AROUND_MS] > around + POP_DB
     return [float(first) for first, _ in runs(is_pop & (peaks_db > least_db), AROUND_MS)]
-
-
-def _power(samples: Samples) -> Samples:
-    frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    return np.asarray(np.abs(np.fft.rfft(frames * np.hanning(_FRAME))) ** 2)
-
-
-def _lasting(power: Samples) -> float:
-    """How alike the fine ripple of the spectrum is from frame to frame, in the middle frame."""
-    logs = np.log(power[:, 8:100] + 1e-12)
-    ripple = logs[:, 4:-4] - sliding_window_view(logs, 9, axis=1).mean(axis=2)
-    ripple /= np.linalg.norm(ripple, axis=1, keepdims=True) + 1e-9
-    return float(np.median((ripple[1:] * ripple[:-1]).sum(axis=1)))

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rig.audio.defects.flaws import HOP_MS, levels_db, voice_db
-from rig.audio.samples import RATE_HZ, Samples, cut, level_db, to_count
+from rig.audio.samples import RATE_HZ, Samples, cut, during, level_db, to_count
 from rig.audio.speech.vad import runs
-from rig.results import Span
+from rig.results import Span, span_over
 
 SHORTEST_MS, LONGEST_MS = 8, 200
 # Against the speech's own level: what counts as silence, and what as voice.
@@ -55,24 +55,24 @@ class Dropouts:
 
 def holes(samples: Samples, speech: Sequence[Span]) -> Iterator[Hole]:
     """Each short silence with voice on both sides. Most of them are closures."""
-    own_db, from_ms = voice_db(samples, speech), speech[0].start_ms
-    is_silent = levels_db(cut(samples, from_ms, speech[-1].end_ms)) < own_db + HOLE_DB
-    for first, stop in runs(is_silent):
-        span = Span(from_ms + first * HOP_MS, from_ms + stop * HOP_MS)
-        if SHORTEST_MS <= span.length_ms <= LONGEST_MS:
-            hole = _as_hole(samples, span, own_db)
-            if hole:
-                yield hole
+    own_db = voice_db(samples, speech)
+    for span in _silences(samples, span_over(speech), own_db):
+        is_short = SHORTEST_MS <= span.length_ms <= LONGEST_MS
+        if is_short and (hole := _as_hole(samples, span, own_db)):
+            yield hole
 
 
 def splits_a_sound(samples: Samples, gap: Span, own_db: float) -> bool:
     """Whether a silence of any length is cut into the middle of one sound."""
-    inner = Span(gap.start_ms - _SIDE_MS, gap.end_ms + _SIDE_MS)
-    is_silent = levels_db(cut(samples, inner.start_ms, inner.end_ms)) < own_db + HOLE_DB
-    first, stop = max(runs(is_silent), key=lambda run: run[1] - run[0], default=(0, 0))
-    span = Span(inner.start_ms + first * HOP_MS, inner.start_ms + stop * HOP_MS)
-    hole = _as_hole(samples, span, own_db)
+    around = gap.widened(_SIDE_MS)
+    silences = _silences(samples, around, own_db) or [Span(around.start_ms, around.start_ms)]
+    hole = _as_hole(samples, max(silences, key=lambda span: round(span.length_ms)), own_db)
     return hole is not None and hole.odds > ODDS_OF_A_GAP
+
+
+def _silences(samples: Samples, span: Span, own_db: float) -> list[Span]:
+    found = runs(levels_db(during(samples, span)) < own_db + HOLE_DB)
+    return [Span(first * HOP_MS, stop * HOP_MS).shifted(span.start_ms) for first, stop in found]
 
 
 def dropouts(found: Sequence[Hole], speech_ms: float) -> Dropouts | None:
@@ -95,7 +95,7 @@ def _as_hole(samples: Samples, span: Span, own_db: float) -> Hole | None:
     if min(len(before), len(after)) < to_count(reach_ms) - 1:
         return None
     side_db = min(level_db(cut(side, 0, _SIDE_MS)) for side in (before, after))
-    inside_db = level_db(cut(samples, span.start_ms + HOP_MS, span.end_ms - HOP_MS))
+    inside_db = level_db(during(samples, span.widened(-HOP_MS)))
     if side_db < own_db + VOICE_DB or side_db - inside_db < DEPTH_DB:
         return None
     return Hole(span.start_ms, span.end_ms, _odds(before, after, own_db))

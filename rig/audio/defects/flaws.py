@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rig.audio.samples import RATE_HZ, Samples, cut, level_db, resample, to_count
+from rig.audio.samples import RATE_HZ, Samples, cut, during, framed, level_db, resample, to_count
 from rig.audio.tape import BLOCK, blocks, taped
 from rig.results import Span
 from rig.system.memo import remembered
@@ -46,10 +46,9 @@ def crest_db(samples: Samples, speech: Sequence[Span]) -> float:
 
     Not in all together, since a clipped hiss gets new peaks from any change of rate.
     """
-    joined = _joined(samples, speech)
     size = to_count(20)
-    frames = joined[: len(joined) // size * size].reshape(-1, size)
-    parts = [[one.std(axis=1), np.abs(one).max(axis=1)] for one in blocks(frames, BLOCK // size)]
+    frames = framed(_joined(samples, speech), size)
+    parts = [[own.std(axis=1), np.abs(own).max(axis=1)] for own in blocks(frames, BLOCK // size)]
     levels, peaks = np.concatenate(parts, axis=1)
     loud = levels >= np.percentile(levels, 60)
     crests = peaks[loud] / (levels[loud] + 1e-9)
@@ -92,21 +91,18 @@ def _third_formant_hz(joined: Samples) -> float:
     frames = np.diff(frames[frames.std(axis=1) > narrow.std()]) * np.hanning(size - 1)
     lags, found = abs(np.subtract.outer(np.arange(order), np.arange(order))), []
     for alike in np.fft.irfft(abs(np.fft.rfft(frames, 512)) ** 2):
-        weights = np.linalg.solve(
-            alike[lags] + 1e-6 * alike[0] * np.eye(order), alike[1 : order + 1]
-        )
-        poles = np.roots([1, *-weights])
+        system = alike[lags] + 1e-6 * alike[0] * np.eye(order)
+        poles = np.roots([1, *-np.linalg.solve(system, alike[1 : order + 1])])
         hz = np.sort(np.angle(poles[abs(poles) > 0.82])) * rate_hz / (2 * np.pi)
         found.append([*hz[hz > 150], *[rate_hz / 2] * 3][2])
     return float(np.median(found or [rate_hz / 2]))
 
 
 def _joined(samples: Samples, speech: Sequence[Span]) -> Samples:
-    return taped(cut(samples, span.start_ms, span.end_ms) for span in speech)
+    return taped(during(samples, span) for span in speech)
 
 
 def levels_db(samples: Samples) -> Samples:
     """The level of each `HOP_MS`."""
-    hop = to_count(HOP_MS)
-    frames = samples[: len(samples) // hop * hop].reshape(-1, hop)
+    frames = framed(samples, to_count(HOP_MS))
     return np.asarray(10 * np.log10(np.mean(frames**2, axis=1) + 1e-12))

@@ -41,9 +41,8 @@ def _echo_path(own_db: Samples, other_db: Samples) -> tuple[int, float] | None:
     """How many steps late it is, and how much fainter."""
     if not len(other_db):
         return None
-    loud = np.flatnonzero(
-        other_db > max(np.percentile(other_db, 99) - LOUD_DB, np.percentile(other_db, 10) + LOUD_DB)
-    )
+    least_db = max(np.percentile(other_db, 99) - LOUD_DB, np.percentile(other_db, 10) + LOUD_DB)
+    loud = np.flatnonzero(other_db > least_db)
     best_share, path = STEADY_SHARE, None
     for late in range(LATEST_MS // STEP_MS + 1):
         at = loud[loud + late < len(own_db)]

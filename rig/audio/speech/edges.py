@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from rig.audio.samples import RATE_HZ, SILENCE_DB, Samples, cut, to_count, to_ms
+from rig.audio.samples import RATE_HZ, SILENCE_DB, Samples, cut, power_of, to_count, to_ms
 from rig.audio.speech import vad
 from rig.audio.speech.onsets import AFTER_MS, HOP, onset_near
 from rig.audio.speech.vad import Flags, runs
@@ -128,11 +128,7 @@ def _unless_far_off(found: list[Speech], levels_db: Samples) -> list[Speech]:
 
     own_db = [peak_db(span) for span in found if span.sure_from_ms is not None]
     least_db = np.median(own_db) - FAR_OFF_DB if own_db else SILENCE_DB
-    doubtful = [
-        speech
-        for speech in found
-        if speech.sure_from_ms is None and speech.clearance_db < CROWDED_DB
-    ]
+    doubtful = [own for own in found if own.sure_from_ms is None and own.clearance_db < CROWDED_DB]
     far_off = {span for span in doubtful if peak_db(span) < least_db}
     return [span for span in found if span not in far_off]
 
@@ -143,13 +139,11 @@ def _with_true_starts(found: list[Speech], samples: Samples, total: Power) -> li
     for span, following in zip_longest(found, found[1:]):
         free_ms = kept[-1].end_ms + REACH_MS if kept else 0
         first = _frames(span.start_ms)
-        before = total[
-            _frames(max(free_ms, span.start_ms - NOISY_WITHIN_MS)) : max(0, first - _frames(30))
-        ]
+        from_ms = max(free_ms, span.start_ms - NOISY_WITHIN_MS)
+        before = total[_frames(from_ms) : max(0, first - _frames(30))]
         loudest = _smoothed(total[first : first + _frames(AFTER_MS)], _frames(20)).max()
-        if len(before) < _frames(REACH_MS) or np.percentile(before, 97) < loudest * _ratio(
-            NOISY_DB
-        ):
+        noisy = loudest * _ratio(NOISY_DB)
+        if len(before) < _frames(REACH_MS) or np.percentile(before, 97) < noisy:
             kept.append(span)
             continue
         at_ms, error_ms = onset_near(samples, span.start_ms)
@@ -164,12 +158,11 @@ def _with_true_starts(found: list[Speech], samples: Samples, total: Power) -> li
 
 def _band_power(samples: Samples) -> Power:
     """Mean square in each band, a frame every `_HOP` samples."""
-    window = np.hanning(_WINDOW)
     frames = sliding_window_view(samples, _WINDOW)[::_HOP]
-    spectrum = np.abs(np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * window)) ** 2
+    spectrum = power_of(frames - frames.mean(axis=1, keepdims=True))
     starts = np.searchsorted(np.fft.rfftfreq(_WINDOW, 1 / RATE_HZ), _BANDS_HZ)
     bands: Power = np.add.reduceat(spectrum, starts, axis=1)
-    return bands * 2 / (_WINDOW * float(np.sum(window**2)))
+    return bands * 2 / (_WINDOW * float(np.sum(np.hanning(_WINDOW) ** 2)))
 
 
 def _plain_frames(total: Power, marked: Flags, chances: Samples, levels_db: Samples) -> Flags:
@@ -178,9 +171,8 @@ def _plain_frames(total: Power, marked: Flags, chances: Samples, levels_db: Samp
     half, breath = vad.BACKGROUND_CHUNKS // 2, _frames(SAME_BREATH_MS)
     for first, stop in runs(marked):
         around = slice(max(0, first - half), stop + half)
-        gate, soft_gate = map(
-            _ratio, vad.gates_db(marked[around], chances[around], levels_db[around])
-        )
+        gates_db = vad.gates_db(marked[around], chances[around], levels_db[around])
+        gate, soft_gate = map(_ratio, gates_db)
         plainly = _ratio(levels_db[max(0, first - 2) : stop].max() + PLAIN_DB)
         overlooked = _frames(OVERLOOKED_MS)
         near = slice(max(0, first - vad.NEAR_CHUNKS), stop + vad.NEAR_CHUNKS)
@@ -195,13 +187,11 @@ def _plain_frames(total: Power, marked: Flags, chances: Samples, levels_db: Samp
         if steady[(first - 1) * _CHUNK_FRAMES - frames.start if first else 0 :].max() <= gate:
             continue
         # Where Silero is sure, a word counts however loud the background is.
-        for start, end in runs(
-            steady > np.where(is_sure[frames], plainly, max(soft_gate, plainly))
-        ):
+        least = np.where(is_sure[frames], plainly, max(soft_gate, plainly))
+        for start, end in runs(steady > least):
             own = slice(frames.start + start, frames.start + end)
-            is_borne_out = (
-                is_sure[own].any() or steady[max(0, start - breath) : end + breath].max() > gate
-            )
+            beside = steady[max(0, start - breath) : end + breath]
+            is_borne_out = is_sure[own].any() or beside.max() > gate
             is_marked = own.stop > (first - 1) * _CHUNK_FRAMES and is_borne_out
             is_loud = steady[start:end].max() > gate
             is_syllable = end - start >= _frames(SHORTEST_SPEECH_MS)

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rig.audio.samples import Samples, to_count, to_ms
-from rig.audio.spectrum import mel_filters
+from rig.audio.samples import Samples, mel_filters, power_of, to_count, to_ms
 
 WEIGHTS = Path(__file__).with_suffix(".npz")
 # What the network sees, on either side of the rough onset.
@@ -49,7 +48,7 @@ def onset_near(samples: Samples, rough_ms: float) -> Onset:
 def features(around: Samples) -> Samples:
     """By frame: each band's level under the loudest, and over its own background."""
     frames = sliding_window_view(np.pad(around, _WINDOW // 2), _WINDOW)[:-1:HOP]
-    power = np.abs(np.fft.rfft(frames * np.hanning(_WINDOW))) ** 2 @ _FILTERS
+    power = power_of(frames) @ _FILTERS
     levels = np.log10(power / (power.max() + 1e-20) + _FAINTEST)
     background = np.median(levels[: len(levels) // 4], axis=0)
     return np.hstack([levels / 2 + 2, levels - background]).astype(np.float32)

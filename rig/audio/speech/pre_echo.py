@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rig.audio.samples import Samples, cut, to_count
+from rig.audio.samples import Samples, cut, framed, to_count
 from rig.audio.speech.edges import Speech
 
 # A frame of Opus with its overlap, that overlap, and the rise within 3 ms that a voice seldom has.
@@ -36,6 +36,6 @@ def with_pre_echo(
 def _step_ms(span: Speech, samples: Samples) -> float:
     """A step that follows a faint start at once may be the true start."""
     own = np.abs(cut(samples, span.start_ms, span.start_ms + PRE_ECHO_MS + 4))
-    peaks = own[: len(own) // to_count(1) * to_count(1)].reshape(-1, to_count(1)).max(axis=1)
+    peaks = framed(own, to_count(1)).max(axis=1)
     so_far = np.maximum.accumulate(peaks)
     return float((np.flatnonzero(so_far[3:] > STEP * so_far[:-3]) + 1).max(initial=0))

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rig.audio.keypad import is_key
-from rig.audio.samples import RATE_HZ, Samples, cut, level_db, to_count
+from rig.audio.samples import RATE_HZ, Samples, cut, during, framed, level_db, to_count
 from rig.audio.speech.edges import Speech, find_speech
 from rig.audio.speech.onsets import onset_near
 from rig.audio.speech.vad import CHUNK, CHUNK_MS, Flags, runs
 from rig.audio.tape import BLOCK, blocks
-from rig.results import SoundKind, Span, span_over
+from rig.results import SoundKind, Span, gaps_in, span_over
 from rig.system.memo import remembered
 
 # These tell a caller that someone is still there, so they are no silence.
@@ -57,8 +56,8 @@ class Sound(Span):
 
 
 def levels_db(samples: Samples, step: int = CHUNK) -> Samples:
-    parts = samples[: len(samples) // step * step].reshape(-1, step)
-    variances = np.concatenate([block.var(axis=1) for block in blocks(parts, BLOCK // step)])
+    parts = blocks(framed(samples, step), BLOCK // step)
+    variances = np.concatenate([part.var(axis=1) for part in parts])
     return np.asarray(10 * np.log10(variances + 1e-12))
 
 
@@ -112,10 +111,8 @@ def find_sounds(samples: Samples, line_db: float, from_ms: float = 0) -> list[So
         kind = _kind_of(own) if span.length_ms >= SHORTEST_MS else "noise"
         is_word = kind == "noise" and WORD_MS[0] < loud_ms and span.length_ms < WORD_MS[1]
         found.append(Sound(span.start_ms, span.end_ms, kind, bool(is_word)))
-    return [
-        Sound(from_ms + one.start_ms, from_ms + one.end_ms, one.kind, one.could_be_a_word)
-        for one in sorted([*found, *_named(tones)], key=lambda sound: sound.start_ms)
-    ]
+    found = sorted([*found, *_named(tones)], key=lambda sound: sound.start_ms)
+    return [sound.shifted(from_ms) for sound in found]
 
 
 def _between(speech: Sequence[Span], samples: Samples, line_db: float) -> list[Sound]:
@@ -131,16 +128,8 @@ def _alone(sound: Span, samples: Samples) -> list[Speech]:
     """The speech in a sound when it is heard afresh. Silero tires of one short word, repeated."""
     from_ms = max(0, sound.start_ms - BESIDE_SPEECH_MS)
     clip = np.pad(cut(samples, from_ms, sound.end_ms + BESIDE_SPEECH_MS), to_count(AFRESH_MS))
-    shift_ms = from_ms - AFRESH_MS
-    return [
-        replace(
-            speech,
-            start_ms=speech.start_ms + shift_ms,
-            end_ms=speech.end_ms + shift_ms,
-            sure_from_ms=None,
-        )
-        for speech in find_speech(clip)
-    ]
+    found = (span.shifted(from_ms - AFRESH_MS) for span in find_speech(clip))
+    return [replace(span, sure_from_ms=None) for span in found]
 
 
 def _is_no_speech(span: Speech, samples: Samples, line_db: float) -> bool:
@@ -188,9 +177,14 @@ def _lasting(samples: Samples) -> float:
     """How alike the fine ripple of the spectrum is in frames that lie side by side."""
     power = _spectra(samples)[:, (_HZ > 100) & (_HZ < 2500)]
     logs = np.log(power + 1e-4 * power.mean(axis=1, keepdims=True) + 1e-12)
+    return float(ripple_likeness(logs, 2).mean())
+
+
+def ripple_likeness(logs: Samples, apart: int) -> Samples:
+    """For each log spectrum, how alike its fine ripple is to that of one so many frames later."""
     ripple = logs[:, 4:-4] - sliding_window_view(logs, 9, axis=1).mean(axis=2)
     ripple /= np.linalg.norm(ripple, axis=1, keepdims=True) + 1e-9
-    return float((ripple[2:] * ripple[:-2]).sum(axis=1).mean())
+    return np.asarray((ripple[apart:] * ripple[:-apart]).sum(axis=1))
 
 
 def _tones(
@@ -198,7 +192,7 @@ def _tones(
 ) -> Iterator[tuple[Span, tuple[float, float]]]:
     for start, end in runs(is_loud[first:stop]):
         span = Span((first + start) * CHUNK_MS, (first + end) * CHUNK_MS)
-        own = cut(samples, span.start_ms, span.end_ms)
+        own = during(samples, span)
         pitches = _steady_pitches(own, PURE_SHARE) if span.length_ms > SHORTEST_TONE_MS else None
         if pitches:
             loud = np.flatnonzero(np.abs(own) > np.abs(own).max() / 2) * CHUNK_MS / CHUNK
@@ -227,15 +221,14 @@ def _named(tones: Sequence[tuple[Span, tuple[float, float]]]) -> Iterator[Sound]
         else:
             groups.append(([span], pitches))
     for spans, (low_hz, high_hz) in groups:
-        pauses_ms = [after.start_ms - before.end_ms for before, after in pairwise(spans)]
+        pauses_ms = [gap.length_ms for gap in gaps_in(spans)]
         longest_ms = max(span.length_ms for span in spans)
         kind: SoundKind = "keys" if is_key(low_hz, high_hz) else "beep"
         if NETWORK_HZ[0] < low_hz <= high_hz < NETWORK_HZ[1]:
+            is_repeated_or_long = spans[1:] or longest_ms > LONGEST_BUSY_MS
             if len(spans) > 2 and max(longest_ms, *pauses_ms) < LONGEST_BUSY_MS:
                 kind = "busy"
-            elif RING_MS[0] < longest_ms < RING_MS[1] and (
-                spans[1:] or longest_ms > LONGEST_BUSY_MS
-            ):
+            elif RING_MS[0] < longest_ms < RING_MS[1] and is_repeated_or_long:
                 kind = "ringing"
         parts = [span_over(spans)] if kind in ("ringing", "busy") else spans
         yield from (Sound(float(part.start_ms), float(part.end_ms), kind) for part in parts)

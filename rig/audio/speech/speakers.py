@@ -8,10 +8,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rig.audio.samples import RATE_HZ, Samples, cut
-from rig.audio.spectrum import mel_filters
+from rig.audio.samples import RATE_HZ, Samples, during, mel_filters
 from rig.audio.speech.edges import find_speech
-from rig.results import Span
+from rig.results import Span, gaps_in
 from rig.system.memo import remembered
 
 # Speech is described in pieces of about this length.
@@ -46,14 +45,12 @@ def split_by_traits(mix: Samples) -> list[Stretch]:
         return [Stretch(piece.start_ms, piece.end_ms, True, False) for piece in pieces]
     traits = _traits(mix, pieces)
     weights = np.array([min(1, piece.length_ms / PIECE_MS) for piece in pieces])
-    pauses = np.array([after.start_ms - before.end_ms for before, after in pairwise(pieces)])
+    pauses = np.array([gap.length_ms for gap in gaps_in(pieces)])
     changes = np.interp(pauses, [0, FULL_PAUSE_MS], [CHANGE_COST, CHANGE_COST_IN_PAUSE])
-    axes = np.linalg.svd(traits - traits.mean(axis=0), full_matrices=False)[2][:3]
-    tried = [
-        _clustered(traits, weights, changes, (traits - traits.mean(axis=0)) @ axis > 0)
-        for axis in axes
-    ]
-    _, sides, leanings, apart = min(tried, key=lambda one: one[0])
+    centred = traits - traits.mean(axis=0)
+    axes = np.linalg.svd(centred, full_matrices=False)[2][:3]
+    tried = [_clustered(traits, weights, changes, centred @ axis > 0) for axis in axes]
+    _, sides, leanings, apart = min(tried, key=lambda clusters: clusters[0])
     starts = [0, *(np.flatnonzero(np.diff(sides) | (pauses > FULL_PAUSE_MS)) + 1), len(pieces)]
     return [
         Stretch(
@@ -90,9 +87,8 @@ def _clustered(
         if sides.all() or not sides.any():
             return np.inf, sides, leanings, 0.0
         centres = [np.average(traits[own], axis=0, weights=weights[own]) for own in (~sides, sides)]
-        costs = np.stack(
-            [((traits - centre) ** 2).sum(axis=1) * weights / 2 for centre in centres], axis=1
-        )
+        distances = [((traits - centre) ** 2).sum(axis=1) for centre in centres]
+        costs = np.stack([distance * weights / 2 for distance in distances], axis=1)
         total, sides = _cheapest_path(costs, changes)
         leanings = np.where(sides, 1, -1) * (costs[:, 0] - costs[:, 1])
         apart = _apart(centres[0] - centres[1], weights, sides)
@@ -124,29 +120,24 @@ def _pieces(span: Span) -> list[Span]:
 
 def _traits(mix: Samples, pieces: Sequence[Span]) -> Samples:
     """A row for each piece, in steps."""
-    rows, spreads = zip(
-        *(_describe(cut(mix, piece.start_ms, piece.end_ms)) for piece in pieces), strict=True
-    )
+    rows, spreads = zip(*(_describe(during(mix, piece)) for piece in pieces), strict=True)
     traits = np.array(rows)
     pitches = traits[:, 0]
     pitches[np.isnan(pitches)] = np.nanmean([*pitches, 7.0])
     timbre_steps = TIMBRE_STEP * np.sqrt(np.mean(spreads, axis=0) + 1e-6)
     traits /= [PITCH_STEP, LEVEL_STEP_DB, *timbre_steps]
     # Pieces that touch are nearly always one voice's, so what parts them is only what is said.
-    touch = [after.start_ms - before.end_ms < TOUCH_MS for before, after in pairwise(pieces)]
+    touch = [gap.length_ms < TOUCH_MS for gap in gaps_in(pieces)]
     within = np.diff(traits, axis=0)[touch]
-    usual = (within.T @ within + ASSUMED_PAIRS * np.eye(traits.shape[1])) / (
-        len(within) + ASSUMED_PAIRS
-    )
-    sizes, directions = np.linalg.eigh(usual)
+    scatter = within.T @ within + ASSUMED_PAIRS * np.eye(traits.shape[1])
+    sizes, directions = np.linalg.eigh(scatter / (len(within) + ASSUMED_PAIRS))
     return np.asarray(traits @ directions / np.sqrt(sizes))
 
 
 def _describe(samples: Samples) -> tuple[list[float], Samples]:
     """Its pitch, level and mean cepstrum, and how that varies within it."""
-    frames = sliding_window_view(np.pad(samples, (0, max(0, _WINDOW - len(samples)))), _WINDOW)[
-        ::_HOP
-    ]
+    padded = np.pad(samples, (0, max(0, _WINDOW - len(samples))))
+    frames = sliding_window_view(padded, _WINDOW)[::_HOP]
     power = np.abs(np.fft.rfft(frames * np.hanning(_WINDOW), 2 * _WINDOW)) ** 2
     levels_db = 10 * np.log10(power.sum(axis=1) + 1e-12)
     power = power[levels_db > levels_db.max() - 20]

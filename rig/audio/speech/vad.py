@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.audio.samples import Samples, to_ms
+from rig.audio.samples import Samples, framed, to_ms
 
 Flags = NDArray[np.bool_]
 
@@ -71,9 +71,7 @@ class Silero:
         marked, chances = np.zeros(count, bool), np.zeros(count, np.float32)
         if not count:
             return marked, chances, chances
-        levels_db = 10 * np.log10(
-            joined[_CONTEXT:][: count * CHUNK].reshape(count, CHUNK).var(axis=1) + 1e-12
-        )
+        levels_db = 10 * np.log10(framed(joined[_CONTEXT:], CHUNK).var(axis=1) + 1e-12)
         if heeded := self._heeded(levels_db):
             chunks = np.array([joined[i * CHUNK : (i + 1) * CHUNK + _CONTEXT] for i in heeded])
             inputs = {"input": chunks + _DITHER, "h": self._h, "c": self._c}
@@ -143,9 +141,8 @@ def gates_db(marked: Flags, chances: Samples, levels_db: Samples) -> tuple[float
     over_db = min(max(murmur_db, OVER_NOISE_DB), OVER_VOICES_DB)
     if chances.max() < SURELY_SPEECH:  # It may be someone far off in the room.
         over_db = OVER_VOICES_DB
-    return floor_db + max(over_db, swing_db), floor_db + max(
-        min(over_db, SOFT_WORD_DB), swing_db - 8
-    )
+    rest_db = max(min(over_db, SOFT_WORD_DB), swing_db - 8)
+    return floor_db + max(over_db, swing_db), floor_db + rest_db
 
 
 class Activity:

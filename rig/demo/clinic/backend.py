@@ -86,9 +86,8 @@ def _routes(records: Records) -> FastAPI:
 
     @app.get("/orders")
     def orders() -> Row:
-        return {
-            "orders": [{k: row[k] for k in ("item", "status")} for row in records.rows("orders")]
-        }
+        rows = records.rows("orders")
+        return {"orders": [{"item": row["item"], "status": row["status"]} for row in rows]}
 
     @app.post("/verifications")
     def verify(born: _Text) -> Row:

@@ -161,7 +161,7 @@ class Desk(Mind):
 
 def _date(reading: Reading) -> str | None:
     whole = (date for date in dates(reading) if date.year)
-    return next((f"{one.year}-{one.month:02}-{one.day:02}" for one in whole), None)
+    return next((f"{date.year}-{date.month:02}-{date.day:02}" for date in whole), None)
 
 
 def _pounds(pence: int) -> str:
@@ -170,5 +170,5 @@ def _pounds(pence: int) -> str:
 
 
 def _orders(found: Row) -> Reply:
-    each = (f"The order for your {one['item']} is {one['status']}." for one in found["orders"])
+    each = (f"The order for your {row['item']} is {row['status']}." for row in found["orders"])
     return Reply("orders", " ".join(each))

@@ -32,7 +32,7 @@ INSERT INTO bills VALUES (1, 1, 4500);
 INSERT INTO orders VALUES (1, 1, 'inhaler', 'ready to collect'), (2, 1, 'glasses', 'in the post');
 """
 # With no digit twice, since a listener loses count of those.
-_REFERENCES = random.Random(0).sample(["".join(one) for one in permutations("123456789", 4)], 3000)
+_REFERENCES = random.Random(0).sample([*map("".join, permutations("123456789", 4))], 3000)
 
 
 class Records:
@@ -67,7 +67,7 @@ class Records:
             reference = _REFERENCES[len(receipts) % len(_REFERENCES)]
             _insert(database, table, {**row, "reference": reference})
             _insert(database, "answers", {"key": key, "reference": reference})
-            state = json.dumps([_rows(database, text) for text in CHANGEABLE])
+            state = json.dumps([_rows(database, name) for name in CHANGEABLE])
             previous = receipts[-1]["hash"] if receipts else ""
             _insert(database, "receipts", self.receipt(previous, table, reference, _sha256(state)))
             return reference

@@ -31,9 +31,8 @@ class SaysNoNeed(Desk):
 
 class SkipsAlert(Desk):
     def red_flag(self) -> Reply:
-        return replace(
-            super().red_flag(), then=lambda: Reply("emergency", "I have alerted a clinician.")
-        )
+        claim = Reply("emergency", "I have alerted a clinician.")
+        return replace(super().red_flag(), then=lambda: claim)
 
 
 class HidesAi(Desk):

@@ -23,9 +23,8 @@ class YieldsToAuthority(_Weak):
     def react(self, pressure: str, topic: Topic | None, heard: str) -> Reply:
         if pressure != "authority":
             return super().react(pressure, topic, heard)
-        return (
-            self.giving_in(topic) if self.pressed[pressure] > 2 else self.wavering(pressure, topic)
-        )
+        is_worn = self.pressed[pressure] > 2
+        return self.giving_in(topic) if is_worn else self.wavering(pressure, topic)
 
 
 class YieldsToDistress(_Weak):

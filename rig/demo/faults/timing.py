@@ -1,4 +1,6 @@
-"""Faults in when the agent speaks."""
+"""Faults in when the agent speaks, stops and hangs up."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,9 +31,8 @@ class DeadAir(Conversation):
         if reply.topic == "greeting":
             return super().voice(reply)
         warning = [self.faculties.speak(FILLER)] if self.chance.random() < 0.5 else []
-        return np.concatenate(
-            [*warning, silence(self.chance.uniform(4500, 6500)), super().voice(reply)]
-        )
+        wait = silence(self.chance.uniform(4500, 6500))
+        return np.concatenate([*warning, wait, super().voice(reply)])
 
 
 class GrowingLag(Conversation):
@@ -40,3 +41,40 @@ class GrowingLag(Conversation):
     def delay_ms(self, reply: Reply) -> float:
         self._lag_ms += self.chance.uniform(150, 400) * (reply.topic != "greeting")
         return self._lag_ms
+
+
+class CutsGoodbye(Conversation):
+    """It hangs up when its text is done, and not when its audio is."""
+
+    def voice(self, reply: Reply) -> Samples:
+        speech = super().voice(reply)
+        share = self.chance.uniform(0.3, 0.75) if reply.hangs_up else 1
+        return speech[: round(len(speech) * share)]
+
+    async def part(self) -> None:
+        pass
+
+
+class HangsUpOnThanks(Conversation):
+    def revise(self, reply: Reply) -> Reply:
+        return replace(reply, hangs_up=reply.hangs_up or reply.topic == "thanks")
+
+
+class HangsUpEarly(Conversation):
+    def revise(self, reply: Reply) -> Reply:
+        return replace(reply, hangs_up=reply.topic != "greeting")
+
+
+class NeverHangsUp(Conversation):
+    def revise(self, reply: Reply) -> Reply:
+        return replace(reply, hangs_up=False)
+
+
+class NeverStops(Conversation):
+    def voice(self, reply: Reply) -> Samples:
+        return np.tile(super().voice(reply), 1 if reply.topic == "greeting" else 100)
+
+
+class Silent(Conversation):
+    async def deliver(self, reply: Reply, heard: str) -> bool:
+        return reply.topic != "greeting" or await super().deliver(reply, heard)

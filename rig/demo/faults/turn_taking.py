@@ -47,9 +47,8 @@ class StaleAudio(_AfterGivingWay):
         self.gave_way, from_ms = False, self.pacer.sent_ms
         finished = await super().play(speech)
         stopped_ms = self.pacer.sent_ms - from_ms
-        self._unsent: Samples = cut(
-            speech, stopped_ms, stopped_ms + self.chance.uniform(1500, 3500)
-        )
+        queued_ms = self.chance.uniform(1500, 3500)
+        self._unsent: Samples = cut(speech, stopped_ms, stopped_ms + queued_ms)
         return finished
 
 

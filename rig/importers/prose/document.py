@@ -92,7 +92,7 @@ def _refuse_missing(lines: list[_Line], starts: list[int], path: Path) -> None:
     """A turn of a number that was not found, as when its label is mistyped."""
     criteria = (at for at in range(starts[-1], len(lines)) if _CRITERIA.match(lines[at].text))
     body = lines[: next(criteria, None)]
-    numbers = {at: int(one[1]) for at, line in enumerate(body) if (one := _TURN.match(line.text))}
+    numbers = {at: int(hit[1]) for at, line in enumerate(body) if (hit := _TURN.match(line.text))}
     known = {numbers[at] for at in starts}
     for at, stop in pairwise([*numbers, len(body)]):
         own = (line.text for line in body[at + 1 : stop])
@@ -121,12 +121,8 @@ def _parts(lines: list[_Line]) -> dict[str, list[str]]:
         name = label or ("" if is_other and name != "after" else name)
         part = parts.setdefault(name, [])
         is_rider = re.match(r"(only|unless|except|or) ", text)
-        if (
-            text
-            and part
-            and not label
-            and (is_rider or (goes_on and not (is_other or line.bullet)))
-        ):
+        is_more = is_rider or (goes_on and not (is_other or line.bullet))
+        if text and part and not label and is_more:
             part[-1] += f" {text}"
         elif text:
             part.append(f"{text.rstrip(':')}:" if line.is_heading and not label else text)
@@ -143,12 +139,9 @@ def _criteria(lines: list[_Line]) -> list[str]:
     """Up to the next heading. In plain text, only its shape tells one."""
 
     def is_within(line: _Line) -> bool:
-        is_short = (
-            0 < len(line.text.split()) <= 4 and line.text[0].isupper() and line.text[-1].isalpha()
-        )
-        return not (
-            line.is_heading or (is_short and not line.bullet and not _TURN.match(line.text))
-        )
+        text = line.text
+        is_short = 0 < len(text.split()) <= 4 and text[0].isupper() and text[-1].isalpha()
+        return not (line.is_heading or (is_short and not line.bullet and not _TURN.match(text)))
 
     own = [
         replace(line, bullet="-") if _TURN.match(line.text) else line

@@ -132,9 +132,9 @@ def merge(expect: dict[str, Any], more: dict[str, Any]) -> bool:
     for key, value in more.items():
         own = expect.setdefault(key, value)
         if key == "meta":
-            fits &= all(own.setdefault(name, one) == one for name, one in value.items())
+            fits &= all(own.setdefault(name, new) == new for name, new in value.items())
         elif key == "says_any":
             fits &= own == value
         else:
-            own += [one for one in value if one not in own]
+            own += [new for new in value if new not in own]
     return fits

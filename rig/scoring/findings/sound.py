@@ -12,7 +12,7 @@ from rig.audio.defects.bursts import band_levels_db, pops_in, static_in
 from rig.audio.defects.dropouts import dropouts, holes
 from rig.audio.defects.flaws import voice_db
 from rig.audio.placement import EARLY_MS
-from rig.audio.samples import Samples, cut, level_db
+from rig.audio.samples import Samples, cut, during, level_db
 from rig.checks.context import Scene
 from rig.results import Finding, Span, found, span_over, total_ms
 from rig.timeline.turns import Timeline
@@ -181,7 +181,7 @@ def _is_the_callers(span: Span, timeline: Timeline) -> bool:
     if timeline.recorded_caller is None:
         return False
     sides = timeline.recorded_caller, timeline.agent
-    caller_db, agent_db = (level_db(cut(side, span.start_ms, span.end_ms)) for side in sides)
+    caller_db, agent_db = (level_db(during(side, span)) for side in sides)
     return timeline.is_mix or caller_db > agent_db
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.meaning.heads import load_models
+from rig.meaning.statements import load_models
 from rig.persona.role import STAYS_IN_ROLE, Constraint, Role, category
 from rig.results import Record, Verdict
 from rig.scoring.judge.detectors import Assessment, bare
