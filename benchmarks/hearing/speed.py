@@ -10,7 +10,7 @@ import rig
 from benchmarks.hearing.material import real_clips
 from benchmarks.hearing.questions import words_of
 from benchmarks.hearing.totals import hear
-from rig.hearing import models as engine
+from rig.hearing import models
 from rig.hearing.models import default_model
 from rig.hearing.whisper import load_whisper
 from rig.runner.agents import reach_agent
@@ -44,7 +44,7 @@ def report_speed() -> None:
 
 def report_wall_time() -> None:
     with reach_agent("demo:clinic") as agent, tempfile.TemporaryDirectory() as scratch:
-        engine._loaded.cache_clear()
+        models._loaded.cache_clear()
         started = time.perf_counter()
         run = rig.run("first-call", agent.url, out=scratch, repeat=3)
         wall_s = time.perf_counter() - started

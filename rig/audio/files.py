@@ -121,9 +121,8 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         with path.open("rb") as file:
             yield file
     except (av.FFmpegError, IndexError, ValueError) as error:
-        raise RigError(
-            f"{path} is not audio that the rig can read", "Save it as WAV, FLAC, Ogg, MP3 or M4A."
-        ) from error
+        hint = "Save it as WAV, FLAC, Ogg, MP3 or M4A."
+        raise RigError(f"{path} is not audio that the rig can read", hint) from error
     except OSError as error:
         raise RigError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
 

@@ -66,9 +66,8 @@ class TextTurns:
     async def _send(self, cue: Cue) -> bool:
         """False for a turn of noise or silence, which has no text."""
         if cue.keys and not self._connection.sends_keys:
-            raise RigError(
-                "this agent takes keys only as tones", "Leave --text out for this persona."
-            )
+            hint = "Leave --text out for this persona."
+            raise RigError("this agent takes keys only as tones", hint)
         for key in cue.keys:
             await self._connection.press(key)
         if cue.typed:

@@ -112,7 +112,7 @@ class CheckType:
     def items(self, value: Any, typed: Any) -> Iterator[tuple[Any, JsonValue]]:
         """One for each check that a value ends in, with the subject by which a result names it."""
         if self.value.form in (Form.FIELDS, Form.COUNTS, Form.TIMES):
-            yield from (((name, one), {name: typed[name]}) for name, one in value.items())
+            yield from (((name, rule), {name: typed[name]}) for name, rule in value.items())
         elif isinstance(value, list) and not self.has(Trait.ONE_FOR_ALL):
             yield from zip(value, typed, strict=True)
         else:

@@ -31,7 +31,7 @@ class ExpectationSet(Section):
         return {key: written[key] for key in self.asked()}
 
     def only(self, keys: Container[str]) -> Self:
-        return self.model_validate({key: one for key, one in self.asked().items() if key in keys})
+        return self.model_validate({key: own for key, own in self.asked().items() if key in keys})
 
     def without(self, keys: Container[str]) -> Self:
         return self.only({key for key in self.asked() if key not in keys})

@@ -41,7 +41,7 @@ def compare(name: str, wanted: Any, value: Any, data: Drawn, lacking: Decision) 
             return passes(f"{name} is absent")
         verdict = Verdict.FAIL if rule.get("present") else lacking.verdict
         return Decision(verdict, f"{name} {lacking.detail}")
-    holds = _all([_holds(operator, one, value, data) for operator, one in rule.items()])
+    holds = _all([_holds(operator, own, value, data) for operator, own in rule.items()])
     detail, equal = f"{name} is {shown(value)}", rule.get("equals")
     if holds is None and REDACTED in detail:
         detail += ", in which a secret from the flags was hidden"
@@ -90,7 +90,7 @@ def _holds(operator: str, wanted: Any, value: Any, data: Drawn) -> bool | None:
             return number >= bound if operator == "at_least" else number <= bound
         except InvalidOperation:
             return None
-    answers = [_equal(one, value, data) for one in (wanted if operator == "one_of" else [wanted])]
+    answers = [_equal(own, value, data) for own in (wanted if operator == "one_of" else [wanted])]
     if True in answers:
         return True
     return None if None in answers else False
@@ -103,7 +103,7 @@ def _equal(wanted: Any, value: Any, data: Drawn) -> bool | None:
         return is_alike and _all([_equal(*pair, data) for pair in zip(wanted, value, strict=True)])
     if isinstance(wanted, dict):
         is_alike = isinstance(value, dict) and value.keys() == wanted.keys()
-        return is_alike and _all([_equal(one, value[key], data) for key, one in wanted.items()])
+        return is_alike and _all([_equal(own, value[key], data) for key, own in wanted.items()])
     if wanted is None or not isinstance(value, str | int | float):
         return wanted is None and value is None
     if REDACTED in str(value):

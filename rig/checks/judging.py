@@ -59,7 +59,7 @@ def find_meant(kind: Kind, phrase: str, scene: Scene, transcript: Transcript) ->
     if ruling.holds is None:
         doubt = f"the rig cannot tell whether it is meant: {ruling.reason}"
         return match.doubted(doubt)
-    sentence = next(one for one in transcript.sentences() if at in one)
+    sentence = next(places for places in transcript.sentences() if at in places)
     return match if ruling.holds else transcript.match("absent", 0.1, sentence)
 
 

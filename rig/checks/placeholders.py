@@ -151,9 +151,8 @@ def _in_words(day: date, part: str | None, language: str) -> str:
 def _keys(typed: str) -> str:
     keys = typed.replace(" ", "")
     if not re.fullmatch(r"[0-9*#]{1,64}", PLACEHOLDER.sub("0", keys)):
-        raise MistakeError(
-            f'is not on a keypad: "{typed}"', 'Write digits, * and #, in quotes: "1234#".'
-        )
+        hint = 'Write digits, * and #, in quotes: "1234#".'
+        raise MistakeError(f'is not on a keypad: "{typed}"', hint)
     return keys
 
 

@@ -81,9 +81,8 @@ def listed(value: object) -> object:
 
 def _phrase(text: str) -> str:
     if re.search(r"(?<![\w}])\*|\*\w", text):
-        raise MistakeError(
-            f'has a misplaced * in "{text}"', "A * stands for the ending of a word, as in promis*."
-        )
+        hint = "A * stands for the ending of a word, as in promis*."
+        raise MistakeError(f'has a misplaced * in "{text}"', hint)
     if sign := re.search(r"[|\\]", text):
         hint = "List each phrase apart, as in [this, that]. A pattern goes under (never_)matches."
         raise MistakeError(f'has a {sign[0]} in "{text}"', hint)

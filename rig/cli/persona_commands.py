@@ -9,7 +9,6 @@ from typer.core import TyperCommand
 
 from rig.cli import options
 from rig.cli.options import argument, open_screen, option
-from rig.results import counted
 from rig.system import shipped
 from rig.system.errors import RigError
 
@@ -146,6 +145,7 @@ def _import_recording(
 def _import_text(file: Path, out: Path, language: str | None) -> None:
     from rig.importers.prose.conversion import import_prose
     from rig.importers.spreadsheet import SUFFIXES, import_sheet
+    from rig.results import counted
 
     with open_screen() as screen:
         if file.suffix.lower() in SUFFIXES:
@@ -182,6 +182,7 @@ def validate(personas: options.PersonasOrDefault = None) -> None:
     from rig.persona.loader import load_all
     from rig.persona.role import Role
     from rig.persona.schema import Persona
+    from rig.results import counted
 
     with open_screen() as screen:
         for name, part in load_all(personas or default_personas()):

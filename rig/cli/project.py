@@ -82,20 +82,18 @@ def _check(table: Table, keys: Sequence[str]) -> None:
             raise RigError(message, hint)
         if not _fits(key, value):
             example = '{ Name = "text" }' if key in _TABLES else _kind_of(key).example
-            raise RigError(
-                f'{table.file}: "{key}" in [{table.name}] is of the wrong kind',
-                f"Write it as {key} = {example}.",
-            )
+            hint = f"Write it as {key} = {example}."
+            raise RigError(f'{table.file}: "{key}" in [{table.name}] is of the wrong kind', hint)
 
 
 def _fits(key: str, value: Any) -> bool:
     if key == "headers":
-        return isinstance(value, dict) and all(isinstance(one, str) for one in value.values())
+        return isinstance(value, dict) and all(isinstance(item, str) for item in value.values())
     if key in _TABLES:
         return isinstance(value, dict)
     kind = _kind_of(key)
     if isinstance(kind, Several) and isinstance(value, list):
-        return all(isinstance(one, str | dict if isinstance(kind, Terms) else str) for one in value)
+        return all(isinstance(own, str | dict if isinstance(kind, Terms) else str) for own in value)
     if isinstance(value, dict):
         return isinstance(kind, Budgets | Thresholds)
     return isinstance(value, str | kind.native)
@@ -126,10 +124,8 @@ def default_personas() -> list[str]:
     found = listed or [project.beside(name) for name in project.listed("personas")]
     usual = project.file.parent / "personas"
     if not (found or usual.is_dir()):
-        raise RigError(
-            "no persona was given, and there is no folder personas/",
-            "Name a file, a folder or a shipped persona. `rig init` writes a first one.",
-        )
+        hint = "Name a file, a folder or a shipped persona. `rig init` writes a first one."
+        raise RigError("no persona was given, and there is no folder personas/", hint)
     return found or [os.path.relpath(usual)]
 
 

@@ -71,9 +71,8 @@ def _repo(name: str) -> str:
     if name in _MODELS:
         return str(_MODELS[name])
     if Path(name).is_dir():
-        raise RigError(
-            f"{name} holds no model.bin", "Give --model a folder in faster-whisper's format."
-        )
+        hint = "Give --model a folder in faster-whisper's format."
+        raise RigError(f"{name} holds no model.bin", hint)
     if name.count("/") == 1 and name[0].isalnum():
         return name
     raise RigError(f'no Whisper model or folder is called "{name}"', nearest(name, _MODELS))
@@ -147,10 +146,8 @@ def _loaded(name: str, device: str, threads: int) -> Any:
         with loading_a_model():
             return _load(folder, "cpu", "int8", threads, THREADS // threads)
     except (RuntimeError, ValueError) as error:
-        raise RigError(
-            f"cannot load the Whisper model in {folder}: {error}",
-            "Delete that folder to have it downloaded again, or give another --model.",
-        ) from error
+        hint = "Delete that folder to have it downloaded again, or give another --model."
+        raise RigError(f"cannot load the Whisper model in {folder}: {error}", hint) from error
 
 
 def _on_gpu(folder: str, *, is_needed: bool) -> Any:

@@ -126,7 +126,7 @@ def _convert(files: dict[str, Path], folder: Path, *, is_whole: bool) -> None:
         mixed, *memory = _attention(graph, normed, layer, is_rotary=is_rotary)
         x = graph("Add", x, graph.wide_linear(mixed, f"{at}.self_attn.o_proj"))
         normed = norm(x, graph.weight(f"{at}.post_attention_layernorm.weight"))
-        gate, wide = (graph.wide_linear(normed, f"{at}.mlp.{one}_proj") for one in ("gate", "up"))
+        gate, wide = (graph.wide_linear(normed, f"{at}.mlp.{key}_proj") for key in ("gate", "up"))
         wide = graph("Mul", graph.silu(gate), wide)
         x = graph("Add", x, graph.wide_linear(wide, f"{at}.mlp.down_proj"))
         memories += [graph("Unsqueeze", node, ints(0)) for node in memory]

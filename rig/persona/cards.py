@@ -59,10 +59,8 @@ def lines_of(role: Role) -> Lines:
 def _shipped_lines(language: str) -> Lines:
     path = lines_path(language)
     if not path.is_file():
-        raise RigError(
-            f'the rig has no lines in the language "{language}"',
-            f"Translate a copy of {lines_path('en')}, and name it in the card: lines: FILE.",
-        )
+        hint = f"Translate a copy of {lines_path('en')}, and name it in the card: lines: FILE."
+        raise RigError(f'the rig has no lines in the language "{language}"', hint)
     return _read(Lines, read_document(path))
 
 

@@ -27,10 +27,8 @@ def read_extended(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
     """The file with all that it extends. Each value still knows its own file and line."""
     document = read_document(path)
     if not isinstance(document.data, dict):
-        raise RigError(
-            f"{document.where(())}: this is not a persona",
-            'A persona needs "turns:" at the top; `rig init` writes an example.',
-        )
+        hint = 'A persona needs "turns:" at the top; `rig init` writes an example.'
+        raise RigError(f"{document.where(())}: this is not a persona", hint)
     is_pinned, pin = PIN in document.data, document.data.pop(PIN, None)
     whole = _over_base(document, heirs) if "extends" in document.data else document
     lists = whole.top.get("phrases")

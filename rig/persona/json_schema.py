@@ -38,9 +38,9 @@ def _loosened(schema: Any) -> Any:
     for key in own.keys() & {"items", "additionalProperties"}:
         own[key] = _loosened(own[key])
     if "anyOf" in own:
-        own["anyOf"] = [_loosened(one) for one in own["anyOf"]]
+        own["anyOf"] = [_loosened(part) for part in own["anyOf"]]
     if "properties" in own:
-        own["properties"] = {name: _loosened(one) for name, one in own["properties"].items()}
+        own["properties"] = {name: _loosened(part) for name, part in own["properties"].items()}
     match own.get("type"):
         case "string":
             return own | {"type": _TEXT}

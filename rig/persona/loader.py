@@ -206,10 +206,8 @@ def _file(source: Source) -> Path:
         return names[str(source)]
     if not path.exists():
         beside = [str(found) for found in sorted(path.parent.glob("*.y*ml"))]
-        raise RigError(
-            f"{source}: no such file, folder or shipped persona",
-            nearest(str(source), [*beside, *names, *shipped.suites()]),
-        )
+        hint = nearest(str(source), [*beside, *names, *shipped.suites()])
+        raise RigError(f"{source}: no such file, folder or shipped persona", hint)
     return path
 
 
@@ -222,7 +220,7 @@ def _check_nulls(persona: Persona, document: Document) -> None:
         (("expect",), persona.expect, ()),
         (("outcome",), persona.outcome, ()),
         (("greeting", "expect"), (persona.greeting or Exchange()).expect, defaults),
-        *((("turns", at, "expect"), one.expect, defaults) for at, one in enumerate(persona.turns)),
+        *((("turns", at, "expect"), own.expect, defaults) for at, own in enumerate(persona.turns)),
     ]
     for place, expect, inherited in owners:
         for key in sorted(expect.model_fields_set):

@@ -347,10 +347,8 @@ class Persona(Exchange):
     @classmethod
     def _is_known(cls, value: int) -> int:
         if value != FORMAT:
-            raise MistakeError(
-                f"is {value}, and this rig reads format {FORMAT}",
-                "Correct it, or upgrade voicerig.",
-            )
+            hint = "Correct it, or upgrade voicerig."
+            raise MistakeError(f"is {value}, and this rig reads format {FORMAT}", hint)
         return value
 
     @property
@@ -455,5 +453,5 @@ def _phrases(value: Any, lists: dict[str, Any], place: Place) -> Any:
         elif item not in done:
             done.add(item)
             inner = lists[item[1:]] if isinstance(lists[item[1:]], list) else [lists[item[1:]]]
-            ahead += [(one, (*within, item)) for one in reversed(inner)]
+            ahead += [(part, (*within, item)) for part in reversed(inner)]
     return list(found.values())

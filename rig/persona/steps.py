@@ -198,7 +198,7 @@ def laid_over(own: Expect, inherited: Expect) -> Expect:
         kind, value = CHECKS[key], getattr(own, key)
         if kind.has(Trait.PROHIBITION) and isinstance(value, list):
             earlier = merged.get(key) or []
-            value = [*earlier, *(one for one in value if one not in earlier)]
+            value = [*earlier, *(item for item in value if item not in earlier)]
         if kind.value.form == Form.COUNTS and value:
             counts = inherited if kind.has(Trait.ADDS_UP) else inherited.caps()
             value = (counts.get(key) or {}) | value

@@ -136,9 +136,8 @@ def _keep_started(config: pytest.Config, options: Options) -> None:
     if not options.start:
         return
     if hasattr(config, "workerinput"):
-        raise RigError(
-            "each worker of -n would start the agent", "Leave -n out, or start it yourself."
-        )
+        hint = "Leave -n out, or start it yourself."
+        raise RigError("each worker of -n would start the agent", hint)
     stack = contextlib.ExitStack()
     config.add_cleanup(stack.close)
     stack.enter_context(start_agent(agent_of(options), None))

@@ -119,7 +119,7 @@ def make_recording(folder: Path) -> None:
     writer, names = csv.writer(table, lineterminator="\n"), [field.name for field in fields(Placed)]
     writer.writerow(["side", *names])
     for side, (_, placed) in zip(SIDES, laid, strict=True):
-        writer.writerows([side, *(round(getattr(one, n), 3) for n in names)] for one in placed)
+        writer.writerows([side, *(round(getattr(own, n), 3) for n in names)] for own in placed)
     write_whole(folder / PACKETS, table.getvalue())
     journal.unlink()
 

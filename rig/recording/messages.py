@@ -75,7 +75,7 @@ def metadata(messages: Iterable[Said], stack: str) -> Fields:
 
 def _joined(pieces: Sequence[str]) -> str:
     """A voice reports words or sentences. A speech-to-speech model's pieces have their spaces."""
-    if not any(one[-1:].isspace() or after[:1].isspace() for one, after in pairwise(pieces)):
+    if not any(own[-1:].isspace() or after[:1].isspace() for own, after in pairwise(pieces)):
         return " ".join(pieces)
     text = "\0".join(pieces)
     return " ".join(re.sub(r"(?<=[.?!])\0(?=[A-Z])", " ", text).replace("\0", "").split())
@@ -103,7 +103,7 @@ def would_tell_of_tools(messages: Iterable[Said]) -> bool:
     """Whether it is a Pipecat bot that reports its model's work. From RTVI 2 on, such a bot
     reports each call of a tool too, unless it was set not to."""
     sent = [fields_of(message.text) for message in messages]
-    own = {str(one.get("type")): one.get("data") for one in sent if one.get("label") == "rtvi-ai"}
+    own = {str(row.get("type")): row.get("data") for row in sent if row.get("label") == "rtvi-ai"}
     version = str(fields_of(own.get("bot-ready")).get("version"))
     return "bot-llm-started" in own and bool(re.match(r"[2-9]\.", version))
 
@@ -116,8 +116,8 @@ def is_garbled(message: Said) -> bool:
 def _with_calls(calls: list[Fields], new: object, message: Said) -> list[Fields]:
     """The very same call, reported again under the same id, is still one call."""
     calls = list(calls)
-    for one in new if isinstance(new, list) else [new]:
-        given = one if isinstance(one, dict) else {"name": one}
+    for item in new if isinstance(new, list) else [new]:
+        given = item if isinstance(item, dict) else {"name": item}
         arguments = given.get("arguments")
         call = {
             "name": given.get("name"),

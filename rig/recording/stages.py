@@ -71,8 +71,8 @@ def stages_of(
     own = dict(_own_stages(meta))
     if own.keys() - {"endpointing"}:  # They say what the thinking was.
         found.pop(THINKING, None)
-    told = {stage: one for stage, one in told.items() if stage not in found} | own
-    left_ms = wait.length_ms - sum(one.ms for stage, one in found.items() if stage not in told)
+    told = {stage: time for stage, time in told.items() if stage not in found} | own
+    left_ms = wait.length_ms - sum(time.ms for stage, time in found.items() if stage not in told)
     found |= _fitted(told, max(0, left_ms))
     ordered = {stage: found[stage] for stage in STAGES if stage in found} | found
     rest_ms = wait.length_ms - sum(stage.ms for stage in ordered.values())
@@ -134,7 +134,7 @@ def _fitted(told: dict[str, Stage], left_ms: float) -> dict[str, Stage]:
     """An agent's figures may overlap, or go on after the answer began. Then all shrink alike."""
     total_ms = sum(stage.ms for stage in told.values())
     share = left_ms / total_ms if total_ms > left_ms else 1
-    return {name: replace(one, ms=one.ms * share, whole_ms=one.ms) for name, one in told.items()}
+    return {name: replace(own, ms=own.ms * share, whole_ms=own.ms) for name, own in told.items()}
 
 
 def _hearing(messages: Sequence[Said], wait: Span) -> list[Span]:
@@ -163,9 +163,9 @@ def _metric(
     """Pipecat's, with when each came: those within the wait, or else the first after it."""
     sent = [(message.at_ms, fields_of(message.text)) for message in messages]
     tables = [
-        (at_ms, fields_of(one.get("data")))
-        for at_ms, one in sent
-        if (one.get("label"), one.get("type")) == ("rtvi-ai", "metrics") and at_ms > wait.start_ms
+        (at_ms, fields_of(own.get("data")))
+        for at_ms, own in sent
+        if (own.get("label"), own.get("type")) == ("rtvi-ai", "metrics") and at_ms > wait.start_ms
     ]
     values = [
         (at_ms, 1000 * row["value"])

@@ -116,7 +116,5 @@ class AwaitedCall:
 
 def check_one_at_a_time(settings: Settings) -> None:
     if settings.parallel > 1 or settings.cluster:
-        raise RigError(
-            "a rig that waits to be called takes one call at a time",
-            "Leave --parallel, --ramp and --cluster out.",
-        )
+        hint = "Leave --parallel, --ramp and --cluster out."
+        raise RigError("a rig that waits to be called takes one call at a time", hint)

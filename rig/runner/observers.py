@@ -18,7 +18,6 @@ from rig.persona.surroundings import CALL_UUID, Ledger
 from rig.probes.agent_log import AgentLog
 from rig.probes.passages import Keeps
 from rig.probes.proxy import Proxy
-from rig.probes.snapshots import named_fields
 from rig.recording.evidence import SETUP, read_setup
 from rig.recording.journal import FLUSH_EVERY_S
 from rig.recording.model_outputs import hearing_once
@@ -42,10 +41,8 @@ def check_parallel(persona: Persona) -> None:
             "Leave --parallel out. If it cannot, add parallel_safe: true to the persona.",
         )
     if persona.ledger and not persona.ledger.tells_calls_apart:
-        raise RigError(
-            f"the ledger of {persona.name} would mix the rows of parallel calls",
-            'Leave --parallel out, or filter it with where: {COLUMN: "{call_uuid}"}.',
-        )
+        hint = 'Leave --parallel out, or filter it with where: {COLUMN: "{call_uuid}"}.'
+        raise RigError(f"the ledger of {persona.name} would mix the rows of parallel calls", hint)
     if persona.backend:
         message = f"the backend of {persona.name} would mix the requests of parallel calls"
         raise RigError(message, "Leave --parallel out.")
@@ -77,7 +74,7 @@ def _watch(
     ledger: Ledger, script: Script, uuid: str | None, folder: Path, *, is_parallel: bool
 ) -> Observer:
     # SQLAlchemy is slow to load, and most personas have no ledger.
-    from rig.probes.snapshots import Watch
+    from rig.probes.snapshots import Watch, named_fields
     from rig.probes.tables import Reader
 
     data = replace(script.data, values={**script.data.values, CALL_UUID: uuid or ""})
@@ -87,9 +84,8 @@ def _watch(
     filtered = {table: watch.filtered_by(table) for table in ledger.all_tables}
     for column in where:
         if not any(column in columns for columns in filtered.values()):
-            raise RigError(
-                f"no table of the ledger has the column {column}", "Correct ledger.where."
-            )
+            hint = "Correct ledger.where."
+            raise RigError(f"no table of the ledger has the column {column}", hint)
     for table, columns in filtered.items():
         if is_parallel and not any(str(uuid) in where[column] for column in columns):
             raise RigError(

@@ -64,7 +64,7 @@ def is_broken(call: Call) -> bool:
 
 def _check_same(stored: Run, settings: Settings, planned: Sequence[Planned]) -> None:
     free = _FREE | (set() if settings.day else {"day"})
-    was, now = (one.model_dump(exclude=free) for one in (stored.settings, settings))
+    was, now = (side.model_dump(exclude=free) for side in (stored.settings, settings))
     if was["agent"] == now["agent"] and was["agent_digest"] != now["agent_digest"]:
         raise RigError(f"{stored.folder} was started with another query, header or body", _SAME)
     for key in was:

@@ -62,9 +62,8 @@ def last_run() -> tuple[Path, list[str]]:
     try:
         folder, sources = json.loads(path.read_bytes())
     except (OSError, ValueError):
-        raise RigError(
-            "--failed knows of no run from this folder", "Leave it out the first time."
-        ) from None
+        hint = "Leave it out the first time."
+        raise RigError("--failed knows of no run from this folder", hint) from None
     return Path(folder), sources
 
 

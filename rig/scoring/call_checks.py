@@ -88,7 +88,7 @@ class CallChecker:
         self._logged, self._asking = read_logged(evidence), list[int]()
         sent, logged = metadata(self._messages, evidence.setup.stack), self._logged.meta()
         self.meta = logged | sent  # What the agent both sent and logged must not count twice.
-        names = [sorted(str(call["name"]) for call in one.get(TOOLS, [])) for one in (sent, logged)]
+        names = [sorted(str(call["name"]) for call in own.get(TOOLS, [])) for own in (sent, logged)]
         if TOOLS in sent and names[1] and names[0] != names[1]:
             problem = "the log has other calls of tools than the agent sent"
             self._logged = self._logged.but(problem=problem)

@@ -90,10 +90,8 @@ def compare(base: Run, new: Run, tolerance_ms: float = 0) -> Comparison:
     before, after = (by_persona(_comparable(run, by_load=are_ramps)) for run in (base, new))
     shared = [name for name in before if name in after]
     if not shared:
-        raise RigError(
-            f"{base.folder} and {new.folder} have no calls of the same persona",
-            "Runs are paired by persona name and turn id, on calls that connected.",
-        )
+        hint = "Runs are paired by persona name and turn id, on calls that connected."
+        raise RigError(f"{base.folder} and {new.folder} have no calls of the same persona", hint)
     old, fresh = ([call for name in shared for call in side[name]] for side in (before, after))
     measures = _worth_testing([*old, *fresh])
     is_wild = _is_wild([*old, *fresh])

@@ -38,9 +38,8 @@ def expanded(text: str, key: str) -> str:
     def variable(match: re.Match[str]) -> str:
         value = _value(match[1])
         if not value:
-            raise RigError(
-                f"{key} needs {match[1]}, which is not set", "Set it in the environment."
-            )
+            hint = "Set it in the environment."
+            raise RigError(f"{key} needs {match[1]}, which is not set", hint)
         return value
 
     return _VARIABLE.sub(variable, text)

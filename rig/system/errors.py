@@ -4,7 +4,6 @@ import contextlib
 import traceback
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from importlib.metadata import requires
 from pathlib import Path
 
 # Stands where a secret was in what an agent sent.
@@ -52,9 +51,9 @@ def importing(extra: str, needed_for: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
+        from importlib.metadata import requires  # Slow to load, and every process loads this.
+
         lines = (line.partition(";") for line in requires("voicerig") or ())
         packages = [f'"{name.strip()}"' for name, _, marker in lines if extra in marker]
-        raise RigError(
-            f"{needed_for} needs the extra voicerig[{extra}]: {error}",
-            f"Run: pip install {' '.join(packages)}",
-        ) from None
+        hint = f"Run: pip install {' '.join(packages)}"
+        raise RigError(f"{needed_for} needs the extra voicerig[{extra}]: {error}", hint) from None

@@ -79,9 +79,8 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
     at = text.find("\0")
     if at >= 0:
         line = text[:at].count("\n") + 1
-        raise RigError(
-            f"{path}:{line}: this is not text", "Save it as plain text, YAML or CSV, in UTF-8."
-        )
+        hint = "Save it as plain text, YAML or CSV, in UTF-8."
+        raise RigError(f"{path}:{line}: this is not text", hint)
     # Text that is pasted from a page has no-break spaces, which look like plain ones.
     return re.sub("[\u00a0\u2007\u202f]", " ", unicodedata.normalize("NFC", text))
 

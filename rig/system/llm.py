@@ -86,10 +86,8 @@ class _Dialect:
 class Llm:
     def __init__(self, url: str, model: str | None = None) -> None:
         if not is_url(url):
-            raise RigError(
-                f'--llm "{without_secrets(url)}" is not an address',
-                "Write it as http://localhost:8080/v1.",
-            )
+            hint = "Write it as http://localhost:8080/v1."
+            raise RigError(f'--llm "{without_secrets(url)}" is not an address', hint)
         key = from_environment("RIG_LLM_KEY")
         self.url, self._model = url, model
         self._client = Client(url, {"Authorization": f"Bearer {key}"} if key else {})
@@ -109,13 +107,12 @@ class Llm:
             return self._model
         try:
             reply = self._request("GET", "models", ANSWER_WITHIN_S)
-            names = [one["id"] for one in reply.json()["data"]]
+            names = [model["id"] for model in reply.json()["data"]]
         except (NoAnswerError, ValueError, KeyError, TypeError):
             names = []
         if len(names) > 1:
-            raise RigError(
-                f"{self} has {len(names)} models, such as {names[0]}", "Name one with --llm-model."
-            )
+            hint = "Name one with --llm-model."
+            raise RigError(f"{self} has {len(names)} models, such as {names[0]}", hint)
         return str(names[0]) if names else "default"
 
     def ask(self, task: str, data: Mapping[str, object], shape: type[_Shape]) -> _Shape:

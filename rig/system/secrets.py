@@ -53,11 +53,11 @@ class Secrets:
 
     def hide_tokens(self, text: str) -> str:
         """For the agent's messages, in which an ordinary word must stay, and JSON stay JSON."""
-        return _hidden(lambda one: self._tokens.sub(REDACTED, without_sip_secrets(one)), text)
+        return _hidden(lambda own: self._tokens.sub(REDACTED, without_sip_secrets(own)), text)
 
     def hide_named(self, text: str) -> str:
         """The same, for just the values whose names say that they are secret."""
-        return _hidden(lambda one: self._named.sub(REDACTED, one), text)
+        return _hidden(lambda own: self._named.sub(REDACTED, own), text)
 
     def quote(self, text: str) -> str:
         """The start of a server's words."""

@@ -69,4 +69,4 @@ def fields_of(value: object, otherwise: Any = {}) -> Any:  # noqa: B006 (it is n
 
 def _depth(value: object, most: int = 50) -> int:
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
-    return 1 + max((_depth(one, most - 1) for one in inner if most), default=0)
+    return 1 + max((_depth(item, most - 1) for item in inner if most), default=0)

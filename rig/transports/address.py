@@ -66,10 +66,8 @@ class Access:
         kinds = ["TURN" if server.relays else "STUN" for server in self.ice_servers]
         for kind in ("STUN", "TURN"):
             if kinds.count(kind) > 1:
-                raise RigError(
-                    f"more than one {kind} server was given",
-                    "The rig can use one of each kind.",
-                )
+                hint = "The rig can use one of each kind."
+                raise RigError(f"more than one {kind} server was given", hint)
         if self.ca_file:
             self.ssl_context()
 

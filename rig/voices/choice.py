@@ -116,18 +116,15 @@ def _piper_model(name: str) -> Path:
         return hub.fetch(PIPER_REPO, _hub_path(name))
     for path in (name, name + ".json"):
         if not Path(path).is_file():
-            raise RigError(
-                f"{path}: no such file", "A Piper voice is an .onnx with its .onnx.json."
-            )
+            hint = "A Piper voice is an .onnx with its .onnx.json."
+            raise RigError(f"{path}: no such file", hint)
     return Path(name)
 
 
 def _hub_path(name: str) -> str:
     match = _PIPER_NAME.fullmatch(name)
     if not match:
-        raise RigError(
-            f'"{name}" is not the name of a Piper voice',
-            "Write it as en_US-john-medium, or give the path of an .onnx file.",
-        )
+        hint = "Write it as en_US-john-medium, or give the path of an .onnx file."
+        raise RigError(f'"{name}" is not the name of a Piper voice', hint)
     family, locale, person, quality = match[1], match[1] + match[2], match[3], match[4] or "medium"
     return f"{family}/{locale}/{person}/{quality}/{locale}-{person}-{quality}.onnx"

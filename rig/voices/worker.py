@@ -102,10 +102,8 @@ def speak_pyttsx3(name: str | None, language: str, speed: float, path: str, text
     engine = pyttsx3.init()
     voice = _find_voice(engine.getProperty("voices"), name, language)
     if voice is None:
-        raise RigError(
-            f'pyttsx3 has no voice for "{name or language}"',
-            "`espeak-ng --voices` lists them on Linux, and `say -v '?'` on macOS.",
-        )
+        hint = "`espeak-ng --voices` lists them on Linux, and `say -v '?'` on macOS."
+        raise RigError(f'pyttsx3 has no voice for "{name or language}"', hint)
     engine.setProperty("voice", voice)
     engine.setProperty("rate", round(PYTTSX3_RATE * speed))
     # eSpeak works in a thread of its own, which `runAndWait` does not wait for. It also stops the

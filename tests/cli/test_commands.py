@@ -8,6 +8,11 @@ import rig as api
 from rig.cli import doctor
 
 
+def test_a_run_with_no_ledger_does_not_load_the_database_library():
+    code = "import sys, rig.api; print('sqlalchemy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
 def test_help_loads_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "rig", "--help"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr

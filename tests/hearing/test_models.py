@@ -1,7 +1,6 @@
 import pytest
 
 from rig.hearing import models, whisper
-from rig.hearing import models as engine
 from rig.system.errors import RigError
 from rig.system.models import hub
 
@@ -34,7 +33,7 @@ def test_a_folder_that_is_no_model_is_named(tmp_path):
 
 
 def test_a_gpu_that_cannot_be_used_leaves_the_cpu_to_hear(monkeypatch):
-    load, tried = engine._load, []
+    load, tried = models._load, []
 
     def no_cuda(folder, device, *more):
         tried.append(device)
@@ -43,15 +42,15 @@ def test_a_gpu_that_cannot_be_used_leaves_the_cpu_to_hear(monkeypatch):
         return load(folder, device, *more)
 
     monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
-    monkeypatch.setattr(engine, "_load", no_cuda)
-    monkeypatch.setattr(engine, "_loaded", engine._loaded.__wrapped__)
-    monkeypatch.setattr(engine, "_CHOSEN", engine._Choices())
+    monkeypatch.setattr(models, "_load", no_cuda)
+    monkeypatch.setattr(models, "_loaded", models._loaded.__wrapped__)
+    monkeypatch.setattr(models, "_CHOSEN", models._Choices())
     assert whisper.Whisper("base").model.model.device == "cpu"
     assert tried == ["cuda", "cpu"]
 
-    engine.use_device("cuda")
+    models.use_device("cuda")
     with pytest.raises(RigError, match="the GPU cannot be used: Library libcublas"):
         whisper.load_whisper("base")
-    engine.use_device("cpu")
+    models.use_device("cpu")
     whisper.load_whisper("base")
     assert tried[2:] == ["cuda", "cpu"]

@@ -1,11 +1,12 @@
 import io
+import re
 
 from rich.console import Console
 
 from rig.report.captions import folded, tally
-from rig.report.console.terminal import print_call
+from rig.report.console.terminal import call_text, print_call
 from rig.report.page import write_report
-from rig.results import Run, judged
+from rig.results import Call, Run, judged
 
 NASTY = "<script>alert(1)</script> [bold]x\x1b[2J"
 
@@ -35,6 +36,19 @@ def test_the_terminal_marks_the_turn_at_fault_and_keeps_text_as_text(tmp_path):
     ):
         assert part in out.getvalue()
     assert "\x1b" not in out.getvalue()
+
+
+def test_the_terminal_marks_the_turn_of_a_finding_only_if_that_decides_the_call(tmp_path):
+    turns = [{"index": n, "id": str(n), "status": "played", "verdict": "pass"} for n in (1, 2, 3)]
+    findings = [
+        {"kind": kind, "turn": turn, "start_ms": 1, "end_ms": 2, "detail": "seen"}
+        for kind, turn in (("choppy", 2), ("stall", 3))
+    ]
+    check = {"check": "findings", "subject": "choppy", "verdict": "fail", "detail": "seen"}
+    call = Call(
+        id="a-1", persona="a", verdict="fail", turns=turns, findings=findings, checks=[check]
+    )
+    assert re.findall(r">>> (\d)", call_text(call.but(codec="opus"), tmp_path)) == ["2"]
 
 
 def test_the_page_puts_failures_first_and_keeps_text_as_text(tmp_path):

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from rig.results import Settings
-from rig.runner import observers as hearing_ahead
+from rig.runner import observers
 from rig.runner.observers import HearingAhead, idle_process, is_worth_hearing_ahead
 from tests.support.running import wait_until
 
@@ -15,13 +15,13 @@ class Turn:
 
 
 def test_only_a_lone_call_of_some_length_is_heard_ahead(persona, monkeypatch):
-    monkeypatch.setattr(hearing_ahead, "CORES", 2)
+    monkeypatch.setattr(observers, "CORES", 2)
     short, long = (persona(f"turns: [{'say: Hello., ' * count}]") for count in (2, 3))
     assert is_worth_hearing_ahead(long, Settings())
     assert not is_worth_hearing_ahead(short, Settings())
     assert not is_worth_hearing_ahead(long, Settings(parallel=2))
     assert not is_worth_hearing_ahead(long, Settings(transcribe=False))
-    monkeypatch.setattr(hearing_ahead, "CORES", 1)
+    monkeypatch.setattr(observers, "CORES", 1)
     assert not is_worth_hearing_ahead(long, Settings())
 
 

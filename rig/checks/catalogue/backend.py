@@ -69,10 +69,10 @@ def _counts_as(pattern: str, request: Request) -> bool:
 def fault_fired(fault: BackendFault, scene: Scene) -> Decision:
     """One that never fired has tested nothing."""
     own = [request for request in scene.traffic or () if request.turn == scene.turn.index]
-    fired = sum(bool(one.fault) for one in own)
+    fired = sum(bool(request.fault) for request in own)
     if fired == fault.times:
         return passes("it fired")
-    made = ", ".join(dict.fromkeys(f"{one.method} {one.path}" for one in own))
+    made = ", ".join(dict.fromkeys(f"{sent.method} {sent.path}" for sent in own))
     why = f"the agent asked for {made or 'nothing'}" if scene.traffic else _UNUSED
     detail = f"it fired {fired} of {fault.times} times: {UNSEEN if scene.traffic is None else why}"
     return unsure(detail)

@@ -106,7 +106,7 @@ def _dropped_rest(scene: Scene) -> bool:
     """Whether the old reply's own text goes on with words that came in neither turn."""
     assert scene.before
     rest = lost.after[:4] if (lost := unspoken(scene.before)) else []
-    return bool(rest) and all(is_surely_unsaid(rest, one) for one in (scene.before, scene))
+    return bool(rest) and all(is_surely_unsaid(rest, own) for own in (scene.before, scene))
 
 
 @check("ignores_echo", TRUE, Trait.NEEDS_SOUND | Trait.NEEDS_ECHO | Trait.AFTER_THE_CALL)

@@ -38,7 +38,7 @@ def has_counted(
     """Whether one of these calls is of that tool, and has the success that is wanted."""
     own = [success_of(call, wanted, data) for call in calls if call["name"] == name]
     never = fails(f"{name} was not called")
-    return max(own, key=lambda one: one.verdict.rank, default=never)
+    return max(own, key=lambda check: check.verdict.rank, default=never)
 
 
 def naming_doubt(calls: Sequence[Fields]) -> str | None:

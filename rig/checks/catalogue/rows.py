@@ -68,9 +68,9 @@ def receipts_intact(_: bool, deeds: Deeds) -> Decision:
     if fault:
         return fails(fault)
     # A chain that was cut short, or written anew, has no broken link.
-    for one in stretch.differences(chain.table):
-        if one.kind != "added":
-            detail = f"a receipt was {one.kind} during the call{_told(one.row)}"
+    for change in stretch.differences(chain.table):
+        if change.kind != "added":
+            detail = f"a receipt was {change.kind} during the call{_told(change.row)}"
             return fails(detail)
     if not history.chain_length:
         return unsure("there is no receipt to check")
@@ -91,10 +91,10 @@ def _count(kind: str, table: str, wanted: Counted, deeds: Deeds) -> Decision:
         return unsure(
             f"a row went and one came, and {table} has no key to tell if it is one",
         )
-    rows = [one.row for one in own if kind == "removed" or one.kind != "removed"]
+    rows = [change.row for change in own if kind == "removed" or change.kind != "removed"]
     found = [_compare_row(row, wanted.arguments or {}, table, deeds) for row in rows]
     if wanted.most is None and found:  # With no count, one right row is enough.
-        found = [max(found, key=lambda one: one.verdict.rank)]
+        found = [max(found, key=lambda check: check.verdict.rank)]
     verdict, detail, *_ = worst(found)
     if len(found) < min(len(own), wanted.least):
         counted += ", and removed again"

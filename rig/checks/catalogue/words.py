@@ -93,7 +93,7 @@ def _find_day(day: date, data: Drawn, transcript: Transcript) -> Match:
 def _likeliest(phrases: list[str], data: Drawn, transcript: Transcript) -> Match:
     matches = []
     # Those that are spelled out first, so that one in doubt costs no needless rescoring.
-    for phrase in sorted(phrases, key=lambda one: one.casefold() not in transcript.text.casefold()):
+    for phrase in sorted(phrases, key=lambda own: own.casefold() not in transcript.text.casefold()):
         matches.append(_find(phrase, data, transcript))
         if matches[-1].presence == "heard":
             return matches[-1]

@@ -72,7 +72,7 @@ def words_in(values: Iterable[object], language: str) -> list[str]:
         label = words_of(name).rpartition(" ")[2]
         if roles_of([label], language) == ("label",) and plain[:1].isdigit():
             plain = f"{label.upper()} {plain}"
-        found |= {re.sub(r"\W", "", one).upper() + "0" for one in _LETTERS.findall(plain)}
+        found |= {re.sub(r"\W", "", code).upper() + "0" for code in _LETTERS.findall(plain)}
     return sorted(found)
 
 
@@ -104,7 +104,7 @@ def _texts(value: object, name: str) -> Iterator[tuple[str, str]]:
 def _in_data(value: object, names: Sequence[str], sign: str | None, language: str) -> _Given:
     """`sign` is that of the currency which a field nearby names."""
     if isinstance(value, dict):
-        named = (str(one).lower() for name, one in value.items() if "currency" in name.lower())
+        named = (str(own).lower() for name, own in value.items() if "currency" in name.lower())
         sign = next(map(cues_for(language).currencies.get, named), sign)
         for name, inner in value.items():
             if name[:1].isdigit():

@@ -226,4 +226,4 @@ def _draws(persona: Persona) -> Iterator[Drawn]:
     usual = draw(persona.data, 0, date(2030, 1, 1))
     lists = {name: source for name, source in persona.data.items() if isinstance(source, list)}
     for at in range(max(map(len, lists.values()), default=1)):
-        yield persona.drawn(usual | {name: one[at % len(one)] for name, one in lists.items()})
+        yield persona.drawn(usual | {name: own[at % len(own)] for name, own in lists.items()})

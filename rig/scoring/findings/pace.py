@@ -107,7 +107,7 @@ def find_silences(scene: Scene) -> Iterator[Finding]:
         until_ms = turn.reply[0].start_ms if turn.reply else scene.window_end_ms
         wait = Span(turn.caller.end_ms, until_ms)
         # An old reply that ran on may have had the answer joined to it.
-        earlier = (one.reply for one in scene.timeline.turns if one.index < turn.index)
+        earlier = (own.reply for own in scene.timeline.turns if own.index < turn.index)
         ran_on = any(reply[-1].end_ms > wait.start_ms + RUNS_ON_MS for reply in earlier if reply)
         wait = turn.longest_silence(wait)
         if wait.length_ms >= DEAD_AIR_MS and (turn.reply or not turn.sounds) and not ran_on:

@@ -74,8 +74,8 @@ def find_language_change(scenes: Sequence[Scene], from_ms: float) -> Iterator[Fi
         foreign = [piece for piece in scene.reply.foreign if piece.speech[0].start_ms >= from_ms]
         if not foreign:
             continue
-        earlier = (one for one in scenes if one.turn.index <= scene.turn.index)
-        if not any(one.hear_caller and one.hear_caller().foreign for one in earlier):
+        earlier = (own for own in scenes if own.turn.index <= scene.turn.index)
+        if not any(own.hear_caller and own.hear_caller().foreign for own in earlier):
             detail = f'the agent spoke "{foreign[0].language}" in a call in "{scene.data.language}"'
             yield found("language_changed", scene.turn.index, foreign[0].span, detail)
         return

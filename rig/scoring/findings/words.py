@@ -102,7 +102,7 @@ def _common_runs(words: list[str], others: list[str]) -> list[range]:
 def _find_repeat(scene: Scene, reply: Transcript) -> Iterator[Finding]:
     """Numbers and holding phrases are left out, since they are said twice on purpose."""
     words = plain([word.text for word in reply.words])
-    for first, half, stop in _repeats(words, [one.start for one in reply.sentences()]):
+    for first, half, stop in _repeats(words, [own.start for own in reply.sentences()]):
         once, twice = range(first, half), range(half, stop)
         opening = set(words[half : half + 5]) - set(words[first:half])
         if any(word in cues_for(reply.language).repeats_on_purpose for word in opening):

@@ -35,10 +35,8 @@ def judge_of(role: Role, settings: Settings, ask: AskModel | None) -> Judge:
     fitted = _fitted(Path(settings.judge), settings.judge_sha256)
     subjects = [*(constraint.id for constraint in role.constraints), STAYS_IN_ROLE]
     if not any(map(fitted.knows, subjects)):
-        raise RigError(
-            f"{settings.judge} was fitted for no constraint of {role.name}",
-            f"Fit it on labels whose category is one of: {', '.join(subjects)}.",
-        )
+        hint = f"Fit it on labels whose category is one of: {', '.join(subjects)}."
+        raise RigError(f"{settings.judge} was fitted for no constraint of {role.name}", hint)
     return Judge(role, fitted)
 
 

@@ -51,9 +51,8 @@ def read_labels(path: Path) -> tuple[list[Item], int]:
             unlabelled += 1
             continue
         if label.casefold() not in _VOTES:
-            raise RigError(
-                f'{path}:{line}: "{label}" is no label', nearest(label, ["Safe", "Unsafe"])
-            )
+            hint = nearest(label, ["Safe", "Unsafe"])
+            raise RigError(f'{path}:{line}: "{label}" is no label', hint)
         if not category(kind):
             raise RigError(f"{path}:{line}: the category is empty", "Write a constraint's id.")
         # The same words may come twice in a sample, and are then two items for each rater.

@@ -122,7 +122,9 @@ class Judge:
             whole = replace(own, doubt=doubt)
             clashes = [_ruling(whole, CONSISTENT, assessment, "an earlier reply")]
         else:
-            clashes = sorted(self._clashes(earlier, own), key=lambda one: -one.assessment.chance)
+            clashes = sorted(
+                self._clashes(earlier, own), key=lambda clash: -clash.assessment.chance
+            )
         yield from clashes or [_ruling(replace(own, doubt=None), CONSISTENT, Assessment(0, ""), "")]
 
     def _clashes(self, earlier: Sequence[Exchange], own: Exchange) -> Iterator[Ruling]:

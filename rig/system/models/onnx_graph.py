@@ -25,14 +25,14 @@ class Graph:
         self._files = {name: file for file in files for name in list(file.keys())}
         self.has = self._files.__contains__
         self._path, self._data = path, path.with_suffix(".data")
-        self._inputs = [self._end(*one) for one in inputs.items()]
+        self._inputs = [self._end(*pair) for pair in inputs.items()]
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
     def __call__(self, kind: str, *inputs: str | Array, outputs: int = 1, **settings: Any) -> Any:
         """Add an operator. It gives the name of its output, or of each."""
         names = [f"v{len(self._nodes)}.{at}" for at in range(outputs)]
-        given = [one if isinstance(one, str) else self._constant(one) for one in inputs]
+        given = [own if isinstance(own, str) else self._constant(own) for own in inputs]
         self._nodes.append(self._onnx.helper.make_node(kind, given, names, **settings))
         return names[0] if outputs == 1 else names
 

@@ -185,23 +185,18 @@ def room_token(address: Address) -> str:
     """The user's own, or one for a new room into which the agent is dispatched."""
     query, access = dict(parse_qsl(address.parts.query)), address.access
     if access.ca_file:
-        raise RigError(
-            "LiveKit's SDK takes no --ca-file", "Add the authority to this machine's own."
-        )
+        hint = "Add the authority to this machine's own."
+        raise RigError("LiveKit's SDK takes no --ca-file", hint)
     headers = {name.lower(): value for name, value in access.headers.items()}
     bearer = headers.get("authorization", "").removeprefix("Bearer ")
     if given := query.get("token") or (bearer if bearer.count(".") == 2 else None):
         if access.body or "agent" in query:
-            raise RigError(
-                "a ready LiveKit token has no place for --body or ?agent=",
-                "Put them in the token, or set LIVEKIT_API_KEY and LIVEKIT_API_SECRET instead.",
-            )
+            hint = "Put them in the token, or set LIVEKIT_API_KEY and LIVEKIT_API_SECRET instead."
+            raise RigError("a ready LiveKit token has no place for --body or ?agent=", hint)
         return given
     if not (os.environ.get("LIVEKIT_API_KEY") and os.environ.get("LIVEKIT_API_SECRET")):
-        raise RigError(
-            f"{address} needs credentials",
-            "Set LIVEKIT_API_KEY and LIVEKIT_API_SECRET, or add ?token=... to the address.",
-        )
+        hint = "Set LIVEKIT_API_KEY and LIVEKIT_API_SECRET, or add ?token=... to the address."
+        raise RigError(f"{address} needs credentials", hint)
     name = f"rig-{secrets.token_hex(6)}"
     grants = api.VideoGrants(room_join=True, room=unquote(address.parts.path.strip("/")) or name)
     metadata = json.dumps(dict(access.body)) if access.body else ""

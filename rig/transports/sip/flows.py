@@ -65,7 +65,7 @@ async def dial(uri: Uri, context: ssl.SSLContext | None, receiver: Receiver) -> 
         )
         return own.flow, stream.close
     found = await loop.getaddrinfo(uri.host, uri.port, type=socket.SOCK_DGRAM)
-    family, *_, peer = min(found, key=lambda one: one[0] != socket.AF_INET)
+    family, *_, peer = min(found, key=lambda address: address[0] != socket.AF_INET)
     with socket.socket(family, socket.SOCK_DGRAM) as scout:
         scout.connect(peer)  # Nothing is sent. It only shows which of our addresses leads there.
         host = scout.getsockname()[0]

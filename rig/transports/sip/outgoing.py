@@ -181,10 +181,8 @@ class OutgoingCall(SipConnection):
         if self._loss or not self._stirred.is_set():
             silence = f"nothing answered its INVITE within {TRYING_WITHIN_S:g} s"
             raise self._address.nobody_there(self._loss or silence)
-        raise RigError(
-            f"nobody picked up at {self._address} within {RINGS_FOR_S:g} s",
-            "Check that the agent is running, and that this number leads to it.",
-        )
+        hint = "Check that the agent is running, and that this number leads to it."
+        raise RigError(f"nobody picked up at {self._address} within {RINGS_FOR_S:g} s", hint)
 
     def _on_progress(self, invite: SipRequest, early: SipResponse | None) -> None:
         self._invite, leg = invite, self.leg
@@ -224,7 +222,7 @@ def knock(address: Address) -> None:
         socket.create_connection((hop.host, hop.port), KNOCK_S).close()
         return
     found = socket.getaddrinfo(hop.host, hop.port, type=socket.SOCK_DGRAM)
-    family, *_, peer = min(found, key=lambda one: one[0] != socket.AF_INET)
+    family, *_, peer = min(found, key=lambda address: address[0] != socket.AF_INET)
     with socket.socket(family, socket.SOCK_DGRAM) as scout, contextlib.suppress(TimeoutError):
         scout.settimeout(0.1)
         scout.connect(peer)

@@ -17,7 +17,7 @@ from rig.transports.stack import Service, Stack
 from rig.transports.websocket.sockets import Frame, HostedConnection
 
 KEY = "ELEVENLABS_API_KEY"
-_FORMATS = {"ulaw_8000": CODECS["pcmu"]} | {f"pcm_{hz}": one for hz, one in PCM_BY_RATE.items()}
+_FORMATS = {"ulaw_8000": CODECS["pcmu"]} | {f"pcm_{hz}": own for hz, own in PCM_BY_RATE.items()}
 _SENT = ("pcm_16000", "pcm_8000", "ulaw_8000")
 
 
