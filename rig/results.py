@@ -13,6 +13,7 @@ from typing import Any, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 LONGEST_TITLE = 72
+# The fields of a turn's `meta` that mean the same on every stack.
 AGENT_TEXT, CALLER_TEXT, TOOLS = "agent_text", "caller_text", "tools"
 # All that the agent set out to say, where it has since cut its text down to what it did say.
 INTENDED_TEXT = "intended_text"
@@ -140,7 +141,7 @@ def total_ms(spans: Iterable[Span]) -> float:
 
 
 class Record(BaseModel):
-    """Stored data. A reader ignores the fields that it does not know."""
+    """Stored data. Unless a subclass forbids them, a reader ignores fields that are new to it."""
 
     model_config = ConfigDict(frozen=True)
 

@@ -131,6 +131,7 @@ def silence_before_the_rest(scene: Scene) -> Span | None:
 
 
 def message_waited(turn: TimedTurn) -> Decision:
+    """A voicemail records nothing before its beep."""
     beep_ms, early = turn.caller.end_ms, turn.before_beep
     if not early or early[0].start_ms > beep_ms - UNDER_THE_BEEP_MS:
         return passes("the agent kept quiet until the beep")

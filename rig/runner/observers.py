@@ -1,7 +1,8 @@
 """What watches a call from the side: the ledger's snapshots, the proxy, the log and the models.
 
-Turns are transcribed while the call goes on, so that its verdict is quick once it ends. The results
-are kept by the hash of their audio, and are used only where the recording has the same samples.
+Turns are transcribed while the call goes on, so that its verdict is quick once it ends. That makes
+no verdict: the results are kept by the hash of their audio, and are used only where the recording
+has the same samples.
 """
 
 import contextlib

@@ -6,6 +6,7 @@ from collections.abc import (
     Hashable,
     Iterable,
     Iterator,
+    Mapping,
 )
 from typing import Any, TypeVar
 
@@ -37,8 +38,8 @@ def texts_in(value: object, *place: str | int) -> Iterator[tuple[Place, str]]:
     """Each text within plain data, with its place."""
     if isinstance(value, str):
         yield place, value
-    elif isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+    elif isinstance(value, Mapping | list):
+        for key, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
             yield from texts_in(inner, *place, key)
 
 

@@ -269,6 +269,7 @@ def turns_of(
 
 
 def typed_timeline(evidence: Evidence) -> Timeline:
+    """Of a call by text, whose times only put things in order."""
     ending, turns = evidence.ending, []
     starts, ends = evidence.all(TurnStarted), {end.index: end for end in evidence.all(TurnEnded)}
     borders_ms = [-math.inf, *(start.start_media_ms for start in starts[1:]), math.inf]

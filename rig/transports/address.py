@@ -75,12 +75,12 @@ class Access:
         return authorities(self.ca_file)
 
     def values(self) -> Iterator[tuple[str, str]]:
-        """Each value that may be a secret, with its name."""
+        """Each value that may be a secret, with its name. A stored digest depends on both."""
         yield from self.headers.items()
         yield from (("password", server.password or "") for server in self.ice_servers)
         yield from (("password", own) for own in (self.sip_user, self.sip_password) if own)
-        for place, text in texts_in(dict(self.body)):
-            yield ".".join(key for key in place if isinstance(key, str)), text
+        for place, text in texts_in(self.body):
+            yield "".join(f".{key}" for key in place if isinstance(key, str)), text
 
     def has_header(self, name: str) -> bool:
         return name.lower() in map(str.lower, self.headers)

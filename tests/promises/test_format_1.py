@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from rig import load_persona, open_run
+from rig.options import Options
+from rig.runner.agents import agent_of
 
 STORED = Path(__file__).with_name("format_1")
 
@@ -49,3 +51,9 @@ def test_a_run_is_verified_shown_and_scored_again(rig, tmp_path, name, shown, st
     assert shown in (tmp_path / "old/report.html").read_text()
     assert rig("score", "old", "--out", "new").status == status
     assert checks(open_run("new")) == checks(open_run("old"))
+
+
+def test_an_agent_keeps_its_digest_so_that_a_stored_run_can_be_resumed():
+    body = {"user": "ann", "x": {"token": "abcd1234", "tags": ["p", "q"]}}
+    options = Options(agent="http://127.0.0.1:9/offer", headers={"X-Team": "a"}, body=body)
+    assert agent_of(options).digest() == "e80e4e37"

@@ -13,7 +13,7 @@ from rig.recording.folder import open_run
 from rig.recording.reviews import read_reviews
 from rig.recording.seal import seal_call, seal_run
 from rig.report import page as pages
-from rig.results import Settings
+from rig.results import Settings, Verdict
 from rig.runner.run_writer import RunWriter
 from rig.stats.comparison import compare
 from tests.support.pages import chromium, served
@@ -346,7 +346,7 @@ def test_the_slowest_turn_is_linked_and_a_tie_goes_by_the_pace(rig, stored_run, 
 
     for at, call in enumerate(run.calls):
         turns = [turn.model_copy(update={"checks": []}) for turn in call.turns]
-        run.calls[at] = call.model_copy(update={"verdict": "pass", "turns": turns})
+        run.calls[at] = call.but(verdict=Verdict.PASS, turns=turns)
     run = run.model_copy(update={"settings": Settings(label="release 2")})
     page.goto(pages.write_comparison(compare(run, run), run, run, stored_run / "c.html").as_uri())
     assert page.locator(".call > summary").all_inner_texts() == [
