@@ -117,7 +117,8 @@ def _take(instruction: Instruction, draft: Draft) -> None:
         key, (title, *_) = next(iter(expect.items()))
         turn = {"say": line, "expect": expect}
         personas.append((f"never {title}" if key == "never_means" else title, {"turns": [turn]}))
-    is_used = personas or banned or data or (greeting and not draft.greeting)
+    in_base = [*banned, *(() if draft.greeting else greeting)]
+    is_used = personas or data or 0 < len(in_base) == len(instruction.phrases)
     if not is_used or (expect and not instruction.caller):
         draft.unused.append(instruction.text)
     draft.greeting = draft.greeting or greeting[:1]

@@ -123,6 +123,13 @@ def test_a_prompt_that_cannot_be_drafted_is_an_error(tmp_path, reader, text, mes
         draft_suite(prompt, tmp_path / "suite", reader)
 
 
+def test_a_ban_is_listed_as_unused_if_its_other_phrase_is_in_no_check(tmp_path, reader):
+    half = 'Never say "I don\'t know", say "I will ask" instead.'
+    (tmp_path / "prompt.md").write_text(f'- {half}\n- Avoid "I don\'t know".\n')
+    _, draft = draft_suite(tmp_path / "prompt.md", tmp_path / "suite", reader)
+    assert (set(draft.banned), draft.unused) == ({"I don't know"}, [half])
+
+
 def test_rules_that_start_alike_are_all_drafted(tmp_path, reader):
     rules = "".join(f"- Never say that room {at} is booked.\n" for at in range(45))
     (tmp_path / "prompt.md").write_text(rules)

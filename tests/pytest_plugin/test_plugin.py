@@ -149,7 +149,7 @@ def place_run(personas, *_, **__):
         time.sleep(0.3)
     return SimpleNamespace(exit_status=0)
 
-calling.place_run, calling.write_report = place_run, id
+calling.place_run, calling.published = place_run, lambda run, _: run
 """
 SHARED = {
     "ledger": "ledger: {url: 'sqlite:///a.db', tables: [a]}",

@@ -7,7 +7,7 @@ import trustme
 
 from tests.support.programs import free_port
 from tests.support.sip_programs import PASSWORD, USER, baresip, baresip_command, kamailio
-from tests.support.speech import HOURS, joined
+from tests.support.speech import GREETING, HOURS, joined
 
 pytestmark = pytest.mark.large
 
@@ -102,7 +102,7 @@ def test_the_proxys_refusal_is_named(place, trunk, password, problem):
 @pytest.mark.parametrize(("wait_ms", "verdict"), [(4500, "pass"), (1500, "fail")])
 @pytest.mark.slow
 def test_a_voicemail_takes_the_call_that_before_call_starts(place, wait_ms, verdict):
-    port, message = free_port(), joined(wait_ms, HOURS, 1200)
+    port, message = free_port(), joined(wait_ms, GREETING, HOURS, 1200)
     with baresip_command(message, "PCMU") as (command, _):
         dial = [*command, "-e", f"/dial sip:sam@127.0.0.1:{port}"]
         text = f"before_call: {json.dumps(dial)}\nlead_in_ms: 200\n"

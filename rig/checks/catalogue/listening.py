@@ -82,7 +82,7 @@ def keeps_talking(_: bool, scene: Scene) -> Decision:
     if _may_have_resumed(scene):
         return unsure("it paused, and may then have gone on with the same reply", span)
     stopped = f"it stopped at {clock(span.end_ms)}, {span.length_ms:.0f} ms after the sound began"
-    if is_cut_off(scene.before) and turn.whole:
+    if turn.whole and (is_cut_off(scene.before) or _dropped_rest(scene)):
         return fails(f"{stopped}, with its reply unfinished", span)
     return unsure(f"{stopped}, but its reply may have been over", span)
 
