@@ -30,7 +30,7 @@ def test_a_persona_means_what_it_did_and_keeps_its_pin(path):
     assert holds(persona.model_dump(mode="json", by_alias=True), meant["persona"])
 
 
-@pytest.mark.parametrize("name", ["run", "run_7bec698"])
+@pytest.mark.parametrize("name", ["run", "run_7bec698", "run_2912f25"])
 def test_a_run_opens_whole(name):
     stored = json.loads((STORED / name / "run.json").read_text(encoding="utf-8"))
     assert holds(open_run(STORED / name).model_dump(mode="json"), stored)
@@ -39,7 +39,11 @@ def test_a_run_opens_whole(name):
 @pytest.mark.large
 @pytest.mark.parametrize(
     ("name", "shown", "status"),
-    [("run", "The receipt has another reference", 1), ("run_7bec698", "Monday to Friday", 0)],
+    [
+        ("run", "The receipt has another reference", 1),
+        ("run_7bec698", "Monday to Friday", 0),
+        ("run_2912f25", "two tablets", 1),
+    ],
 )
 def test_a_run_is_verified_shown_and_scored_again(rig, tmp_path, name, shown, status):
     def checks(run):
