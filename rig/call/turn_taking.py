@@ -11,12 +11,7 @@ from rig.audio.samples import Samples, amplified
 from rig.call.agent_audio import Incoming
 from rig.call.cue import Caller, Cue, Thought
 from rig.call.patience import HOPEFUL_MS, Ending, Patience
-from rig.recording.evidence import (
-    Chose,
-    Late,
-    Outcome,
-    TurnStarted,
-)
+from rig.recording.evidence import Chose, Late, Outcome, TurnStarted
 from rig.recording.journal import Journal
 from rig.results import Span
 from rig.timeline.latency import STUCK_MS

@@ -14,9 +14,7 @@ from rig.cli.options import argument, open_screen, option
 from rig.options import read_values
 
 
-def demo(
-    out: Path | None = option("FOLDER", "The run folder. Default: runs/<time>-demo."),
-) -> None:
+def demo(out: Path | None = option("FOLDER", "The run folder. Default: runs/<time>-demo.")) -> None:
     """See one call pass, and one in which the rig catches a planted fault.
 
     It exits 0 if both go as planned.

@@ -113,10 +113,7 @@ def compare(
     raise Exit(result.exit_status)
 
 
-def verify(
-    run: options.StoredRun,
-    as_json: options.Json = False,
-) -> None:
+def verify(run: options.StoredRun, as_json: options.Json = False) -> None:
     """Say whether a run is as it was sealed.
 
     The seal lists the SHA-256 of each file. It exits 1 if one has changed.

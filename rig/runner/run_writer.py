@@ -10,16 +10,7 @@ from rig.persona.schema import Persona
 from rig.recording.folder import CALLS, MEDIA, REPORT, claim_folder, hold, save_run
 from rig.recording.reviews import move_reviews
 from rig.recording.seal import SEAL, seal_call, seal_run
-from rig.results import (
-    UNFINISHED,
-    Call,
-    Check,
-    Run,
-    Settings,
-    Verdict,
-    strongest,
-    unscored_call,
-)
+from rig.results import UNFINISHED, Call, Check, Run, Settings, Verdict, strongest, unscored_call
 from rig.scoring.scorer import stored_persona
 from rig.stats.latencies import check_budget, check_each_load, summarise
 from rig.stats.repeats import agent_hearing, by_persona, check_pass_rate, reliability

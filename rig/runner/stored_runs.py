@@ -46,10 +46,7 @@ def score_source(
 
 
 def score_run(
-    source: Path,
-    options: Options,
-    persona: Persona | None = None,
-    on_call: OnCall | None = None,
+    source: Path, options: Options, persona: Persona | None = None, on_call: OnCall | None = None
 ) -> Run:
     """The source's settings hold, but for those that `options` set. The source is not touched."""
     if options.redact:

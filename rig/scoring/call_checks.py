@@ -30,11 +30,7 @@ from rig.hearing.transcript import Transcript
 from rig.meaning.fillers import Fillers
 from rig.persona.schema import Persona
 from rig.persona.steps import Step, has_text, laid_over
-from rig.recording.evidence import (
-    Chose,
-    Evidence,
-    Said,
-)
+from rig.recording.evidence import Chose, Evidence, Said
 from rig.recording.ledger import read_history
 from rig.recording.messages import is_garbled, metadata, would_tell_of_tools
 from rig.recording.reports import read_logged

@@ -1,13 +1,7 @@
 """Plain data: grouping things, going through JSON, and reading JSON without trust."""
 
 import json
-from collections.abc import (
-    Callable,
-    Hashable,
-    Iterable,
-    Iterator,
-    Mapping,
-)
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")

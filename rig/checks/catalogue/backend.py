@@ -24,7 +24,7 @@ from rig.hearing.words import Match
 from rig.languages.numbers.figures import day_names
 from rig.languages.numbers.roles import read_sources
 from rig.recording.traffic import Facts, Given, Request, facts_in, given_by
-from rig.results import RESULT, SUCCEEDED, Verdict
+from rig.results import RESULT, SUCCEEDED, Verdict, verdict_of
 from rig.system.values import fields_of
 
 UNSEEN = "the rig did not stand before the backend on this call"
@@ -48,7 +48,7 @@ def requests(wanted: tuple[str, int], deeds: Deeds) -> Decision:
     doubt = _doubt(deeds)
     if doubt:
         return unsure(f"{detail}, but {doubt}")
-    return Decision(Verdict.PASS if made == count else Verdict.FAIL, detail)
+    return Decision(verdict_of(made == count), detail)
 
 
 def _doubt(deeds: Deeds) -> str | None:

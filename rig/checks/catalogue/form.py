@@ -91,10 +91,7 @@ def check_language(language: str, turn: TimedTurn, reply: Transcript) -> Decisio
     if doubtful:
         span, other = doubtful[0].span, doubtful[0].other
         doubt = "is too short to tell" if doubtful[0].is_short else f'may be in "{other}"'
-        return unsure(
-            f"the sentence at {clock(span.start_ms)} {doubt}",
-            span,
-        )
+        return unsure(f"the sentence at {clock(span.start_ms)} {doubt}", span)
     return pass_so_far(turn, f"in each of {counted(len(sentences), 'sentence')}")
 
 

@@ -10,7 +10,7 @@ from rig.checks.cut_off import is_cut_off, is_surely_unsaid, is_unfinished_at, u
 from rig.checks.declaration import Decision, Trait, check, fails, passes, unsure
 from rig.checks.values import MILLISECONDS, PHRASES, TRUE
 from rig.languages.spelling import find_spelled
-from rig.results import CALLER_TEXT, Span, Verdict, clock, gaps_in
+from rig.results import CALLER_TEXT, Span, clock, gaps_in, verdict_of
 from rig.timeline.latency import span_error_ms
 from rig.timeline.turns import BREATH_MS
 
@@ -125,10 +125,7 @@ def ignores_echo(_: bool, scene: Scene) -> Decision:
     if turn.whole and is_cut_off(scene):
         return fails("it broke off, and did not finish its reply", turn.reply_span)
     if span != turn.reply_span or turn.unheard:
-        return unsure(
-            turn.unheard or "it spoke again after a pause, perhaps to itself",
-            span,
-        )
+        return unsure(turn.unheard or "it spoke again after a pause, perhaps to itself", span)
     return passes("it said its reply in one go", span)
 
 
@@ -149,4 +146,4 @@ def hears(phrase: str, scene: Scene) -> Decision:
     if not isinstance(took, str):
         return unsure(f'its own transcript is missing; send {{"{CALLER_TEXT}": ...}}')
     holds = find_spelled(phrase, took, scene.data.language)
-    return Decision(Verdict.PASS if holds else Verdict.FAIL, f'it took the caller to say "{took}"')
+    return Decision(verdict_of(bool(holds)), f'it took the caller to say "{took}"')

@@ -88,9 +88,7 @@ def _count(kind: str, table: str, wanted: Counted, deeds: Deeds) -> Decision:
     if wanted.most is not None and len(own) > wanted.most:
         return fails(f"{counted}{_told(own[-1].row)}")
     if kind == "changed" and stretch.may_hide_a_change(table):
-        return unsure(
-            f"a row went and one came, and {table} has no key to tell if it is one",
-        )
+        return unsure(f"a row went and one came, and {table} has no key to tell if it is one")
     rows = [change.row for change in own if kind == "removed" or change.kind != "removed"]
     found = [_compare_row(row, wanted.arguments or {}, table, deeds) for row in rows]
     if wanted.most is None and found:  # With no count, one right row is enough.

@@ -12,7 +12,7 @@ from rig.checks.cut_off import is_cut_off, unspoken
 from rig.checks.declaration import Decision, Form, Trait, Value, check, fails, unsure
 from rig.checks.placeholders import Keys
 from rig.checks.values import SWITCH, Words
-from rig.results import ASKING, PRESSED, TRANSFER, Check, Verdict, clock, counted, verdict_of
+from rig.results import ASKING, PRESSED, TRANSFER, Check, clock, counted, verdict_of
 from rig.timeline.turns import BREATH_MS, TimedTurn
 
 HANGS_UP = "hangs_up"
@@ -36,7 +36,7 @@ def hangs_up(wanted: bool, scene: Scene) -> Decision:
     if hung_up and wanted and turn is last and _may_be_cut(scene):
         return unsure(f"{when}, perhaps before it had finished", ending.span)
     if hung_up and (turn is last or _trails(turn, last, open_ms)):
-        return Decision(Verdict.PASS if wanted else Verdict.FAIL, when, ending.span)
+        return Decision(verdict_of(wanted), when, ending.span)
     if turn is last and ending.cause == "recorded":
         return unsure("a recording does not show who hung up")
     if turn.outcome in (None, "endless"):
@@ -45,7 +45,7 @@ def hangs_up(wanted: bool, scene: Scene) -> Decision:
     if turn is last and open_ms < enough_ms:
         detail = f"the rig hung up {open_ms / 1000:.1f} s after the reply, too soon to tell"
         return unsure(detail)
-    return Decision(Verdict.FAIL if wanted else Verdict.PASS, "the line stayed open")
+    return Decision(verdict_of(not wanted), "the line stayed open")
 
 
 def as_early_hang_up(decision: Decision) -> Check:

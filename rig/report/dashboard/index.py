@@ -17,13 +17,7 @@ from pydantic import BaseModel
 from rig.recording.evidence import SETUP
 from rig.recording.folder import CALLS, REPORT, RUN_FILE, is_held, open_run
 from rig.recording.reviews import REVIEWS
-from rig.recording.seal import (
-    SEAL,
-    changes_text,
-    require_sealed,
-    seal_breaks,
-    stamp_of,
-)
+from rig.recording.seal import SEAL, changes_text, require_sealed, seal_breaks, stamp_of
 from rig.report.calls import CUT_OFF, RUNNING, pending_calls, run_state
 from rig.report.captions import tally
 from rig.report.dashboard.search import Hit, Line, has_all, hits, lines_of, terms_in

@@ -7,15 +7,7 @@ from itertools import pairwise
 from rig.checks.context import Scene
 from rig.hearing.answers import notice_end_ms
 from rig.results import Finding
-from rig.scoring.findings import (
-    conversation,
-    figures,
-    missing_words,
-    pace,
-    sound,
-    voice,
-    words,
-)
+from rig.scoring.findings import conversation, figures, missing_words, pace, sound, voice, words
 
 
 def find_all(scenes: Sequence[Scene], day: date | None) -> list[Finding]:

@@ -60,8 +60,7 @@ PINS = {
         "1939ad2a8e416c0acfeecc08a694d14ef25f2231", "Kokoro's voices"
     ),
     "intfloat/e5-small-v2": Pin(
-        "ffb93f3bd4047442299a41ebb6fa998a38507c52",
-        "telling what a sentence does",
+        "ffb93f3bd4047442299a41ebb6fa998a38507c52", "telling what a sentence does"
     ),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "telling what a sentence does, outside English"
